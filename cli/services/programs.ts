@@ -1,0 +1,84 @@
+import { execa } from 'execa'
+import { OxfleetError } from '../../shared/errors.ts'
+import { reasonOf, wasInterrupted } from './command-failure.ts'
+import { condaSource } from './conda-packages.ts'
+import { debianSource } from './debian-packages.ts'
+import { describeSystem, installAdvice } from './install-command.ts'
+import { findInstalled } from './installed-programs.ts'
+import { cacheFolder, fillCache, findCached } from './program-cache.ts'
+import {
+  type Program,
+  type ProgramName,
+  type ProgramOptions,
+  type Recipe,
+  recipeFor,
+  recipeForPostgres,
+} from './program-catalog.ts'
+
+export type { Program, ProgramName }
+
+const SOURCES = [
+  { label: "Debian's packages", open: debianSource, absent: 'apt-get and dpkg-deb are not on PATH' },
+  { label: 'conda-forge', open: condaSource, absent: 'micromamba is not on PATH' },
+]
+
+/** Installed, else cached, else fetched into the cache. Throws `program_missing` with what to run. */
+export async function findProgram(name: ProgramName, options: ProgramOptions): Promise<Program> {
+  const recipe = recipeFor(name)
+  const [installed] = await findInstalled(recipe, options.env)
+  if (installed) return { path: installed, root: undefined }
+  const found = (await findCached(recipe, options.env)) ?? (await fetchProgram(recipe, options))
+  if ('path' in found) return found
+  const advice = installAdvice(name, await describeSystem())
+  throw new OxfleetError(
+    'program_missing',
+    [`${recipe.title} is not installed and could not be fetched. ${advice}`, ...found.failures].join('\n'),
+  )
+}
+
+/** The same search for one major version, since a data folder opens only under the one that made it. */
+export async function findPostgresVersion(
+  major: string,
+  options: ProgramOptions,
+): Promise<Program | undefined> {
+  const recipe = recipeForPostgres(major)
+  const present = [
+    ...(await findInstalled(recipe, options.env)).map((path) => ({ path, root: undefined })),
+    await findCached(recipeFor('postgres'), options.env),
+    await findCached(recipe, options.env),
+  ]
+  for (const program of present) {
+    if (program && (await majorVersionOf(program.path)) === major) return program
+  }
+  const found = await fetchProgram(recipe, options)
+  return 'path' in found ? found : undefined
+}
+
+async function majorVersionOf(postgres: string): Promise<string | undefined> {
+  const { stdout } = await execa(postgres, ['--version'], { env: {}, extendEnv: false, reject: false })
+  return /\(PostgreSQL\) (\d+)/.exec(stdout)?.[1]
+}
+
+async function fetchProgram(
+  recipe: Recipe,
+  options: ProgramOptions,
+): Promise<Program | { failures: string[] }> {
+  const failures: string[] = []
+  for (const { label, open, absent } of SOURCES) {
+    const unpack = await open(recipe, options.env)
+    if (!unpack) {
+      failures.push(`  ${label}: ${absent}`)
+      continue
+    }
+    options.notify(`Fetching ${recipe.title} from ${label} into ${cacheFolder(options.env)} (first use only)`)
+    try {
+      return await fillCache(recipe, options, unpack)
+    } catch (error) {
+      // Ctrl-C must not set off the next download.
+      if (wasInterrupted(error))
+        throw new OxfleetError('interrupted', `Fetching ${recipe.title} was interrupted.`)
+      failures.push(`  ${label}: ${reasonOf(error).replaceAll('\n', '\n    ')}`)
+    }
+  }
+  return { failures }
+}

@@ -1,0 +1,159 @@
+import { type ChildProcess, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { closeSync, openSync } from 'node:fs'
+import { readFile, rename, stat } from 'node:fs/promises'
+import { join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import { z } from 'zod'
+import { codeOf, OxfleetError } from '../../shared/errors.ts'
+import { lastLines } from './command-failure.ts'
+import { findFreePort } from './free-port.ts'
+import { startMarkOf } from './process-identity.ts'
+import type { ProgramOptions } from './program-catalog.ts'
+import { readRecord, writeAtomically } from './state-files.ts'
+import { stopProcess } from './stop-process.ts'
+
+export interface ServerOptions extends ProgramOptions {
+  dataDir: string
+}
+
+export interface Server {
+  url: string
+  pid: number
+  /** Waits for the exit. Safe to call again, and after the server has died. */
+  stop(): Promise<void>
+}
+
+export interface ServerPlan {
+  title: string
+  folder: string
+  /** Gentlest first. */
+  stopSignals: readonly NodeJS.Signals[]
+  /** Log lines of a failed start that another try can cure. */
+  passingFailure: RegExp
+  /** Called before each try, when no earlier server of this folder is running. */
+  prepare(port: number): Promise<Launch>
+}
+
+export interface Launch {
+  url: string
+  command: readonly string[]
+  cwd: string
+  account?: { uid: number; gid: number } | undefined
+  /** Becomes the server's descriptor 3. */
+  inheritedFd?: number | undefined
+}
+
+const serverRecord = z.object({
+  pid: z.int().min(2),
+  startMark: z.string(),
+  port: z.int().min(1).max(65_535),
+  folderInode: z.string(),
+})
+
+// Postgres, Redis and Valkey all say this. Asking the port instead could give the password to a stranger.
+const READY = /ready to accept connections/i
+// The server starts only after its pid is on record, so a kill -9 of ours never leaves an unknown one.
+const START_ON_CUE = 'read -r cue && exec "$@"'
+const READY_TIMEOUT_MS = 5 * 60_000
+const RETRY_WINDOW_MS = 20_000
+const RETRY_INTERVAL_MS = 200
+const POLL_MS = 10
+const LOG_LINES_SHOWN = 12
+
+/** Replaces a server that an earlier run left in this folder, so the caller must hold the data lock. */
+export async function runServer(plan: ServerPlan): Promise<Server> {
+  const previous = await readRecord(recordPath(plan), serverRecord)
+  // In a copy of a data folder, the record names the server of the original.
+  if (previous?.folderInode === (await inodeOf(plan.folder))) await stopProcess(previous, plan.stopSignals)
+  await rename(logPath(plan), join(plan.folder, 'previous.log')).catch((error: unknown) => {
+    if (codeOf(error) !== 'ENOENT') throw error
+  })
+
+  const deadline = performance.now() + RETRY_WINDOW_MS
+  for (;;) {
+    const server = await tryStart(plan, await findFreePort(previous?.port))
+    if (server) return server
+    const log = await readFile(logPath(plan), 'utf8')
+    if (!plan.passingFailure.test(log) || performance.now() > deadline) {
+      throw new OxfleetError(
+        'service_failed',
+        `${plan.title} did not start. The end of ${logPath(plan)}:\n${lastLines(log, LOG_LINES_SHOWN)}`,
+      )
+    }
+    await delay(RETRY_INTERVAL_MS)
+  }
+}
+
+async function tryStart(plan: ServerPlan, port: number): Promise<Server | undefined> {
+  const launch = await plan.prepare(port)
+  const child = spawnWaiting(launch, logPath(plan))
+  await once(child, 'spawn')
+  const exited = new Promise((resolve) => child.once('exit', resolve))
+  const { pid } = child
+  const startMark = pid && (await startMarkOf(pid))
+  if (!pid || !startMark) {
+    child.stdin?.end()
+    throw new OxfleetError(
+      'service_failed',
+      `${plan.title} did not start: its process could not be inspected.`,
+    )
+  }
+  const stop = async () => {
+    await stopProcess({ pid, startMark }, plan.stopSignals)
+    await exited
+  }
+
+  let isReady = false
+  try {
+    const record = { pid, startMark, port, folderInode: await inodeOf(plan.folder) }
+    await writeAtomically(recordPath(plan), JSON.stringify(record))
+    child.stdin?.end('\n')
+    isReady = await becomesReady(child, logPath(plan))
+    return isReady ? { url: launch.url, pid, stop } : undefined
+  } finally {
+    if (!isReady) await stop()
+  }
+}
+
+function spawnWaiting({ command, cwd, account, inheritedFd }: Launch, log: string): ChildProcess {
+  const logFd = openSync(log, 'w', 0o600)
+  try {
+    const child = spawn('/bin/sh', ['-c', START_ON_CUE, 'sh', ...command], {
+      ...account,
+      cwd,
+      // Postgres on macOS refuses to start without a locale.
+      env: { LC_ALL: 'C' },
+      // Its own process group keeps a terminal's Ctrl-C away until our clients have finished.
+      detached: true,
+      stdio: ['pipe', logFd, logFd, inheritedFd ?? 'ignore'],
+    })
+    // A broken pipe means that the child is gone, which its exit reports.
+    child.stdin?.on('error', () => {})
+    return child
+  } finally {
+    closeSync(logFd)
+  }
+}
+
+async function becomesReady(child: ChildProcess, log: string): Promise<boolean> {
+  const deadline = performance.now() + READY_TIMEOUT_MS
+  while (child.exitCode === null && child.signalCode === null && performance.now() < deadline) {
+    if (READY.test(await readFile(log, 'utf8'))) return true
+    await delay(POLL_MS)
+  }
+  return false
+}
+
+async function inodeOf(folder: string): Promise<string> {
+  const { dev, ino } = await stat(folder, { bigint: true })
+  return `${dev}:${ino}`
+}
+
+function recordPath(plan: ServerPlan): string {
+  return join(plan.folder, 'server.json')
+}
+
+function logPath(plan: ServerPlan): string {
+  return join(plan.folder, 'server.log')
+}

@@ -1,0 +1,35 @@
+import { startPostgres } from './postgres.ts'
+import { startRedis } from './redis.ts'
+import type { Server, ServerOptions } from './server-process.ts'
+
+export interface Services {
+  databaseUrl: string
+  redisUrl: string
+  /** Stops only what was started here. */
+  stop(): Promise<void>
+}
+
+type Service = Pick<Server, 'url' | 'stop'>
+
+/** When this rejects, nothing that it started is left running. The caller holds the data lock. */
+export async function startServices(options: ServerOptions): Promise<Services> {
+  const { DATABASE_URL, REDIS_URL } = options.env
+  const postgres = DATABASE_URL ? external(DATABASE_URL) : startPostgres(options)
+  const redis = REDIS_URL ? external(REDIS_URL) : startRedis(options)
+
+  const outcomes = await Promise.allSettled([postgres, redis])
+  const started = outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []))
+  const stop = async () => {
+    await Promise.all(started.map((service) => service.stop()))
+  }
+  try {
+    return { databaseUrl: (await postgres).url, redisUrl: (await redis).url, stop }
+  } catch (error) {
+    await stop()
+    throw error
+  }
+}
+
+async function external(url: string): Promise<Service> {
+  return { url, stop: async () => {} }
+}

@@ -1,0 +1,36 @@
+import { randomBytes } from 'node:crypto'
+import { readFile, rename, writeFile } from 'node:fs/promises'
+import type { z } from 'zod'
+import { codeOf } from '../../shared/errors.ts'
+
+export async function readIfPresent(path: string): Promise<string | undefined> {
+  try {
+    return await readFile(path, 'utf8')
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined
+    throw error
+  }
+}
+
+/** A damaged record counts as absent: everything kept in one can be made again. */
+export async function readRecord<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  const text = await readIfPresent(path)
+  try {
+    return schema.parse(JSON.parse(text ?? ''))
+  } catch {
+    return undefined
+  }
+}
+
+export async function writeAtomically(path: string, text: string): Promise<void> {
+  await writeFile(`${path}.new`, text, { mode: 0o600, flush: true })
+  await rename(`${path}.new`, path)
+}
+
+export async function ensurePassword(path: string): Promise<string> {
+  const stored = (await readIfPresent(path))?.trim()
+  if (stored) return stored
+  const password = randomBytes(24).toString('hex')
+  await writeAtomically(path, `${password}\n`)
+  return password
+}
