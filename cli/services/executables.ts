@@ -1,6 +1,7 @@
 import { constants } from 'node:fs'
 import { access, readdir, stat } from 'node:fs/promises'
 import { delimiter, isAbsolute, join } from 'node:path'
+import { OxfleetError } from '../../shared/errors.ts'
 
 export async function isExecutable(path: string): Promise<boolean> {
   try {
@@ -27,6 +28,20 @@ export async function findExecutables(
 
 export async function findOnPath(name: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   return (await findExecutables(foldersOnPath(env), [name]))[0]
+}
+
+/** A tool of the base system, which a service manager's narrow PATH may leave out. */
+export async function systemTool(name: string): Promise<string> {
+  const [path] = await findExecutables(
+    ['/usr/bin', '/bin', '/usr/sbin', ...foldersOnPath(process.env)],
+    [name],
+  )
+  if (!path)
+    throw new OxfleetError(
+      'program_missing',
+      `The ${name} command is missing: install coreutils and util-linux.`,
+    )
+  return path
 }
 
 /** The entries of `parent` that start with `prefix`, highest version first; none when it cannot be read. */

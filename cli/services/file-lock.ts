@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { closeSync, constants, openSync } from 'node:fs'
 import { codeOf, OxfleetError } from '../../shared/errors.ts'
-import { findExecutables, foldersOnPath } from './executables.ts'
+import { systemTool } from './executables.ts'
 
 const DARWIN_O_EXLOCK = 0x20
 const FLOCK_BUSY = 1
@@ -33,9 +33,7 @@ export async function tryLockFile(path: string): Promise<number | undefined> {
 
 /** Node has no flock(2). The lock belongs to the open file, so it stays ours after the command exits. */
 async function flock(fd: number, path: string): Promise<boolean> {
-  const [command] = await findExecutables(['/usr/bin', '/bin', ...foldersOnPath(process.env)], ['flock'])
-  if (!command) throw new OxfleetError('program_missing', 'The flock command is missing: install util-linux.')
-  const child = spawn(command, ['-n', '3'], { stdio: ['ignore', 'ignore', 'ignore', fd] })
+  const child = spawn(await systemTool('flock'), ['-n', '3'], { stdio: ['ignore', 'ignore', 'ignore', fd] })
   const [code, signal] = await once(child, 'exit')
   if (code === 0 || code === FLOCK_BUSY) return code === 0
   throw new OxfleetError('lock_failed', `Could not lock ${path}: flock ended with ${signal ?? code}.`)

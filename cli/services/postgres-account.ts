@@ -2,6 +2,7 @@ import { closeSync, existsSync, openSync } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { execa } from 'execa'
 import { OxfleetError } from '../../shared/errors.ts'
+import { systemTool } from './executables.ts'
 
 export interface Account {
   uid: number
@@ -27,12 +28,11 @@ export async function findPostgresAccount(cluster: string): Promise<Account | un
   const owner = await stat(cluster).catch(() => undefined)
   if (owner && owner.uid !== 0) return { uid: owner.uid, gid: owner.gid }
 
+  const id = await systemTool('id')
   for (const user of USERS) {
-    const { stdout, failed } = await execa('/bin/sh', ['-c', 'id -u "$0" && id -g "$0"', user], {
-      reject: false,
-    })
-    const [uid, gid] = failed ? [] : stdout.split('\n').map(Number)
-    if (uid && gid !== undefined) return { uid, gid }
+    const { stdout } = await execa(id, [user], { env: { LC_ALL: 'C' }, reject: false })
+    const [, uid, gid] = /^uid=(\d+).*? gid=(\d+)/.exec(stdout) ?? []
+    if (Number(uid) > 0) return { uid: Number(uid), gid: Number(gid) }
   }
   throw cannotRunAsRoot(`there is no user named ${USERS.join(' or ')}`)
 }
@@ -54,7 +54,7 @@ export async function withFolderAccess<T>(
 
 export async function handOver(folder: string, { uid, gid }: Account): Promise<void> {
   if ((await stat(folder)).uid === uid) return
-  await execa('/bin/sh', ['-c', 'chown -hR "$0" "$1"', `${uid}:${gid}`, folder])
+  await execa(await systemTool('chown'), ['-hR', `${uid}:${gid}`, folder])
 }
 
 function cannotRunAsRoot(reason: string): OxfleetError {

@@ -4,7 +4,7 @@ import { homedir } from 'node:os'
 import { dirname, join, relative, resolve, sep } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { execa } from 'execa'
-import { entriesOf, isExecutable } from './executables.ts'
+import { entriesOf, isExecutable, systemTool } from './executables.ts'
 import { tryLockFile } from './file-lock.ts'
 import type { Program, ProgramOptions, Recipe } from './program-catalog.ts'
 
@@ -48,7 +48,7 @@ async function addEntry(cache: string, key: string, unpack: Unpack): Promise<Pro
   const root = await mkdtemp(join(cache, `${key}-`))
   try {
     const path = await unpack({ cache, root })
-    await execa('/bin/sh', ['-c', 'chmod -R go=rX "$0"', root])
+    await execa(await systemTool('chmod'), ['-R', 'go=rX', root])
     await execa(path, ['--version'], { env: {}, extendEnv: false, stdin: 'ignore' })
     await symlink(path, join(cache, key))
     return { path, root }
