@@ -1,0 +1,66 @@
+import { OpenAPIHono } from '@hono/zod-openapi'
+import { bodyLimit } from 'hono/body-limit'
+import { ping } from '../db/ping.ts'
+import { MAX_BLOB_BYTES } from '../shared/contracts/host-protocol.ts'
+import { OxfleetError } from '../shared/errors.ts'
+import { packageVersion } from '../shared/package-root.ts'
+import type { ApiContext, ApiEnv, App } from './api-context.ts'
+import { childRoutes } from './chat/child-routes.ts'
+import { conversationRoutes } from './chat/conversation-routes.ts'
+import { dispatchRoutes } from './chat/dispatch-routes.ts'
+import { queueBoard } from './fleet/queue-board.ts'
+import { fleetRoutes } from './fleet/routes.ts'
+import type { Gateway } from './gateway/gateway.ts'
+import { gatewayRoutes } from './gateway/routes.ts'
+import { hostRoutes } from './hosts/routes.ts'
+import { requireOperator } from './http/access.ts'
+import { answerWithProblem, unavailable } from './http/problems.ts'
+
+interface Parts {
+  gateway: Gateway
+  operatorToken: string
+  inBackground: (work: Promise<void>) => void
+}
+
+export function createApp(api: ApiContext, { gateway, operatorToken, inBackground }: Parts): App {
+  const app = new OpenAPIHono<ApiEnv>()
+  const onError = answerWithProblem(api.log)
+  app.onError(onError)
+  app.notFound((c) =>
+    onError(new OxfleetError('not_found', `There is no route ${c.req.method} ${c.req.path}.`, { status: 404 }), c),
+  )
+  app.use(async (c, next) => {
+    if (!api.stopping.aborted) return next()
+    c.header('connection', 'close')
+    throw unavailable('The server is stopping.')
+  })
+
+  app.get('/healthz', (c) => c.json({ status: 'ok' }))
+  app.get('/readyz', async (c) => {
+    await ping(api.store).catch(() => {
+      throw unavailable('Postgres or Redis is unavailable.')
+    })
+    return c.json({ status: 'ok' })
+  })
+
+  const limit = bodyLimit({
+    maxSize: MAX_BLOB_BYTES,
+    onError() {
+      throw new OxfleetError('body_too_large', `A body may be at most ${MAX_BLOB_BYTES / 2 ** 20} MiB.`, { status: 413 })
+    },
+  })
+  // The gateway also takes leases' keys, so it checks its own callers.
+  app.use('/v1/*', limit)
+  gatewayRoutes(app, api, gateway, operatorToken)
+
+  app.use(requireOperator(operatorToken), limit)
+  conversationRoutes(app, api, gateway, inBackground)
+  dispatchRoutes(app, api)
+  childRoutes(app, api)
+  fleetRoutes(app, api)
+  hostRoutes(app, api)
+  queueBoard(app, api.store.queues)
+  app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' })
+  app.doc31('/openapi.json', { openapi: '3.1.0', info: { title: 'Oxfleet', version: packageVersion() }, security: [{ token: [] }] })
+  return app
+}

@@ -1,0 +1,75 @@
+import { getBlob } from '../../db/blobs/blobs.ts'
+import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
+import { cancelChild } from '../../db/dispatches/cancel.ts'
+import { getChild, getChildRow } from '../../db/dispatches/read-children.ts'
+import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
+import { listRequests } from '../../db/ledger/read-usage.ts'
+import { findPublication } from '../../db/publications/publications.ts'
+import { requestView } from '../../shared/contracts/fleet.ts'
+import { childReceipt, pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { isFinal } from '../../shared/lifecycle.ts'
+import type { ApiContext, App } from '../api-context.ts'
+import { streamEvents } from '../http/event-stream.ts'
+import { route } from '../http/route.ts'
+import { streamGit } from '../http/stream-git.ts'
+
+export function childRoutes(app: App, api: ApiContext): void {
+  const { store, mirrors } = api
+  const { db } = store
+
+  async function getWork(id: string) {
+    const { dispatchId } = await getChildRow(db, id)
+    const head = await findCheckpoint(db, id)
+    if (!head) throw new OxfleetError('no_work', 'This child has stored no work.', { status: 404 })
+    return { dispatchId, manifest: head.manifest }
+  }
+
+  route(app, 'GET /chat/children/:id', { summary: 'The child receipt', returns: childReceipt }, ({ id }) => getChild(db, id))
+
+  route(
+    app,
+    'GET /chat/children/:id/diff',
+    { summary: "The child's own changes, as of its last checkpoint", returns: 'text/plain' },
+    async ({ id }) => {
+      const { dispatchId, manifest } = await getWork(id)
+      const mirror = await restoreWork(db, mirrors, await getDispatchRow(db, dispatchId), manifest)
+      const args = ['diff-tree', '--patch', '--binary', '--find-renames', manifest.start, manifest.snapshot]
+      return streamGit(mirror, args, 'text/plain; charset=utf-8')
+    },
+  )
+
+  route(
+    app,
+    'GET /chat/children/:id/bundle',
+    { summary: "The child's last checkpoint as a git bundle", returns: 'application/x-git-bundle' },
+    async ({ id }) => {
+      const bundle = await getBlob(db, (await getWork(id)).manifest.bundle)
+      return new Response(bundle, { headers: { 'content-type': 'application/x-git-bundle' } })
+    },
+  )
+
+  route(
+    app,
+    'GET /chat/children/:id/requests',
+    { summary: "The child's model requests", query: pageRequest, returns: pageOf(requestView) },
+    async ({ id, query }) => listRequests(db, (await getChildRow(db, id)).id, query),
+  )
+
+  route(
+    app,
+    'GET /chat/children/:id/events',
+    { summary: "One child's part of its dispatch's events", returns: 'text/event-stream' },
+    async ({ c, id }) => {
+      const { conversationId, dispatchId } = await getChildRow(db, id)
+      const hasEnded = async () =>
+        isFinal((await getChildRow(db, id)).state) && (await findPublication(db, id))?.state !== 'pending'
+      return streamEvents(api, c, { conversationId, scope: { dispatchId, childId: id }, hasEnded })
+    },
+  )
+
+  route(app, 'POST /chat/children/:id/cancel', { summary: 'Stop one child', returns: childReceipt, status: 202 }, async ({ id }) => {
+    await cancelChild(store, id)
+    return getChild(db, id)
+  })
+}

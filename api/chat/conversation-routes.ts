@@ -1,0 +1,80 @@
+import { z } from 'zod'
+import { createConversation, getConversation, listConversations } from '../../db/chat/conversations.ts'
+import { getMessage, listMessages } from '../../db/chat/read-messages.ts'
+import { askToCancelReply, startReply } from '../../db/chat/replies.ts'
+import { conversation, conversationWithMessages, message } from '../../shared/contracts/chat.ts'
+import { MAX_PROMPT_LENGTH } from '../../shared/contracts/dispatch-request.ts'
+import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
+import { filledText, strictObject } from '../../shared/parse.ts'
+import type { ApiContext, App } from '../api-context.ts'
+import type { Gateway } from '../gateway/gateway.ts'
+import { streamEvents } from '../http/event-stream.ts'
+import { route } from '../http/route.ts'
+import { streamReply } from './stream-reply.ts'
+
+export function conversationRoutes(
+  app: App,
+  api: ApiContext,
+  gateway: Gateway,
+  inBackground: (work: Promise<void>) => void,
+): void {
+  const { store } = api
+  const { db } = store
+
+  route(
+    app,
+    'GET /chat/conversations',
+    { summary: 'Conversations, newest first', query: pageRequest, returns: pageOf(conversation) },
+    ({ query }) => listConversations(db, query),
+  )
+
+  route(
+    app,
+    'POST /chat/conversations',
+    { summary: 'Start a conversation', body: strictObject({ title: filledText(300).optional() }), returns: conversation, status: 201 },
+    ({ body }) => createConversation(db, body.title),
+  )
+
+  route(
+    app,
+    'GET /chat/conversations/:id',
+    { summary: 'A conversation and its messages', returns: conversationWithMessages },
+    async ({ id }) => ({ ...(await getConversation(db, id)), messages: await listMessages(db, id) }),
+  )
+
+  route(
+    app,
+    'GET /chat/conversations/:id/events',
+    { summary: "A conversation's messages and its dispatches' lifecycle", returns: 'text/event-stream' },
+    async ({ c, id }) => {
+      await getConversation(db, id)
+      return streamEvents(api, c, { conversationId: id, scope: { conversationId: id } })
+    },
+  )
+
+  route(
+    app,
+    'POST /chat/conversations/:id/messages',
+    {
+      summary: "Send a message; the reply streams on the conversation's events",
+      body: strictObject({ content: filledText(MAX_PROMPT_LENGTH) }),
+      returns: z.object({ id: z.uuid(), replyId: z.uuid() }),
+      status: 202,
+    },
+    async ({ id, body }) => {
+      const { transcript, ...ids } = await startReply(store, id, body.content)
+      inBackground(streamReply(api, gateway, { id: ids.replyId, conversationId: id }, transcript))
+      return ids
+    },
+  )
+
+  route(
+    app,
+    'POST /chat/messages/:id/cancel',
+    { summary: 'Stop a reply and keep what it has said', returns: message, status: 202 },
+    async ({ id }) => {
+      await askToCancelReply(db, id)
+      return getMessage(db, id)
+    },
+  )
+}

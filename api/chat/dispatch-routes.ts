@@ -1,0 +1,106 @@
+import type { Context } from 'hono'
+import { z } from 'zod'
+import { cancelDispatch } from '../../db/dispatches/cancel.ts'
+import { changeBudgets } from '../../db/dispatches/change-budgets.ts'
+import type { Idempotency, Made } from '../../db/dispatches/claim-key.ts'
+import { listChildren } from '../../db/dispatches/read-children.ts'
+import { getDispatch, getDispatchRow, listDispatches } from '../../db/dispatches/read-dispatches.ts'
+import { resumeDispatch } from '../../db/dispatches/resume-dispatch.ts'
+import { budgetChange, cancelMode, dispatchRequest } from '../../shared/contracts/dispatch-request.ts'
+import { childReceipt, dispatchReceipt, pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
+import { digestOfJson } from '../../shared/digest.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { isFinal } from '../../shared/lifecycle.ts'
+import { strictObject } from '../../shared/parse.ts'
+import type { ApiContext, App } from '../api-context.ts'
+import { streamEvents } from '../http/event-stream.ts'
+import { readJson, route } from '../http/route.ts'
+import { acceptDispatch } from './accept-dispatch.ts'
+
+const key = z.string().min(1).max(255)
+const headers = z.object({ 'Idempotency-Key': key })
+
+/** The digest is of the body as it was sent, so it does not change when a release adds a default. */
+async function readIdempotency(c: Context): Promise<Idempotency> {
+  const { data: idempotencyKey } = key.safeParse(c.req.header('idempotency-key'))
+  if (idempotencyKey) return { idempotencyKey, requestDigest: digestOfJson([c.req.path, await readJson(c)]) }
+  const message = 'Send an Idempotency-Key header of 1 to 255 characters, so that a repeat makes no second dispatch.'
+  throw new OxfleetError('idempotency_key_required', message, { status: 400 })
+}
+
+export function dispatchRoutes(app: App, api: ApiContext): void {
+  const { store, config } = api
+  const { db } = store
+  const answer = async (c: Context, { id, isNew }: Made) =>
+    c.json(await getDispatch(db, id), isNew ? 202 : 200, { location: `/chat/dispatches/${id}` })
+
+  route(
+    app,
+    'POST /chat/dispatches',
+    { summary: 'Dispatch tasks', headers, body: dispatchRequest, returns: dispatchReceipt, status: 202 },
+    async ({ c, body }) => answer(c, await acceptDispatch(api, body, await readIdempotency(c))),
+  )
+
+  route(
+    app,
+    'GET /chat/dispatches',
+    { summary: 'Dispatches, newest first', query: pageRequest, returns: pageOf(dispatchReceipt) },
+    ({ query }) => listDispatches(db, query),
+  )
+
+  route(app, 'GET /chat/dispatches/:id', { summary: 'The parent receipt', returns: dispatchReceipt }, ({ id }) =>
+    getDispatch(db, id),
+  )
+
+  route(
+    app,
+    'GET /chat/dispatches/:id/children',
+    { summary: 'The child receipts, in the order of their tasks', query: pageRequest, returns: pageOf(childReceipt) },
+    async ({ id, query }) => listChildren(db, (await getDispatchRow(db, id)).id, query),
+  )
+
+  route(
+    app,
+    'GET /chat/dispatches/:id/events',
+    { summary: "A dispatch's lifecycle and its harnesses' output, until it is final", returns: 'text/event-stream' },
+    async ({ c, id }) =>
+      streamEvents(api, c, {
+        conversationId: (await getDispatchRow(db, id)).conversationId,
+        scope: { dispatchId: id },
+        hasEnded: async () => isFinal((await getDispatchRow(db, id)).state),
+      }),
+  )
+
+  route(
+    app,
+    'PATCH /chat/dispatches/:id',
+    { summary: "Change a live dispatch's budgets", body: budgetChange, returns: dispatchReceipt },
+    async ({ id, body }) => {
+      await changeBudgets(store, id, body, config.budgets)
+      return getDispatch(db, id)
+    },
+  )
+
+  route(
+    app,
+    'POST /chat/dispatches/:id/cancel',
+    {
+      summary: 'Stop a dispatch, or let what is running finish',
+      body: strictObject({ mode: cancelMode.default('checkpoint') }),
+      returns: dispatchReceipt,
+      status: 202,
+    },
+    async ({ id, body }) => {
+      await cancelDispatch(store, id, body.mode)
+      return getDispatch(db, id)
+    },
+  )
+
+  route(
+    app,
+    'POST /chat/dispatches/:id/resume',
+    { summary: 'Continue unfinished children in a new dispatch', headers, body: budgetChange, returns: dispatchReceipt, status: 202 },
+    async ({ c, id, body }) =>
+      answer(c, await resumeDispatch(store, id, { ...(await readIdempotency(c)), budgets: body }, config.budgets)),
+  )
+}

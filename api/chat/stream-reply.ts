@@ -1,0 +1,63 @@
+import { extendReply, finishReply, INTERRUPTED, type Reply } from '../../db/chat/replies.ts'
+import type { Message, Snapshot } from '../../shared/contracts/chat.ts'
+import { withoutNul } from '../../shared/text.ts'
+import { Bell, pause } from '../../shared/timing.ts'
+import type { ApiContext } from '../api-context.ts'
+import type { Gateway } from '../gateway/gateway.ts'
+import { toOxfleetError } from '../http/problems.ts'
+
+const WRITE_EVERY_MS = 40
+/** A reply with nothing new still writes this often, which is how it learns of a cancel. */
+const CHECK_EVERY_MS = 250
+
+/** Streams one model reply into its message. It goes on whether or not anybody is reading. */
+export async function streamReply(api: ApiContext, gateway: Gateway, reply: Reply, transcript: Snapshot['messages']) {
+  const { store, config, stopping, log } = api
+  const hangUp = new AbortController()
+  const news = new Bell()
+  let unwritten = ''
+  let end: Pick<Message, 'state' | 'error'> | undefined
+
+  const request = { model: config.model, messages: transcript, stream: true }
+  const completion = gateway
+    .complete(
+      { reply },
+      request,
+      {
+        onChunk(_data, part) {
+          unwritten += withoutNul(part.choices?.[0]?.delta?.content ?? '')
+          news.ring()
+        },
+      },
+      hangUp.signal,
+    )
+    .then(
+      () => {
+        end ??= { state: 'completed', error: null }
+      },
+      (thrown) => {
+        if (end) return
+        const { code, message } = toOxfleetError(thrown, log)
+        end = { state: 'failed', error: { code, message } }
+      },
+    )
+    .finally(news.ring)
+
+  try {
+    while (!end) {
+      await pause(WRITE_EVERY_MS)
+      await news.wait(CHECK_EVERY_MS, stopping)
+      // Half of a surrogate pair waits for the other, or Postgres would store a replacement character.
+      const text = unwritten.replace(/[\ud800-\udbff]$/, '')
+      unwritten = unwritten.slice(text.length)
+      if (!(await extendReply(store, reply, text))) end ??= { state: 'cancelled', error: null }
+      if (stopping.aborted) end ??= { state: 'failed', error: INTERRUPTED }
+    }
+  } finally {
+    end ??= { state: 'failed', error: INTERRUPTED }
+    hangUp.abort()
+    await completion
+  }
+  if (unwritten) await extendReply(store, reply, unwritten)
+  await finishReply(store, reply, end)
+}

@@ -1,0 +1,61 @@
+import { z } from 'zod'
+import type { Tokens } from '../../shared/contracts/receipts.ts'
+
+const tokenCount = z.int32().min(0)
+
+/** Only what the gateway acts on is checked. The rest is the provider's business, and passes through. */
+export const completionRequest = z.looseObject({
+  model: z.string().max(200),
+  messages: z.array(z.any()).min(1),
+  stream: z.boolean().nullish(),
+  stream_options: z.looseObject({ include_usage: z.boolean().nullish() }).nullish(),
+  max_tokens: z.int().min(1).nullish(),
+  max_completion_tokens: z.int().min(1).nullish(),
+  n: z.int().min(1).max(128).nullish(),
+})
+export type CompletionRequest = z.infer<typeof completionRequest>
+
+const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.nullish().catch(undefined)
+
+const usage = z.object({
+  prompt_tokens: tokenCount,
+  completion_tokens: tokenCount,
+  prompt_tokens_details: lenient(z.object({ cached_tokens: lenient(tokenCount) })),
+  completion_tokens_details: lenient(z.object({ reasoning_tokens: lenient(tokenCount) })),
+  /** OpenRouter's own bill, in dollars. */
+  cost: lenient(z.number().min(0).max(10_000)),
+})
+export type ProviderUsage = z.infer<typeof usage>
+
+const words = lenient(z.object({ content: lenient(z.string()), tool_calls: lenient(z.array(z.unknown())) }))
+
+/** A whole reply, or one chunk of a stream. */
+export const replyPart = z.object({
+  model: lenient(z.string().max(200)),
+  usage: lenient(usage),
+  error: z.unknown().optional(),
+  choices: lenient(z.array(z.object({ delta: words, message: words, finish_reason: lenient(z.string()) }))),
+})
+export type ReplyPart = z.infer<typeof replyPart>
+
+export const tokensOf = (given: ProviderUsage): Tokens => ({
+  inputTokens: given.prompt_tokens,
+  cachedInputTokens: Math.min(given.prompt_tokens, given.prompt_tokens_details?.cached_tokens ?? 0),
+  outputTokens: given.completion_tokens,
+  reasoningTokens: given.completion_tokens_details?.reasoning_tokens ?? 0,
+})
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+const withMessage = z.object({ message: z.string() }).transform(({ message }) => message)
+const withError = z.object({ error: z.union([z.string(), withMessage]) }).transform(({ error }) => error)
+// Gemini wraps its error in an array, and Cerebras leaves the wrapper out.
+const anyError = z.union([withError, withMessage, z.tuple([withError]).transform(([message]) => message)])
+
+export const errorMessageOf = (body: string): string => anyError.safeParse(parseJson(body)).data ?? body

@@ -1,0 +1,37 @@
+import { listHostLeases } from '../../db/hosts/read-hosts.ts'
+import { readPacket } from '../../db/leases/read-packet.ts'
+import { heartbeat } from '../../shared/config/heartbeat.ts'
+import type { Orders, PollRequest } from '../../shared/contracts/host-protocol.ts'
+import { Bell } from '../../shared/timing.ts'
+import type { ApiContext } from '../api-context.ts'
+import { toAssignment } from './assignment.ts'
+
+const STARTS_PER_POLL = 16
+
+/**
+ * Waits until what the host holds differs from what it should, or until its next heartbeat is due.
+ * Orders are worked out afresh from the leases each time, so none can be lost.
+ */
+export async function awaitOrders(api: ApiContext, hostId: string, { held }: PollRequest): Promise<Orders> {
+  const { store, config, stopping } = api
+  const news = new Bell()
+  const unsubscribe = store.feed.subscribe(hostId, news.ring)
+  const until = Date.now() + heartbeat(config).everyMs
+  const holds = new Map(held.map((lease) => [lease.leaseId, lease]))
+  try {
+    for (;;) {
+      const granted = await listHostLeases(store.db, hostId)
+      const generations = new Map(granted.map(({ id, generation }) => [id, generation]))
+      const start = granted.filter(({ id, reports }) => !holds.has(id) && reports === 0).slice(0, STARTS_PER_POLL)
+      const stop = granted.filter(({ id, stopReason }) => stopReason && !holds.get(id)?.stopping).map(({ id }) => id)
+      const drop = held.filter((lease) => generations.get(lease.leaseId) !== lease.generation).map(({ leaseId }) => leaseId)
+      if (start.length + stop.length + drop.length > 0 || Date.now() >= until || stopping.aborted) {
+        const packets = await Promise.all(start.map((lease) => readPacket(store.db, lease)))
+        return { start: packets.map((packet) => toAssignment(packet, config)), stop, drop }
+      }
+      await news.wait(until - Date.now(), stopping)
+    }
+  } finally {
+    unsubscribe()
+  }
+}

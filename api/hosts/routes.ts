@@ -1,0 +1,109 @@
+import { promisify } from 'node:util'
+import { gunzip } from 'node:zlib'
+import type { Context } from 'hono'
+import { z } from 'zod'
+import { getBlob, putBlob } from '../../db/blobs/blobs.ts'
+import { restoreBase } from '../../db/blobs/restore-work.ts'
+import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
+import { joinHost, noteHeartbeat, retireHost } from '../../db/hosts/membership.ts'
+import { applyReports } from '../../db/leases/apply-reports.ts'
+import { getLease, isCurrent, staleGeneration } from '../../db/leases/leases.ts'
+import {
+  joinRequest,
+  MAX_BLOB_BYTES,
+  orders,
+  pollRequest,
+  reportBatch,
+  reportReceipt,
+} from '../../shared/contracts/host-protocol.ts'
+import { digestOf } from '../../shared/digest.ts'
+import { invalidFields, notFound, OxfleetError } from '../../shared/errors.ts'
+import type { ApiContext, App } from '../api-context.ts'
+import { route } from '../http/route.ts'
+import { streamGit } from '../http/stream-git.ts'
+import { awaitOrders } from './await-orders.ts'
+
+const nothing = z.object({})
+
+/** How hosts dial in. Only a host of the same release is expected here. */
+export function hostRoutes(app: App, api: ApiContext): void {
+  const { store, config, mirrors } = api
+  const { db } = store
+
+  async function currentLease(c: Context, id: string) {
+    const generation = Number(c.req.param('generation'))
+    const lease = await getLease(db, id)
+    if (!isCurrent(lease, generation)) throw staleGeneration(generation)
+    return lease
+  }
+  const sourceOf = async (c: Context, id: string) =>
+    restoreBase(mirrors, await getDispatchRow(db, (await currentLease(c, id)).dispatchId))
+
+  route(app, 'POST /hosts/join', { summary: 'A host joins a pool', body: joinRequest, returns: nothing }, async ({ body }) => {
+    const { id, name, replaces, sandboxProblem } = body
+    const pool = body.pool
+      ? config.pools.find(({ name }) => name === body.pool)
+      : (config.pools.find(({ kind }) => kind === 'joined') ?? config.pools[0])
+    if (!pool) throw invalidFields('invalid_request', [{ field: 'pool', message: `there is no pool "${body.pool}"` }])
+    if (replaces) await retireHost(store, replaces)
+    await joinHost(store, { id, name, pool: pool.name, slots: body.slots ?? pool.slots, sandboxProblem })
+    return {}
+  })
+
+  route(app, 'POST /hosts/:id/poll', { summary: 'A heartbeat that waits for orders', body: pollRequest, returns: orders }, async ({ id, body }) => {
+    if (!(await noteHeartbeat(db, id, body.draining))) throw notFound('host', id)
+    return awaitOrders(api, id, body)
+  })
+
+  route(app, 'POST /hosts/:id/leave', { summary: 'A host leaves', returns: nothing }, async ({ id }) => {
+    await retireHost(store, id)
+    return {}
+  })
+
+  route(
+    app,
+    'POST /hosts/leases/:id/reports',
+    { summary: "A lease's events, checkpoints and end", body: reportBatch, returns: reportReceipt },
+    ({ id, body }) => applyReports(store, id, body),
+  )
+
+  route(app, 'PUT /hosts/leases/:id/:generation/blobs/:digest', { summary: 'Upload part of a checkpoint', returns: nothing }, async ({ c, id }) => {
+    await currentLease(c, id)
+    const content = Buffer.from(await c.req.arrayBuffer())
+    if (digestOf(content) !== c.req.param('digest')) {
+      throw new OxfleetError('digest_mismatch', 'The content does not have the digest that it was sent under.')
+    }
+    await putBlob(db, content)
+    return {}
+  })
+
+  route(
+    app,
+    'GET /hosts/leases/:id/:generation/blobs/:digest',
+    { summary: 'Download part of a checkpoint', returns: 'application/octet-stream' },
+    async ({ c, id }) => {
+      await currentLease(c, id)
+      return new Response(await getBlob(db, c.req.param('digest') ?? ''))
+    },
+  )
+
+  const advertisement = 'application/x-git-upload-pack-advertisement'
+  route(
+    app,
+    'GET /hosts/leases/:id/:generation/source.git/info/refs',
+    { summary: "The lease's repository, read-only, over git's protocol 2", returns: advertisement },
+    async ({ c, id }) => {
+      const mirror = await sourceOf(c, id)
+      return streamGit(mirror, ['upload-pack', '--stateless-rpc', '--advertise-refs', mirror.path], advertisement)
+    },
+  )
+
+  const pack = 'application/x-git-upload-pack-result'
+  route(app, 'POST /hosts/leases/:id/:generation/source.git/git-upload-pack', { summary: 'A git fetch', returns: pack }, async ({ c, id }) => {
+    const mirror = await sourceOf(c, id)
+    const sent = Buffer.from(await c.req.arrayBuffer())
+    const isZipped = c.req.header('content-encoding') === 'gzip'
+    const wants = isZipped ? await promisify(gunzip)(sent, { maxOutputLength: MAX_BLOB_BYTES }) : sent
+    return streamGit(mirror, ['upload-pack', '--stateless-rpc', mirror.path], pack, wants)
+  })
+}

@@ -1,0 +1,57 @@
+import type { Context } from 'hono'
+import { streamSSE } from 'hono/streaming'
+import { readEvents, type StreamScope } from '../../db/events/read-events.ts'
+import { invalidFields } from '../../shared/errors.ts'
+import { warnOf } from '../../shared/log.ts'
+import { Bell, pause } from '../../shared/timing.ts'
+import type { ApiContext } from '../api-context.ts'
+
+const BATCH = 200
+const KEEP_ALIVE_MS = 5000
+/** A busy dispatch commits hundreds of times a second, and each reader would query as often. */
+const GATHER_MS = 20
+
+interface Source {
+  conversationId: string
+  scope: StreamScope
+  /** Whether all of the scope's events have been written. Without it, the stream never ends. */
+  hasEnded?: () => Promise<boolean>
+}
+
+/** Reads from Postgres at the reader's own pace, so one that stops reading holds a single batch. */
+export async function streamEvents(api: ApiContext, c: Context, source: Source): Promise<Response> {
+  const { store, stopping, log } = api
+  const lastEventId = c.req.header('last-event-id') || '0'
+  if (!/^\d{1,15}$/.test(lastEventId)) {
+    throw invalidFields('invalid_request', [{ field: 'Last-Event-ID', message: 'is not the id of an event' }])
+  }
+  let after = Number(lastEventId)
+  // 204 is how a browser's EventSource is told not to reconnect.
+  if ((await source.hasEnded?.()) && (await readEvents(store.db, source.scope, after, 1)).length === 0) {
+    return c.body(null, 204)
+  }
+
+  return streamSSE(c, async (stream) => {
+    const news = new Bell()
+    const unsubscribe = store.feed.subscribe(source.conversationId, news.ring)
+    stream.onAbort(news.ring)
+    try {
+      await stream.write('retry: 1000\n\n')
+      while (!stream.aborted && !stopping.aborted) {
+        const ended = await source.hasEnded?.()
+        const events = await readEvents(store.db, source.scope, after, BATCH)
+        const frames = events.map((event) => `id: ${event.id}\nevent: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
+        await stream.write(frames.join('') || ':\n\n')
+        after = events.at(-1)?.id ?? after
+        if (events.length === BATCH) continue
+        if (ended) return
+        await pause(GATHER_MS)
+        await news.wait(KEEP_ALIVE_MS, stopping)
+      }
+    } catch (error) {
+      warnOf(log, 'an event stream broke off')(error)
+    } finally {
+      unsubscribe()
+    }
+  })
+}

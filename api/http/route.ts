@@ -1,0 +1,90 @@
+import type { Context } from 'hono'
+import { z } from 'zod'
+import { problem } from '../../shared/contracts/receipts.ts'
+import { messageOf, OxfleetError } from '../../shared/errors.ts'
+import { parse } from '../../shared/parse.ts'
+import { clip } from '../../shared/text.ts'
+import type { ApiEnv, App } from '../api-context.ts'
+
+interface Spec<Body, Query> {
+  summary: string
+  body?: z.ZodType<Body>
+  query?: z.ZodType<Query> & z.ZodObject
+  headers?: z.ZodObject
+  /** A schema for JSON, or any other media type. */
+  returns: z.ZodType | string
+  status?: 200 | 201 | 202
+}
+
+interface Input<Body, Query> {
+  c: Context<ApiEnv>
+  /** The `:id` of the path. */
+  id: string
+  body: Body
+  query: Query
+}
+
+/**
+ * Declares a route once, for the router and for the OpenAPI document. `handle` gets parsed input, and what it
+ * returns is sent as JSON unless it is a Response.
+ */
+export function route<Body = never, Query = never>(
+  app: App,
+  line: `${'GET' | 'POST' | 'PUT' | 'PATCH'} /${string}`,
+  spec: Spec<Body, Query>,
+  handle: (input: Input<Body, Query>) => Promise<object> | object,
+): void {
+  const [verb = '', path = ''] = line.split(' ')
+  const method = z.enum(['get', 'post', 'put', 'patch']).parse(verb.toLowerCase())
+  const { summary, returns, status = 200 } = spec
+  const params = [...path.matchAll(/:(\w+)/g)].map(([, name]) => [name, z.string()])
+  app.openAPIRegistry.registerPath({
+    method,
+    path: path.replace(/:(\w+)/g, '{$1}'),
+    summary,
+    request: {
+      params: z.object(Object.fromEntries(params)),
+      query: spec.query,
+      headers: spec.headers,
+      body: spec.body && { content: { 'application/json': { schema: spec.body } } },
+    },
+    responses: {
+      [status]: {
+        description: summary,
+        content: typeof returns === 'string' ? { [returns]: {} } : { 'application/json': { schema: returns } },
+      },
+      default: { description: 'An error', content: { 'application/problem+json': { schema: problem } } },
+    },
+  })
+
+  app.on(method, path, async (c) => {
+    const id = readId(c.req.param('id'))
+    const json = spec.body && (await readJson(c))
+    const result = await handle({
+      c,
+      id,
+      get body() {
+        return parse(spec.body ?? z.never(), json, 'invalid_request')
+      },
+      get query() {
+        return parse(spec.query ?? z.never(), c.req.query(), 'invalid_request')
+      },
+    })
+    return result instanceof Response ? result : c.json(result, status)
+  })
+}
+
+function readId(id: string | undefined): string {
+  if (id === undefined || z.guid().safeParse(id).success) return id?.toLowerCase() ?? ''
+  throw new OxfleetError('not_found', `"${clip(id, 80)}" is not an id.`, { status: 404 })
+}
+
+/** Takes any content type, because `curl -d` sends the wrong one, and no body for `{}`. */
+export async function readJson(c: Context): Promise<unknown> {
+  const text = await c.req.text()
+  try {
+    return text.trim() === '' ? {} : JSON.parse(text)
+  } catch (error) {
+    throw new OxfleetError('invalid_json', `The body is not JSON: ${messageOf(error)}`, { status: 400 })
+  }
+}

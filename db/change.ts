@@ -1,0 +1,80 @@
+import { inArray, sql } from 'drizzle-orm'
+import type { JournalEvent, OutputEvent } from '../shared/contracts/events.ts'
+import { refreshDispatch } from './dispatches/refresh-dispatch.ts'
+import { FEED_CHANNEL } from './events/feed.ts'
+import { insertMany } from './insert-many.ts'
+import type { Wake } from './redis/queues.ts'
+import { conversations, journal, output } from './schema/index.ts'
+import type { Db, Store } from './store.ts'
+
+/** What an event is about. */
+export interface Subject {
+  conversationId: string
+  dispatchId?: string
+  childId?: string
+}
+
+export interface Change {
+  tx: Db
+  now: Date
+  record(subject: Subject, event: JournalEvent): void
+  print(subject: Subject, event: OutputEvent): void
+  /** Sent through Redis once the change has committed. */
+  wake(wake: Wake): void
+  /** Ends the host's long poll once the change has committed. */
+  alertHost(hostId: string): void
+}
+
+/**
+ * The one door for change: `work` and its events commit together, under the locks of the conversations named.
+ * Each dispatch that an event touches then has its state derived again, in the same transaction.
+ */
+export async function change<T>(
+  store: Store,
+  conversationIds: readonly string[],
+  work: (change: Change) => Promise<T>,
+): Promise<T> {
+  const wakes: Wake[] = []
+  const result = await store.db.transaction(async (tx) => {
+    await tx
+      .select({ id: conversations.id })
+      .from(conversations)
+      .where(inArray(conversations.id, conversationIds))
+      .orderBy(conversations.id)
+      .for('no key update')
+
+    const now = new Date()
+    const topics = new Set<string>()
+    const recorded: (typeof journal.$inferInsert)[] = []
+    const printed: typeof recorded = []
+    const into = (rows: typeof recorded) => (subject: Subject, event: JournalEvent | OutputEvent) => {
+      const { conversationId, dispatchId = null, childId = null } = subject
+      rows.push({ at: now, conversationId, dispatchId, childId, ...event })
+      topics.add(conversationId)
+    }
+    const open: Change = {
+      tx,
+      now,
+      record: into(recorded),
+      print: into(printed),
+      wake: (wake) => wakes.push(wake),
+      alertHost: (hostId) => topics.add(hostId),
+    }
+
+    const value = await work(open)
+    for (const id of new Set(recorded.map(({ dispatchId }) => dispatchId))) if (id) await refreshDispatch(open, id)
+    await Promise.all([
+      insertMany(tx, output, printed),
+      insertMany(tx, journal, recorded),
+      ...[...topics].map((topic) => tx.execute(sql`select pg_notify(${FEED_CHANNEL}, ${topic})`)),
+    ])
+    return value
+  })
+  store.queues.wake(wakes)
+  return result
+}
+
+/** Takes a fleet-wide turn until the change ends. Conversations are locked first, so the two cannot deadlock. */
+export async function takeTurn({ tx }: Change, name: string): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtext(${`oxfleet ${name}`}))`)
+}

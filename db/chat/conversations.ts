@@ -1,0 +1,35 @@
+import { randomUUID } from 'node:crypto'
+import { desc, eq, lt } from 'drizzle-orm'
+import type { Conversation } from '../../shared/contracts/chat.ts'
+import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import { notFound } from '../../shared/errors.ts'
+import { toPage } from '../page.ts'
+import { conversations } from '../schema/index.ts'
+import { type Db, only } from '../store.ts'
+
+const toConversation = ({ id, title, createdAt }: typeof conversations.$inferSelect): Conversation => ({
+  id,
+  title,
+  createdAt: createdAt.toISOString(),
+})
+
+export async function createConversation(db: Db, title: string | undefined): Promise<Conversation> {
+  return toConversation(only(await db.insert(conversations).values({ id: randomUUID(), title }).returning()))
+}
+
+export async function getConversation(db: Db, id: string): Promise<Conversation> {
+  const [row] = await db.select().from(conversations).where(eq(conversations.id, id))
+  if (!row) throw notFound('conversation', id)
+  return toConversation(row)
+}
+
+/** Newest first. */
+export async function listConversations(db: Db, page: PageRequest): Promise<Page<Conversation>> {
+  const rows = await db
+    .select()
+    .from(conversations)
+    .where(page.cursor === undefined ? undefined : lt(conversations.serial, page.cursor))
+    .orderBy(desc(conversations.serial))
+    .limit(page.limit + 1)
+  return toPage(rows, page, ({ serial }) => serial, toConversation)
+}

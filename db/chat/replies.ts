@@ -1,0 +1,70 @@
+import { and, eq, isNull, lt, sql } from 'drizzle-orm'
+import type { Message } from '../../shared/contracts/chat.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { titleOf } from '../../shared/plan.ts'
+import { change } from '../change.ts'
+import { ago } from '../hosts/read-hosts.ts'
+import { ORPHANED_AFTER_MS } from '../ledger/holds.ts'
+import { conversations, messages } from '../schema/index.ts'
+import type { Db, Store } from '../store.ts'
+import { addMessage } from './add-message.ts'
+import { getConversation } from './conversations.ts'
+import { getMessage, readTranscript } from './read-messages.ts'
+
+export type Reply = Pick<Message, 'id' | 'conversationId'>
+
+const isStreaming = sql`${messages.state} = 'streaming'`
+
+/** Adds the user's message and an empty reply to it. A conversation streams one reply at a time. */
+export function startReply(store: Store, conversationId: string, content: string) {
+  return change(store, [conversationId], async (change) => {
+    const { tx } = change
+    await getConversation(tx, conversationId)
+    if ((await tx.$count(messages, and(eq(messages.conversationId, conversationId), isStreaming))) > 0) {
+      const message = 'A reply is still streaming in this conversation. Wait for it, or cancel it.'
+      throw new OxfleetError('reply_in_progress', message, { status: 409 })
+    }
+    await tx
+      .update(conversations)
+      .set({ title: titleOf(content) })
+      .where(and(eq(conversations.id, conversationId), isNull(conversations.title)))
+    const id = await addMessage(change, conversationId, 'user', content)
+    const replyId = await addMessage(change, conversationId, 'assistant', '')
+    return { id, replyId, transcript: await readTranscript(tx, conversationId) }
+  })
+}
+
+/** Appends `text`, which may be empty, and shows that the reply is alive. False once it should stop. */
+export function extendReply(store: Store, { id, conversationId }: Reply, text: string): Promise<boolean> {
+  return change(store, [conversationId], async (change) => {
+    const [row] = await change.tx
+      .update(messages)
+      .set({ content: sql`${messages.content} || ${text}`, aliveAt: sql`now()` })
+      .where(and(eq(messages.id, id), isStreaming))
+      .returning({ cancelRequested: messages.cancelRequested })
+    if (row && text) change.print({ conversationId }, { type: 'message.delta', data: { messageId: id, text } })
+    return row?.cancelRequested === false
+  })
+}
+
+export async function finishReply(store: Store, reply: Reply, end: Pick<Message, 'state' | 'error'>): Promise<void> {
+  await change(store, [reply.conversationId], async ({ tx, record }) => {
+    const rows = await tx.update(messages).set(end).where(and(eq(messages.id, reply.id), isStreaming)).returning({ id: messages.id })
+    if (rows.length > 0) record(reply, { type: 'message.finished', data: await getMessage(tx, reply.id) })
+  })
+}
+
+/** Whichever API instance streams the reply sees this on its next write. */
+export async function askToCancelReply(db: Db, id: string): Promise<void> {
+  await db.update(messages).set({ cancelRequested: true }).where(and(eq(messages.id, id), isStreaming))
+}
+
+export const INTERRUPTED = { code: 'interrupted', message: 'The server stopped before the reply was complete.' }
+
+export async function failOrphanedReplies(store: Store): Promise<void> {
+  const orphans = await store.db
+    .select({ id: messages.id, conversationId: messages.conversationId })
+    .from(messages)
+    .where(and(isStreaming, lt(messages.aliveAt, ago(ORPHANED_AFTER_MS))))
+  for (const reply of orphans) await finishReply(store, reply, { state: 'failed', error: INTERRUPTED })
+}

@@ -1,0 +1,51 @@
+import { and, eq, inArray, notInArray } from 'drizzle-orm'
+import type { CancelMode } from '../../shared/contracts/dispatch-request.ts'
+import { FINAL_STATES, isFinal } from '../../shared/lifecycle.ts'
+import { type Change, change } from '../change.ts'
+import { askToStop, getLease, releaseLease } from '../leases/leases.ts'
+import { type ChildRow, children, dispatches } from '../schema/index.ts'
+import type { Store } from '../store.ts'
+import { moveChildren } from './move-children.ts'
+import { getChildRow } from './read-children.ts'
+import { getDispatchRow } from './read-dispatches.ts'
+
+/** Cancelling what is already final changes nothing. A drain can be turned into a full cancel, but not back. */
+export async function cancelDispatch(store: Store, id: string, mode: CancelMode): Promise<void> {
+  const { conversationId } = await getDispatchRow(store.db, id)
+  await change(store, [conversationId], async (change) => {
+    const { tx } = change
+    const { state, cancelMode } = await getDispatchRow(tx, id)
+    if (isFinal(state) || cancelMode === 'checkpoint' || cancelMode === mode) return
+    await tx.update(dispatches).set({ cancelMode: mode }).where(eq(dispatches.id, id))
+    change.record({ conversationId, dispatchId: id }, { type: 'dispatch.changed', data: { cancelMode: mode } })
+    const live = await tx
+      .select()
+      .from(children)
+      .where(and(eq(children.dispatchId, id), notInArray(children.state, [...FINAL_STATES])))
+    const isSpared = ({ state }: ChildRow) => mode === 'drain' && (state === 'running' || state === 'checkpointing')
+    await cancelChildren(change, live.filter((child) => !isSpared(child)))
+  })
+}
+
+export async function cancelChild(store: Store, id: string): Promise<void> {
+  const { conversationId } = await getChildRow(store.db, id)
+  await change(store, [conversationId], async (change) => {
+    const child = await getChildRow(change.tx, id)
+    if (!isFinal(child.state)) await cancelChildren(change, [child])
+  })
+}
+
+/** A child that no host holds ends now. Any other ends once its host has saved its work and let go. */
+async function cancelChildren(change: Change, rows: readonly ChildRow[]): Promise<void> {
+  const idle: ChildRow[] = []
+  const held: string[] = []
+  for (const child of rows) {
+    const lease = child.leaseId ? await getLease(change.tx, child.leaseId) : undefined
+    if (lease?.state === 'reserved') await releaseLease(change, lease, 'cancelled')
+    if (lease?.state === 'granted') await askToStop(change, lease, 'cancelled')
+    if (!lease || lease.state === 'reserved') idle.push(child)
+    else held.push(child.id)
+  }
+  await moveChildren(change, idle, { state: 'cancelled' })
+  await change.tx.update(children).set({ cancelRequested: true }).where(inArray(children.id, held))
+}

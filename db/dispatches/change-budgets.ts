@@ -1,0 +1,50 @@
+import { eq } from 'drizzle-orm'
+import type { Budgets } from '../../shared/config/schema.ts'
+import type { BudgetChange } from '../../shared/contracts/dispatch-request.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { isFinal } from '../../shared/lifecycle.ts'
+import { toNanos, toUsd } from '../../shared/money.ts'
+import { checkConcurrency } from '../../shared/plan.ts'
+import { type Change, change } from '../change.ts'
+import { budgetAccounts, type DispatchRow, dispatches } from '../schema/index.ts'
+import type { Store } from '../store.ts'
+import { getDispatchRow } from './read-dispatches.ts'
+
+export async function changeBudgets(store: Store, id: string, wanted: BudgetChange, limits: Budgets): Promise<void> {
+  const { conversationId } = await getDispatchRow(store.db, id)
+  await change(store, [conversationId], async (change) => {
+    const dispatch = await getDispatchRow(change.tx, id)
+    if (isFinal(dispatch.state)) {
+      throw new OxfleetError('dispatch_final', `The dispatch is already ${dispatch.state}.`, { status: 409 })
+    }
+    await applyBudgets(change, dispatch, wanted, limits)
+  })
+}
+
+export async function applyBudgets(
+  change: Change,
+  dispatch: Pick<DispatchRow, 'id' | 'conversationId' | 'accountId' | 'hasOwnCeiling'>,
+  { concurrency, costCeilingUsd }: BudgetChange,
+  limits: Budgets,
+): Promise<void> {
+  const { tx } = change
+  const { id, conversationId, accountId } = dispatch
+  if (concurrency !== undefined) {
+    checkConcurrency(concurrency, dispatch.hasOwnCeiling || costCeilingUsd !== undefined, limits)
+    await tx.update(dispatches).set({ concurrency }).where(eq(dispatches.id, id))
+    change.record({ conversationId, dispatchId: id }, { type: 'dispatch.changed', data: { concurrency } })
+  }
+  if (costCeilingUsd !== undefined) {
+    const ceiling = toNanos(costCeilingUsd)
+    await tx.update(budgetAccounts).set({ ceiling }).where(eq(budgetAccounts.id, accountId))
+    const sharing = await tx
+      .update(dispatches)
+      .set({ hasOwnCeiling: true })
+      .where(eq(dispatches.accountId, accountId))
+      .returning({ dispatchId: dispatches.id })
+    for (const { dispatchId } of sharing) {
+      change.record({ conversationId, dispatchId }, { type: 'dispatch.changed', data: { costCeilingUsd: toUsd(ceiling) } })
+    }
+  }
+  change.wake({ queue: 'admission' })
+}

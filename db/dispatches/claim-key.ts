@@ -1,0 +1,34 @@
+import { eq } from 'drizzle-orm'
+import { OxfleetError } from '../../shared/errors.ts'
+import { type Change, takeTurn } from '../change.ts'
+import { dispatches } from '../schema/index.ts'
+import type { Db } from '../store.ts'
+
+export interface Idempotency {
+  idempotencyKey: string
+  requestDigest: string
+}
+
+export interface Made {
+  id: string
+  isNew: boolean
+}
+
+/** The dispatch that this key already made. Throws when the key was used for another request. */
+export async function findByKey(db: Db, request: Idempotency): Promise<Made | undefined> {
+  const [row] = await db
+    .select({ id: dispatches.id, requestDigest: dispatches.requestDigest })
+    .from(dispatches)
+    .where(eq(dispatches.idempotencyKey, request.idempotencyKey))
+  if (row && row.requestDigest !== request.requestDigest) {
+    const message = `This Idempotency-Key made the dispatch ${row.id} from a different request.`
+    throw new OxfleetError('idempotency_conflict', message, { status: 409 })
+  }
+  return row && { id: row.id, isNew: false }
+}
+
+/** Like `findByKey`, but requests that race on one key take turns, so only the first finds nothing. */
+export async function claimKey(change: Change, request: Idempotency): Promise<Made | undefined> {
+  await takeTurn(change, `key ${request.idempotencyKey}`)
+  return findByKey(change.tx, request)
+}

@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto'
+import { eq } from 'drizzle-orm'
+import type { Snapshot } from '../../shared/contracts/chat.ts'
+import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
+import { invalidFields } from '../../shared/errors.ts'
+import type { Base } from '../../shared/git/resolve-base.ts'
+import { toNanos } from '../../shared/money.ts'
+import type { Plan } from '../../shared/plan.ts'
+import { count, hideUrlCredentials } from '../../shared/text.ts'
+import { putBlob } from '../blobs/blobs.ts'
+import { type Change, change } from '../change.ts'
+import { addMessage } from '../chat/add-message.ts'
+import { createConversation } from '../chat/conversations.ts'
+import { readTranscript } from '../chat/read-messages.ts'
+import { budgetAccounts, conversations, dispatches, goals, messages } from '../schema/index.ts'
+import type { Db, Store } from '../store.ts'
+import { addChildren } from './add-children.ts'
+import { claimKey, type Idempotency, type Made } from './claim-key.ts'
+
+export interface NewDispatch extends Idempotency {
+  request: DispatchRequest
+  plan: Plan
+  base: Base
+}
+
+/** Freezes the snapshot and writes the parent and child receipts, all in one transaction. */
+export async function createDispatch(store: Store, order: NewDispatch): Promise<Made> {
+  const { request, plan, base, idempotencyKey, requestDigest } = order
+  const existing = await findConversation(store.db, request)
+  return change(store, existing ? [existing] : [], async (change) => {
+    const { tx } = change
+    const earlier = await claimKey(change, order)
+    if (earlier) return earlier
+
+    const words = `Dispatch ${count(plan.tasks.length, 'task')} on ${hideUrlCredentials(request.repository)}`
+    const conversationId = existing ?? (await createConversation(tx, words)).id
+    const snapshot: Snapshot = { context: request.context ?? null, messages: await readTranscript(tx, conversationId) }
+    const messageId = request.messageId ?? (await addMessage(change, conversationId, 'fleet', words))
+    const id = randomUUID()
+    await tx.insert(budgetAccounts).values({ id, ceiling: toNanos(plan.costCeilingUsd) })
+    await insertDispatch(change, plan.costCeilingUsd, {
+      id,
+      conversationId,
+      messageId,
+      idempotencyKey,
+      requestDigest,
+      snapshotDigest: await putBlob(tx, Buffer.from(JSON.stringify(snapshot))),
+      accountId: id,
+      goalId: request.goalId,
+      repository: request.repository,
+      baseRef: base.ref,
+      baseCommit: base.commit,
+      sandbox: plan.sandbox,
+      env: plan.env,
+      concurrency: plan.concurrency,
+      hasOwnCeiling: request.costCeilingUsd !== undefined,
+    })
+    await addChildren(change, { id, conversationId }, plan.tasks.map((task, position) => ({ task, position })))
+    return { id, isNew: true }
+  })
+}
+
+export async function insertDispatch(
+  change: Change,
+  costCeilingUsd: number,
+  row: Omit<typeof dispatches.$inferInsert, 'state' | 'sealed'>,
+): Promise<void> {
+  await change.tx.insert(dispatches).values({ ...row, state: 'queued', sealed: true, createdAt: change.now })
+  change.record(
+    { conversationId: row.conversationId, dispatchId: row.id },
+    { type: 'dispatch.created', data: { state: 'queued', concurrency: row.concurrency, costCeilingUsd, cancelMode: null } },
+  )
+}
+
+/** Checks what the request refers to, and gives the conversation that it names, if any. */
+async function findConversation(db: Db, request: DispatchRequest): Promise<string | undefined> {
+  const refuse = (field: string, message: string) => invalidFields('invalid_request', [{ field, message }])
+  const { conversationId, messageId, goalId } = request
+  if (goalId && (await db.$count(goals, eq(goals.id, goalId))) === 0) throw refuse('goalId', 'there is no such goal')
+  if (conversationId && (await db.$count(conversations, eq(conversations.id, conversationId))) === 0) {
+    throw refuse('conversationId', 'there is no such conversation')
+  }
+  if (!messageId) return conversationId?.toLowerCase()
+  const [message] = await db.select({ in: messages.conversationId }).from(messages).where(eq(messages.id, messageId))
+  if (!message) throw refuse('messageId', 'there is no such message')
+  if (conversationId && message.in !== conversationId.toLowerCase()) {
+    throw refuse('messageId', 'belongs to another conversation')
+  }
+  return message.in
+}

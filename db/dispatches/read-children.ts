@@ -1,0 +1,90 @@
+import { and, eq, gt, type SQL, sql } from 'drizzle-orm'
+import type { Task } from '../../shared/contracts/dispatch-request.ts'
+import type { ChildReceipt, Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import { notFound } from '../../shared/errors.ts'
+import { readUsage } from '../ledger/read-usage.ts'
+import { toPage } from '../page.ts'
+import {
+  type ChildRow,
+  checkpoints,
+  children,
+  computers,
+  dependencies,
+  dispatches,
+  publications,
+  tasks,
+} from '../schema/index.ts'
+import { type Db, only } from '../store.ts'
+
+export async function getChildRow(db: Db, id: string): Promise<ChildRow> {
+  const [row] = await db.select().from(children).where(eq(children.id, id))
+  if (!row) throw notFound('child', id)
+  return row
+}
+
+export async function getTask(db: Db, childId: string): Promise<Task> {
+  return only(await db.select().from(tasks).where(eq(tasks.childId, childId))).task
+}
+
+export async function getChild(db: Db, id: string): Promise<ChildReceipt> {
+  const [receipt] = (await readChildren(db, eq(children.id, id), { limit: 1 })).items
+  if (!receipt) throw notFound('child', id)
+  return receipt
+}
+
+/** In the order of their tasks. */
+export function listChildren(db: Db, dispatchId: string, page: PageRequest): Promise<Page<ChildReceipt>> {
+  return readChildren(db, and(eq(children.dispatchId, dispatchId), gt(children.position, page.cursor ?? -1)), page)
+}
+
+async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): Promise<Page<ChildReceipt>> {
+  const rows = await db
+    .select({
+      child: children,
+      messageId: dispatches.messageId,
+      sandbox: dispatches.sandbox,
+      generation: computers.generation,
+      head: { digest: checkpoints.digest, at: checkpoints.createdAt },
+      publication: { state: publications.state, pullRequest: publications.pullRequest, error: publications.error },
+      dependsOn: sql<string[]>`array(select c.task_id from ${dependencies} d
+        join ${children} c on c.id = d.depends_on_id where d.child_id = ${children.id} order by c.position)`,
+    })
+    .from(children)
+    .innerJoin(dispatches, eq(dispatches.id, children.dispatchId))
+    .leftJoin(computers, eq(computers.childId, children.id))
+    .leftJoin(checkpoints, eq(checkpoints.childId, children.id))
+    .leftJoin(publications, eq(publications.childId, children.id))
+    .where(where)
+    .orderBy(children.position)
+    .limit(page.limit + 1)
+  const usageOf = await readUsage(db, 'childId', rows.map(({ child }) => child.id))
+  return toPage(
+    rows,
+    page,
+    ({ child }) => child.position,
+    ({ child, head, ...joined }) => ({
+      id: child.id,
+      dispatchId: child.dispatchId,
+      taskId: child.taskId,
+      conversationId: child.conversationId,
+      messageId: joined.messageId,
+      state: child.state,
+      attempt: child.attempt,
+      generation: joined.generation ?? 0,
+      profile: child.profile,
+      title: child.title,
+      dependsOn: joined.dependsOn,
+      sandbox: joined.sandbox,
+      issue: child.issue,
+      blockedBy: child.blockedBy,
+      checkpoint: head && { digest: head.digest, at: head.at.toISOString() },
+      result: child.result,
+      publication: joined.publication,
+      error: child.error,
+      usage: usageOf(child.id),
+      createdAt: child.createdAt.toISOString(),
+      startedAt: child.startedAt?.toISOString() ?? null,
+      finishedAt: child.finishedAt?.toISOString() ?? null,
+    }),
+  )
+}

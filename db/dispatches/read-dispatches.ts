@@ -1,0 +1,83 @@
+import { count, desc, eq, inArray, lt, type SQL } from 'drizzle-orm'
+import type { DispatchReceipt, Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import { notFound } from '../../shared/errors.ts'
+import type { State } from '../../shared/lifecycle.ts'
+import { toUsd } from '../../shared/money.ts'
+import { hideUrlCredentials } from '../../shared/text.ts'
+import { readUsage } from '../ledger/read-usage.ts'
+import { toPage } from '../page.ts'
+import { budgetAccounts, children, type DispatchRow, dispatches } from '../schema/index.ts'
+import type { Db } from '../store.ts'
+
+export async function getDispatchRow(db: Db, id: string): Promise<DispatchRow> {
+  const [row] = await db.select().from(dispatches).where(eq(dispatches.id, id))
+  if (!row) throw notFound('dispatch', id)
+  return row
+}
+
+export async function getDispatch(db: Db, id: string): Promise<DispatchReceipt> {
+  const [receipt] = (await readDispatches(db, eq(dispatches.id, id), { limit: 1 })).items
+  if (!receipt) throw notFound('dispatch', id)
+  return receipt
+}
+
+/** Newest first. */
+export function listDispatches(db: Db, page: PageRequest): Promise<Page<DispatchReceipt>> {
+  return readDispatches(db, page.cursor === undefined ? undefined : lt(dispatches.serial, page.cursor), page)
+}
+
+async function readDispatches(db: Db, where: SQL | undefined, page: PageRequest): Promise<Page<DispatchReceipt>> {
+  const rows = await db
+    .select({ row: dispatches, ceiling: budgetAccounts.ceiling })
+    .from(dispatches)
+    .innerJoin(budgetAccounts, eq(budgetAccounts.id, dispatches.accountId))
+    .where(where)
+    .orderBy(desc(dispatches.serial))
+    .limit(page.limit + 1)
+  const ids = rows.map(({ row }) => row.id)
+  const [usageOf, tallies] = await Promise.all([
+    readUsage(db, 'dispatchId', ids),
+    db
+      .select({ id: children.dispatchId, state: children.state, n: count() })
+      .from(children)
+      .where(inArray(children.dispatchId, ids))
+      .groupBy(children.dispatchId, children.state),
+  ])
+  const tallyOf = new Map(tallies.map(({ id, state, n }) => [`${id} ${state}`, n]))
+  return toPage(
+    rows,
+    page,
+    ({ row }) => row.serial,
+    ({ row, ceiling }) => ({
+      id: row.id,
+      state: row.state,
+      conversationId: row.conversationId,
+      messageId: row.messageId,
+      snapshotDigest: row.snapshotDigest,
+      repository: hideUrlCredentials(row.repository),
+      baseRef: row.baseRef,
+      baseCommit: row.baseCommit,
+      sandbox: row.sandbox,
+      resumes: row.resumes,
+      cancelMode: row.cancelMode,
+      counts: everyState((state) => tallyOf.get(`${row.id} ${state}`) ?? 0),
+      concurrency: row.concurrency,
+      costCeilingUsd: toUsd(ceiling),
+      usage: usageOf(row.id),
+      createdAt: row.createdAt.toISOString(),
+      finishedAt: row.finishedAt?.toISOString() ?? null,
+    }),
+  )
+}
+
+const everyState = (n: (state: State) => number): Record<State, number> => ({
+  queued: n('queued'),
+  'quota-blocked': n('quota-blocked'),
+  admitted: n('admitted'),
+  provisioning: n('provisioning'),
+  running: n('running'),
+  checkpointing: n('checkpointing'),
+  completed: n('completed'),
+  failed: n('failed'),
+  cancelled: n('cancelled'),
+})

@@ -1,0 +1,41 @@
+import { and, eq, exists, isNull, type SQL, sql } from 'drizzle-orm'
+import type { PgTable } from 'drizzle-orm/pg-core'
+import { dispatchState, isFinal, STATES, type State } from '../../shared/lifecycle.ts'
+import type { Change } from '../change.ts'
+import { children, dispatches, leases, publications } from '../schema/index.ts'
+import { only } from '../store.ts'
+
+const ALL_STATES = sql.raw(`array['${STATES.join("','")}']`)
+
+/** Derives a dispatch's state again. It probes indexes and counts nothing, so its cost does not grow with the dispatch. */
+export async function refreshDispatch(change: Change, id: string): Promise<void> {
+  const { tx } = change
+  const any = (table: PgTable, ...conditions: SQL[]) =>
+    exists(tx.select({ one: sql`1` }).from(table).where(and(...conditions))).mapWith(Boolean)
+  const publication = (state: 'pending' | 'failed') =>
+    any(publications, eq(publications.dispatchId, id), eq(publications.state, state))
+  const row = only(
+    await tx
+      .select({
+        conversationId: dispatches.conversationId,
+        state: dispatches.state,
+        sealed: dispatches.sealed,
+        cancelMode: dispatches.cancelMode,
+        childStates: sql<State[]>`array(select s from unnest(${ALL_STATES}) s where (
+          select true from ${children} c where c.dispatch_id = ${id} and c.state = s limit 1))`,
+        hasLiveLease: any(leases, eq(leases.dispatchId, id), isNull(leases.releasedAt)),
+        hasPendingPublication: publication('pending'),
+        hasFailedPublication: publication('failed'),
+      })
+      .from(dispatches)
+      .where(eq(dispatches.id, id)),
+  )
+  const state = dispatchState({ ...row, cancelRequested: row.cancelMode !== null })
+  if (state === row.state || isFinal(row.state)) return
+  await tx
+    .update(dispatches)
+    .set({ state, finishedAt: isFinal(state) ? change.now : null })
+    .where(eq(dispatches.id, id))
+  change.record({ conversationId: row.conversationId, dispatchId: id }, { type: 'dispatch.changed', data: { state } })
+  if (isFinal(state)) change.wake({ queue: 'dispatches', id })
+}

@@ -1,0 +1,83 @@
+import { randomUUID } from 'node:crypto'
+import { eq } from 'drizzle-orm'
+import { alias } from 'drizzle-orm/pg-core'
+import type { Budgets } from '../../shared/config/schema.ts'
+import type { BudgetChange } from '../../shared/contracts/dispatch-request.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { isFinal } from '../../shared/lifecycle.ts'
+import { toUsd } from '../../shared/money.ts'
+import { change } from '../change.ts'
+import { setHead } from '../leases/advance-checkpoint.ts'
+import { budgetAccounts, checkpoints, children, dependencies, dispatches, publications, tasks } from '../schema/index.ts'
+import { type Db, only, type Store } from '../store.ts'
+import { addChildren } from './add-children.ts'
+import { applyBudgets } from './change-budgets.ts'
+import { claimKey, type Idempotency, type Made } from './claim-key.ts'
+import { insertDispatch } from './create-dispatch.ts'
+import { getDispatchRow } from './read-dispatches.ts'
+
+const conflict = (code: string, message: string) => new OxfleetError(code, message, { status: 409 })
+
+/** Continues a final dispatch's unfinished children, from their checkpoints, in a new one on the same budget account. */
+export async function resumeDispatch(
+  store: Store,
+  id: string,
+  request: Idempotency & { budgets: BudgetChange },
+  limits: Budgets,
+): Promise<Made> {
+  const { conversationId } = await getDispatchRow(store.db, id)
+  return change(store, [conversationId], async (change) => {
+    const { tx } = change
+    const earlier = await claimKey(change, request)
+    if (earlier) return earlier
+
+    const { serial, summarizedAt, finishedAt, cancelMode, ...old } = await getDispatchRow(tx, id)
+    if (!isFinal(old.state)) throw conflict('dispatch_not_final', `The dispatch is still ${old.state}.`)
+    const [successor] = await tx.select({ id: dispatches.id }).from(dispatches).where(eq(dispatches.resumes, id))
+    if (successor) throw conflict('already_resumed', `The dispatch was already resumed as ${successor.id}.`)
+    const { unfinished, done } = await sortChildren(tx, id)
+    if (unfinished.length === 0) throw conflict('nothing_to_resume', 'Every child of the dispatch completed.')
+
+    const { idempotencyKey, requestDigest, budgets } = request
+    const dispatch = { ...old, id: randomUUID(), resumes: id, idempotencyKey, requestDigest }
+    const account = only(await tx.select().from(budgetAccounts).where(eq(budgetAccounts.id, old.accountId)))
+    await insertDispatch(change, toUsd(account.ceiling), dispatch)
+    await applyBudgets(change, dispatch, budgets, limits)
+    const added = unfinished.map(({ child, task, head }) => ({
+      task,
+      position: child.position,
+      // With no checkpoint there is no work that a complaint could be about.
+      feedback: head && (child.error ?? child.feedback),
+    }))
+    const ids = await addChildren(change, dispatch, added, done)
+    for (const { task, head } of unfinished) {
+      const childId = ids.get(task.id)
+      if (childId && head) await setHead(change, { conversationId, dispatchId: dispatch.id, childId }, head.manifest)
+    }
+    return { id: dispatch.id, isNew: true }
+  })
+}
+
+/** Work that was accepted but could not be published is unfinished too. It needs no model to finish. */
+async function sortChildren(db: Db, dispatchId: string) {
+  const rows = await db
+    .select({ child: children, task: tasks.task, head: checkpoints, publication: publications.state })
+    .from(children)
+    .innerJoin(tasks, eq(tasks.childId, children.id))
+    .leftJoin(checkpoints, eq(checkpoints.childId, children.id))
+    .leftJoin(publications, eq(publications.childId, children.id))
+    .where(eq(children.dispatchId, dispatchId))
+    .orderBy(children.position)
+  const unfinished = rows.filter(({ child, publication }) => child.state !== 'completed' || publication === 'failed')
+
+  const needed = alias(children, 'needed')
+  const edges = await db
+    .selectDistinct({ taskId: needed.taskId, id: needed.id })
+    .from(dependencies)
+    .innerJoin(children, eq(children.id, dependencies.childId))
+    .innerJoin(needed, eq(needed.id, dependencies.dependsOnId))
+    .where(eq(children.dispatchId, dispatchId))
+  const done = new Map(edges.map(({ taskId, id }) => [taskId, id]))
+  for (const { task } of unfinished) done.delete(task.id)
+  return { unfinished, done }
+}

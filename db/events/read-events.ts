@@ -1,0 +1,28 @@
+import { and, eq, gt, isNull, type SQL, sql } from 'drizzle-orm'
+import { unionAll } from 'drizzle-orm/pg-core'
+import { journal, output } from '../schema/index.ts'
+import type { Db } from '../store.ts'
+
+export type StoredEvent = typeof journal.$inferSelect
+
+/** A conversation's stream leaves out what its harnesses print; a dispatch's or a child's has it. */
+export type StreamScope = { conversationId: string } | { dispatchId: string; childId?: string }
+
+/**
+ * The next events after `afterId`. Ids are drawn under the conversation's lock, so within any scope they commit
+ * in order; and both tables are read in one statement, so a commit cannot fall between them.
+ */
+export function readEvents(db: Db, scope: StreamScope, afterId: number, limit: number): Promise<StoredEvent[]> {
+  const within = (table: typeof journal): SQL | undefined =>
+    'dispatchId' in scope
+      ? and(eq(table.dispatchId, scope.dispatchId), scope.childId ? eq(table.childId, scope.childId) : undefined)
+      : and(eq(table.conversationId, scope.conversationId), table === output ? isNull(table.childId) : undefined)
+  const next = (table: typeof journal) =>
+    db
+      .select()
+      .from(table)
+      .where(and(within(table), gt(table.id, afterId)))
+      .orderBy(table.id)
+      .limit(limit)
+  return unionAll(next(journal), next(output)).orderBy(sql`id`).limit(limit)
+}

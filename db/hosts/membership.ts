@@ -1,0 +1,64 @@
+import { and, eq, inArray, isNull, ne, sql } from 'drizzle-orm'
+import { change } from '../change.ts'
+import { getLease, releaseLease } from '../leases/leases.ts'
+import { type HostRow, hosts, installation, leases } from '../schema/index.ts'
+import type { Db, Store } from '../store.ts'
+import { ago } from './read-hosts.ts'
+
+export async function joinHost(store: Store, host: Omit<HostRow, 'serial' | 'state' | 'seenAt'>): Promise<void> {
+  await store.db.insert(hosts).values({ ...host, state: 'ready' }).onConflictDoNothing()
+  store.queues.wake([{ queue: 'admission' }])
+}
+
+/** A host that was lost is ready again, though its old leases stay fenced. False when the host is unknown or gone. */
+export async function noteHeartbeat(db: Db, id: string, draining: boolean): Promise<boolean> {
+  const rows = await db
+    .update(hosts)
+    // A poll that was sent before the host began to drain may arrive after one that says so.
+    .set({ seenAt: sql`now()`, state: draining ? 'draining' : sql`replace(${hosts.state}, 'lost', 'ready')` })
+    .where(and(eq(hosts.id, id), ne(hosts.state, 'gone')))
+    .returning({ id: hosts.id })
+  return rows.length > 0
+}
+
+export async function retireHost(store: Store, id: string): Promise<void> {
+  await store.db.update(hosts).set({ state: 'gone' }).where(eq(hosts.id, id))
+  await fenceStrandedLeases(store)
+}
+
+/** An API instance says that it could take a heartbeat. A gap longer than `gapMs` was an outage. */
+export async function noteListening(db: Db, gapMs: number): Promise<void> {
+  const { listeningAt, listeningSince } = installation
+  await db.update(installation).set({
+    listeningSince: sql`case when ${listeningAt} < ${ago(gapMs)} then now() else ${listeningSince} end`,
+    listeningAt: sql`now()`,
+  })
+}
+
+/** Marks the hosts that stayed silent for `timeoutMs` while an API was there to hear them. */
+export async function markLostHosts(db: Db, timeoutMs: number): Promise<string[]> {
+  const { listeningAt, listeningSince } = installation
+  const silence = sql`(select ${listeningAt} - greatest(${listeningSince}, ${hosts.seenAt}) from ${installation})`
+  const rows = await db
+    .update(hosts)
+    .set({ state: 'lost' })
+    .where(and(inArray(hosts.state, ['ready', 'draining']), sql`${silence} > ${timeoutMs} * interval '1 millisecond'`))
+    .returning({ name: hosts.name })
+  return rows.map(({ name }) => name)
+}
+
+/** Releases every lease that is still granted to a host that is lost or gone. */
+export async function fenceStrandedLeases(store: Store): Promise<void> {
+  const stranded = await store.db
+    .select({ id: leases.id, conversationId: leases.conversationId })
+    .from(leases)
+    .innerJoin(hosts, eq(hosts.id, leases.hostId))
+    .where(and(isNull(leases.releasedAt), inArray(hosts.state, ['lost', 'gone'])))
+  if (stranded.length === 0) return
+  await change(store, stranded.map(({ conversationId }) => conversationId), async (change) => {
+    for (const { id } of stranded) {
+      const lease = await getLease(change.tx, id)
+      if (lease.state === 'granted') await releaseLease(change, lease, 'host_lost')
+    }
+  })
+}

@@ -1,0 +1,48 @@
+import { and, eq, gt, isNull, ne, sql } from 'drizzle-orm'
+import type { HostView } from '../../shared/contracts/fleet.ts'
+import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import { toPage } from '../page.ts'
+import { type HostRow, hosts, type LeaseRow, leases } from '../schema/index.ts'
+import type { Db } from '../store.ts'
+
+export type ReadyHost = Pick<HostRow, 'id' | 'pool' | 'slots' | 'sandboxProblem'> & { used: number }
+
+export const ago = (ms: number) => sql`now() - ${ms} * interval '1 millisecond'`
+
+/** Hosts that take leases. One that has missed a heartbeat gets no more, well before it counts as lost. */
+export function listReadyHosts(db: Db, seenWithinMs: number): Promise<ReadyHost[]> {
+  return db
+    .select({
+      id: hosts.id,
+      pool: hosts.pool,
+      slots: hosts.slots,
+      sandboxProblem: hosts.sandboxProblem,
+      used: db.$count(leases, and(eq(leases.hostId, hosts.id), isNull(leases.releasedAt))),
+    })
+    .from(hosts)
+    .where(and(eq(hosts.state, 'ready'), gt(hosts.seenAt, ago(seenWithinMs))))
+    .orderBy(hosts.serial)
+}
+
+export function listHostLeases(db: Db, hostId: string): Promise<LeaseRow[]> {
+  return db
+    .select()
+    .from(leases)
+    .where(and(eq(leases.hostId, hostId), isNull(leases.releasedAt)))
+    .orderBy(leases.serial)
+}
+
+export async function listHosts(db: Db, page: PageRequest): Promise<Page<HostView>> {
+  const rows = await db
+    .select()
+    .from(hosts)
+    .where(and(ne(hosts.state, 'gone'), gt(hosts.serial, page.cursor ?? 0)))
+    .orderBy(hosts.serial)
+    .limit(page.limit + 1)
+  return toPage(
+    rows,
+    page,
+    ({ serial }) => serial,
+    ({ serial, seenAt, ...host }) => ({ ...host, seenAt: seenAt.toISOString() }),
+  )
+}

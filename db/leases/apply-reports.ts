@@ -1,0 +1,68 @@
+import { and, eq, inArray } from 'drizzle-orm'
+import type { Report, ReportBatch, ReportReceipt } from '../../shared/contracts/host-protocol.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import type { State } from '../../shared/lifecycle.ts'
+import { type Change, change } from '../change.ts'
+import { moveChildren } from '../dispatches/move-children.ts'
+import { getChildRow } from '../dispatches/read-children.ts'
+import { type ComputerState, children, type LeaseRow, leases } from '../schema/index.ts'
+import type { Db, Store } from '../store.ts'
+import { advanceCheckpoint } from './advance-checkpoint.ts'
+import { getLease, isCurrent, releaseLease, setComputer, staleGeneration } from './leases.ts'
+
+/** Applies each of a host's reports exactly once, in order, and none from a stale generation. */
+export async function applyReports(store: Store, leaseId: string, batch: ReportBatch): Promise<ReportReceipt> {
+  const { conversationId, dispatchId } = await getLease(store.db, leaseId)
+  await change(store, [conversationId], async (change) => {
+    const lease = await getLease(change.tx, leaseId)
+    const applied = lease.reports - (batch.first - 1)
+    const fresh = batch.reports.slice(Math.max(0, applied))
+    // The answer to a release can be lost too, so a pure repeat is welcome after the lease has ended.
+    if (fresh.length === 0 && lease.generation === batch.generation) return
+    if (!isCurrent(lease, batch.generation)) throw staleGeneration(batch.generation)
+    if (applied < 0) {
+      throw new OxfleetError('report_gap', `Report ${lease.reports + 1} has not arrived.`, { status: 409 })
+    }
+    for (const report of fresh) await apply(change, lease, report)
+    await change.tx
+      .update(leases)
+      .set({ reports: lease.reports + fresh.length })
+      .where(eq(leases.id, leaseId))
+  })
+  const isEnding = batch.reports.some(({ kind }) => kind === 'finished')
+  return { moreToCome: !isEnding || (await hasChildrenToStart(store.db, dispatchId)) }
+}
+
+async function apply(change: Change, lease: LeaseRow, report: Report): Promise<void> {
+  switch (report.kind) {
+    case 'output':
+      for (const event of report.events) change.print(lease, event)
+      return
+    case 'started':
+      return advance(change, lease, 'provisioning', 'running', 'active')
+    case 'checkpoint':
+      return advanceCheckpoint(change, lease, report.parent, report.manifest)
+    case 'saving':
+      return advance(change, lease, 'running', 'checkpointing', 'stopping')
+    case 'finished':
+      await change.tx.update(leases).set({ outcome: report.outcome }).where(eq(leases.id, lease.id))
+      return
+    case 'released':
+      return releaseLease(change, lease)
+  }
+}
+
+async function advance(change: Change, lease: LeaseRow, from: State, to: State, computer: ComputerState) {
+  const child = await getChildRow(change.tx, lease.childId)
+  if (child.state === from) await moveChildren(change, [child], { state: to })
+  await setComputer(change, child.id, computer)
+}
+
+async function hasChildrenToStart(db: Db, dispatchId: string): Promise<boolean> {
+  const rows = await db
+    .select({ id: children.id })
+    .from(children)
+    .where(and(eq(children.dispatchId, dispatchId), inArray(children.state, ['queued', 'admitted', 'provisioning'])))
+    .limit(1)
+  return rows.length > 0
+}

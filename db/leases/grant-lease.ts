@@ -1,0 +1,43 @@
+import type { Blocker } from '../../shared/contracts/receipts.ts'
+import { change, takeTurn } from '../change.ts'
+import { moveChildren } from '../dispatches/move-children.ts'
+import { getChildRow } from '../dispatches/read-children.ts'
+import { getDispatchRow } from '../dispatches/read-dispatches.ts'
+import { listReadyHosts, type ReadyHost } from '../hosts/read-hosts.ts'
+import type { Store } from '../store.ts'
+import { getLease, releaseLease, setComputer, updateLease } from './leases.ts'
+
+export interface Demand {
+  pool: string
+  needsSandbox: boolean
+}
+
+export type Placement = { hostId: string } | { blockedBy: Blocker }
+
+/** Gives an admitted child's reserved lease to the host that `place` picks, or takes the reservation back. */
+export async function grantLease(
+  store: Store,
+  childId: string,
+  seenWithinMs: number,
+  place: (demand: Demand, hosts: ReadyHost[]) => Placement,
+): Promise<void> {
+  const { conversationId, dispatchId } = await getChildRow(store.db, childId)
+  const { sandbox } = await getDispatchRow(store.db, dispatchId)
+  await change(store, [conversationId], async (change) => {
+    const { tx } = change
+    const child = await getChildRow(tx, childId)
+    if (child.state !== 'admitted' || !child.leaseId) return
+    const lease = await getLease(tx, child.leaseId)
+    await takeTurn(change, 'placement')
+    const demand = { pool: lease.pool, needsSandbox: sandbox === 'required' }
+    const placement = place(demand, await listReadyHosts(tx, seenWithinMs))
+    if ('hostId' in placement) {
+      await updateLease(change, lease, { state: 'granted', hostId: placement.hostId })
+      await setComputer(change, childId, 'starting')
+      await moveChildren(change, [child], { state: 'provisioning' }, { wakeAt: null })
+    } else {
+      await releaseLease(change, lease, 'no_host')
+      await moveChildren(change, [child], { state: 'queued', ...placement }, { leaseId: null, wakeAt: null })
+    }
+  })
+}

@@ -1,0 +1,71 @@
+import { and, eq, gt, isNull } from 'drizzle-orm'
+import type { LeaseView } from '../../shared/contracts/fleet.ts'
+import type { StopReason } from '../../shared/contracts/host-protocol.ts'
+import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import { notFound, OxfleetError } from '../../shared/errors.ts'
+import type { Change } from '../change.ts'
+import { toPage } from '../page.ts'
+import { type ComputerState, children, computers, type LeaseRow, leases } from '../schema/index.ts'
+import type { Db } from '../store.ts'
+
+export async function getLease(db: Db, id: string): Promise<LeaseRow> {
+  const [row] = await db.select().from(leases).where(eq(leases.id, id))
+  if (!row) throw notFound('lease', id)
+  return row
+}
+
+export const isCurrent = (lease: LeaseRow, generation: number): boolean =>
+  lease.state === 'granted' && lease.generation === generation
+
+export const staleGeneration = (generation: number) =>
+  new OxfleetError('stale_generation', `The lease of generation ${generation} is no longer current.`, { status: 409 })
+
+export async function listLiveLeases(db: Db, page: PageRequest): Promise<Page<LeaseView>> {
+  const rows = await db
+    .select()
+    .from(leases)
+    .where(and(isNull(leases.releasedAt), gt(leases.serial, page.cursor ?? 0)))
+    .orderBy(leases.serial)
+    .limit(page.limit + 1)
+  return toPage(
+    rows,
+    page,
+    ({ serial }) => serial,
+    ({ id, dispatchId, childId, generation, state, pool, hostId, createdAt }) => ({
+      ...{ id, dispatchId, childId, generation, state, pool, hostId },
+      createdAt: createdAt.toISOString(),
+    }),
+  )
+}
+
+export function recordLease(change: Change, lease: LeaseRow): void {
+  const { id, generation, state, hostId, stopReason } = lease
+  change.record(lease, { type: 'lease.changed', data: { id, generation, state, hostId, stopReason } })
+}
+
+export async function setComputer({ tx }: Change, childId: string, state: ComputerState): Promise<void> {
+  await tx.update(computers).set({ state }).where(eq(computers.childId, childId))
+}
+
+type LeaseChange = Partial<Pick<LeaseRow, 'state' | 'hostId' | 'stopReason' | 'releasedAt'>>
+
+/** Writes the change and its event, and tells the lease's host. */
+export async function updateLease(change: Change, lease: LeaseRow, patch: LeaseChange): Promise<void> {
+  const updated = { ...lease, ...patch }
+  await change.tx.update(leases).set(patch).where(eq(leases.id, lease.id))
+  recordLease(change, updated)
+  if (updated.hostId) change.alertHost(updated.hostId)
+}
+
+export async function askToStop(change: Change, lease: LeaseRow, stopReason: StopReason): Promise<void> {
+  if (lease.state === 'granted' && lease.stopReason === null) await updateLease(change, lease, { stopReason })
+}
+
+/** Frees the lease's capacity and fences its holder. The child's job then decides what comes next. */
+export async function releaseLease(change: Change, lease: LeaseRow, stopReason = lease.stopReason): Promise<void> {
+  await updateLease(change, lease, { state: 'released', releasedAt: change.now, stopReason })
+  await setComputer(change, lease.childId, 'cold')
+  await change.tx.update(children).set({ wakeAt: change.now }).where(eq(children.id, lease.childId))
+  change.wake({ queue: 'children', id: lease.childId })
+  change.wake({ queue: 'admission' })
+}

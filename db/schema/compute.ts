@@ -1,0 +1,98 @@
+import { sql } from 'drizzle-orm'
+import { check, index, integer, json, pgTable, text, unique, uniqueIndex, uuid } from 'drizzle-orm/pg-core'
+import type { HostView, LeaseView } from '../../shared/contracts/fleet.ts'
+import type { CheckpointManifest, Outcome, StopReason } from '../../shared/contracts/host-protocol.ts'
+import { blobs } from './blobs.ts'
+import { createdAt, moment, serial } from './columns.ts'
+import { attempts, childId } from './dispatches.ts'
+
+/** One row. Its id keeps installations that share a Redis apart. */
+export const installation = pgTable(
+  'installation',
+  {
+    one: integer().primaryKey().default(1),
+    id: uuid().notNull().defaultRandom(),
+    /** Some API instance could take heartbeats throughout this span. Only silence within it counts against a host. */
+    listeningSince: createdAt(),
+    listeningAt: createdAt(),
+  },
+  (t) => [check('installation_is_single', sql`${t.one} = 1`)],
+)
+
+/** One row per run of `oxfleet host`. */
+export const hosts = pgTable('hosts', {
+  id: uuid().primaryKey(),
+  serial: serial().unique(),
+  name: text().notNull(),
+  pool: text().notNull(),
+  state: text().$type<HostView['state']>().notNull(),
+  slots: integer().notNull(),
+  sandboxProblem: text(),
+  seenAt: createdAt(),
+})
+export type HostRow = typeof hosts.$inferSelect
+
+export type ComputerState = 'cold' | 'queued' | 'starting' | 'active' | 'stopping' | 'failed' | 'destroyed'
+
+/** Made when its child is first admitted. It counts against its conversation until it is destroyed. */
+export const computers = pgTable(
+  'computers',
+  {
+    childId: childId().primaryKey(),
+    conversationId: uuid().notNull(),
+    state: text().$type<ComputerState>().notNull(),
+    /** That of its latest lease. */
+    generation: integer().notNull(),
+  },
+  (t) => [index('computers_live').on(t.conversationId).where(sql`${t.state} <> 'destroyed'`)],
+)
+
+/** A computer's head. Each checkpoint is whole, so it replaces the one before. */
+export const checkpoints = pgTable(
+  'checkpoints',
+  {
+    childId: childId().primaryKey(),
+    digest: text().notNull(),
+    manifest: json().$type<CheckpointManifest>().notNull(),
+    bundle: text()
+      .notNull()
+      .references(() => blobs.digest),
+    conversation: text().references(() => blobs.digest),
+    createdAt: createdAt(),
+  },
+  (t) => [index('checkpoints_by_bundle').on(t.bundle), index('checkpoints_by_conversation').on(t.conversation)],
+)
+export type CheckpointRow = typeof checkpoints.$inferSelect
+
+export const leases = pgTable(
+  'leases',
+  {
+    id: uuid().primaryKey(),
+    serial: serial(),
+    conversationId: uuid().notNull(),
+    dispatchId: uuid().notNull(),
+    childId: childId(),
+    attemptId: uuid()
+      .notNull()
+      .references(() => attempts.id),
+    generation: integer().notNull(),
+    state: text().$type<LeaseView['state']>().notNull(),
+    pool: text().notNull(),
+    holder: text().$type<'host' | 'peer'>().notNull().default('host'),
+    hostId: uuid().references(() => hosts.id),
+    /** The random part of its gateway key, which opens nothing once the lease is released. */
+    secret: text().notNull(),
+    /** How many of the holder's reports have been applied. */
+    reports: integer().notNull().default(0),
+    stopReason: text().$type<StopReason>(),
+    outcome: json().$type<Outcome>(),
+    createdAt: createdAt(),
+    releasedAt: moment(),
+  },
+  (t) => [
+    unique('leases_generation').on(t.childId, t.generation),
+    uniqueIndex('leases_one_live_per_child').on(t.childId).where(sql`${t.releasedAt} is null`),
+    index('leases_live').on(t.dispatchId).where(sql`${t.releasedAt} is null`),
+  ],
+)
+export type LeaseRow = typeof leases.$inferSelect

@@ -1,0 +1,160 @@
+import { sql } from 'drizzle-orm'
+import {
+  type AnyPgColumn,
+  boolean,
+  index,
+  integer,
+  json,
+  pgTable,
+  primaryKey,
+  text,
+  unique,
+  uuid,
+} from 'drizzle-orm/pg-core'
+import type { CancelMode, Task } from '../../shared/contracts/dispatch-request.ts'
+import type { Blocker, ChildReceipt, ChildResult, Failure, SandboxMode } from '../../shared/contracts/receipts.ts'
+import type { State } from '../../shared/lifecycle.ts'
+import { blobs } from './blobs.ts'
+import { conversations, messages } from './chat.ts'
+import { createdAt, moment, serial, wide } from './columns.ts'
+
+export const goals = pgTable('goals', {
+  id: uuid().primaryKey(),
+  repository: text().notNull(),
+  objective: text().notNull(),
+  policy: json().notNull(),
+  version: integer().notNull().default(1),
+  createdAt: createdAt(),
+})
+
+/** One per root dispatch, named by its id, and one per UTC day, named by the date. In nano-dollars. */
+export const budgetAccounts = pgTable('budget_accounts', {
+  id: text().primaryKey(),
+  ceiling: wide().notNull(),
+  held: wide().notNull().default(0),
+  spent: wide().notNull().default(0),
+  /** The last hold that did not fit though nothing else was held. Children wait until there is room for it. */
+  refused: wide().notNull().default(0),
+})
+export type AccountRow = typeof budgetAccounts.$inferSelect
+
+export const dispatches = pgTable(
+  'dispatches',
+  {
+    id: uuid().primaryKey(),
+    serial: serial().unique(),
+    conversationId: uuid()
+      .notNull()
+      .references(() => conversations.id),
+    messageId: uuid()
+      .notNull()
+      .references(() => messages.id),
+    idempotencyKey: text().notNull().unique('dispatches_idempotency_key'),
+    requestDigest: text().notNull(),
+    snapshotDigest: text()
+      .notNull()
+      .references(() => blobs.digest),
+    accountId: text()
+      .notNull()
+      .references(() => budgetAccounts.id),
+    goalId: uuid().references(() => goals.id),
+    resumes: uuid()
+      .unique()
+      .references((): AnyPgColumn => dispatches.id),
+    repository: text().notNull(),
+    baseRef: text().notNull(),
+    baseCommit: text().notNull(),
+    sandbox: text().$type<SandboxMode>().notNull(),
+    env: json().$type<Record<string, string>>().notNull(),
+    concurrency: integer().notNull(),
+    hasOwnCeiling: boolean().notNull(),
+    state: text().$type<State>().notNull(),
+    sealed: boolean().notNull(),
+    cancelMode: text().$type<CancelMode>(),
+    /** Set by the parent job. Until then the dispatch must have a flow in Redis. */
+    summarizedAt: moment(),
+    createdAt: createdAt(),
+    finishedAt: moment(),
+  },
+  (t) => [
+    index('dispatches_open').on(t.serial).where(sql`${t.summarizedAt} is null`),
+    index('dispatches_by_snapshot').on(t.snapshotDigest),
+  ],
+)
+export type DispatchRow = typeof dispatches.$inferSelect
+
+export const children = pgTable(
+  'children',
+  {
+    id: uuid().primaryKey(),
+    dispatchId: uuid()
+      .notNull()
+      .references(() => dispatches.id),
+    conversationId: uuid().notNull(),
+    /** The child that split or delegated this one. */
+    parentId: uuid().references((): AnyPgColumn => children.id),
+    position: integer().notNull(),
+    taskId: text().notNull(),
+    title: text().notNull(),
+    profile: text().notNull(),
+    priority: integer().notNull(),
+    lanes: json().$type<string[]>().notNull(),
+    issue: json().$type<ChildReceipt['issue']>(),
+    state: text().$type<State>().notNull(),
+    blockedBy: json().$type<Blocker>(),
+    attempt: integer().notNull().default(0),
+    /** The attempt that has no verdict yet. It outlasts a lease that is lost or stopped. */
+    attemptId: uuid(),
+    /** The lease whose end has not been judged yet. */
+    leaseId: uuid(),
+    hostLosses: integer().notNull().default(0),
+    /** Why the attempt before was not accepted. */
+    feedback: json().$type<Failure>(),
+    cancelRequested: boolean().notNull().default(false),
+    result: json().$type<ChildResult>(),
+    error: json().$type<Failure>(),
+    /** When a job must look at this child, in case the wake-up sent through Redis is lost. */
+    wakeAt: moment(),
+    createdAt: createdAt(),
+    startedAt: moment(),
+    finishedAt: moment(),
+  },
+  (t) => [
+    unique('children_position').on(t.dispatchId, t.position),
+    index('children_by_state').on(t.dispatchId, t.state),
+    index('children_due').on(t.wakeAt).where(sql`${t.wakeAt} is not null`),
+  ],
+)
+export type ChildRow = typeof children.$inferSelect
+
+export const childId = () =>
+  uuid()
+    .notNull()
+    .references(() => children.id)
+
+/** Kept apart from `children`, whose rows are read all the time, because a prompt can be megabytes. */
+export const tasks = pgTable('tasks', {
+  childId: childId().primaryKey(),
+  task: json().$type<Task>().notNull(),
+})
+
+/** A resumed child may depend on one that completed in the earlier dispatch. */
+export const dependencies = pgTable(
+  'dependencies',
+  { childId: childId(), dependsOnId: childId() },
+  (t) => [primaryKey({ columns: [t.childId, t.dependsOnId] })],
+)
+
+export const attempts = pgTable(
+  'attempts',
+  {
+    id: uuid().primaryKey(),
+    childId: childId(),
+    number: integer().notNull(),
+    /** Null until the verdict. */
+    accepted: boolean(),
+    error: json().$type<Failure>(),
+    createdAt: createdAt(),
+  },
+  (t) => [unique('attempts_number').on(t.childId, t.number)],
+)

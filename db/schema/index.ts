@@ -1,0 +1,7 @@
+export * from './blobs.ts'
+export * from './chat.ts'
+export * from './compute.ts'
+export * from './dispatches.ts'
+export * from './effects.ts'
+export * from './events.ts'
+export * from './ledger.ts'

@@ -1,0 +1,39 @@
+import { sql } from 'drizzle-orm'
+import { boolean, index, integer, pgTable, text, uuid } from 'drizzle-orm/pg-core'
+import type { RequestOutcome } from '../../shared/contracts/fleet.ts'
+import { createdAt, serial, wide } from './columns.ts'
+
+/** One row per upstream request, written with its hold before the request leaves. Money is in nano-dollars. */
+export const ledger = pgTable(
+  'ledger',
+  {
+    id: uuid().primaryKey(),
+    serial: serial(),
+    conversationId: uuid(),
+    messageId: uuid(),
+    dispatchId: uuid(),
+    childId: uuid(),
+    attemptId: uuid(),
+    accountIds: text().array().notNull(),
+    lane: text().notNull(),
+    requestedModel: text().notNull(),
+    servedModel: text(),
+    outcome: text().$type<RequestOutcome>().notNull(),
+    inputTokens: integer(),
+    cachedInputTokens: integer(),
+    outputTokens: integer(),
+    reasoningTokens: integer(),
+    held: wide().notNull(),
+    cost: wide(),
+    estimated: boolean().notNull().default(false),
+    /** Renewed while the request is open, so a hold whose API instance died can be settled. */
+    aliveAt: createdAt(),
+    createdAt: createdAt(),
+  },
+  (t) => [
+    index('ledger_by_dispatch').on(t.dispatchId),
+    index('ledger_by_child').on(t.childId, t.serial),
+    index('ledger_by_message').on(t.messageId).where(sql`${t.messageId} is not null`),
+    index('ledger_open').on(t.aliveAt).where(sql`${t.outcome} = 'open'`),
+  ],
+)

@@ -1,0 +1,60 @@
+import type { PgDatabase } from 'drizzle-orm/pg-core'
+import { drizzle, type PostgresJsQueryResultHKT } from 'drizzle-orm/postgres-js'
+import postgres from 'postgres'
+import { codeOf, messageOf, OxfleetError } from '../shared/errors.ts'
+import type { Log } from '../shared/log.ts'
+import { Feed } from './events/feed.ts'
+import { migrate } from './migrate.ts'
+import { Queues } from './redis/queues.ts'
+
+/** The pool, or a transaction on it. */
+export type Db = PgDatabase<PostgresJsQueryResultHKT>
+
+export interface Store {
+  db: Db
+  feed: Feed
+  queues: Queues
+  close(): Promise<void>
+}
+
+export async function openStore(urls: { databaseUrl: string; redisUrl: string }, log: Log): Promise<Store> {
+  const installationId = await migrate(urls.databaseUrl).catch((error) => {
+    if (error instanceof OxfleetError) throw error
+    throw new OxfleetError('database_unavailable', `Postgres cannot be used: ${messageOf(error)}`, { cause: error })
+  })
+  const queues = await Queues.open(urls.redisUrl, `oxfleet:${installationId}`, log)
+  const client = postgres(urls.databaseUrl, {
+    max: 10,
+    connect_timeout: 5,
+    backoff: () => 0.25,
+    onnotice: () => {},
+    // A process that freezes inside a transaction must not keep its conversation locked.
+    connection: { application_name: 'oxfleet', idle_in_transaction_session_timeout: 30_000 },
+  })
+  return {
+    db: drizzle(client, { casing: 'snake_case' }),
+    feed: new Feed(client),
+    queues,
+    async close() {
+      await Promise.all([queues.close(), client.end({ timeout: 2 })])
+    },
+  }
+}
+
+/** Whether Postgres is away, as opposed to refusing one statement. */
+export const isOutage = (error: unknown): boolean =>
+  /^(08|53|57P|25P03|CONNECT|ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)/.test(
+    codeOf(error) ?? '',
+  )
+
+/** The row of a statement that cannot return none. */
+export function only<Row>(rows: readonly Row[]): Row {
+  const [row] = rows
+  if (row === undefined) throw new Error('A row that must exist is missing.')
+  return row
+}
+
+/** Postgres takes at most 65,535 parameters in one statement. */
+export function* inChunks<Row>(rows: readonly Row[], size = 1000): Iterable<Row[]> {
+  for (let start = 0; start < rows.length; start += size) yield rows.slice(start, start + size)
+}

@@ -1,0 +1,111 @@
+import { z } from 'zod'
+import { commands } from '../contracts/dispatch-request.ts'
+import { sandboxMode } from '../contracts/receipts.ts'
+import { MAX_USD } from '../money.ts'
+import { filledText, strictObject, text } from '../parse.ts'
+
+export const DEFAULT_MODEL = 'stealth/ox-alpha'
+
+const name = filledText(200)
+const positive = z.int().min(1).max(2 ** 31 - 1)
+const usd = z.number().min(0).max(MAX_USD)
+const seconds = z.number().positive().max(7 * 86_400)
+const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' })
+const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable')
+
+const model = strictObject({
+  id: name.optional(),
+  inputUsdPerMTok: usd,
+  cachedInputUsdPerMTok: usd.optional(),
+  outputUsdPerMTok: usd,
+  contextTokens: positive.default(200_000),
+  maxOutputTokens: positive.default(16_000),
+})
+export type Model = z.infer<typeof model>
+
+const lane = strictObject({
+  name: z.string().regex(/^[\w.@+-]+( [\w.@+-]+)*$/, 'must be letters, digits, spaces and . _ - @ +'),
+  preset: z.enum(['openrouter']).optional(),
+  baseUrl: httpUrl.optional(),
+  apiKeyEnv: variable.optional(),
+  models: z.record(name, model).refine((all) => Object.keys(all).length > 0, 'must name at least one model'),
+  limits: strictObject({
+    requestsPerMinute: positive.optional(),
+    tokensPerMinute: positive.optional(),
+    requestsPerDay: positive.optional(),
+    concurrency: positive.optional(),
+  }).optional(),
+})
+
+const budgets = strictObject({
+  chatConcurrency: positive.default(4),
+  chatConcurrencyMax: positive.optional(),
+  computersPerChat: positive.default(30),
+  fleetConcurrency: positive.default(64),
+  dispatchCostUsd: usd.default(10),
+  dailyCostUsd: usd.default(100),
+}).transform((all) => ({
+  ...all,
+  chatConcurrencyMax: all.chatConcurrencyMax ?? Math.max(8, all.chatConcurrency),
+}))
+
+const pool = strictObject({
+  name,
+  kind: z.enum(['local', 'joined'], 'must be "local" or "joined"; this version has no other kind of pool'),
+  slots: positive.default(15),
+  harnessesPerProcess: positive.default(50),
+})
+
+const repository = strictObject({
+  url: filledText(4000),
+  setup: commands.optional(),
+  validate: commands.optional(),
+  env: z.record(variable, z.union([text(30_000), z.number().transform(String)])).default({}),
+  sandbox: sandboxMode.optional(),
+  secrets: z.record(z.string(), z.array(variable)).optional(),
+  pullRequests: strictObject({ draft: z.boolean().optional(), maxOpen: positive.optional() }).optional(),
+})
+
+export const profile = strictObject({
+  name,
+  harness: z.enum(['opencode', 'command']).default('opencode'),
+  command: z.array(text(100_000)).min(1).optional(),
+  model: name.optional(),
+  maxRetries: z.int().min(0).max(20).default(0),
+  silenceSeconds: seconds.default(300),
+  deadlineSeconds: seconds.default(3600),
+  commandSeconds: seconds.default(1800),
+})
+export type Profile = z.infer<typeof profile>
+
+const forge = strictObject({
+  kind: z.enum(['github', 'gitea', 'openagents']),
+  url: httpUrl.optional(),
+  tokenEnv: variable.optional(),
+})
+
+const recovery = strictObject({
+  checkpointSeconds: z.number().min(0).max(3600).default(3),
+  hostTimeoutSeconds: seconds.min(2).default(15),
+  maxHostLosses: z.int().min(0).default(5),
+})
+
+export const configFile = strictObject({
+  model: name.default(DEFAULT_MODEL),
+  fallbackModels: z.array(name).default([]),
+  sandbox: sandboxMode.default('required'),
+  sandboxPaths: z.array(z.string().startsWith('/', 'must be an absolute path')).default([]),
+  publicUrl: httpUrl.optional(),
+  lanes: z.array(lane).default([]),
+  budgets: budgets.prefault({}),
+  pools: z.array(pool).min(1).prefault([{ name: 'local', kind: 'local' }]),
+  repositories: z.array(repository).default([]),
+  profiles: z.array(profile).default([]),
+  forges: z.array(forge).default([]),
+  recovery: recovery.prefault({}),
+})
+export type ConfigFile = z.infer<typeof configFile>
+
+export type Lane = ConfigFile['lanes'][number] & { baseUrl: string }
+export type Config = Omit<ConfigFile, 'lanes'> & { lanes: Lane[] }
+export type Budgets = Config['budgets']

@@ -1,0 +1,33 @@
+import { z } from 'zod'
+import { failure, time, usage } from './receipts.ts'
+
+export const message = z
+  .object({
+    id: z.uuid(),
+    conversationId: z.uuid(),
+    /** `fleet` messages are Oxfleet's own words, such as the summary of a dispatch. */
+    role: z.enum(['user', 'assistant', 'fleet']),
+    content: z.string(),
+    state: z.enum(['streaming', 'completed', 'cancelled', 'failed']),
+    lane: z.string().nullable(),
+    model: z.string().nullable(),
+    usage: usage.nullable(),
+    error: failure.nullable(),
+    createdAt: time,
+  })
+  .meta({ id: 'Message' })
+export type Message = z.infer<typeof message>
+
+export const conversation = z
+  .object({ id: z.uuid(), title: z.string().nullable(), createdAt: time })
+  .meta({ id: 'Conversation' })
+export type Conversation = z.infer<typeof conversation>
+
+export const conversationWithMessages = conversation.extend({ messages: z.array(message) })
+
+/** What every child of a dispatch is told, frozen when the dispatch is made. */
+export const snapshot = z.object({
+  context: z.string().nullable(),
+  messages: z.array(message.pick({ role: true, content: true })),
+})
+export type Snapshot = z.infer<typeof snapshot>

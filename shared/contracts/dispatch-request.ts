@@ -1,0 +1,69 @@
+import { z } from 'zod'
+import { MAX_USD } from '../money.ts'
+import { filledText, strictObject, text } from '../parse.ts'
+
+export const MAX_TASKS = 10_000
+export const MAX_PROMPT_LENGTH = 2_000_000
+
+const taskId = z.preprocess((id) => (typeof id === 'number' ? String(id) : id), filledText(300))
+const names = z.array(filledText(1000)).max(1000)
+export const commands = z.array(filledText(30_000)).max(100)
+const concurrency = z.int().min(1).max(100_000)
+const costCeilingUsd = z.number().min(0).max(MAX_USD)
+
+export const taskRequest = strictObject({
+  id: taskId.optional(),
+  title: text(10_000).optional(),
+  prompt: filledText(MAX_PROMPT_LENGTH),
+  dependsOn: z.array(taskId).max(MAX_TASKS).default([]),
+  writeScopes: names.default([]),
+  files: names.default([]),
+  setup: commands.optional(),
+  validate: commands.optional(),
+  profile: filledText(200).optional(),
+  capabilities: names.default([]),
+  domain: filledText(200).optional(),
+  action: z.enum(['implement', 'explore', 'review']).default('implement'),
+  priority: z.int32().default(0),
+  lanes: names.default([]),
+})
+export type TaskRequest = z.infer<typeof taskRequest>
+
+export const dispatchRequest = strictObject({
+  conversationId: z.uuid().optional(),
+  messageId: z.uuid().optional(),
+  context: text(MAX_PROMPT_LENGTH).optional(),
+  repository: filledText(4000),
+  baseRef: filledText(1000).optional(),
+  goalId: z.uuid().optional(),
+  concurrency: concurrency.optional(),
+  costCeilingUsd: costCeilingUsd.optional(),
+  setup: commands.optional(),
+  validate: commands.optional(),
+  profile: filledText(200).optional(),
+  tasks: z
+    .array(taskRequest)
+    .min(1, 'must hold at least one task')
+    .max(MAX_TASKS, `must hold at most ${MAX_TASKS} tasks`),
+}).meta({ id: 'DispatchRequest' })
+export type DispatchRequest = z.infer<typeof dispatchRequest>
+
+export const budgetChange = strictObject({
+  concurrency: concurrency.optional(),
+  costCeilingUsd: costCeilingUsd.optional(),
+})
+export type BudgetChange = z.infer<typeof budgetChange>
+
+export const cancelMode = z.enum(['checkpoint', 'drain'])
+export type CancelMode = z.infer<typeof cancelMode>
+
+/** A task with every default filled in: what a child is asked to do. */
+export type Task = Omit<TaskRequest, 'id' | 'title' | 'setup' | 'validate' | 'profile'> & {
+  id: string
+  title: string
+  setup: string[]
+  validate: string[]
+  profile: string
+}
+
+export const isWriting = (task: Pick<Task, 'action'>): boolean => task.action === 'implement'

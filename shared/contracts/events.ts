@@ -1,0 +1,94 @@
+import { z } from 'zod'
+import { message } from './chat.ts'
+import { childReceipt, dispatchReceipt, failure, time } from './receipts.ts'
+
+const event = <Type extends string, Data extends z.ZodType>(type: Type, data: Data) =>
+  z.object({ type: z.literal(type), data })
+
+/** The parts of a receipt that change. Replaying a child's events over one another gives their stored values. */
+export const childFacts = childReceipt.pick({
+  state: true,
+  attempt: true,
+  generation: true,
+  blockedBy: true,
+  checkpoint: true,
+  result: true,
+  publication: true,
+  error: true,
+})
+export type ChildFacts = z.infer<typeof childFacts>
+
+export const dispatchFacts = dispatchReceipt.pick({
+  state: true,
+  concurrency: true,
+  costCeilingUsd: true,
+  cancelMode: true,
+})
+export type DispatchFacts = z.infer<typeof dispatchFacts>
+
+export const leaseState = z.enum(['reserved', 'granted', 'released'])
+
+export const journalEvent = z.discriminatedUnion('type', [
+  event('message.created', message),
+  event('message.finished', message),
+  event('dispatch.created', dispatchFacts),
+  event('dispatch.changed', dispatchFacts.partial()),
+  event('child.created', childFacts.extend({ taskId: z.string(), title: z.string() })),
+  event('child.changed', childFacts.partial()),
+  event('attempt.judged', z.object({ attempt: z.int(), error: failure.nullable() })),
+  event(
+    'lease.changed',
+    z.object({
+      id: z.uuid(),
+      generation: z.int(),
+      state: leaseState,
+      hostId: z.uuid().nullable(),
+      stopReason: z.string().nullable(),
+    }),
+  ),
+])
+export type JournalEvent = z.infer<typeof journalEvent>
+
+export const harnessEvent = z.discriminatedUnion('type', [
+  event('harness.text', z.object({ text: z.string() })),
+  event(
+    'harness.tool',
+    z.object({
+      callId: z.string(),
+      tool: z.string(),
+      status: z.enum(['running', 'completed', 'error']),
+      title: z.string(),
+      output: z.string().nullable(),
+    }),
+  ),
+  event(
+    'harness.terminal',
+    z.object({
+      phase: z.enum(['setup', 'harness', 'validate']),
+      callId: z.string().nullable(),
+      text: z.string(),
+    }),
+  ),
+  event('harness.plan', z.object({ steps: z.array(z.object({ content: z.string(), status: z.string() })) })),
+  /** The host's own words about a lease: output was cut, a checkpoint failed, the gateway is away. */
+  event('host.notice', z.object({ text: z.string() })),
+])
+export type HarnessEvent = z.infer<typeof harnessEvent>
+
+export const outputEvent = z.discriminatedUnion('type', [
+  ...harnessEvent.options,
+  event('message.delta', z.object({ messageId: z.uuid(), text: z.string() })),
+])
+export type OutputEvent = z.infer<typeof outputEvent>
+
+export const streamEvent = z.intersection(
+  z.object({
+    id: z.int(),
+    at: time,
+    conversationId: z.uuid(),
+    dispatchId: z.uuid().nullable(),
+    childId: z.uuid().nullable(),
+  }),
+  z.discriminatedUnion('type', [...journalEvent.options, ...outputEvent.options]),
+)
+export type StreamEvent = z.infer<typeof streamEvent>

@@ -1,0 +1,57 @@
+import { z } from 'zod'
+import { leaseState } from './events.ts'
+import { time, usage } from './receipts.ts'
+
+export const laneView = z.object({ name: z.string(), models: z.array(z.string()), usage })
+
+export const hostView = z.object({
+  id: z.uuid(),
+  name: z.string(),
+  pool: z.string(),
+  state: z.enum(['ready', 'draining', 'lost', 'gone']),
+  slots: z.int(),
+  /** Why the host has no sandbox, or null when it has one. */
+  sandboxProblem: z.string().nullable(),
+  seenAt: time,
+})
+export type HostView = z.infer<typeof hostView>
+
+export const leaseView = z.object({
+  id: z.uuid(),
+  dispatchId: z.uuid(),
+  childId: z.uuid(),
+  generation: z.int(),
+  state: leaseState,
+  pool: z.string(),
+  hostId: z.uuid().nullable(),
+  createdAt: time,
+})
+export type LeaseView = z.infer<typeof leaseView>
+
+export const requestOutcome = z.enum(['open', 'succeeded', 'refused', 'broken', 'cancelled', 'orphaned'])
+export type RequestOutcome = z.infer<typeof requestOutcome>
+
+export const requestView = z.object({
+  id: z.uuid(),
+  attempt: z.int().nullable(),
+  lane: z.string(),
+  requestedModel: z.string(),
+  servedModel: z.string().nullable(),
+  outcome: requestOutcome,
+  inputTokens: z.int().nullable(),
+  cachedInputTokens: z.int().nullable(),
+  outputTokens: z.int().nullable(),
+  reasoningTokens: z.int().nullable(),
+  costUsd: z.number().nullable(),
+  estimated: z.boolean(),
+  createdAt: time,
+})
+export type RequestView = z.infer<typeof requestView>
+
+export const auditReport = z.object({
+  dispatches: z.int(),
+  children: z.int(),
+  events: z.int(),
+  differences: z.array(z.object({ id: z.string(), message: z.string() })),
+})
+export type AuditReport = z.infer<typeof auditReport>

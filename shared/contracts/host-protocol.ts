@@ -1,0 +1,127 @@
+import { z } from 'zod'
+import { filledText } from '../parse.ts'
+import { harnessEvent } from './events.ts'
+import { commandResult, failure, sandboxMode } from './receipts.ts'
+
+/** The most that a checkpoint's bundle, or its conversation, may weigh. */
+export const MAX_BLOB_BYTES = 100 * 1024 * 1024
+
+export const digest = z.string().regex(/^sha256:[0-9a-f]{64}$/)
+const commit = z.string().regex(/^[0-9a-f]{40}$/)
+
+export const checkpointManifest = z.object({
+  /** The base commit with every dependency merged in: where this child's own work begins. */
+  start: commit,
+  /** The last commit made. */
+  head: commit,
+  /** A commit on top of `head` that holds the uncommitted files. */
+  snapshot: commit,
+  /** A git bundle of `snapshot`, less the base commit's history. */
+  bundle: digest,
+  conversation: digest.nullable(),
+  /** The attempt whose brief the conversation has been given. */
+  attemptId: z.uuid(),
+  workedMs: z.int(),
+  /** The harness's last words. Set only once it has finished and all of its work is in `head`. */
+  summary: z.string().nullable(),
+})
+export type CheckpointManifest = z.infer<typeof checkpointManifest>
+
+export const assignment = z.object({
+  leaseId: z.uuid(),
+  generation: z.int(),
+  dispatchId: z.uuid(),
+  childId: z.uuid(),
+  attemptId: z.uuid(),
+  taskId: z.string(),
+  title: z.string(),
+  gatewayKey: z.string(),
+  sandbox: sandboxMode,
+  /** Names the host's mirror. Hosts never learn the repository's address, which may hold credentials. */
+  repositoryKey: z.string().regex(/^[0-9a-f]+$/),
+  baseCommit: commit,
+  dependencies: z.array(z.object({ taskId: z.string(), commit, bundle: digest })),
+  checkpoint: z.object({ digest, manifest: checkpointManifest }).nullable(),
+  brief: z.string(),
+  /** Why the checkpoint's work was not accepted, unless its conversation has been told already. */
+  feedback: z.string().nullable(),
+  setup: z.array(z.string()),
+  validate: z.array(z.string()),
+  env: z.record(z.string(), z.string()),
+  harness: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('opencode'), perProcess: z.int() }),
+    z.object({ kind: z.literal('command'), command: z.array(z.string()) }),
+    /** The profile was taken out of the config after the dispatch was made. */
+    z.object({ kind: z.literal('missing'), profile: z.string() }),
+  ]),
+  model: z.object({ name: z.string(), contextTokens: z.int(), maxOutputTokens: z.int() }),
+  timeouts: z.object({
+    silenceMs: z.number(),
+    deadlineMs: z.number(),
+    commandMs: z.number(),
+    checkpointMs: z.number(),
+  }),
+})
+export type Assignment = z.infer<typeof assignment>
+
+export const stopReason = z.enum(['cancelled', 'cost_ceiling', 'host_shutdown', 'host_lost', 'no_host'])
+export type StopReason = z.infer<typeof stopReason>
+
+/** How a lease ended, as its host saw it. The verdict is the control plane's. */
+export const outcome = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('worked'), validation: z.array(commandResult) }),
+  z.object({ kind: z.literal('failed'), error: failure }),
+  /** The host, not the task, was at fault, so another lease may do better. */
+  z.object({ kind: z.literal('interrupted'), message: z.string() }),
+  z.object({ kind: z.literal('stopped') }),
+])
+export type Outcome = z.infer<typeof outcome>
+
+export const report = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('output'), events: z.array(harnessEvent) }),
+  z.object({ kind: z.literal('started') }),
+  z.object({ kind: z.literal('checkpoint'), parent: digest.nullable(), manifest: checkpointManifest }),
+  z.object({ kind: z.literal('saving') }),
+  z.object({ kind: z.literal('finished'), outcome }),
+  z.object({ kind: z.literal('released') }),
+])
+export type Report = z.infer<typeof report>
+
+/** Reports are numbered from 1 within a lease, so a batch can be sent again without being applied again. */
+export const reportBatch = z.object({ generation: z.int(), first: z.int().min(1), reports: z.array(report) })
+export type ReportBatch = z.infer<typeof reportBatch>
+
+export const reportReceipt = z.object({
+  /** Whether the dispatch has children yet to start, for which a warm harness process is worth keeping. */
+  moreToCome: z.boolean(),
+})
+export type ReportReceipt = z.infer<typeof reportReceipt>
+
+export const joinRequest = z.object({
+  id: z.uuid(),
+  /** The process that ran in this host's folder before, whose leases need not wait to time out. */
+  replaces: z.uuid().nullable(),
+  name: filledText(200),
+  pool: filledText(200).optional(),
+  slots: z.int().min(1).max(100_000).optional(),
+  sandboxProblem: filledText(4000).nullable(),
+})
+export type JoinRequest = z.infer<typeof joinRequest>
+
+/** A heartbeat. The host says what it holds, and the answer is how that differs from what it should. */
+export const pollRequest = z.object({
+  held: z.array(z.object({ leaseId: z.uuid(), generation: z.int(), stopping: z.boolean() })),
+  draining: z.boolean(),
+})
+export type PollRequest = z.infer<typeof pollRequest>
+
+export const orders = z.object({
+  start: z.array(assignment),
+  stop: z.array(z.uuid()),
+  /** Leases that are no longer this host's. Nothing more about them will be accepted. */
+  drop: z.array(z.uuid()),
+})
+export type Orders = z.infer<typeof orders>
+
+/** Names the lane on every gateway response that a provider caused. A 5xx without it means that the gateway is away. */
+export const LANE_HEADER = 'x-oxfleet-lane'

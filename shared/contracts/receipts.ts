@@ -1,0 +1,167 @@
+import { z } from 'zod'
+import { STATES } from '../lifecycle.ts'
+
+export const time = z.iso.datetime()
+export const state = z.enum(STATES)
+export const sandboxMode = z.enum(['required', 'none'])
+export type SandboxMode = z.infer<typeof sandboxMode>
+
+const tokens = z.object({
+  inputTokens: z.int(),
+  cachedInputTokens: z.int(),
+  outputTokens: z.int(),
+  reasoningTokens: z.int(),
+})
+export type Tokens = z.infer<typeof tokens>
+
+export const usage = z
+  .object({
+    requests: z.int(),
+    costUsd: z.number(),
+    heldUsd: z.number(),
+    estimated: z.boolean(),
+    raw: tokens,
+    productive: tokens,
+  })
+  .meta({ id: 'Usage' })
+export type Usage = z.infer<typeof usage>
+
+export const blocker = z.object({
+  code: z.enum([
+    'capacity_deferred',
+    'dependency_not_ready',
+    'needs_input',
+    'needs_approval',
+    'paused',
+    'write_scope_conflict',
+    'write_scope_missing',
+    'write_scope_not_allowed',
+    'task_domain_not_allowed',
+    'task_repository_not_allowed',
+    'capability_unavailable',
+    'cloud_quota',
+    'cloud_capacity',
+    'quota_unknown',
+    'cost_ceiling',
+    'lanes_exhausted',
+  ]),
+  resource: z.string().nullable(),
+  scope: z.string().nullable(),
+  limit: z.number().nullable(),
+  used: z.number().nullable(),
+  needed: z.number().nullable(),
+  retryAt: time.nullable(),
+  message: z.string(),
+})
+export type Blocker = z.infer<typeof blocker>
+
+export function blockedBy(code: Blocker['code'], message: string, details: Partial<Blocker> = {}): Blocker {
+  const unknown = { resource: null, scope: null, limit: null, used: null, needed: null, retryAt: null }
+  return { code, ...unknown, ...details, message }
+}
+
+export const failure = z.object({ code: z.string(), message: z.string() })
+export type Failure = z.infer<typeof failure>
+
+export const commandResult = z.object({
+  command: z.string(),
+  /** Null when a signal or the timeout ended it. */
+  exitCode: z.int().nullable(),
+  timedOut: z.boolean(),
+  durationMs: z.int(),
+  /** The end of its output. */
+  output: z.string(),
+})
+export type CommandResult = z.infer<typeof commandResult>
+
+export const childResult = z.object({
+  /** Null when there is nothing to publish: the work was not accepted, or the task is read-only. */
+  branch: z.string().nullable(),
+  commit: z.string(),
+  validation: z.array(commandResult),
+  summary: z.string(),
+})
+export type ChildResult = z.infer<typeof childResult>
+
+export const publication = z.object({
+  state: z.enum(['pending', 'published', 'failed']),
+  pullRequest: z.object({ number: z.int(), url: z.string(), base: z.string() }).nullable(),
+  error: failure.nullable(),
+})
+export type Publication = z.infer<typeof publication>
+
+export const childReceipt = z
+  .object({
+    id: z.uuid(),
+    dispatchId: z.uuid(),
+    taskId: z.string(),
+    conversationId: z.uuid(),
+    messageId: z.uuid(),
+    state,
+    attempt: z.int(),
+    generation: z.int(),
+    profile: z.string(),
+    title: z.string(),
+    dependsOn: z.array(z.string()),
+    sandbox: sandboxMode,
+    issue: z.object({ number: z.int(), url: z.string() }).nullable(),
+    blockedBy: blocker.nullable(),
+    checkpoint: z.object({ digest: z.string(), at: time }).nullable(),
+    result: childResult.nullable(),
+    publication: publication.nullable(),
+    error: failure.nullable(),
+    usage,
+    createdAt: time,
+    startedAt: time.nullable(),
+    finishedAt: time.nullable(),
+  })
+  .meta({ id: 'ChildReceipt' })
+export type ChildReceipt = z.infer<typeof childReceipt>
+
+export const dispatchReceipt = z
+  .object({
+    id: z.uuid(),
+    state,
+    conversationId: z.uuid(),
+    messageId: z.uuid(),
+    snapshotDigest: z.string(),
+    repository: z.string(),
+    baseRef: z.string(),
+    baseCommit: z.string(),
+    sandbox: sandboxMode,
+    resumes: z.uuid().nullable(),
+    cancelMode: z.enum(['checkpoint', 'drain']).nullable(),
+    counts: z.record(state, z.int()),
+    concurrency: z.int(),
+    costCeilingUsd: z.number(),
+    usage,
+    createdAt: time,
+    finishedAt: time.nullable(),
+  })
+  .meta({ id: 'DispatchReceipt' })
+export type DispatchReceipt = z.infer<typeof dispatchReceipt>
+
+export const pageRequest = z.object({
+  limit: z.coerce.number().int().min(1).max(1000).default(100),
+  cursor: z.coerce.number('is not a cursor from an earlier page').int().min(0).optional(),
+})
+export type PageRequest = z.infer<typeof pageRequest>
+
+export const pageOf = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), next: z.string().nullable() })
+
+export interface Page<Item> {
+  items: Item[]
+  next: string | null
+}
+
+export const problem = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.string(),
+    detail: z.string(),
+    errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+  })
+  .meta({ id: 'Problem' })

@@ -1,0 +1,48 @@
+import { closest, distance } from 'fastest-levenshtein'
+import { z } from 'zod'
+import { type FieldError, invalidFields } from './errors.ts'
+import { clip } from './text.ts'
+
+/** Parses input from outside, or throws an error that names each wrong field and its cause. */
+export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown, code: string): z.output<Schema> {
+  const result = schema.safeParse(input, {
+    error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined),
+  })
+  if (result.success) return result.data
+  throw invalidFields(code, result.error.issues.flatMap(describe))
+}
+
+function describe(issue: z.core.$ZodIssue): FieldError[] {
+  if (issue.code !== 'unrecognized_keys') return [{ field: z.core.toDotPath(issue.path), message: issue.message }]
+  const messages = issue.message.split('\n')
+  return issue.keys.map((key, index) => ({
+    field: z.core.toDotPath([...issue.path, clip(key, 80)]),
+    message: messages[index] ?? issue.message,
+  }))
+}
+
+/** An object that refuses unknown keys and suggests the likely spelling. */
+export function strictObject<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? issue.keys.map((key) => `is not a known key${suggest(key, Object.keys(shape))}`).join('\n')
+        : undefined,
+  })
+}
+
+export function suggest(word: string, known: readonly string[]): string {
+  if (known.length === 0 || word.length > 200) return ''
+  const nearest = closest(word, known)
+  return distance(word, nearest) <= Math.max(2, word.length / 3) ? `; did you mean "${nearest}"?` : ''
+}
+
+/** A user's text. NUL is refused because neither Postgres nor a command line can carry it. */
+export const text = (maxLength: number) =>
+  z
+    .string()
+    .max(maxLength, `must be at most ${maxLength} characters long`)
+    .refine((value) => !value.includes('\0'), 'must not contain a NUL character')
+
+export const filledText = (maxLength: number) =>
+  text(maxLength).refine((value) => value.trim() !== '', 'must not be empty')

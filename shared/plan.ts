@@ -1,0 +1,89 @@
+import { DEFAULT_PROFILE, explainNoLane, lanesServing } from './config/resolve.ts'
+import type { Budgets, Config } from './config/schema.ts'
+import type { DispatchRequest, Task } from './contracts/dispatch-request.ts'
+import type { SandboxMode } from './contracts/receipts.ts'
+import { type FieldError, invalidFields, OxfleetError } from './errors.ts'
+import { suggest } from './parse.ts'
+import { orderTasks } from './task-graph.ts'
+import { clip, oneLine } from './text.ts'
+
+/** A dispatch request with every default filled in and every rule checked that needs no stored state. */
+export interface Plan {
+  tasks: Task[]
+  /** Task ids. Each wave depends only on earlier ones. */
+  waves: string[][]
+  concurrency: number
+  costCeilingUsd: number
+  sandbox: SandboxMode
+  env: Record<string, string>
+}
+
+export function planDispatch(request: DispatchRequest, config: Config): Plan {
+  const address = (url: string) => url.replace(/(\/?\.git)?\/*$/, '')
+  const defaults = config.repositories.find(({ url }) => address(url) === address(request.repository))
+  const tasks = request.tasks.map(
+    (task, index): Task => ({
+      ...task,
+      id: task.id ?? `task-${index + 1}`,
+      title: task.title?.trim() ? task.title : titleOf(task.prompt),
+      dependsOn: [...new Set(task.dependsOn)],
+      setup: task.setup ?? request.setup ?? defaults?.setup ?? [],
+      validate: task.validate ?? request.validate ?? defaults?.validate ?? [],
+      profile: task.profile ?? request.profile ?? DEFAULT_PROFILE,
+    }),
+  )
+  const waves = orderTasks(tasks).map((wave) => wave.map(({ id }) => id))
+  const problems = [...findUnknownNames(request, config)]
+  if (problems.length > 0) throw invalidFields('invalid_request', problems)
+
+  const { budgets } = config
+  const concurrency = request.concurrency ?? budgets.chatConcurrency
+  checkConcurrency(concurrency, request.costCeilingUsd !== undefined, budgets)
+  return {
+    tasks,
+    waves,
+    concurrency,
+    costCeilingUsd: request.costCeilingUsd ?? budgets.dispatchCostUsd,
+    sandbox: defaults?.sandbox ?? config.sandbox,
+    env: defaults?.env ?? {},
+  }
+}
+
+export const titleOf = (text: string): string => clip(oneLine(text.trim().split('\n', 1).join('')), 72)
+
+function* findUnknownNames(request: DispatchRequest, config: Config): Iterable<FieldError> {
+  const profiles = config.profiles.map(({ name }) => name)
+  const lanes = config.lanes.map(({ name }) => name)
+  function* check(field: string, kind: string, known: string[], name: string | undefined) {
+    if (name === undefined || known.includes(name)) return
+    yield { field, message: `there is no ${kind} "${name}"${suggest(name, known)}` }
+  }
+  yield* check('profile', 'profile', profiles, request.profile)
+  for (const [index, task] of request.tasks.entries()) {
+    yield* check(`tasks[${index}].profile`, 'profile', profiles, task.profile)
+    for (const lane of task.lanes) yield* check(`tasks[${index}].lanes`, 'lane', lanes, lane)
+  }
+}
+
+export function checkConcurrency(concurrency: number, hasOwnCeiling: boolean, budgets: Budgets): void {
+  const refuse = (message: string) => invalidFields('concurrency_not_allowed', [{ field: 'concurrency', message }])
+  if (concurrency > budgets.chatConcurrencyMax) {
+    throw refuse(
+      `${concurrency} is above the limit of ${budgets.chatConcurrencyMax}; the operator can raise budgets.chatConcurrencyMax`,
+    )
+  }
+  if (concurrency > budgets.chatConcurrency && !hasOwnCeiling) {
+    throw refuse(`more than ${budgets.chatConcurrency} needs an explicit costCeilingUsd (--cost-ceiling)`)
+  }
+}
+
+/** OpenCode cannot take one step without a model. A command may need none. */
+export function checkLanes(tasks: readonly Task[], config: Config): void {
+  for (const task of tasks) {
+    const profile = config.profiles.find(({ name }) => name === task.profile)
+    const model = profile?.model ?? config.model
+    if (profile?.harness === 'opencode' && lanesServing(config, model, task.lanes).length === 0) {
+      throw new OxfleetError('no_lane', `Task "${task.id}" needs a model. ${explainNoLane(config, model)}`)
+    }
+  }
+}

@@ -1,0 +1,63 @@
+import { setTimeout } from 'node:timers/promises'
+
+/** Resolves after `ms`, or as soon as `signal` aborts. It never rejects. */
+export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  await setTimeout(ms, undefined, { signal }).catch(() => {})
+}
+
+/** Waits for `work`, but no longer than `ms`. The work itself goes on. */
+export async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
+  const done = new AbortController()
+  await Promise.race([work, pause(ms, done.signal)]).finally(() => done.abort())
+}
+
+/** Doubles from `firstMs` up to `maxMs`. The jitter keeps a fleet that failed together from returning together. */
+export function backoffMs(tries: number, firstMs: number, maxMs: number, random = Math.random): number {
+  return Math.min(maxMs, firstMs * 2 ** tries) * (0.5 + random() / 2)
+}
+
+export interface Stoppable {
+  stop(): Promise<void>
+}
+
+/** Runs `work` now and then again `ms` after each run ends, so runs never overlap. */
+export function every(ms: number, work: () => Promise<unknown>, onError: (error: unknown) => void): Stoppable {
+  const stopped = new AbortController()
+  const loop = (async () => {
+    while (!stopped.signal.aborted) {
+      await work().catch(onError)
+      await pause(ms, stopped.signal)
+    }
+  })()
+  return {
+    async stop() {
+      stopped.abort()
+      await loop
+    },
+  }
+}
+
+/** Runs the work that is given to it one piece at a time, in order. */
+export function inTurn(): <T>(work: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve()
+  return (work) => {
+    const result = last.then(work)
+    last = result.catch(() => {})
+    return result
+  }
+}
+
+/** A wake-up that is not lost when it comes just before the wait. */
+export class Bell {
+  #rung = new AbortController()
+
+  ring = (): void => this.#rung.abort()
+
+  async wait(ms: number, signal?: AbortSignal): Promise<void> {
+    if (signal?.aborted) return
+    signal?.addEventListener('abort', this.ring)
+    await pause(ms, this.#rung.signal)
+    signal?.removeEventListener('abort', this.ring)
+    this.#rung = new AbortController()
+  }
+}

@@ -1,0 +1,58 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Decision } from '../../db/admission/apply-admissions.ts'
+import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
+import { awaitingDependencies } from '../../shared/blockers.ts'
+import type { Config } from '../../shared/config/schema.ts'
+import type { Blocker } from '../../shared/contracts/receipts.ts'
+import { Capacity } from './capacity.ts'
+import { findSpentCeiling } from './ceilings.ts'
+import { findDoomed } from './find-doomed.ts'
+
+/** Decides which waiting children start, and why each of the others waits. It gives only what would change. */
+export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): Decision[] {
+  const decisions: Decision[] = []
+  const wait = (child: WaitingChild, state: 'queued' | 'quota-blocked', blockedBy: Blocker) => {
+    if (child.state !== state || !isDeepStrictEqual(child.blockedBy, blockedBy)) decisions.push({ child, state, blockedBy })
+  }
+
+  const doomed = findDoomed(snapshot.unmet)
+  const unmet = new Map(snapshot.unmet.map(({ childId }): [string, string[]] => [childId, []]))
+  for (const { childId, taskId } of snapshot.unmet) unmet.get(childId)?.push(taskId)
+  const lines = new Map(
+    snapshot.dispatches.map((dispatch) => {
+      const ready: WaitingChild[] = []
+      return [dispatch.id, { dispatch, ready, ceiling: findSpentCeiling(dispatch.account, snapshot.today, config, now) }]
+    }),
+  )
+  for (const child of snapshot.waiting) {
+    const [error, needs, line] = [doomed.get(child.id), unmet.get(child.id), lines.get(child.dispatchId)]
+    if (error) decisions.push({ child, state: 'failed', error })
+    else if (needs) wait(child, 'queued', awaitingDependencies(needs))
+    else if (line?.ceiling) wait(child, 'quota-blocked', line.ceiling)
+    else line?.ready.push(child)
+  }
+
+  // Each lease goes to the dispatch that holds the fewest, so a large one cannot starve those that came later.
+  const capacity = new Capacity(snapshot, config)
+  const contenders = [...lines.values()]
+  while (contenders.length > 0) {
+    const line = contenders.reduce((a, b) => (capacity.leasesOf(b.dispatch) < capacity.leasesOf(a.dispatch) ? b : a))
+    const child = line.ready.find((child) => typeof capacity.find(line.dispatch, child) === 'string')
+    const pool = child && capacity.find(line.dispatch, child)
+    if (child && typeof pool === 'string') {
+      capacity.take(line.dispatch, child, pool)
+      line.ready.splice(line.ready.indexOf(child), 1)
+      decisions.push({ child, state: 'admitted', pool })
+    } else {
+      contenders.splice(contenders.indexOf(line), 1)
+    }
+  }
+
+  for (const { dispatch, ready } of lines.values()) {
+    for (const child of ready) {
+      const lack = capacity.find(dispatch, child)
+      if (typeof lack !== 'string') wait(child, 'queued', lack)
+    }
+  }
+  return decisions
+}

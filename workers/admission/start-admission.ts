@@ -1,0 +1,39 @@
+import { applyAdmissions } from '../../db/admission/apply-admissions.ts'
+import { listWaitingConversations, loadAdmissionSnapshot } from '../../db/admission/load-snapshot.ts'
+import { change, takeTurn } from '../../db/change.ts'
+import { consume } from '../../db/redis/consume.ts'
+import { heartbeat } from '../../shared/config/heartbeat.ts'
+import { warnOf } from '../../shared/log.ts'
+import { every, inTurn, type Stoppable } from '../../shared/timing.ts'
+import type { WorkerContext } from '../worker-context.ts'
+import { admit } from './admit.ts'
+
+const SAFETY_NET_MS = 2000
+
+export function startAdmission({ store, config, log }: WorkerContext): Stoppable[] {
+  async function pass(): Promise<void> {
+    const conversationIds = await listWaitingConversations(store.db)
+    if (conversationIds.length === 0) return
+    await change(store, conversationIds, async (change) => {
+      await takeTurn(change, 'admission')
+      const snapshot = await loadAdmissionSnapshot(change.tx, conversationIds, change.now, heartbeat(config).lateAfterMs)
+      await applyAdmissions(change, admit(snapshot, config, change.now))
+    })
+  }
+
+  // All wake-ups that arrive during one pass are answered by the next.
+  const next = inTurn()
+  let upcoming: Promise<void> | undefined
+  const requestPass = () => {
+    upcoming ??= next(() => {
+      upcoming = undefined
+      return pass()
+    })
+    return upcoming
+  }
+
+  return [
+    consume(store.queues, 'admission', { concurrency: 200, log }, requestPass),
+    every(SAFETY_NET_MS, requestPass, warnOf(log, 'admission failed')),
+  ]
+}

@@ -1,0 +1,68 @@
+import type { Verdict } from '../../db/leases/settle-lease.ts'
+import type { Outcome, StopReason } from '../../shared/contracts/host-protocol.ts'
+import type { ChildResult, CommandResult, Failure } from '../../shared/contracts/receipts.ts'
+import { describeFailedCommand } from '../../shared/failed-command.ts'
+
+/** What the control plane found in the stored bundle, with its own git. */
+export type Work = { commit: string; summary: string; changesFiles: boolean } | { problem: string }
+
+export interface Evidence {
+  /** Null when the host never said how the lease ended. */
+  outcome: Outcome | null
+  stopReason: StopReason | null
+  work: Work | undefined
+  isWriting: boolean
+  validate: readonly string[]
+  branch: string
+  retriesLeft: number
+  hostLossesLeft: number
+}
+
+/** These would only fail the same way again. */
+const NOT_RETRIED = ['merge_conflict', 'sandbox_unavailable', 'checkpoint_failed']
+
+export function judge(evidence: Evidence): Verdict {
+  const { outcome, stopReason, work } = evidence
+  const reject = (error: Failure, result: ChildResult | null = null): Verdict => ({
+    kind: 'reject',
+    error,
+    result,
+    retry: evidence.retriesLeft > 0 && !NOT_RETRIED.includes(error.code),
+  })
+
+  if (outcome?.kind === 'stopped' || (stopReason === 'cost_ceiling' && outcome?.kind === 'failed')) {
+    return { kind: 'continue', hostLost: false }
+  }
+  if (outcome === null || outcome.kind === 'interrupted') {
+    if (evidence.hostLossesLeft > 0) return { kind: 'continue', hostLost: true }
+    const last = outcome?.message ?? 'Its host stopped answering.'
+    const message = `It was interrupted more often than recovery.maxHostLosses allows. The last time: ${last}`
+    return { kind: 'reject', error: { code: 'host_lost', message }, result: null, retry: false }
+  }
+  if (outcome.kind === 'failed') return reject(outcome.error)
+  if (!work || 'problem' in work) {
+    return reject({ code: 'work_unreadable', message: `Its work cannot be read: ${work?.problem ?? 'none was stored'}` })
+  }
+
+  const result = { branch: null, commit: work.commit, validation: outcome.validation, summary: work.summary }
+  const error = checkDiff(evidence, work) ?? checkValidation(evidence.validate, outcome.validation)
+  if (error) return reject(error, result)
+  return { kind: 'accept', result: { ...result, branch: evidence.isWriting ? evidence.branch : null } }
+}
+
+function checkDiff({ isWriting }: Evidence, work: { summary: string; changesFiles: boolean }): Failure | undefined {
+  const said = work.summary.trim()
+  if (isWriting && !work.changesFiles) {
+    return { code: 'no_changes', message: `The harness changed no file.${said && ` Its last words:\n${said}`}` }
+  }
+  if (!isWriting && work.changesFiles) return { code: 'read_only_changed', message: 'A read-only task changed files.' }
+  if (!isWriting && !said) return { code: 'no_report', message: 'A read-only task ended without a report.' }
+  return undefined
+}
+
+function checkValidation(commands: readonly string[], results: readonly CommandResult[]): Failure | undefined {
+  const failed = results.find(({ exitCode }) => exitCode !== 0)
+  if (failed) return { code: 'validation_failed', message: describeFailedCommand(failed) }
+  const skipped = commands.find((command, index) => results[index]?.command !== command)
+  return skipped === undefined ? undefined : { code: 'validation_failed', message: `"${skipped}" was not run.` }
+}

@@ -1,0 +1,35 @@
+import { collectStrayBlobs } from '../../db/blobs/blobs.ts'
+import { failOrphanedReplies } from '../../db/chat/replies.ts'
+import { fenceStrandedLeases, markLostHosts } from '../../db/hosts/membership.ts'
+import { RENEW_MS, settleOrphanedHolds } from '../../db/ledger/holds.ts'
+import { consume } from '../../db/redis/consume.ts'
+import { heartbeat } from '../../shared/config/heartbeat.ts'
+import { warnOf } from '../../shared/log.ts'
+import { every, type Stoppable } from '../../shared/timing.ts'
+import type { WorkerContext } from '../worker-context.ts'
+import { runChildJob, runDispatchJob } from './flow-jobs.ts'
+import { reconcileJobs } from './reconcile.ts'
+
+export function startMonitoring(context: WorkerContext): Stoppable[] {
+  const { store, config, log } = context
+
+  async function fenceLostHosts(): Promise<void> {
+    for (const host of await markLostHosts(store.db, heartbeat(config).lostAfterMs)) log.warn({ host }, 'a host is lost')
+    await fenceStrandedLeases(store)
+  }
+
+  async function settleOrphans(): Promise<void> {
+    await settleOrphanedHolds(store.db)
+    await failOrphanedReplies(store)
+  }
+
+  // The sweeps run on timers of this process, because a timer in Redis would be lost with all that it guards.
+  return [
+    consume(store.queues, 'children', { concurrency: 8, log }, (job) => runChildJob(context, job)),
+    consume(store.queues, 'dispatches', { concurrency: 2, log }, (job) => runDispatchJob(context, job)),
+    every(1000, () => reconcileJobs(store, new Date()), warnOf(log, 'jobs could not be reconciled')),
+    every(1000, fenceLostHosts, warnOf(log, 'hosts could not be checked')),
+    every(RENEW_MS, settleOrphans, warnOf(log, 'orphaned requests could not be settled')),
+    every(3_600_000, () => collectStrayBlobs(store.db), warnOf(log, 'blobs could not be collected')),
+  ]
+}
