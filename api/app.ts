@@ -27,7 +27,10 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
   const onError = answerWithProblem(api.log)
   app.onError(onError)
   app.notFound((c) =>
-    onError(new OxfleetError('not_found', `There is no route ${c.req.method} ${c.req.path}.`, { status: 404 }), c),
+    onError(
+      new OxfleetError('not_found', `There is no route ${c.req.method} ${c.req.path}.`, { status: 404 }),
+      c,
+    ),
   )
   app.use(async (c, next) => {
     if (!api.stopping.aborted) return next()
@@ -46,7 +49,9 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
   const limit = bodyLimit({
     maxSize: MAX_BLOB_BYTES,
     onError() {
-      throw new OxfleetError('body_too_large', `A body may be at most ${MAX_BLOB_BYTES / 2 ** 20} MiB.`, { status: 413 })
+      throw new OxfleetError('body_too_large', `A body may be at most ${MAX_BLOB_BYTES / 2 ** 20} MiB.`, {
+        status: 413,
+      })
     },
   })
   // The gateway also takes leases' keys, so it checks its own callers.
@@ -61,6 +66,10 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
   hostRoutes(app, api)
   queueBoard(app, api.store.queues)
   app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' })
-  app.doc31('/openapi.json', { openapi: '3.1.0', info: { title: 'Oxfleet', version: packageVersion() }, security: [{ token: [] }] })
+  app.doc31('/openapi.json', {
+    openapi: '3.1.0',
+    info: { title: 'Oxfleet', version: packageVersion() },
+    security: [{ token: [] }],
+  })
   return app
 }

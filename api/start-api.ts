@@ -45,7 +45,11 @@ export async function startApi(options: ApiOptions): Promise<Stoppable & { url: 
     throw error
   })
   const { everyMs, lateAfterMs } = heartbeat(config)
-  const listening = every(everyMs / 3, () => noteListening(store.db, lateAfterMs / 2), warnOf(log, 'Postgres is unavailable'))
+  const listening = every(
+    everyMs / 3,
+    () => noteListening(store.db, lateAfterMs / 2),
+    warnOf(log, 'Postgres is unavailable'),
+  )
 
   return {
     url,

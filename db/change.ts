@@ -62,7 +62,8 @@ export async function change<T>(
     }
 
     const value = await work(open)
-    for (const id of new Set(recorded.map(({ dispatchId }) => dispatchId))) if (id) await refreshDispatch(open, id)
+    for (const id of new Set(recorded.map(({ dispatchId }) => dispatchId)))
+      if (id) await refreshDispatch(open, id)
     await Promise.all([
       insertMany(tx, output, printed),
       insertMany(tx, journal, recorded),

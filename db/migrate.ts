@@ -16,7 +16,10 @@ export async function migrate(databaseUrl: string): Promise<string> {
     await applyMigrations(db, config)
     const applied = await client`select 1 from drizzle.oxfleet_migrations`
     if (applied.length > readMigrationFiles(config).length) {
-      throw new OxfleetError('database_too_new', 'This database was written by a newer Oxfleet; upgrade to open it.')
+      throw new OxfleetError(
+        'database_too_new',
+        'This database was written by a newer Oxfleet; upgrade to open it.',
+      )
     }
     await db.insert(installation).values({}).onConflictDoNothing()
     const [row] = await db.select().from(installation)

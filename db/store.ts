@@ -20,7 +20,9 @@ export interface Store {
 export async function openStore(urls: { databaseUrl: string; redisUrl: string }, log: Log): Promise<Store> {
   const installationId = await migrate(urls.databaseUrl).catch((error) => {
     if (error instanceof OxfleetError) throw error
-    throw new OxfleetError('database_unavailable', `Postgres cannot be used: ${messageOf(error)}`, { cause: error })
+    throw new OxfleetError('database_unavailable', `Postgres cannot be used: ${messageOf(error)}`, {
+      cause: error,
+    })
   })
   const queues = await Queues.open(urls.redisUrl, `oxfleet:${installationId}`, log)
   const client = postgres(urls.databaseUrl, {

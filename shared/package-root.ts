@@ -10,4 +10,5 @@ export function packagePath(...parts: string[]): string {
 }
 
 export const packageVersion = (): string =>
-  z.object({ version: z.string() }).parse(JSON.parse(readFileSync(packagePath('package.json'), 'utf8'))).version
+  z.object({ version: z.string() }).parse(JSON.parse(readFileSync(packagePath('package.json'), 'utf8')))
+    .version

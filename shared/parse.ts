@@ -4,16 +4,22 @@ import { type FieldError, invalidFields } from './errors.ts'
 import { clip } from './text.ts'
 
 /** Parses input from outside, or throws an error that names each wrong field and its cause. */
-export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown, code: string): z.output<Schema> {
+export function parse<Schema extends z.ZodType>(
+  schema: Schema,
+  input: unknown,
+  code: string,
+): z.output<Schema> {
   const result = schema.safeParse(input, {
-    error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined),
+    error: (issue) =>
+      issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined,
   })
   if (result.success) return result.data
   throw invalidFields(code, result.error.issues.flatMap(describe))
 }
 
 function describe(issue: z.core.$ZodIssue): FieldError[] {
-  if (issue.code !== 'unrecognized_keys') return [{ field: z.core.toDotPath(issue.path), message: issue.message }]
+  if (issue.code !== 'unrecognized_keys')
+    return [{ field: z.core.toDotPath(issue.path), message: issue.message }]
   const messages = issue.message.split('\n')
   return issue.keys.map((key, index) => ({
     field: z.core.toDotPath([...issue.path, clip(key, 80)]),

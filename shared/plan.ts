@@ -1,7 +1,7 @@
 import { DEFAULT_PROFILE, explainNoLane, lanesServing } from './config/resolve.ts'
 import type { Budgets, Config } from './config/schema.ts'
 import type { DispatchRequest, Task } from './contracts/dispatch-request.ts'
-import type { SandboxMode } from './contracts/receipts.ts'
+import type { Preview, SandboxMode } from './contracts/receipts.ts'
 import { type FieldError, invalidFields, OxfleetError } from './errors.ts'
 import { suggest } from './parse.ts'
 import { orderTasks } from './task-graph.ts'
@@ -66,7 +66,8 @@ function* findUnknownNames(request: DispatchRequest, config: Config): Iterable<F
 }
 
 export function checkConcurrency(concurrency: number, hasOwnCeiling: boolean, budgets: Budgets): void {
-  const refuse = (message: string) => invalidFields('concurrency_not_allowed', [{ field: 'concurrency', message }])
+  const refuse = (message: string) =>
+    invalidFields('concurrency_not_allowed', [{ field: 'concurrency', message }])
   if (concurrency > budgets.chatConcurrencyMax) {
     throw refuse(
       `${concurrency} is above the limit of ${budgets.chatConcurrencyMax}; the operator can raise budgets.chatConcurrencyMax`,
@@ -77,13 +78,24 @@ export function checkConcurrency(concurrency: number, hasOwnCeiling: boolean, bu
   }
 }
 
-/** OpenCode cannot take one step without a model. A command may need none. */
+/** Why a task cannot be worked under this config. OpenCode takes no step without a model; a command may need none. */
+export function findMissingSetting(task: Pick<Task, 'profile' | 'lanes'>, config: Config) {
+  const profile = config.profiles.find(({ name }) => name === task.profile)
+  if (!profile) return { resource: 'profile', message: `The profile "${task.profile}" is not in the config.` }
+  const model = profile.model ?? config.model
+  if (profile.harness === 'command' || lanesServing(config, model, task.lanes).length > 0) return undefined
+  return { resource: 'lane', message: explainNoLane(config, model) }
+}
+
 export function checkLanes(tasks: readonly Task[], config: Config): void {
   for (const task of tasks) {
-    const profile = config.profiles.find(({ name }) => name === task.profile)
-    const model = profile?.model ?? config.model
-    if (profile?.harness === 'opencode' && lanesServing(config, model, task.lanes).length === 0) {
-      throw new OxfleetError('no_lane', `Task "${task.id}" needs a model. ${explainNoLane(config, model)}`)
-    }
+    const missing = findMissingSetting(task, config)
+    if (missing) throw new OxfleetError('no_lane', `Task "${task.id}" needs a model. ${missing.message}`)
   }
+}
+
+export function previewOf({ tasks, waves, concurrency, costCeilingUsd, sandbox }: Plan): Preview {
+  const validate = [...new Set(tasks.flatMap((task) => task.validate))]
+  const unvalidated = tasks.filter((task) => task.validate.length === 0).length
+  return { tasks: tasks.length, waves, concurrency, costCeilingUsd, sandbox, validate, unvalidated }
 }

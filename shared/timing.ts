@@ -21,7 +21,11 @@ export interface Stoppable {
 }
 
 /** Runs `work` now and then again `ms` after each run ends, so runs never overlap. */
-export function every(ms: number, work: () => Promise<unknown>, onError: (error: unknown) => void): Stoppable {
+export function every(
+  ms: number,
+  work: () => Promise<unknown>,
+  onError: (error: unknown) => void,
+): Stoppable {
   const stopped = new AbortController()
   const loop = (async () => {
     while (!stopped.signal.aborted) {
@@ -60,4 +64,14 @@ export class Bell {
     signal?.removeEventListener('abort', this.ring)
     this.#rung = new AbortController()
   }
+}
+
+/** Stops waiting for `work` when `signal` aborts. The work itself goes on. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const onAbort = () => reject(signal.reason)
+    if (signal.aborted) onAbort()
+    signal.addEventListener('abort', onAbort)
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', onAbort))
+  })
 }

@@ -11,7 +11,11 @@ import { checkLanes, planDispatch } from '../../shared/plan.ts'
 import type { ApiContext } from '../api-context.ts'
 
 /** Everything that can refuse a dispatch does so before anything is stored. */
-export async function acceptDispatch(api: ApiContext, request: DispatchRequest, idempotency: Idempotency): Promise<Made> {
+export async function acceptDispatch(
+  api: ApiContext,
+  request: DispatchRequest,
+  idempotency: Idempotency,
+): Promise<Made> {
   const { store, config, mirrors } = api
   // A repeat gets its receipt even if the branch or the config that it relied on is gone by now.
   const earlier = await findByKey(store.db, idempotency)
@@ -24,6 +28,7 @@ export async function acceptDispatch(api: ApiContext, request: DispatchRequest, 
   ])
   checkLanes(plan.tasks, config)
   const problem = hosts.every((host) => host.sandboxProblem) && hosts[0]?.sandboxProblem
-  if (plan.sandbox === 'required' && problem) throw new OxfleetError('sandbox_unavailable', explainNoSandbox(problem))
+  if (plan.sandbox === 'required' && problem)
+    throw new OxfleetError('sandbox_unavailable', explainNoSandbox(problem))
   return createDispatch(store, { ...idempotency, request, plan, base })
 }

@@ -25,7 +25,9 @@ export function childRoutes(app: App, api: ApiContext): void {
     return { dispatchId, manifest: head.manifest }
   }
 
-  route(app, 'GET /chat/children/:id', { summary: 'The child receipt', returns: childReceipt }, ({ id }) => getChild(db, id))
+  route(app, 'GET /chat/children/:id', { summary: 'The child receipt', returns: childReceipt }, ({ id }) =>
+    getChild(db, id),
+  )
 
   route(
     app,
@@ -68,8 +70,13 @@ export function childRoutes(app: App, api: ApiContext): void {
     },
   )
 
-  route(app, 'POST /chat/children/:id/cancel', { summary: 'Stop one child', returns: childReceipt, status: 202 }, async ({ id }) => {
-    await cancelChild(store, id)
-    return getChild(db, id)
-  })
+  route(
+    app,
+    'POST /chat/children/:id/cancel',
+    { summary: 'Stop one child', returns: childReceipt, status: 202 },
+    async ({ id }) => {
+      await cancelChild(store, id)
+      return getChild(db, id)
+    },
+  )
 }

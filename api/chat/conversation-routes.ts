@@ -31,7 +31,12 @@ export function conversationRoutes(
   route(
     app,
     'POST /chat/conversations',
-    { summary: 'Start a conversation', body: strictObject({ title: filledText(300).optional() }), returns: conversation, status: 201 },
+    {
+      summary: 'Start a conversation',
+      body: strictObject({ title: filledText(300).optional() }),
+      returns: conversation,
+      status: 201,
+    },
     ({ body }) => createConversation(db, body.title),
   )
 

@@ -7,11 +7,18 @@ import { listChildren } from '../../db/dispatches/read-children.ts'
 import { getDispatch, getDispatchRow, listDispatches } from '../../db/dispatches/read-dispatches.ts'
 import { resumeDispatch } from '../../db/dispatches/resume-dispatch.ts'
 import { budgetChange, cancelMode, dispatchRequest } from '../../shared/contracts/dispatch-request.ts'
-import { childReceipt, dispatchReceipt, pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
+import {
+  childReceipt,
+  dispatchReceipt,
+  pageOf,
+  pageRequest,
+  preview,
+} from '../../shared/contracts/receipts.ts'
 import { digestOfJson } from '../../shared/digest.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { strictObject } from '../../shared/parse.ts'
+import { planDispatch, previewOf } from '../../shared/plan.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { streamEvents } from '../http/event-stream.ts'
 import { readJson, route } from '../http/route.ts'
@@ -24,7 +31,8 @@ const headers = z.object({ 'Idempotency-Key': key })
 async function readIdempotency(c: Context): Promise<Idempotency> {
   const { data: idempotencyKey } = key.safeParse(c.req.header('idempotency-key'))
   if (idempotencyKey) return { idempotencyKey, requestDigest: digestOfJson([c.req.path, await readJson(c)]) }
-  const message = 'Send an Idempotency-Key header of 1 to 255 characters, so that a repeat makes no second dispatch.'
+  const message =
+    'Send an Idempotency-Key header of 1 to 255 characters, so that a repeat makes no second dispatch.'
   throw new OxfleetError('idempotency_key_required', message, { status: 400 })
 }
 
@@ -43,26 +51,43 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
 
   route(
     app,
+    'POST /chat/dispatches/preview',
+    { summary: 'What a request would do; nothing is stored', body: dispatchRequest, returns: preview },
+    ({ body }) => previewOf(planDispatch(body, config)),
+  )
+
+  route(
+    app,
     'GET /chat/dispatches',
     { summary: 'Dispatches, newest first', query: pageRequest, returns: pageOf(dispatchReceipt) },
     ({ query }) => listDispatches(db, query),
   )
 
-  route(app, 'GET /chat/dispatches/:id', { summary: 'The parent receipt', returns: dispatchReceipt }, ({ id }) =>
-    getDispatch(db, id),
+  route(
+    app,
+    'GET /chat/dispatches/:id',
+    { summary: 'The parent receipt', returns: dispatchReceipt },
+    ({ id }) => getDispatch(db, id),
   )
 
   route(
     app,
     'GET /chat/dispatches/:id/children',
-    { summary: 'The child receipts, in the order of their tasks', query: pageRequest, returns: pageOf(childReceipt) },
+    {
+      summary: 'The child receipts, in the order of their tasks',
+      query: pageRequest,
+      returns: pageOf(childReceipt),
+    },
     async ({ id, query }) => listChildren(db, (await getDispatchRow(db, id)).id, query),
   )
 
   route(
     app,
     'GET /chat/dispatches/:id/events',
-    { summary: "A dispatch's lifecycle and its harnesses' output, until it is final", returns: 'text/event-stream' },
+    {
+      summary: "A dispatch's lifecycle and its harnesses' output, until it is final",
+      returns: 'text/event-stream',
+    },
     async ({ c, id }) =>
       streamEvents(api, c, {
         conversationId: (await getDispatchRow(db, id)).conversationId,
@@ -99,8 +124,17 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
   route(
     app,
     'POST /chat/dispatches/:id/resume',
-    { summary: 'Continue unfinished children in a new dispatch', headers, body: budgetChange, returns: dispatchReceipt, status: 202 },
+    {
+      summary: 'Continue unfinished children in a new dispatch',
+      headers,
+      body: budgetChange,
+      returns: dispatchReceipt,
+      status: 202,
+    },
     async ({ c, id, body }) =>
-      answer(c, await resumeDispatch(store, id, { ...(await readIdempotency(c)), budgets: body }, config.budgets)),
+      answer(
+        c,
+        await resumeDispatch(store, id, { ...(await readIdempotency(c)), budgets: body }, config.budgets),
+      ),
   )
 }

@@ -11,7 +11,12 @@ const WRITE_EVERY_MS = 40
 const CHECK_EVERY_MS = 250
 
 /** Streams one model reply into its message. It goes on whether or not anybody is reading. */
-export async function streamReply(api: ApiContext, gateway: Gateway, reply: Reply, transcript: Snapshot['messages']) {
+export async function streamReply(
+  api: ApiContext,
+  gateway: Gateway,
+  reply: Reply,
+  transcript: Snapshot['messages'],
+) {
   const { store, config, stopping, log } = api
   const hangUp = new AbortController()
   const news = new Bell()

@@ -8,14 +8,30 @@ import type { ApiContext, App } from '../api-context.ts'
 import { route } from '../http/route.ts'
 
 export function fleetRoutes(app: App, { store: { db }, config }: ApiContext): void {
-  route(app, 'GET /fleet/lanes', { summary: 'The lanes and their usage', returns: pageOf(laneView) }, async () => {
-    const usageOf = await readUsage(db, 'lane', config.lanes.map(({ name }) => name))
-    const items = config.lanes.map(({ name, models }) => ({ name, models: Object.keys(models), usage: usageOf(name) }))
-    return { items, next: null }
-  })
+  route(
+    app,
+    'GET /fleet/lanes',
+    { summary: 'The lanes and their usage', returns: pageOf(laneView) },
+    async () => {
+      const usageOf = await readUsage(
+        db,
+        'lane',
+        config.lanes.map(({ name }) => name),
+      )
+      const items = config.lanes.map(({ name, models }) => ({
+        name,
+        models: Object.keys(models),
+        usage: usageOf(name),
+      }))
+      return { items, next: null }
+    },
+  )
 
-  route(app, 'GET /fleet/hosts', { summary: 'The hosts', query: pageRequest, returns: pageOf(hostView) }, ({ query }) =>
-    listHosts(db, query),
+  route(
+    app,
+    'GET /fleet/hosts',
+    { summary: 'The hosts', query: pageRequest, returns: pageOf(hostView) },
+    ({ query }) => listHosts(db, query),
   )
 
   route(
@@ -25,5 +41,10 @@ export function fleetRoutes(app: App, { store: { db }, config }: ApiContext): vo
     ({ query }) => listLiveLeases(db, query),
   )
 
-  route(app, 'GET /fleet/audit', { summary: 'The journal replayed against the receipts', returns: auditReport }, () => audit(db))
+  route(
+    app,
+    'GET /fleet/audit',
+    { summary: 'The journal replayed against the receipts', returns: auditReport },
+    () => audit(db),
+  )
 }

@@ -14,15 +14,21 @@ export interface Caller {
   lanes?: readonly string[]
 }
 
-export const gatewayKey = ({ id, generation, secret }: LeaseRow): string => `oxl_${id}_${generation}_${secret}`
+export const gatewayKey = ({ id, generation, secret }: LeaseRow): string =>
+  `oxl_${id}_${generation}_${secret}`
 
 const KEY = /^oxl_([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})_(\d+)_/
 
-export async function identifyCaller(api: ApiContext, key: string | undefined, operatorToken: string): Promise<Caller> {
+export async function identifyCaller(
+  api: ApiContext,
+  key: string | undefined,
+  operatorToken: string,
+): Promise<Caller> {
   if (matches(key, operatorToken)) return {}
   const [, leaseId, generation] = KEY.exec(key ?? '') ?? []
   const holder = leaseId ? await findKeyHolder(api.store.db, leaseId) : undefined
-  if (!holder || !matches(key, gatewayKey(holder.lease))) throw unauthorized("Send a lease's key or the operator token.")
+  if (!holder || !matches(key, gatewayKey(holder.lease)))
+    throw unauthorized("Send a lease's key or the operator token.")
   if (!isCurrent(holder.lease, Number(generation))) {
     throw new OxfleetError('stale_generation', "This key's lease has ended.", { status: 401 })
   }

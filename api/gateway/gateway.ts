@@ -74,18 +74,23 @@ export class Gateway {
     await this.#holds.take(caller, row, signal)
 
     const meter = new Meter()
-    const settle = (outcome: RequestOutcome) => this.#holds.settle(row.id, meter.settlement(outcome, model, prepared))
+    const settle = (outcome: RequestOutcome) =>
+      this.#holds.settle(row.id, meter.settlement(outcome, model, prepared))
     try {
       const body = await this.#send(lane, prepared.body, signal)
       listener.onStart?.(lane.name)
       const whole = request.stream ? undefined : readWhole(await body.text(), meter)
-      const withheld = request.stream ? await readStream(body, (part) => meter.see(part), listener.onChunk) : []
+      const withheld = request.stream
+        ? await readStream(body, (part) => meter.see(part), listener.onChunk)
+        : []
       await settle('succeeded')
       for (const chunk of withheld) listener.onChunk(...chunk)
       return whole
     } catch (error) {
       const neverSent = NEVER_SENT.test(codeOf(error) ?? '')
-      await settle(error instanceof LaneError || neverSent ? 'refused' : signal.aborted ? 'cancelled' : 'broken')
+      await settle(
+        error instanceof LaneError || neverSent ? 'refused' : signal.aborted ? 'cancelled' : 'broken',
+      )
       if (error instanceof LaneError || signal.aborted) throw error
       const what = neverSent ? 'cannot be reached' : 'broke off'
       throw new LaneError(lane.name, 502, `${what}: ${this.#quote(lane, messageOf(error))}`)
@@ -99,7 +104,9 @@ export class Gateway {
   #route(caller: Caller, model: string) {
     const { config } = this.#api
     if (caller.model !== undefined && model !== caller.model) {
-      throw new OxfleetError('model_not_allowed', `This key may use only the model "${caller.model}".`, { status: 403 })
+      throw new OxfleetError('model_not_allowed', `This key may use only the model "${caller.model}".`, {
+        status: 403,
+      })
     }
     const [first] = lanesServing(config, model, caller.lanes)
     if (!first) throw new OxfleetError('no_lane', explainNoLane(config, model), { status: 404 })
@@ -121,7 +128,12 @@ export class Gateway {
     if (statusCode === 200) return response.body
     const said = this.#quote(lane, errorMessageOf(await response.body.text().catch(() => '')))
     const status = statusCode >= 400 && statusCode < 600 ? statusCode : 502
-    throw new LaneError(lane.name, status, `answered ${statusCode}: ${said}`, headers['retry-after']?.toString())
+    throw new LaneError(
+      lane.name,
+      status,
+      `answered ${statusCode}: ${said}`,
+      headers['retry-after']?.toString(),
+    )
   }
 
   /** Providers like to repeat a key that they refuse, and this text goes to harnesses. */

@@ -39,7 +39,10 @@ export class Holds {
   /** A reply is not kept from its caller because Postgres is away: the settlement is stored when it is back. */
   async settle(id: string, settlement: Settlement): Promise<void> {
     this.#open.set(id, settlement)
-    await atMost(2000, this.#store(id, settlement).catch(warnOf(this.#api.log, 'a request could not be settled yet')))
+    await atMost(
+      2000,
+      this.#store(id, settlement).catch(warnOf(this.#api.log, 'a request could not be settled yet')),
+    )
   }
 
   stop(): Promise<void> {
@@ -64,7 +67,9 @@ export class Holds {
       await pause(STOP_MS, signal)
     }
     // No figures: OpenCode retries any error whose text holds a number such as 429 or 500.
-    const ceiling = isDaily ? "the fleet's ceiling for today (budgets.dailyCostUsd)" : "the dispatch's cost ceiling"
+    const ceiling = isDaily
+      ? "the fleet's ceiling for today (budgets.dailyCostUsd)"
+      : "the dispatch's cost ceiling"
     throw new OxfleetError('cost_ceiling', `This request could pass ${ceiling}.`, { status: 402 })
   }
 }

@@ -24,19 +24,33 @@ export class Meter {
     }
   }
 
-  settlement(outcome: RequestOutcome, model: Model, request: { body: string; worstCase: number }): Settlement {
+  settlement(
+    outcome: RequestOutcome,
+    model: Model,
+    request: { body: string; worstCase: number },
+  ): Settlement {
     const known = { outcome, servedModel: this.#servedModel }
     if (outcome === 'refused') return { ...known, cost: 0, estimated: false }
     if (this.#usage && outcome === 'succeeded') {
       const tokens = tokensOf(this.#usage)
       const { cost } = this.#usage
-      return { ...known, ...tokens, cost: cost == null ? costOf(model, tokens) : toNanos(cost), estimated: false }
+      return {
+        ...known,
+        ...tokens,
+        cost: cost == null ? costOf(model, tokens) : toNanos(cost),
+        estimated: false,
+      }
     }
     // A provider may go on generating, and billing, after we hang up. Only the worst case keeps the ceiling true.
     const guess = {
       inputTokens: Math.ceil(request.body.length / CHARACTERS_PER_TOKEN),
       outputTokens: Math.ceil(this.#characters / CHARACTERS_PER_TOKEN),
     }
-    return { ...known, ...(this.#usage ? tokensOf(this.#usage) : guess), cost: request.worstCase, estimated: true }
+    return {
+      ...known,
+      ...(this.#usage ? tokensOf(this.#usage) : guess),
+      cost: request.worstCase,
+      estimated: true,
+    }
   }
 }

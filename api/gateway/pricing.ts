@@ -6,7 +6,10 @@ import type { CompletionRequest } from './wire.ts'
 export function costOf(model: Model, tokens: Omit<Tokens, 'reasoningTokens'>): number {
   const { inputUsdPerMTok, cachedInputUsdPerMTok = inputUsdPerMTok, outputUsdPerMTok } = model
   const fresh = (tokens.inputTokens - tokens.cachedInputTokens) * inputUsdPerMTok
-  return Math.round((fresh + tokens.cachedInputTokens * cachedInputUsdPerMTok + tokens.outputTokens * outputUsdPerMTok) * 1000)
+  return Math.round(
+    (fresh + tokens.cachedInputTokens * cachedInputUsdPerMTok + tokens.outputTokens * outputUsdPerMTok) *
+      1000,
+  )
 }
 
 /** The body that goes upstream, with an output limit that makes its worst case finite, and that worst case. */
@@ -21,6 +24,11 @@ export function prepare(request: CompletionRequest, model: Model): { body: strin
   })
   // No token of text is shorter than a byte, but a link to an image or a file can stand for any number of them.
   const hasLinks = /"type":"(image_url|file|video_url)"/.test(body)
-  const inputTokens = hasLinks ? Math.max(model.contextTokens, Buffer.byteLength(body)) : Buffer.byteLength(body)
-  return { body, worstCase: costOf(model, { inputTokens, cachedInputTokens: 0, outputTokens: limit * (request.n ?? 1) }) }
+  const inputTokens = hasLinks
+    ? Math.max(model.contextTokens, Buffer.byteLength(body))
+    : Buffer.byteLength(body)
+  return {
+    body,
+    worstCase: costOf(model, { inputTokens, cachedInputTokens: 0, outputTokens: limit * (request.n ?? 1) }),
+  }
 }

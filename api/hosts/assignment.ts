@@ -28,10 +28,15 @@ export function toAssignment(packet: Packet, config: Config): Assignment {
     sandbox: dispatch.sandbox,
     repositoryKey: repositoryKey(dispatch.repository),
     baseCommit: dispatch.baseCommit,
-    dependencies: packet.dependencies.map(({ taskId, work }) => ({ taskId, commit: work.head, bundle: work.bundle })),
+    dependencies: packet.dependencies.map(({ taskId, work }) => ({
+      taskId,
+      commit: work.head,
+      bundle: work.bundle,
+    })),
     checkpoint: checkpoint ? { digest: checkpoint.digest, manifest: checkpoint.manifest } : null,
     brief: buildBrief(packet),
-    feedback: feedback && checkpoint?.manifest.attemptId !== lease.attemptId ? describeFeedback(feedback) : null,
+    feedback:
+      feedback && checkpoint?.manifest.attemptId !== lease.attemptId ? describeFeedback(feedback) : null,
     setup: task.setup,
     validate: task.validate,
     env: dispatch.env,

@@ -1,3 +1,4 @@
+import { fenceLeases } from '../../db/hosts/membership.ts'
 import { listHostLeases } from '../../db/hosts/read-hosts.ts'
 import { readPacket } from '../../db/leases/read-packet.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
@@ -21,10 +22,21 @@ export async function awaitOrders(api: ApiContext, hostId: string, { held }: Pol
   try {
     for (;;) {
       const granted = await listHostLeases(store.db, hostId)
+      const abandoned = granted.filter(({ id }) => holds.get(id)?.state === 'abandoned')
+      if (abandoned.length > 0) {
+        await fenceLeases(store, abandoned)
+        continue
+      }
       const generations = new Map(granted.map(({ id, generation }) => [id, generation]))
-      const start = granted.filter(({ id, reports }) => !holds.has(id) && reports === 0).slice(0, STARTS_PER_POLL)
-      const stop = granted.filter(({ id, stopReason }) => stopReason && !holds.get(id)?.stopping).map(({ id }) => id)
-      const drop = held.filter((lease) => generations.get(lease.leaseId) !== lease.generation).map(({ leaseId }) => leaseId)
+      const start = granted
+        .filter(({ id, reports }) => !holds.has(id) && reports === 0)
+        .slice(0, STARTS_PER_POLL)
+      const stop = granted
+        .filter(({ id, stopReason }) => stopReason && holds.get(id)?.state !== 'stopping')
+        .map(({ id }) => id)
+      const drop = held
+        .filter((lease) => generations.get(lease.leaseId) !== lease.generation)
+        .map(({ leaseId }) => leaseId)
       if (start.length + stop.length + drop.length > 0 || Date.now() >= until || stopping.aborted) {
         const packets = await Promise.all(start.map((lease) => readPacket(store.db, lease)))
         return { start: packets.map((packet) => toAssignment(packet, config)), stop, drop }

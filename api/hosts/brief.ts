@@ -9,7 +9,12 @@ const section = (title: string, parts: readonly (string | null | false)[], joint
   const filled = parts.filter(Boolean)
   return filled.length > 0 && `## ${title}\n\n${filled.join(joint)}`
 }
-const list = (title: string, items: readonly string[]) => section(title, items.map((item) => `- ${item}`), '\n')
+const list = (title: string, items: readonly string[]) =>
+  section(
+    title,
+    items.map((item) => `- ${item}`),
+    '\n',
+  )
 
 export const describeFeedback = ({ message }: Failure): string =>
   `The last attempt at this task was not accepted. Its files are still in place; fix the cause and finish.\n\n${message}`
@@ -22,7 +27,10 @@ export function buildBrief({ task, snapshot, dependencies, feedback }: Packet): 
   return [
     task.prompt,
     section('Context', [snapshot.context]),
-    section('The conversation that led to this task', snapshot.messages.map(({ role, content }) => `${role}: ${content}`)),
+    section(
+      'The conversation that led to this task',
+      snapshot.messages.map(({ role, content }) => `${role}: ${content}`),
+    ),
     section('Work that this task builds on, already in the repository', reports),
     list('Start by reading', task.files),
     list('Change only these paths', task.writeScopes),

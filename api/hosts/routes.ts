@@ -39,21 +39,34 @@ export function hostRoutes(app: App, api: ApiContext): void {
   const sourceOf = async (c: Context, id: string) =>
     restoreBase(mirrors, await getDispatchRow(db, (await currentLease(c, id)).dispatchId))
 
-  route(app, 'POST /hosts/join', { summary: 'A host joins a pool', body: joinRequest, returns: nothing }, async ({ body }) => {
-    const { id, name, replaces, sandboxProblem } = body
-    const pool = body.pool
-      ? config.pools.find(({ name }) => name === body.pool)
-      : (config.pools.find(({ kind }) => kind === 'joined') ?? config.pools[0])
-    if (!pool) throw invalidFields('invalid_request', [{ field: 'pool', message: `there is no pool "${body.pool}"` }])
-    if (replaces) await retireHost(store, replaces)
-    await joinHost(store, { id, name, pool: pool.name, slots: body.slots ?? pool.slots, sandboxProblem })
-    return {}
-  })
+  route(
+    app,
+    'POST /hosts/join',
+    { summary: 'A host joins a pool', body: joinRequest, returns: nothing },
+    async ({ body }) => {
+      const { id, name, replaces, sandboxProblem } = body
+      const pool = body.pool
+        ? config.pools.find(({ name }) => name === body.pool)
+        : (config.pools.find(({ kind }) => kind === 'joined') ?? config.pools[0])
+      if (!pool)
+        throw invalidFields('invalid_request', [
+          { field: 'pool', message: `there is no pool "${body.pool}"` },
+        ])
+      if (replaces) await retireHost(store, replaces)
+      await joinHost(store, { id, name, pool: pool.name, slots: body.slots ?? pool.slots, sandboxProblem })
+      return {}
+    },
+  )
 
-  route(app, 'POST /hosts/:id/poll', { summary: 'A heartbeat that waits for orders', body: pollRequest, returns: orders }, async ({ id, body }) => {
-    if (!(await noteHeartbeat(db, id, body.draining))) throw notFound('host', id)
-    return awaitOrders(api, id, body)
-  })
+  route(
+    app,
+    'POST /hosts/:id/poll',
+    { summary: 'A heartbeat that waits for orders', body: pollRequest, returns: orders },
+    async ({ id, body }) => {
+      if (!(await noteHeartbeat(db, id, body.draining))) throw notFound('host', id)
+      return awaitOrders(api, id, body)
+    },
+  )
 
   route(app, 'POST /hosts/:id/leave', { summary: 'A host leaves', returns: nothing }, async ({ id }) => {
     await retireHost(store, id)
@@ -67,15 +80,23 @@ export function hostRoutes(app: App, api: ApiContext): void {
     ({ id, body }) => applyReports(store, id, body),
   )
 
-  route(app, 'PUT /hosts/leases/:id/:generation/blobs/:digest', { summary: 'Upload part of a checkpoint', returns: nothing }, async ({ c, id }) => {
-    await currentLease(c, id)
-    const content = Buffer.from(await c.req.arrayBuffer())
-    if (digestOf(content) !== c.req.param('digest')) {
-      throw new OxfleetError('digest_mismatch', 'The content does not have the digest that it was sent under.')
-    }
-    await putBlob(db, content)
-    return {}
-  })
+  route(
+    app,
+    'PUT /hosts/leases/:id/:generation/blobs/:digest',
+    { summary: 'Upload part of a checkpoint', returns: nothing },
+    async ({ c, id }) => {
+      await currentLease(c, id)
+      const content = Buffer.from(await c.req.arrayBuffer())
+      if (digestOf(content) !== c.req.param('digest')) {
+        throw new OxfleetError(
+          'digest_mismatch',
+          'The content does not have the digest that it was sent under.',
+        )
+      }
+      await putBlob(db, content)
+      return {}
+    },
+  )
 
   route(
     app,
@@ -94,16 +115,25 @@ export function hostRoutes(app: App, api: ApiContext): void {
     { summary: "The lease's repository, read-only, over git's protocol 2", returns: advertisement },
     async ({ c, id }) => {
       const mirror = await sourceOf(c, id)
-      return streamGit(mirror, ['upload-pack', '--stateless-rpc', '--advertise-refs', mirror.path], advertisement)
+      return streamGit(
+        mirror,
+        ['upload-pack', '--stateless-rpc', '--advertise-refs', mirror.path],
+        advertisement,
+      )
     },
   )
 
   const pack = 'application/x-git-upload-pack-result'
-  route(app, 'POST /hosts/leases/:id/:generation/source.git/git-upload-pack', { summary: 'A git fetch', returns: pack }, async ({ c, id }) => {
-    const mirror = await sourceOf(c, id)
-    const sent = Buffer.from(await c.req.arrayBuffer())
-    const isZipped = c.req.header('content-encoding') === 'gzip'
-    const wants = isZipped ? await promisify(gunzip)(sent, { maxOutputLength: MAX_BLOB_BYTES }) : sent
-    return streamGit(mirror, ['upload-pack', '--stateless-rpc', mirror.path], pack, wants)
-  })
+  route(
+    app,
+    'POST /hosts/leases/:id/:generation/source.git/git-upload-pack',
+    { summary: 'A git fetch', returns: pack },
+    async ({ c, id }) => {
+      const mirror = await sourceOf(c, id)
+      const sent = Buffer.from(await c.req.arrayBuffer())
+      const isZipped = c.req.header('content-encoding') === 'gzip'
+      const wants = isZipped ? await promisify(gunzip)(sent, { maxOutputLength: MAX_BLOB_BYTES }) : sent
+      return streamGit(mirror, ['upload-pack', '--stateless-rpc', mirror.path], pack, wants)
+    },
+  )
 }

@@ -9,7 +9,8 @@ const COOKIE = 'oxfleet'
 export const matches = (given: string | undefined, secret: string): boolean =>
   given !== undefined && timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(secret)))
 
-export const bearerOf = (c: Context): string | undefined => /^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '')?.[1]
+export const bearerOf = (c: Context): string | undefined =>
+  /^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '')?.[1]
 
 export const unauthorized = (message: string) => new OxfleetError('unauthorized', message, { status: 401 })
 

@@ -26,8 +26,9 @@ export async function streamEvents(api: ApiContext, c: Context, source: Source):
     throw invalidFields('invalid_request', [{ field: 'Last-Event-ID', message: 'is not the id of an event' }])
   }
   let after = Number(lastEventId)
+  const hasEnded = async () => c.req.query('follow') === 'false' || (await source.hasEnded?.())
   // 204 is how a browser's EventSource is told not to reconnect.
-  if ((await source.hasEnded?.()) && (await readEvents(store.db, source.scope, after, 1)).length === 0) {
+  if ((await hasEnded()) && (await readEvents(store.db, source.scope, after, 1)).length === 0) {
     return c.body(null, 204)
   }
 
@@ -38,9 +39,11 @@ export async function streamEvents(api: ApiContext, c: Context, source: Source):
     try {
       await stream.write('retry: 1000\n\n')
       while (!stream.aborted && !stopping.aborted) {
-        const ended = await source.hasEnded?.()
+        const ended = await hasEnded()
         const events = await readEvents(store.db, source.scope, after, BATCH)
-        const frames = events.map((event) => `id: ${event.id}\nevent: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
+        const frames = events.map(
+          (event) => `id: ${event.id}\nevent: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`,
+        )
         await stream.write(frames.join('') || ':\n\n')
         after = events.at(-1)?.id ?? after
         if (events.length === BATCH) continue

@@ -10,9 +10,12 @@ export function toOxfleetError(error: unknown, log: Log): OxfleetError {
   if (error instanceof OxfleetError) return error
   if (isOutage(error)) return unavailable('The database is unavailable. Try again shortly.')
   // A failed query's own message holds its values, which may be prompts or secrets.
-  const stack = error instanceof Error ? error.stack?.split('\n').filter((line) => /^\s+at /.test(line)) : undefined
+  const stack =
+    error instanceof Error ? error.stack?.split('\n').filter((line) => /^\s+at /.test(line)) : undefined
   log.error({ cause: messageOf(error), stack }, 'a request failed')
-  return new OxfleetError('internal_error', "Something went wrong; the server's log has the cause.", { status: 500 })
+  return new OxfleetError('internal_error', "Something went wrong; the server's log has the cause.", {
+    status: 500,
+  })
 }
 
 export const openAiError = ({ message, code, status }: OxfleetError) => ({
@@ -27,7 +30,9 @@ export const answerWithProblem =
     const { status, code, message: detail, fields } = error
     const isOpenAi = c.req.path.startsWith('/v1/')
     const errors = fields.length > 0 ? fields.slice(0, 100) : undefined
-    const body = isOpenAi ? openAiError(error) : { type: 'about:blank', title: STATUS_CODES[status], status, code, detail, errors }
+    const body = isOpenAi
+      ? openAiError(error)
+      : { type: 'about:blank', title: STATUS_CODES[status], status, code, detail, errors }
     c.header('content-type', isOpenAi ? 'application/json' : 'application/problem+json')
     if (code === 'unavailable') c.header('retry-after', '1')
     if (code === 'unauthorized') c.header('www-authenticate', 'Bearer')

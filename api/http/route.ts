@@ -51,7 +51,8 @@ export function route<Body = never, Query = never>(
     responses: {
       [status]: {
         description: summary,
-        content: typeof returns === 'string' ? { [returns]: {} } : { 'application/json': { schema: returns } },
+        content:
+          typeof returns === 'string' ? { [returns]: {} } : { 'application/json': { schema: returns } },
       },
       default: { description: 'An error', content: { 'application/problem+json': { schema: problem } } },
     },

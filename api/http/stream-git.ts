@@ -14,5 +14,7 @@ export function streamGit(mirror: Mirror, args: string[], type: string, input?: 
   git.on('close', (code) => (code === 0 ? body.end() : body.destroy(new Error(`git ${args[0]} failed`))))
   git.stdout.pipe(body, { end: false })
   git.stdin.on('error', () => {}).end(input)
-  return new Response(Readable.toWeb(body), { headers: { 'content-type': type, 'cache-control': 'no-cache' } })
+  return new Response(Readable.toWeb(body), {
+    headers: { 'content-type': type, 'cache-control': 'no-cache' },
+  })
 }

@@ -48,10 +48,25 @@ async function reserveLease(change: Change, child: WaitingChild, pool: string): 
   const lease = only(
     await tx
       .insert(leases)
-      .values({ id: randomUUID(), conversationId, dispatchId, childId, attemptId, generation, pool, secret, state: 'reserved' })
+      .values({
+        id: randomUUID(),
+        conversationId,
+        dispatchId,
+        childId,
+        attemptId,
+        generation,
+        pool,
+        secret,
+        state: 'reserved',
+      })
       .returning(),
   )
-  await moveChildren(change, [child], { state: 'admitted', attempt }, { attemptId, leaseId: lease.id, wakeAt: now })
+  await moveChildren(
+    change,
+    [child],
+    { state: 'admitted', attempt },
+    { attemptId, leaseId: lease.id, wakeAt: now },
+  )
   change.record(subjectOf(child), { type: 'child.changed', data: { generation } })
   recordLease(change, lease)
   change.wake({ queue: 'provisioning', id: childId })

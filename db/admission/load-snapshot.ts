@@ -13,12 +13,22 @@ export async function listWaitingConversations(db: Db): Promise<string[]> {
   const rows = await db
     .selectDistinct({ id: dispatches.conversationId })
     .from(dispatches)
-    .where(and(isOpen, sql`exists (select 1 from ${children} c where c.dispatch_id = ${dispatches}.id and c.state in ${WAITING_STATES})`))
+    .where(
+      and(
+        isOpen,
+        sql`exists (select 1 from ${children} c where c.dispatch_id = ${dispatches}.id and c.state in ${WAITING_STATES})`,
+      ),
+    )
   return rows.map(({ id }) => id)
 }
 
 /** The waiting children of these conversations, and everything in the fleet that limits them. */
-export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], now: Date, seenWithinMs: number) {
+export async function loadAdmissionSnapshot(
+  db: Db,
+  conversationIds: string[],
+  now: Date,
+  seenWithinMs: number,
+) {
   const open = await db
     .select({
       id: dispatches.id,
@@ -31,7 +41,13 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
     .innerJoin(budgetAccounts, eq(budgetAccounts.id, dispatches.accountId))
     .where(and(isOpen, inArray(dispatches.conversationId, conversationIds)))
     .orderBy(dispatches.serial)
-  const waitsHere = and(inArray(children.dispatchId, open.map(({ id }) => id)), isWaiting)
+  const waitsHere = and(
+    inArray(
+      children.dispatchId,
+      open.map(({ id }) => id),
+    ),
+    isWaiting,
+  )
   const needed = alias(children, 'needed')
   const [waiting, unmet, live, liveComputers, hosts, [today]] = await Promise.all([
     db
@@ -39,7 +55,8 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
         id: children.id,
         dispatchId: children.dispatchId,
         conversationId: children.conversationId,
-        taskId: children.taskId,
+        profile: children.profile,
+        lanes: children.lanes,
         state: children.state,
         blockedBy: children.blockedBy,
         attempt: children.attempt,
@@ -56,7 +73,12 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
       .innerJoin(needed, eq(needed.id, dependencies.dependsOnId))
       .where(and(waitsHere, ne(needed.state, 'completed'))),
     db
-      .select({ dispatchId: leases.dispatchId, conversationId: leases.conversationId, pool: leases.pool, hostId: leases.hostId })
+      .select({
+        dispatchId: leases.dispatchId,
+        conversationId: leases.conversationId,
+        pool: leases.pool,
+        hostId: leases.hostId,
+      })
       .from(leases)
       .where(isNull(leases.releasedAt)),
     db
@@ -65,7 +87,10 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
       .where(sql`${computers.state} <> 'destroyed'`)
       .groupBy(computers.conversationId),
     listReadyHosts(db, seenWithinMs),
-    db.select().from(budgetAccounts).where(eq(budgetAccounts.id, dayAccountId(now))),
+    db
+      .select()
+      .from(budgetAccounts)
+      .where(eq(budgetAccounts.id, dayAccountId(now))),
   ])
   return { dispatches: open, waiting, unmet, leases: live, computers: liveComputers, hosts, today }
 }

@@ -30,4 +30,5 @@ async function deleteUnused(db: Db, among: SQL): Promise<void> {
 export const releaseBlobs = (db: Db, digests: string[]) => deleteUnused(db, inArray(blobs.digest, digests))
 
 /** Uploads whose checkpoint never followed, because their host died in between. */
-export const collectStrayBlobs = (db: Db) => deleteUnused(db, lt(blobs.storedAt, sql`now() - interval '1 day'`))
+export const collectStrayBlobs = (db: Db) =>
+  deleteUnused(db, lt(blobs.storedAt, sql`now() - interval '1 day'`))

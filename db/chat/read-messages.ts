@@ -8,7 +8,16 @@ import type { Db } from '../store.ts'
 export function toMessage(row: MessageRow): Message {
   const { id, conversationId, role, content, state, error } = row
   const unknown = { lane: null, model: null, usage: null }
-  return { id, conversationId, role, content, state, error, ...unknown, createdAt: row.createdAt.toISOString() }
+  return {
+    id,
+    conversationId,
+    role,
+    content,
+    state,
+    error,
+    ...unknown,
+    createdAt: row.createdAt.toISOString(),
+  }
 }
 
 /** A reply's lane, model and usage come from the ledger, and stay null when no request was made for it. */
@@ -44,6 +53,8 @@ export function readTranscript(db: Db, conversationId: string): Promise<Snapshot
   return db
     .select({ role: messages.role, content: messages.content })
     .from(messages)
-    .where(and(eq(messages.conversationId, conversationId), ne(messages.role, 'fleet'), ne(messages.content, '')))
+    .where(
+      and(eq(messages.conversationId, conversationId), ne(messages.role, 'fleet'), ne(messages.content, '')),
+    )
     .orderBy(messages.serial)
 }

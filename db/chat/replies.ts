@@ -42,24 +42,39 @@ export function extendReply(store: Store, { id, conversationId }: Reply, text: s
       .set({ content: sql`${messages.content} || ${text}`, aliveAt: sql`now()` })
       .where(and(eq(messages.id, id), isStreaming))
       .returning({ cancelRequested: messages.cancelRequested })
-    if (row && text) change.print({ conversationId }, { type: 'message.delta', data: { messageId: id, text } })
+    if (row && text)
+      change.print({ conversationId }, { type: 'message.delta', data: { messageId: id, text } })
     return row?.cancelRequested === false
   })
 }
 
-export async function finishReply(store: Store, reply: Reply, end: Pick<Message, 'state' | 'error'>): Promise<void> {
+export async function finishReply(
+  store: Store,
+  reply: Reply,
+  end: Pick<Message, 'state' | 'error'>,
+): Promise<void> {
   await change(store, [reply.conversationId], async ({ tx, record }) => {
-    const rows = await tx.update(messages).set(end).where(and(eq(messages.id, reply.id), isStreaming)).returning({ id: messages.id })
+    const rows = await tx
+      .update(messages)
+      .set(end)
+      .where(and(eq(messages.id, reply.id), isStreaming))
+      .returning({ id: messages.id })
     if (rows.length > 0) record(reply, { type: 'message.finished', data: await getMessage(tx, reply.id) })
   })
 }
 
 /** Whichever API instance streams the reply sees this on its next write. */
 export async function askToCancelReply(db: Db, id: string): Promise<void> {
-  await db.update(messages).set({ cancelRequested: true }).where(and(eq(messages.id, id), isStreaming))
+  await db
+    .update(messages)
+    .set({ cancelRequested: true })
+    .where(and(eq(messages.id, id), isStreaming))
 }
 
-export const INTERRUPTED = { code: 'interrupted', message: 'The server stopped before the reply was complete.' }
+export const INTERRUPTED = {
+  code: 'interrupted',
+  message: 'The server stopped before the reply was complete.',
+}
 
 export async function failOrphanedReplies(store: Store): Promise<void> {
   const orphans = await store.db

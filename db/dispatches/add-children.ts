@@ -50,14 +50,25 @@ export async function addChildren(
       return dependsOnId ? [{ childId: row.id, dependsOnId }] : []
     }),
   )
-  await insertMany(tx, children, entries.map(({ row }) => row))
-  await insertMany(tx, tasks, entries.map(({ task, row }) => ({ childId: row.id, task })))
+  await insertMany(
+    tx,
+    children,
+    entries.map(({ row }) => row),
+  )
+  await insertMany(
+    tx,
+    tasks,
+    entries.map(({ task, row }) => ({ childId: row.id, task })),
+  )
   await insertMany(tx, dependencies, edges)
 
   const unset = { attempt: 0, generation: 0, checkpoint: null, result: null, publication: null, error: null }
   for (const { row } of entries) {
     const { taskId, title, state, blockedBy } = row
-    change.record(subjectOf(row), { type: 'child.created', data: { taskId, title, state, blockedBy, ...unset } })
+    change.record(subjectOf(row), {
+      type: 'child.created',
+      data: { taskId, title, state, blockedBy, ...unset },
+    })
   }
   change.wake({ flow: dispatch.id, childIds: [...ids.values()] })
   change.wake({ queue: 'admission' })

@@ -17,13 +17,20 @@ export async function cancelDispatch(store: Store, id: string, mode: CancelMode)
     const { state, cancelMode } = await getDispatchRow(tx, id)
     if (isFinal(state) || cancelMode === 'checkpoint' || cancelMode === mode) return
     await tx.update(dispatches).set({ cancelMode: mode }).where(eq(dispatches.id, id))
-    change.record({ conversationId, dispatchId: id }, { type: 'dispatch.changed', data: { cancelMode: mode } })
+    change.record(
+      { conversationId, dispatchId: id },
+      { type: 'dispatch.changed', data: { cancelMode: mode } },
+    )
     const live = await tx
       .select()
       .from(children)
       .where(and(eq(children.dispatchId, id), notInArray(children.state, [...FINAL_STATES])))
-    const isSpared = ({ state }: ChildRow) => mode === 'drain' && (state === 'running' || state === 'checkpointing')
-    await cancelChildren(change, live.filter((child) => !isSpared(child)))
+    const isSpared = ({ state }: ChildRow) =>
+      mode === 'drain' && (state === 'running' || state === 'checkpointing')
+    await cancelChildren(
+      change,
+      live.filter((child) => !isSpared(child)),
+    )
   })
 }
 

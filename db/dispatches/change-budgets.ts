@@ -10,7 +10,12 @@ import { budgetAccounts, type DispatchRow, dispatches } from '../schema/index.ts
 import type { Store } from '../store.ts'
 import { getDispatchRow } from './read-dispatches.ts'
 
-export async function changeBudgets(store: Store, id: string, wanted: BudgetChange, limits: Budgets): Promise<void> {
+export async function changeBudgets(
+  store: Store,
+  id: string,
+  wanted: BudgetChange,
+  limits: Budgets,
+): Promise<void> {
   const { conversationId } = await getDispatchRow(store.db, id)
   await change(store, [conversationId], async (change) => {
     const dispatch = await getDispatchRow(change.tx, id)
@@ -43,7 +48,10 @@ export async function applyBudgets(
       .where(eq(dispatches.accountId, accountId))
       .returning({ dispatchId: dispatches.id })
     for (const { dispatchId } of sharing) {
-      change.record({ conversationId, dispatchId }, { type: 'dispatch.changed', data: { costCeilingUsd: toUsd(ceiling) } })
+      change.record(
+        { conversationId, dispatchId },
+        { type: 'dispatch.changed', data: { costCeilingUsd: toUsd(ceiling) } },
+      )
     }
   }
   change.wake({ queue: 'admission' })

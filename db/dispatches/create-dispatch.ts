@@ -34,7 +34,10 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
 
     const words = `Dispatch ${count(plan.tasks.length, 'task')} on ${hideUrlCredentials(request.repository)}`
     const conversationId = existing ?? (await createConversation(tx, words)).id
-    const snapshot: Snapshot = { context: request.context ?? null, messages: await readTranscript(tx, conversationId) }
+    const snapshot: Snapshot = {
+      context: request.context ?? null,
+      messages: await readTranscript(tx, conversationId),
+    }
     const messageId = request.messageId ?? (await addMessage(change, conversationId, 'fleet', words))
     const id = randomUUID()
     await tx.insert(budgetAccounts).values({ id, ceiling: toNanos(plan.costCeilingUsd) })
@@ -55,7 +58,11 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
       concurrency: plan.concurrency,
       hasOwnCeiling: request.costCeilingUsd !== undefined,
     })
-    await addChildren(change, { id, conversationId }, plan.tasks.map((task, position) => ({ task, position })))
+    await addChildren(
+      change,
+      { id, conversationId },
+      plan.tasks.map((task, position) => ({ task, position })),
+    )
     return { id, isNew: true }
   })
 }
@@ -68,7 +75,10 @@ export async function insertDispatch(
   await change.tx.insert(dispatches).values({ ...row, state: 'queued', sealed: true, createdAt: change.now })
   change.record(
     { conversationId: row.conversationId, dispatchId: row.id },
-    { type: 'dispatch.created', data: { state: 'queued', concurrency: row.concurrency, costCeilingUsd, cancelMode: null } },
+    {
+      type: 'dispatch.created',
+      data: { state: 'queued', concurrency: row.concurrency, costCeilingUsd, cancelMode: null },
+    },
   )
 }
 
@@ -76,12 +86,16 @@ export async function insertDispatch(
 async function findConversation(db: Db, request: DispatchRequest): Promise<string | undefined> {
   const refuse = (field: string, message: string) => invalidFields('invalid_request', [{ field, message }])
   const { conversationId, messageId, goalId } = request
-  if (goalId && (await db.$count(goals, eq(goals.id, goalId))) === 0) throw refuse('goalId', 'there is no such goal')
+  if (goalId && (await db.$count(goals, eq(goals.id, goalId))) === 0)
+    throw refuse('goalId', 'there is no such goal')
   if (conversationId && (await db.$count(conversations, eq(conversations.id, conversationId))) === 0) {
     throw refuse('conversationId', 'there is no such conversation')
   }
   if (!messageId) return conversationId?.toLowerCase()
-  const [message] = await db.select({ in: messages.conversationId }).from(messages).where(eq(messages.id, messageId))
+  const [message] = await db
+    .select({ in: messages.conversationId })
+    .from(messages)
+    .where(eq(messages.id, messageId))
   if (!message) throw refuse('messageId', 'there is no such message')
   if (conversationId && message.in !== conversationId.toLowerCase()) {
     throw refuse('messageId', 'belongs to another conversation')

@@ -13,7 +13,11 @@ export async function findDue(db: Db, time: Date) {
       .from(children)
       .where(lte(children.wakeAt, time))
       .limit(BATCH),
-    db.select({ id: publications.childId }).from(publications).where(lte(publications.wakeAt, time)).limit(BATCH),
+    db
+      .select({ id: publications.childId })
+      .from(publications)
+      .where(lte(publications.wakeAt, time))
+      .limit(BATCH),
     db
       .select({ id: dispatches.id, state: dispatches.state })
       .from(dispatches)

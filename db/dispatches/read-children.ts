@@ -34,7 +34,11 @@ export async function getChild(db: Db, id: string): Promise<ChildReceipt> {
 
 /** In the order of their tasks. */
 export function listChildren(db: Db, dispatchId: string, page: PageRequest): Promise<Page<ChildReceipt>> {
-  return readChildren(db, and(eq(children.dispatchId, dispatchId), gt(children.position, page.cursor ?? -1)), page)
+  return readChildren(
+    db,
+    and(eq(children.dispatchId, dispatchId), gt(children.position, page.cursor ?? -1)),
+    page,
+  )
 }
 
 async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): Promise<Page<ChildReceipt>> {
@@ -45,7 +49,11 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
       sandbox: dispatches.sandbox,
       generation: computers.generation,
       head: { digest: checkpoints.digest, at: checkpoints.createdAt },
-      publication: { state: publications.state, pullRequest: publications.pullRequest, error: publications.error },
+      publication: {
+        state: publications.state,
+        pullRequest: publications.pullRequest,
+        error: publications.error,
+      },
       dependsOn: sql<string[]>`array(select c.task_id from ${dependencies} d
         join ${children} c on c.id = d.depends_on_id where d.child_id = ${children.id} order by c.position)`,
     })
@@ -57,7 +65,11 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
     .where(where)
     .orderBy(children.position)
     .limit(page.limit + 1)
-  const usageOf = await readUsage(db, 'childId', rows.map(({ child }) => child.id))
+  const usageOf = await readUsage(
+    db,
+    'childId',
+    rows.map(({ child }) => child.id),
+  )
   return toPage(
     rows,
     page,

@@ -26,7 +26,11 @@ export function listDispatches(db: Db, page: PageRequest): Promise<Page<Dispatch
   return readDispatches(db, page.cursor === undefined ? undefined : lt(dispatches.serial, page.cursor), page)
 }
 
-async function readDispatches(db: Db, where: SQL | undefined, page: PageRequest): Promise<Page<DispatchReceipt>> {
+async function readDispatches(
+  db: Db,
+  where: SQL | undefined,
+  page: PageRequest,
+): Promise<Page<DispatchReceipt>> {
   const rows = await db
     .select({ row: dispatches, ceiling: budgetAccounts.ceiling })
     .from(dispatches)

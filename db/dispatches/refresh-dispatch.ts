@@ -11,7 +11,12 @@ const ALL_STATES = sql.raw(`array['${STATES.join("','")}']`)
 export async function refreshDispatch(change: Change, id: string): Promise<void> {
   const { tx } = change
   const any = (table: PgTable, ...conditions: SQL[]) =>
-    exists(tx.select({ one: sql`1` }).from(table).where(and(...conditions))).mapWith(Boolean)
+    exists(
+      tx
+        .select({ one: sql`1` })
+        .from(table)
+        .where(and(...conditions)),
+    ).mapWith(Boolean)
   const publication = (state: 'pending' | 'failed') =>
     any(publications, eq(publications.dispatchId, id), eq(publications.state, state))
   const row = only(
@@ -36,6 +41,9 @@ export async function refreshDispatch(change: Change, id: string): Promise<void>
     .update(dispatches)
     .set({ state, finishedAt: isFinal(state) ? change.now : null })
     .where(eq(dispatches.id, id))
-  change.record({ conversationId: row.conversationId, dispatchId: id }, { type: 'dispatch.changed', data: { state } })
+  change.record(
+    { conversationId: row.conversationId, dispatchId: id },
+    { type: 'dispatch.changed', data: { state } },
+  )
   if (isFinal(state)) change.wake({ queue: 'dispatches', id })
 }

@@ -8,7 +8,15 @@ import { isFinal } from '../../shared/lifecycle.ts'
 import { toUsd } from '../../shared/money.ts'
 import { change } from '../change.ts'
 import { setHead } from '../leases/advance-checkpoint.ts'
-import { budgetAccounts, checkpoints, children, dependencies, dispatches, publications, tasks } from '../schema/index.ts'
+import {
+  budgetAccounts,
+  checkpoints,
+  children,
+  dependencies,
+  dispatches,
+  publications,
+  tasks,
+} from '../schema/index.ts'
 import { type Db, only, type Store } from '../store.ts'
 import { addChildren } from './add-children.ts'
 import { applyBudgets } from './change-budgets.ts'
@@ -33,7 +41,10 @@ export async function resumeDispatch(
 
     const { serial, summarizedAt, finishedAt, cancelMode, ...old } = await getDispatchRow(tx, id)
     if (!isFinal(old.state)) throw conflict('dispatch_not_final', `The dispatch is still ${old.state}.`)
-    const [successor] = await tx.select({ id: dispatches.id }).from(dispatches).where(eq(dispatches.resumes, id))
+    const [successor] = await tx
+      .select({ id: dispatches.id })
+      .from(dispatches)
+      .where(eq(dispatches.resumes, id))
     if (successor) throw conflict('already_resumed', `The dispatch was already resumed as ${successor.id}.`)
     const { unfinished, done } = await sortChildren(tx, id)
     if (unfinished.length === 0) throw conflict('nothing_to_resume', 'Every child of the dispatch completed.')
@@ -52,7 +63,8 @@ export async function resumeDispatch(
     const ids = await addChildren(change, dispatch, added, done)
     for (const { task, head } of unfinished) {
       const childId = ids.get(task.id)
-      if (childId && head) await setHead(change, { conversationId, dispatchId: dispatch.id, childId }, head.manifest)
+      if (childId && head)
+        await setHead(change, { conversationId, dispatchId: dispatch.id, childId }, head.manifest)
     }
     return { id: dispatch.id, isNew: true }
   })
@@ -68,7 +80,9 @@ async function sortChildren(db: Db, dispatchId: string) {
     .leftJoin(publications, eq(publications.childId, children.id))
     .where(eq(children.dispatchId, dispatchId))
     .orderBy(children.position)
-  const unfinished = rows.filter(({ child, publication }) => child.state !== 'completed' || publication === 'failed')
+  const unfinished = rows.filter(
+    ({ child, publication }) => child.state !== 'completed' || publication === 'failed',
+  )
 
   const needed = alias(children, 'needed')
   const edges = await db

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
 import { eq } from 'drizzle-orm'
+import { MAX_TASKS } from '../../shared/contracts/dispatch-request.ts'
 import { childFacts, dispatchFacts, journalEvent } from '../../shared/contracts/events.ts'
 import type { AuditReport } from '../../shared/contracts/fleet.ts'
 import { canMove, type State } from '../../shared/lifecycle.ts'
-import { MAX_TASKS } from '../../shared/contracts/dispatch-request.ts'
 import { listChildren } from '../dispatches/read-children.ts'
 import { getDispatch } from '../dispatches/read-dispatches.ts'
 import { dispatches, journal, leases } from '../schema/index.ts'
@@ -36,7 +36,8 @@ async function auditDispatch(db: Db, id: string, report: AuditReport): Promise<v
     replayed.set(subject, { ...replayed.get(subject), ...event.data })
     if ((event.type === 'child.created' || event.type === 'child.changed') && event.data.state) {
       const [from, to] = [states.get(subject), event.data.state]
-      if (from && from !== to && !canMove(from, to)) differs(subject, `event ${row.id} moves from ${from} to ${to}`)
+      if (from && from !== to && !canMove(from, to))
+        differs(subject, `event ${row.id} moves from ${from} to ${to}`)
       states.set(subject, to)
     }
   }
@@ -46,7 +47,10 @@ async function auditDispatch(db: Db, id: string, report: AuditReport): Promise<v
     replayed.delete(stored.id)
     if (!told) return differs(stored.id, 'is stored, but the journal never mentions it')
     for (const key of keys.filter((key) => !isDeepStrictEqual(stored[key], told[key]))) {
-      differs(stored.id, `${key} is ${JSON.stringify(stored[key])}, but the journal gives ${JSON.stringify(told[key])}`)
+      differs(
+        stored.id,
+        `${key} is ${JSON.stringify(stored[key])}, but the journal gives ${JSON.stringify(told[key])}`,
+      )
     }
   }
   const { items: children } = await listChildren(db, id, { limit: MAX_TASKS })

@@ -12,11 +12,22 @@ export type StreamScope = { conversationId: string } | { dispatchId: string; chi
  * The next events after `afterId`. Ids are drawn under the conversation's lock, so within any scope they commit
  * in order; and both tables are read in one statement, so a commit cannot fall between them.
  */
-export function readEvents(db: Db, scope: StreamScope, afterId: number, limit: number): Promise<StoredEvent[]> {
+export function readEvents(
+  db: Db,
+  scope: StreamScope,
+  afterId: number,
+  limit: number,
+): Promise<StoredEvent[]> {
   const within = (table: typeof journal): SQL | undefined =>
     'dispatchId' in scope
-      ? and(eq(table.dispatchId, scope.dispatchId), scope.childId ? eq(table.childId, scope.childId) : undefined)
-      : and(eq(table.conversationId, scope.conversationId), table === output ? isNull(table.childId) : undefined)
+      ? and(
+          eq(table.dispatchId, scope.dispatchId),
+          scope.childId ? eq(table.childId, scope.childId) : undefined,
+        )
+      : and(
+          eq(table.conversationId, scope.conversationId),
+          table === output ? isNull(table.childId) : undefined,
+        )
   const next = (table: typeof journal) =>
     db
       .select()

@@ -5,8 +5,14 @@ import { type HostRow, hosts, installation, leases } from '../schema/index.ts'
 import type { Db, Store } from '../store.ts'
 import { ago } from './read-hosts.ts'
 
-export async function joinHost(store: Store, host: Omit<HostRow, 'serial' | 'state' | 'seenAt'>): Promise<void> {
-  await store.db.insert(hosts).values({ ...host, state: 'ready' }).onConflictDoNothing()
+export async function joinHost(
+  store: Store,
+  host: Omit<HostRow, 'serial' | 'state' | 'seenAt'>,
+): Promise<void> {
+  await store.db
+    .insert(hosts)
+    .values({ ...host, state: 'ready' })
+    .onConflictDoNothing()
   store.queues.wake([{ queue: 'admission' }])
 }
 
@@ -42,7 +48,12 @@ export async function markLostHosts(db: Db, timeoutMs: number): Promise<string[]
   const rows = await db
     .update(hosts)
     .set({ state: 'lost' })
-    .where(and(inArray(hosts.state, ['ready', 'draining']), sql`${silence} > ${timeoutMs} * interval '1 millisecond'`))
+    .where(
+      and(
+        inArray(hosts.state, ['ready', 'draining']),
+        sql`${silence} > ${timeoutMs} * interval '1 millisecond'`,
+      ),
+    )
     .returning({ name: hosts.name })
   return rows.map(({ name }) => name)
 }
@@ -54,11 +65,18 @@ export async function fenceStrandedLeases(store: Store): Promise<void> {
     .from(leases)
     .innerJoin(hosts, eq(hosts.id, leases.hostId))
     .where(and(isNull(leases.releasedAt), inArray(hosts.state, ['lost', 'gone'])))
-  if (stranded.length === 0) return
-  await change(store, stranded.map(({ conversationId }) => conversationId), async (change) => {
-    for (const { id } of stranded) {
-      const lease = await getLease(change.tx, id)
-      if (lease.state === 'granted') await releaseLease(change, lease, 'host_lost')
-    }
-  })
+  if (stranded.length > 0) await fenceLeases(store, stranded)
+}
+
+export async function fenceLeases(store: Store, stranded: readonly { id: string; conversationId: string }[]) {
+  await change(
+    store,
+    stranded.map(({ conversationId }) => conversationId),
+    async (change) => {
+      for (const { id } of stranded) {
+        const lease = await getLease(change.tx, id)
+        if (lease.state === 'granted') await releaseLease(change, lease, 'host_lost')
+      }
+    },
+  )
 }

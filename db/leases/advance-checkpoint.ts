@@ -7,7 +7,8 @@ import { findCheckpoint } from '../blobs/restore-work.ts'
 import type { Change, Subject } from '../change.ts'
 import { blobs, checkpoints, type LeaseRow } from '../schema/index.ts'
 
-const blobsOf = ({ bundle, conversation }: CheckpointManifest) => (conversation ? [bundle, conversation] : [bundle])
+const blobsOf = ({ bundle, conversation }: CheckpointManifest) =>
+  conversation ? [bundle, conversation] : [bundle]
 
 /** Compare-and-swap on the parent. The caller has checked the lease's generation. */
 export async function advanceCheckpoint(
@@ -28,7 +29,11 @@ export async function advanceCheckpoint(
   if (head) await releaseBlobs(tx, blobsOf(head.manifest))
 }
 
-export async function setHead(change: Change, child: Required<Subject>, manifest: CheckpointManifest): Promise<void> {
+export async function setHead(
+  change: Change,
+  child: Required<Subject>,
+  manifest: CheckpointManifest,
+): Promise<void> {
   const { bundle, conversation } = manifest
   const head = { digest: digestOfJson(manifest), manifest, bundle, conversation, createdAt: change.now }
   await change.tx

@@ -11,7 +11,11 @@ import { advanceCheckpoint } from './advance-checkpoint.ts'
 import { getLease, isCurrent, releaseLease, setComputer, staleGeneration } from './leases.ts'
 
 /** Applies each of a host's reports exactly once, in order, and none from a stale generation. */
-export async function applyReports(store: Store, leaseId: string, batch: ReportBatch): Promise<ReportReceipt> {
+export async function applyReports(
+  store: Store,
+  leaseId: string,
+  batch: ReportBatch,
+): Promise<ReportReceipt> {
   const { conversationId, dispatchId } = await getLease(store.db, leaseId)
   await change(store, [conversationId], async (change) => {
     const lease = await getLease(change.tx, leaseId)
@@ -62,7 +66,12 @@ async function hasChildrenToStart(db: Db, dispatchId: string): Promise<boolean> 
   const rows = await db
     .select({ id: children.id })
     .from(children)
-    .where(and(eq(children.dispatchId, dispatchId), inArray(children.state, ['queued', 'admitted', 'provisioning'])))
+    .where(
+      and(
+        eq(children.dispatchId, dispatchId),
+        inArray(children.state, ['queued', 'admitted', 'provisioning']),
+      ),
+    )
     .limit(1)
   return rows.length > 0
 }

@@ -5,7 +5,12 @@ import type { Db } from '../store.ts'
 /** What the gateway needs to know about the lease that a key names. */
 export async function findKeyHolder(db: Db, leaseId: string) {
   const [row] = await db
-    .select({ lease: leases, accountId: dispatches.accountId, profile: children.profile, lanes: children.lanes })
+    .select({
+      lease: leases,
+      accountId: dispatches.accountId,
+      profile: children.profile,
+      lanes: children.lanes,
+    })
     .from(leases)
     .innerJoin(dispatches, eq(dispatches.id, leases.dispatchId))
     .innerJoin(children, eq(children.id, leases.childId))

@@ -18,7 +18,9 @@ export const isCurrent = (lease: LeaseRow, generation: number): boolean =>
   lease.state === 'granted' && lease.generation === generation
 
 export const staleGeneration = (generation: number) =>
-  new OxfleetError('stale_generation', `The lease of generation ${generation} is no longer current.`, { status: 409 })
+  new OxfleetError('stale_generation', `The lease of generation ${generation} is no longer current.`, {
+    status: 409,
+  })
 
 export async function listLiveLeases(db: Db, page: PageRequest): Promise<Page<LeaseView>> {
   const rows = await db
@@ -62,7 +64,11 @@ export async function askToStop(change: Change, lease: LeaseRow, stopReason: Sto
 }
 
 /** Frees the lease's capacity and fences its holder. The child's job then decides what comes next. */
-export async function releaseLease(change: Change, lease: LeaseRow, stopReason = lease.stopReason): Promise<void> {
+export async function releaseLease(
+  change: Change,
+  lease: LeaseRow,
+  stopReason = lease.stopReason,
+): Promise<void> {
   await updateLease(change, lease, { state: 'released', releasedAt: change.now, stopReason })
   await setComputer(change, lease.childId, 'cold')
   await change.tx.update(children).set({ wakeAt: change.now }).where(eq(children.id, lease.childId))

@@ -15,7 +15,12 @@ export async function readPacket(db: Db, lease: LeaseRow) {
     getTask(db, lease.childId),
     findCheckpoint(db, lease.childId),
     db
-      .select({ taskId: children.taskId, title: children.title, result: children.result, work: checkpoints.manifest })
+      .select({
+        taskId: children.taskId,
+        title: children.title,
+        result: children.result,
+        work: checkpoints.manifest,
+      })
       .from(dependencies)
       .innerJoin(children, eq(children.id, dependencies.dependsOnId))
       .innerJoin(checkpoints, eq(checkpoints.childId, children.id))
@@ -23,6 +28,14 @@ export async function readPacket(db: Db, lease: LeaseRow) {
       .orderBy(children.position),
   ])
   const frozen = snapshot.parse(JSON.parse(String(await getBlob(db, dispatch.snapshotDigest))))
-  return { lease, dispatch, task, checkpoint, dependencies: needs, snapshot: frozen, feedback: child.feedback }
+  return {
+    lease,
+    dispatch,
+    task,
+    checkpoint,
+    dependencies: needs,
+    snapshot: frozen,
+    feedback: child.feedback,
+  }
 }
 export type Packet = Awaited<ReturnType<typeof readPacket>>

@@ -43,7 +43,12 @@ export async function settleLease(store: Store, lease: LeaseRow, verdict: Verdic
   })
 }
 
-async function closeAttempt(change: Change, child: ChildRow, lease: LeaseRow, error: Failure | null): Promise<void> {
+async function closeAttempt(
+  change: Change,
+  child: ChildRow,
+  lease: LeaseRow,
+  error: Failure | null,
+): Promise<void> {
   await change.tx.update(attempts).set({ accepted: !error, error }).where(eq(attempts.id, lease.attemptId))
   change.record(subjectOf(child), { type: 'attempt.judged', data: { attempt: child.attempt, error } })
 }

@@ -20,7 +20,12 @@ export type Hold =
   | { kind: 'ceiling'; account: AccountRow; isDaily: boolean }
 
 const lockAccounts = (db: Db, ids: string[]) =>
-  db.select().from(budgetAccounts).where(inArray(budgetAccounts.id, ids)).orderBy(budgetAccounts.id).for('no key update')
+  db
+    .select()
+    .from(budgetAccounts)
+    .where(inArray(budgetAccounts.id, ids))
+    .orderBy(budgetAccounts.id)
+    .for('no key update')
 
 /** Holds a request's worst case on the day's account and its dispatch's, and opens its ledger row; or does neither. */
 export async function hold(
@@ -82,7 +87,10 @@ export async function settle(db: Db, id: string, settlement: Settlement): Promis
     await lockAccounts(tx, row.accountIds)
     await tx
       .update(budgetAccounts)
-      .set({ held: sql`${budgetAccounts.held} - ${row.held}`, spent: sql`${budgetAccounts.spent} + ${settlement.cost}` })
+      .set({
+        held: sql`${budgetAccounts.held} - ${row.held}`,
+        spent: sql`${budgetAccounts.spent} + ${settlement.cost}`,
+      })
       .where(inArray(budgetAccounts.id, row.accountIds))
   })
 }
@@ -97,5 +105,6 @@ export async function settleOrphanedHolds(db: Db): Promise<void> {
     .select({ id: ledger.id, held: ledger.held })
     .from(ledger)
     .where(and(sql`${ledger.outcome} = 'open'`, lt(ledger.aliveAt, ago(ORPHANED_AFTER_MS))))
-  for (const { id, held } of orphans) await settle(db, id, { outcome: 'orphaned', cost: held, estimated: true })
+  for (const { id, held } of orphans)
+    await settle(db, id, { outcome: 'orphaned', cost: held, estimated: true })
 }

@@ -8,7 +8,14 @@ import { attempts, ledger } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
 const NO_TOKENS = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, reasoningTokens: 0 }
-const NO_USAGE: Usage = { requests: 0, costUsd: 0, heldUsd: 0, estimated: false, raw: NO_TOKENS, productive: NO_TOKENS }
+const NO_USAGE: Usage = {
+  requests: 0,
+  costUsd: 0,
+  heldUsd: 0,
+  estimated: false,
+  raw: NO_TOKENS,
+  productive: NO_TOKENS,
+}
 
 const total = (column: PgColumn, where: SQL = sql`true`) =>
   sql`coalesce(sum(${column}) filter (where ${where}), 0)`.mapWith(Number)
@@ -41,7 +48,10 @@ export async function readUsage(
     .where(inArray(ledger[by], keys))
     .groupBy(ledger[by])
   const sums = new Map(
-    rows.map(({ key, ...sum }) => [key, { ...sum, costUsd: toUsd(sum.costUsd), heldUsd: toUsd(sum.heldUsd) }]),
+    rows.map(({ key, ...sum }) => [
+      key,
+      { ...sum, costUsd: toUsd(sum.costUsd), heldUsd: toUsd(sum.heldUsd) },
+    ]),
   )
   return (key) => sums.get(key) ?? NO_USAGE
 }

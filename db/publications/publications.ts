@@ -26,7 +26,12 @@ export type PublicationTry =
   | { state: 'pending'; error: Failure; failures: number; wakeAt: Date }
 
 /** Records how a try ended, unless its intent has passed to another owner. */
-export async function settlePublication(store: Store, child: ChildRow, intent: Intent, ended: PublicationTry) {
+export async function settlePublication(
+  store: Store,
+  child: ChildRow,
+  intent: Intent,
+  ended: PublicationTry,
+) {
   await change(store, [child.conversationId], async (change) => {
     if (!(await settleIntent(change.tx, intent, ended.state !== 'pending'))) return
     const row = { error: null, wakeAt: null, ...ended }

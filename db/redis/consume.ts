@@ -15,7 +15,8 @@ export function consume(
   process: (job: Job<JobData>) => Promise<unknown>,
 ): Stoppable {
   const { concurrency, log } = options
-  const onError = (error: unknown) => log.debug({ cause: messageOf(error) }, `the ${name} queue is unavailable`)
+  const onError = (error: unknown) =>
+    log.debug({ cause: messageOf(error) }, `the ${name} queue is unavailable`)
   const connection = new Redis(queues.url, { maxRetriesPerRequest: null, retryStrategy: () => 250 })
   connection.on('error', onError)
   const worker = new Worker<JobData>(name, (job) => process(job), {
@@ -31,7 +32,10 @@ export function consume(
   worker.on('error', onError).on('failed', (_job, error) => warnOf(log, `a ${name} job failed`)(error))
   return {
     async stop() {
-      await atMost(connection.status === 'ready' ? GRACE_MS : 0, worker.close(connection.status !== 'ready').catch(onError))
+      await atMost(
+        connection.status === 'ready' ? GRACE_MS : 0,
+        worker.close(connection.status !== 'ready').catch(onError),
+      )
       connection.disconnect()
     },
   }

@@ -60,7 +60,10 @@ export const checkpoints = pgTable(
     conversation: text().references(() => blobs.digest),
     createdAt: createdAt(),
   },
-  (t) => [index('checkpoints_by_bundle').on(t.bundle), index('checkpoints_by_conversation').on(t.conversation)],
+  (t) => [
+    index('checkpoints_by_bundle').on(t.bundle),
+    index('checkpoints_by_conversation').on(t.conversation),
+  ],
 )
 export type CheckpointRow = typeof checkpoints.$inferSelect
 

@@ -12,7 +12,13 @@ import {
   uuid,
 } from 'drizzle-orm/pg-core'
 import type { CancelMode, Task } from '../../shared/contracts/dispatch-request.ts'
-import type { Blocker, ChildReceipt, ChildResult, Failure, SandboxMode } from '../../shared/contracts/receipts.ts'
+import type {
+  Blocker,
+  ChildReceipt,
+  ChildResult,
+  Failure,
+  SandboxMode,
+} from '../../shared/contracts/receipts.ts'
 import type { State } from '../../shared/lifecycle.ts'
 import { blobs } from './blobs.ts'
 import { conversations, messages } from './chat.ts'
@@ -139,11 +145,9 @@ export const tasks = pgTable('tasks', {
 })
 
 /** A resumed child may depend on one that completed in the earlier dispatch. */
-export const dependencies = pgTable(
-  'dependencies',
-  { childId: childId(), dependsOnId: childId() },
-  (t) => [primaryKey({ columns: [t.childId, t.dependsOnId] })],
-)
+export const dependencies = pgTable('dependencies', { childId: childId(), dependsOnId: childId() }, (t) => [
+  primaryKey({ columns: [t.childId, t.dependsOnId] }),
+])
 
 export const attempts = pgTable(
   'attempts',

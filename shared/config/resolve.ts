@@ -10,7 +10,12 @@ const OPENROUTER_LANE: ConfigFile['lanes'][number] = {
   name: 'openrouter',
   preset: 'openrouter',
   models: {
-    [DEFAULT_MODEL]: { inputUsdPerMTok: 0, outputUsdPerMTok: 0, contextTokens: 1_048_576, maxOutputTokens: 16_000 },
+    [DEFAULT_MODEL]: {
+      inputUsdPerMTok: 0,
+      outputUsdPerMTok: 0,
+      contextTokens: 1_048_576,
+      maxOutputTokens: 16_000,
+    },
   },
 }
 
@@ -18,7 +23,9 @@ const OPENROUTER_LANE: ConfigFile['lanes'][number] = {
 export function resolveConfig(input: unknown, env: NodeJS.ProcessEnv): Config {
   const file = parse(configFile, input ?? {}, 'invalid_config')
   const stated = file.lanes.length === 0 && env.OPENROUTER_API_KEY ? [OPENROUTER_LANE] : file.lanes
-  const lanes = stated.map((lane): Lane => ({ baseUrl: '', ...(lane.preset && PRESETS[lane.preset]), ...lane }))
+  const lanes = stated.map(
+    (lane): Lane => ({ baseUrl: '', ...(lane.preset && PRESETS[lane.preset]), ...lane }),
+  )
   const builtIn = file.profiles.some(({ name }) => name === DEFAULT_PROFILE)
     ? []
     : [profile.parse({ name: DEFAULT_PROFILE })]
@@ -32,7 +39,8 @@ function* findProblems(config: Config): Iterable<FieldError> {
   for (const key of ['lanes', 'pools', 'profiles'] as const) {
     const names = config[key].map(({ name }) => name)
     for (const [index, name] of names.entries()) {
-      if (names.indexOf(name) < index) yield { field: `${key}[${index}].name`, message: `"${name}" is used twice` }
+      if (names.indexOf(name) < index)
+        yield { field: `${key}[${index}].name`, message: `"${name}" is used twice` }
     }
   }
   for (const [index, lane] of config.lanes.entries()) {
@@ -63,11 +71,10 @@ export const servedModels = (config: Config): string[] => [
 ]
 
 export function explainNoLane(config: Config, model: string): string {
-  if (config.lanes.length === 0) {
-    return 'No lane is configured. Set OPENROUTER_API_KEY, or add a provider under "lanes" in oxfleet.yaml.'
-  }
+  if (servedModels(config).includes(model)) return `None of the task's lanes serves the model "${model}".`
   const hint = suggest(model, servedModels(config)) || '.'
-  return `No lane that may be used serves the model "${model}"${hint} Check "model" and "lanes" in oxfleet.yaml.`
+  const advice = model === DEFAULT_MODEL ? 'Set OPENROUTER_API_KEY, or set' : 'Check'
+  return `No lane serves the model "${model}"${hint} ${advice} "model" and "lanes" in oxfleet.yaml.`
 }
 
 /** Settings that are accepted but change nothing, so that nobody relies on one unawares. */

@@ -7,9 +7,15 @@ import { filledText, strictObject, text } from '../parse.ts'
 export const DEFAULT_MODEL = 'stealth/ox-alpha'
 
 const name = filledText(200)
-const positive = z.int().min(1).max(2 ** 31 - 1)
+const positive = z
+  .int()
+  .min(1)
+  .max(2 ** 31 - 1)
 const usd = z.number().min(0).max(MAX_USD)
-const seconds = z.number().positive().max(7 * 86_400)
+const seconds = z
+  .number()
+  .positive()
+  .max(7 * 86_400)
 const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' })
 const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable')
 
@@ -98,7 +104,10 @@ export const configFile = strictObject({
   publicUrl: httpUrl.optional(),
   lanes: z.array(lane).default([]),
   budgets: budgets.prefault({}),
-  pools: z.array(pool).min(1).prefault([{ name: 'local', kind: 'local' }]),
+  pools: z
+    .array(pool)
+    .min(1)
+    .prefault([{ name: 'local', kind: 'local' }]),
   repositories: z.array(repository).default([]),
   profiles: z.array(profile).default([]),
   forges: z.array(forge).default([]),

@@ -64,7 +64,7 @@ export const assignment = z.object({
 })
 export type Assignment = z.infer<typeof assignment>
 
-export const stopReason = z.enum(['cancelled', 'cost_ceiling', 'host_shutdown', 'host_lost', 'no_host'])
+export const stopReason = z.enum(['cancelled', 'cost_ceiling', 'host_lost', 'no_host'])
 export type StopReason = z.infer<typeof stopReason>
 
 /** How a lease ended, as its host saw it. The verdict is the control plane's. */
@@ -110,7 +110,14 @@ export type JoinRequest = z.infer<typeof joinRequest>
 
 /** A heartbeat. The host says what it holds, and the answer is how that differs from what it should. */
 export const pollRequest = z.object({
-  held: z.array(z.object({ leaseId: z.uuid(), generation: z.int(), stopping: z.boolean() })),
+  held: z.array(
+    z.object({
+      leaseId: z.uuid(),
+      generation: z.int(),
+      /** An abandoned lease is one whose end the host could not report. It is treated as lost. */
+      state: z.enum(['working', 'stopping', 'abandoned']),
+    }),
+  ),
   draining: z.boolean(),
 })
 export type PollRequest = z.infer<typeof pollRequest>

@@ -141,6 +141,19 @@ export const dispatchReceipt = z
   .meta({ id: 'DispatchReceipt' })
 export type DispatchReceipt = z.infer<typeof dispatchReceipt>
 
+/** What a dispatch request would do. */
+export const preview = z.object({
+  tasks: z.int(),
+  waves: z.array(z.array(z.string())),
+  concurrency: z.int(),
+  costCeilingUsd: z.number(),
+  sandbox: sandboxMode,
+  validate: z.array(z.string()),
+  /** How many tasks have no validation command. */
+  unvalidated: z.int(),
+})
+export type Preview = z.infer<typeof preview>
+
 export const pageRequest = z.object({
   limit: z.coerce.number().int().min(1).max(1000).default(100),
   cursor: z.coerce.number('is not a cursor from an earlier page').int().min(0).optional(),

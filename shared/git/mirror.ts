@@ -22,7 +22,11 @@ export class Mirror {
   }
 
   git(args: readonly string[], options?: GitOptions): Promise<string> {
-    return git(this.path, ['--git-dir=.', '-c', 'gc.auto=0', '-c', 'maintenance.auto=false', ...args], options)
+    return git(
+      this.path,
+      ['--git-dir=.', '-c', 'gc.auto=0', '-c', 'maintenance.auto=false', ...args],
+      options,
+    )
   }
 
   fetch(url: string, commit: string, options?: GitOptions): Promise<void> {

@@ -27,9 +27,16 @@ function badRef(repository: string, ref: string | undefined) {
 }
 
 /** Pins the commit that a dispatch starts from. Only a bare commit id on a remote costs a fetch, into `mirror`. */
-export async function resolveBase(repository: string, ref: string | undefined, mirror: Mirror): Promise<Base> {
-  const base = isGitUrl(repository) ? await resolveRemote(repository, ref, mirror) : await resolveLocal(repository, ref)
-  if (base.commit.length !== 40) throw badRepository('uses SHA-256 object names, which Oxfleet cannot work with')
+export async function resolveBase(
+  repository: string,
+  ref: string | undefined,
+  mirror: Mirror,
+): Promise<Base> {
+  const base = isGitUrl(repository)
+    ? await resolveRemote(repository, ref, mirror)
+    : await resolveLocal(repository, ref)
+  if (base.commit.length !== 40)
+    throw badRepository('uses SHA-256 object names, which Oxfleet cannot work with')
   return base
 }
 
@@ -45,11 +52,16 @@ async function resolveLocal(path: string, ref: string | undefined): Promise<Base
   ])
   if (usable.status === 'rejected') throw badRepository(`${path} cannot be used: ${messageOf(usable.reason)}`)
   if (commit.status === 'rejected' || !/^[0-9a-f]+\n$/.test(commit.value)) throw badRef(path, ref)
-  return { ref: ref ?? (branch.status === 'fulfilled' ? branch.value.trim() : 'HEAD'), commit: commit.value.trim() }
+  return {
+    ref: ref ?? (branch.status === 'fulfilled' ? branch.value.trim() : 'HEAD'),
+    commit: commit.value.trim(),
+  }
 }
 
 async function resolveRemote(url: string, ref: string | undefined, mirror: Mirror): Promise<Base> {
-  const names = ref ? [`refs/heads/${ref}`, `refs/tags/${ref}^{}`, `refs/tags/${ref}`, `${ref}^{}`, ref] : ['HEAD']
+  const names = ref
+    ? [`refs/heads/${ref}`, `refs/tags/${ref}^{}`, `refs/tags/${ref}`, `${ref}^{}`, ref]
+    : ['HEAD']
   const listing = await git('/', ['ls-remote', '--symref', '--', url, ...names], {
     timeoutMs: LIST_TIMEOUT_MS,
   }).catch((error) => {

@@ -3,7 +3,8 @@ import type { Decision } from '../../db/admission/apply-admissions.ts'
 import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
 import { awaitingDependencies } from '../../shared/blockers.ts'
 import type { Config } from '../../shared/config/schema.ts'
-import type { Blocker } from '../../shared/contracts/receipts.ts'
+import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
+import { findMissingSetting } from '../../shared/plan.ts'
 import { Capacity } from './capacity.ts'
 import { findSpentCeiling } from './ceilings.ts'
 import { findDoomed } from './find-doomed.ts'
@@ -11,8 +12,9 @@ import { findDoomed } from './find-doomed.ts'
 /** Decides which waiting children start, and why each of the others waits. It gives only what would change. */
 export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): Decision[] {
   const decisions: Decision[] = []
-  const wait = (child: WaitingChild, state: 'queued' | 'quota-blocked', blockedBy: Blocker) => {
-    if (child.state !== state || !isDeepStrictEqual(child.blockedBy, blockedBy)) decisions.push({ child, state, blockedBy })
+  const wait = (child: WaitingChild, state: 'queued' | 'quota-blocked', why: Blocker) => {
+    if (child.state !== state || !isDeepStrictEqual(child.blockedBy, why))
+      decisions.push({ child, state, blockedBy: why })
   }
 
   const doomed = findDoomed(snapshot.unmet)
@@ -21,13 +23,19 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
   const lines = new Map(
     snapshot.dispatches.map((dispatch) => {
       const ready: WaitingChild[] = []
-      return [dispatch.id, { dispatch, ready, ceiling: findSpentCeiling(dispatch.account, snapshot.today, config, now) }]
+      return [
+        dispatch.id,
+        { dispatch, ready, ceiling: findSpentCeiling(dispatch.account, snapshot.today, config, now) },
+      ]
     }),
   )
   for (const child of snapshot.waiting) {
     const [error, needs, line] = [doomed.get(child.id), unmet.get(child.id), lines.get(child.dispatchId)]
+    // A restart with a key or a profile missing must not fail a night's work.
+    const missing = findMissingSetting(child, config)
     if (error) decisions.push({ child, state: 'failed', error })
     else if (needs) wait(child, 'queued', awaitingDependencies(needs))
+    else if (missing) wait(child, 'queued', blockedBy('capability_unavailable', missing.message, missing))
     else if (line?.ceiling) wait(child, 'quota-blocked', line.ceiling)
     else line?.ready.push(child)
   }
@@ -36,7 +44,9 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
   const capacity = new Capacity(snapshot, config)
   const contenders = [...lines.values()]
   while (contenders.length > 0) {
-    const line = contenders.reduce((a, b) => (capacity.leasesOf(b.dispatch) < capacity.leasesOf(a.dispatch) ? b : a))
+    const line = contenders.reduce((a, b) =>
+      capacity.leasesOf(b.dispatch) < capacity.leasesOf(a.dispatch) ? b : a,
+    )
     const child = line.ready.find((child) => typeof capacity.find(line.dispatch, child) === 'string')
     const pool = child && capacity.find(line.dispatch, child)
     if (child && typeof pool === 'string') {

@@ -51,10 +51,22 @@ export class Capacity {
     const chatLimit = Math.max(chatConcurrency, concurrency)
     return (
       shortOf('chat_concurrency', "of this dispatch's leases", id, concurrency, this.leasesOf(dispatch)) ??
-      shortOf('chat_concurrency', "of this conversation's leases", chat, chatLimit, this.#byConversation.of(chat)) ??
+      shortOf(
+        'chat_concurrency',
+        "of this conversation's leases",
+        chat,
+        chatLimit,
+        this.#byConversation.of(chat),
+      ) ??
       (child.attempt > 0
         ? undefined
-        : shortOf('computers_per_chat', "of this conversation's computers", chat, computersPerChat, this.#computers.of(chat))) ??
+        : shortOf(
+            'computers_per_chat',
+            "of this conversation's computers",
+            chat,
+            computersPerChat,
+            this.#computers.of(chat),
+          )) ??
       shortOf('fleet_concurrency', "of the fleet's leases", null, fleetConcurrency, this.#inFleet) ??
       this.#findPool(dispatch)
     )

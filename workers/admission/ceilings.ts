@@ -10,15 +10,28 @@ export function findSpentCeiling(
   config: Config,
   now: Date,
 ): Blocker | undefined {
-  const midnight = new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth(), now.getUTCDate() + 1)).toISOString()
+  const midnight = new Date(
+    Date.UTC(now.getUTCFullYear(), now.getUTCMonth(), now.getUTCDate() + 1),
+  ).toISOString()
   const day = today && { ...today, ceiling: toNanos(config.budgets.dailyCostUsd) }
   return (
     check(own, 'dispatch_cost', "Raise the dispatch's costCeilingUsd to go on.", null) ??
-    (day && check(day, 'daily_cost', 'Work goes on at midnight UTC, or with a higher budgets.dailyCostUsd.', midnight))
+    (day &&
+      check(
+        day,
+        'daily_cost',
+        'Work goes on at midnight UTC, or with a higher budgets.dailyCostUsd.',
+        midnight,
+      ))
   )
 }
 
-function check(account: AccountRow, resource: string, advice: string, retryAt: string | null): Blocker | undefined {
+function check(
+  account: AccountRow,
+  resource: string,
+  advice: string,
+  retryAt: string | null,
+): Blocker | undefined {
   if (account.refused === 0 || account.spent + account.refused <= account.ceiling) return undefined
   const [limit, used, needed] = [toUsd(account.ceiling), toUsd(account.spent), toUsd(account.refused)]
   const message = `${formatUsd(used)} of ${formatUsd(limit)} is spent, and the next request may cost ${formatUsd(needed)}. ${advice}`

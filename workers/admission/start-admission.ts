@@ -16,7 +16,12 @@ export function startAdmission({ store, config, log }: WorkerContext): Stoppable
     if (conversationIds.length === 0) return
     await change(store, conversationIds, async (change) => {
       await takeTurn(change, 'admission')
-      const snapshot = await loadAdmissionSnapshot(change.tx, conversationIds, change.now, heartbeat(config).lateAfterMs)
+      const snapshot = await loadAdmissionSnapshot(
+        change.tx,
+        conversationIds,
+        change.now,
+        heartbeat(config).lateAfterMs,
+      )
       await applyAdmissions(change, admit(snapshot, config, change.now))
     })
   }

@@ -2,7 +2,11 @@ import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
 import { getChildRow } from '../../db/dispatches/read-children.ts'
 import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
 import { claimIntent, INTENT_MS, renewIntent } from '../../db/publications/intents.ts'
-import { findPublication, type PublicationTry, settlePublication } from '../../db/publications/publications.ts'
+import {
+  findPublication,
+  type PublicationTry,
+  settlePublication,
+} from '../../db/publications/publications.ts'
 import { consume } from '../../db/redis/consume.ts'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
 import { warnOf } from '../../shared/log.ts'
@@ -32,7 +36,11 @@ async function publish({ store, mirrors, log }: WorkerContext, childId: string):
   const intent = await claimIntent(db, `push ${childId}`, { branch, commit })
   if (!intent) return
 
-  const renewal = every(INTENT_MS / 4, () => renewIntent(db, intent), warnOf(log, 'an intent could not be renewed'))
+  const renewal = every(
+    INTENT_MS / 4,
+    () => renewIntent(db, intent),
+    warnOf(log, 'an intent could not be renewed'),
+  )
   const ended = await restoreWork(db, mirrors, dispatch, head.manifest)
     .then((mirror) => pushBranch(mirror, dispatch.repository, branch, commit))
     .then(

@@ -14,7 +14,9 @@ import { judge } from './judge.ts'
 
 /** The child job lasts as long as its child, but holds a worker's slot only to judge a lease that has ended. */
 export async function runChildJob(context: WorkerContext, job: Job<JobData>): Promise<void> {
-  const isDone = await reviewChild(context, job.data.id).catch(warnOf(context.log, 'a child could not be judged'))
+  const isDone = await reviewChild(context, job.data.id).catch(
+    warnOf(context.log, 'a child could not be judged'),
+  )
   if (!isDone) await sleep(job)
 }
 

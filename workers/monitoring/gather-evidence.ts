@@ -11,7 +11,11 @@ import type { Evidence, Work } from './judge.ts'
 /** How long a repository that cannot be reached may delay a verdict. */
 const GIT_PATIENCE_MS = 60_000
 
-export async function gatherEvidence(context: WorkerContext, child: ChildRow, lease: LeaseRow): Promise<Evidence> {
+export async function gatherEvidence(
+  context: WorkerContext,
+  child: ChildRow,
+  lease: LeaseRow,
+): Promise<Evidence> {
   const { store, config } = context
   const task = await getTask(store.db, child.id)
   const maxRetries = config.profiles.find(({ name }) => name === child.profile)?.maxRetries ?? 0
@@ -32,7 +36,12 @@ async function inspectWork({ store, mirrors }: WorkerContext, lease: LeaseRow): 
   if (!manifest || manifest.summary === null) return undefined
   const { start, head, summary } = manifest
   try {
-    const mirror = await restoreWork(store.db, mirrors, await getDispatchRow(store.db, lease.dispatchId), manifest)
+    const mirror = await restoreWork(
+      store.db,
+      mirrors,
+      await getDispatchRow(store.db, lease.dispatchId),
+      manifest,
+    )
     const [dropped, trees] = await Promise.all([
       mirror.git(['rev-list', '-1', start, `^${head}`]),
       mirror.git(['rev-parse', `${start}^{tree}`, `${head}^{tree}`]),

@@ -41,7 +41,10 @@ export function judge(evidence: Evidence): Verdict {
   }
   if (outcome.kind === 'failed') return reject(outcome.error)
   if (!work || 'problem' in work) {
-    return reject({ code: 'work_unreadable', message: `Its work cannot be read: ${work?.problem ?? 'none was stored'}` })
+    return reject({
+      code: 'work_unreadable',
+      message: `Its work cannot be read: ${work?.problem ?? 'none was stored'}`,
+    })
   }
 
   const result = { branch: null, commit: work.commit, validation: outcome.validation, summary: work.summary }
@@ -50,19 +53,31 @@ export function judge(evidence: Evidence): Verdict {
   return { kind: 'accept', result: { ...result, branch: evidence.isWriting ? evidence.branch : null } }
 }
 
-function checkDiff({ isWriting }: Evidence, work: { summary: string; changesFiles: boolean }): Failure | undefined {
+function checkDiff(
+  { isWriting }: Evidence,
+  work: { summary: string; changesFiles: boolean },
+): Failure | undefined {
   const said = work.summary.trim()
   if (isWriting && !work.changesFiles) {
-    return { code: 'no_changes', message: `The harness changed no file.${said && ` Its last words:\n${said}`}` }
+    return {
+      code: 'no_changes',
+      message: `The harness changed no file.${said && ` Its last words:\n${said}`}`,
+    }
   }
-  if (!isWriting && work.changesFiles) return { code: 'read_only_changed', message: 'A read-only task changed files.' }
+  if (!isWriting && work.changesFiles)
+    return { code: 'read_only_changed', message: 'A read-only task changed files.' }
   if (!isWriting && !said) return { code: 'no_report', message: 'A read-only task ended without a report.' }
   return undefined
 }
 
-function checkValidation(commands: readonly string[], results: readonly CommandResult[]): Failure | undefined {
+function checkValidation(
+  commands: readonly string[],
+  results: readonly CommandResult[],
+): Failure | undefined {
   const failed = results.find(({ exitCode }) => exitCode !== 0)
   if (failed) return { code: 'validation_failed', message: describeFailedCommand(failed) }
   const skipped = commands.find((command, index) => results[index]?.command !== command)
-  return skipped === undefined ? undefined : { code: 'validation_failed', message: `"${skipped}" was not run.` }
+  return skipped === undefined
+    ? undefined
+    : { code: 'validation_failed', message: `"${skipped}" was not run.` }
 }

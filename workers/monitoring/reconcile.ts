@@ -7,7 +7,10 @@ const GRACE_MS = 500
 
 /** Makes Redis hold the jobs that the receipts call for, whatever it has lost. */
 export async function reconcileJobs({ db, queues }: Store, now: Date): Promise<void> {
-  const { dueChildren, duePublications, openDispatches } = await findDue(db, new Date(now.getTime() - GRACE_MS))
+  const { dueChildren, duePublications, openDispatches } = await findDue(
+    db,
+    new Date(now.getTime() - GRACE_MS),
+  )
   const rebuilt = new Set<string>()
   async function rebuildFlow(id: string): Promise<void> {
     if (rebuilt.has(id)) return

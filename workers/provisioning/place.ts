@@ -9,5 +9,7 @@ export function place({ pool, needsSandbox }: Demand, hosts: readonly ReadyHost[
     .sort((a, b) => a.used / a.slots - b.used / b.slots)
   if (host) return { hostId: host.id }
   const message = `No host of the pool "${pool}" has a free slot.`
-  return { blockedBy: blockedBy('capacity_deferred', message, { resource: 'host_slots', scope: pool, needed: 1 }) }
+  return {
+    blockedBy: blockedBy('capacity_deferred', message, { resource: 'host_slots', scope: pool, needed: 1 }),
+  }
 }

@@ -1,0 +1,125 @@
+import { randomUUID } from 'node:crypto'
+import { createParser } from 'eventsource-parser'
+import type { z } from 'zod'
+import { type StreamEvent, streamEvent } from '../shared/contracts/events.ts'
+import {
+  type ChildReceipt,
+  childReceipt,
+  dispatchReceipt,
+  type Page,
+  pageOf,
+  problem,
+} from '../shared/contracts/receipts.ts'
+import { codeOf, messageOf, OxfleetError } from '../shared/errors.ts'
+import { backoffMs, pause } from '../shared/timing.ts'
+
+/** How long a server may be away before a command that needs it gives up. */
+const PATIENCE_MS = 60_000
+
+const isAway = (error: unknown) => codeOf(error) === 'unavailable'
+
+/** The HTTP API, as the commands use it. */
+export class Client {
+  readonly url: string
+  readonly #token: string
+  /** A server that has never answered is not waited for. */
+  #hasAnswered = false
+
+  constructor(url: string, token: string) {
+    this.url = url.replace(/\/+$/, '')
+    this.#token = token
+  }
+
+  get<Reply>(path: string, reply: z.ZodType<Reply>): Promise<Reply> {
+    return this.send('GET', path, undefined, reply)
+  }
+
+  /** Every try carries the same idempotency key, so a lost answer makes no second dispatch. */
+  async send<Reply>(
+    method: string,
+    path: string,
+    body: object | undefined,
+    reply: z.ZodType<Reply>,
+    key: string = randomUUID(),
+  ) {
+    const init = {
+      method,
+      body: JSON.stringify(body),
+      headers: { 'content-type': 'application/json', 'idempotency-key': key },
+    }
+    return reply.parse(await (await this.#fetchPatiently(path, init)).json())
+  }
+
+  dispatch(id: string) {
+    return this.get(`/chat/dispatches/${id}`, dispatchReceipt)
+  }
+
+  async children(dispatchId: string): Promise<ChildReceipt[]> {
+    const all: ChildReceipt[] = []
+    for (let query: string | null = ''; query !== null; ) {
+      const page: Page<ChildReceipt> = await this.get(
+        `/chat/dispatches/${dispatchId}/children?limit=1000${query}`,
+        pageOf(childReceipt),
+      )
+      all.push(...page.items)
+      query = page.next && `&cursor=${page.next}`
+    }
+    return all
+  }
+
+  /** Reads a stream to its end, or until `signal` aborts, going on from the last event whenever it is cut. */
+  async events(path: string, onEvent: (event: StreamEvent) => void, signal: AbortSignal): Promise<void> {
+    let lastId = '0'
+    while (!signal.aborted) {
+      const parser = createParser({
+        onEvent({ id = lastId, data }) {
+          lastId = id
+          // A newer server may send kinds of event that this command does not know.
+          const event = streamEvent.safeParse(JSON.parse(data)).data
+          if (event) onEvent(event)
+        },
+      })
+      try {
+        const { body, status } = await this.#fetchPatiently(path, {
+          headers: { 'last-event-id': lastId },
+          signal,
+        })
+        if (status === 204 || !body) return
+        for await (const text of body.pipeThrough(new TextDecoderStream())) parser.feed(text)
+      } catch (error) {
+        if (error instanceof OxfleetError && !signal.aborted) throw error
+        await pause(250, signal)
+      }
+    }
+  }
+
+  async #fetchPatiently(path: string, init: RequestInit): Promise<Response> {
+    const until = Date.now() + PATIENCE_MS
+    for (let tries = 0; ; tries++) {
+      try {
+        return await this.#fetch(path, init)
+      } catch (error) {
+        if (!isAway(error) || !this.#hasAnswered || Date.now() > until || init.signal?.aborted) throw error
+        await pause(backoffMs(tries, 100, 2000), init.signal ?? undefined)
+      }
+    }
+  }
+
+  async #fetch(path: string, init: RequestInit): Promise<Response> {
+    const away = (cause: string) =>
+      new OxfleetError('unavailable', `The server at ${this.url} cannot be reached: ${cause}`)
+    const headers = { ...init.headers, authorization: `Bearer ${this.#token}` }
+    const response = await fetch(this.url + path, { ...init, headers }).catch((error) => {
+      throw away(messageOf(error))
+    })
+    this.#hasAnswered = true
+    if (response.ok) return response
+    const { data } = problem.safeParse(await response.json().catch(() => undefined))
+    if (data?.code === 'unauthorized')
+      throw new OxfleetError(data.code, `The server at ${this.url} refused the token; check OXFLEET_TOKEN.`)
+    if (data) throw new OxfleetError(data.code, data.detail, { status: response.status })
+    throw response.status >= 500
+      ? away(`it answered ${response.status}`)
+      : new OxfleetError('not_oxfleet', `${this.url} is not an Oxfleet server.`)
+  }
+}

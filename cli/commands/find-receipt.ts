@@ -1,0 +1,33 @@
+import { z } from 'zod'
+import {
+  type ChildReceipt,
+  childReceipt,
+  type DispatchReceipt,
+  dispatchReceipt,
+  pageOf,
+} from '../../shared/contracts/receipts.ts'
+import { codeOf, OxfleetError } from '../../shared/errors.ts'
+import type { Client } from '../client.ts'
+
+export type Found = { dispatch: DispatchReceipt; child?: ChildReceipt }
+
+const orNothing = (error: unknown) => (codeOf(error) === 'not_found' ? undefined : Promise.reject(error))
+
+/** Takes the id of a dispatch or of a child, or the start of a recent dispatch's id, as in its branches' names. */
+export async function findReceipt(client: Client, id: string): Promise<Found> {
+  if (z.guid().safeParse(id).success) {
+    const child = await client.get(`/chat/children/${id}`, childReceipt).catch(orNothing)
+    const dispatch = await client.dispatch(child?.dispatchId ?? id).catch(orNothing)
+    if (dispatch) return { dispatch, child }
+  } else if (id.length >= 4) {
+    const { items } = await client.get('/chat/dispatches?limit=1000', pageOf(dispatchReceipt))
+    const [dispatch, other] = items.filter((item) => item.id.startsWith(id))
+    if (other)
+      throw new OxfleetError('ambiguous_id', `More than one dispatch has an id that starts with "${id}".`)
+    if (dispatch) return { dispatch }
+  }
+  throw new OxfleetError(
+    'not_found',
+    `There is no dispatch or child "${id}". "oxfleet status" lists the dispatches.`,
+  )
+}

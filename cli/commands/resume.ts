@@ -1,0 +1,28 @@
+import { dispatchReceipt } from '../../shared/contracts/receipts.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { isFinal } from '../../shared/lifecycle.ts'
+import { requireStoredData } from '../fleet/connect.ts'
+import { loadSettings } from '../settings.ts'
+import type { Overrides } from '../task-file.ts'
+import { notify } from '../terminal.ts'
+import { findReceipt } from './find-receipt.ts'
+import { type FollowFlags, seeThrough } from './see-through.ts'
+
+/** A final dispatch goes on as a new one. One that is still open gets the new budgets, and is followed. */
+export function resume(id: string, flags: FollowFlags & Overrides): Promise<number> {
+  const settings = loadSettings(flags)
+  const budgets = { concurrency: flags.concurrency, costCeilingUsd: flags.costCeiling }
+  return seeThrough(settings, flags, {
+    check: () => requireStoredData(settings),
+    async begin(client) {
+      const { dispatch, child } = await findReceipt(client, id)
+      if (child)
+        throw new OxfleetError('bad_usage', `That is the id of a child. Its dispatch is ${dispatch.id}.`)
+      const path = `/chat/dispatches/${dispatch.id}`
+      if (!isFinal(dispatch.state)) return client.send('PATCH', path, budgets, dispatchReceipt)
+      const resumed = await client.send('POST', `${path}/resume`, budgets, dispatchReceipt)
+      notify(`Dispatch ${resumed.id} continues ${dispatch.id}.`)
+      return resumed
+    },
+  })
+}

@@ -1,0 +1,86 @@
+import { type DispatchReceipt, dispatchReceipt, pageOf } from '../../shared/contracts/receipts.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { isFinal } from '../../shared/lifecycle.ts'
+import { pause } from '../../shared/timing.ts'
+import type { Client } from '../client.ts'
+import { findServer } from '../fleet/connect.ts'
+import { withTeardown } from '../fleet/teardown.ts'
+import { EXIT, follow, progressStream, report } from '../progress/follow.ts'
+import type { CommonFlags, Settings } from '../settings.ts'
+import { notify, onInterrupt, print, printJson } from '../terminal.ts'
+
+export interface FollowFlags extends CommonFlags {
+  json?: boolean
+  detach?: boolean
+}
+
+interface Job {
+  /** Refuses what it can before a server is started for nothing. */
+  check(): Promise<unknown> | unknown
+  begin(client: Client): Promise<DispatchReceipt>
+}
+
+/** Begins a dispatch and follows it: on the running server, or else on one that is started for it. */
+export async function seeThrough(settings: Settings, flags: FollowFlags, job: Job): Promise<number> {
+  const signal = onInterrupt()
+  const running = await findServer(settings)
+  if (running) return followOnServer(running, await job.begin(running), flags, signal)
+  if (flags.detach)
+    throw new OxfleetError('no_server', '--detach needs a running server; start one with "oxfleet up".')
+  await job.check()
+  const { startFleet } = await import('../fleet/start-fleet.ts')
+  return withTeardown(async (defer) => {
+    const { client } = await startFleet(defer, settings, { flags: { port: 0, ...flags }, signal })
+    signal.throwIfAborted()
+    const code = await followOnOwnFleet(client, (await job.begin(client)).id, flags.json, signal)
+    await waitForOthers(client, signal)
+    return code
+  })
+}
+
+async function followOnServer(
+  client: Client,
+  dispatch: DispatchReceipt,
+  flags: FollowFlags,
+  signal: AbortSignal,
+) {
+  const { id } = dispatch
+  if (!flags.detach) await follow(client, id, progressStream(flags.json), signal)
+  if (!flags.detach && !signal.aborted) return report(client, id, flags.json)
+  notify(`The dispatch goes on. To see it: oxfleet status ${id}. To stop it: oxfleet cancel ${id}`)
+  if (flags.json) printJson({ dispatch: await client.dispatch(id), children: await client.children(id) })
+  else print(id)
+  return flags.detach ? EXIT.completed : EXIT.incomplete
+}
+
+/** The fleet ends with this command, so Ctrl-C cancels the dispatch. Left open, it would surprise the next run. */
+export async function followOnOwnFleet(
+  client: Client,
+  id: string,
+  json: boolean | undefined,
+  signal: AbortSignal,
+) {
+  await follow(client, id, progressStream(json), signal)
+  if (signal.aborted) {
+    notify('Saving the work so far and stopping…')
+    await client.send('POST', `/chat/dispatches/${id}/cancel`, {}, dispatchReceipt)
+    const deadline = AbortSignal.timeout(30_000)
+    while (!deadline.aborted && !isFinal((await client.dispatch(id)).state)) await pause(100)
+  }
+  return report(client, id, json)
+}
+
+/** Other commands may have found this server and dispatched on it. */
+async function waitForOthers(client: Client, signal: AbortSignal): Promise<void> {
+  let hasSaid = false
+  for (let idleLooks = 0; !signal.aborted; await pause(500, signal)) {
+    const { items } = await client.get('/chat/dispatches', pageOf(dispatchReceipt))
+    const open = items.filter(({ state }) => state === 'running' || state === 'queued')
+    // A dispatch is `queued` for a moment between two children, but for good when it lacks a lane or a profile.
+    idleLooks = open.some(({ state }) => state === 'running') ? 0 : idleLooks + 1
+    if (open.length === 0 || idleLooks > 5) return
+    if (!hasSaid)
+      notify('This server stays up while other dispatches run on it. Ctrl-C leaves them for the next start.')
+    hasSaid = true
+  }
+}

@@ -1,0 +1,69 @@
+import { type ChildReceipt, dispatchReceipt, pageOf } from '../../shared/contracts/receipts.ts'
+import { isFinal } from '../../shared/lifecycle.ts'
+import { formatUsd } from '../../shared/money.ts'
+import { describeCounts, describeUsage } from '../../shared/summarize.ts'
+import { clip, oneLine } from '../../shared/text.ts'
+import { withServer } from '../fleet/connect.ts'
+import { describeDispatch } from '../progress/describe.ts'
+import type { CommonFlags } from '../settings.ts'
+import { indent, notify, print, printJson, table } from '../terminal.ts'
+import { findReceipt } from './find-receipt.ts'
+
+export const NOT_LIVE =
+  'No server is running, so nothing unfinished makes progress. "oxfleet up" goes on with it.'
+
+export const status = (id: string | undefined, flags: CommonFlags & { json?: boolean }) =>
+  withServer(flags, async ({ client, isLive }) => {
+    const show = (value: object, text: string, shown: { state: ChildReceipt['state'] }[]) => {
+      if (flags.json) printJson(value)
+      else print(text)
+      if (!isLive && shown.some(({ state }) => !isFinal(state))) notify(NOT_LIVE)
+      return 0
+    }
+    if (id === undefined) {
+      const page = await client.get('/chat/dispatches?limit=20', pageOf(dispatchReceipt))
+      const rows = page.items.map((item) => [
+        item.id,
+        item.createdAt.replace(/\.\d+/, ''),
+        item.state,
+        formatUsd(item.usage.costUsd),
+        describeCounts(item.counts),
+        item.repository,
+      ])
+      const text =
+        rows.length > 0
+          ? table([['DISPATCH', 'CREATED', 'STATE', 'COST', 'CHILDREN', 'REPOSITORY'], ...rows])
+          : 'There are no dispatches yet.'
+      return show(page, text, page.items)
+    }
+    const { dispatch, child } = await findReceipt(client, id)
+    if (child) return show(child, describeChild(child), [child])
+    const children = await client.children(dispatch.id)
+    return show({ dispatch, children }, describeDispatch(dispatch, children), [dispatch])
+  })
+
+function describeChild(child: ChildReceipt): string {
+  const { result, publication, checkpoint } = child
+  const facts = Object.entries({
+    Task: `${oneLine(child.taskId)}: ${clip(oneLine(child.title), 200)}`,
+    Dispatch: child.dispatchId,
+    State: `${child.state} (attempt ${child.attempt}, generation ${child.generation})`,
+    Waiting: child.blockedBy?.message,
+    Branch: result?.branch && `${result.branch} (${publication?.state})`,
+    Commit: result?.commit,
+    Checkpoint: checkpoint?.at,
+    Usage: describeUsage(child.usage),
+  }).flatMap(([name, value]) => (value ? [[name, value]] : []))
+  const checks = result?.validation.map(
+    ({ command, exitCode }) => `${exitCode === 0 ? 'passed' : 'failed'}  ${command}`,
+  )
+  const cause = child.error ?? publication?.error
+  return [
+    table(facts),
+    checks?.length && `Validation\n${indent(checks.join('\n'))}`,
+    result?.summary && `Summary\n${indent(result.summary)}`,
+    cause && `Error: ${cause.code}\n${indent(cause.message)}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n')
+}

@@ -1,0 +1,16 @@
+import { auditReport } from '../../shared/contracts/fleet.ts'
+import { count } from '../../shared/text.ts'
+import { withServer } from '../fleet/connect.ts'
+import type { CommonFlags } from '../settings.ts'
+import { print, printJson } from '../terminal.ts'
+
+export const verify = (flags: CommonFlags & { json?: boolean }) =>
+  withServer(flags, async ({ client }) => {
+    const report = await client.get('/fleet/audit', auditReport)
+    const { events, dispatches, children, differences } = report
+    const scope = `${count(dispatches, 'dispatch', 'dispatches')} and ${count(children, 'child', 'children')}`
+    const verdict = `Replayed ${count(events, 'event')} against ${scope}: ${count(differences.length, 'difference')}.`
+    if (flags.json) printJson(report)
+    else print([...differences.map(({ id, message }) => `${id}: ${message}`), verdict].join('\n'))
+    return differences.length === 0 ? 0 : 1
+  })

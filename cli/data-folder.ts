@@ -1,0 +1,63 @@
+import { randomBytes } from 'node:crypto'
+import { linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { codeOf, messageOf, OxfleetError } from '../shared/errors.ts'
+import { isRunning, startMarkOf } from './services/process-identity.ts'
+import type { Settings } from './settings.ts'
+
+/** Makes the folder, private and ignored by git. One that already has other things in it is left as it is. */
+export function makeDataFolder(dataDir: string): void {
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 })
+    if (readdirSync(dataDir).length === 0) writeFileSync(join(dataDir, '.gitignore'), '*\n')
+  } catch (error) {
+    throw new OxfleetError('bad_data_folder', `${dataDir} cannot be the data folder: ${messageOf(error)}`)
+  }
+}
+
+function readIfThere(path: string): string | undefined {
+  try {
+    return readFileSync(path, 'utf8').trim()
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '')) return undefined
+    throw new OxfleetError('unreadable_file', messageOf(error))
+  }
+}
+
+export const findToken = ({ env, dataDir }: Settings): string | undefined =>
+  env.OXFLEET_TOKEN?.trim() || readIfThere(join(dataDir, 'token'))
+
+export function findOrMakeToken(settings: Settings): string {
+  const found = findToken(settings)
+  if (found) return found
+  const path = join(settings.dataDir, 'token')
+  const draft = `${path}.${process.pid}`
+  writeFileSync(draft, `oxf_${randomBytes(24).toString('hex')}\n`, { mode: 0o600 })
+  try {
+    // Unlike a rename, a link never replaces the token of an API instance that started a moment earlier.
+    linkSync(draft, path)
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error
+  } finally {
+    rmSync(draft)
+  }
+  return readFileSync(path, 'utf8').trim()
+}
+
+const advert = z.object({ url: z.string(), pid: z.int(), startMark: z.string() })
+
+/** Tells other commands on this data folder where the API is. Returns the function that takes it back. */
+export async function advertiseServer(dataDir: string, url: string): Promise<() => void> {
+  const path = join(dataDir, 'server.json')
+  const text = JSON.stringify({ url, pid: process.pid, startMark: await startMarkOf(process.pid) })
+  writeFileSync(path, text)
+  return () => {
+    if (readIfThere(path) === text) rmSync(path)
+  }
+}
+
+export async function findAdvertisedServer(dataDir: string): Promise<string | undefined> {
+  const { data } = advert.safeParse(JSON.parse(readIfThere(join(dataDir, 'server.json')) || 'null'))
+  return data && (await isRunning(data)) ? data.url : undefined
+}

@@ -1,0 +1,129 @@
+import { existsSync } from 'node:fs'
+import { cp, rename, rm } from 'node:fs/promises'
+import { join, resolve } from 'node:path'
+import { resolveConfig } from '../../shared/config/resolve.ts'
+import { DEFAULT_MODEL } from '../../shared/config/schema.ts'
+import { dispatchReceipt, pageOf } from '../../shared/contracts/receipts.ts'
+import { git } from '../../shared/git/run-git.ts'
+import { isFinal } from '../../shared/lifecycle.ts'
+import type { Client } from '../client.ts'
+import { announceAndDispatch } from '../commands/run.ts'
+import { followOnOwnFleet } from '../commands/see-through.ts'
+import type { Welcome } from '../commands/up.ts'
+import { makeDataFolder } from '../data-folder.ts'
+import { type FleetOptions, startFleet } from '../fleet/start-fleet.ts'
+import { type Defer, withTeardown } from '../fleet/teardown.ts'
+import { follow, report } from '../progress/follow.ts'
+import type { CommonFlags } from '../settings.ts'
+import { readTaskFile } from '../task-file.ts'
+import { notify, onInterrupt, print, type Say } from '../terminal.ts'
+import { samplePath } from './script.ts'
+import { SCRIPTED_MODEL, startScriptedModel } from './scripted-model.ts'
+
+const CONCURRENCY = 8
+
+/** `oxfleet demo`. It reads no config and keeps to a data folder of its own, so it can run beside a real fleet. */
+export function demo(flags: CommonFlags & { concurrency?: number; json?: boolean }): Promise<number> {
+  const signal = onInterrupt()
+  const outer = resolve(flags.data ?? '.oxfleet')
+  const dataDir = flags.data ? outer : join(outer, 'demo')
+  const settings = {
+    config: resolveConfig({}, {}),
+    configPath: undefined,
+    dataDir,
+    env: process.env,
+    privatePaths: [outer],
+  }
+  const { concurrency = CONCURRENCY } = flags
+  return withTeardown(async (defer) => {
+    makeDataFolder(outer)
+    const adapt = await stage(defer, dataDir, concurrency)
+    const { client } = await startFleet(defer, settings, { flags: { port: 0, ...flags }, signal, adapt })
+    signal.throwIfAborted()
+    const say = flags.json ? notify : print
+    const { id } = await dispatchSample(client, dataDir, concurrency, say)
+    const code = await followOnOwnFleet(client, id, flags.json, signal)
+    say(`To read what the harnesses did: oxfleet logs ${id} --data ${JSON.stringify(dataDir)}`)
+    return code
+  })
+}
+
+/** `oxfleet up` with no config and no key works the sample, once for each data folder. */
+export const welcome: Welcome = async (defer, { dataDir }) => ({
+  adapt: await stage(defer, dataDir, CONCURRENCY),
+  async greet({ client }, signal) {
+    const { items } = await client.get('/chat/dispatches', pageOf(dispatchReceipt))
+    const earlier = items.find(({ repository }) => repository === repositoryIn(dataDir))
+    const dispatch = items.length === 0 ? await dispatchSample(client, dataDir, CONCURRENCY, print) : earlier
+    if (dispatch && !isFinal(dispatch.state)) {
+      await follow(client, dispatch.id, process.stdout, signal)
+      if (signal.aborted) return
+      await report(client, dispatch.id, false)
+    }
+    print(
+      '\nFor real work, set OPENROUTER_API_KEY or write an oxfleet.yaml, and start again. Ctrl-C stops the server.',
+    )
+  },
+})
+
+const repositoryIn = (dataDir: string) => join(dataDir, 'sample')
+
+/** Starts the scripted model, and gives the config that uses it. */
+async function stage(defer: Defer, dataDir: string, concurrency: number): Promise<FleetOptions['adapt']> {
+  const model = await startScriptedModel()
+  defer(model.stop)
+  return (_config, sandboxProblem) => {
+    if (sandboxProblem)
+      notify(
+        `The sample runs without a sandbox, which is safe only because it is scripted: ${sandboxProblem}`,
+      )
+    const file = {
+      model: SCRIPTED_MODEL,
+      lanes: [
+        {
+          name: 'scripted',
+          baseUrl: model.baseUrl,
+          models: { [SCRIPTED_MODEL]: { inputUsdPerMTok: 0, outputUsdPerMTok: 0 } },
+        },
+      ],
+      // Real tasks keep asking for a real model, so they are refused with advice and never reach the script.
+      profiles: [{ name: 'scripted' }, { name: 'task', model: DEFAULT_MODEL }],
+      budgets: { chatConcurrencyMax: Math.max(CONCURRENCY, concurrency) },
+      repositories: sandboxProblem ? [{ url: repositoryIn(dataDir), sandbox: 'none' }] : [],
+    }
+    return resolveConfig(file, {})
+  }
+}
+
+async function dispatchSample(client: Client, dataDir: string, concurrency: number, say: Say) {
+  const repo = repositoryIn(dataDir)
+  if (!existsSync(repo)) await createRepository(repo)
+  say(
+    'The sample: real OpenCode harnesses, real git and real tests, with a scripted model in place of a real one.',
+  )
+  return announceAndDispatch(client, readTaskFile(samplePath('tasks.yaml'), { repo, concurrency }), say)
+}
+
+async function createRepository(path: string): Promise<void> {
+  const draft = `${path}.draft`
+  await rm(draft, { recursive: true, force: true })
+  await cp(samplePath('repo'), draft, { recursive: true })
+  const env = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' }
+  await git(draft, ['init', '--quiet', '--initial-branch=main'], { env })
+  await git(draft, ['add', '--all'], { env })
+  await git(
+    draft,
+    [
+      '-c',
+      'user.name=Oxfleet',
+      '-c',
+      'user.email=oxfleet@localhost',
+      'commit',
+      '--quiet',
+      '-m',
+      'Specify wordstats by its tests',
+    ],
+    { env },
+  )
+  await rename(draft, path)
+}

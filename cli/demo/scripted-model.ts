@@ -1,0 +1,69 @@
+import { randomUUID } from 'node:crypto'
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import { json } from 'node:stream/consumers'
+import { z } from 'zod'
+import { hangUp, listen } from '../../shared/listen.ts'
+import { pause, type Stoppable } from '../../shared/timing.ts'
+import { nextTurn } from './script.ts'
+
+export const SCRIPTED_MODEL = 'scripted-demo'
+
+/** Slow enough to watch. */
+const WORD_MS = 25
+
+const request = z.object({
+  stream: z.boolean().nullish(),
+  tools: z.array(z.unknown()).nullish(),
+  messages: z.array(z.looseObject({ role: z.string(), content: z.unknown().optional() })),
+})
+
+/** An OpenAI-compatible server on loopback that plays a script. No model is involved. */
+export async function startScriptedModel(): Promise<Stoppable & { baseUrl: string }> {
+  const server = createServer((incoming, outgoing) =>
+    answer(incoming, outgoing).catch(() => outgoing.destroy()),
+  )
+  return { baseUrl: `${await listen(server)}/v1`, stop: () => hangUp(server) }
+}
+
+async function answer(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+  const { stream, tools, messages } = request.parse(await json(incoming))
+  const transcript = messages.map(({ role, content }) => ({
+    role,
+    text: typeof content === 'string' ? content : JSON.stringify(content ?? ''),
+  }))
+  const turn = nextTurn(transcript, Boolean(tools?.length))
+  const content = `[scripted] ${turn.text}`
+  const calls = turn.calls.map(([name, input], index) => ({
+    index,
+    id: `call_${randomUUID()}`,
+    type: 'function',
+    function: { name, arguments: JSON.stringify(input) },
+  }))
+  // Its tokenizer is as scripted as the rest: four characters to a token.
+  const tokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4)
+  const [prompt_tokens, completion_tokens] = [tokens([messages, tools]), tokens([content, calls])]
+  const usage = { prompt_tokens, completion_tokens, total_tokens: prompt_tokens + completion_tokens }
+  const head = {
+    id: `scripted-${randomUUID()}`,
+    created: Math.floor(Date.now() / 1000),
+    model: SCRIPTED_MODEL,
+  }
+  const finish_reason = calls.length > 0 ? 'tool_calls' : 'stop'
+  const toolCalls = calls.length > 0 ? { tool_calls: calls } : {}
+
+  outgoing.writeHead(200, { 'content-type': stream ? 'text/event-stream' : 'application/json' })
+  if (!stream) {
+    const choices = [{ index: 0, message: { role: 'assistant', content, ...toolCalls }, finish_reason }]
+    outgoing.end(JSON.stringify({ ...head, object: 'chat.completion', choices, usage }))
+    return
+  }
+  const send = (chunk: object) =>
+    outgoing.write(`data: ${JSON.stringify({ ...head, object: 'chat.completion.chunk', ...chunk })}\n\n`)
+  for (const word of content.split(/(?= )/)) {
+    send({ choices: [{ index: 0, delta: { role: 'assistant', content: word } }] })
+    await pause(WORD_MS)
+  }
+  send({ choices: [{ index: 0, delta: toolCalls, finish_reason }] })
+  send({ choices: [], usage })
+  outgoing.end('data: [DONE]\n\n')
+}

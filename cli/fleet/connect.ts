@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { OxfleetError } from '../../shared/errors.ts'
+import { Client } from '../client.ts'
+import { findAdvertisedServer, findToken } from '../data-folder.ts'
+import { type CommonFlags, loadSettings, type Settings } from '../settings.ts'
+import { onInterrupt } from '../terminal.ts'
+import { withTeardown } from './teardown.ts'
+
+/** The server that OXFLEET_URL names, or else the one that runs on this data folder. */
+export async function findServer(settings: Settings): Promise<Client | undefined> {
+  const url = settings.env.OXFLEET_URL || (await findAdvertisedServer(settings.dataDir))
+  if (!url) return undefined
+  const token = findToken(settings)
+  if (!token)
+    throw new OxfleetError(
+      'token_missing',
+      `Set OXFLEET_TOKEN to the operator token of the server at ${url}.`,
+    )
+  return new Client(url, token)
+}
+
+export interface Connection {
+  client: Client
+  /** False when no server runs, and what is stored was opened just for this command. Nothing then makes progress. */
+  isLive: boolean
+  signal: AbortSignal
+}
+
+export async function withServer<T>(
+  flags: CommonFlags,
+  use: (connection: Connection) => Promise<T>,
+): Promise<T> {
+  const settings = loadSettings(flags)
+  const signal = onInterrupt()
+  const client = await findServer(settings)
+  if (client) return use({ client, isLive: true, signal })
+  requireStoredData(settings)
+  const { startViewer } = await import('./start-fleet.ts')
+  return withTeardown(async (defer) =>
+    use({ client: await startViewer(defer, settings), isLive: false, signal }),
+  )
+}
+
+export function requireStoredData({ env, dataDir }: Settings): void {
+  if (env.DATABASE_URL || existsSync(join(dataDir, 'postgres'))) return
+  throw new OxfleetError(
+    'no_data',
+    `No server is running, and nothing has been stored in ${dataDir}. Name another folder with --data, or a server with OXFLEET_URL.`,
+  )
+}

@@ -1,0 +1,88 @@
+import { hostname } from 'node:os'
+import { join } from 'node:path'
+import { destination, pino } from 'pino'
+import { startHost } from '../../host/start-host.ts'
+import { findInertSettings } from '../../shared/config/resolve.ts'
+import type { Config } from '../../shared/config/schema.ts'
+import { Client } from '../client.ts'
+import { advertiseServer, makeDataFolder } from '../data-folder.ts'
+import { lockDataFolder } from '../services/data-lock.ts'
+import { startServices } from '../services/start-services.ts'
+import type { CommonFlags, Settings } from '../settings.ts'
+import { notify } from '../terminal.ts'
+import { prepareHost } from './prepare-host.ts'
+import { openControlPlane, readLaneKeys, runApi, runWorkers } from './roles.ts'
+import type { Defer } from './teardown.ts'
+
+export interface FleetOptions {
+  flags: CommonFlags
+  signal: AbortSignal
+  /** Has the last word on the config, once it is known whether this machine has a sandbox. */
+  adapt?: (config: Config, sandboxProblem: string | null) => Config
+}
+
+export interface Fleet {
+  client: Client
+  token: string
+  config: Config
+  sandboxProblem: string | null
+}
+
+/** The API, every worker role and a host for each local pool, in this process, with Postgres and Redis beside it. */
+export async function startFleet(
+  defer: Defer,
+  given: Settings,
+  { flags, signal, adapt }: FleetOptions,
+): Promise<Fleet> {
+  const laneKeys = readLaneKeys(given.config, given.env)
+  warnOfInertSettings(given.config)
+  await takeDataFolder(defer, given)
+  const pools = given.config.pools.filter(({ kind }) => kind === 'local')
+  const preparing = pools.map(async ({ name }) => ({
+    pool: name,
+    ...(await prepareHost(defer, given, name)),
+  }))
+  const starting = runServices(defer, given)
+  // Nothing may still be starting when a failure begins the teardown.
+  await Promise.allSettled([starting, ...preparing])
+  const [{ urls, log }, hosts] = [await starting, await Promise.all(preparing)]
+
+  const sandboxProblem = hosts[0]?.sandboxes.problem ?? null
+  const settings = { ...given, config: adapt?.(given.config, sandboxProblem) ?? given.config }
+  const context = await openControlPlane(defer, settings, urls, log)
+  const { url, token } = await runApi(defer, context, { settings, flags, laneKeys })
+  runWorkers(defer, context)
+  for (const host of hosts) {
+    const running = await startHost({ ...host, urls: [url], token, name: hostname(), log, signal })
+    defer(() => running.stop())
+  }
+  defer(await advertiseServer(settings.dataDir, url))
+  return { client: new Client(url, token), token, config: settings.config, sandboxProblem }
+}
+
+/** Only the API, on a private port, for a command that looks at what is stored while no server runs. */
+export async function startViewer(defer: Defer, settings: Settings): Promise<Client> {
+  await takeDataFolder(defer, settings)
+  const { urls, log } = await runServices(defer, settings)
+  const context = await openControlPlane(defer, settings, urls, log)
+  const { url, token } = await runApi(defer, context, { settings, flags: { port: 0 }, laneKeys: new Map() })
+  return new Client(url, token)
+}
+
+export function warnOfInertSettings(config: Config): void {
+  const inert = findInertSettings(config)
+  if (inert.length > 0) notify(`These settings have no effect in this version: ${inert.join(', ')}.`)
+}
+
+async function takeDataFolder(defer: Defer, { dataDir }: Settings): Promise<void> {
+  makeDataFolder(dataDir)
+  const lock = await lockDataFolder(dataDir)
+  defer(() => lock.release())
+}
+
+async function runServices(defer: Defer, { dataDir, env }: Settings) {
+  const services = await startServices({ dataDir, env, notify })
+  defer(() => services.stop())
+  const file = destination({ dest: join(dataDir, 'oxfleet.log'), mode: 0o600, sync: true })
+  return { urls: services, log: pino({ level: env.OXFLEET_LOG_LEVEL ?? 'info' }, file) }
+}

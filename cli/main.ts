@@ -1,0 +1,129 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError } from 'commander'
+import { codeOf, OxfleetError } from '../shared/errors.ts'
+import { packageVersion } from '../shared/package-root.ts'
+import { notify } from './terminal.ts'
+
+const number = (what: string, isValid: (value: number) => boolean) => (text: string) => {
+  if (!/^\d*\.?\d+$/.test(text) || !isValid(Number(text)))
+    throw new InvalidArgumentError(`It must be ${what}.`)
+  return Number(text)
+}
+const positive = number('a whole number above 0', (n) => Number.isInteger(n) && n > 0)
+const port = number('a port from 0 to 65535', (n) => Number.isInteger(n) && n < 65_536)
+const dollars = number('an amount of dollars, such as 2.50', () => true)
+
+function addUrl(text: string, earlier: string[] = []): string[] {
+  if (!/^https?:\/\//.test(text) || !URL.canParse(text))
+    throw new InvalidArgumentError('It must be an http or https URL.')
+  return [...earlier, text]
+}
+
+const program = new Command('oxfleet')
+  .description('Runs many OpenCode harnesses at once over a repository and hands back branches.')
+  .version(packageVersion())
+  .option('--config <file>', 'the config (default: the nearest oxfleet.yaml, looking upward)')
+  .option('--data <dir>', 'the data folder (default: .oxfleet beside the config)')
+  .option('--port <n>', "the API's port (default: 4141, or a free one for a single run)", port)
+  .option('--listen <address>', "the API's address (default: 127.0.0.1)")
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride()
+
+/** Each command loads its own code, so that `status` does not wait for the server's. */
+function define(
+  usage: string,
+  summary: string,
+  example: string,
+  act: (command: Command) => Promise<number>,
+): Command {
+  const command = program
+    .command(usage)
+    .description(summary)
+    .addHelpText('after', `\nExample:\n  oxfleet ${example}`)
+  return command.action(async () => {
+    process.exitCode = await act(command)
+  })
+}
+
+const withBudgets = (command: Command) =>
+  command
+    .option('--concurrency <n>', 'how many children may run at once', positive)
+    .option('--cost-ceiling <usd>', 'the most that the dispatch may spend', dollars)
+    .option('--json', 'print {dispatch, children} alone on stdout')
+    .option('--detach', 'dispatch on the running server and return at once')
+
+define('up', 'run the API, all workers and the local host until stopped', 'up --port 8080', async (c) =>
+  (await import('./commands/up.ts')).up(c.optsWithGlobals(), (await import('./demo/demo.ts')).welcome),
+)
+withBudgets(
+  define(
+    'run <file>',
+    'dispatch a task file and follow it',
+    'run tasks.yaml --repo . --cost-ceiling 5',
+    async (c) => (await import('./commands/run.ts')).run(c.processedArgs[0], c.optsWithGlobals()),
+  ),
+)
+  .option('--repo <repository>', "a path or git URL (default: the file's, else the one you are in)")
+  .option('--dry-run', 'print the tasks and their order, and start nothing')
+define('demo', 'work the bundled sample with a scripted model', 'demo --concurrency 15', async (c) =>
+  (await import('./demo/demo.ts')).demo(c.optsWithGlobals()),
+)
+  .option('--concurrency <n>', 'how many children may run at once (default: 8)', positive)
+  .option('--json', 'print {dispatch, children} alone on stdout')
+define('status [id]', 'list dispatches, or show one dispatch or child', 'status 3f2a91c0', async (c) =>
+  (await import('./commands/status.ts')).status(c.processedArgs[0], c.optsWithGlobals()),
+).option('--json', 'print receipts')
+define('logs <id>', 'print what a dispatch or a child did', 'logs 3f2a91c0 --follow', async (c) =>
+  (await import('./commands/logs.ts')).logs(c.processedArgs[0], c.optsWithGlobals()),
+)
+  .option('-f, --follow', 'go on until it has ended')
+  .option('--json', 'print events, one per line')
+define('cancel <id>', 'stop a dispatch or a child, keeping its work', 'cancel 3f2a91c0 --drain', async (c) =>
+  (await import('./commands/cancel.ts')).cancel(c.processedArgs[0], c.optsWithGlobals()),
+).option('--drain', 'let running children finish, and start no more')
+withBudgets(
+  define(
+    'resume <id>',
+    "continue a dispatch's unfinished children",
+    'resume 3f2a91c0 --cost-ceiling 20',
+    async (c) => (await import('./commands/resume.ts')).resume(c.processedArgs[0], c.optsWithGlobals()),
+  ),
+)
+define('verify', 'replay the journal against the stored receipts', 'verify', async (c) =>
+  (await import('./commands/verify.ts')).verify(c.optsWithGlobals()),
+).option('--json', 'print the report')
+define('api', 'run only the API and the gateway', 'api --listen 0.0.0.0', async (c) =>
+  (await import('./commands/one-role.ts')).api(c.optsWithGlobals()),
+)
+define(
+  'worker [roles...]',
+  'run only workers: admission, provisioning, monitoring, forge (default: all)',
+  'worker forge',
+  async (c) => (await import('./commands/one-role.ts')).worker(c.processedArgs[0], c.optsWithGlobals()),
+)
+define('host', 'run only a host', 'host --join http://127.0.0.1:4141 --data /srv/oxfleet-host', async (c) =>
+  (await import('./commands/one-role.ts')).host(c.optsWithGlobals()),
+)
+  .requiredOption('--join <url>', 'the API; repeat it for each instance to fall back on', addUrl)
+  .option('--pool <name>', 'the pool to join (default: the first joined pool, else the first)')
+  .option('--slots <n>', "how many leases it takes (default: its pool's slots)", positive)
+  .option('--name <name>', "its name (default: this machine's)")
+
+// A reader that has seen enough, such as `head`, or a terminal that has closed, is no reason to drop running work.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    if (!['EPIPE', 'EIO'].includes(codeOf(error) ?? '')) throw error
+  })
+}
+
+await program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2
+  else if (error instanceof OxfleetError) {
+    notify(`oxfleet: ${error.message}`)
+    process.exitCode = error.code === 'unavailable' ? 3 : 2
+  } else if (error instanceof Error && error.name === 'AbortError') process.exitCode = 1
+  else throw error
+})
+
+// Everything has been stopped by now, but a library may still be waiting for a server that never answered.
+setTimeout(() => process.stdout.write('', () => process.exit()), 500).unref()

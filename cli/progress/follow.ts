@@ -1,0 +1,70 @@
+import type { StreamEvent } from '../../shared/contracts/events.ts'
+import { formatUsd } from '../../shared/money.ts'
+import { describeUsage } from '../../shared/summarize.ts'
+import { every } from '../../shared/timing.ts'
+import type { Client } from '../client.ts'
+import { plain, printJson } from '../terminal.ts'
+import { describeEnd } from './describe.ts'
+import { lineView, liveView, type Row } from './views.ts'
+
+export const EXIT = { completed: 0, incomplete: 1, badInput: 2, needsUser: 3 }
+
+export const progressStream = (json: boolean | undefined): NodeJS.WriteStream =>
+  json ? process.stderr : process.stdout
+
+/** Shows a dispatch's progress until it is final, nothing more can run without the user, or `signal` aborts. */
+export async function follow(
+  client: Client,
+  id: string,
+  out: NodeJS.WriteStream,
+  signal: AbortSignal,
+): Promise<void> {
+  if (signal.aborted) return
+  const view = out.isTTY && process.env.TERM !== 'dumb' ? liveView(out) : lineView(out)
+  const rows = new Map<string | null, Row>()
+  const enough = new AbortController()
+  const leave = () => enough.abort()
+  signal.addEventListener('abort', leave)
+  let footer = ''
+
+  function onEvent(event: StreamEvent): void {
+    if (event.type === 'child.created') rows.set(event.childId, { ...event.data, activity: '' })
+    const row = rows.get(event.childId)
+    if (row && event.type === 'child.changed') view.changed(Object.assign(row, event.data), event.data)
+    if (row && event.type === 'harness.tool') row.activity = `${event.data.tool} ${event.data.title}`
+  }
+
+  let blockedLooks = 0
+  async function look(): Promise<void> {
+    const { state, usage, costCeilingUsd } = await client.dispatch(id)
+    footer = `${describeUsage(usage)} of ${formatUsd(costCeilingUsd)}`
+    const endsByItself = [...rows.values()].some(({ blockedBy }) => blockedBy?.retryAt)
+    // A ceiling that was just raised takes admission a moment to notice.
+    blockedLooks = state === 'quota-blocked' && !endsByItself ? blockedLooks + 1 : 0
+    if (blockedLooks === 3) leave()
+  }
+
+  const draw = async () => view.draw([...rows.values()], footer)
+  const drawing = every(100, draw, () => {})
+  const looking = every(1000, look, () => {})
+  try {
+    await client.events(`/chat/dispatches/${id}/events`, onEvent, enough.signal)
+    if (!signal.aborted) await look()
+  } finally {
+    signal.removeEventListener('abort', leave)
+    void looking.stop()
+    await drawing.stop()
+    await draw()
+    view.close()
+  }
+}
+
+/** Prints how the dispatch stands, and gives the exit code that says so. */
+export async function report(client: Client, id: string, json: boolean | undefined): Promise<number> {
+  const dispatch = await client.dispatch(id)
+  const children = await client.children(id)
+  progressStream(json).write(`\n${plain(describeEnd(dispatch, children))}\n`)
+  if (json) printJson({ dispatch, children })
+  if (dispatch.state === 'completed') return EXIT.completed
+  return dispatch.state === 'quota-blocked' ? EXIT.needsUser : EXIT.incomplete
+}

@@ -1,0 +1,82 @@
+import { styleText } from 'node:util'
+import { createLogUpdate } from 'log-update'
+import type { ChildFacts } from '../../shared/contracts/events.ts'
+import { STATES, type State } from '../../shared/lifecycle.ts'
+import { clip, oneLine } from '../../shared/text.ts'
+import { plain } from '../terminal.ts'
+import { detailOf, nameOf } from './describe.ts'
+
+export interface Row extends ChildFacts {
+  taskId: string
+  /** The tool that its harness last started. */
+  activity: string
+}
+
+export interface View {
+  changed(row: Row, change: Partial<ChildFacts>): void
+  draw(rows: readonly Row[], footer: string): void
+  close(): void
+}
+
+/** One line for each change that a reader of a log would care about. */
+export function lineView(out: NodeJS.WriteStream): View {
+  return {
+    changed(row, { state, publication }) {
+      const isNews = state
+        ? ['running', 'quota-blocked', 'failed', 'cancelled'].includes(state) ||
+          (state === 'completed' && !row.result?.branch)
+        : publication && (publication.state !== 'pending' || publication.error)
+      if (isNews)
+        out.write(
+          `${plain(`${row.state.padEnd(13)} ${nameOf(row.taskId)}  ${clip(detailOf(row), 200)}`).trimEnd()}\n`,
+        )
+    },
+    draw() {},
+    close() {},
+  }
+}
+
+/** The order in which rows get the room on a small screen, and each state's colour. */
+const LOOKS: Record<State, [number, Parameters<typeof styleText>[0]]> = {
+  running: [0, 'cyan'],
+  checkpointing: [0, 'cyan'],
+  provisioning: [0, 'blue'],
+  admitted: [0, 'blue'],
+  failed: [1, 'red'],
+  'quota-blocked': [2, 'yellow'],
+  queued: [3, 'gray'],
+  completed: [4, 'green'],
+  cancelled: [4, 'gray'],
+}
+
+/** A table that is redrawn in place. */
+export function liveView(out: NodeJS.WriteStream): View {
+  const update = createLogUpdate(out, { showCursor: true })
+  const paint = (state: State, text: string) =>
+    out.hasColors() ? styleText(LOOKS[state][1], text, { validateStream: false }) : text
+  return {
+    changed() {},
+    draw(rows, footer) {
+      const [room, columns] = [Math.max(1, (out.rows || 24) - 4), out.columns || 80]
+      const shown = new Set(rows.toSorted((a, b) => LOOKS[a.state][0] - LOOKS[b.state][0]).slice(0, room))
+      const width = Math.max(0, ...[...shown].map(({ taskId }) => nameOf(taskId).length))
+      const lines = rows
+        .filter((row) => shown.has(row))
+        .map((row) => {
+          const detail = row.state === 'running' ? oneLine(row.activity) : detailOf(row)
+          const rest = clip(
+            plain(`${nameOf(row.taskId).padEnd(width)}  ${detail}`),
+            Math.max(10, columns - 15),
+          )
+          return `${paint(row.state, row.state.padEnd(13))} ${rest}`
+        })
+      const counts = STATES.flatMap((state) => {
+        const n = rows.filter((row) => row.state === state).length
+        return n > 0 ? [paint(state, `${n} ${state}`)] : []
+      })
+      const hidden = rows.length > room ? `and ${rows.length - room} more` : ''
+      update([...lines, hidden, [...counts, footer].filter(Boolean).join(' · ')].join('\n'))
+    },
+    close: () => update.done(),
+  }
+}

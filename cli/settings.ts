@@ -1,0 +1,55 @@
+import { existsSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { dirname, join, resolve } from 'node:path'
+import { parseEnv } from 'node:util'
+import { resolveConfig } from '../shared/config/resolve.ts'
+import type { Config } from '../shared/config/schema.ts'
+import { isGitUrl } from '../shared/git/resolve-base.ts'
+import { readDataFile, readText } from './read-data-file.ts'
+
+export interface CommonFlags {
+  config?: string
+  data?: string
+  port?: number
+  listen?: string
+}
+
+export interface Settings {
+  config: Config
+  configPath: string | undefined
+  dataDir: string
+  /** The process's environment, over the `.env` file beside the config. */
+  env: NodeJS.ProcessEnv
+  /** What no sandbox may show. */
+  privatePaths: string[]
+}
+
+export function findUpward(name: string, folder = process.cwd()): string | undefined {
+  if (existsSync(join(folder, name))) return join(folder, name)
+  return dirname(folder) === folder ? undefined : findUpward(name, dirname(folder))
+}
+
+/** A path in a file is relative to that file. */
+export function locateRepository(repository: string, from: string): string {
+  const path = resolve(from, repository.replace(/^~(?=\/|$)/, homedir()))
+  return isGitUrl(repository) && !existsSync(path) ? repository : path
+}
+
+export function loadSettings(flags: CommonFlags): Settings {
+  const configPath = flags.config ? resolve(flags.config) : findUpward('oxfleet.yaml')
+  const home = configPath ? dirname(configPath) : process.cwd()
+  const envPath = join(home, '.env')
+  // A Python virtual environment is often a folder of that name.
+  const hasEnvFile = statSync(envPath, { throwIfNoEntry: false })?.isFile()
+  const env = { ...(hasEnvFile && parseEnv(readText(envPath))), ...process.env }
+  const config = configPath
+    ? readDataFile(configPath, (data) => resolveConfig(data, env))
+    : resolveConfig({}, env)
+  const repositories = config.repositories.map((entry) => ({
+    ...entry,
+    url: locateRepository(entry.url, home),
+  }))
+  const dataDir = flags.data ? resolve(flags.data) : join(home, '.oxfleet')
+  const privatePaths = [dataDir, ...(hasEnvFile ? [envPath] : []), ...(configPath ? [configPath] : [])]
+  return { config: { ...config, repositories }, configPath, dataDir, env, privatePaths }
+}

@@ -1,0 +1,37 @@
+import { dirname, resolve } from 'node:path'
+import { z } from 'zod'
+import { type DispatchRequest, dispatchRequest } from '../shared/contracts/dispatch-request.ts'
+import { OxfleetError } from '../shared/errors.ts'
+import { parse } from '../shared/parse.ts'
+import { readDataFile } from './read-data-file.ts'
+import { findUpward, locateRepository } from './settings.ts'
+
+export interface Overrides {
+  repo?: string
+  concurrency?: number
+  costCeiling?: number
+}
+
+/** The dispatch request that a file and the flags make together. With no repository named, it is the one we are in. */
+export function readTaskFile(path: string, flags: Overrides): DispatchRequest {
+  return readDataFile(path, (data) => {
+    const { data: file } = z
+      .record(z.string(), z.unknown())
+      .safeParse(Array.isArray(data) ? { tasks: data } : data)
+    if (!file)
+      throw new OxfleetError('invalid_request', 'must hold a list of tasks, or an object with "tasks"')
+    const inFile =
+      typeof file.repository === 'string' && file.repository
+        ? locateRepository(file.repository, dirname(path))
+        : file.repository
+    const request = {
+      ...file,
+      repository: flags.repo
+        ? locateRepository(flags.repo, '.')
+        : (inFile ?? dirname(findUpward('.git') ?? resolve('.git'))),
+      concurrency: flags.concurrency ?? file.concurrency,
+      costCeilingUsd: flags.costCeiling ?? file.costCeilingUsd,
+    }
+    return parse(dispatchRequest, request, 'invalid_request')
+  })
+}

@@ -1,0 +1,39 @@
+import { messageOf, OxfleetError } from '../../shared/errors.ts'
+import { describeFailedCommand } from '../../shared/failed-command.ts'
+import { tail } from '../../shared/text.ts'
+import type { Harness, HarnessContext } from './harness.ts'
+
+const SUMMARY_LENGTH = 4000
+
+/** Any program, with the brief on stdin. After a lost host it starts again, on the files of its last checkpoint. */
+export function commandHarness(
+  argv: string[],
+  { assignment, slot, gatewayUrl, emit }: HarnessContext,
+): Harness {
+  return {
+    retriesStreams: false,
+    hasConversation: false,
+    async work(_conversation, signal) {
+      const result = await slot
+        .run(argv, {
+          signal,
+          input: assignment.brief,
+          env: {
+            OPENAI_BASE_URL: gatewayUrl,
+            OPENAI_API_KEY: assignment.gatewayKey,
+            OXFLEET_MODEL: assignment.model.name,
+          },
+          onText: (text) =>
+            emit({ type: 'harness.terminal', data: { phase: 'harness', callId: null, text } }),
+        })
+        .catch((error) => {
+          signal.throwIfAborted()
+          throw new OxfleetError('harness_failed', `The harness could not be started: ${messageOf(error)}`)
+        })
+      if (result.exitCode === 0) return tail(result.output.trim(), SUMMARY_LENGTH)
+      throw new OxfleetError('harness_failed', describeFailedCommand({ ...result, command: argv.join(' ') }))
+    },
+    save: async () => undefined,
+    close: () => slot.sandbox.endStrays(slot),
+  }
+}

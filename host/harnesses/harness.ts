@@ -1,0 +1,30 @@
+import type { HarnessEvent } from '../../shared/contracts/events.ts'
+import type { Assignment } from '../../shared/contracts/host-protocol.ts'
+import type { Slot } from '../workspace/slot.ts'
+
+export interface HarnessContext {
+  assignment: Assignment
+  slot: Slot
+  /** Where the lease's gateway key is taken. */
+  gatewayUrl: string
+  emit(event: HarnessEvent): void
+  /** Whether the last model reply broke off because the gateway went away. That is no fault of the task's. */
+  wasCutOff(): boolean
+}
+
+/** One lease's use of a harness. It is made before the workspace is ready, so a slow start can overlap the clone. */
+export interface Harness {
+  /** Whether it copes with a model stream that breaks off. */
+  retriesStreams: boolean
+  /** Whether its state lies in a conversation too, which agrees with the files only while it waits for the model. */
+  hasConversation: boolean
+  /**
+   * Works the brief, or goes on with `conversation`, and gives its last words. It throws `harness_failed` when it
+   * gives up and `interrupted` when its process is lost. When `signal` aborts it stops its tools, then throws.
+   */
+  work(conversation: Buffer | undefined, signal: AbortSignal): Promise<string>
+  /** The conversation so far, or undefined when there is none. */
+  save(): Promise<Buffer | undefined>
+  /** Ends all that it started. It never throws, and may be called again. */
+  close(): Promise<void>
+}

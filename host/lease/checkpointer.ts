@@ -1,0 +1,102 @@
+import {
+  type Assignment,
+  type CheckpointManifest,
+  MAX_BLOB_BYTES,
+} from '../../shared/contracts/host-protocol.ts'
+import { digestOf, digestOfJson } from '../../shared/digest.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { clip, oneLine } from '../../shared/text.ts'
+import { inTurn } from '../../shared/timing.ts'
+import type { ControlPlane } from '../control-plane.ts'
+import { captureFiles, type Files } from '../workspace/capture.ts'
+import { leasePath } from '../workspace/fetch-source.ts'
+import type { Slot } from '../workspace/slot.ts'
+import { hideKey, type Outbox } from './outbox.ts'
+
+interface Parts {
+  assignment: Assignment
+  slot: Slot
+  plane: ControlPlane
+  outbox: Outbox
+  /** Only losing the lease cuts a checkpoint short. Being asked to stop does not. */
+  fence: AbortSignal
+  start: string
+  setupTree: string | undefined
+}
+
+export interface Moment {
+  /** Runs alongside the capture of the files. */
+  conversation(): Promise<Buffer | undefined>
+  workedMs: number
+  /** The harness's last words, once it has finished. Its uncommitted files are then committed. */
+  summary?: string | undefined
+}
+
+/** Takes a lease's checkpoints, one at a time, each naming the one before as its parent. */
+export class Checkpointer {
+  readonly #parts: Parts
+  readonly #inTurn = inTurn()
+  #head: Assignment['checkpoint']
+  #files: (Omit<Files, 'bundle'> & { bundle: string }) | undefined
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+    this.#head = parts.assignment.checkpoint
+  }
+
+  /** Resolves once the checkpoint is the computer's head, or at once when it would hold nothing new. */
+  take(moment: Moment): Promise<void> {
+    return this.#inTurn(async () => {
+      const { assignment, slot, outbox, fence, start, setupTree } = this.#parts
+      const { baseCommit: base, leaseId, attemptId, title } = assignment
+      const { workedMs } = moment
+      const summary = moment.summary === undefined ? null : hideKey(moment.summary, assignment)
+      const message = summary === null ? undefined : clip(oneLine(title), 200) || 'Untitled task'
+      const capturing = captureFiles(
+        slot,
+        { base, start, setupTree, leaseId, known: this.#files, message },
+        fence,
+      )
+      const [changed, said] = await Promise.all([
+        capturing,
+        moment.conversation().finally(() => capturing.catch(() => {})),
+      ])
+
+      const before = this.#head?.manifest
+      const isSaid = !said || digestOf(said) === before?.conversation
+      if (!changed && isSaid && summary === before?.summary) return
+      const [files, conversation] = await Promise.all([
+        changed ? this.#upload(changed.bundle).then((bundle) => ({ ...changed, bundle })) : this.#files,
+        isSaid ? (before?.conversation ?? null) : this.#upload(said),
+      ])
+      if (!files) return
+      const { head, snapshot, bundle } = files
+      const manifest: CheckpointManifest = {
+        start,
+        head,
+        snapshot,
+        bundle,
+        conversation,
+        attemptId,
+        workedMs,
+        summary,
+      }
+      await outbox.send({ kind: 'checkpoint', parent: this.#head?.digest ?? null, manifest })
+      this.#head = { digest: digestOfJson(manifest), manifest }
+      this.#files = files
+    })
+  }
+
+  async #upload(content: Buffer): Promise<string> {
+    const { plane, assignment, fence } = this.#parts
+    if (content.length > MAX_BLOB_BYTES)
+      throw new OxfleetError('checkpoint_failed', 'its conversation is too large')
+    const digest = digestOf(content)
+    await plane.call(`${leasePath(assignment)}/blobs/${digest}`, {
+      method: 'PUT',
+      body: content,
+      signal: fence,
+    })
+    return digest
+  }
+}

@@ -1,0 +1,118 @@
+import { setMaxListeners } from 'node:events'
+import { join } from 'node:path'
+import type { Assignment, Outcome, PollRequest } from '../../shared/contracts/host-protocol.ts'
+import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
+import { type Log, warnOf } from '../../shared/log.ts'
+import type { ControlPlane } from '../control-plane.ts'
+import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
+import type { Relay } from '../relay.ts'
+import type { Sandboxes } from '../sandbox/open-sandboxes.ts'
+import { moveFolder } from '../workspace/folders.ts'
+import { Slot } from '../workspace/slot.ts'
+import { Outbox } from './outbox.ts'
+import { workLease } from './work-lease.ts'
+
+export interface HostParts {
+  name: string
+  folder: string
+  plane: ControlPlane
+  relay: Relay
+  servers: ServerPool
+  sandboxes: Sandboxes
+  log: Log
+}
+
+/** A lease from the moment that its host hears of it until its workspace is gone and its release is confirmed. */
+export class HeldLease {
+  readonly assignment: Assignment
+  state: PollRequest['held'][number]['state'] = 'working'
+  /** Says whether the control plane knows that the lease has ended. It never rejects. */
+  readonly ended: Promise<boolean>
+  readonly #host: HostParts
+  readonly #stop = new AbortController()
+  readonly #fence = new AbortController()
+  #slot: Slot | undefined
+
+  /** It begins `after` any earlier lease of the same child on this host, whose folder it would share. */
+  constructor(host: HostParts, assignment: Assignment, after: Promise<unknown>) {
+    this.#host = host
+    this.assignment = assignment
+    setMaxListeners(0, this.#stop.signal, this.#fence.signal)
+    this.#fence.signal.addEventListener('abort', () => this.#stop.abort(this.#fence.signal.reason))
+    this.ended = after
+      .then(() => this.#run())
+      .then(
+        () => true,
+        async (error) => {
+          const isLost = codeOf(this.#fence.signal.reason) === 'stale_generation'
+          if (!isLost) warnOf(host.log, 'a lease was abandoned')(error)
+          this.#fence.abort(error)
+          await this.#slot?.remove().catch(warnOf(host.log, 'a workspace could not be removed'))
+          this.state = 'abandoned'
+          return isLost
+        },
+      )
+  }
+
+  /** Stops the harness, stores its work, and releases the lease. */
+  stop(): void {
+    if (this.state === 'working') this.state = 'stopping'
+    this.#stop.abort(new OxfleetError('stopped', 'The lease was asked to stop.'))
+  }
+
+  /** Ends everything at once. The child goes on from its last checkpoint, under another lease. */
+  drop(): void {
+    this.#fence.abort(new OxfleetError('stale_generation', "The lease is no longer this host's."))
+  }
+
+  async #run(): Promise<void> {
+    const { assignment } = this
+    const outbox = new Outbox(this.#host.plane, assignment, this.#fence)
+    const outcome = await this.#work(outbox).catch((error) => this.#explain(error))
+    const { moreToCome } = await outbox.send({ kind: 'saving' }, { kind: 'finished', outcome })
+    await this.#slot?.remove()
+    if (!moreToCome) await this.#host.servers.stopIdle(assignment.dispatchId)
+    await outbox.send({ kind: 'released' })
+  }
+
+  async #work(outbox: Outbox): Promise<Outcome> {
+    const { assignment } = this
+    const slot = new Slot(await this.#host.sandboxes.get(assignment.sandbox), assignment)
+    this.#slot = slot
+    const outcome = await workLease({
+      ...this.#host,
+      assignment,
+      slot,
+      outbox,
+      stop: this.#stop,
+      fence: this.#fence.signal,
+    })
+    if (slot.wasRemoved) throw new Error('The workspace is gone.')
+    return outcome
+  }
+
+  async #explain(error: unknown): Promise<Outcome> {
+    this.#fence.signal.throwIfAborted()
+    const slot = this.#slot
+    const message = messageOf(error)
+    if (slot?.wasRemoved)
+      return { kind: 'interrupted', message: 'Its workspace was deleted while it was in use.' }
+    if (!(error instanceof OxfleetError) || error.code === 'interrupted')
+      return { kind: 'interrupted', message }
+    if (error.code === 'stopped') return { kind: 'stopped' }
+    if (error.code !== 'checkpoint_failed' || !slot)
+      return { kind: 'failed', error: { code: error.code, message } }
+
+    // A workspace is deleted only once its work is stored.
+    const kept = join(this.#host.folder, 'kept', this.assignment.leaseId)
+    await slot.sandbox.endStrays(slot)
+    await moveFolder(join(slot.folder, 'ws'), kept)
+    return {
+      kind: 'failed',
+      error: {
+        code: error.code,
+        message: `${message}\nIts files are kept in ${kept} on ${this.#host.name}.`,
+      },
+    }
+  }
+}

@@ -1,0 +1,127 @@
+import type { Assignment, Outcome } from '../../shared/contracts/host-protocol.ts'
+import type { CommandResult } from '../../shared/contracts/receipts.ts'
+import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
+import { describeFailedCommand } from '../../shared/failed-command.ts'
+import type { ControlPlane } from '../control-plane.ts'
+import { commandHarness } from '../harnesses/command.ts'
+import type { Harness, HarnessContext } from '../harnesses/harness.ts'
+import { OpenCodeHarness } from '../harnesses/opencode/opencode.ts'
+import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
+import type { Relay } from '../relay.ts'
+import { checkOut, noteSetupFiles, restoreFiles } from '../workspace/clone.ts'
+import { fetchSource, leasePath } from '../workspace/fetch-source.ts'
+import { makeSlotFolders, type Slot } from '../workspace/slot.ts'
+import { Checkpointer } from './checkpointer.ts'
+import type { Outbox } from './outbox.ts'
+import { Supervisor } from './supervisor.ts'
+
+export interface Lease {
+  assignment: Assignment
+  plane: ControlPlane
+  relay: Relay
+  servers: ServerPool
+  slot: Slot
+  outbox: Outbox
+  /** Ends the work, which is then checkpointed. It is aborted along with `fence`. */
+  stop: AbortController
+  /** The lease is lost, so nothing more can be stored. */
+  fence: AbortSignal
+}
+
+/** Makes the workspace, runs the harness, stores its work and validates it. Any other end is thrown. */
+export async function workLease(lease: Lease): Promise<Outcome> {
+  const { assignment, plane, relay, slot, outbox } = lease
+  const { signal } = lease.stop
+  const download = (digest: string) => plane.call(`${leasePath(assignment)}/blobs/${digest}`, { signal })
+  const resumed = assignment.checkpoint?.manifest
+  const isWorked = resumed !== undefined && resumed.summary !== null && assignment.feedback === null
+
+  await makeSlotFolders(slot.folder, slot.sandbox.owner)
+  await fetchSource(plane, slot.sandbox.mirrors.get(assignment.repositoryKey), assignment, signal)
+  const supervisor = new Supervisor(assignment, outbox)
+  const harness = isWorked
+    ? undefined
+    : openHarness(lease, {
+        assignment,
+        slot,
+        gatewayUrl: relay.url,
+        emit: (event) => supervisor.emit(event),
+        wasCutOff: () => supervisor.wasCutOff,
+      })
+  try {
+    const start = await checkOut(slot, assignment, download, signal)
+    const failed = (await runCommands(lease, 'setup')).find(({ exitCode }) => exitCode !== 0)
+    if (failed) throw new OxfleetError('setup_failed', describeFailedCommand(failed))
+    const setupTree = assignment.setup.length > 0 ? await noteSetupFiles(slot, signal) : undefined
+    if (resumed) await restoreFiles(slot, resumed, signal)
+    const conversation = harness && resumed?.conversation ? await download(resumed.conversation) : undefined
+    await outbox.send({ kind: 'started' })
+    if (harness)
+      await runHarness(
+        lease,
+        harness,
+        supervisor,
+        new Checkpointer({ ...lease, start, setupTree }),
+        conversation,
+      )
+  } finally {
+    await harness?.close()
+  }
+  return { kind: 'worked', validation: await runCommands(lease, 'validate') }
+}
+
+function openHarness({ servers }: Lease, context: HarnessContext): Harness {
+  const { harness } = context.assignment
+  if (harness.kind === 'command') return commandHarness(harness.command, context)
+  if (harness.kind === 'opencode') return new OpenCodeHarness(servers, harness.perProcess, context)
+  throw new OxfleetError('profile_missing', `The profile "${harness.profile}" is no longer in the config.`)
+}
+
+/** However the harness ends, its work is stored before this returns or throws. */
+async function runHarness(
+  lease: Lease,
+  harness: Harness,
+  supervisor: Supervisor,
+  checkpointer: Checkpointer,
+  saved: Buffer | undefined,
+) {
+  const [end] = await Promise.allSettled([
+    supervisor.work({ harness, relay: lease.relay, checkpointer }, saved, lease.stop),
+  ])
+  lease.fence.throwIfAborted()
+  if (end.status === 'rejected') {
+    // With the conversation gone, only the last checkpoint has files that agree with it.
+    if (codeOf(end.reason) === 'interrupted') throw end.reason
+    await lease.outbox.send({ kind: 'saving' })
+  }
+  const conversation = await harness.save().catch(() => undefined)
+  await harness.close()
+  const summary = end.status === 'fulfilled' ? end.value : undefined
+  await checkpointer
+    .take({ conversation: async () => conversation, workedMs: supervisor.workedMs, summary })
+    .catch((error) => {
+      throw new OxfleetError('checkpoint_failed', `Its work could not be stored: ${messageOf(error)}`)
+    })
+  if (end.status === 'rejected') throw end.reason
+}
+
+/** Runs the commands in order, as far as the first that fails. */
+async function runCommands(
+  { assignment, slot, outbox, stop }: Lease,
+  phase: 'setup' | 'validate',
+): Promise<CommandResult[]> {
+  const onText = (text: string) =>
+    outbox.emit({ type: 'harness.terminal', data: { phase, callId: null, text } })
+  const results: CommandResult[] = []
+  for (const command of assignment[phase]) {
+    onText(`$ ${command}\n`)
+    const result = await slot.run(['/bin/sh', '-c', command], {
+      signal: stop.signal,
+      timeoutMs: assignment.timeouts.commandMs,
+      onText,
+    })
+    results.push({ command, ...result })
+    if (result.exitCode !== 0) break
+  }
+  return results
+}

@@ -1,0 +1,146 @@
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import { request } from 'undici'
+import { LANE_HEADER, MAX_BLOB_BYTES } from '../shared/contracts/host-protocol.ts'
+import { hangUp, listen } from '../shared/listen.ts'
+import type { ControlPlane } from './control-plane.ts'
+
+/** One model request of a harness, as its lease sees it. */
+export interface ModelCall {
+  /** No byte of the reply reaches the harness before this resolves. */
+  ready: Promise<void>
+  /** The gateway has answered, so the harness is no longer waiting for it or for a lane. */
+  onAnswer(): void
+  onEnd(wasCut: boolean): void
+}
+
+export interface RelayClient {
+  /** Whether the harness tries again by itself when a stream breaks. If not, it gets each reply whole. */
+  retriesStreams: boolean
+  onCall(): ModelCall
+}
+
+const PASSED_HEADERS = ['content-type', 'retry-after', LANE_HEADER]
+const TOOL_CALL = /"tool_calls":\s*\[\s*\{/
+
+/**
+ * The gateway, as harnesses on this host reach it. A request waits here for as long as the gateway is away, so no
+ * harness spends its own retries on that. And while a request is here its harness is between two steps, which is
+ * when files and conversation agree.
+ */
+export class Relay {
+  url = ''
+  readonly #plane: ControlPlane
+  readonly #clients = new Map<string, RelayClient>()
+  readonly #server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (incoming, outgoing) => {
+    this.#serve(incoming, outgoing).catch(() => outgoing.destroy())
+  })
+
+  constructor(plane: ControlPlane) {
+    this.#plane = plane
+  }
+
+  async start(): Promise<void> {
+    this.url = `${await listen(this.#server)}/v1`
+  }
+
+  stop(): Promise<void> {
+    return hangUp(this.#server)
+  }
+
+  /** Returns the function that shuts the key out again. */
+  admit(key: string, client: RelayClient): () => void {
+    this.#clients.set(`Bearer ${key}`, client)
+    return () => this.#clients.delete(`Bearer ${key}`)
+  }
+
+  async #serve(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+    const { authorization = '' } = incoming.headers
+    const client = this.#clients.get(authorization)
+    if (!client) return refuse(outgoing, 401, 'unauthorized', 'This is not the key of a lease on this host.')
+    const path = incoming.url?.split('?')[0] ?? ''
+    const method = incoming.method === 'POST' ? 'POST' : 'GET'
+    if (!['POST /v1/chat/completions', 'GET /v1/models'].includes(`${incoming.method} ${path}`)) {
+      return refuse(
+        outgoing,
+        404,
+        'not_found',
+        'The gateway has only POST /v1/chat/completions and GET /v1/models.',
+      )
+    }
+    const body = await readAll(incoming)
+    const gone = new AbortController()
+    outgoing.on('close', () => gone.abort())
+
+    const call = client.onCall()
+    let wasCut = false
+    try {
+      for (let tries = 0; !outgoing.writableEnded; tries++) {
+        const { url } = this.#plane
+        const options = {
+          method,
+          body,
+          headers: { authorization },
+          signal: gone.signal,
+          dispatcher: this.#plane.agent,
+        }
+        try {
+          await pass(await request(url + path, options), outgoing, call, !client.retriesStreams)
+        } catch (error) {
+          wasCut = outgoing.headersSent
+          if (wasCut) throw error
+          await this.#plane.backOff(url, tries, gone.signal)
+        }
+      }
+    } finally {
+      call.onEnd(wasCut)
+    }
+  }
+}
+
+/** Throws when the gateway is away or goes away. If nothing has reached the harness by then, it need never know. */
+async function pass(
+  reply: Awaited<ReturnType<typeof request>>,
+  outgoing: ServerResponse,
+  call: ModelCall,
+  whole: boolean,
+) {
+  const { statusCode, headers, body } = reply
+  if (statusCode > 501 && !headers[LANE_HEADER]) {
+    await body.dump()
+    throw new Error('The gateway is away.')
+  }
+  call.onAnswer()
+  const begin = async () => {
+    await call.ready
+    if (outgoing.headersSent) return
+    outgoing.writeHead(
+      statusCode,
+      Object.fromEntries(Object.entries(headers).filter(([name]) => PASSED_HEADERS.includes(name))),
+    )
+  }
+  const withheld: Buffer[] = []
+  const isLive = !whole && headers['content-type'] === 'text/event-stream'
+  for await (const chunk of body) {
+    // A tool call runs on sight, so it may arrive only together with the end of its reply.
+    if (!isLive || withheld.length > 0 || TOOL_CALL.test(chunk.toString('latin1'))) withheld.push(chunk)
+    else await begin().then(() => outgoing.write(chunk))
+  }
+  await begin()
+  outgoing.end(Buffer.concat(withheld))
+}
+
+async function readAll(incoming: IncomingMessage): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = []
+  let bytes = 0
+  for await (const chunk of incoming) {
+    bytes += chunk.length
+    if (bytes > MAX_BLOB_BYTES) throw new Error('The request is too large.')
+    chunks.push(chunk)
+  }
+  return bytes > 0 ? Buffer.concat(chunks) : undefined
+}
+
+function refuse(outgoing: ServerResponse, status: number, code: string, message: string): void {
+  outgoing.writeHead(status, { 'content-type': 'application/json' })
+  outgoing.end(JSON.stringify({ error: { message, type: 'invalid_request_error', param: null, code } }))
+}

@@ -1,0 +1,153 @@
+import { randomUUID } from 'node:crypto'
+import { mkdir, readFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { type JoinRequest, type Orders, orders, type PollRequest } from '../shared/contracts/host-protocol.ts'
+import { codeOf } from '../shared/errors.ts'
+import { type Log, warnOf } from '../shared/log.ts'
+import { atMost, pause, type Stoppable } from '../shared/timing.ts'
+import { ControlPlane } from './control-plane.ts'
+import { ServerPool } from './harnesses/opencode/server-pool.ts'
+import { HeldLease, type HostParts } from './lease/held-lease.ts'
+import { Relay } from './relay.ts'
+import type { Sandboxes } from './sandbox/open-sandboxes.ts'
+
+/** The API answers a poll within three seconds. One that does not is frozen, and the next may be better. */
+const POLL_TIMEOUT_MS = 6000
+/** How long a host that is asked to stop gives its leases to store their work. */
+const DRAIN_MS = 30_000
+
+export interface HostOptions {
+  /** Only one host may use it at a time. */
+  folder: string
+  urls: readonly string[]
+  token: string
+  name: string
+  pool?: string | undefined
+  slots?: number | undefined
+  sandboxes: Sandboxes
+  log: Log
+  /** Gives up waiting for an API to join. */
+  signal: AbortSignal
+}
+
+/** Joins the fleet and works leases until stopped. It waits for an API that is away, and throws if it is refused. */
+export async function startHost(options: HostOptions): Promise<Stoppable> {
+  const plane = new ControlPlane(options.urls, options.token, options.log)
+  const host = new Host({ ...options, plane, relay: new Relay(plane), servers: new ServerPool() }, options)
+  await host.start().catch(async (error) => {
+    await plane.agent.destroy()
+    throw error
+  })
+  return host
+}
+
+class Host {
+  readonly #parts: HostParts
+  readonly #options: HostOptions
+  /** The leases that the control plane may still count as ours. */
+  readonly #held = new Map<string, HeldLease>()
+  /** The leases that still have processes or a workspace here. */
+  readonly #busy = new Set<HeldLease>()
+  readonly #done = new AbortController()
+  #id = ''
+  #isDraining = false
+  #poll = new AbortController()
+  #polling: Promise<void> | undefined
+
+  constructor(parts: HostParts, options: HostOptions) {
+    this.#parts = parts
+    this.#options = options
+  }
+
+  async start(): Promise<void> {
+    await this.#join(this.#options.signal)
+    await this.#parts.relay.start()
+    this.#polling = this.#pollUntilDone()
+  }
+
+  async stop(): Promise<void> {
+    const { plane, relay, servers, sandboxes, log } = this.#parts
+    const allEnded = () => Promise.all([...this.#busy].map(({ ended }) => ended))
+    this.#isDraining = true
+    this.#poll.abort()
+    for (const lease of this.#held.values()) lease.stop()
+    await atMost(DRAIN_MS, allEnded())
+    this.#done.abort()
+    this.#poll.abort()
+    await this.#polling
+    for (const lease of this.#held.values()) lease.drop()
+    await allEnded()
+    await servers.stopIdle()
+    await plane
+      .call(`/hosts/${this.#id}/leave`, { method: 'POST', signal: AbortSignal.timeout(2000) })
+      .catch(warnOf(log, 'the API was not told that this host has left'))
+    await Promise.all([relay.stop(), plane.agent.destroy(), sandboxes.clear()])
+  }
+
+  /** Each run has an id of its own. Naming the last one frees that one's leases without waiting for a timeout. */
+  async #join(signal: AbortSignal): Promise<void> {
+    const { folder, name, pool, slots, sandboxes } = this.#options
+    const file = join(folder, 'host-id')
+    const replaces = z.uuid().safeParse(await readFile(file, 'utf8').catch(() => '')).data ?? null
+    const request: JoinRequest = {
+      id: randomUUID(),
+      replaces,
+      name,
+      pool,
+      slots,
+      sandboxProblem: sandboxes.problem,
+    }
+    await this.#parts.plane.call('/hosts/join', { method: 'POST', body: JSON.stringify(request), signal })
+    await mkdir(folder, { recursive: true })
+    await writeFile(file, request.id)
+    this.#id = request.id
+  }
+
+  async #pollUntilDone(): Promise<void> {
+    const { plane, log } = this.#parts
+    while (!this.#done.signal.aborted) {
+      this.#poll = new AbortController()
+      const { signal } = this.#poll
+      const held = [...this.#held.values()].map(({ assignment: { leaseId, generation }, state }) => ({
+        leaseId,
+        generation,
+        state,
+      }))
+      const request: PollRequest = { held, draining: this.#isDraining }
+      try {
+        const path = `/hosts/${this.#id}/poll`
+        this.#obey(
+          await plane.post(path, JSON.stringify(request), orders, { signal, timeoutMs: POLL_TIMEOUT_MS }),
+        )
+      } catch (error) {
+        if (signal.aborted) continue
+        warnOf(log, 'a heartbeat was refused')(error)
+        await pause(1000, signal)
+        // The control plane has been reset, or has retired this host.
+        if (codeOf(error) === 'not_found')
+          await this.#join(signal).catch(warnOf(log, 'the host could not join again'))
+      }
+    }
+  }
+
+  #obey({ start, stop, drop }: Orders): void {
+    for (const id of drop) {
+      this.#held.get(id)?.drop()
+      this.#held.delete(id)
+    }
+    for (const assignment of start.filter(({ leaseId }) => !this.#held.has(leaseId))) {
+      const earlier = [...this.#busy].filter((lease) => lease.assignment.childId === assignment.childId)
+      const lease = new HeldLease(this.#parts, assignment, Promise.all(earlier.map(({ ended }) => ended)))
+      this.#held.set(assignment.leaseId, lease)
+      this.#busy.add(lease)
+      if (this.#isDraining) lease.stop()
+      void lease.ended.then((isKnown) => {
+        this.#busy.delete(lease)
+        if (isKnown) this.#held.delete(assignment.leaseId)
+        else this.#poll.abort()
+      })
+    }
+    for (const id of stop) this.#held.get(id)?.stop()
+  }
+}

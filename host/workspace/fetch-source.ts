@@ -1,0 +1,44 @@
+import type { Assignment } from '../../shared/contracts/host-protocol.ts'
+import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
+import type { Mirror } from '../../shared/git/mirror.ts'
+import { GIT_TIMEOUT_MS } from '../../shared/git/run-git.ts'
+import { unlessAborted } from '../../shared/timing.ts'
+import type { ControlPlane } from '../control-plane.ts'
+
+const TRIES = 5
+
+export const leasePath = ({ leaseId, generation }: Assignment) => `/hosts/leases/${leaseId}/${generation}`
+
+/** Brings the base commit into this host's mirror, through the API, so that the host needs no forge credentials. */
+export async function fetchSource(
+  plane: ControlPlane,
+  mirror: Mirror,
+  assignment: Assignment,
+  signal: AbortSignal,
+) {
+  const path = `${leasePath(assignment)}/source.git`
+  const env = {
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: 'http.extraHeader',
+    GIT_CONFIG_VALUE_0: `Authorization: Bearer ${plane.token}`,
+    no_proxy: '*',
+  }
+  for (let tries = 1; ; tries++) {
+    const { url } = plane
+    try {
+      // Siblings wait for the same fetch, so it goes on even when this lease stops.
+      return await unlessAborted(mirror.fetch(url + path, assignment.baseCommit, { env }), signal)
+    } catch (failure) {
+      if (codeOf(failure) !== 'git_failed') throw failure
+      await plane.backOff(url, tries + 2, signal)
+      // Git hides the API's answer. Asking ourselves waits out an outage, or gives the real cause.
+      const cause = await plane.call(`${path}/info/refs`, { signal, timeoutMs: GIT_TIMEOUT_MS }).then(
+        () => failure,
+        (error) => (codeOf(error) === 'git_failed' ? error : Promise.reject(error)),
+      )
+      if (tries === TRIES)
+        throw new OxfleetError('source_unavailable', `The repository cannot be fetched: ${messageOf(cause)}`)
+    }
+  }
+}

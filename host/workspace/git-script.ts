@@ -1,0 +1,54 @@
+import { MAX_BLOB_BYTES } from '../../shared/contracts/host-protocol.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { GIT_TIMEOUT_MS } from '../../shared/git/run-git.ts'
+import { tail } from '../../shared/text.ts'
+import { runProgram } from '../sandbox/run-program.ts'
+import type { Slot } from './slot.ts'
+
+/** Not a guard, as the sandbox is that: it keeps a repository's hooks from vetoing or slowing a checkpoint. */
+const PLAIN_GIT = {
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_PARAMETERS:
+    "'core.hooksPath=/dev/null' 'core.fsmonitor=false' 'gc.auto=0' 'maintenance.auto=false' 'core.quotePath=true' 'commit.gpgSign=false'",
+  LC_ALL: 'C',
+}
+
+/** Runs a shell script of ours in the clone, inside the sandbox, and gives its stdout. Throws `code` when it fails. */
+export async function runScript(
+  slot: Slot,
+  code: string,
+  script: string,
+  args: string[],
+  signal: AbortSignal,
+): Promise<Buffer> {
+  const chunks: Buffer[] = []
+  let bytes = 0
+  let said = ''
+  const { HOME = '', TMPDIR = '' } = slot.env
+  // Git must not look above the clone for a repository, should the harness have deleted this one.
+  const env = { ...slot.sandbox.env, HOME, TMPDIR, GIT_DIR: '.git', GIT_WORK_TREE: '.', ...PLAIN_GIT }
+  const { exitCode, timedOut } = await runProgram(
+    slot.sandbox.confine(slot, ['/bin/sh', '-ec', script, 'sh', ...args], env),
+    {
+      signal,
+      timeoutMs: GIT_TIMEOUT_MS,
+      onStdout(chunk) {
+        bytes += chunk.length
+        if (bytes <= MAX_BLOB_BYTES) chunks.push(chunk)
+      },
+      onStderr(chunk) {
+        said = tail(said + chunk, 4000)
+      },
+    },
+  )
+  if (exitCode !== 0)
+    throw new OxfleetError(code, timedOut ? 'git did not finish in time' : said.trim() || 'git was killed')
+  if (bytes > MAX_BLOB_BYTES) {
+    throw new OxfleetError(
+      code,
+      `its changes are over the limit of ${MAX_BLOB_BYTES / 2 ** 20} MiB; add large files to .gitignore`,
+    )
+  }
+  return Buffer.concat(chunks)
+}

@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs'
+import { chmod } from 'node:fs/promises'
+import { join } from 'node:path'
+import { StringDecoder } from 'node:string_decoder'
+import type { Assignment } from '../../shared/contracts/host-protocol.ts'
+import type { CommandResult } from '../../shared/contracts/receipts.ts'
+import { tail } from '../../shared/text.ts'
+import { runProgram } from '../sandbox/run-program.ts'
+import type { Env, Owner, Place, Sandbox } from '../sandbox/sandbox.ts'
+import { enterDispatchFolder, leaveDispatchFolder, makeFolder } from './folders.ts'
+
+const OUTPUT_KEPT = 16_000
+
+/**
+ * `ws` is OpenCode's directory and `ws/repo` the clone. OpenCode runs plugins that it finds in its directory, so
+ * `ws` is read-only. `in` brings bundles in. The harness can write only to the folders that `owner` gets.
+ */
+export async function makeSlotFolders(folder: string, owner: Owner | undefined): Promise<void> {
+  await Promise.all(['.', 'ws', 'in'].map((name) => makeFolder(join(folder, name))))
+  await Promise.all(['ws/repo', 'home', 'tmp', 'state'].map((name) => makeFolder(join(folder, name), owner)))
+  await chmod(join(folder, 'ws'), 0o555)
+}
+
+export interface CommandOptions {
+  env?: Env
+  input?: string
+  timeoutMs?: number
+  signal: AbortSignal
+  onText(text: string): void
+}
+
+/** A lease's folder. Once a program has run in the clone, the host touches it only through the sandbox. */
+export class Slot implements Place {
+  readonly sandbox: Sandbox
+  readonly folder: string
+  readonly mirror: string
+  readonly inside: Place
+  readonly env: Env
+
+  constructor(sandbox: Sandbox, assignment: Assignment) {
+    this.sandbox = sandbox
+    this.folder = enterDispatchFolder(sandbox.root, assignment.dispatchId, 'slots', assignment.childId)
+    this.mirror = sandbox.mirrors.get(assignment.repositoryKey).path
+    this.inside = sandbox.inside(this)
+    this.env = {
+      ...sandbox.env,
+      HOME: join(this.inside.folder, 'home'),
+      TMPDIR: join(this.inside.folder, 'tmp'),
+      ...assignment.env,
+      OXFLEET_TASK_ID: assignment.taskId,
+      OXFLEET_GENERATION: String(assignment.generation),
+    }
+  }
+
+  /** Whether somebody outside has deleted it. Its own programs cannot: to them the clone is a mount point. */
+  get wasRemoved(): boolean {
+    return !existsSync(join(this.folder, 'ws/repo'))
+  }
+
+  /** Runs a user's command in the clone. Throws only when `signal` aborts or nothing could be started. */
+  async run(argv: string[], options: CommandOptions): Promise<Omit<CommandResult, 'command'>> {
+    const startedAt = performance.now()
+    let output = ''
+    const collect = (decoder: StringDecoder) => (chunk: Buffer) => {
+      const text = decoder.write(chunk)
+      output = tail(output + text, OUTPUT_KEPT)
+      options.onText(text)
+    }
+    const ended = await runProgram(this.sandbox.confine(this, argv, { ...this.env, ...options.env }), {
+      ...options,
+      onStdout: collect(new StringDecoder()),
+      onStderr: collect(new StringDecoder()),
+    })
+    return { ...ended, durationMs: Math.round(performance.now() - startedAt), output }
+  }
+
+  async remove(): Promise<void> {
+    await this.sandbox.endStrays(this)
+    await leaveDispatchFolder(this.folder)
+  }
+}
