@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from 'node:util'
+import { until } from '../support/until.ts'
+import { STEPS } from './workload.ts'
+
+/** Judges from outside: by the repository, the model server's log, the event streams and the process table. */
+export async function judge(cluster, workload, readers) {
+  const { api, repo } = cluster
+  const found = {
+    lost: [],
+    publishedTwice: [],
+    stale: [],
+    disagreeing: [],
+    leaked: [],
+    streams: [],
+    verify: [],
+  }
+  const tally = {
+    tasks: 0,
+    dispatches: 0,
+    leases: 0,
+    fenced: 0,
+    modelRequests: workload.requests.length,
+    events: 0,
+    reconnects: 0,
+  }
+  const branches = repo.branches()
+
+  for (const { names, ids } of workload.chains) {
+    for (const name of names) {
+      tally.tasks += 1
+      const own = branches.filter((branch) => branch.endsWith(`-${name}`))
+      if (own.length === 0)
+        found.lost.push(
+          `${name} has no branch: ${JSON.stringify((await api.children(ids.at(-1))).find(({ taskId }) => taskId === name))}`,
+        )
+      if (own.length > 1 || own.some((branch) => repo.git('reflog', 'show', branch).includes('\n')))
+        found.publishedTwice.push(name)
+      if (own.length > 0)
+        found.disagreeing.push(...checkSteps(name, repo.git('show', `${own[0]}:${name}`), workload.requests))
+    }
+    for (const id of ids) {
+      tally.dispatches += 1
+      const events = await api.events(`/chat/dispatches/${id}/events?follow=false`)
+      const reader = await readers.get(id)
+      tally.events += events.length
+      tally.reconnects += reader.reconnects
+      if (!isDeepStrictEqual(reader.events, events))
+        found.streams.push(`${id}: ${reader.events.length} events were read of ${events.length}`)
+      found.stale.push(...checkGenerations(events, tally))
+      found.stale.push(...checkRequests(events, workload.requests))
+    }
+  }
+
+  const leaks = async () => [
+    ...(await api.leases()).map(({ id }) => `lease ${id}`),
+    ...(await cluster.leftovers()),
+  ]
+  await until(async () => (await leaks()).length === 0, { timeoutMs: 30_000, everyMs: 500 }).catch(() => {})
+  found.leaked.push(...(await leaks()))
+  const { code, stdout, stderr } = await cluster.cli('verify')
+  if (code !== 0) found.verify.push(stdout + stderr)
+  found.disagreeing.push(...cluster.provider.faults)
+  return { found, tally }
+}
+
+/** Each step is in the file once and in order. Only a tool call that the model was told was cut short may repeat. */
+function checkSteps(name, file, requests) {
+  const steps = file.split('\n').map((line) => Number(/^step (\d+) /.exec(line)?.[1]))
+  const cutShort = requests.findLast((request) => request.name === name)?.cutShort ?? 0
+  const distinct = steps.filter((step, index) => step !== steps[index - 1])
+  const isWhole = isDeepStrictEqual(
+    distinct,
+    Array.from({ length: STEPS }, (_, n) => n + 1),
+  )
+  return isWhole && steps.length - STEPS <= cutShort ? [] : [`${name} has the steps ${steps}`]
+}
+
+/** Output and checkpoints are stored only under the lease that is granted at that moment. */
+function checkGenerations(events, tally) {
+  const granted = new Map()
+  return events.flatMap(({ id, type, childId, data }) => {
+    if (type === 'lease.changed') {
+      granted.set(childId, data.state === 'granted' ? data.generation : null)
+      tally.leases += Number(data.state === 'reserved')
+      tally.fenced += Number(data.state === 'released' && data.stopReason === 'host_lost')
+    }
+    const isWrite = type.startsWith('harness.') || (data.checkpoint && granted.has(childId))
+    const claimed = [...(data.text ?? '').matchAll(/generation (\d+)\n/g)].map((match) => Number(match[1]))
+    const isStale = !granted.get(childId) || claimed.some((generation) => generation !== granted.get(childId))
+    return isWrite && isStale ? [`event ${id} (${type}) came from a lease that was not current`] : []
+  })
+}
+
+/** No request of a generation reaches the model server after a later generation has started to run. */
+function checkRequests(events, requests) {
+  const [from, to] = [events[0], events.at(-1)].map(({ at }) => Date.parse(at))
+  return events
+    .filter(({ type }) => type === 'child.created')
+    .flatMap(({ data: { taskId } }) => {
+      const own = requests.filter(({ name, at }) => name === taskId && at >= from && at <= to)
+      return own.some(({ generation }, index) => generation < own[index - 1]?.generation)
+        ? [`${taskId} asked the model under an old generation`]
+        : []
+    })
+}

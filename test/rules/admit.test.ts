@@ -1,0 +1,164 @@
+import fc from 'fast-check'
+import { describe, expect, it } from 'vitest'
+import { resolveConfig } from '../../shared/config/resolve.ts'
+import { admit } from '../../workers/admission/admit.ts'
+
+const NOW = new Date('2030-01-01T12:00:00Z')
+const configWith = (budgets = {}) =>
+  resolveConfig({ budgets, profiles: [{ name: 'sh', harness: 'command', command: ['sh'] }] }, {})
+const account = (more) => ({ id: 'account', ceiling: 1e9, held: 0, spent: 0, refused: 0, ...more })
+
+/** Each dispatch is `{ chat, concurrency, waiting, running }`, with counts of children. */
+function snapshotOf(specs, { slots = 100, ...rest } = {}) {
+  const dispatches = specs.map(({ chat = 'chat', concurrency = 4, ...more }, n) => ({
+    id: `d${n}`,
+    conversationId: chat,
+    concurrency,
+    sandbox: 'required',
+    account: account(),
+    ...more,
+  }))
+  const each = (kind, make) =>
+    dispatches.flatMap((d) =>
+      Array.from({ length: d[kind] ?? 0 }, (_, n) => ({
+        dispatchId: d.id,
+        conversationId: d.conversationId,
+        ...make(`${d.id}-${n}`),
+      })),
+    )
+  const leases = each('running', () => ({ pool: 'local', hostId: 'host' }))
+  return {
+    dispatches,
+    waiting: each('waiting', (id) => ({
+      id,
+      state: 'queued',
+      blockedBy: null,
+      attempt: 0,
+      attemptId: null,
+      profile: 'sh',
+      lanes: [],
+    })),
+    unmet: [],
+    leases,
+    computers: leases.map(({ conversationId }) => ({ conversationId, n: 1 })),
+    hosts: slots > 0 ? [{ id: 'host', pool: 'local', slots, sandboxProblem: null }] : [],
+    today: undefined,
+    ...rest,
+  }
+}
+
+const outcomes = (snapshot, budgets) =>
+  admit(snapshot, configWith(budgets), NOW).map(
+    ({ state, blockedBy, error }) => blockedBy?.resource ?? blockedBy?.code ?? error?.code ?? state,
+  )
+const times = (n, what) => Array(n).fill(what)
+
+describe('admission', () => {
+  it("shares a conversation's four leases evenly between its dispatches", () => {
+    const admitted = admit(snapshotOf([{ waiting: 9 }, { waiting: 9 }]), configWith(), NOW).filter(
+      ({ state }) => state === 'admitted',
+    )
+    expect(admitted.map(({ child }) => child.id)).toEqual(['d0-0', 'd1-0', 'd0-1', 'd1-1'])
+  })
+
+  it('names the budget that each excess child waits for', () => {
+    const eight = [{ waiting: 4, concurrency: 8 }]
+    expect(outcomes(snapshotOf(eight), { fleetConcurrency: 3 })).toEqual([
+      ...times(3, 'admitted'),
+      'fleet_concurrency',
+    ])
+    expect(outcomes(snapshotOf(eight, { slots: 3 }))).toEqual([...times(3, 'admitted'), 'host_slots'])
+    expect(outcomes(snapshotOf(eight, { computers: [{ conversationId: 'chat', n: 27 }] }))).toEqual([
+      ...times(3, 'admitted'),
+      'computers_per_chat',
+    ])
+    expect(
+      outcomes(
+        snapshotOf(eight, { hosts: [{ id: 'host', pool: 'local', slots: 9, sandboxProblem: 'none' }] }),
+      ),
+    ).toEqual(times(4, 'sandbox'))
+  })
+
+  it('lets a child that has a computer go on when there is none for others', () => {
+    const snapshot = snapshotOf([{ waiting: 2 }], { computers: [{ conversationId: 'chat', n: 30 }] })
+    snapshot.waiting[1].attempt = 1
+    expect(outcomes(snapshot)).toEqual(['admitted', 'computers_per_chat'])
+  })
+
+  it('keeps a child waiting whose lane or profile has left the config', () => {
+    const snapshot = snapshotOf([{ waiting: 2 }])
+    snapshot.waiting[0].profile = 'task'
+    snapshot.waiting[1].profile = 'gone'
+    expect(outcomes(snapshot)).toEqual(['lane', 'profile'])
+  })
+
+  it("blocks on the day's ceiling until midnight, or until the config raises it", () => {
+    const snapshot = snapshotOf([{ waiting: 1 }], { today: account({ spent: 99.9e9, refused: 0.2e9 }) })
+    expect(admit(snapshot, configWith(), NOW)).toMatchObject([
+      {
+        state: 'quota-blocked',
+        blockedBy: { code: 'cost_ceiling', limit: 100, retryAt: '2030-01-02T00:00:00.000Z' },
+      },
+    ])
+    expect(outcomes(snapshot, { dailyCostUsd: 101 })).toEqual(['admitted'])
+  })
+
+  const small = (max, min = 0) => fc.integer({ min, max })
+  const fleets = fc.record({
+    specs: fc.array(
+      fc.record({
+        chat: fc.constantFrom('a', 'b', 'c'),
+        concurrency: small(8, 1),
+        waiting: small(12),
+        running: small(5),
+      }),
+      { maxLength: 6 },
+    ),
+    slots: small(25),
+    budgets: fc.record({
+      chatConcurrency: small(6, 1),
+      computersPerChat: small(12, 1),
+      fleetConcurrency: small(25, 1),
+    }),
+  })
+
+  it('never passes a budget, leaves no room unused, says why each child waits, and then has nothing to add', () => {
+    const property = fc.property(fleets, ({ specs, slots, budgets }) => {
+      const before = snapshotOf(specs, { slots })
+      const decisions = admit(before, configWith(budgets), NOW)
+      expect(decisions.map(({ child }) => child.id).sort()).toEqual(before.waiting.map(({ id }) => id).sort())
+      const started = decisions
+        .filter(({ state }) => state === 'admitted')
+        .map(({ child }) => ({ ...child, pool: 'local', hostId: null }))
+      const leases = [...before.leases, ...started]
+      const waiting = decisions
+        .filter(({ state }) => state !== 'admitted')
+        .map(({ child, state, blockedBy }) => ({ ...child, state, blockedBy }))
+
+      for (const { id, conversationId, concurrency } of before.dispatches) {
+        const inChat = leases.filter((lease) => lease.conversationId === conversationId).length
+        const room = Math.min(
+          concurrency - leases.filter(({ dispatchId }) => dispatchId === id).length,
+          budgets.computersPerChat - inChat,
+          Math.min(budgets.fleetConcurrency, slots) - leases.length,
+        )
+        const sameChat = before.dispatches.filter((other) => other.conversationId === conversationId)
+        if (started.some(({ dispatchId }) => dispatchId === id)) {
+          expect(room).toBeGreaterThanOrEqual(0)
+          expect(inChat).toBeLessThanOrEqual(
+            Math.max(budgets.chatConcurrency, ...sameChat.map((other) => other.concurrency)),
+          )
+        }
+        if (waiting.some(({ dispatchId }) => dispatchId === id)) {
+          expect(Math.min(room, Math.max(budgets.chatConcurrency, concurrency) - inChat)).toBeLessThanOrEqual(
+            0,
+          )
+        }
+      }
+      for (const { blockedBy } of waiting) expect(blockedBy.used).toBeGreaterThanOrEqual(blockedBy.limit)
+      const computers = leases.map(({ conversationId }) => ({ conversationId, n: 1 }))
+      expect(admit({ ...before, waiting, leases, computers }, configWith(budgets), NOW)).toEqual([])
+    })
+    fc.assert(property, { seed: 1, numRuns: 300 })
+  })
+})

@@ -1,0 +1,58 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { afterAll, describe, expect, it } from 'vitest'
+import { planView } from '../../host/sandbox/visible-paths.ts'
+
+const root = realpathSync(mkdtempSync(join(tmpdir(), 'oxfleet-view-')))
+afterAll(() => rmSync(root, { recursive: true }))
+const files = [
+  'home/.cargo/bin/cargo',
+  'home/.cargo/credentials.toml',
+  'home/node/bin/node',
+  'home/node/lib/npm',
+  'home/bin/tool',
+  'home/.ssh/id',
+  'opt/go/bin/go',
+  'opt/go/src/x',
+  'srv/tool',
+  'srv/.oxfleet/token',
+]
+for (const file of files) {
+  mkdirSync(dirname(join(root, file)), { recursive: true })
+  writeFileSync(join(root, file), '')
+}
+
+function viewOf(...path) {
+  const { shown, covered } = planView({
+    path: path.map((folder) => join(root, folder)),
+    extra: [],
+    home: join(root, 'home'),
+    hidden: [join(root, 'srv/.oxfleet')],
+  })
+  const ours = (paths) =>
+    paths
+      .filter((each) => each.startsWith(root))
+      .map((each) => each.slice(root.length + 1))
+      .sort()
+  return { shown: ours(shown), covered: ours(covered) }
+}
+
+describe("a sandbox's view", () => {
+  it('has a toolchain in the home folder, but not the credentials beside it', () => {
+    expect(viewOf('home/.cargo/bin', 'home/node/bin', 'home/bin', 'home').shown).toEqual([
+      'home/.cargo/bin',
+      'home/bin',
+      'home/node/bin',
+      'home/node/lib',
+    ])
+  })
+
+  it('has a toolchain elsewhere whole', () => {
+    expect(viewOf('opt/go/bin', 'missing/bin').shown).toEqual(['opt/go'])
+  })
+
+  it('covers the data folder inside a folder on PATH', () => {
+    expect(viewOf('srv')).toEqual({ shown: ['srv'], covered: ['srv/.oxfleet'] })
+  })
+})

@@ -1,0 +1,28 @@
+import { setTimeout } from 'node:timers/promises'
+
+/** Waits for `check` to give something truthy, and gives that. A check that throws counts as not yet. */
+export async function until(check, { timeoutMs = 120_000, everyMs = 50 } = {}) {
+  const deadline = Date.now() + timeoutMs
+  let cause
+  while (Date.now() < deadline) {
+    try {
+      const value = await check()
+      if (value) return value
+    } catch (error) {
+      cause = error
+    }
+    await setTimeout(everyMs)
+  }
+  throw new Error(`Gave up waiting for ${check}`, { cause })
+}
+
+/** A promise that the test resolves by calling `open`. */
+export function gate() {
+  let open
+  const opened = new Promise((resolve) => {
+    open = resolve
+  })
+  return { open, opened }
+}
+
+export const never = new Promise(() => {})
