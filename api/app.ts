@@ -1,7 +1,5 @@
 import { OpenAPIHono } from '@hono/zod-openapi'
-import { bodyLimit } from 'hono/body-limit'
 import { ping } from '../db/ping.ts'
-import { MAX_BLOB_BYTES } from '../shared/contracts/host-protocol.ts'
 import { OxfleetError } from '../shared/errors.ts'
 import { packageVersion } from '../shared/package-root.ts'
 import type { ApiContext, ApiEnv, App } from './api-context.ts'
@@ -14,6 +12,7 @@ import type { Gateway } from './gateway/gateway.ts'
 import { gatewayRoutes } from './gateway/routes.ts'
 import { hostRoutes } from './hosts/routes.ts'
 import { requireOperator } from './http/access.ts'
+import { limitBody } from './http/limit-body.ts'
 import { answerWithProblem, unavailable } from './http/problems.ts'
 
 interface Parts {
@@ -46,19 +45,11 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
     return c.json({ status: 'ok' })
   })
 
-  const limit = bodyLimit({
-    maxSize: MAX_BLOB_BYTES,
-    onError() {
-      throw new OxfleetError('body_too_large', `A body may be at most ${MAX_BLOB_BYTES / 2 ** 20} MiB.`, {
-        status: 413,
-      })
-    },
-  })
   // The gateway also takes leases' keys, so it checks its own callers.
-  app.use('/v1/*', limit)
+  app.use('/v1/*', limitBody)
   gatewayRoutes(app, api, gateway, operatorToken)
 
-  app.use(requireOperator(operatorToken), limit)
+  app.use(requireOperator(operatorToken), limitBody)
   conversationRoutes(app, api, gateway, inBackground)
   dispatchRoutes(app, api)
   childRoutes(app, api)

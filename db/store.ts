@@ -5,6 +5,7 @@ import { codeOf, messageOf, OxfleetError } from '../shared/errors.ts'
 import type { Log } from '../shared/log.ts'
 import { Feed } from './events/feed.ts'
 import { migrate } from './migrate.ts'
+import { prepareStatements } from './prepare-statements.ts'
 import { Queues } from './redis/queues.ts'
 
 /** The pool, or a transaction on it. */
@@ -34,7 +35,7 @@ export async function openStore(urls: { databaseUrl: string; redisUrl: string },
     connection: { application_name: 'oxfleet', idle_in_transaction_session_timeout: 30_000 },
   })
   return {
-    db: drizzle(client, { casing: 'snake_case' }),
+    db: drizzle(prepareStatements(client), { casing: 'snake_case' }),
     feed: new Feed(client),
     queues,
     async close() {

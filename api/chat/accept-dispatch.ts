@@ -21,10 +21,11 @@ export async function acceptDispatch(
   const earlier = await findByKey(store.db, idempotency)
   if (earlier) return earlier
 
-  const plan = planDispatch(request, config)
-  const [base, hosts] = await Promise.all([
+  const [base, hosts, plan] = await Promise.all([
     resolveBase(request.repository, request.baseRef, mirrors.get(repositoryKey(request.repository))),
     listReadyHosts(store.db, heartbeat(config).lateAfterMs),
+    // Git runs meanwhile.
+    Promise.resolve().then(() => planDispatch(request, config)),
   ])
   checkLanes(plan.tasks, config)
   const problem = hosts.every((host) => host.sandboxProblem) && hosts[0]?.sandboxProblem

@@ -36,11 +36,12 @@ async function readIdempotency(c: Context): Promise<Idempotency> {
   throw new OxfleetError('idempotency_key_required', message, { status: 400 })
 }
 
+const answer = (c: Context, { receipt, isNew }: Made) =>
+  c.json(receipt, isNew ? 202 : 200, { location: `/chat/dispatches/${receipt.id}` })
+
 export function dispatchRoutes(app: App, api: ApiContext): void {
   const { store, config } = api
   const { db } = store
-  const answer = async (c: Context, { id, isNew }: Made) =>
-    c.json(await getDispatch(db, id), isNew ? 202 : 200, { location: `/chat/dispatches/${id}` })
 
   route(
     app,

@@ -27,6 +27,6 @@ export async function restoreWork(
   manifest: CheckpointManifest,
 ): Promise<Mirror> {
   const mirror = await restoreBase(mirrors, source)
-  await mirror.unbundle(manifest.snapshot, () => getBlob(db, manifest.bundle))
+  await mirror.unbundle(manifest.bundle, () => getBlob(db, manifest.bundle))
   return mirror
 }

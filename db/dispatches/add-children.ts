@@ -50,17 +50,20 @@ export async function addChildren(
       return dependsOnId ? [{ childId: row.id, dependsOnId }] : []
     }),
   )
-  await insertMany(
-    tx,
-    children,
-    entries.map(({ row }) => row),
-  )
-  await insertMany(
-    tx,
-    tasks,
-    entries.map(({ task, row }) => ({ childId: row.id, task })),
-  )
-  await insertMany(tx, dependencies, edges)
+  // Sent in this order without waiting, so that each is encoded while Postgres works on the one before.
+  await Promise.all([
+    insertMany(
+      tx,
+      children,
+      entries.map(({ row }) => row),
+    ),
+    insertMany(
+      tx,
+      tasks,
+      entries.map(({ task, row }) => ({ childId: row.id, task })),
+    ),
+    insertMany(tx, dependencies, edges),
+  ])
 
   const unset = { attempt: 0, generation: 0, checkpoint: null, result: null, publication: null, error: null }
   for (const { row } of entries) {

@@ -1,8 +1,10 @@
 import { eq } from 'drizzle-orm'
+import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { type Change, takeTurn } from '../change.ts'
 import { dispatches } from '../schema/index.ts'
 import type { Db } from '../store.ts'
+import { getDispatch } from './read-dispatches.ts'
 
 export interface Idempotency {
   idempotencyKey: string
@@ -10,7 +12,7 @@ export interface Idempotency {
 }
 
 export interface Made {
-  id: string
+  receipt: DispatchReceipt
   isNew: boolean
 }
 
@@ -24,7 +26,7 @@ export async function findByKey(db: Db, request: Idempotency): Promise<Made | un
     const message = `This Idempotency-Key made the dispatch ${row.id} from a different request.`
     throw new OxfleetError('idempotency_conflict', message, { status: 409 })
   }
-  return row && { id: row.id, isNew: false }
+  return row && { receipt: await getDispatch(db, row.id), isNew: false }
 }
 
 /** Like `findByKey`, but requests that race on one key take turns, so only the first finds nothing. */

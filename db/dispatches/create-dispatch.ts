@@ -16,6 +16,7 @@ import { budgetAccounts, conversations, dispatches, goals, messages } from '../s
 import type { Db, Store } from '../store.ts'
 import { addChildren } from './add-children.ts'
 import { claimKey, type Idempotency, type Made } from './claim-key.ts'
+import { getDispatch } from './read-dispatches.ts'
 
 export interface NewDispatch extends Idempotency {
   request: DispatchRequest
@@ -63,7 +64,7 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
       { id, conversationId },
       plan.tasks.map((task, position) => ({ task, position })),
     )
-    return { id, isNew: true }
+    return { receipt: await getDispatch(tx, id), isNew: true }
   })
 }
 

@@ -22,7 +22,7 @@ import { addChildren } from './add-children.ts'
 import { applyBudgets } from './change-budgets.ts'
 import { claimKey, type Idempotency, type Made } from './claim-key.ts'
 import { insertDispatch } from './create-dispatch.ts'
-import { getDispatchRow } from './read-dispatches.ts'
+import { getDispatch, getDispatchRow } from './read-dispatches.ts'
 
 const conflict = (code: string, message: string) => new OxfleetError(code, message, { status: 409 })
 
@@ -66,7 +66,7 @@ export async function resumeDispatch(
       if (childId && head)
         await setHead(change, { conversationId, dispatchId: dispatch.id, childId }, head.manifest)
     }
-    return { id: dispatch.id, isNew: true }
+    return { receipt: await getDispatch(tx, dispatch.id), isNew: true }
   })
 }
 

@@ -8,14 +8,11 @@ import { type GitOptions, git, succeeds } from './run-git.ts'
 
 export const repositoryKey = (repository: string): string => sha256(repository).slice(0, 24)
 
-/**
- * A bare cache of one repository. It can be deleted between runs, and several processes can share it.
- * A commit counts as present only once a ref keeps it, which git sets after checking that its history is whole.
- */
+/** A bare cache of one repository, never pruned. It can be deleted between runs, and processes can share it. */
 export class Mirror {
   readonly path: string
   readonly #inTurn = inTurn()
-  readonly #kept = new Set<string>()
+  readonly #present = new Set<string>()
 
   constructor(path: string) {
     this.path = path
@@ -29,41 +26,38 @@ export class Mirror {
     )
   }
 
+  /** A fetched commit counts as present only once a ref keeps it, which git sets after checking its history. */
   fetch(url: string, commit: string, options?: GitOptions): Promise<void> {
+    const ref = `refs/kept/${commit}`
+    const isKept = () => succeeds(this.git(['show-ref', '--verify', '--quiet', ref]))
     const fetch = (...refspecs: string[]) =>
       this.git(['fetch', '--quiet', '--no-tags', '--update-shallow', '--', url, ...refspecs], options)
-    return this.#keep(commit, async () => {
-      if (await succeeds(fetch(`+${commit}:refs/kept/${commit}`))) return
+    return this.#once(commit, async () => {
+      // The second look is for another process, which may have won the race for the ref.
+      if ((await isKept()) || (await succeeds(fetch(`+${commit}:${ref}`))) || (await isKept())) return
       // Some servers hand out only what a ref points at.
       await fetch('+refs/heads/*:refs/source/heads/*', '+refs/tags/*:refs/source/tags/*')
-      await this.git(['update-ref', `refs/kept/${commit}`, `${commit}^{commit}`])
+      await this.git(['update-ref', ref, `${commit}^{commit}`])
     })
   }
 
-  /** Bundles come from sandboxes, so every object is checked on the way in. */
-  unbundle(commit: string, read: () => Promise<Uint8Array>): Promise<void> {
-    return this.#keep(commit, async () => {
-      const bundle = Buffer.from(await read())
+  /** Bundles come from sandboxes, so every object, and all that it refers to, is checked on the way in. */
+  unbundle(digest: string, read: () => Promise<Buffer>): Promise<void> {
+    return this.#once(digest, async () => {
+      const bundle = await read()
       const pack = bundle.subarray(bundle.indexOf('\n\n') + 2)
       await this.git(['index-pack', '--stdin', '--fix-thin', '--strict'], { input: pack })
-      await this.git(['update-ref', `refs/kept/${commit}`, `${commit}^{commit}`])
     })
   }
 
-  async #keep(commit: string, bringIn: () => Promise<void>): Promise<void> {
-    if (!existsSync(this.path)) this.#kept.clear()
-    if (this.#kept.has(commit)) return
+  async #once(name: string, bringIn: () => Promise<void>): Promise<void> {
+    if (!existsSync(this.path)) this.#present.clear()
+    if (this.#present.has(name)) return
     await this.#inTurn(async () => {
-      if (this.#kept.has(commit)) return
+      if (this.#present.has(name)) return
       if (!existsSync(this.path)) await this.#create()
-      const isKept = () => succeeds(this.git(['show-ref', '--verify', '--quiet', `refs/kept/${commit}`]))
-      if (!(await isKept())) {
-        await bringIn().catch(async (error) => {
-          // Another process may have won the race for the ref.
-          if (!(await isKept())) throw error
-        })
-      }
-      this.#kept.add(commit)
+      await bringIn()
+      this.#present.add(name)
     })
   }
 

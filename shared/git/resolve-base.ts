@@ -45,17 +45,16 @@ async function resolveLocal(path: string, ref: string | undefined): Promise<Base
   if (!existsSync(path)) throw badRepository(`${path} does not exist`)
   // Without a ceiling, a plain folder inside some other repository would pass for one.
   const inPlace = (...args: string[]) => git(path, args, { env: { GIT_CEILING_DIRECTORIES: dirname(path) } })
-  const [usable, commit, branch] = await Promise.allSettled([
-    inPlace('rev-parse', '--git-dir'),
-    inPlace('rev-parse', '--verify', '--end-of-options', `${ref ?? 'HEAD'}^{commit}`),
-    inPlace('symbolic-ref', '--short', 'HEAD'),
-  ])
-  if (usable.status === 'rejected') throw badRepository(`${path} cannot be used: ${messageOf(usable.reason)}`)
-  if (commit.status === 'rejected' || !/^[0-9a-f]+\n$/.test(commit.value)) throw badRef(path, ref)
-  return {
-    ref: ref ?? (branch.status === 'fulfilled' ? branch.value.trim() : 'HEAD'),
-    commit: commit.value.trim(),
-  }
+  const args = ref
+    ? ['--verify', '--end-of-options', `${ref}^{commit}`]
+    : ['HEAD^{commit}', '--abbrev-ref', 'HEAD']
+  const [, commit, branch] =
+    /^([0-9a-f]+)\n(.*)/.exec(await inPlace('rev-parse', ...args).catch(() => '')) ?? []
+  if (commit) return { ref: ref ?? (branch || 'HEAD'), commit }
+  await inPlace('rev-parse', '--git-dir').catch((error) => {
+    throw badRepository(`${path} cannot be used: ${messageOf(error)}`)
+  })
+  throw badRef(path, ref)
 }
 
 async function resolveRemote(url: string, ref: string | undefined, mirror: Mirror): Promise<Base> {
