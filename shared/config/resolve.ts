@@ -82,6 +82,7 @@ export function findInertSettings(config: Config): string[] {
   const used = {
     fallbackModels: config.fallbackModels.length > 0,
     forges: config.forges.length > 0,
+    publicUrl: config.publicUrl,
     'lanes[].limits': config.lanes.some((lane) => lane.limits),
     'repositories[].secrets': config.repositories.some((repository) => repository.secrets),
     'repositories[].pullRequests': config.repositories.some((repository) => repository.pullRequests),
