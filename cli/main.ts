@@ -93,16 +93,16 @@ define('verify', 'replay the journal against the stored receipts', 'verify', asy
   (await import('./commands/verify.ts')).verify(c.optsWithGlobals()),
 ).option('--json', 'print the report')
 define('api', 'run only the API and the gateway', 'api --listen 0.0.0.0', async (c) =>
-  (await import('./commands/one-role.ts')).api(c.optsWithGlobals()),
+  (await import('./commands/api.ts')).api(c.optsWithGlobals()),
 )
 define(
   'worker [roles...]',
   'run only workers: admission, provisioning, monitoring, forge (default: all)',
   'worker forge',
-  async (c) => (await import('./commands/one-role.ts')).worker(c.processedArgs[0], c.optsWithGlobals()),
+  async (c) => (await import('./commands/worker.ts')).worker(c.processedArgs[0], c.optsWithGlobals()),
 )
 define('host', 'run only a host', 'host --join http://127.0.0.1:4141 --data /srv/oxfleet-host', async (c) =>
-  (await import('./commands/one-role.ts')).host(c.optsWithGlobals()),
+  (await import('./commands/host.ts')).host(c.optsWithGlobals()),
 )
   .requiredOption('--join <url>', 'the API; repeat it for each instance to fall back on', addUrl)
   .option('--pool <name>', 'the pool to join (default: the first joined pool, else the first)')

@@ -2,7 +2,6 @@ import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { destination, pino } from 'pino'
 import { startHost } from '../../host/start-host.ts'
-import { findInertSettings } from '../../shared/config/resolve.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { Client } from '../client.ts'
 import { advertiseServer, makeDataFolder } from '../data-folder.ts'
@@ -10,8 +9,10 @@ import { lockDataFolder } from '../services/data-lock.ts'
 import { startServices } from '../services/start-services.ts'
 import type { CommonFlags, Settings } from '../settings.ts'
 import { notify } from '../terminal.ts'
+import { openControlPlane } from './open-control-plane.ts'
 import { prepareHost } from './prepare-host.ts'
-import { openControlPlane, readLaneKeys, runApi, runWorkers } from './roles.ts'
+import { readLaneKeys, runApi, warnOfInertSettings } from './run-api.ts'
+import { runWorkers } from './run-workers.ts'
 import type { Defer } from './teardown.ts'
 
 export interface FleetOptions {
@@ -67,11 +68,6 @@ export async function startViewer(defer: Defer, settings: Settings): Promise<Cli
   const context = await openControlPlane(defer, settings, urls, log)
   const { url, token } = await runApi(defer, context, { settings, flags: { port: 0 }, laneKeys: new Map() })
   return new Client(url, token)
-}
-
-export function warnOfInertSettings(config: Config): void {
-  const inert = findInertSettings(config)
-  if (inert.length > 0) notify(`These settings have no effect in this version: ${inert.join(', ')}.`)
 }
 
 async function takeDataFolder(defer: Defer, { dataDir }: Settings): Promise<void> {

@@ -1,27 +1,18 @@
-import { join } from 'node:path'
 import { startApi } from '../../api/start-api.ts'
-import { openStore } from '../../db/store.ts'
+import { findInertSettings } from '../../shared/config/resolve.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { OxfleetError } from '../../shared/errors.ts'
-import { Mirrors } from '../../shared/git/mirror.ts'
-import type { Log } from '../../shared/log.ts'
-import { ROLES } from '../../workers/roles.ts'
 import type { WorkerContext } from '../../workers/worker-context.ts'
 import { findOrMakeToken } from '../data-folder.ts'
 import type { CommonFlags, Settings } from '../settings.ts'
+import { notify } from '../terminal.ts'
 import type { Defer } from './teardown.ts'
 
-export const DEFAULT_PORT = 4141
+const DEFAULT_PORT = 4141
 
-export async function openControlPlane(
-  defer: Defer,
-  { config, dataDir }: Settings,
-  urls: { databaseUrl: string; redisUrl: string },
-  log: Log,
-): Promise<WorkerContext> {
-  const store = await openStore(urls, log)
-  defer(() => store.close())
-  return { store, config, log, mirrors: new Mirrors(join(dataDir, 'mirrors')) }
+export function warnOfInertSettings(config: Config): void {
+  const inert = findInertSettings(config)
+  if (inert.length > 0) notify(`These settings have no effect in this version: ${inert.join(', ')}.`)
 }
 
 export function readLaneKeys(config: Config, env: NodeJS.ProcessEnv): Map<string, string> {
@@ -58,12 +49,4 @@ export async function runApi(
   })
   defer(() => api.stop())
   return { url: api.url, token }
-}
-
-/** With no `names`, every role. */
-export function runWorkers(defer: Defer, context: WorkerContext, names: readonly string[] = []): string[] {
-  const chosen = Object.entries(ROLES).filter(([name]) => names.length === 0 || names.includes(name))
-  const running = chosen.flatMap(([role, start]) => start({ ...context, log: context.log.child({ role }) }))
-  defer(() => Promise.all(running.map((part) => part.stop())))
-  return chosen.map(([name]) => name)
 }
