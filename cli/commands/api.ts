@@ -2,7 +2,6 @@ import { advertiseServer } from '../data-folder.ts'
 import { openControlPlane } from '../fleet/open-control-plane.ts'
 import { readLaneKeys, runApi, warnOfInertSettings } from '../fleet/run-api.ts'
 import type { CommonFlags } from '../settings.ts'
-
 import { serve, serviceUrls } from './serve.ts'
 
 export const api = (flags: CommonFlags) =>

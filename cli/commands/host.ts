@@ -5,7 +5,6 @@ import { OxfleetError } from '../../shared/errors.ts'
 import { findToken } from '../data-folder.ts'
 import { prepareHost } from '../fleet/prepare-host.ts'
 import type { CommonFlags } from '../settings.ts'
-
 import { serve } from './serve.ts'
 
 export const host = (flags: CommonFlags & { join: string[]; pool?: string; slots?: number; name?: string }) =>

@@ -3,7 +3,6 @@ import { ROLES } from '../../workers/roles.ts'
 import { openControlPlane } from '../fleet/open-control-plane.ts'
 import { runWorkers } from '../fleet/run-workers.ts'
 import type { CommonFlags } from '../settings.ts'
-
 import { serve, serviceUrls } from './serve.ts'
 
 export const worker = (names: string[], flags: CommonFlags) =>

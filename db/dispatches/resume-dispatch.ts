@@ -57,8 +57,9 @@ export async function resumeDispatch(
     const added = unfinished.map(({ child, task, head }) => ({
       task,
       position: child.position,
-      // With no checkpoint there is no work that a complaint could be about.
-      feedback: head && (child.error ?? child.feedback),
+      // A complaint needs work to be about, and is not made again once an attempt has taken it up.
+      feedback:
+        head && (child.error ?? (head.manifest.attemptId === child.attemptId ? null : child.feedback)),
     }))
     const ids = await addChildren(change, dispatch, added, done)
     for (const { task, head } of unfinished) {

@@ -36,6 +36,8 @@ export async function startCluster({ apis = 1, workers = [[]], hosts = 1, ...opt
   const [postgres, redis] = await Promise.all([server(startPostgres), server(startRedis)])
   const urls = { DATABASE_URL: postgres.current.url, REDIS_URL: redis.current.url }
 
+  /** The roles that were found dead, or did not stop cleanly. */
+  const crashes = []
   function role(name, args, env) {
     const handle = {
       name,
@@ -45,7 +47,13 @@ export async function startCluster({ apis = 1, workers = [[]], hosts = 1, ...opt
         await handle.process.printed(/is ready/)
         return handle
       },
-      stop: (signal) => handle.process.stop(signal),
+      async stop(signal = 'SIGTERM') {
+        const { hasEnded } = handle.process
+        const { code, stderr } = await handle.process.stop(signal)
+        if (hasEnded || (signal === 'SIGTERM' && code !== 0))
+          crashes.push(`${name} exited with ${code}: ${stderr}`)
+        return handle.process
+      },
     }
     return handle
   }
@@ -55,6 +63,7 @@ export async function startCluster({ apis = 1, workers = [[]], hosts = 1, ...opt
   const cluster = {
     ...project,
     urls,
+    crashes,
     postgres,
     redis,
     clients: addresses.map((url) => apiAt(url, project.repo.path)),
