@@ -8,6 +8,9 @@ import { backoffMs, pause } from '../shared/timing.ts'
 /** An internal error may be a passing one, but a call that always causes it must not hang its lease for ever. */
 const INTERNAL_ERROR_TRIES = 8
 
+const PROBE_EVERY_MS = 5000
+const PROBE_TIMEOUT_MS = 10_000
+
 interface Call {
   method?: 'GET' | 'POST' | 'PUT'
   body?: string | Buffer
@@ -39,6 +42,40 @@ export class ControlPlane {
     if (url === this.url) this.#current = (this.#current + 1) % this.#urls.length
     await pause(backoffMs(tries, 50, 1500), signal)
     signal.throwIfAborted()
+  }
+
+  /** For a request that may rightly take hours: its signal aborts when the instance at `url` stops answering at all. */
+  async whileAlive(
+    url: string,
+    signal: AbortSignal,
+    work: (signal: AbortSignal) => Promise<void>,
+  ): Promise<void> {
+    const over = new AbortController()
+    const end = () => over.abort()
+    const probe = () =>
+      request(`${url}/healthz`, {
+        headersTimeout: PROBE_TIMEOUT_MS,
+        dispatcher: this.agent,
+        signal: over.signal,
+      })
+        .then(({ body }) => body.dump())
+        .then(
+          () => true,
+          () => false,
+        )
+    const watch = async () => {
+      for (let misses = 0; misses < 2; misses = (await probe()) ? 0 : misses + 1) {
+        await pause(PROBE_EVERY_MS, over.signal)
+        if (over.signal.aborted) return
+      }
+    }
+    signal.throwIfAborted()
+    signal.addEventListener('abort', end)
+    void watch().then(end)
+    await work(over.signal).finally(() => {
+      signal.removeEventListener('abort', end)
+      end()
+    })
   }
 
   async post<Reply>(path: string, body: string, reply: z.ZodType<Reply>, call: Call): Promise<Reply> {

@@ -1,26 +1,15 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import { request } from 'undici'
-import { LANE_HEADER, MAX_BLOB_BYTES } from '../shared/contracts/host-protocol.ts'
+import { MAX_BLOB_BYTES } from '../shared/contracts/host-protocol.ts'
 import { hangUp, listen } from '../shared/listen.ts'
 import type { ControlPlane } from './control-plane.ts'
-
-/** One model request of a harness, as its lease sees it. */
-export interface ModelCall {
-  /** No byte of the reply reaches the harness before this resolves. */
-  ready: Promise<void>
-  /** The gateway has answered, so the harness is no longer waiting for it or for a lane. */
-  onAnswer(): void
-  onEnd(wasCut: boolean): void
-}
+import { type ModelCall, passReply } from './pass-reply.ts'
 
 export interface RelayClient {
   /** Whether the harness tries again by itself when a stream breaks. If not, it gets each reply whole. */
   retriesStreams: boolean
   onCall(): ModelCall
 }
-
-const PASSED_HEADERS = ['content-type', 'retry-after', LANE_HEADER]
-const TOOL_CALL = /"tool_calls":\s*\[\s*\{/
 
 /**
  * The gateway, as harnesses on this host reach it. A request waits here for as long as the gateway is away, so no
@@ -76,15 +65,17 @@ export class Relay {
     try {
       for (let tries = 0; !outgoing.writableEnded; tries++) {
         const { url } = this.#plane
-        const options = {
-          method,
-          body,
-          headers: { authorization },
-          signal: gone.signal,
-          dispatcher: this.#plane.agent,
-        }
         try {
-          await pass(await request(url + path, options), outgoing, call, !client.retriesStreams)
+          await this.#plane.whileAlive(url, gone.signal, async (signal) => {
+            const options = {
+              method,
+              body,
+              headers: { authorization },
+              signal,
+              dispatcher: this.#plane.agent,
+            }
+            await passReply(await request(url + path, options), outgoing, call, !client.retriesStreams)
+          })
         } catch (error) {
           wasCut = outgoing.headersSent
           if (wasCut) throw error
@@ -95,38 +86,6 @@ export class Relay {
       call.onEnd(wasCut)
     }
   }
-}
-
-/** Throws when the gateway is away or goes away. If nothing has reached the harness by then, it need never know. */
-async function pass(
-  reply: Awaited<ReturnType<typeof request>>,
-  outgoing: ServerResponse,
-  call: ModelCall,
-  whole: boolean,
-) {
-  const { statusCode, headers, body } = reply
-  if (statusCode > 501 && !headers[LANE_HEADER]) {
-    await body.dump()
-    throw new Error('The gateway is away.')
-  }
-  call.onAnswer()
-  const begin = async () => {
-    await call.ready
-    if (outgoing.headersSent) return
-    outgoing.writeHead(
-      statusCode,
-      Object.fromEntries(Object.entries(headers).filter(([name]) => PASSED_HEADERS.includes(name))),
-    )
-  }
-  const withheld: Buffer[] = []
-  const isLive = !whole && headers['content-type'] === 'text/event-stream'
-  for await (const chunk of body) {
-    // A tool call runs on sight, so it may arrive only together with the end of its reply.
-    if (!isLive || withheld.length > 0 || TOOL_CALL.test(chunk.toString('latin1'))) withheld.push(chunk)
-    else await begin().then(() => outgoing.write(chunk))
-  }
-  await begin()
-  outgoing.end(Buffer.concat(withheld))
 }
 
 async function readAll(incoming: IncomingMessage): Promise<Buffer | undefined> {

@@ -40,5 +40,8 @@ export const cancel = (id: string, flags: CommonFlags & { drain?: boolean }) =>
         ? 'ends when its running children do'
         : 'ends once every host has let go'
     print(isFinal(state) ? `${name} is ${state}.` : `${name} starts nothing more, and ${pending}.`)
+    const children = (await client.children(dispatch.id)).filter(({ id }) => id === (child?.id ?? id))
+    for (const { taskId, state, error } of children)
+      if (state === 'cancelled' && error) print(`${taskId}: ${error.message}`)
     return 0
   })

@@ -19,7 +19,11 @@ export async function settleLease(store: Store, lease: LeaseRow, verdict: Verdic
   await change(store, [lease.conversationId], async (change) => {
     const child = await getChildRow(change.tx, lease.childId)
     if (child.leaseId !== lease.id) return
-    if (child.cancelRequested) return moveChildren(change, [child], { state: 'cancelled' })
+    if (child.cancelRequested) {
+      // Work that could not be stored is the one thing that a cancel must not hide.
+      const isUnsaved = verdict.kind === 'reject' && verdict.error.code === 'checkpoint_failed'
+      return moveChildren(change, [child], { state: 'cancelled', error: isUnsaved ? verdict.error : null })
+    }
 
     if (verdict.kind === 'accept') {
       await closeAttempt(change, child, lease, null)

@@ -75,21 +75,23 @@ export interface Settlement extends Partial<Tokens> {
   estimated: boolean
 }
 
-/** Turns a hold into spend. Only the first settlement of a request counts. */
+/** Turns a hold into spend. A request is settled once, except that what really happened replaces an orphan's guess. */
 export async function settle(db: Db, id: string, settlement: Settlement): Promise<void> {
   await db.transaction(async (tx) => {
     const [row] = await tx
-      .update(ledger)
-      .set(settlement)
-      .where(and(eq(ledger.id, id), eq(ledger.outcome, 'open')))
-      .returning({ held: ledger.held, accountIds: ledger.accountIds })
-    if (!row?.accountIds.length) return
+      .select()
+      .from(ledger)
+      .where(and(eq(ledger.id, id), inArray(ledger.outcome, ['open', 'orphaned'])))
+      .for('no key update')
+    if (!row) return
+    await tx.update(ledger).set(settlement).where(eq(ledger.id, id))
+    if (row.accountIds.length === 0) return
     await lockAccounts(tx, row.accountIds)
     await tx
       .update(budgetAccounts)
       .set({
-        held: sql`${budgetAccounts.held} - ${row.held}`,
-        spent: sql`${budgetAccounts.spent} + ${settlement.cost}`,
+        held: sql`${budgetAccounts.held} - ${row.outcome === 'open' ? row.held : 0}`,
+        spent: sql`${budgetAccounts.spent} + ${settlement.cost - (row.cost ?? 0)}`,
       })
       .where(inArray(budgetAccounts.id, row.accountIds))
   })

@@ -8,7 +8,7 @@ import { OxfleetError } from '../../shared/errors.ts'
 import { clip, oneLine } from '../../shared/text.ts'
 import { inTurn } from '../../shared/timing.ts'
 import type { ControlPlane } from '../control-plane.ts'
-import { captureFiles, type Files } from '../workspace/capture.ts'
+import { captureFiles, type Files, type SetupEffect } from '../workspace/capture.ts'
 import { leasePath } from '../workspace/fetch-source.ts'
 import type { Slot } from '../workspace/slot.ts'
 import { hideKey, type Outbox } from './outbox.ts'
@@ -21,7 +21,7 @@ interface Parts {
   /** Only losing the lease cuts a checkpoint short. Being asked to stop does not. */
   fence: AbortSignal
   start: string
-  setupTree: string | undefined
+  setup: SetupEffect | undefined
 }
 
 export interface Moment {
@@ -47,14 +47,14 @@ export class Checkpointer {
   /** Resolves once the checkpoint is the computer's head, or at once when it would hold nothing new. */
   take(moment: Moment): Promise<void> {
     return this.#inTurn(async () => {
-      const { assignment, slot, outbox, fence, start, setupTree } = this.#parts
+      const { assignment, slot, outbox, fence, start, setup } = this.#parts
       const { baseCommit: base, leaseId, attemptId, title } = assignment
       const { workedMs } = moment
       const summary = moment.summary === undefined ? null : hideKey(moment.summary, assignment)
       const message = summary === null ? undefined : clip(oneLine(title), 200) || 'Untitled task'
       const capturing = captureFiles(
         slot,
-        { base, start, setupTree, leaseId, known: this.#files, message },
+        { base, start, setup, leaseId, known: this.#files, message },
         fence,
       )
       const [changed, said] = await Promise.all([

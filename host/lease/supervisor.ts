@@ -1,15 +1,18 @@
 import type { HarnessEvent } from '../../shared/contracts/events.ts'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
-import { messageOf } from '../../shared/errors.ts'
 import type { Harness } from '../harnesses/harness.ts'
-import type { ModelCall, Relay } from '../relay.ts'
+import type { ModelCall } from '../pass-reply.ts'
+import type { Relay } from '../relay.ts'
 import type { Checkpointer } from './checkpointer.ts'
 import type { Outbox } from './outbox.ts'
+import { Pacer } from './pacer.ts'
 import { TICK_MS, Watchdog } from './watchdog.ts'
 
 /** Watches a harness at work: passes its events on, checkpoints it between steps, and stops it when it stalls. */
 export class Supervisor {
   wasCutOff = false
+  /** Once `work` has ended: whether the harness got as far as to have anything worth saving. */
+  hasBegun = false
   readonly #assignment: Assignment
   readonly #outbox: Outbox
   readonly #watchdog: Watchdog
@@ -41,44 +44,29 @@ export class Supervisor {
   ) {
     const { harness, relay, checkpointer } = parts
     const { gatewayKey, timeouts } = this.#assignment
-    let taking: Promise<void> | undefined
-    let lastTakenAt = Number.NEGATIVE_INFINITY
-    let lastProblem = ''
-    const checkpointIfDue = (since = lastTakenAt) => {
-      if (performance.now() - since < timeouts.checkpointMs) return taking
-      taking ??= checkpointer
-        .take({ conversation: () => harness.save(), workedMs: this.workedMs })
-        .catch((error) => {
-          const text = `A checkpoint failed, and work goes on: ${messageOf(error)}`
-          if (text !== lastProblem) this.#outbox.emit({ type: 'host.notice', data: { text } })
-          lastProblem = text
-        })
-        .finally(() => {
-          taking = undefined
-          lastTakenAt = performance.now()
-        })
-      return taking
-    }
-
-    let calls = 0
+    const pacer = new Pacer({
+      intervalMs: timeouts.checkpointMs,
+      hasConversation: harness.hasConversation,
+      take: () => checkpointer.take({ conversation: () => harness.save(), workedMs: this.workedMs }),
+      notice: (text) => this.#outbox.emit({ type: 'host.notice', data: { text } }),
+    })
     const onCall = (): ModelCall => {
       const watch = this.#watchdog.watchModelCall()
-      // Before a conversation's first request there has been no step to keep.
-      const isFirst = calls++ === 0 && harness.hasConversation
-      // A checkpoint that is under way began before this step ended, so it is waited for and not counted.
-      const ready = isFirst ? Promise.resolve() : (taking ?? Promise.resolve()).then(() => checkpointIfDue())
-      const onEnd = (wasCut: boolean) => {
-        this.wasCutOff = wasCut
-        watch.onEnd()
+      pacer.onModelCall()
+      return {
+        onAnswer: watch.onAnswer,
+        beforeTools: () => pacer.beforeStep(),
+        onEnd: (wasCut) => {
+          this.wasCutOff = wasCut
+          watch.onEnd()
+        },
       }
-      return { ready, onAnswer: watch.onAnswer, onEnd }
     }
 
-    const startedAt = performance.now()
     const timer = setInterval(() => {
       const stall = this.#watchdog.tick()
       if (stall) stop.abort(stall)
-      if (!harness.hasConversation) void checkpointIfDue(Math.max(startedAt, lastTakenAt))
+      else if (!stop.signal.aborted) pacer.takeIfDue()
     }, TICK_MS)
     const shutOut = relay.admit(gatewayKey, { retriesStreams: harness.retriesStreams, onCall })
     try {
@@ -86,7 +74,8 @@ export class Supervisor {
     } finally {
       clearInterval(timer)
       shutOut()
-      await taking
+      this.hasBegun = pacer.hasBegun
+      await pacer.beforeStep()
     }
   }
 }

@@ -8,7 +8,8 @@ import type { Harness, HarnessContext } from '../harnesses/harness.ts'
 import { OpenCodeHarness } from '../harnesses/opencode/opencode.ts'
 import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
 import type { Relay } from '../relay.ts'
-import { checkOut, noteSetupFiles, restoreFiles } from '../workspace/clone.ts'
+import { noteFiles, type SetupEffect } from '../workspace/capture.ts'
+import { checkOut, rewriteOwnFiles } from '../workspace/clone.ts'
 import { fetchSource, leasePath } from '../workspace/fetch-source.ts'
 import { makeSlotFolders, type Slot } from '../workspace/slot.ts'
 import { Checkpointer } from './checkpointer.ts'
@@ -50,24 +51,32 @@ export async function workLease(lease: Lease): Promise<Outcome> {
       })
   try {
     const start = await checkOut(slot, assignment, download, signal)
-    const failed = (await runCommands(lease, 'setup')).find(({ exitCode }) => exitCode !== 0)
-    if (failed) throw new OxfleetError('setup_failed', describeFailedCommand(failed))
-    const setupTree = assignment.setup.length > 0 ? await noteSetupFiles(slot, signal) : undefined
-    if (resumed) await restoreFiles(slot, resumed, signal)
+    const setup = await setUp(lease, start)
     const conversation = harness && resumed?.conversation ? await download(resumed.conversation) : undefined
     await outbox.send({ kind: 'started' })
     if (harness)
-      await runHarness(
-        lease,
-        harness,
-        supervisor,
-        new Checkpointer({ ...lease, start, setupTree }),
-        conversation,
-      )
+      await runHarness(lease, harness, supervisor, new Checkpointer({ ...lease, start, setup }), conversation)
   } finally {
     await harness?.close()
   }
   return { kind: 'worked', validation: await runCommands(lease, 'validate') }
+}
+
+/** After a resume it runs on the restored files, so that it installs what the harness has added to a manifest. */
+async function setUp(lease: Lease, start: string): Promise<SetupEffect | undefined> {
+  const { assignment, slot, outbox, stop } = lease
+  if (assignment.setup.length === 0) return undefined
+  const resumed = assignment.checkpoint?.manifest
+  const failed = (await runCommands(lease, 'setup')).find(({ exitCode }) => exitCode !== 0)
+  if (failed && !resumed) throw new OxfleetError('setup_failed', describeFailedCommand(failed))
+  // Half-finished work can break setup, and only the harness can mend that.
+  if (failed)
+    outbox.emit({
+      type: 'host.notice',
+      data: { text: 'Setup failed on the restored files, and work goes on.' },
+    })
+  if (resumed) await rewriteOwnFiles(slot, resumed, stop.signal)
+  return { before: resumed?.snapshot ?? start, after: await noteFiles(slot, start, stop.signal) }
 }
 
 function openHarness({ servers }: Lease, context: HarnessContext): Harness {
@@ -77,7 +86,7 @@ function openHarness({ servers }: Lease, context: HarnessContext): Harness {
   throw new OxfleetError('profile_missing', `The profile "${harness.profile}" is no longer in the config.`)
 }
 
-/** However the harness ends, its work is stored before this returns or throws. */
+/** However the harness ends, what can be saved of its work is stored before this returns or throws. */
 async function runHarness(
   lease: Lease,
   harness: Harness,
@@ -90,11 +99,13 @@ async function runHarness(
   ])
   lease.fence.throwIfAborted()
   if (end.status === 'rejected') {
-    // With the conversation gone, only the last checkpoint has files that agree with it.
-    if (codeOf(end.reason) === 'interrupted') throw end.reason
+    if (codeOf(end.reason) === 'interrupted' || !supervisor.hasBegun) throw end.reason
     await lease.outbox.send({ kind: 'saving' })
   }
-  const conversation = await harness.save().catch(() => undefined)
+  // Unfinished files are worth storing only with the conversation that agrees with them. The last checkpoint has both.
+  const conversation = await harness
+    .save()
+    .catch(() => (end.status === 'rejected' ? Promise.reject(end.reason) : undefined))
   await harness.close()
   const summary = end.status === 'fulfilled' ? end.value : undefined
   await checkpointer

@@ -2,21 +2,40 @@ import { OxfleetError } from '../../shared/errors.ts'
 import { runScript } from './git-script.ts'
 import type { Slot } from './slot.ts'
 
-/** Works on a copy of the index and moves no branch, so a harness at work notices nothing. */
-const CAPTURE = `
-  base=$1 start=$2 setup=$3 known=$4 lease=$5 message=$6
+/**
+ * Brings a copy of the index up to date with the files, so a harness at work notices nothing. Needs `$start`.
+ * Git would record a repository inside the clone as a bare commit id and lose its files. It looks inside any folder
+ * that the index has an entry in, so each such repository, unless it is a declared submodule, gets a placeholder.
+ */
+const STAGE_ALL = String.raw`
   export GIT_INDEX_FILE=.git/oxfleet-index
   rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"
+  cp -p .git/index "$GIT_INDEX_FILE" 2> /dev/null || git read-tree "$start"
+  links=$(git diff-index --cached --no-renames --diff-filter=AT "$start" | grep '^:[0-7]* 160000 ' | cut -f 2)
+  [ -z "$links" ] || printf '%s\n' "$links" | while IFS= read -r path; do
+    grep -qF "path = $path" .gitmodules 2> /dev/null || printf '0 %040d\t%s\n' 0 "$path"
+  done | git update-index --index-info
+  for depth in 1 2 3 4 5; do
+    nested=$(git ls-files --others --exclude-standard | sed -n 's|/\("*\)$|/.oxfleet\1|p')
+    [ -n "$nested" ] || break
+    printf '%s\n' "$nested" | awk -v id="$start" '{ print "100644 " id "\t" $0 }' | git update-index --index-info
+  done
+  git add --all`
+
+const NOTE_FILES = `start=$1; ${STAGE_ALL}; git write-tree`
+
+const CAPTURE = String.raw`
+  base=$1 start=$2 before_setup=$3 after_setup=$4 known=$5 lease=$6 message=$7
   head=$(git rev-parse --quiet --verify HEAD) || head=$start
   # Whatever was done to the history, the files are kept, on top of where the child began.
   [ "$head" = "$start" ] || git merge-base --is-ancestor "$start" "$head" || head=$start
-  cp -p .git/index "$GIT_INDEX_FILE" 2> /dev/null || git read-tree "$head"
-  git add --all
-  if [ -n "$setup" ]; then
+  ${STAGE_ALL}
+  if [ -n "$after_setup" ]; then
     # Put back each path that setup changed and the harness then left alone.
-    git diff-index --cached --name-only --no-renames "$setup" > .git/oxfleet-paths
-    git diff-tree -r --no-renames "$setup" "$start" |
-      awk -F '\\t' 'FILENAME != "-" { touched[$0]; next } !($2 in touched) { split($1, f, " "); print f[2], f[4] "\\t" $2 }' .git/oxfleet-paths - |
+    git diff-index --cached --name-only --no-renames "$after_setup" > .git/oxfleet-paths
+    git diff-tree -r --no-renames "$after_setup" "$before_setup" |
+      awk -F '\t' 'FILENAME == ARGV[1] { touched[$0]; next }
+        !($2 in touched) { split($1, f, " "); print f[2], f[4] "\t" $2 }' .git/oxfleet-paths - |
       git update-index --index-info
   fi
   tree=$(git write-tree)
@@ -28,10 +47,26 @@ const CAPTURE = `
   fi
   [ "$head $tree" != "$known" ] || exit 0
   snapshot=$(git commit-tree -p "$head" -m "Uncommitted files of lease $lease" "$tree")
-  git update-ref refs/oxfleet/checkpoint "$snapshot"
+  refs=refs/oxfleet/checkpoint n=0
+  git update-ref $refs "$snapshot"
+  [ ! -s .git/logs/refs/stash ] || for stash in $(cut -d ' ' -f 2 .git/logs/refs/stash); do
+    n=$((n + 1)) refs="$refs refs/oxfleet/stash/$n"
+    git update-ref "refs/oxfleet/stash/$n" "$stash"
+  done
   echo "$head $tree $snapshot"
-  git bundle create --quiet - refs/oxfleet/checkpoint "^$base"
-  git update-ref -d refs/oxfleet/checkpoint`
+  git bundle create --quiet - $refs "^$base"
+  for ref in $refs; do git update-ref -d "$ref"; done`
+
+/** What `setup` wrote is not the child's work, even where nothing ignores it. */
+export interface SetupEffect {
+  before: string
+  after: string
+}
+
+/** The tree that the clone's files make now. */
+export async function noteFiles(slot: Slot, start: string, signal: AbortSignal): Promise<string> {
+  return String(await runScript(slot, 'workspace_failed', NOTE_FILES, [start], signal)).trim()
+}
 
 export interface Files {
   head: string
@@ -43,7 +78,7 @@ export interface Files {
 export interface CaptureRequest {
   base: string
   start: string
-  setupTree: string | undefined
+  setup: SetupEffect | undefined
   leaseId: string
   /** The last capture. When nothing has changed since, there is no new one. */
   known: Pick<Files, 'head' | 'tree'> | undefined
@@ -51,14 +86,22 @@ export interface CaptureRequest {
   message?: string | undefined
 }
 
-/** The workspace's difference from its base commit, commits and uncommitted files alike, less what git ignores. */
+/** The workspace's difference from its base commit: commits, stashes and uncommitted files, less what git ignores. */
 export async function captureFiles(
   slot: Slot,
   request: CaptureRequest,
   signal: AbortSignal,
 ): Promise<Files | undefined> {
-  const { base, start, setupTree = '', known, leaseId, message = '' } = request
-  const args = [base, start, setupTree, known ? `${known.head} ${known.tree}` : '', leaseId, message]
+  const { base, start, setup, known, leaseId, message = '' } = request
+  const args = [
+    base,
+    start,
+    setup?.before ?? '',
+    setup?.after ?? '',
+    known ? `${known.head} ${known.tree}` : '',
+    leaseId,
+    message,
+  ]
   const output = await runScript(slot, 'checkpoint_failed', CAPTURE, args, signal)
   if (output.length === 0 && known) return undefined
   const [line, head, tree, snapshot] =

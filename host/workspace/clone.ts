@@ -7,14 +7,23 @@ import type { Slot } from './slot.ts'
 
 /** The clone borrows the mirror's objects, so making one costs only its checkout. */
 const CHECK_OUT = `
-  mirror=$1 in=$2 base=$3 start=$4
+  mirror=$1 in=$2 base=$3 files=$4
   (unset GIT_DIR GIT_WORK_TREE; git init --quiet --template= --object-format=sha1 --initial-branch=work)
   mkdir .git/info .git/hooks
   printf '%s/objects\\n' "$mirror" > .git/objects/info/alternates
   [ ! -f "$mirror/shallow" ] || cp "$mirror/shallow" .git/shallow
   git update-ref HEAD "$base"
-  for bundle in "$in"/*.bundle; do [ ! -f "$bundle" ] || git bundle unbundle "$bundle" > /dev/null; done
-  git reset --quiet --hard "$start"`
+  for bundle in "$in"/*.bundle; do [ ! -f "$bundle" ] || git bundle unbundle "$bundle"; done > .git/oxfleet-refs
+  git reset --quiet --hard "$files"`
+
+/** Turns a checkpoint's snapshot commit back into uncommitted files. Those that were added by force stay staged. */
+const UNCOMMIT = `
+  git ls-files -z --cached --ignored --exclude-standard > .git/oxfleet-paths
+  git reset --quiet HEAD^
+  git update-index --add --replace -z --stdin < .git/oxfleet-paths
+  for stash in $(grep ' refs/oxfleet/stash/' .git/oxfleet-refs | sort -t / -k 4 -n | cut -d ' ' -f 1); do
+    git stash store --quiet -m "$(git log -1 --format=%s "$stash")" "$stash"
+  done`
 
 const MERGE = `
   while [ $# -gt 0 ]; do
@@ -27,7 +36,7 @@ const MERGE = `
   done
   git rev-parse HEAD`
 
-/** Makes the clone, with the child's dependencies merged in, and gives the commit at which its own work starts. */
+/** Makes the clone, from its checkpoint or its merged dependencies, and gives the commit at which its own work starts. */
 export async function checkOut(
   slot: Slot,
   assignment: Assignment,
@@ -43,8 +52,8 @@ export async function checkOut(
   await runScript(
     slot,
     'workspace_failed',
-    CHECK_OUT,
-    [slot.inside.mirror, join(slot.inside.folder, 'in'), baseCommit, start],
+    resumed ? CHECK_OUT + UNCOMMIT : CHECK_OUT,
+    [slot.inside.mirror, join(slot.inside.folder, 'in'), baseCommit, resumed?.snapshot ?? start],
     signal,
   )
   if (resumed || dependencies.length < 2) return start
@@ -52,33 +61,16 @@ export async function checkOut(
   return String(await runScript(slot, 'merge_conflict', MERGE, rest, signal)).trim()
 }
 
-const NOTE_FILES = `
+const REWRITE = `
   export GIT_INDEX_FILE=.git/oxfleet-index
-  cp -p .git/index "$GIT_INDEX_FILE"
-  git add --all
-  git write-tree
-  rm "$GIT_INDEX_FILE"`
+  git read-tree "$2"
+  git diff-tree -r -z --name-only --no-renames --diff-filter=d "$1" "$2" | git checkout-index --force -z --stdin`
 
-/** The tree as `setup` left it. What setup wrote is not the child's work, even where nothing ignores it. */
-export async function noteSetupFiles(slot: Slot, signal: AbortSignal): Promise<string> {
-  return String(await runScript(slot, 'workspace_failed', NOTE_FILES, [], signal)).trim()
-}
-
-/** Only the paths that the child changed are written, so what `setup` did to the others stays. */
-const RESTORE = `
-  start=$1 head=$2 snapshot=$3
-  git diff-tree -r -z --name-only --no-renames "$start" "$snapshot" > .git/oxfleet-paths
-  if [ -s .git/oxfleet-paths ]; then
-    git --literal-pathspecs restore --source="$snapshot" --staged --worktree --pathspec-from-file=.git/oxfleet-paths --pathspec-file-nul
-  fi
-  rm .git/oxfleet-paths
-  git reset --quiet "$head"`
-
-/** Brings back a checkpoint's commits, and its uncommitted files as uncommitted. */
-export async function restoreFiles(
+/** Writes the child's own files once more, in case `setup` has written over some. */
+export async function rewriteOwnFiles(
   slot: Slot,
-  { start, head, snapshot }: CheckpointManifest,
+  { start, snapshot }: CheckpointManifest,
   signal: AbortSignal,
 ) {
-  await runScript(slot, 'workspace_failed', RESTORE, [start, head, snapshot], signal)
+  await runScript(slot, 'workspace_failed', REWRITE, [start, snapshot], signal)
 }

@@ -13,17 +13,22 @@ export async function judge(cluster, workload, readers) {
     leaked: [],
     streams: [],
     verify: [],
+    replayed: [],
+    unbilled: [],
+    crashes: cluster.crashes,
   }
   const tally = {
     tasks: 0,
     dispatches: 0,
     leases: 0,
     fenced: 0,
+    resumedMidway: 0,
     modelRequests: workload.requests.length,
     events: 0,
     reconnects: 0,
   }
   const branches = repo.branches()
+  const progress = new Map()
 
   for (const { names, ids } of workload.chains) {
     for (const name of names) {
@@ -48,6 +53,12 @@ export async function judge(cluster, workload, readers) {
         found.streams.push(`${id}: ${reader.events.length} events were read of ${events.length}`)
       found.stale.push(...checkGenerations(events, tally))
       found.stale.push(...checkRequests(events, workload.requests))
+      found.replayed.push(...checkProgress(events, progress, tally))
+      // No task here has a reason to fail, even if a resume then made up for it.
+      const failed = (await api.children(id)).filter(
+        ({ error }) => error && error.code !== 'dependency_failed',
+      )
+      found.lost.push(...failed.map(({ taskId, error }) => `${taskId} failed: ${error.message}`))
     }
   }
 
@@ -57,6 +68,11 @@ export async function judge(cluster, workload, readers) {
   ]
   await until(async () => (await leaks()).length === 0, { timeoutMs: 30_000, everyMs: 500 }).catch(() => {})
   found.leaked.push(...(await leaks()))
+  const usage = async () => (await api.get('/fleet/lanes')).items[0].usage
+  await until(async () => (await usage()).heldUsd === 0, { timeoutMs: 40_000, everyMs: 500 }).catch(() => {})
+  const [{ costUsd, heldUsd }, billUsd] = [await usage(), cluster.provider.billedTokens / 1e6]
+  if (heldUsd > 0 || costUsd < billUsd)
+    found.unbilled.push(`${costUsd} is charged and ${heldUsd} held, of a bill of ${billUsd}`)
   const { code, stdout, stderr } = await cluster.cli('verify')
   if (code !== 0) found.verify.push(stdout + stderr)
   found.disagreeing.push(...cluster.provider.faults)
@@ -91,7 +107,28 @@ function checkGenerations(events, tally) {
   })
 }
 
-/** No request of a generation reaches the model server after a later generation has started to run. */
+/** A step that a checkpoint holds is never done again. The last one printed before it may have missed it. */
+function checkProgress(events, progress, tally) {
+  const tasks = new Map()
+  return events.flatMap(({ type, childId, data }) => {
+    if (type === 'child.created') {
+      progress.set(data.taskId, progress.get(data.taskId) ?? { name: data.taskId, printed: 0, saved: 0 })
+      tasks.set(childId, progress.get(data.taskId))
+    }
+    const task = tasks.get(childId)
+    if (type === 'lease.changed' && data.state === 'granted') task.printed = 0
+    if (data.checkpoint) task.saved = Math.max(task.saved, task.printed - 1)
+    if (type !== 'harness.terminal') return []
+    return [...data.text.matchAll(/step (\d+) /g)].flatMap(([, digits]) => {
+      const step = Number(digits)
+      tally.resumedMidway += Number(task.printed === 0 && step > 1)
+      task.printed = step
+      return step <= task.saved ? [`${task.name} did step ${step} again`] : []
+    })
+  })
+}
+
+/** Once a generation has asked the model, no earlier one does. Only command tasks name theirs in their requests. */
 function checkRequests(events, requests) {
   const [from, to] = [events[0], events.at(-1)].map(({ at }) => Date.parse(at))
   return events

@@ -17,7 +17,10 @@ const LABELS = {
   disagreeing: 'Files and conversation in disagreement',
   leaked: 'Leaked leases, processes or workspaces',
   streams: 'Event streams that differ after reconnecting',
+  replayed: 'Checkpointed steps done again',
+  unbilled: "Shortfalls of the ledger against the provider's bill",
   verify: 'Failures of oxfleet verify',
+  crashes: 'Roles that crashed or did not stop cleanly',
 }
 
 const startedAt = Date.now()

@@ -41,6 +41,7 @@ export async function runChaos({ seed, faults, onFault = () => {} }) {
     follow()
     await Promise.race([Promise.all(readers.values()), pause(30_000, giveUp.signal)])
     giveUp.abort()
+    // Closing the cluster adds to `found.crashes`.
     return { injected, ...(await judge(cluster, workload, readers)) }
   } finally {
     giveUp.abort()

@@ -13,7 +13,7 @@ const { api, provider, repo } = cluster
 afterAll(cluster.close)
 afterEach(async () => {
   expect(provider.faults).toEqual([])
-  expect(await api.leases()).toEqual([])
+  expect([...cluster.crashes, ...(await api.leases())]).toEqual([])
   expect((await api.get('/fleet/audit')).differences).toEqual([])
 })
 
@@ -150,6 +150,22 @@ describe('the control plane', () => {
     expect((await stopped).map(({ code }) => code)).toEqual([0, 0])
     await Promise.all([cluster.apis[0].start(), cluster.workers[0].start()])
     expect((await api.finished(id)).child.usage).toMatchObject({ requests: 1, estimated: false })
+  })
+
+  it('that freezes has the model request that it carries sent again', async () => {
+    const asked = provider.requests.length
+    provider.script = () => (provider.requests.length === asked + 1 ? never : { text: 'Again' })
+    const { id } = await api.dispatch({ tasks: [sh('a', `${askModel('frozen')} > a`)] })
+    await until(() => provider.requests.length > asked)
+    cluster.apis[0].process.signal('SIGSTOP')
+    await hasBeen(35_000)
+    cluster.apis[0].process.signal('SIGCONT')
+    const { child } = await api.finished(id)
+    expect([child.generation, repo.read(child, 'a')]).toEqual([1, 'Again'])
+    // The frozen request was taken for an orphan, until its instance came back and said how it ended.
+    const outcomes = async () =>
+      (await api.get(`/chat/children/${child.id}/requests`)).items.map(({ outcome }) => outcome)
+    await until(async () => (await outcomes()).join() === 'cancelled,succeeded')
   })
 
   it('reads no further for an event reader that has stopped reading', async () => {

@@ -157,8 +157,14 @@ describe('a workspace', () => {
     },
   )
 
-  it('is kept when its work is over the size limit', async () => {
-    const { child } = await api.run({ tasks: [sh('huge', 'head -c 110000000 /dev/urandom > huge')] })
+  it('is kept when its work is over the size limit, and a cancel does not hide that', async () => {
+    const { id } = await api.dispatch({
+      tasks: [sh('huge', `head -c 106000000 /dev/urandom > huge; echo written; ${FOREVER}`)],
+    })
+    await printed(id, 0, 'written')
+    await api.post(`/chat/dispatches/${id}/cancel`)
+    const { child } = await api.finished(id)
+    expect(child.state).toBe('cancelled')
     const [, kept] = /over the limit of 100 MiB.*kept in (.+) on /s.exec(child.error.message)
     rmSync(join(kept, 'repo/huge'))
   })
