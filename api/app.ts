@@ -12,7 +12,6 @@ import type { Gateway } from './gateway/gateway.ts'
 import { gatewayRoutes } from './gateway/routes.ts'
 import { hostRoutes } from './hosts/routes.ts'
 import { requireOperator } from './http/access.ts'
-import { limitBody } from './http/limit-body.ts'
 import { answerWithProblem, unavailable } from './http/problems.ts'
 
 interface Parts {
@@ -46,10 +45,9 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
   })
 
   // The gateway also takes leases' keys, so it checks its own callers.
-  app.use('/v1/*', limitBody)
   gatewayRoutes(app, api, gateway, operatorToken)
 
-  app.use(requireOperator(operatorToken), limitBody)
+  app.use(requireOperator(operatorToken))
   conversationRoutes(app, api, gateway, inBackground)
   dispatchRoutes(app, api)
   childRoutes(app, api)

@@ -1,16 +1,31 @@
 import { randomBytes } from 'node:crypto'
-import { linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  appendFileSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { codeOf, messageOf, OxfleetError } from '../shared/errors.ts'
 import { isRunning, startMarkOf } from './services/process-identity.ts'
 import type { Settings } from './settings.ts'
 
-/** Makes the folder, private and ignored by git. One that already has other things in it is left as it is. */
+const OWN_ENTRIES = 'token server.json oxfleet.log lock postgres redis mirrors hosts sample'.split(' ')
+
+/** Makes the folder, private and ignored by git. Where it has other things in it, only ours are ignored. */
 export function makeDataFolder(dataDir: string): void {
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 })
-    if (readdirSync(dataDir).length === 0) writeFileSync(join(dataDir, '.gitignore'), '*\n')
+    const present = readdirSync(dataDir)
+    const ignored = present.length === 0 ? ['*'] : OWN_ENTRIES.map((name) => `/${name}`)
+    const path = join(dataDir, '.gitignore')
+    const known = readIfThere(path)?.split('\n') ?? []
+    const missing = known.includes('*') ? [] : ignored.filter((line) => !known.includes(line))
+    if (missing.length > 0) appendFileSync(path, `\n${missing.join('\n')}\n`)
   } catch (error) {
     throw new OxfleetError('bad_data_folder', `${dataDir} cannot be the data folder: ${messageOf(error)}`)
   }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { parseDocument } from 'yaml'
+import { isScalar, isSeq, parseDocument, type Scalar, visit } from 'yaml'
 import { codeOf, messageOf, OxfleetError } from '../shared/errors.ts'
 
 /** A text file as editors save it: UTF-8, or UTF-16 with a byte-order mark, with any line ends. */
@@ -30,9 +30,28 @@ export function readDataFile<T>(path: string, interpret: (data: unknown) => T): 
   }
 }
 
+/** Keys whose values are always text, though YAML may see a number, a boolean or a comment in them. */
+const WORDS = ['id', 'dependsOn', 'title', 'prompt', 'context', 'baseRef', 'setup', 'validate']
+
+function keepAsTyped(node: Scalar): void {
+  if (/^\S/.test(node.comment ?? '') && node.value !== null) {
+    throw new Error(
+      `"${node.source} #${node.comment}" would be cut at its "#", which starts a comment; put it in quotes`,
+    )
+  }
+  if (node.value !== null) node.value = node.source
+}
+
 function parseData(text: string): unknown {
   const document = parseDocument(text, { merge: true })
   const [problem] = [...document.errors, ...document.warnings]
   if (problem) throw problem
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (!isScalar(key) || !WORDS.includes(String(key.value))) return
+      for (const node of isSeq(value) ? value.items : [value])
+        if (isScalar(node) && node.type === 'PLAIN') keepAsTyped(node)
+    },
+  })
   return document.toJS({ maxAliasCount: 20_000 })
 }

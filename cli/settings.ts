@@ -2,9 +2,11 @@ import { existsSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { parseEnv } from 'node:util'
+import { z } from 'zod'
 import { resolveConfig } from '../shared/config/resolve.ts'
 import type { Config } from '../shared/config/schema.ts'
 import { isGitUrl } from '../shared/git/resolve-base.ts'
+import { parse } from '../shared/parse.ts'
 import { readDataFile, readText } from './read-data-file.ts'
 
 export interface CommonFlags {
@@ -24,6 +26,22 @@ export interface Settings {
   privatePaths: string[]
 }
 
+const url = (protocol: RegExp, example: string) =>
+  z
+    .string()
+    .regex(protocol, `must be a URL such as ${example}, whether it comes from the environment or from .env`)
+    .optional()
+
+/** An empty variable counts as unset. */
+const variables = z.object({
+  DATABASE_URL: url(/^(postgres(ql)?:\/\/|$)/, 'postgres://host/name'),
+  REDIS_URL: url(/^(rediss?:\/\/|$)/, 'redis://host'),
+  OXFLEET_URL: url(/^(https?:\/\/|$)/, 'http://127.0.0.1:4141'),
+  OXFLEET_LOG_LEVEL: z
+    .enum(['error', 'warn', 'info', 'debug', ''], 'must be error, warn, info or debug')
+    .optional(),
+})
+
 export function findUpward(name: string, folder = process.cwd()): string | undefined {
   if (existsSync(join(folder, name))) return join(folder, name)
   return dirname(folder) === folder ? undefined : findUpward(name, dirname(folder))
@@ -42,6 +60,7 @@ export function loadSettings(flags: CommonFlags): Settings {
   // A Python virtual environment is often a folder of that name.
   const hasEnvFile = statSync(envPath, { throwIfNoEntry: false })?.isFile()
   const env = { ...(hasEnvFile && parseEnv(readText(envPath))), ...process.env }
+  parse(variables, env, 'invalid_environment')
   const config = configPath
     ? readDataFile(configPath, (data) => resolveConfig(data, env))
     : resolveConfig({}, env)

@@ -12,8 +12,11 @@ export interface Overrides {
   costCeiling?: number
 }
 
+export const currentRepository = (): string => dirname(findUpward('.git') ?? resolve('.git'))
+
 /** The dispatch request that a file and the flags make together. With no repository named, it is the one we are in. */
 export function readTaskFile(path: string, flags: Overrides): DispatchRequest {
+  if (flags.repo === '') throw new OxfleetError('bad_usage', '--repo is empty.')
   return readDataFile(path, (data) => {
     const { data: file } = z
       .record(z.string(), z.unknown())
@@ -26,9 +29,7 @@ export function readTaskFile(path: string, flags: Overrides): DispatchRequest {
         : file.repository
     const request = {
       ...file,
-      repository: flags.repo
-        ? locateRepository(flags.repo, '.')
-        : (inFile ?? dirname(findUpward('.git') ?? resolve('.git'))),
+      repository: flags.repo ? locateRepository(flags.repo, '.') : (inFile ?? currentRepository()),
       concurrency: flags.concurrency ?? file.concurrency,
       costCeilingUsd: flags.costCeiling ?? file.costCeilingUsd,
     }

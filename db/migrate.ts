@@ -13,6 +13,7 @@ export async function migrate(databaseUrl: string): Promise<string> {
   const config = { migrationsFolder: packagePath('db/migrations'), migrationsTable: 'oxfleet_migrations' }
   try {
     await client`select pg_advisory_lock(hashtext('oxfleet migrations'))`
+    await refuseForeignDatabase(client)
     await applyMigrations(db, config)
     const applied = await client`select 1 from drizzle.oxfleet_migrations`
     if (applied.length > readMigrationFiles(config).length) {
@@ -28,4 +29,20 @@ export async function migrate(databaseUrl: string): Promise<string> {
   } finally {
     await client.end({ timeout: 2 })
   }
+}
+
+/** Many a project's `.env` sets DATABASE_URL for the project itself. */
+async function refuseForeignDatabase(client: postgres.Sql): Promise<void> {
+  const [table] = await client`
+    select current_database() as database, relname as name from pg_class c
+    where to_regclass('drizzle.oxfleet_migrations') is null and relkind = 'r'
+      and relnamespace = (select oid from pg_namespace where nspname = current_schema())
+      and not exists (select 1 from pg_depend where objid = c.oid and deptype = 'e')
+    limit 1`
+  if (!table) return
+  throw new OxfleetError(
+    'database_in_use',
+    `DATABASE_URL names the database "${table.database}", which has tables that are not Oxfleet's, such as "${table.name}". ` +
+      'Name an empty one. If that variable belongs to your project and comes from its .env, run with DATABASE_URL= (empty), and Oxfleet starts its own.',
+  )
 }

@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import { request } from 'undici'
-import { MAX_BLOB_BYTES } from '../shared/contracts/host-protocol.ts'
 import { hangUp, listen } from '../shared/listen.ts'
+import { readBody } from '../shared/read-body.ts'
 import type { ControlPlane } from './control-plane.ts'
 import { type ModelCall, passReply } from './pass-reply.ts'
 
@@ -56,7 +56,7 @@ export class Relay {
         'The gateway has only POST /v1/chat/completions and GET /v1/models.',
       )
     }
-    const body = await readAll(incoming)
+    const body = method === 'POST' ? await readBody(incoming) : undefined
     const gone = new AbortController()
     outgoing.on('close', () => gone.abort())
 
@@ -86,17 +86,6 @@ export class Relay {
       call.onEnd(wasCut)
     }
   }
-}
-
-async function readAll(incoming: IncomingMessage): Promise<Buffer | undefined> {
-  const chunks: Buffer[] = []
-  let bytes = 0
-  for await (const chunk of incoming) {
-    bytes += chunk.length
-    if (bytes > MAX_BLOB_BYTES) throw new Error('The request is too large.')
-    chunks.push(chunk)
-  }
-  return bytes > 0 ? Buffer.concat(chunks) : undefined
 }
 
 function refuse(outgoing: ServerResponse, status: number, code: string, message: string): void {

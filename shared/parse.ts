@@ -3,6 +3,14 @@ import { z } from 'zod'
 import { type FieldError, invalidFields } from './errors.ts'
 import { clip } from './text.ts'
 
+const EXPECTED: Record<string, string> = {
+  array: 'must be a list, such as [one, two]',
+  object: 'must be a set of keys and values',
+  string: 'must be text',
+  number: 'must be a number',
+  int: 'must be a whole number',
+}
+
 /** Parses input from outside, or throws an error that names each wrong field and its cause. */
 export function parse<Schema extends z.ZodType>(
   schema: Schema,
@@ -10,8 +18,10 @@ export function parse<Schema extends z.ZodType>(
   code: string,
 ): z.output<Schema> {
   const result = schema.safeParse(input, {
-    error: (issue) =>
-      issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined,
+    error: (issue) => {
+      if (issue.code !== 'invalid_type') return undefined
+      return issue.input === undefined ? 'is required' : EXPECTED[issue.expected]
+    },
   })
   if (result.success) return result.data
   throw invalidFields(code, result.error.issues.flatMap(describe))

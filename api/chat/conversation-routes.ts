@@ -6,6 +6,7 @@ import { conversation, conversationWithMessages, message } from '../../shared/co
 import { MAX_PROMPT_LENGTH } from '../../shared/contracts/dispatch-request.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
 import { filledText, strictObject } from '../../shared/parse.ts'
+import { pause } from '../../shared/timing.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import type { Gateway } from '../gateway/gateway.ts'
 import { streamEvents } from '../http/event-stream.ts'
@@ -79,6 +80,9 @@ export function conversationRoutes(
     { summary: 'Stop a reply and keep what it has said', returns: message, status: 202 },
     async ({ id }) => {
       await askToCancelReply(db, id)
+      // The reply usually ends within a moment, and the caller can then send the next message at once.
+      const patience = AbortSignal.timeout(3000)
+      while (!patience.aborted && (await getMessage(db, id)).state === 'streaming') await pause(50)
       return getMessage(db, id)
     },
   )

@@ -21,16 +21,16 @@ import { strictObject } from '../../shared/parse.ts'
 import { planDispatch, previewOf } from '../../shared/plan.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { streamEvents } from '../http/event-stream.ts'
-import { readJson, route } from '../http/route.ts'
+import { route } from '../http/route.ts'
 import { acceptDispatch } from './accept-dispatch.ts'
 
 const key = z.string().min(1).max(255)
 const headers = z.object({ 'Idempotency-Key': key })
 
 /** The digest is of the body as it was sent, so it does not change when a release adds a default. */
-async function readIdempotency(c: Context): Promise<Idempotency> {
+function readIdempotency(c: Context, json: unknown): Idempotency {
   const { data: idempotencyKey } = key.safeParse(c.req.header('idempotency-key'))
-  if (idempotencyKey) return { idempotencyKey, requestDigest: digestOfJson([c.req.path, await readJson(c)]) }
+  if (idempotencyKey) return { idempotencyKey, requestDigest: digestOfJson([c.req.path, json]) }
   const message =
     'Send an Idempotency-Key header of 1 to 255 characters, so that a repeat makes no second dispatch.'
   throw new OxfleetError('idempotency_key_required', message, { status: 400 })
@@ -47,7 +47,7 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
     app,
     'POST /chat/dispatches',
     { summary: 'Dispatch tasks', headers, body: dispatchRequest, returns: dispatchReceipt, status: 202 },
-    async ({ c, body }) => answer(c, await acceptDispatch(api, body, await readIdempotency(c))),
+    async ({ c, body, json }) => answer(c, await acceptDispatch(api, body, readIdempotency(c, json))),
   )
 
   route(
@@ -132,10 +132,10 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
       returns: dispatchReceipt,
       status: 202,
     },
-    async ({ c, id, body }) =>
+    async ({ c, id, body, json }) =>
       answer(
         c,
-        await resumeDispatch(store, id, { ...(await readIdempotency(c)), budgets: body }, config.budgets),
+        await resumeDispatch(store, id, { ...readIdempotency(c, json), budgets: body }, config.budgets),
       ),
   )
 }

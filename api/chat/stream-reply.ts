@@ -23,7 +23,7 @@ export async function streamReply(
   let unwritten = ''
   let end: Pick<Message, 'state' | 'error'> | undefined
 
-  const request = { model: config.model, messages: transcript, stream: true }
+  const request = { model: config.model, messages: alternating(transcript), stream: true }
   const completion = gateway
     .complete(
       { reply },
@@ -65,4 +65,15 @@ export async function streamReply(
   }
   if (unwritten) await extendReply(store, reply, unwritten)
   await finishReply(store, reply, end)
+}
+
+/** A reply that failed leaves two of the user's turns in a row, which strict chat templates refuse. */
+function alternating(transcript: Snapshot['messages']): Snapshot['messages'] {
+  const turns: Snapshot['messages'] = []
+  for (const { role, content } of transcript) {
+    const last = turns.at(-1)
+    if (last?.role === role) last.content += `\n\n${content}`
+    else turns.push({ role, content })
+  }
+  return turns
 }

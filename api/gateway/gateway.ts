@@ -16,6 +16,10 @@ import { type CompletionRequest, errorMessageOf, parseJson, replyPart } from './
 const PROVIDER_SILENCE_MS = 10 * 60_000
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_CONNECT_TIMEOUT)$/
 
+/** Fields that choose another model or a dearer service, for which the hold would be too small. */
+const BILLED_APART =
+  'models route provider preset plugins web_search_options service_tier audio prediction best_of'.split(' ')
+
 /** A provider's refusal or failure, as opposed to one of ours. */
 export class LaneError extends OxfleetError {
   readonly lane: string
@@ -57,7 +61,7 @@ export class Gateway {
    * last chunk is passed on or anything is thrown. Aborting `signal` hangs up on the provider.
    */
   async complete(caller: Caller, request: CompletionRequest, listener: Listener, signal: AbortSignal) {
-    const { lane, model } = this.#route(caller, request.model)
+    const { lane, model } = this.#route(caller, request)
     const prepared = prepare(request, model)
     const { lease, reply } = caller
     const row = {
@@ -77,12 +81,12 @@ export class Gateway {
     const settle = (outcome: RequestOutcome) =>
       this.#holds.settle(row.id, meter.settlement(outcome, model, prepared))
     try {
-      const body = await this.#send(lane, prepared.body, signal)
+      const { body, headers } = await this.#send(lane, prepared.body, signal)
+      const isWhole = !request.stream || String(headers['content-type']).includes('json')
+      const whole = isWhole ? this.#readWhole(lane, await body.text(), meter) : undefined
+      if (whole && request.stream) throw new Error('it answered a streamed request without streaming')
       listener.onStart?.(lane.name)
-      const whole = request.stream ? undefined : readWhole(await body.text(), meter)
-      const withheld = request.stream
-        ? await readStream(body, (part) => meter.see(part), listener.onChunk)
-        : []
+      const withheld = isWhole ? [] : await readStream(body, (part) => meter.see(part), listener.onChunk)
       await settle('succeeded')
       for (const chunk of withheld) listener.onChunk(...chunk)
       return whole
@@ -101,13 +105,19 @@ export class Gateway {
     await Promise.all([this.#holds.stop(), this.#agent.destroy()])
   }
 
-  #route(caller: Caller, model: string) {
+  #route(caller: Caller, request: CompletionRequest) {
+    const { model } = request
     const { config } = this.#api
     if (caller.model !== undefined && model !== caller.model) {
       throw new OxfleetError('model_not_allowed', `This key may use only the model "${caller.model}".`, {
         status: 403,
       })
     }
+    const extra = caller.lease && BILLED_APART.find((field) => request[field] != null)
+    if (extra)
+      throw new OxfleetError('field_not_allowed', `This key may not use "${extra}", which is billed apart.`, {
+        status: 403,
+      })
     const [first] = lanesServing(config, model, caller.lanes)
     if (!first) throw new OxfleetError('no_lane', explainNoLane(config, model), { status: 404 })
     return first
@@ -125,7 +135,7 @@ export class Gateway {
       dispatcher: this.#agent,
     })
     const { statusCode, headers } = response
-    if (statusCode === 200) return response.body
+    if (statusCode === 200) return response
     const said = this.#quote(lane, errorMessageOf(await response.body.text().catch(() => '')))
     const status = statusCode >= 400 && statusCode < 600 ? statusCode : 502
     throw new LaneError(
@@ -136,16 +146,18 @@ export class Gateway {
     )
   }
 
+  /** Some providers refuse with 200 and an error. With no choices and no usage, nothing was generated. */
+  #readWhole(lane: Lane, text: string, meter: Meter): string {
+    const part = replyPart.safeParse(parseJson(text)).data
+    if (part) meter.see(part)
+    if (part?.choices?.length && !part.error) return text
+    if (!part?.error || part.usage || part.choices?.length) throw new Error(errorMessageOf(text))
+    throw new LaneError(lane.name, 502, `answered: ${this.#quote(lane, errorMessageOf(text))}`)
+  }
+
   /** Providers like to repeat a key that they refuse, and this text goes to harnesses. */
   #quote(lane: Lane, said: string): string {
     const key = this.#keys.get(lane.name)
     return clip(key ? said.replaceAll(key, '[key]') : said, 2000)
   }
-}
-
-function readWhole(text: string, meter: Meter): string {
-  const part = replyPart.safeParse(parseJson(text)).data
-  if (part) meter.see(part)
-  if (!part?.choices?.length || part.error) throw new Error(errorMessageOf(text))
-  return text
 }

@@ -18,6 +18,7 @@ import {
 } from '../../shared/contracts/host-protocol.ts'
 import { digestOf } from '../../shared/digest.ts'
 import { invalidFields, notFound, OxfleetError } from '../../shared/errors.ts'
+import { readBody } from '../../shared/read-body.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { route } from '../http/route.ts'
 import { streamGit } from '../http/stream-git.ts'
@@ -86,7 +87,7 @@ export function hostRoutes(app: App, api: ApiContext): void {
     { summary: 'Upload part of a checkpoint', returns: nothing },
     async ({ c, id }) => {
       await currentLease(c, id)
-      const content = Buffer.from(await c.req.arrayBuffer())
+      const content = await readBody(c.env.incoming)
       if (digestOf(content) !== c.req.param('digest')) {
         throw new OxfleetError(
           'digest_mismatch',
@@ -130,7 +131,7 @@ export function hostRoutes(app: App, api: ApiContext): void {
     { summary: 'A git fetch', returns: pack },
     async ({ c, id }) => {
       const mirror = await sourceOf(c, id)
-      const sent = Buffer.from(await c.req.arrayBuffer())
+      const sent = await readBody(c.env.incoming)
       const isZipped = c.req.header('content-encoding') === 'gzip'
       const wants = isZipped ? await promisify(gunzip)(sent, { maxOutputLength: MAX_BLOB_BYTES }) : sent
       return streamGit(mirror, ['upload-pack', '--stateless-rpc', mirror.path], pack, wants)

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { problem } from '../../shared/contracts/receipts.ts'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
 import { parse } from '../../shared/parse.ts'
+import { readBody } from '../../shared/read-body.ts'
 import { clip } from '../../shared/text.ts'
 import type { ApiEnv, App } from '../api-context.ts'
 
@@ -21,6 +22,8 @@ interface Input<Body, Query> {
   /** The `:id` of the path. */
   id: string
   body: Body
+  /** The body as it was sent, before any default was filled in. */
+  json: unknown
   query: Query
 }
 
@@ -61,16 +64,9 @@ export function route<Body = never, Query = never>(
   app.on(method, path, async (c) => {
     const id = readId(c.req.param('id'))
     const json = spec.body && (await readJson(c))
-    const result = await handle({
-      c,
-      id,
-      get body() {
-        return parse(spec.body ?? z.never(), json, 'invalid_request')
-      },
-      get query() {
-        return parse(spec.query ?? z.never(), c.req.query(), 'invalid_request')
-      },
-    })
+    const body = parse(spec.body ?? z.any(), json, 'invalid_request')
+    const query = parse(spec.query ?? z.any(), c.req.query(), 'invalid_request')
+    const result = await handle({ c, id, body, json, query })
     return result instanceof Response ? result : c.json(result, status)
   })
 }
@@ -81,8 +77,8 @@ function readId(id: string | undefined): string {
 }
 
 /** Takes any content type, because `curl -d` sends the wrong one, and no body for `{}`. */
-export async function readJson(c: Context): Promise<unknown> {
-  const text = await c.req.text()
+export async function readJson(c: Context<ApiEnv>): Promise<unknown> {
+  const text = new TextDecoder().decode(await readBody(c.env.incoming))
   try {
     return text.trim() === '' ? {} : JSON.parse(text)
   } catch (error) {

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import { type DispatchReceipt, dispatchReceipt, preview } from '../../shared/contracts/receipts.ts'
-import { messageOf } from '../../shared/errors.ts'
+import { codeOf, messageOf } from '../../shared/errors.ts'
 import { Mirror, repositoryKey } from '../../shared/git/mirror.ts'
 import { isGitUrl, resolveBase } from '../../shared/git/resolve-base.ts'
 import { checkLanes, type Plan, planDispatch, previewOf } from '../../shared/plan.ts'
@@ -10,7 +10,7 @@ import type { Client } from '../client.ts'
 import { describePreview, nameOf } from '../progress/describe.ts'
 import { EXIT } from '../progress/follow.ts'
 import { loadSettings } from '../settings.ts'
-import { type Overrides, readTaskFile } from '../task-file.ts'
+import { currentRepository, type Overrides, readTaskFile } from '../task-file.ts'
 import { notify, print, printJson, type Say, table } from '../terminal.ts'
 import { type FollowFlags, seeThrough } from './see-through.ts'
 
@@ -31,7 +31,11 @@ export async function run(
     const plan = planDispatch(request, settings.config)
     if (flags.json) printJson({ repository: hideUrlCredentials(request.repository), ...plan })
     else print(describePlan(plan, request))
-    await check(plan).catch((error) => notify(`A real run would be refused: ${messageOf(error)}`))
+    await check(plan).catch((error) => {
+      // A file can be checked anywhere, and without a key. A repository that it names must be there.
+      if (codeOf(error) !== 'no_lane' && request.repository !== currentRepository()) throw error
+      notify(`A real run would be refused: ${messageOf(error)}`)
+    })
     return EXIT.completed
   }
   return seeThrough(settings, flags, {

@@ -28,6 +28,7 @@ export async function seeThrough(settings: Settings, flags: FollowFlags, job: Jo
   if (flags.detach)
     throw new OxfleetError('no_server', '--detach needs a running server; start one with "oxfleet up".')
   await job.check()
+  notify(`No server is running, so one is started on ${settings.dataDir} for this run.`)
   const { startFleet } = await import('../fleet/start-fleet.ts')
   return withTeardown(async (defer) => {
     const { client } = await startFleet(defer, settings, { flags: { port: 0, ...flags }, signal })

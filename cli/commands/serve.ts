@@ -12,7 +12,7 @@ type Start = (defer: Defer, settings: Settings, log: Log, signal: AbortSignal) =
 export function serve(flags: CommonFlags, start: Start): Promise<number> {
   const settings = loadSettings(flags)
   const signal = onInterrupt()
-  const log = pino({ level: settings.env.OXFLEET_LOG_LEVEL ?? 'info' })
+  const log = pino({ level: settings.env.OXFLEET_LOG_LEVEL || 'info' })
   return withTeardown(async (defer) => {
     makeDataFolder(settings.dataDir)
     await start(defer, settings, log, signal).catch((error) =>

@@ -77,8 +77,11 @@ async function takeDataFolder(defer: Defer, { dataDir }: Settings): Promise<void
 }
 
 async function runServices(defer: Defer, { dataDir, env }: Settings) {
+  for (const name of ['DATABASE_URL', 'REDIS_URL']) {
+    if (env[name] && !process.env[name]) notify(`Using the ${name} of .env.`)
+  }
   const services = await startServices({ dataDir, env, notify })
   defer(() => services.stop())
   const file = destination({ dest: join(dataDir, 'oxfleet.log'), mode: 0o600, sync: true })
-  return { urls: services, log: pino({ level: env.OXFLEET_LOG_LEVEL ?? 'info' }, file) }
+  return { urls: services, log: pino({ level: env.OXFLEET_LOG_LEVEL || 'info' }, file) }
 }

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path'
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/etc', '/nix']
 
-/** What a toolchain keeps beside its `bin`. In a home folder, the rest may be credentials or somebody's project. */
+/** What a toolchain keeps beside its `bin`. In a home folder or a checkout, the rest may be credentials. */
 const BESIDE_BIN = [
   'bin',
   'lib',
@@ -56,9 +56,10 @@ export function planView(given: {
       return []
     if (!['bin', 'sbin', 'shims'].includes(basename(folder)) || dirname(folder) === '/') return [folder]
     const prefix = dirname(folder)
-    const isPrivate = hidden.some(
-      (path) => isWithin(dirname(actual), path) || isWithin(path, dirname(actual)),
-    )
+    const isPrivate =
+      dirname(prefix) === '/' ||
+      ['.git', '.env'].some((name) => existsSync(join(prefix, name))) ||
+      hidden.some((path) => isWithin(dirname(actual), path) || isWithin(path, dirname(actual)))
     return isPrivate ? [folder, ...BESIDE_BIN.map((name) => join(prefix, name))] : [prefix]
   })
 

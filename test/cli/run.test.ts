@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import postgres from 'postgres'
 import { describe, expect, it, onTestFinished } from 'vitest'
+import { startPostgres } from '../../cli/services/postgres.ts'
 import { sh } from '../support/api.ts'
 import { askModel } from '../support/ask-model.ts'
 import { makeProject } from '../support/project.ts'
@@ -93,16 +95,38 @@ describe('oxfleet run', () => {
     expect(existsSync(dataDir)).toBe(false)
   })
 
+  it("refuses the database of the project's own .env", async () => {
+    const { cli, folder } = await projectWith({ 'tasks.yaml': YAML })
+    mkdirSync(join(folder, 'app'))
+    const server = await startPostgres({ dataDir: join(folder, 'app'), env: process.env, notify() {} })
+    const sql = postgres(server.url)
+    try {
+      await sql`create table users (id int)`
+      writeFileSync(join(folder, '.env'), `DATABASE_URL=${server.url}`)
+      expect(await cli('run', 'tasks.yaml')).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining('such as "users"'),
+      })
+      expect(await sql`select relname from pg_stat_user_tables`).toEqual([{ relname: 'users' }])
+    } finally {
+      await sql.end()
+      await server.stop()
+    }
+  })
+
   it('exits 2 on bad input, naming the cause, before it starts anything', async () => {
     const files = {
       'tasks.yaml': YAML,
       'broken.yaml': 'tasks:\n  - prompt: a\n prompt: b',
+      'cut.yaml': '- prompt: Fix issue #12',
       'empty.json': [{ prompt: '' }],
       'typo.yaml': 'budgets: { chatConcurency: 2 }',
     }
     const { cli, dataDir, folder, start } = await projectWith(files)
     mkdirSync(join(folder, 'plain'))
     const cases = [
+      [['cut.yaml'], /"Fix issue #12" would be cut/],
+      [['tasks.yaml', '--repo', ''], /--repo is empty/],
       [['missing.yaml'], /missing.yaml cannot be read/],
       [['broken.yaml'], /broken.yaml:\n.*line 3/],
       [['empty.json'], /tasks\[0\].prompt: must not be empty/],

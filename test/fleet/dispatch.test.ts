@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { execa } from 'execa'
 import { afterAll, describe, expect, it } from 'vitest'
 import { childReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { sh, TOKEN } from '../support/api.ts'
@@ -157,6 +158,20 @@ describe('bad input', () => {
       expect(await Promise.all([countDispatches(), api.get('/chat/conversations')])).toEqual(before)
     },
   )
+
+  it('does not include a body that is absent or chunked, but does one that is too large', async () => {
+    const curl = async (...args) => {
+      const options = ['-s', '--noproxy', '*', '-X', 'POST', '-H', `authorization: Bearer ${TOKEN}`]
+      return JSON.parse((await execa('curl', [...options, ...args, `${api.url}/chat/conversations`])).stdout)
+    }
+    expect(await curl()).toMatchObject({ title: null })
+    expect(await curl('-H', 'transfer-encoding: chunked', '-d', '{"title": "Chunked"}')).toMatchObject({
+      title: 'Chunked',
+    })
+    expect(await curl('-H', 'content-length: 999999999', '-d', '{}')).toMatchObject({
+      code: 'body_too_large',
+    })
+  })
 
   it('names a missing key, broken JSON and an unknown id', async () => {
     const codeOf = async (...args) => (await api.request(...args)).body.code

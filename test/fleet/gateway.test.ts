@@ -71,6 +71,17 @@ describe('chat', () => {
     await until(() => provider.requests.at(-1).wasAborted)
   })
 
+  it('charges nothing for a refusal that comes as a 200, and keeps the turns alternating after it', async () => {
+    provider.script = () => ({ status: 200, message: 'No credits left' })
+    const chat = await say('One')
+    expect(await chat.finished()).toMatchObject({
+      error: { message: expect.stringContaining('No credits left') },
+      usage: { costUsd: 0 },
+    })
+    await api.post(`/chat/conversations/${chat.id}/messages`, { content: 'Two' })
+    await until(() => provider.requests.at(-1).prompt === 'One\n\nTwo')
+  })
+
   it('says why a reply failed, without the key that the provider repeated', async () => {
     provider.script = () => ({ status: 401, message: `Incorrect key ${PROVIDER_KEY}` })
     const { state, error, usage } = await (await say('Hi')).finished()
@@ -147,6 +158,7 @@ describe('the gateway', () => {
     const asLease = { authorization: `Bearer ${key}` }
     expect((await complete({}, asLease)).status).toBe(200)
     expect((await complete({ model: 'other' }, asLease)).body.error.code).toBe('model_not_allowed')
+    expect((await complete({ models: ['other'] }, asLease)).body.error.code).toBe('field_not_allowed')
     expect((await api.request('GET', '/chat/dispatches', undefined, asLease)).status).toBe(401)
     release.open({ text: 'Yes' })
     await api.finished(id)

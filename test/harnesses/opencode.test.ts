@@ -100,6 +100,19 @@ describe('OpenCode', () => {
     expect(provider.requests[1].results[0]).toMatch(/rule which prevents/)
   })
 
+  it('runs a command in the clone whether or not it says to go there', async () => {
+    const commands = [
+      'echo 1 > report',
+      'cd repo && echo 2 >> report',
+      'echo 3 >> repo/report',
+      'git add report',
+    ]
+    provider.script = turns(...commands.map((command) => ({ calls: [['bash', { command }]] })))
+    const { child } = await api.run({ tasks: [{ prompt: 'Wander' }] })
+    expect(repo.read(child, 'report')).toBe('1\n2\n3')
+    expect(provider.requests.at(-1).results).toEqual(Array(4).fill('(no output)'))
+  })
+
   it('is not completed on its own word, and fixes its work in the same conversation on a retry', async () => {
     provider.script = turns({ text: 'I fixed it.' }, write('fix', 'x'))
     const { child } = await api.run({ tasks: [{ prompt: 'Fix it', profile: 'retries' }] })

@@ -16,6 +16,8 @@ const files = [
   'opt/go/bin/go',
   'opt/go/src/x',
   'srv/tool',
+  'project/bin/rails',
+  'project/.env',
   'srv/.oxfleet/token',
 ]
 for (const file of files) {
@@ -50,6 +52,10 @@ describe("a sandbox's view", () => {
 
   it('has a toolchain elsewhere whole', () => {
     expect(viewOf('opt/go/bin', 'missing/bin').shown).toEqual(['opt/go'])
+  })
+
+  it("has only the bin of a project's checkout", () => {
+    expect(viewOf('project/bin').shown).toEqual(['project/bin'])
   })
 
   it('covers the data folder inside a folder on PATH', () => {

@@ -108,6 +108,12 @@ export async function seedState(folder: string, owner: Owner | undefined): Promi
   ])
 }
 
+/** OpenCode's directory holds nothing but `repo`, so a command there that does not name it is meant for the clone. */
+const ENTER_CLONE = `case " $2 " in
+  *[!A-Za-z0-9_./-]repo[!A-Za-z0-9_.-]* | *./repo*) ;;
+  *) [ ! . -ef "\${0%/*}/ws" ] || cd ./repo ;;
+esac`
+
 /** Writes what `config` refers to. `confinement` is the command that each shell command of this lease runs under. */
 export async function seedSlot(
   slot: Slot,
@@ -129,7 +135,7 @@ export async function seedSlot(
   ]
   await Promise.all([
     putFile(join(slot.folder, 'key'), key),
-    putFile(join(slot.folder, 'bash'), `#!/bin/sh\nexec ${start} bash "$@"\n`, 0o755),
+    putFile(join(slot.folder, 'bash'), `#!/bin/sh\n${ENTER_CLONE}\nexec ${start} bash "$@"\n`, 0o755),
     putFile(join(slot.folder, 'shell-path'), inside('bash')),
     putFile(join(slot.folder, 'instructions.md'), instructions.join('\n')),
     putFile(join(slot.folder, 'instructions-path'), inside('instructions.md')),
