@@ -1,6 +1,7 @@
-import { rmSync } from 'node:fs'
+import { renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, afterEach, describe, expect, it } from 'vitest'
+import { removeFolder } from '../../host/workspace/folders.ts'
 import { sh } from '../support/api.ts'
 import { askModel } from '../support/ask-model.ts'
 import { processesWith } from '../support/processes.ts'
@@ -145,7 +146,9 @@ describe('a workspace', () => {
           ([{ checkpoint }]) => checkpoint && checkpoint.digest !== seen,
         )
         seen = child.checkpoint.digest
-        rmSync(workspaceOf(child), { recursive: true, force: true, maxRetries: 5 })
+        // Moved first, so that the host never sees it half deleted.
+        renameSync(workspaceOf(child), join(fleet.folder, 'deleted'))
+        await removeFolder(join(fleet.folder, 'deleted'))
       }
       const { child } = await api.finished(id)
       expect(child).toMatchObject({
