@@ -20,6 +20,7 @@ export interface ServerOptions extends ProgramOptions {
 export interface Server {
   url: string
   pid: number
+  exited: Promise<unknown>
   /** Waits for the exit. Safe to call again, and after the server has died. */
   stop(): Promise<void>
 }
@@ -110,7 +111,7 @@ async function tryStart(plan: ServerPlan, port: number): Promise<Server | undefi
     await writeAtomically(recordPath(plan), JSON.stringify(record))
     child.stdin?.end('\n')
     isReady = await becomesReady(child, logPath(plan))
-    return isReady ? { url: launch.url, pid, stop } : undefined
+    return isReady ? { url: launch.url, pid, exited, stop } : undefined
   } finally {
     if (!isReady) await stop()
   }

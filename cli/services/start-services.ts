@@ -1,6 +1,7 @@
+import { keepRunning, type Service } from './keep-running.ts'
 import { startPostgres } from './postgres.ts'
 import { startRedis } from './redis.ts'
-import type { Server, ServerOptions } from './server-process.ts'
+import type { ServerOptions } from './server-process.ts'
 
 export interface Services {
   databaseUrl: string
@@ -9,13 +10,11 @@ export interface Services {
   stop(): Promise<void>
 }
 
-type Service = Pick<Server, 'url' | 'stop'>
-
 /** When this rejects, nothing that it started is left running. The caller holds the data lock. */
 export async function startServices(options: ServerOptions): Promise<Services> {
   const { DATABASE_URL, REDIS_URL } = options.env
-  const postgres = DATABASE_URL ? external(DATABASE_URL) : startPostgres(options)
-  const redis = REDIS_URL ? external(REDIS_URL) : startRedis(options)
+  const postgres = DATABASE_URL ? external(DATABASE_URL) : keepRunning('Postgres', startPostgres, options)
+  const redis = REDIS_URL ? external(REDIS_URL) : keepRunning('Redis', startRedis, options)
 
   const outcomes = await Promise.allSettled([postgres, redis])
   const started = outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []))

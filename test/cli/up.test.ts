@@ -1,11 +1,13 @@
+import { readFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { sh } from '../support/api.ts'
+import { askModel } from '../support/ask-model.ts'
 import { processesWith, startProcess } from '../support/processes.ts'
 import { makeProject } from '../support/project.ts'
 import { FIVE_STEPS, sixTurns } from '../support/six-turns.ts'
-import { until } from '../support/until.ts'
+import { gate, until } from '../support/until.ts'
 
 async function project(options) {
   const made = await makeProject(options)
@@ -19,12 +21,9 @@ async function unconfigured(env) {
   return made.up()
 }
 
-const serversOf = async ({ dataDir }) =>
-  Promise.all(
-    ['postgres', 'redis'].map(
-      async (name) =>
-        (await import(join(dataDir, name, 'server.json'), { with: { type: 'json' } })).default.pid,
-    ),
+const serversOf = ({ dataDir }) =>
+  ['postgres', 'redis'].map(
+    (name) => JSON.parse(readFileSync(join(dataDir, name, 'server.json'), 'utf8')).pid,
   )
 
 describe('oxfleet up', () => {
@@ -49,7 +48,7 @@ describe('oxfleet up', () => {
       'OPENROUTER_API_KEY',
     )
 
-    const pids = await serversOf(fleet)
+    const pids = serversOf(fleet)
     expect((await fleet.server.stop('SIGINT')).code).toBe(0)
     for (const pid of pids) expect(() => process.kill(pid, 0)).toThrow('ESRCH')
     await fleet.up()
@@ -69,6 +68,18 @@ describe('oxfleet up', () => {
     })
     const busy = await cli('up', '--data', 'other', '--port', new URL(api.url).port)
     expect(busy).toMatchObject({ code: 2, stderr: expect.stringContaining('it is in use') })
+  })
+
+  it('starts its own Postgres and Redis again when they die, and goes on', async () => {
+    const fleet = await (await project()).up()
+    const release = gate()
+    fleet.provider.script = () => release.opened
+    const { id } = await fleet.api.dispatch({ tasks: [sh('a', `${askModel('a')} > a`)] })
+    await until(() => fleet.provider.requests.length > 0)
+    for (const pid of serversOf(fleet)) process.kill(pid, 'SIGKILL')
+    release.open({ text: 'Yes' })
+    expect((await fleet.api.finished(id)).child).toMatchObject({ state: 'completed', generation: 1 })
+    expect(fleet.server.stderr).toMatch(/Postgres has ended/)
   })
 
   it.each([
