@@ -115,8 +115,9 @@ export class Client {
     this.#hasAnswered = true
     if (response.ok) return response
     const { data } = problem.safeParse(await response.json().catch(() => undefined))
-    if (data?.code === 'unauthorized')
+    if (data?.code === 'unauthorized') {
       throw new OxfleetError(data.code, `The server at ${this.url} refused the token; check OXFLEET_TOKEN.`)
+    }
     if (data) throw new OxfleetError(data.code, data.detail, { status: response.status })
     throw response.status >= 500
       ? away(`it answered ${response.status}`)

@@ -5,8 +5,9 @@ import { packageVersion } from '../shared/package-root.ts'
 import { notify } from './terminal.ts'
 
 const number = (what: string, isValid: (value: number) => boolean) => (text: string) => {
-  if (!/^\d*\.?\d+$/.test(text) || !isValid(Number(text)))
+  if (!/^\d*\.?\d+$/.test(text) || !isValid(Number(text))) {
     throw new InvalidArgumentError(`It must be ${what}.`)
+  }
   return Number(text)
 }
 const positive = number('a whole number above 0', (n) => Number.isInteger(n) && n > 0)
@@ -14,8 +15,9 @@ const port = number('a port from 0 to 65535', (n) => Number.isInteger(n) && n < 
 const dollars = number('an amount of dollars, such as 2.50', () => true)
 
 function addUrl(text: string, earlier: string[] = []): string[] {
-  if (!/^https?:\/\//.test(text) || !URL.canParse(text))
+  if (!/^https?:\/\//.test(text) || !URL.canParse(text)) {
     throw new InvalidArgumentError('It must be an http or https URL.')
+  }
   return [...earlier, text]
 }
 

@@ -49,8 +49,9 @@ function parseData(text: string): unknown {
   visit(document, {
     Pair(_, { key, value }) {
       if (!isScalar(key) || !WORDS.includes(String(key.value))) return
-      for (const node of isSeq(value) ? value.items : [value])
+      for (const node of isSeq(value) ? value.items : [value]) {
         if (isScalar(node) && node.type === 'PLAIN') keepAsTyped(node)
+      }
     },
   })
   return document.toJS({ maxAliasCount: 20_000 })

@@ -21,8 +21,9 @@ export function readTaskFile(path: string, flags: Overrides): DispatchRequest {
     const { data: file } = z
       .record(z.string(), z.unknown())
       .safeParse(Array.isArray(data) ? { tasks: data } : data)
-    if (!file)
+    if (!file) {
       throw new OxfleetError('invalid_request', 'must hold a list of tasks, or an object with "tasks"')
+    }
     const inFile =
       typeof file.repository === 'string' && file.repository
         ? locateRepository(file.repository, dirname(path))

@@ -62,8 +62,9 @@ export async function change<T>(
     }
 
     const value = await work(open)
-    for (const id of new Set(recorded.map(({ dispatchId }) => dispatchId)))
+    for (const id of new Set(recorded.map(({ dispatchId }) => dispatchId))) {
       if (id) await refreshDispatch(open, id)
+    }
     await Promise.all([
       insertMany(tx, output, printed),
       insertMany(tx, journal, recorded),

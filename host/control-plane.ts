@@ -104,8 +104,9 @@ export class ControlPlane {
         const isInternal = error instanceof OxfleetError && error.code === 'internal_error'
         const isRefusal = error instanceof OxfleetError && error.code !== 'unavailable'
         if (isInternal ? ++internalErrors >= INTERNAL_ERROR_TRIES : isRefusal) throw error
-        if (tries === this.#urls.length)
+        if (tries === this.#urls.length) {
           this.#log.warn({ cause: messageOf(error) }, 'the API is away; waiting for it')
+        }
         await this.backOff(url, tries, signal)
       }
     }

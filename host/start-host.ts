@@ -125,8 +125,9 @@ class Host {
         warnOf(log, 'a heartbeat was refused')(error)
         await pause(1000, signal)
         // The control plane has been reset, or has retired this host.
-        if (codeOf(error) === 'not_found')
+        if (codeOf(error) === 'not_found') {
           await this.#join(signal).catch(warnOf(log, 'the host could not join again'))
+        }
       }
     }
   }

@@ -28,8 +28,9 @@ export function parse<Schema extends z.ZodType>(
 }
 
 function describe(issue: z.core.$ZodIssue): FieldError[] {
-  if (issue.code !== 'unrecognized_keys')
+  if (issue.code !== 'unrecognized_keys') {
     return [{ field: z.core.toDotPath(issue.path), message: issue.message }]
+  }
   const messages = issue.message.split('\n')
   return issue.keys.map((key, index) => ({
     field: z.core.toDotPath([...issue.path, clip(key, 80)]),

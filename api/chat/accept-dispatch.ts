@@ -29,7 +29,8 @@ export async function acceptDispatch(
   ])
   checkLanes(plan.tasks, config)
   const problem = hosts.every((host) => host.sandboxProblem) && hosts[0]?.sandboxProblem
-  if (plan.sandbox === 'required' && problem)
+  if (plan.sandbox === 'required' && problem) {
     throw new OxfleetError('sandbox_unavailable', explainNoSandbox(problem))
+  }
   return createDispatch(store, { ...idempotency, request, plan, base })
 }

@@ -27,8 +27,9 @@ export async function identifyCaller(
   if (matches(key, operatorToken)) return {}
   const [, leaseId, generation] = KEY.exec(key ?? '') ?? []
   const holder = leaseId ? await findKeyHolder(api.store.db, leaseId) : undefined
-  if (!holder || !matches(key, gatewayKey(holder.lease)))
+  if (!holder || !matches(key, gatewayKey(holder.lease))) {
     throw unauthorized("Send a lease's key or the operator token.")
+  }
   if (!isCurrent(holder.lease, Number(generation))) {
     throw new OxfleetError('stale_generation', "This key's lease has ended.", { status: 401 })
   }

@@ -114,10 +114,11 @@ export class Gateway {
       })
     }
     const extra = caller.lease && BILLED_APART.find((field) => request[field] != null)
-    if (extra)
+    if (extra) {
       throw new OxfleetError('field_not_allowed', `This key may not use "${extra}", which is billed apart.`, {
         status: 403,
       })
+    }
     const [first] = lanesServing(config, model, caller.lanes)
     if (!first) throw new OxfleetError('no_lane', explainNoLane(config, model), { status: 404 })
     return first

@@ -24,8 +24,9 @@ export async function readStream(
       if (!part) return
       see(part)
       const choices = part.choices ?? []
-      if (part.error || choices.some((choice) => choice.finish_reason === 'error'))
+      if (part.error || choices.some((choice) => choice.finish_reason === 'error')) {
         throw new Error(errorMessageOf(data))
+      }
       finished ||= choices.some((choice) => choice.finish_reason)
       const callsTool = choices.some((choice) => choice.delta?.tool_calls?.length)
       if (finished || callsTool || withheld.length > 0) withheld.push([data, part])

@@ -63,8 +63,9 @@ export function gatewayRoutes(app: App, api: ApiContext, gateway: Gateway, opera
           throw error
         }
         // The numeric code is what makes OpenCode try again. A clean end would make it loop.
-        if (!signal.aborted)
+        if (!signal.aborted) {
           emit(JSON.stringify({ error: { ...openAiError(toOxfleetError(error, api.log)).error, code: 502 } }))
+        }
       }
       outgoing.end()
       return RESPONSE_ALREADY_SENT

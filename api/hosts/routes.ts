@@ -49,10 +49,11 @@ export function hostRoutes(app: App, api: ApiContext): void {
       const pool = body.pool
         ? config.pools.find(({ name }) => name === body.pool)
         : (config.pools.find(({ kind }) => kind === 'joined') ?? config.pools[0])
-      if (!pool)
+      if (!pool) {
         throw invalidFields('invalid_request', [
           { field: 'pool', message: `there is no pool "${body.pool}"` },
         ])
+      }
       if (replaces) await retireHost(store, replaces)
       await joinHost(store, { id, name, pool: pool.name, slots: body.slots ?? pool.slots, sandboxProblem })
       return {}

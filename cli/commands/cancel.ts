@@ -12,8 +12,9 @@ const CONFIRM_MS = 30_000
 export const cancel = (id: string, flags: CommonFlags & { drain?: boolean }) =>
   withServer(flags, async ({ client, isLive, signal }) => {
     const { dispatch, child } = await findReceipt(client, id)
-    if (child && flags.drain)
+    if (child && flags.drain) {
       throw new OxfleetError('bad_usage', '--drain is for a dispatch, and this is the id of a child.')
+    }
     const before = child ?? dispatch
     const name = `${child ? 'Child' : 'Dispatch'} ${before.id}`
     if (isFinal(before.state)) {
@@ -41,7 +42,8 @@ export const cancel = (id: string, flags: CommonFlags & { drain?: boolean }) =>
         : 'ends once every host has let go'
     print(isFinal(state) ? `${name} is ${state}.` : `${name} starts nothing more, and ${pending}.`)
     const children = (await client.children(dispatch.id)).filter(({ id }) => id === (child?.id ?? id))
-    for (const { taskId, state, error } of children)
+    for (const { taskId, state, error } of children) {
       if (state === 'cancelled' && error) print(`${taskId}: ${error.message}`)
+    }
     return 0
   })

@@ -22,8 +22,9 @@ export async function findReceipt(client: Client, id: string): Promise<Found> {
   } else if (id.length >= 4) {
     const { items } = await client.get('/chat/dispatches?limit=1000', pageOf(dispatchReceipt))
     const [dispatch, other] = items.filter((item) => item.id.startsWith(id))
-    if (other)
+    if (other) {
       throw new OxfleetError('ambiguous_id', `More than one dispatch has an id that starts with "${id}".`)
+    }
     if (dispatch) return { dispatch }
   }
   throw new OxfleetError(

@@ -16,8 +16,9 @@ export function resume(id: string, flags: FollowFlags & Overrides): Promise<numb
     check: () => requireStoredData(settings),
     async begin(client) {
       const { dispatch, child } = await findReceipt(client, id)
-      if (child)
+      if (child) {
         throw new OxfleetError('bad_usage', `That is the id of a child. Its dispatch is ${dispatch.id}.`)
+      }
       const path = `/chat/dispatches/${dispatch.id}`
       if (!isFinal(dispatch.state)) return client.send('PATCH', path, budgets, dispatchReceipt)
       const resumed = await client.send('POST', `${path}/resume`, budgets, dispatchReceipt)

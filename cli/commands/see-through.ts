@@ -25,8 +25,9 @@ export async function seeThrough(settings: Settings, flags: FollowFlags, job: Jo
   const signal = onInterrupt()
   const running = await findServer(settings)
   if (running) return followOnServer(running, await job.begin(running), flags, signal)
-  if (flags.detach)
+  if (flags.detach) {
     throw new OxfleetError('no_server', '--detach needs a running server; start one with "oxfleet up".')
+  }
   await job.check()
   notify(`No server is running, so one is started on ${settings.dataDir} for this run.`)
   const { startFleet } = await import('../fleet/start-fleet.ts')
@@ -80,8 +81,9 @@ async function waitForOthers(client: Client, signal: AbortSignal): Promise<void>
     // A dispatch is `queued` for a moment between two children, but for good when it lacks a lane or a profile.
     idleLooks = open.some(({ state }) => state === 'running') ? 0 : idleLooks + 1
     if (open.length === 0 || idleLooks > 5) return
-    if (!hasSaid)
+    if (!hasSaid) {
       notify('This server stays up while other dispatches run on it. Ctrl-C leaves them for the next start.')
+    }
     hasSaid = true
   }
 }

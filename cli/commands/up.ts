@@ -18,8 +18,9 @@ export function up(flags: CommonFlags, welcome: Welcome): Promise<number> {
     const host = isNewcomer ? await welcome(defer, settings) : undefined
     const fleet = await startFleet(defer, settings, { flags, signal, adapt: host?.adapt })
     print(describeFleet(fleet, settings))
-    if (fleet.sandboxProblem && fleet.config.sandbox === 'required')
+    if (fleet.sandboxProblem && fleet.config.sandbox === 'required') {
       notify(explainNoSandbox(fleet.sandboxProblem))
+    }
     if (!signal.aborted) await host?.greet(fleet, signal)
     await untilAborted(signal)
     notify('Stopping. Work in progress is saved, and goes on at the next start.')

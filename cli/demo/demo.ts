@@ -73,10 +73,11 @@ async function stage(defer: Defer, dataDir: string, concurrency: number): Promis
   const model = await startScriptedModel()
   defer(model.stop)
   return (_config, sandboxProblem) => {
-    if (sandboxProblem)
+    if (sandboxProblem) {
       notify(
         `The sample runs without a sandbox, which is safe only because it is scripted: ${sandboxProblem}`,
       )
+    }
     const file = {
       model: SCRIPTED_MODEL,
       lanes: [

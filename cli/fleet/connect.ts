@@ -12,11 +12,12 @@ export async function findServer(settings: Settings): Promise<Client | undefined
   const url = settings.env.OXFLEET_URL || (await findAdvertisedServer(settings.dataDir))
   if (!url) return undefined
   const token = findToken(settings)
-  if (!token)
+  if (!token) {
     throw new OxfleetError(
       'token_missing',
       `Set OXFLEET_TOKEN to the operator token of the server at ${url}.`,
     )
+  }
   return new Client(url, token)
 }
 

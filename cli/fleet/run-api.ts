@@ -20,13 +20,15 @@ export function readLaneKeys(config: Config, env: NodeJS.ProcessEnv): Map<string
   for (const { name, apiKeyEnv } of config.lanes) {
     if (!apiKeyEnv) continue
     const key = env[apiKeyEnv]?.trim()
-    if (!key)
+    if (!key) {
       throw new OxfleetError(
         'key_missing',
         `The lane "${name}" takes its key from ${apiKeyEnv}, which is not set.`,
       )
-    if (/[^ -~]/.test(key))
+    }
+    if (/[^ -~]/.test(key)) {
       throw new OxfleetError('key_missing', `${apiKeyEnv} has a character that no key has.`)
+    }
     keys.set(name, key)
   }
   return keys

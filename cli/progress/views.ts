@@ -26,10 +26,11 @@ export function lineView(out: NodeJS.WriteStream): View {
         ? ['running', 'quota-blocked', 'failed', 'cancelled'].includes(state) ||
           (state === 'completed' && !row.result?.branch)
         : publication && (publication.state !== 'pending' || publication.error)
-      if (isNews)
+      if (isNews) {
         out.write(
           `${plain(`${row.state.padEnd(13)} ${nameOf(row.taskId)}  ${clip(detailOf(row), 200)}`).trimEnd()}\n`,
         )
+      }
     },
     draw() {},
     close() {},

@@ -36,11 +36,12 @@ export async function systemTool(name: string): Promise<string> {
     ['/usr/bin', '/bin', '/usr/sbin', ...foldersOnPath(process.env)],
     [name],
   )
-  if (!path)
+  if (!path) {
     throw new OxfleetError(
       'program_missing',
       `The ${name} command is missing: install coreutils and util-linux.`,
     )
+  }
   return path
 }
 

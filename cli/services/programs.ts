@@ -75,8 +75,9 @@ async function fetchProgram(
       return await fillCache(recipe, options, unpack)
     } catch (error) {
       // Ctrl-C must not set off the next download.
-      if (wasInterrupted(error))
+      if (wasInterrupted(error)) {
         throw new OxfleetError('interrupted', `Fetching ${recipe.title} was interrupted.`)
+      }
       failures.push(`  ${label}: ${reasonOf(error).replaceAll('\n', '\n    ')}`)
     }
   }

@@ -42,8 +42,9 @@ export function extendReply(store: Store, { id, conversationId }: Reply, text: s
       .set({ content: sql`${messages.content} || ${text}`, aliveAt: sql`now()` })
       .where(and(eq(messages.id, id), isStreaming))
       .returning({ cancelRequested: messages.cancelRequested })
-    if (row && text)
+    if (row && text) {
       change.print({ conversationId }, { type: 'message.delta', data: { messageId: id, text } })
+    }
     return row?.cancelRequested === false
   })
 }

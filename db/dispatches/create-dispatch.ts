@@ -87,8 +87,9 @@ export async function insertDispatch(
 async function findConversation(db: Db, request: DispatchRequest): Promise<string | undefined> {
   const refuse = (field: string, message: string) => invalidFields('invalid_request', [{ field, message }])
   const { conversationId, messageId, goalId } = request
-  if (goalId && (await db.$count(goals, eq(goals.id, goalId))) === 0)
+  if (goalId && (await db.$count(goals, eq(goals.id, goalId))) === 0) {
     throw refuse('goalId', 'there is no such goal')
+  }
   if (conversationId && (await db.$count(conversations, eq(conversations.id, conversationId))) === 0) {
     throw refuse('conversationId', 'there is no such conversation')
   }

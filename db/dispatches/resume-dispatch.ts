@@ -64,8 +64,9 @@ export async function resumeDispatch(
     const ids = await addChildren(change, dispatch, added, done)
     for (const { task, head } of unfinished) {
       const childId = ids.get(task.id)
-      if (childId && head)
+      if (childId && head) {
         await setHead(change, { conversationId, dispatchId: dispatch.id, childId }, head.manifest)
+      }
     }
     return { receipt: await getDispatch(tx, dispatch.id), isNew: true }
   })

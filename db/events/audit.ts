@@ -36,8 +36,9 @@ async function auditDispatch(db: Db, id: string, report: AuditReport): Promise<v
     replayed.set(subject, { ...replayed.get(subject), ...event.data })
     if ((event.type === 'child.created' || event.type === 'child.changed') && event.data.state) {
       const [from, to] = [states.get(subject), event.data.state]
-      if (from && from !== to && !canMove(from, to))
+      if (from && from !== to && !canMove(from, to)) {
         differs(subject, `event ${row.id} moves from ${from} to ${to}`)
+      }
       states.set(subject, to)
     }
   }

@@ -107,6 +107,7 @@ export async function settleOrphanedHolds(db: Db): Promise<void> {
     .select({ id: ledger.id, held: ledger.held })
     .from(ledger)
     .where(and(sql`${ledger.outcome} = 'open'`, lt(ledger.aliveAt, ago(ORPHANED_AFTER_MS))))
-  for (const { id, held } of orphans)
+  for (const { id, held } of orphans) {
     await settle(db, id, { outcome: 'orphaned', cost: held, estimated: true })
+  }
 }

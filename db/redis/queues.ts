@@ -80,9 +80,9 @@ export class Queues {
   async send(wake: Wake): Promise<boolean> {
     if ('flow' in wake) await this.#addFlow(wake.flow, wake.childIds)
     else if (wake.queue === 'admission') await this.all.admission.add('admit', { id: 'fleet' }, REUSABLE)
-    else if (wake.queue === 'children' || wake.queue === 'dispatches')
+    else if (wake.queue === 'children' || wake.queue === 'dispatches') {
       return this.#promote(wake.queue, wake.id)
-    else await this.all[wake.queue].add(wake.queue, { id: wake.id }, { jobId: wake.id, ...REUSABLE })
+    } else await this.all[wake.queue].add(wake.queue, { id: wake.id }, { jobId: wake.id, ...REUSABLE })
     return true
   }
 

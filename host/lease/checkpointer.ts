@@ -89,8 +89,9 @@ export class Checkpointer {
 
   async #upload(content: Buffer): Promise<string> {
     const { plane, assignment, fence } = this.#parts
-    if (content.length > MAX_BLOB_BYTES)
+    if (content.length > MAX_BLOB_BYTES) {
       throw new OxfleetError('checkpoint_failed', 'its conversation is too large')
+    }
     const digest = digestOf(content)
     await plane.call(`${leasePath(assignment)}/blobs/${digest}`, {
       method: 'PUT',

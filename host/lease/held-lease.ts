@@ -95,13 +95,16 @@ export class HeldLease {
     this.#fence.signal.throwIfAborted()
     const slot = this.#slot
     const message = messageOf(error)
-    if (slot?.wasRemoved)
+    if (slot?.wasRemoved) {
       return { kind: 'interrupted', message: 'Its workspace was deleted while it was in use.' }
-    if (!(error instanceof OxfleetError) || error.code === 'interrupted')
+    }
+    if (!(error instanceof OxfleetError) || error.code === 'interrupted') {
       return { kind: 'interrupted', message }
+    }
     if (error.code === 'stopped') return { kind: 'stopped' }
-    if (error.code !== 'checkpoint_failed' || !slot)
+    if (error.code !== 'checkpoint_failed' || !slot) {
       return { kind: 'failed', error: { code: error.code, message } }
+    }
 
     // A workspace is deleted only once its work is stored.
     const kept = join(this.#host.folder, 'kept', this.assignment.leaseId)

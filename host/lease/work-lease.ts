@@ -54,8 +54,9 @@ export async function workLease(lease: Lease): Promise<Outcome> {
     const setup = await setUp(lease, start)
     const conversation = harness && resumed?.conversation ? await download(resumed.conversation) : undefined
     await outbox.send({ kind: 'started' })
-    if (harness)
+    if (harness) {
       await runHarness(lease, harness, supervisor, new Checkpointer({ ...lease, start, setup }), conversation)
+    }
   } finally {
     await harness?.close()
   }
@@ -70,11 +71,12 @@ async function setUp(lease: Lease, start: string): Promise<SetupEffect | undefin
   const failed = (await runCommands(lease, 'setup')).find(({ exitCode }) => exitCode !== 0)
   if (failed && !resumed) throw new OxfleetError('setup_failed', describeFailedCommand(failed))
   // Half-finished work can break setup, and only the harness can mend that.
-  if (failed)
+  if (failed) {
     outbox.emit({
       type: 'host.notice',
       data: { text: 'Setup failed on the restored files, and work goes on.' },
     })
+  }
   if (resumed) await rewriteOwnFiles(slot, resumed, stop.signal)
   return { before: resumed?.snapshot ?? start, after: await noteFiles(slot, start, stop.signal) }
 }

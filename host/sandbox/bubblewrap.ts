@@ -3,7 +3,15 @@ import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
 import { Mirrors } from '../../shared/git/mirror.ts'
 import { allowedEnv, searchPath } from './environment.ts'
-import { type Env, harnessOwner, type Launch, type Place, type Program, type Sandbox } from './sandbox.ts'
+import {
+  type Env,
+  harnessOwner,
+  type Launch,
+  type Owner,
+  type Place,
+  type Program,
+  type Sandbox,
+} from './sandbox.ts'
 import { isWithin, mount, planView, viewArguments } from './visible-paths.ts'
 
 export interface BubblewrapOptions {
@@ -23,20 +31,8 @@ const MIRROR = '/oxfleet/mirror'
 const STATE = '/oxfleet/state'
 const BIN = '/oxfleet/bin'
 
-const BASE = [
-  '--unshare-pid',
-  '--unshare-ipc',
-  '--die-with-parent',
-  '--new-session',
-  '--proc',
-  '/proc',
-  '--dev',
-  '/dev',
-  '--perms',
-  '1777',
-  '--tmpfs',
-  '/dev/shm',
-]
+const ISOLATION = ['--unshare-pid', '--unshare-ipc', '--die-with-parent', '--new-session']
+const BASE = [...ISOLATION, '--proc', '/proc', '--dev', '/dev', '--perms', '1777', '--tmpfs', '/dev/shm']
 const FRESH_TMP = ['--perms', '1777', '--tmpfs', '/tmp']
 
 /** The fresh /proc is for the sandboxes within: the kernel gives them one only if an uncovered one is mounted. */
@@ -44,6 +40,18 @@ const PREPARE_SERVER = `PATH=/usr/bin:/bin mount -o remount,bind,nosuid,nodev,no
   PATH=/usr/bin:/bin mount -t proc -o nosuid,nodev,noexec proc /proc && exec "$@"`
 
 const systemTool = (name: string) => (existsSync(`/usr/bin/${name}`) ? `/usr/bin/${name}` : `/bin/${name}`)
+
+/** Under a user namespace root would still own root's files, so it sets the mounts up and then really steps down. */
+function stepDownTo({ uid, gid }: Owner): string[] {
+  return [
+    systemTool('setpriv'),
+    `--reuid=${uid}`,
+    `--regid=${gid}`,
+    '--clear-groups',
+    '--inh-caps=-all',
+    '--',
+  ]
+}
 
 /** Describes the sandbox. Whether it works on this machine is for `openSandboxes` to find out. */
 export function bubblewrapSandbox({ folder, programs, hidden, extra, env }: BubblewrapOptions): Sandbox {
@@ -88,17 +96,7 @@ export function bubblewrapSandbox({ folder, programs, hidden, extra, env }: Bubb
     ]
   }
 
-  // Under a user namespace root would still own root's files, so it sets the mounts up and then really steps down.
-  const stepDown = owner
-    ? [
-        systemTool('setpriv'),
-        `--reuid=${owner.uid}`,
-        `--regid=${owner.gid}`,
-        '--clear-groups',
-        '--inh-caps=-all',
-        '--',
-      ]
-    : []
+  const stepDown = owner ? stepDownTo(owner) : []
   const rights = owner ? ['--cap-drop', 'ALL', '--cap-add', 'CAP_SETUID', '--cap-add', 'CAP_SETGID'] : []
   const launch = (args: string[], env: Env): Launch => ({ argv: [bubblewrap.path, ...args], env, cwd: '/' })
 
@@ -112,19 +110,10 @@ export function bubblewrapSandbox({ folder, programs, hidden, extra, env }: Bubb
     },
     tools: { opencode: `${BIN}/opencode`, bin: BIN },
     inside,
-    confine: (place, argv, env, wholeFolder) =>
-      launch(
-        [
-          ...leaseView(place, machine, wholeFolder),
-          ...rights,
-          '--chdir',
-          `${inside(place).folder}/ws/repo`,
-          '--',
-          ...stepDown,
-          ...argv,
-        ],
-        env,
-      ),
+    confine(place, argv, env, wholeFolder) {
+      const enter = ['--chdir', `${inside(place).folder}/ws/repo`, '--', ...stepDown]
+      return launch([...leaseView(place, machine, wholeFolder), ...rights, ...enter, ...argv], env)
+    },
     // Every process is in a pid namespace that ends with its command.
     endStrays: async () => {},
     sharing: {
@@ -138,19 +127,8 @@ export function bubblewrapSandbox({ folder, programs, hidden, extra, env }: Bubb
           ...mount('--bind', slots, SLOTS),
           ...mount('--bind', slots, PLAIN_SLOTS),
           ...mount('--bind', state, STATE),
-          ...[
-            '--remount-ro',
-            '/',
-            '--chdir',
-            '/',
-            '--cap-add',
-            'ALL',
-            '--',
-            '/bin/sh',
-            '-c',
-            PREPARE_SERVER,
-            'sh',
-          ],
+          ...['--remount-ro', '/', '--chdir', '/', '--cap-add', 'ALL'],
+          ...['--', '/bin/sh', '-c', PREPARE_SERVER, 'sh'],
           ...(owner ? stepDown : [systemTool('unshare'), '--user', ...self, '--']),
         ]
         return launch([...args, ...argv], env)

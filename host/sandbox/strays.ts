@@ -37,8 +37,9 @@ async function findMarked(mark: string): Promise<number[]> {
   }
   const pids: number[] = []
   for (const name of (await readdir('/proc')).filter((name) => /^\d+$/.test(name))) {
-    if (isMarked(await readFile(`/proc/${name}/environ`, 'utf8').catch(() => ''), '\0'))
+    if (isMarked(await readFile(`/proc/${name}/environ`, 'utf8').catch(() => ''), '\0')) {
       pids.push(Number(name))
+    }
   }
   return pids
 }

@@ -106,7 +106,8 @@ export async function captureFiles(
   if (output.length === 0 && known) return undefined
   const [line, head, tree, snapshot] =
     /^([0-9a-f]{40}) ([0-9a-f]{40}) ([0-9a-f]{40})\n/.exec(output.toString('latin1', 0, 123)) ?? []
-  if (!line || !head || !tree || !snapshot)
+  if (!line || !head || !tree || !snapshot) {
     throw new OxfleetError('checkpoint_failed', 'git did not name its commits')
+  }
   return { head, tree, snapshot, bundle: output.subarray(line.length) }
 }

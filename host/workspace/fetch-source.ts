@@ -37,8 +37,9 @@ export async function fetchSource(
         () => failure,
         (error) => (codeOf(error) === 'git_failed' ? error : Promise.reject(error)),
       )
-      if (tries === TRIES)
+      if (tries === TRIES) {
         throw new OxfleetError('source_unavailable', `The repository cannot be fetched: ${messageOf(cause)}`)
+      }
     }
   }
 }

@@ -42,8 +42,9 @@ export async function runScript(
       },
     },
   )
-  if (exitCode !== 0)
+  if (exitCode !== 0) {
     throw new OxfleetError(code, timedOut ? 'git did not finish in time' : said.trim() || 'git was killed')
+  }
   if (bytes > MAX_BLOB_BYTES) {
     throw new OxfleetError(
       code,

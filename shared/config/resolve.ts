@@ -39,8 +39,9 @@ function* findProblems(config: Config): Iterable<FieldError> {
   for (const key of ['lanes', 'pools', 'profiles'] as const) {
     const names = config[key].map(({ name }) => name)
     for (const [index, name] of names.entries()) {
-      if (names.indexOf(name) < index)
+      if (names.indexOf(name) < index) {
         yield { field: `${key}[${index}].name`, message: `"${name}" is used twice` }
+      }
     }
   }
   for (const [index, lane] of config.lanes.entries()) {

@@ -35,8 +35,9 @@ export async function resolveBase(
   const base = isGitUrl(repository)
     ? await resolveRemote(repository, ref, mirror)
     : await resolveLocal(repository, ref)
-  if (base.commit.length !== 40)
+  if (base.commit.length !== 40) {
     throw badRepository('uses SHA-256 object names, which Oxfleet cannot work with')
+  }
   return base
 }
 

@@ -34,14 +34,17 @@ export async function judge(cluster, workload, readers) {
     for (const name of names) {
       tally.tasks += 1
       const own = branches.filter((branch) => branch.endsWith(`-${name}`))
-      if (own.length === 0)
+      if (own.length === 0) {
         found.lost.push(
           `${name} has no branch: ${JSON.stringify((await api.children(ids.at(-1))).find(({ taskId }) => taskId === name))}`,
         )
-      if (own.length > 1 || own.some((branch) => repo.git('reflog', 'show', branch).includes('\n')))
+      }
+      if (own.length > 1 || own.some((branch) => repo.git('reflog', 'show', branch).includes('\n'))) {
         found.publishedTwice.push(name)
-      if (own.length > 0)
+      }
+      if (own.length > 0) {
         found.disagreeing.push(...checkSteps(name, repo.git('show', `${own[0]}:${name}`), workload.requests))
+      }
     }
     for (const id of ids) {
       tally.dispatches += 1
@@ -49,8 +52,9 @@ export async function judge(cluster, workload, readers) {
       const reader = await readers.get(id)
       tally.events += events.length
       tally.reconnects += reader.reconnects
-      if (!isDeepStrictEqual(reader.events, events))
+      if (!isDeepStrictEqual(reader.events, events)) {
         found.streams.push(`${id}: ${reader.events.length} events were read of ${events.length}`)
+      }
       found.stale.push(...checkGenerations(events, tally))
       found.stale.push(...checkRequests(events, workload.requests))
       found.replayed.push(...checkProgress(events, progress, tally))
@@ -71,8 +75,9 @@ export async function judge(cluster, workload, readers) {
   const usage = async () => (await api.get('/fleet/lanes')).items[0].usage
   await until(async () => (await usage()).heldUsd === 0, { timeoutMs: 40_000, everyMs: 500 }).catch(() => {})
   const [{ costUsd, heldUsd }, billUsd] = [await usage(), cluster.provider.billedTokens / 1e6]
-  if (heldUsd > 0 || costUsd < billUsd)
+  if (heldUsd > 0 || costUsd < billUsd) {
     found.unbilled.push(`${costUsd} is charged and ${heldUsd} held, of a bill of ${billUsd}`)
+  }
   const { code, stdout, stderr } = await cluster.cli('verify')
   if (code !== 0) found.verify.push(stdout + stderr)
   found.disagreeing.push(...cluster.provider.faults)

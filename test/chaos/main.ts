@@ -34,6 +34,7 @@ const { injected, tally, found } = await runChaos({
 console.log(`\nSeed ${seed}, ${faults} faults, ${seconds()} s`)
 console.table(injected)
 console.table(tally)
-for (const [key, label] of Object.entries(LABELS))
+for (const [key, label] of Object.entries(LABELS)) {
   console.log([`${label}: ${found[key].length}`, ...found[key]].join('\n  '))
+}
 process.exit(Object.values(found).flat().length === 0 ? 0 : 1)

@@ -24,8 +24,9 @@ export async function runChaos({ seed, faults, onFault = () => {} }) {
     const readers = new Map()
     const cuts = seeded(seed, 'readers')
     const follow = () => {
-      for (const id of workload.chains.flatMap(({ ids }) => ids))
+      for (const id of workload.chains.flatMap(({ ids }) => ids)) {
         if (!readers.has(id)) readers.set(id, readWithCuts(cluster, id, cuts, giveUp.signal))
+      }
     }
     const following = setInterval(follow, 100).unref()
     await until(() => workload.requests.length > 0)

@@ -59,9 +59,9 @@ export function startWorkload(cluster, random) {
     if (!isFinal(receipt)) return
     const children = await ask((api) => api.children(id))
     const wasCancelled = children.some(({ state }) => state === 'cancelled')
-    if (wasCancelled)
+    if (wasCancelled) {
       chain.ids.push((await ask((api) => api.post(`/chat/dispatches/${id}/resume`, {}, `resume ${id}`))).id)
-    else chain.isOver = true
+    } else chain.isOver = true
   }
 
   let isWindingDown = false

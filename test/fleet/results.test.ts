@@ -182,8 +182,9 @@ describe('dependencies', () => {
       ],
     })
     expect(repo.read(by.both, 'both')).toBe('L\nR')
-    for (const { result } of [by.left, by.right])
+    for (const { result } of [by.left, by.right]) {
       repo.git('merge-base', '--is-ancestor', result.commit, by.both.result.branch)
+    }
     expect(by.idle.error.code).toBe('no_changes')
   })
 

@@ -52,8 +52,9 @@ describe('OpenCode', () => {
     finish.open()
 
     const { children } = await api.finished(id)
-    for (const step of [4, 8, 15])
+    for (const step of [4, 8, 15]) {
       expect(Math.max(...peaks.filter(([limit]) => limit === step).map(([, n]) => n))).toBe(step)
+    }
     for (const [n, child] of children.entries()) {
       expect(
         provider.requests.filter(({ prompt }) => prompt === `Task ${n}`).map(({ turn }) => turn),

@@ -49,8 +49,9 @@ describe.skipIf(!hasSandbox).each([50, 1])(
           for (const secret of secrets) expect(seen).not.toContain(secret)
         }
       }
-      if (harnessesPerProcess > 1)
+      if (harnessesPerProcess > 1) {
         expect(fleet.repo.read(by.opencode, 'found')).not.toContain('OPENCODE_SERVER_PASSWORD')
+      }
       expect(fleet.repo.files(by.opencode)).not.toContain('plugin-ran')
     })
 

@@ -94,8 +94,9 @@ describe('the control plane', () => {
     await Promise.all([cluster.workers[0].start(), cluster.apis[0].start()])
 
     const [{ child }, { child: talker }] = [await api.finished(id), await api.finished(other.id)]
-    for (const { state, attempt, generation } of [child, talker])
+    for (const { state, attempt, generation } of [child, talker]) {
       expect([state, attempt, generation]).toEqual(['completed', 1, 1])
+    }
     expect([repo.read(child, 'steps'), repo.read(talker, 'reply')]).toEqual([FIVE_STEPS, 'Whole'])
     expect((await api.terminal(talker.id)).trim().split('\n').map(Number)).toEqual(
       Array.from({ length: 40 }, (_, n) => n + 1),

@@ -26,8 +26,9 @@ async function cancelAndResume(id) {
 
 async function interrupt(tasks) {
   const { id } = await api.dispatch({ tasks })
-  for (const child of await api.children(id))
+  for (const child of await api.children(id)) {
     await until(async () => (await api.terminal(child.id)).includes('pausing\n'))
+  }
   return api.finished(await cancelAndResume(id))
 }
 

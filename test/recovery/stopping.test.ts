@@ -124,8 +124,9 @@ describe('a stall', () => {
       'validation_failed',
     ])
     expect(by.slow.error.message).toContain('timed out')
-    for (const { id } of Object.values(by))
+    for (const { id } of Object.values(by)) {
       expect(await api.get(`/chat/children/${id}/diff`)).toContain('+kept')
+    }
   })
 })
 

@@ -89,8 +89,9 @@ describe('the verdict', () => {
         outcome?.validation?.every(({ exitCode }) => exitCode === 0) &&
         validate.every((command, n) => outcome.validation[n]?.command === command)
       expect(verdict.kind === 'accept').toBe(Boolean(passed && work?.changesFiles))
-      if (outcome === null)
+      if (outcome === null) {
         expect(verdict).toMatchObject(given.hostLossesLeft > 0 ? { kind: 'continue' } : { retry: false })
+      }
       if (given.retriesLeft === 0) expect(verdict.retry).toBeFalsy()
     })
     fc.assert(property, options)

@@ -16,14 +16,16 @@ describe('ordering tasks', () => {
       } catch (error) {
         const cycle = error.message.split('cycle: ')[1].split(' → ')
         expect([isAcyclic, cycle[0]]).toEqual([false, cycle.at(-1)])
-        for (const [n, id] of cycle.slice(1).entries())
+        for (const [n, id] of cycle.slice(1).entries()) {
           expect(tasks.find((task) => task.id === cycle[n]).dependsOn).toContain(id)
+        }
         return
       }
       const waveOf = (id) => waves.findIndex((wave) => wave.some((task) => task.id === id))
       expect(waves.flat()).toHaveLength(tasks.length)
-      for (const { id, dependsOn } of tasks)
+      for (const { id, dependsOn } of tasks) {
         expect(waveOf(id)).toBe(Math.max(-1, ...dependsOn.map(waveOf)) + 1)
+      }
     })
     fc.assert(property, { seed: 1, numRuns: 500 })
   })

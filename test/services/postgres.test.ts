@@ -37,8 +37,9 @@ describe('Postgres', { timeout: 180_000 }, () => {
     await expect(query(url.replace(password, 'wrong'), 'select 1')).rejects.toMatchObject({ code: '28P01' })
     expect((await stat(join(folder, 'postgres/password'))).mode & 0o777).toBe(0o600)
     expect((await stat(folder)).mode & 0o777).toBe(0o700)
-    if (process.platform === 'linux')
+    if (process.platform === 'linux') {
       expect(await readFile(`/proc/${pid}/cmdline`, 'utf8')).not.toContain(password)
+    }
   })
 
   it('keeps its URL and its rows when it is killed, even if its pid goes to another process', async () => {

@@ -86,8 +86,9 @@ describe('findProgram', { timeout: 180_000 }, () => {
     const { path, root = '' } = await findProgram('ripgrep', options)
     const { stdout } = await execa(path, { env: {}, extendEnv: false })
     expect(stdout).toBe(`libraries:${root}/usr/lib/some-linux-gnu`)
-    for (const part of [root, path, join(root, 'usr/bin/rg')])
+    for (const part of [root, path, join(root, 'usr/bin/rg')]) {
       expect((await stat(part)).mode & 0o77).toBe(0o55)
+    }
   })
 
   it('replaces a half-filled or damaged entry', async () => {

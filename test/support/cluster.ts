@@ -50,8 +50,9 @@ export async function startCluster({ apis = 1, workers = [[]], hosts = 1, ...opt
       async stop(signal = 'SIGTERM') {
         const { hasEnded } = handle.process
         const { code, stderr } = await handle.process.stop(signal)
-        if (hasEnded || (signal === 'SIGTERM' && code !== 0))
+        if (hasEnded || (signal === 'SIGTERM' && code !== 0)) {
           crashes.push(`${name} exited with ${code}: ${stderr}`)
+        }
         return handle.process
       },
     }
@@ -86,8 +87,9 @@ export async function startCluster({ apis = 1, workers = [[]], hosts = 1, ...opt
       await client.flushall().finally(() => client.disconnect())
     },
     async close() {
-      for (const roles of [cluster.hosts, cluster.workers, cluster.apis])
+      for (const roles of [cluster.hosts, cluster.workers, cluster.apis]) {
         await Promise.all(roles.map((role) => role.stop()))
+      }
       await Promise.all([postgres.stop(), redis.stop()])
       await project.close()
     },

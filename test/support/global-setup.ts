@@ -2,10 +2,12 @@ import { findProgram } from '../../cli/services/programs.ts'
 import { findSandboxProblem } from './sandbox.ts'
 
 export default async function setup() {
-  for (const name of ['postgres', 'redis', 'ripgrep'])
+  for (const name of ['postgres', 'redis', 'ripgrep']) {
     await findProgram(name, { env: process.env, notify: console.log })
+  }
   const problem = await findSandboxProblem()
   if (problem && process.env.CI) throw new Error(`CI must run the sandbox's tests, but ${problem}`)
-  if (problem)
+  if (problem) {
     console.warn(`The sandbox's tests are skipped, and the others run with "sandbox: none": ${problem}`)
+  }
 }

@@ -12,17 +12,20 @@ const textOf = ({ content }) =>
 /** What OpenAI would refuse. */
 function findFault(incoming, body) {
   if (incoming.url !== '/v1/chat/completions') return [404, 'Unknown route']
-  if (incoming.headers.authorization !== `Bearer ${PROVIDER_KEY}`)
+  if (incoming.headers.authorization !== `Bearer ${PROVIDER_KEY}`) {
     return [401, `Incorrect key: ${incoming.headers.authorization}`]
+  }
   if (body.model !== 'provider/test-model') return [404, `The model ${body.model} does not exist`]
   if (body.stream_options && !body.stream) return [400, 'stream_options needs stream']
   const unanswered = new Set()
   for (const message of body.messages) {
-    if (message.role === 'tool' && !unanswered.delete(message.tool_call_id))
+    if (message.role === 'tool' && !unanswered.delete(message.tool_call_id)) {
       return [400, 'A tool result answers no call']
+    }
     if (message.role !== 'tool' && unanswered.size > 0) return [400, 'A tool call has no result']
-    if (message.role !== 'tool' && !textOf(message) && !message.tool_calls?.length)
+    if (message.role !== 'tool' && !textOf(message) && !message.tool_calls?.length) {
       return [400, `An empty ${message.role} message`]
+    }
     for (const call of message.tool_calls ?? []) unanswered.add(call.id)
   }
   return unanswered.size > 0 ? [400, 'A tool call has no result'] : undefined
@@ -91,8 +94,9 @@ export async function startProvider(script = () => ({ text: 'Hello there.' })) {
     }
     const send = (chunk) => outgoing.write(`data: ${JSON.stringify({ ...head, ...chunk })}\n\n`)
     outgoing.writeHead(200, { 'content-type': 'text/event-stream' }).write(': processing\n\n')
-    for (const content of reply.text?.split(/(?= )/) ?? [])
+    for (const content of reply.text?.split(/(?= )/) ?? []) {
       send({ choices: [{ index: 0, delta: { content } }] })
+    }
     if (calls) send({ choices: [{ index: 0, delta: { tool_calls: calls } }] })
     if ((await reply.before) === 'break') return outgoing.end()
     send({ choices: [{ index: 0, delta: {}, finish_reason }] })

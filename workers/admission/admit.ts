@@ -13,8 +13,9 @@ import { findDoomed } from './find-doomed.ts'
 export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): Decision[] {
   const decisions: Decision[] = []
   const wait = (child: WaitingChild, state: 'queued' | 'quota-blocked', why: Blocker) => {
-    if (child.state !== state || !isDeepStrictEqual(child.blockedBy, why))
+    if (child.state !== state || !isDeepStrictEqual(child.blockedBy, why)) {
       decisions.push({ child, state, blockedBy: why })
+    }
   }
 
   const doomed = findDoomed(snapshot.unmet)

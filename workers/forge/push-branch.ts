@@ -34,8 +34,9 @@ export async function pushBranch(
       '\t',
     )
     if (found === commit) return
-    if (found)
+    if (found) {
       throw new OxfleetError('branch_taken', `The branch ${branch} already exists at another commit.`)
+    }
     throw error
   }
 }

@@ -64,8 +64,9 @@ function checkDiff(
       message: `The harness changed no file.${said && ` Its last words:\n${said}`}`,
     }
   }
-  if (!isWriting && work.changesFiles)
+  if (!isWriting && work.changesFiles) {
     return { code: 'read_only_changed', message: 'A read-only task changed files.' }
+  }
   if (!isWriting && !said) return { code: 'no_report', message: 'A read-only task ended without a report.' }
   return undefined
 }

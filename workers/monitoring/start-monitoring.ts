@@ -14,8 +14,9 @@ export function startMonitoring(context: WorkerContext): Stoppable[] {
   const { store, config, log } = context
 
   async function fenceLostHosts(): Promise<void> {
-    for (const host of await markLostHosts(store.db, heartbeat(config).lostAfterMs))
+    for (const host of await markLostHosts(store.db, heartbeat(config).lostAfterMs)) {
       log.warn({ host }, 'a host is lost')
+    }
     await fenceStrandedLeases(store)
   }
 

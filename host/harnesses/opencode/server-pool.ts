@@ -61,8 +61,9 @@ export class ServerPool {
   /** Stops the servers that nobody is in: a dispatch's, or all. */
   async stopIdle(dispatchId?: string): Promise<void> {
     for (const shared of this.#shared) {
-      if (shared.seats === 0 && shared.dispatchId === (dispatchId ?? shared.dispatchId))
+      if (shared.seats === 0 && shared.dispatchId === (dispatchId ?? shared.dispatchId)) {
         void this.#stop(shared)
+      }
     }
     await Promise.all(this.#stopping)
   }

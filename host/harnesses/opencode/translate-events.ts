@@ -17,8 +17,9 @@ export function translateEvents(emit: (event: HarnessEvent) => void): (event: Se
     if (state.status === 'pending' || finished.has(id)) return
     const { command, filePath, pattern } = state.input
     const title = clip(String(command ?? filePath ?? pattern ?? ''), TITLE_LENGTH)
-    if (!printed.has(id))
+    if (!printed.has(id)) {
       emit({ type: 'harness.tool', data: { callId, tool, status: 'running', title, output: null } })
+    }
 
     const soFar = tool === 'bash' && typeof state.metadata?.output === 'string' ? state.metadata.output : ''
     const text = whatIsNew(printed.get(id) ?? '', soFar)
