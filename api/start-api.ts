@@ -40,10 +40,13 @@ export async function startApi(options: ApiOptions): Promise<Stoppable & { url: 
   const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) =>
     inBackground(Promise.all([answer(request, response), once(response, 'close')])),
   )
-  const url = await listen(server, options.port, options.address).catch(async (error) => {
-    await gateway.stop()
-    throw error
-  })
+  const url = await gateway
+    .start()
+    .then(() => listen(server, options.port, options.address))
+    .catch(async (error) => {
+      await gateway.stop()
+      throw error
+    })
   const { everyMs, lateAfterMs } = heartbeat(config)
   const listening = every(
     everyMs / 3,

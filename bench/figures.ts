@@ -10,8 +10,12 @@ export function median(values) {
   return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2
 }
 
-export const spread = (values) =>
-  `${median(values).toFixed(2)} s (${Math.min(...values).toFixed(2)}–${Math.max(...values).toFixed(2)}, ${values.length} runs)`
+export function spread(values, unit = 's', digits = 2) {
+  const [middle, low, high] = [median(values), Math.min(...values), Math.max(...values)].map((n) =>
+    n.toFixed(digits),
+  )
+  return `${middle} ${unit} (${low}–${high}, ${values.length} runs)`
+}
 
 /** Prints a figure beside its target, and fails the run when it is missed. */
 export function target(label, isMet) {

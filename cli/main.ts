@@ -14,6 +14,12 @@ const positive = number('a whole number above 0', (n) => Number.isInteger(n) && 
 const port = number('a port from 0 to 65535', (n) => Number.isInteger(n) && n < 65_536)
 const dollars = number('an amount of dollars, such as 2.50', () => true)
 
+function ago(text: string): Date {
+  const [, n, unit] = /^(\d{1,4})([mhd])$/.exec(text) ?? []
+  if (!unit) throw new InvalidArgumentError('It must be an age, such as 30m, 12h or 7d.')
+  return new Date(Date.now() - Number(n) * 60_000 * (unit === 'm' ? 1 : unit === 'h' ? 60 : 1440))
+}
+
 function addUrl(text: string, earlier: string[] = []): string[] {
   if (!/^https?:\/\//.test(text) || !URL.canParse(text)) {
     throw new InvalidArgumentError('It must be an http or https URL.')
@@ -91,6 +97,14 @@ withBudgets(
     async (c) => (await import('./commands/resume.ts')).resume(c.processedArgs[0], c.optsWithGlobals()),
   ),
 )
+define(
+  'usage',
+  "show the lanes' budgets, and what tokens and money went on",
+  'usage --since 12h',
+  async (c) => (await import('./commands/usage.ts')).usage(c.optsWithGlobals()),
+)
+  .option('--since <age>', 'count only the last minutes, hours or days, such as 30m, 12h or 7d', ago)
+  .option('--json', 'print the usage')
 define('verify', 'replay the journal against the stored receipts', 'verify', async (c) =>
   (await import('./commands/verify.ts')).verify(c.optsWithGlobals()),
 ).option('--json', 'print the report')

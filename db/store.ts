@@ -7,14 +7,18 @@ import { Feed } from './events/feed.ts'
 import { migrate } from './migrate.ts'
 import { prepareStatements } from './prepare-statements.ts'
 import { Queues } from './redis/queues.ts'
+import { SharedBoard } from './redis/shared-board.ts'
 
 /** The pool, or a transaction on it. */
 export type Db = PgDatabase<PostgresJsQueryResultHKT>
 
 export interface Store {
   db: Db
+  /** For holding and settling alone, so that no model request waits behind other work. */
+  holdsDb: Db
   feed: Feed
   queues: Queues
+  board: SharedBoard
   close(): Promise<void>
 }
 
@@ -26,20 +30,28 @@ export async function openStore(urls: { databaseUrl: string; redisUrl: string },
     })
   })
   const queues = await Queues.open(urls.redisUrl, `oxfleet:${installationId}`, log)
-  const client = postgres(urls.databaseUrl, {
-    max: 10,
-    connect_timeout: 5,
-    backoff: () => 0.25,
-    onnotice: () => {},
-    // A process that freezes inside a transaction must not keep its conversation locked.
-    connection: { application_name: 'oxfleet', idle_in_transaction_session_timeout: 30_000 },
-  })
+  const board = await SharedBoard.open(urls.redisUrl, queues.prefix, log)
+  const connect = (max: number, settings: Record<string, string | number>) =>
+    postgres(urls.databaseUrl, {
+      max,
+      connect_timeout: 5,
+      backoff: () => 0.25,
+      onnotice: () => {},
+      connection: { application_name: 'oxfleet', ...settings },
+    })
+  // A process that freezes inside a transaction must not keep its conversation locked.
+  const client = connect(10, { idle_in_transaction_session_timeout: 30_000 })
+  // A plan that was made while the ledger was small would go on scanning all of it as it grows.
+  const holdsClient = connect(2, { plan_cache_mode: 'force_generic_plan', enable_seqscan: 'off', jit: 'off' })
   return {
     db: drizzle(prepareStatements(client), { casing: 'snake_case' }),
+    holdsDb: drizzle(prepareStatements(holdsClient), { casing: 'snake_case' }),
     feed: new Feed(client),
     queues,
+    board,
     async close() {
-      await Promise.all([queues.close(), client.end({ timeout: 2 })])
+      board.close()
+      await Promise.all([queues.close(), client.end({ timeout: 2 }), holdsClient.end({ timeout: 2 })])
     },
   }
 }

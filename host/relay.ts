@@ -3,7 +3,7 @@ import { request } from 'undici'
 import { hangUp, listen } from '../shared/listen.ts'
 import { readBody } from '../shared/read-body.ts'
 import type { ControlPlane } from './control-plane.ts'
-import { type ModelCall, passReply } from './pass-reply.ts'
+import { type ModelCall, ReplyPasser } from './pass-reply.ts'
 
 export interface RelayClient {
   /** Whether the harness tries again by itself when a stream breaks. If not, it gets each reply whole. */
@@ -61,6 +61,7 @@ export class Relay {
     outgoing.on('close', () => gone.abort())
 
     const call = client.onCall()
+    const passer = new ReplyPasser(outgoing, call, !client.retriesStreams)
     let wasCut = false
     try {
       for (let tries = 0; !outgoing.writableEnded; tries++) {
@@ -74,11 +75,12 @@ export class Relay {
               signal,
               dispatcher: this.#plane.agent,
             }
-            await passReply(await request(url + path, options), outgoing, call, !client.retriesStreams)
+            await passer.pass(await request(url + path, options))
           })
         } catch (error) {
-          wasCut = outgoing.headersSent
+          wasCut = passer.hasBegun
           if (wasCut) throw error
+          call.onWaiting(true)
           await this.#plane.backOff(url, tries, gone.signal)
         }
       }

@@ -27,6 +27,14 @@ export function parse<Schema extends z.ZodType>(
   throw invalidFields(code, result.error.issues.flatMap(describe))
 }
 
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
 function describe(issue: z.core.$ZodIssue): FieldError[] {
   if (issue.code !== 'unrecognized_keys') {
     return [{ field: z.core.toDotPath(issue.path), message: issue.message }]

@@ -1,4 +1,5 @@
-import { DEFAULT_PROFILE, explainNoLane, lanesServing } from './config/resolve.ts'
+import { DEFAULT_PROFILE } from './config/resolve.ts'
+import { explainNoLane, routesFor } from './config/routes.ts'
 import type { Budgets, Config } from './config/schema.ts'
 import type { DispatchRequest, Task } from './contracts/dispatch-request.ts'
 import type { Preview, SandboxMode } from './contracts/receipts.ts'
@@ -83,7 +84,7 @@ export function findMissingSetting(task: Pick<Task, 'profile' | 'lanes'>, config
   const profile = config.profiles.find(({ name }) => name === task.profile)
   if (!profile) return { resource: 'profile', message: `The profile "${task.profile}" is not in the config.` }
   const model = profile.model ?? config.model
-  if (profile.harness === 'command' || lanesServing(config, model, task.lanes).length > 0) return undefined
+  if (profile.harness === 'command' || routesFor(config, model, task.lanes).length > 0) return undefined
   return { resource: 'lane', message: explainNoLane(config, model) }
 }
 

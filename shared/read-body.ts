@@ -17,5 +17,5 @@ export async function readBody(incoming: IncomingMessage): Promise<Buffer> {
     check(bytes)
     chunks.push(chunk)
   }
-  return Buffer.concat(chunks)
+  return chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks)
 }

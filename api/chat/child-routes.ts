@@ -3,7 +3,7 @@ import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
 import { cancelChild } from '../../db/dispatches/cancel.ts'
 import { getChild, getChildRow } from '../../db/dispatches/read-children.ts'
 import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
-import { listRequests } from '../../db/ledger/read-usage.ts'
+import { listRequests } from '../../db/ledger/list-requests.ts'
 import { findPublication } from '../../db/publications/publications.ts'
 import { requestView } from '../../shared/contracts/fleet.ts'
 import { childReceipt, pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
@@ -55,7 +55,7 @@ export function childRoutes(app: App, api: ApiContext): void {
     app,
     'GET /chat/children/:id/requests',
     { summary: "The child's model requests", query: pageRequest, returns: pageOf(requestView) },
-    async ({ id, query }) => listRequests(db, (await getChildRow(db, id)).id, query),
+    async ({ id, query }) => listRequests(db, { ...query, childId: (await getChildRow(db, id)).id }),
   )
 
   route(

@@ -29,7 +29,7 @@ export async function streamReply(
       { reply },
       request,
       {
-        onChunk(_data, part) {
+        onChunk([, part]) {
           unwritten += withoutNul(part.choices?.[0]?.delta?.content ?? '')
           news.ring()
         },

@@ -1,9 +1,12 @@
 import { findKeyHolder } from '../../db/leases/find-key-holder.ts'
 import { isCurrent } from '../../db/leases/leases.ts'
 import type { LeaseRow } from '../../db/schema/index.ts'
+import { explainNoLane, type Route, routesFor } from '../../shared/config/routes.ts'
+import type { Config } from '../../shared/config/schema.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import type { ApiContext } from '../api-context.ts'
 import { matches, unauthorized } from '../http/access.ts'
+import type { CompletionRequest } from './wire.ts'
 
 /** Who a model request is charged to, and what it may use. The operator's is `{}`. */
 export interface Caller {
@@ -12,6 +15,8 @@ export interface Caller {
   reply?: { id: string; conversationId: string }
   model?: string
   lanes?: readonly string[]
+  /** It could not recover from a stream that breaks, so it sees none of a reply until that is whole. */
+  takesWholeReplies?: boolean
 }
 
 export const gatewayKey = ({ id, generation, secret }: LeaseRow): string =>
@@ -30,10 +35,34 @@ export async function identifyCaller(
   if (!holder || !matches(key, gatewayKey(holder.lease))) {
     throw unauthorized("Send a lease's key or the operator token.")
   }
-  if (!isCurrent(holder.lease, Number(generation))) {
-    throw new OxfleetError('stale_generation', "This key's lease has ended.", { status: 401 })
+  if (!isCurrent(holder.lease, Number(generation))) throw leaseHasEnded()
+  const { lease, accountId, lanes } = holder
+  const profile = api.config.profiles.find(({ name }) => name === holder.profile)
+  const model = profile?.model ?? api.config.model
+  return { lease, accountId, lanes, model, takesWholeReplies: profile?.harness === 'command' }
+}
+
+export const leaseHasEnded = () =>
+  new OxfleetError('stale_generation', "This key's lease has ended.", { status: 401 })
+
+/** Fields that choose another model or a dearer service, for which the hold would be too small. */
+const BILLED_APART =
+  'models route provider preset plugins web_search_options service_tier audio prediction best_of'.split(' ')
+
+export function allowedRoutes(config: Config, caller: Caller, request: CompletionRequest): Route[] {
+  const { model } = request
+  if (caller.model !== undefined && model !== caller.model) {
+    throw new OxfleetError('model_not_allowed', `This key may use only the model "${caller.model}".`, {
+      status: 403,
+    })
   }
-  const { lease, accountId, lanes, profile } = holder
-  const model = api.config.profiles.find(({ name }) => name === profile)?.model ?? api.config.model
-  return { lease, accountId, lanes, model }
+  const extra = caller.lease && BILLED_APART.find((field) => request[field] != null)
+  if (extra) {
+    throw new OxfleetError('field_not_allowed', `This key may not use "${extra}", which is billed apart.`, {
+      status: 403,
+    })
+  }
+  const routes = routesFor(config, model, caller.lanes)
+  if (routes.length === 0) throw new OxfleetError('no_lane', explainNoLane(config, model), { status: 404 })
+  return routes
 }

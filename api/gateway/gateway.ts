@@ -1,164 +1,214 @@
 import { randomUUID } from 'node:crypto'
-import { EnvHttpProxyAgent, request as send } from 'undici'
-import { explainNoLane, lanesServing } from '../../shared/config/resolve.ts'
-import type { Lane } from '../../shared/config/schema.ts'
-import type { RequestOutcome } from '../../shared/contracts/fleet.ts'
-import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
-import { clip } from '../../shared/text.ts'
+import type { NewRequest } from '../../db/ledger/holds.ts'
+import type { Route } from '../../shared/config/routes.ts'
+import type { Ticket } from '../../shared/lanes/budget.ts'
+import type { Report } from '../../shared/lanes/learn.ts'
 import type { ApiContext } from '../api-context.ts'
-import type { Caller } from './caller.ts'
-import { Holds } from './holds.ts'
+import { allowedRoutes, type Caller, leaseHasEnded } from './caller.ts'
+import { CHAT_LINE } from './fair-queue.ts'
+import { Holds, type Place, placeFor } from './holds.ts'
+import { Journey, LaneError } from './journey.ts'
+import { Lanes } from './lanes.ts'
 import { Meter } from './meter.ts'
-import { prepare } from './pricing.ts'
-import { type OnChunk, readStream } from './read-stream.ts'
-import { type CompletionRequest, errorMessageOf, parseJson, replyPart } from './wire.ts'
-
-const PROVIDER_SILENCE_MS = 10 * 60_000
-const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_CONNECT_TIMEOUT)$/
-
-/** Fields that choose another model or a dearer service, for which the hold would be too small. */
-const BILLED_APART =
-  'models route provider preset plugins web_search_options service_tier audio prediction best_of'.split(' ')
-
-/** A provider's refusal or failure, as opposed to one of ours. */
-export class LaneError extends OxfleetError {
-  readonly lane: string
-  readonly retryAfter: string | undefined
-
-  constructor(lane: string, status: number, message: string, retryAfter?: string) {
-    super('lane_failed', `The lane "${lane}" ${message}`, { status })
-    this.lane = lane
-    this.retryAfter = retryAfter
-  }
-}
+import { Outbound } from './outbound.ts'
+import type { Chunk } from './read-stream.ts'
+import { outOfLanes, outOfMoney } from './turn-away.ts'
+import { type Result, Upstream } from './upstream.ts'
+import type { CompletionRequest } from './wire.ts'
 
 export interface Listener {
-  /** The provider has accepted the request. */
-  onStart?(lane: string): void
-  onChunk: OnChunk
+  /** The request is waiting for a lane or for money. */
+  onHeld?(): void
+  /** A provider is working on it, though another may yet take over. */
+  onAccepted?(): void
+  onChunk(chunk: Chunk, lane: string): void
 }
 
-/** Carries every model request: picks its lane, holds its worst case, and records what it used. */
+/** One request on its way. */
+interface Call {
+  caller: Caller
+  outbound: Outbound
+  journey: Journey
+  place: Place
+  listener: Listener
+  signal: AbortSignal
+  arrivedAt: number
+  /** Once the caller has seen part of one lane's reply, no other can take over. */
+  hasBegun: boolean
+}
+
+const REMEMBERED_CALLERS = 10_000
+
+/** Carries every model request: finds it a lane, holds its worst case, records each try, and moves on from those that fail. */
 export class Gateway {
   readonly #api: ApiContext
-  readonly #keys: ReadonlyMap<string, string>
+  readonly #lanes: Lanes
   readonly #holds: Holds
-  readonly #agent = new EnvHttpProxyAgent({
-    noProxy: `localhost,127.0.0.1,[::1],${process.env.no_proxy ?? process.env.NO_PROXY ?? ''}`,
-    headersTimeout: PROVIDER_SILENCE_MS,
-    bodyTimeout: PROVIDER_SILENCE_MS,
-  })
+  readonly #upstream: Upstream
+  /** The route that last served each child and conversation. */
+  readonly #lastUsed = new Map<string, string>()
+  readonly #servedAt = new Map<string, number>()
 
   /** `keys` has each lane's provider key by the lane's name. */
   constructor(api: ApiContext, keys: ReadonlyMap<string, string>) {
     this.#api = api
-    this.#keys = keys
+    this.#lanes = new Lanes(api)
     this.#holds = new Holds(api)
+    this.#upstream = new Upstream(keys)
   }
 
-  /**
-   * Gives the provider's reply, or nothing when it was streamed to `listener`. The ledger row is settled before the
-   * last chunk is passed on or anything is thrown. Aborting `signal` hangs up on the provider.
-   */
-  async complete(caller: Caller, request: CompletionRequest, listener: Listener, signal: AbortSignal) {
-    const { lane, model } = this.#route(caller, request)
-    const prepared = prepare(request, model)
-    const { lease, reply } = caller
-    const row = {
-      id: randomUUID(),
-      conversationId: (lease ?? reply)?.conversationId,
-      messageId: reply?.id,
-      dispatchId: lease?.dispatchId,
-      childId: lease?.childId,
-      attemptId: lease?.attemptId,
-      lane: lane.name,
-      requestedModel: request.model,
-      held: prepared.worstCase,
-    }
-    await this.#holds.take(caller, row, signal)
-
-    const meter = new Meter()
-    const settle = (outcome: RequestOutcome) =>
-      this.#holds.settle(row.id, meter.settlement(outcome, model, prepared))
-    try {
-      const { body, headers } = await this.#send(lane, prepared.body, signal)
-      const isWhole = !request.stream || String(headers['content-type']).includes('json')
-      const whole = isWhole ? this.#readWhole(lane, await body.text(), meter) : undefined
-      if (whole && request.stream) throw new Error('it answered a streamed request without streaming')
-      listener.onStart?.(lane.name)
-      const withheld = isWhole ? [] : await readStream(body, (part) => meter.see(part), listener.onChunk)
-      await settle('succeeded')
-      for (const chunk of withheld) listener.onChunk(...chunk)
-      return whole
-    } catch (error) {
-      const neverSent = NEVER_SENT.test(codeOf(error) ?? '')
-      await settle(
-        error instanceof LaneError || neverSent ? 'refused' : signal.aborted ? 'cancelled' : 'broken',
-      )
-      if (error instanceof LaneError || signal.aborted) throw error
-      const what = neverSent ? 'cannot be reached' : 'broke off'
-      throw new LaneError(lane.name, 502, `${what}: ${this.#quote(lane, messageOf(error))}`)
-    }
+  start(): Promise<void> {
+    return this.#lanes.start()
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.#holds.stop(), this.#agent.destroy()])
+    await Promise.all([this.#lanes.stop(), this.#holds.stop(), this.#upstream.stop()])
   }
 
-  #route(caller: Caller, request: CompletionRequest) {
-    const { model } = request
-    const { config } = this.#api
-    if (caller.model !== undefined && model !== caller.model) {
-      throw new OxfleetError('model_not_allowed', `This key may use only the model "${caller.model}".`, {
-        status: 403,
-      })
-    }
-    const extra = caller.lease && BILLED_APART.find((field) => request[field] != null)
-    if (extra) {
-      throw new OxfleetError('field_not_allowed', `This key may not use "${extra}", which is billed apart.`, {
-        status: 403,
-      })
-    }
-    const [first] = lanesServing(config, model, caller.lanes)
-    if (!first) throw new OxfleetError('no_lane', explainNoLane(config, model), { status: 404 })
-    return first
-  }
-
-  async #send(lane: Lane, body: string, signal: AbortSignal) {
-    const key = this.#keys.get(lane.name)
-    const url = new URL(lane.baseUrl)
-    url.pathname = url.pathname.replace(/\/*$/, '/chat/completions')
-    const response = await send(url, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
-      body,
-      signal,
-      dispatcher: this.#agent,
-    })
-    const { statusCode, headers } = response
-    if (statusCode === 200) return response
-    const said = this.#quote(lane, errorMessageOf(await response.body.text().catch(() => '')))
-    const status = statusCode >= 400 && statusCode < 600 ? statusCode : 502
-    throw new LaneError(
-      lane.name,
-      status,
-      `answered ${statusCode}: ${said}`,
-      headers['retry-after']?.toString(),
+  /**
+   * Gives the lane that served the request, and its reply unless that was streamed to `listener`. Each ledger row is
+   * settled before the last chunk is passed on or anything is thrown. Aborting `signal` hangs up on the provider.
+   */
+  async complete(caller: Caller, request: CompletionRequest, listener: Listener, signal: AbortSignal) {
+    const { config, store } = this.#api
+    const callerId = caller.lease?.childId ?? caller.reply?.conversationId ?? ''
+    const journey = new Journey(
+      allowedRoutes(config, caller, request),
+      request.model,
+      this.#lastUsed.get(callerId),
     )
+    const parts = {
+      caller,
+      listener,
+      signal,
+      journey,
+      outbound: new Outbound(request),
+      place: placeFor(caller),
+    }
+    const call: Call = { ...parts, arrivedAt: store.board.now(), hasBegun: false }
+    for (;;) {
+      listener.onHeld?.()
+      const { ticket, id } = await this.#clear(call).finally(() => this.#holds.leave(call.place))
+      const { route } = ticket
+      const result = await this.#try(call, ticket, id)
+      if (result.outcome === 'cancelled') throw signal.reason
+      if (result.outcome === 'succeeded') {
+        this.#remember(callerId, route)
+        if (typeof result.reply === 'string') return { lane: route.lane.name, whole: result.reply }
+        for (const chunk of result.reply) listener.onChunk(chunk, route.lane.name)
+        return { lane: route.lane.name, whole: undefined }
+      }
+      if (call.hasBegun || result.failure.fault === 'bad_request') throw new LaneError(route, result)
+      journey.fail(route, result, store.board.now(), this.#servedAt.get(route.key) ?? 0)
+    }
   }
 
-  /** Some providers refuse with 200 and an error. With no choices and no usage, nothing was generated. */
-  #readWhole(lane: Lane, text: string, meter: Meter): string {
-    const part = replyPart.safeParse(parseJson(text)).data
-    if (part) meter.see(part)
-    if (part?.choices?.length && !part.error) return text
-    if (!part?.error || part.usage || part.choices?.length) throw new Error(errorMessageOf(text))
-    throw new LaneError(lane.name, 502, `answered: ${this.#quote(lane, errorMessageOf(text))}`)
+  /** Waits until the request has a ticket and a hold at one and the same time. */
+  async #clear(call: Call): Promise<{ ticket: Ticket; id: string }> {
+    const { caller, outbound, journey, place, signal } = call
+    for (;;) {
+      const { ticket, passedOver } = await this.#awaitTicket(call)
+      const { route } = ticket
+      const row = { ...describe(call, route), ...journey.moveTo(route, passedOver) }
+      const amount = outbound.worstCaseOn(route)
+      const giveBack = () => this.#lanes.report(ticket, { kind: 'unused' })
+      const { kind, spentAccountId } = await this.#holds.take(place, row, amount).catch((error) => {
+        giveBack()
+        throw error
+      })
+      if (kind === 'fits') return { ticket, id: row.id }
+
+      // A ticket is for now. Kept through a wait for money, it would idle its lane and later overrun it.
+      giveBack()
+      journey.isOwedTurn = true
+      if (kind === 'stale' && caller.lease) throw leaseHasEnded()
+      if (spentAccountId === null) await this.#holds.waitForRoom(place, signal)
+      else
+        journey.giveUp((other) => outbound.worstCaseOn(other) >= amount, {
+          accountId: spentAccountId,
+          amount,
+        })
+    }
   }
 
-  /** Providers like to repeat a key that they refuse, and this text goes to harnesses. */
-  #quote(lane: Lane, said: string): string {
-    const key = this.#keys.get(lane.name)
-    return clip(key ? said.replaceAll(key, '[key]') : said, 2000)
+  async #awaitTicket({ caller, outbound, journey, arrivedAt, signal }: Call) {
+    const { routes, notBefore, obstacle, isOwedTurn: isFirst } = journey
+    const line = caller.lease?.dispatchId ?? (caller.reply ? CHAT_LINE : 'direct')
+    const want = {
+      routes,
+      notBefore,
+      arrivedAt,
+      line,
+      isFirst,
+      size: outbound.size,
+      isAttended: !caller.lease,
+    }
+    const answer = routes.length > 0 ? await this.#lanes.acquire(want, signal) : undefined
+    if (answer?.kind === 'go') return answer
+    if (obstacle instanceof LaneError) throw obstacle
+    if (obstacle) throw await outOfMoney(this.#api, caller, obstacle, signal)
+    throw await outOfLanes(this.#api, caller, answer?.outages ?? [], signal)
   }
+
+  async #try(call: Call, ticket: Ticket, id: string): Promise<Result> {
+    const { caller, outbound, listener, signal } = call
+    const { route } = ticket
+    if (signal.aborted) {
+      this.#lanes.report(ticket, { kind: 'unused' })
+      await this.#holds.settle({ id, outcome: 'cancelled', cost: 0, estimated: false })
+      return { outcome: 'cancelled' }
+    }
+    const meter = new Meter()
+    const onText = (chunk: Chunk) => {
+      call.hasBegun = true
+      listener.onChunk(chunk, route.lane.name)
+    }
+    const result = await this.#upstream.send(
+      route,
+      outbound,
+      {
+        meter,
+        onText: caller.takesWholeReplies ? undefined : onText,
+        onAccepted: (readings) => {
+          this.#lanes.report(ticket, { kind: 'accepted', readings })
+          listener.onAccepted?.()
+        },
+      },
+      signal,
+    )
+    this.#lanes.report(ticket, reportOn(result, meter))
+    const fault = 'failure' in result ? result.failure.fault : undefined
+    await this.#holds.settle({ id, fault, ...meter.settlement(result.outcome, route, outbound) })
+    return result
+  }
+
+  #remember(callerId: string, { key }: Route): void {
+    this.#servedAt.set(key, this.#api.store.board.now())
+    this.#lastUsed.delete(callerId)
+    if (callerId) this.#lastUsed.set(callerId, key)
+    const [oldest] = this.#lastUsed.keys()
+    if (oldest && this.#lastUsed.size > REMEMBERED_CALLERS) this.#lastUsed.delete(oldest)
+  }
+}
+
+function describe({ caller: { lease, reply }, outbound }: Call, route: Route): NewRequest {
+  return {
+    id: randomUUID(),
+    conversationId: (lease ?? reply)?.conversationId,
+    messageId: reply?.id,
+    dispatchId: lease?.dispatchId,
+    childId: lease?.childId,
+    attemptId: lease?.attemptId,
+    lane: route.lane.name,
+    requestedModel: outbound.request.model,
+    routedModel: route.name,
+  }
+}
+
+function reportOn(result: Result, meter: Meter): Report {
+  if (result.outcome === 'succeeded') return { kind: 'served', tokens: meter.tokens }
+  if (result.outcome === 'cancelled' || ['bad_request', 'too_large'].includes(result.failure.fault)) {
+    return { kind: 'dropped' }
+  }
+  return { kind: 'failed', failure: result.failure, readings: result.readings }
 }

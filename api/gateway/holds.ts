@@ -1,75 +1,127 @@
-import { change } from '../../db/change.ts'
-import { askToStop, getLease } from '../../db/leases/leases.ts'
-import { hold, RENEW_MS, renewHolds, type Settlement, settle } from '../../db/ledger/holds.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { type Claim, type HoldAnswer, hold, type NewRequest, openDay } from '../../db/ledger/holds.ts'
+import { RENEW_MS, renewHolds, type Settlement, settle } from '../../db/ledger/settle.ts'
 import { warnOf } from '../../shared/log.ts'
 import { toNanos } from '../../shared/money.ts'
-import { atMost, backoffMs, every, pause, type Stoppable } from '../../shared/timing.ts'
+import { Pump } from '../../shared/pump.ts'
+import { every, type Stoppable, unlessAborted, utcDate } from '../../shared/timing.ts'
 import type { ApiContext } from '../api-context.ts'
 import type { Caller } from './caller.ts'
 
-/** How long a harness that has met a ceiling is kept waiting, so that its host stops it before it sees an error. */
-const STOP_MS = 15_000
+/** A request's place in the line for money. It keeps it while it goes back to the lanes for a fresh ticket. */
+export interface Place extends Claim {
+  asker?: { resolve(answer: HoldAnswer): void; reject(error: unknown): void }
+}
 
-/** The money that this API instance has on hold. */
+/** What other instances settle is not announced, so it is looked for this often. */
+const LOOK_AGAIN_MS = 100
+/** A reply is not kept from its caller for longer than this because Postgres is away. */
+const SETTLE_PATIENCE_MS = 2000
+
+export const placeFor = ({ accountId, lease }: Caller): Place => ({
+  accountId,
+  leaseId: lease?.id,
+  amount: 0,
+  request: undefined,
+})
+
+/** The money that this API instance has on hold. Whatever is asked for during one write goes into the next. */
 export class Holds {
   readonly #api: ApiContext
-  /** Each open request, with its settlement once that is known but not yet stored. */
-  readonly #open = new Map<string, Settlement | undefined>()
-  readonly #upkeep: Stoppable
+  readonly #line = new Set<Place>()
+  readonly #open = new Set<string>()
+  /** Each settlement that is not stored yet, and the function that tells its request that it is. */
+  readonly #unstored = new Map<Settlement, () => void>()
+  readonly #holding: Pump
+  readonly #settling: Pump
+  readonly #renewing: Stoppable
+  #openedDay = ''
 
   constructor(api: ApiContext) {
+    const { log, store } = api
     this.#api = api
-    this.#upkeep = every(RENEW_MS, () => this.#keepUp(), warnOf(api.log, 'holds could not be renewed'))
+    this.#holding = new Pump(() => this.#holdAll(), warnOf(log, 'money could not be held'))
+    this.#settling = new Pump(() => this.#settleAll(), warnOf(log, 'requests could not be settled yet'))
+    const renew = () => renewHolds(store.db, [...this.#open])
+    this.#renewing = every(RENEW_MS, renew, warnOf(log, 'holds could not be renewed'))
   }
 
-  /** Resolves once the request's worst case is durably held. Throws `cost_ceiling` when it never can be. */
-  async take(caller: Caller, request: Parameters<typeof hold>[1], signal: AbortSignal): Promise<void> {
+  /** When the answer is `fits`, the amount is durably held and the request must be settled. */
+  take(place: Place, request: NewRequest, amount: number): Promise<HoldAnswer> {
+    return this.#ask(Object.assign(place, { request, amount }))
+  }
+
+  /** Resolves when other requests' holds no longer keep this one out. */
+  async waitForRoom(place: Place, signal: AbortSignal): Promise<void> {
+    await unlessAborted(this.#ask(place), signal)
+  }
+
+  leave(place: Place): void {
+    this.#line.delete(place)
+  }
+
+  settle(settlement: Settlement): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, SETTLE_PATIENCE_MS)
+      this.#unstored.set(settlement, () => {
+        clearTimeout(timer)
+        resolve()
+      })
+      this.#settling.run()
+    })
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.#holding.stop(), this.#settling.stop(), this.#renewing.stop()])
+  }
+
+  #ask(place: Place): Promise<HoldAnswer> {
+    return new Promise((resolve, reject) => {
+      place.asker = { resolve, reject }
+      this.#line.add(place)
+      this.#holding.run()
+    })
+  }
+
+  async #holdAll(): Promise<void> {
+    const asked = [...this.#line].map((place) => ({ ...place, place }))
+    if (!asked.some(({ asker }) => asker)) return
+    const answers = await this.#write(asked).catch((error) => {
+      for (const { asker } of asked) asker?.reject(error)
+      throw error
+    })
+    for (const [index, { place, request, asker }] of asked.entries()) {
+      const answer = answers[index]
+      if (!asker || !answer) continue
+      if (!request && answer.kind === 'wait') {
+        this.#holding.run(LOOK_AGAIN_MS)
+        continue
+      }
+      Object.assign(place, { request: undefined, asker: undefined })
+      if (request && answer.kind !== 'wait') this.#line.delete(place)
+      if (request && answer.kind === 'fits') this.#open.add(request.id)
+      asker.resolve(answer)
+    }
+  }
+
+  async #write(claims: readonly Claim[]): Promise<HoldAnswer[]> {
     const { store, config } = this.#api
-    const limits = { accountId: caller.accountId, dailyCeiling: toNanos(config.budgets.dailyCostUsd) }
-    for (let tries = 0; ; tries++) {
-      signal.throwIfAborted()
-      const answer = await hold(store.db, request, { ...limits, now: new Date() })
-      if (answer.kind === 'held') return void this.#open.set(request.id, undefined)
-      if (answer.kind === 'ceiling') return this.#refuse(caller, answer.isDaily, signal)
-      await pause(backoffMs(tries, 20, 500), signal)
+    const day = { id: utcDate(Date.now()), ceiling: toNanos(config.budgets.dailyCostUsd) }
+    if (day.id !== this.#openedDay) await openDay(store.db, day)
+    this.#openedDay = day.id
+    return hold(store.holdsDb, claims, day)
+  }
+
+  async #settleAll(): Promise<void> {
+    const batch = new Map(this.#unstored)
+    await settle(this.#api.store.holdsDb, [...batch.keys()]).catch((error) => {
+      this.#settling.run(1000)
+      throw error
+    })
+    for (const [settlement, onStored] of batch) {
+      this.#unstored.delete(settlement)
+      this.#open.delete(settlement.id)
+      onStored()
     }
-  }
-
-  /** A reply is not kept from its caller because Postgres is away: the settlement is stored when it is back. */
-  async settle(id: string, settlement: Settlement): Promise<void> {
-    this.#open.set(id, settlement)
-    await atMost(
-      2000,
-      this.#store(id, settlement).catch(warnOf(this.#api.log, 'a request could not be settled yet')),
-    )
-  }
-
-  stop(): Promise<void> {
-    return this.#upkeep.stop()
-  }
-
-  async #store(id: string, settlement: Settlement): Promise<void> {
-    await settle(this.#api.store.db, id, settlement)
-    this.#open.delete(id)
-  }
-
-  async #keepUp(): Promise<void> {
-    await renewHolds(this.#api.store.db, [...this.#open.keys()])
-    for (const [id, settlement] of this.#open) if (settlement) await this.#store(id, settlement)
-  }
-
-  async #refuse({ lease }: Caller, isDaily: boolean, signal: AbortSignal): Promise<never> {
-    if (lease) {
-      await change(this.#api.store, [lease.conversationId], async (change) =>
-        askToStop(change, await getLease(change.tx, lease.id), 'cost_ceiling'),
-      )
-      await pause(STOP_MS, signal)
-    }
-    // No figures: OpenCode retries any error whose text holds a number such as 429 or 500.
-    const ceiling = isDaily
-      ? "the fleet's ceiling for today (budgets.dailyCostUsd)"
-      : "the dispatch's cost ceiling"
-    throw new OxfleetError('cost_ceiling', `This request could pass ${ceiling}.`, { status: 402 })
+    if (this.#line.size > 0) this.#holding.run()
   }
 }

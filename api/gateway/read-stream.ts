@@ -1,46 +1,51 @@
+import { StringDecoder } from 'node:string_decoder'
 import { createParser } from 'eventsource-parser'
-import { errorMessageOf, parseJson, type ReplyPart, replyPart } from './wire.ts'
+import { parseJson } from '../../shared/parse.ts'
+import { carriesError, type ReplyPart, replyPart } from './wire.ts'
 
-export type OnChunk = (data: string, part: ReplyPart) => void
+export type Chunk = [data: string, part: ReplyPart]
 
-const MAX_REPLY_CHARACTERS = 64 * 1024 * 1024
+const MAX_REPLY_BYTES = 64 * 1024 * 1024
+
+/** An error that a provider sent in place of a reply, or in the middle of one. Its message is the provider's JSON. */
+export class ErrorInReply extends Error {}
+
+const saysSomething = ({ choices }: ReplyPart) =>
+  choices?.some(({ delta }) => delta?.content || delta?.reasoning || delta?.reasoning_content)
 
 /**
- * Passes a provider's text on as it comes, and returns the chunks that must wait until the reply is known to be
- * whole: a harness runs a tool call on sight, and would run it again when it retries a stream that broke.
+ * Passes a provider's text to `forward` as it comes, and returns the chunks that must wait until the reply is known
+ * to be whole: a harness runs a tool call on sight, and would run it again when it retries a stream that broke.
+ * Nothing is passed on before the first words, so until then another lane can still take the request.
  * Throws when the stream carries an error or ends without a finish reason.
  */
 export async function readStream(
   body: AsyncIterable<Uint8Array>,
   see: (part: ReplyPart) => void,
-  forward: OnChunk,
-): Promise<Parameters<OnChunk>[]> {
-  const withheld: Parameters<OnChunk>[] = []
-  let finished = false
-  let characters = 0
+  forward: ((chunk: Chunk) => void) | undefined,
+): Promise<Chunk[]> {
+  const withheld: Chunk[] = []
+  let [isFinished, callsTool, bytes] = [false, false, 0]
   const parser = createParser({
     onEvent({ data }) {
-      const part = replyPart.safeParse(parseJson(data)).data
+      const part = data === '[DONE]' ? undefined : replyPart.safeParse(parseJson(data)).data
       if (!part) return
       see(part)
-      const choices = part.choices ?? []
-      if (part.error || choices.some((choice) => choice.finish_reason === 'error')) {
-        throw new Error(errorMessageOf(data))
-      }
-      finished ||= choices.some((choice) => choice.finish_reason)
-      const callsTool = choices.some((choice) => choice.delta?.tool_calls?.length)
-      if (finished || callsTool || withheld.length > 0) withheld.push([data, part])
-      else forward(data, part)
+      if (carriesError(part)) throw new ErrorInReply(data)
+      isFinished ||= part.choices?.some((choice) => choice.finish_reason) ?? false
+      callsTool ||= part.choices?.some((choice) => choice.delta?.tool_calls?.length) ?? false
+      withheld.push([data, part])
+      if (forward && !isFinished && !callsTool && saysSomething(part)) withheld.splice(0).forEach(forward)
     },
   })
-  const decoder = new TextDecoder()
-  for await (const bytes of body) {
-    characters += bytes.length
-    if (characters > MAX_REPLY_CHARACTERS) throw new Error('the reply is too long')
-    parser.feed(decoder.decode(bytes, { stream: true }))
+  const decoder = new StringDecoder()
+  for await (const piece of body) {
+    bytes += piece.length
+    if (bytes > MAX_REPLY_BYTES) throw new Error('the reply is too long')
+    parser.feed(decoder.write(piece))
   }
   // The last event of a stream sometimes lacks its blank line.
   parser.feed('\n\n')
-  if (!finished) throw new Error('the reply ended before it was complete')
+  if (!isFinished) throw new Error('the reply ended before it was complete')
   return withheld
 }

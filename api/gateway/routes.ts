@@ -1,13 +1,16 @@
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
-import { servedModels } from '../../shared/config/resolve.ts'
+import { servedModels } from '../../shared/config/routes.ts'
 import { LANE_HEADER } from '../../shared/contracts/host-protocol.ts'
 import { parse } from '../../shared/parse.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { bearerOf } from '../http/access.ts'
-import { openAiError, toOxfleetError } from '../http/problems.ts'
+import { toOxfleetError } from '../http/problems.ts'
 import { readJson, route } from '../http/route.ts'
 import { identifyCaller } from './caller.ts'
-import { type Gateway, LaneError, type Listener } from './gateway.ts'
+import type { Gateway } from './gateway.ts'
+import { LaneError } from './journey.ts'
+import { Reply } from './reply.ts'
+import { LanesExhausted } from './turn-away.ts'
 import { completionRequest } from './wire.ts'
 
 export function gatewayRoutes(app: App, api: ApiContext, gateway: Gateway, operatorToken: string): void {
@@ -33,42 +36,27 @@ export function gatewayRoutes(app: App, api: ApiContext, gateway: Gateway, opera
       const caller = await identifyCaller(api, bearerOf(c), operatorToken)
       const request = parse(completionRequest, await readJson(c), 'invalid_request')
       const { outgoing } = c.env
-      const { signal } = c.req.raw
-      const emit = (data: string) => outgoing.write(`data: ${data.replaceAll('\n', ' ')}\n\n`)
-      const listener: Listener = {
-        onStart(lane) {
-          c.header(LANE_HEADER, lane)
-          if (!request.stream) return
-          outgoing.writeHead(200, {
-            'content-type': 'text/event-stream',
-            'cache-control': 'no-cache',
-            [LANE_HEADER]: lane,
-          })
-          outgoing.flushHeaders()
-        },
-        onChunk(data, part) {
-          // The gateway always asks for usage, but a client that did not may not expect a chunk with no choices.
-          if (part.choices?.length || request.stream_options?.include_usage) emit(data)
-        },
-      }
-
+      const gone = new AbortController()
+      if (outgoing.destroyed) gone.abort()
+      outgoing.once('close', () => outgoing.writableEnded || gone.abort())
+      const reply = new Reply(outgoing, request, caller.lease !== undefined)
       try {
-        const whole = await gateway.complete(caller, request, listener, signal)
-        if (whole !== undefined) return c.body(whole, 200, { 'content-type': 'application/json' })
-        emit('[DONE]')
+        const { lane, whole } = await gateway.complete(caller, request, reply, gone.signal)
+        reply.end(lane, whole)
       } catch (error) {
-        if (!outgoing.headersSent && !signal.aborted) {
+        if (gone.signal.aborted) return RESPONSE_ALREADY_SENT
+        if (outgoing.headersSent) reply.fail(toOxfleetError(error, api.log))
+        else {
           if (error instanceof LaneError) c.header(LANE_HEADER, error.lane)
-          if (error instanceof LaneError && error.retryAfter) c.header('retry-after', error.retryAfter)
+          if (error instanceof LanesExhausted) c.header('retry-after', secondsUntil(error.retryAt))
           throw error
         }
-        // The numeric code is what makes OpenCode try again. A clean end would make it loop.
-        if (!signal.aborted) {
-          emit(JSON.stringify({ error: { ...openAiError(toOxfleetError(error, api.log)).error, code: 502 } }))
-        }
+      } finally {
+        reply.close()
       }
-      outgoing.end()
       return RESPONSE_ALREADY_SENT
     },
   )
 }
+
+const secondsUntil = (time: number): string => String(Math.max(1, Math.ceil((time - Date.now()) / 1000)))

@@ -15,7 +15,9 @@ export const completionRequest = z.looseObject({
 })
 export type CompletionRequest = z.infer<typeof completionRequest>
 
-const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.nullish().catch(undefined)
+export const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.nullish().catch(undefined)
+
+const dollars = z.number().min(0).max(10_000)
 
 const usage = z.object({
   prompt_tokens: tokenCount,
@@ -23,17 +25,28 @@ const usage = z.object({
   prompt_tokens_details: lenient(z.object({ cached_tokens: lenient(tokenCount) })),
   completion_tokens_details: lenient(z.object({ reasoning_tokens: lenient(tokenCount) })),
   /** OpenRouter's own bill, in dollars. */
-  cost: lenient(z.number().min(0).max(10_000)),
+  cost: lenient(dollars),
 })
 export type ProviderUsage = z.infer<typeof usage>
 
-const words = lenient(z.object({ content: lenient(z.string()), tool_calls: lenient(z.array(z.unknown())) }))
+const text = lenient(z.string())
+const words = lenient(
+  z.object({
+    content: text,
+    reasoning: text,
+    reasoning_content: text,
+    tool_calls: lenient(z.array(z.unknown())),
+  }),
+)
 
 /** A whole reply, or one chunk of a stream. */
 export const replyPart = z.object({
   model: lenient(z.string().max(200)),
   usage: lenient(usage),
   error: z.unknown().optional(),
+  x_groq: lenient(z.object({ usage: lenient(usage), error: z.unknown().optional() })),
+  /** Zen's own bill, in a chunk of its own. */
+  cost: lenient(z.string().min(1).transform(Number).pipe(dollars)),
   choices: lenient(z.array(z.object({ delta: words, message: words, finish_reason: lenient(z.string()) }))),
 })
 export type ReplyPart = z.infer<typeof replyPart>
@@ -45,17 +58,16 @@ export const tokensOf = (given: ProviderUsage): Tokens => ({
   reasoningTokens: given.completion_tokens_details?.reasoning_tokens ?? 0,
 })
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
-}
+export const carriesError = ({ error, x_groq, choices }: ReplyPart): boolean =>
+  Boolean(error || x_groq?.error || choices?.some((choice) => choice.finish_reason === 'error'))
 
-const withMessage = z.object({ message: z.string() }).transform(({ message }) => message)
-const withError = z.object({ error: z.union([z.string(), withMessage]) }).transform(({ error }) => error)
-// Gemini wraps its error in an array, and Cerebras leaves the wrapper out.
-const anyError = z.union([withError, withMessage, z.tuple([withError]).transform(([message]) => message)])
+const blankTurn = z.object({
+  role: z.literal('assistant'),
+  content: z.union([z.literal(''), z.tuple([])]).nullish(),
+  tool_calls: z.tuple([]).nullish(),
+  function_call: z.null().optional(),
+})
 
-export const errorMessageOf = (body: string): string => anyError.safeParse(parseJson(body)).data ?? body
+/** A stream that broke leaves one in OpenCode's conversation, and strict providers refuse it. */
+export const isBlankTurn = (message: { role?: unknown } | null): boolean =>
+  message?.role === 'assistant' && blankTurn.safeParse(message).success

@@ -1,5 +1,5 @@
 import type { Packet } from '../../db/leases/read-packet.ts'
-import { lanesServing } from '../../shared/config/resolve.ts'
+import { routesFor } from '../../shared/config/routes.ts'
 import { type Config, profile as profileSchema } from '../../shared/config/schema.ts'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
 import { repositoryKey } from '../../shared/git/mirror.ts'
@@ -11,7 +11,7 @@ export function toAssignment(packet: Packet, config: Config): Assignment {
   const configured = config.profiles.find(({ name }) => name === task.profile)
   const profile = configured ?? profileSchema.parse({ name: task.profile })
   const modelName = profile.model ?? config.model
-  const [served] = lanesServing(config, modelName, task.lanes)
+  const [served] = routesFor(config, modelName, task.lanes)
   const perProcess = config.pools.find(({ name }) => name === lease.pool)?.harnessesPerProcess ?? 1
   const harness: Assignment['harness'] = profile.command
     ? { kind: 'command', command: profile.command }

@@ -78,9 +78,9 @@ function readId(id: string | undefined): string {
 
 /** Takes any content type, because `curl -d` sends the wrong one, and no body for `{}`. */
 export async function readJson(c: Context<ApiEnv>): Promise<unknown> {
-  const text = new TextDecoder().decode(await readBody(c.env.incoming))
+  const text = (await readBody(c.env.incoming)).toString().trim()
   try {
-    return text.trim() === '' ? {} : JSON.parse(text)
+    return text === '' ? {} : JSON.parse(text)
   } catch (error) {
     throw new OxfleetError('invalid_json', `The body is not JSON: ${messageOf(error)}`, { status: 400 })
   }

@@ -80,13 +80,10 @@ async function stage(defer: Defer, dataDir: string, concurrency: number): Promis
     }
     const file = {
       model: SCRIPTED_MODEL,
-      lanes: [
-        {
-          name: 'scripted',
-          baseUrl: model.baseUrl,
-          models: { [SCRIPTED_MODEL]: { inputUsdPerMTok: 0, outputUsdPerMTok: 0 } },
-        },
-      ],
+      lanes: model.lanes.map((lane) => ({
+        ...lane,
+        models: { [SCRIPTED_MODEL]: { inputUsdPerMTok: 0, outputUsdPerMTok: 0 } },
+      })),
       // Real tasks keep asking for a real model, so they are refused with advice and never reach the script.
       profiles: [{ name: 'scripted' }, { name: 'task', model: DEFAULT_MODEL }],
       budgets: { chatConcurrencyMax: Math.max(CONCURRENCY, concurrency) },
@@ -100,7 +97,8 @@ async function dispatchSample(client: Client, dataDir: string, concurrency: numb
   const repo = repositoryIn(dataDir)
   if (!existsSync(repo)) await createRepository(repo)
   say(
-    'The sample: real OpenCode harnesses, real git and real tests, with a scripted model in place of a real one.',
+    'The sample: real OpenCode harnesses, real git and real tests, with a scripted model in place of a real one.\n' +
+      'Its three lanes each throttle in their own way, so requests move between them.',
   )
   return announceAndDispatch(client, readTaskFile(samplePath('tasks.yaml'), { repo, concurrency }), say)
 }

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto'
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { z } from 'zod'
 import { hangUp, listen } from '../../shared/listen.ts'
 import { pause, type Stoppable } from '../../shared/timing.ts'
 import { nextTurn } from './script.ts'
+import { SCRIPTED_LIMITS } from './scripted-limits.ts'
 
 export const SCRIPTED_MODEL = 'scripted-demo'
 
@@ -17,12 +18,23 @@ const request = z.object({
   messages: z.array(z.looseObject({ role: z.string(), content: z.unknown().optional() })),
 })
 
-/** An OpenAI-compatible server on loopback that plays a script. No model is involved. */
-export async function startScriptedModel(): Promise<Stoppable & { baseUrl: string }> {
-  const server = createServer((incoming, outgoing) =>
-    answer(incoming, outgoing).catch(() => outgoing.destroy()),
-  )
-  return { baseUrl: `${await listen(server)}/v1`, stop: () => hangUp(server) }
+/** An OpenAI-compatible server on loopback that plays a script, with a path for each lane. No model is involved. */
+export async function startScriptedModel(): Promise<
+  Stoppable & { lanes: { name: string; baseUrl: string }[] }
+> {
+  const limits = new Map(Object.entries(SCRIPTED_LIMITS).map(([name, make]) => [name, make()]))
+  const server = createServer((incoming, outgoing) => {
+    const { status = 404, headers = {} } = limits.get(incoming.url?.split('/')[1] ?? '')?.(Date.now()) ?? {}
+    outgoing.setHeaders(new Map(Object.entries<string>(headers)))
+    if (status === 200) return void answer(incoming, outgoing).catch(() => outgoing.destroy())
+    const error = { message: `[scripted] ${STATUS_CODES[status]}` }
+    outgoing.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify({ error }))
+  })
+  const url = await listen(server)
+  return {
+    lanes: [...limits.keys()].map((name) => ({ name, baseUrl: `${url}/${name}/v1` })),
+    stop: () => hangUp(server),
+  }
 }
 
 async function answer(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {

@@ -1,10 +1,13 @@
 import type { StreamEvent } from '../../shared/contracts/events.ts'
+import { fleetUsage, laneView } from '../../shared/contracts/lanes.ts'
+import { pageOf } from '../../shared/contracts/receipts.ts'
 import { formatUsd } from '../../shared/money.ts'
 import { describeUsage } from '../../shared/summarize.ts'
 import { every } from '../../shared/timing.ts'
 import type { Client } from '../client.ts'
 import { plain, printJson } from '../terminal.ts'
 import { describeEnd } from './describe.ts'
+import { describeLaneUsage } from './describe-usage.ts'
 import { lineView, liveView, type Row } from './views.ts'
 
 export const EXIT = { completed: 0, incomplete: 1, badInput: 2, needsUser: 3 }
@@ -38,6 +41,8 @@ export async function follow(
   async function look(): Promise<void> {
     const { state, usage, costCeilingUsd } = await client.dispatch(id)
     footer = `${describeUsage(usage)} of ${formatUsd(costCeilingUsd)}`
+    // Their usage is not shown here, and need not be summed.
+    view.lanes((await client.get(`/fleet/lanes?since=${new Date().toISOString()}`, pageOf(laneView))).items)
     const endsByItself = [...rows.values()].some(({ blockedBy }) => blockedBy?.retryAt)
     // A ceiling that was just raised takes admission a moment to notice.
     blockedLooks = state === 'quota-blocked' && !endsByItself ? blockedLooks + 1 : 0
@@ -63,7 +68,9 @@ export async function follow(
 export async function report(client: Client, id: string, json: boolean | undefined): Promise<number> {
   const dispatch = await client.dispatch(id)
   const children = await client.children(id)
-  progressStream(json).write(`\n${plain(describeEnd(dispatch, children))}\n`)
+  const usage = await client.get(`/fleet/usage?dispatchId=${id}`, fleetUsage)
+  const lanes = usage.items.length > 1 ? `${describeLaneUsage(usage)}\n\n` : ''
+  progressStream(json).write(`\n${plain(lanes + describeEnd(dispatch, children))}\n`)
   if (json) printJson({ dispatch, children })
   if (dispatch.state === 'completed') return EXIT.completed
   return dispatch.state === 'quota-blocked' ? EXIT.needsUser : EXIT.incomplete

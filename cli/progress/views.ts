@@ -1,6 +1,7 @@
 import { styleText } from 'node:util'
 import { createLogUpdate } from 'log-update'
 import type { ChildFacts } from '../../shared/contracts/events.ts'
+import type { LaneView } from '../../shared/contracts/lanes.ts'
 import { STATES, type State } from '../../shared/lifecycle.ts'
 import { clip, oneLine } from '../../shared/text.ts'
 import { plain } from '../terminal.ts'
@@ -14,13 +15,24 @@ export interface Row extends ChildFacts {
 
 export interface View {
   changed(row: Row, change: Partial<ChildFacts>): void
+  lanes(lanes: readonly LaneView[]): void
   draw(rows: readonly Row[], footer: string): void
   close(): void
 }
 
 /** One line for each change that a reader of a log would care about. */
 export function lineView(out: NodeJS.WriteStream): View {
+  const lanesOut = new Set<string>()
   return {
+    lanes(lanes) {
+      for (const { name, state, problems } of lanes) {
+        const isOut = state === 'out' || state === 'probing'
+        if (isOut && !lanesOut.has(name))
+          out.write(`${'lane out'.padEnd(13)} ${plain(problems[0]?.message ?? name)}\n`)
+        if (isOut) lanesOut.add(name)
+        else if (lanesOut.delete(name)) out.write(`${'lane back'.padEnd(13)} ${name}\n`)
+      }
+    },
     changed(row, { state, publication }) {
       const isNews = state
         ? ['running', 'quota-blocked', 'failed', 'cancelled'].includes(state) ||
@@ -55,10 +67,19 @@ export function liveView(out: NodeJS.WriteStream): View {
   const update = createLogUpdate(out, { showCursor: true })
   const paint = (state: State, text: string) =>
     out.hasColors() ? styleText(LOOKS[state][1], text, { validateStream: false }) : text
+  let laneLine = ''
   return {
+    lanes(lanes) {
+      const each = lanes.map(({ name, state, lastMinute, waiting }) =>
+        [`${name} ${state}`, `${lastMinute.requests}/min`, waiting > 0 && `${waiting} waiting`]
+          .filter(Boolean)
+          .join(', '),
+      )
+      laneLine = each.join(' · ')
+    },
     changed() {},
     draw(rows, footer) {
-      const [room, columns] = [Math.max(1, (out.rows || 24) - 4), out.columns || 80]
+      const [room, columns] = [Math.max(1, (out.rows || 24) - 6), out.columns || 80]
       const shown = new Set(rows.toSorted((a, b) => LOOKS[a.state][0] - LOOKS[b.state][0]).slice(0, room))
       const width = Math.max(0, ...[...shown].map(({ taskId }) => nameOf(taskId).length))
       const lines = rows
@@ -76,7 +97,7 @@ export function liveView(out: NodeJS.WriteStream): View {
         return n > 0 ? [paint(state, `${n} ${state}`)] : []
       })
       const hidden = rows.length > room ? `and ${rows.length - room} more` : ''
-      update([...lines, hidden, [...counts, footer].filter(Boolean).join(' · ')].join('\n'))
+      update([...lines, hidden, laneLine, [...counts, footer].filter(Boolean).join(' · ')].join('\n'))
     },
     close: () => update.done(),
   }

@@ -1,8 +1,9 @@
 import { and, count, eq, inArray, isNull, ne, sql } from 'drizzle-orm'
 import { alias } from 'drizzle-orm/pg-core'
+import type { Board } from '../../shared/lanes/board.ts'
 import { WAITING_STATES } from '../../shared/lifecycle.ts'
+import { utcDate } from '../../shared/timing.ts'
 import { listReadyHosts } from '../hosts/read-hosts.ts'
-import { dayAccountId } from '../ledger/holds.ts'
 import { budgetAccounts, children, computers, dependencies, dispatches, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
@@ -35,6 +36,7 @@ export async function loadAdmissionSnapshot(
       conversationId: dispatches.conversationId,
       concurrency: dispatches.concurrency,
       sandbox: dispatches.sandbox,
+      createdAt: dispatches.createdAt,
       account: budgetAccounts,
     })
     .from(dispatches)
@@ -78,8 +80,12 @@ export async function loadAdmissionSnapshot(
         conversationId: leases.conversationId,
         pool: leases.pool,
         hostId: leases.hostId,
+        profile: children.profile,
+        lanes: children.lanes,
+        hasRunBefore: sql<boolean>`${leases.generation} > 1`,
       })
       .from(leases)
+      .innerJoin(children, eq(children.id, leases.childId))
       .where(isNull(leases.releasedAt)),
     db
       .select({ conversationId: computers.conversationId, n: count() })
@@ -90,10 +96,10 @@ export async function loadAdmissionSnapshot(
     db
       .select()
       .from(budgetAccounts)
-      .where(eq(budgetAccounts.id, dayAccountId(now))),
+      .where(eq(budgetAccounts.id, utcDate(now.getTime()))),
   ])
   return { dispatches: open, waiting, unmet, leases: live, computers: liveComputers, hosts, today }
 }
 
-export type AdmissionSnapshot = Awaited<ReturnType<typeof loadAdmissionSnapshot>>
+export type AdmissionSnapshot = Awaited<ReturnType<typeof loadAdmissionSnapshot>> & { board: Board }
 export type WaitingChild = AdmissionSnapshot['waiting'][number]

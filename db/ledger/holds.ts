@@ -1,113 +1,103 @@
-import { and, eq, inArray, lt, sql } from 'drizzle-orm'
-import type { RequestOutcome } from '../../shared/contracts/fleet.ts'
-import type { Tokens } from '../../shared/contracts/receipts.ts'
-import { ago } from '../hosts/read-hosts.ts'
-import { type AccountRow, budgetAccounts, ledger } from '../schema/index.ts'
+import { eq, sql } from 'drizzle-orm'
+import { z } from 'zod'
+import { budgetAccounts, type ledger } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
-/** An open request is renewed this often. One that misses several renewals has lost its API instance. */
-export const RENEW_MS = 3000
-export const ORPHANED_AFTER_MS = 5 * RENEW_MS
+export type NewRequest = Pick<
+  typeof ledger.$inferInsert,
+  | 'id'
+  | 'conversationId'
+  | 'messageId'
+  | 'dispatchId'
+  | 'childId'
+  | 'attemptId'
+  | 'lane'
+  | 'requestedModel'
+  | 'routedModel'
+  | 'movedFrom'
+  | 'movedBecause'
+>
 
-export const dayAccountId = (now: Date): string => now.toISOString().slice(0, 10)
-
-type NewRequest = Omit<typeof ledger.$inferInsert, 'outcome' | 'accountIds'>
-
-export type Hold =
-  | { kind: 'held' }
-  /** Only other requests' holds are in the way. */
-  | { kind: 'wait' }
-  | { kind: 'ceiling'; account: AccountRow; isDaily: boolean }
-
-const lockAccounts = (db: Db, ids: string[]) =>
-  db
-    .select()
-    .from(budgetAccounts)
-    .where(inArray(budgetAccounts.id, ids))
-    .orderBy(budgetAccounts.id)
-    .for('no key update')
-
-/** Holds a request's worst case on the day's account and its dispatch's, and opens its ledger row; or does neither. */
-export async function hold(
-  db: Db,
-  request: NewRequest,
-  limits: { accountId: string | undefined; dailyCeiling: number; now: Date },
-): Promise<Hold> {
-  const { held: amount } = request
-  if (amount === 0) {
-    await db.insert(ledger).values({ ...request, accountIds: [], outcome: 'open' })
-    return { kind: 'held' }
-  }
-  const today = dayAccountId(limits.now)
-  const accountIds = limits.accountId ? [limits.accountId, today] : [today]
-  await db
-    .insert(budgetAccounts)
-    .values({ id: today, ceiling: limits.dailyCeiling })
-    .onConflictDoUpdate({
-      target: budgetAccounts.id,
-      set: { ceiling: limits.dailyCeiling },
-      setWhere: sql`${budgetAccounts.ceiling} <> ${limits.dailyCeiling}`,
-    })
-  return db.transaction(async (tx) => {
-    const accounts = await lockAccounts(tx, accountIds)
-    const spentOut = accounts.find(({ spent, ceiling }) => spent + amount > ceiling)
-    if (spentOut) {
-      // Only a child's refusal may block other children; a chat message can be of any size.
-      if (limits.accountId) {
-        await tx.update(budgetAccounts).set({ refused: amount }).where(eq(budgetAccounts.id, spentOut.id))
-      }
-      return { kind: 'ceiling', account: spentOut, isDaily: spentOut.id === today }
-    }
-    if (accounts.some(({ spent, held, ceiling }) => spent + held + amount > ceiling)) return { kind: 'wait' }
-    await tx
-      .update(budgetAccounts)
-      .set({ held: sql`${budgetAccounts.held} + ${amount}` })
-      .where(inArray(budgetAccounts.id, accountIds))
-    await tx.insert(ledger).values({ ...request, accountIds, outcome: 'open' })
-    return { kind: 'held' }
-  })
+export interface Claim {
+  /** In nano-dollars. */
+  amount: number
+  /** Its dispatch's account. The day's is charged too. */
+  accountId: string | undefined
+  leaseId: string | undefined
+  /** Without it, the claim only keeps its place in line and asks whether it would fit. */
+  request: NewRequest | undefined
 }
 
-export interface Settlement extends Partial<Tokens> {
-  outcome: RequestOutcome
-  servedModel?: string | null
-  cost: number
-  estimated: boolean
+const holdAnswer = z.object({
+  /** `wait`: only other requests' holds are in the way. `ceiling`: it would not fit even without them. */
+  kind: z.enum(['fits', 'wait', 'ceiling', 'stale']),
+  spentAccountId: z.string().nullable(),
+})
+export type HoldAnswer = z.infer<typeof holdAnswer>
+
+/** The account of one UTC day. */
+export interface Day {
+  id: string
+  ceiling: number
 }
 
-/** Turns a hold into spend. A request is settled once, except that what really happened replaces an orphan's guess. */
-export async function settle(db: Db, id: string, settlement: Settlement): Promise<void> {
-  await db.transaction(async (tx) => {
-    const [row] = await tx
-      .select()
-      .from(ledger)
-      .where(and(eq(ledger.id, id), inArray(ledger.outcome, ['open', 'orphaned'])))
-      .for('no key update')
-    if (!row) return
-    await tx.update(ledger).set(settlement).where(eq(ledger.id, id))
-    if (row.accountIds.length === 0) return
-    await lockAccounts(tx, row.accountIds)
-    await tx
-      .update(budgetAccounts)
-      .set({
-        held: sql`${budgetAccounts.held} - ${row.outcome === 'open' ? row.held : 0}`,
-        spent: sql`${budgetAccounts.spent} + ${settlement.cost - (row.cost ?? 0)}`,
-      })
-      .where(inArray(budgetAccounts.id, row.accountIds))
-  })
+export async function openDay(db: Db, day: Day): Promise<void> {
+  await db.insert(budgetAccounts).values(day).onConflictDoUpdate({ target: budgetAccounts.id, set: day })
 }
 
-export async function renewHolds(db: Db, ids: string[]): Promise<void> {
-  if (ids.length > 0) await db.update(ledger).set({ aliveAt: sql`now()` }).where(inArray(ledger.id, ids))
+/**
+ * Answers each claim, in order, and for those that fit and have a request, holds the amount and opens the ledger row.
+ * Earlier claims count against later ones, so small requests cannot starve a large one. It is one statement because
+ * every request of the fleet waits for the day's row to be unlocked.
+ */
+export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<HoldAnswer[]> {
+  const rows = claims.map(({ amount, accountId, leaseId, request }, n) => ({
+    ...request,
+    n,
+    amount,
+    leaseId,
+    accountIds: amount === 0 ? [] : accountId ? [accountId, day.id] : [day.id],
+  }))
+  const answers = await db.execute(sql`
+    with claims as (
+      select * from json_to_recordset(${JSON.stringify(rows)}::text::json) as claim(
+        n int, amount bigint, "accountIds" text[], "leaseId" uuid, id uuid, "conversationId" uuid, "messageId" uuid,
+        "dispatchId" uuid, "childId" uuid, "attemptId" uuid, lane text, "requestedModel" text, "routedModel" text,
+        "movedFrom" text, "movedBecause" text)
+    ), accounts as (
+      select id, held, (case when id = ${day.id} then ${day.ceiling}::bigint else ceiling end) - spent as unspent
+      from budget_accounts where id = any(array(select unnest("accountIds") from claims))
+      order by id for no key update
+    ), checks as (
+      select n, accounts.id, amount > unspent as is_over,
+        held + sum(amount) filter (where amount <= unspent) over (partition by accounts.id order by n) > unspent as is_full
+      from claims join accounts on accounts.id = any("accountIds")
+    ), answers as (
+      select claims.*, spent_id, case
+        when (select state from leases where id = "leaseId") <> 'granted' then 'stale'
+        when spent_id is not null then 'ceiling'
+        when is_full then 'wait'
+        else 'fits' end as kind
+      from claims left join (
+        select n, min(id) filter (where is_over) as spent_id, bool_or(is_full) as is_full from checks group by n
+      ) verdicts using (n)
+    ), opened as (
+      insert into ledger (id, conversation_id, message_id, dispatch_id, child_id, attempt_id, account_ids, lane,
+        requested_model, routed_model, moved_from, moved_because, held, outcome)
+      select id, "conversationId", "messageId", "dispatchId", "childId", "attemptId", "accountIds", lane,
+        "requestedModel", "routedModel", "movedFrom", "movedBecause", amount, 'open'
+      from answers where kind = 'fits' and id is not null order by n
+      returning account_ids, held
+    ), raised as (
+      update budget_accounts set held = held + total
+      from (select unnest(account_ids) as id, sum(held) as total from opened group by 1) sums
+      where budget_accounts.id = sums.id
+    )
+    select kind, spent_id as "spentAccountId" from answers order by n`)
+  return answers.map((answer) => holdAnswer.parse(answer))
 }
 
-/** Nobody saw how these requests ended, so each is charged its worst case. */
-export async function settleOrphanedHolds(db: Db): Promise<void> {
-  const orphans = await db
-    .select({ id: ledger.id, held: ledger.held })
-    .from(ledger)
-    .where(and(sql`${ledger.outcome} = 'open'`, lt(ledger.aliveAt, ago(ORPHANED_AFTER_MS))))
-  for (const { id, held } of orphans) {
-    await settle(db, id, { outcome: 'orphaned', cost: held, estimated: true })
-  }
+/** Children of this account wait until it has room for `amount`. */
+export async function noteRefusal(db: Db, accountId: string, amount: number): Promise<void> {
+  await db.update(budgetAccounts).set({ refused: amount }).where(eq(budgetAccounts.id, accountId))
 }

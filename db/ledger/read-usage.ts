@@ -1,87 +1,133 @@
-import { and, count, eq, gt, inArray, type SQL, sql } from 'drizzle-orm'
+import { and, count, eq, gte, inArray, type SQL, sql } from 'drizzle-orm'
 import type { PgColumn } from 'drizzle-orm/pg-core'
-import type { RequestView } from '../../shared/contracts/fleet.ts'
-import type { Page, PageRequest, Usage } from '../../shared/contracts/receipts.ts'
+import type { FleetUsage } from '../../shared/contracts/lanes.ts'
+import type { Tokens, Usage } from '../../shared/contracts/receipts.ts'
 import { toUsd } from '../../shared/money.ts'
-import { toPage } from '../page.ts'
-import { attempts, ledger } from '../schema/index.ts'
+import { utcDate } from '../../shared/timing.ts'
+import { attempts, budgetAccounts, children, ledger } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
-const NO_TOKENS = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, reasoningTokens: 0 }
-const NO_USAGE: Usage = {
-  requests: 0,
-  costUsd: 0,
-  heldUsd: 0,
-  estimated: false,
-  raw: NO_TOKENS,
-  productive: NO_TOKENS,
-}
+type Use = 'productive' | keyof Usage['unproductive']
+
+/** What a request went on. Each has exactly one use, so the uses add up to the raw usage. */
+const use = sql<Use>`case
+  when ${ledger.outcome} in ('broken', 'orphaned') then 'brokenStreams'
+  when ${ledger.messageId} is not null then 'chat'
+  when ${ledger.attemptId} is null then 'direct'
+  when ${ledger.outcome} = 'cancelled' then 'cancelledWork'
+  when ${attempts.accepted} then 'productive'
+  when not ${attempts.accepted} or ${children.state} = 'failed' then 'failedAttempts'
+  when ${children.state} = 'cancelled' then 'cancelledWork'
+  else 'undecided' end`
 
 const total = (column: PgColumn, where: SQL = sql`true`) =>
   sql`coalesce(sum(${column}) filter (where ${where}), 0)`.mapWith(Number)
 
-const tokens = (where?: SQL) => ({
-  inputTokens: total(ledger.inputTokens, where),
-  cachedInputTokens: total(ledger.cachedInputTokens, where),
-  outputTokens: total(ledger.outputTokens, where),
-  reasoningTokens: total(ledger.reasoningTokens, where),
-})
+const after = (since: Date | undefined) => since && gte(ledger.createdAt, since)
 
-/** Sums the ledger for each of `keys`. Productive is the successful requests of attempts whose work was accepted. */
+function sumLedger(db: Db, by: PgColumn, where: SQL | undefined) {
+  return db
+    .select({
+      key: sql<string>`${by}`,
+      use,
+      requests: count(),
+      refused: sql`count(*) filter (where ${ledger.outcome} = 'refused')`.mapWith(Number),
+      moved: count(ledger.movedFrom),
+      cost: total(ledger.cost),
+      held: total(ledger.held, eq(ledger.outcome, 'open')),
+      estimated: sql<boolean>`bool_or(${ledger.estimated})`,
+      inputTokens: total(ledger.inputTokens),
+      cachedInputTokens: total(ledger.cachedInputTokens),
+      outputTokens: total(ledger.outputTokens),
+      reasoningTokens: total(ledger.reasoningTokens),
+    })
+    .from(ledger)
+    .leftJoin(attempts, eq(attempts.id, ledger.attemptId))
+    .leftJoin(children, eq(children.id, ledger.childId))
+    .where(where)
+    .groupBy(by, use)
+}
+
+type Sums = Awaited<ReturnType<typeof sumLedger>>
+
+const add = (rows: Sums, field: Exclude<keyof Sums[number], 'key' | 'use' | 'estimated'>) =>
+  rows.reduce((sum, row) => sum + row[field], 0)
+
+function toUsage(sums: Sums): Usage {
+  const spentOn = (name: Use) => sums.filter((row) => row.use === name)
+  const tokens = (rows: Sums): Tokens => ({
+    inputTokens: add(rows, 'inputTokens'),
+    cachedInputTokens: add(rows, 'cachedInputTokens'),
+    outputTokens: add(rows, 'outputTokens'),
+    reasoningTokens: add(rows, 'reasoningTokens'),
+  })
+  const share = (name: Use) => {
+    const { inputTokens, outputTokens } = tokens(spentOn(name))
+    return { inputTokens, outputTokens, costUsd: toUsd(add(spentOn(name), 'cost')) }
+  }
+  return {
+    requests: add(sums, 'requests'),
+    costUsd: toUsd(add(sums, 'cost')),
+    heldUsd: toUsd(add(sums, 'held')),
+    estimated: sums.some(({ estimated }) => estimated),
+    raw: tokens(sums),
+    productive: tokens(spentOn('productive')),
+    unproductive: {
+      failedAttempts: share('failedAttempts'),
+      cancelledWork: share('cancelledWork'),
+      brokenStreams: share('brokenStreams'),
+      chat: share('chat'),
+      direct: share('direct'),
+      undecided: share('undecided'),
+    },
+  }
+}
+
+function byKey(sums: Sums): Map<string, Sums> {
+  const groups = new Map<string, Sums>()
+  for (const row of sums) groups.set(row.key, [...(groups.get(row.key) ?? []), row])
+  return groups
+}
+
+/** Sums the ledger for each of `keys`. */
 export async function readUsage(
   db: Db,
   by: 'dispatchId' | 'childId' | 'messageId' | 'lane',
   keys: string[],
+  since?: Date,
 ): Promise<(key: string) => Usage> {
-  const rows = await db
-    .select({
-      key: ledger[by],
-      requests: count(),
-      costUsd: total(ledger.cost),
-      heldUsd: total(ledger.held, eq(ledger.outcome, 'open')),
-      estimated: sql<boolean>`bool_or(${ledger.estimated})`,
-      raw: tokens(),
-      productive: tokens(sql`${attempts.accepted} and ${ledger.outcome} = 'succeeded'`),
-    })
-    .from(ledger)
-    .leftJoin(attempts, eq(attempts.id, ledger.attemptId))
-    .where(inArray(ledger[by], keys))
-    .groupBy(ledger[by])
-  const sums = new Map(
-    rows.map(({ key, ...sum }) => [
-      key,
-      { ...sum, costUsd: toUsd(sum.costUsd), heldUsd: toUsd(sum.heldUsd) },
-    ]),
-  )
-  return (key) => sums.get(key) ?? NO_USAGE
+  const groups = byKey(await sumLedger(db, ledger[by], and(inArray(ledger[by], keys), after(since))))
+  return (key) => toUsage(groups.get(key) ?? [])
 }
 
-export async function listRequests(db: Db, childId: string, page: PageRequest): Promise<Page<RequestView>> {
-  const rows = await db
-    .select({ row: ledger, attempt: attempts.number })
-    .from(ledger)
-    .leftJoin(attempts, eq(attempts.id, ledger.attemptId))
-    .where(and(eq(ledger.childId, childId), gt(ledger.serial, page.cursor ?? 0)))
-    .orderBy(ledger.serial)
-    .limit(page.limit + 1)
-  return toPage(
-    rows,
-    page,
-    ({ row }) => row.serial,
-    ({ row, attempt }) => ({
-      id: row.id,
-      attempt,
-      lane: row.lane,
-      requestedModel: row.requestedModel,
-      servedModel: row.servedModel,
-      outcome: row.outcome,
-      inputTokens: row.inputTokens,
-      cachedInputTokens: row.cachedInputTokens,
-      outputTokens: row.outputTokens,
-      reasoningTokens: row.reasoningTokens,
-      costUsd: row.cost === null ? null : toUsd(row.cost),
-      estimated: row.estimated,
-      createdAt: row.createdAt.toISOString(),
-    }),
-  )
+/** It covers lanes that are no longer configured too. */
+export async function readFleetUsage(
+  db: Db,
+  { since, dispatchId }: { since?: Date; dispatchId?: string },
+  now: number,
+  costCeilingUsd: number,
+) {
+  const [sums, [today]] = await Promise.all([
+    sumLedger(db, ledger.lane, and(after(since), dispatchId ? eq(ledger.dispatchId, dispatchId) : undefined)),
+    db
+      .select()
+      .from(budgetAccounts)
+      .where(eq(budgetAccounts.id, utcDate(now))),
+  ])
+  const items = [...byKey(sums)].map(([lane, rows]) => ({
+    lane,
+    usage: toUsage(rows),
+    refused: add(rows, 'refused'),
+    movedHere: add(rows, 'moved'),
+  }))
+  return {
+    items: items.toSorted((a, b) => a.lane.localeCompare(b.lane)),
+    next: null,
+    total: toUsage(sums),
+    today: { costCeilingUsd, costUsd: toUsd(today?.spent ?? 0), heldUsd: toUsd(today?.held ?? 0) },
+  } satisfies FleetUsage
+}
+
+export function countRequestsToday(db: Db, lane: string, now: number): Promise<number> {
+  return db.$count(ledger, and(eq(ledger.lane, lane), after(new Date(utcDate(now)))))
 }

@@ -1,9 +1,10 @@
 import { sql } from 'drizzle-orm'
 import { boolean, index, integer, pgTable, text, uuid } from 'drizzle-orm/pg-core'
-import type { RequestOutcome } from '../../shared/contracts/fleet.ts'
+import type { MoveReason, RequestOutcome } from '../../shared/contracts/fleet.ts'
+import type { Fault } from '../../shared/contracts/lanes.ts'
 import { createdAt, serial, wide } from './columns.ts'
 
-/** One row per upstream request, written with its hold before the request leaves. Money is in nano-dollars. */
+/** One row per try at a provider, written with its hold before the request leaves. Money is in nano-dollars. */
 export const ledger = pgTable(
   'ledger',
   {
@@ -17,8 +18,12 @@ export const ledger = pgTable(
     accountIds: text().array().notNull(),
     lane: text().notNull(),
     requestedModel: text().notNull(),
+    routedModel: text(),
     servedModel: text(),
     outcome: text().$type<RequestOutcome>().notNull(),
+    fault: text().$type<Fault>(),
+    movedFrom: text(),
+    movedBecause: text().$type<MoveReason>(),
     inputTokens: integer(),
     cachedInputTokens: integer(),
     outputTokens: integer(),
@@ -31,6 +36,8 @@ export const ledger = pgTable(
     createdAt: createdAt(),
   },
   (t) => [
+    index('ledger_in_order').on(t.serial),
+    index('ledger_by_time').on(t.createdAt),
     index('ledger_by_dispatch').on(t.dispatchId),
     index('ledger_by_child').on(t.childId, t.serial),
     index('ledger_by_message').on(t.messageId).where(sql`${t.messageId} is not null`),

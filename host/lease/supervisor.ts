@@ -54,7 +54,7 @@ export class Supervisor {
       const watch = this.#watchdog.watchModelCall()
       pacer.onModelCall()
       return {
-        onAnswer: watch.onAnswer,
+        onWaiting: watch.onWaiting,
         beforeTools: () => pacer.beforeStep(),
         onEnd: (wasCut) => {
           this.wasCutOff = wasCut

@@ -12,9 +12,8 @@ export class Watchdog {
   workedMs: number
   readonly #timeouts: Assignment['timeouts']
   readonly #commands = new Set<string>()
+  readonly #modelCalls = new Set<{ isWaiting: boolean }>()
   #silentMs = 0
-  #modelCalls = 0
-  #unanswered = 0
 
   constructor(timeouts: Assignment['timeouts'], workedMs: number) {
     this.#timeouts = timeouts
@@ -28,21 +27,17 @@ export class Watchdog {
     else this.#commands.delete(event.data.callId)
   }
 
-  /** Waiting for the gateway is not working time, and no part of a model call is silence. */
-  watchModelCall(): { onAnswer(): void; onEnd(): void } {
+  /** Waiting for the gateway or a lane is not working time, and no part of a model call is silence. */
+  watchModelCall(): { onWaiting(isWaiting: boolean): void; onEnd(): void } {
+    const call = { isWaiting: true }
     this.#commands.clear()
-    this.#modelCalls += 1
-    this.#unanswered += 1
-    let isAnswered = false
-    const onAnswer = () => {
-      if (!isAnswered) this.#unanswered -= 1
-      isAnswered = true
-    }
+    this.#modelCalls.add(call)
     return {
-      onAnswer,
+      onWaiting: (isWaiting) => {
+        call.isWaiting = isWaiting
+      },
       onEnd: () => {
-        onAnswer()
-        this.#modelCalls -= 1
+        this.#modelCalls.delete(call)
         this.#silentMs = 0
       },
     }
@@ -51,8 +46,8 @@ export class Watchdog {
   /** Counts one tick, and gives the reason to stop the harness, if there is one. */
   tick(): OxfleetError | undefined {
     const { silenceMs, deadlineMs } = this.#timeouts
-    if (this.#unanswered === 0) this.workedMs += TICK_MS
-    if (this.#modelCalls === 0 && this.#commands.size === 0) this.#silentMs += TICK_MS
+    if (![...this.#modelCalls].some(({ isWaiting }) => isWaiting)) this.workedMs += TICK_MS
+    if (this.#modelCalls.size === 0 && this.#commands.size === 0) this.#silentMs += TICK_MS
     if (this.workedMs > deadlineMs) {
       return new OxfleetError(
         'deadline_exceeded',

@@ -1,14 +1,15 @@
 import { type FieldError, invalidFields } from '../errors.ts'
 import { parse, suggest } from '../parse.ts'
+import { PRESETS, type Preset } from './presets.ts'
+import { servedModels } from './routes.ts'
 import { type Config, type ConfigFile, configFile, DEFAULT_MODEL, type Lane, profile } from './schema.ts'
 
 export const DEFAULT_PROFILE = 'task'
 
-const PRESETS = { openrouter: { baseUrl: 'https://openrouter.ai/api/v1', apiKeyEnv: 'OPENROUTER_API_KEY' } }
-
 const OPENROUTER_LANE: ConfigFile['lanes'][number] = {
   name: 'openrouter',
   preset: 'openrouter',
+  silenceSeconds: 600,
   models: {
     [DEFAULT_MODEL]: {
       inputUsdPerMTok: 0,
@@ -23,9 +24,7 @@ const OPENROUTER_LANE: ConfigFile['lanes'][number] = {
 export function resolveConfig(input: unknown, env: NodeJS.ProcessEnv): Config {
   const file = parse(configFile, input ?? {}, 'invalid_config')
   const stated = file.lanes.length === 0 && env.OPENROUTER_API_KEY ? [OPENROUTER_LANE] : file.lanes
-  const lanes = stated.map(
-    (lane): Lane => ({ baseUrl: '', ...(lane.preset && PRESETS[lane.preset]), ...lane }),
-  )
+  const lanes = stated.map(applyPreset)
   const builtIn = file.profiles.some(({ name }) => name === DEFAULT_PROFILE)
     ? []
     : [profile.parse({ name: DEFAULT_PROFILE })]
@@ -33,6 +32,16 @@ export function resolveConfig(input: unknown, env: NodeJS.ProcessEnv): Config {
   const problems = [...findProblems(config)]
   if (problems.length > 0) throw invalidFields('invalid_config', problems)
   return config
+}
+
+function applyPreset(lane: ConfigFile['lanes'][number]): Lane {
+  const presets: Record<string, Preset> = PRESETS
+  const { ids = {}, ...preset } = presets[lane.preset ?? ''] ?? {}
+  const models = Object.entries(lane.models).map(([name, model]) => [
+    name,
+    Object.hasOwn(ids, name) ? { id: ids[name], ...model } : model,
+  ])
+  return { baseUrl: '', ...preset, ...lane, models: Object.fromEntries(models) }
 }
 
 function* findProblems(config: Config): Iterable<FieldError> {
@@ -45,7 +54,15 @@ function* findProblems(config: Config): Iterable<FieldError> {
     }
   }
   for (const [index, lane] of config.lanes.entries()) {
-    if (!lane.baseUrl) yield { field: `lanes[${index}]`, message: 'needs a baseUrl or a preset' }
+    const message = lane.preset
+      ? `needs a baseUrl, which "${lane.preset}" cannot know`
+      : 'needs a baseUrl or a preset'
+    if (!lane.baseUrl) yield { field: `lanes[${index}]`, message }
+  }
+  const served = servedModels(config)
+  for (const [index, name] of config.fallbackModels.entries()) {
+    const message = `no lane serves "${name}", so it has no price${suggest(name, served)}`
+    if (!served.includes(name)) yield { field: `fallbackModels[${index}]`, message }
   }
   for (const [index, { harness, command }] of config.profiles.entries()) {
     const field = `profiles[${index}].command`
@@ -59,32 +76,11 @@ function* findProblems(config: Config): Iterable<FieldError> {
   }
 }
 
-/** The lanes that serve `model`, in their configured order. An empty `allowed` allows them all. */
-export function lanesServing(config: Config, model: string, allowed: readonly string[] = []) {
-  return config.lanes.flatMap((lane) => {
-    const served = Object.hasOwn(lane.models, model) ? lane.models[model] : undefined
-    return served && (allowed.length === 0 || allowed.includes(lane.name)) ? [{ lane, model: served }] : []
-  })
-}
-
-export const servedModels = (config: Config): string[] => [
-  ...new Set(config.lanes.flatMap((lane) => Object.keys(lane.models))),
-]
-
-export function explainNoLane(config: Config, model: string): string {
-  if (servedModels(config).includes(model)) return `None of the task's lanes serves the model "${model}".`
-  const hint = suggest(model, servedModels(config)) || '.'
-  const advice = model === DEFAULT_MODEL ? 'Set OPENROUTER_API_KEY, or set' : 'Check'
-  return `No lane serves the model "${model}"${hint} ${advice} "model" and "lanes" in oxfleet.yaml.`
-}
-
 /** Settings that are accepted but change nothing, so that nobody relies on one unawares. */
 export function findInertSettings(config: Config): string[] {
   const used = {
-    fallbackModels: config.fallbackModels.length > 0,
     forges: config.forges.length > 0,
     publicUrl: config.publicUrl,
-    'lanes[].limits': config.lanes.some((lane) => lane.limits),
     'repositories[].secrets': config.repositories.some((repository) => repository.secrets),
     'repositories[].pullRequests': config.repositories.some((repository) => repository.pullRequests),
   }

@@ -3,6 +3,7 @@ import { commands } from '../contracts/dispatch-request.ts'
 import { sandboxMode } from '../contracts/receipts.ts'
 import { MAX_USD } from '../money.ts'
 import { filledText, strictObject, text } from '../parse.ts'
+import { PRESETS, type Preset } from './presets.ts'
 
 export const DEFAULT_MODEL = 'stealth/ox-alpha'
 
@@ -31,10 +32,11 @@ export type Model = z.infer<typeof model>
 
 const lane = strictObject({
   name: z.string().regex(/^[\w.@+-]+( [\w.@+-]+)*$/, 'must be letters, digits, spaces and . _ - @ +'),
-  preset: z.enum(['openrouter']).optional(),
+  preset: z.enum(Object.keys(PRESETS)).optional(),
   baseUrl: httpUrl.optional(),
   apiKeyEnv: variable.optional(),
   models: z.record(name, model).refine((all) => Object.keys(all).length > 0, 'must name at least one model'),
+  silenceSeconds: seconds.default(600),
   limits: strictObject({
     requestsPerMinute: positive.optional(),
     tokensPerMinute: positive.optional(),
@@ -94,6 +96,7 @@ const recovery = strictObject({
   checkpointSeconds: z.number().min(0).max(3600).default(3),
   hostTimeoutSeconds: seconds.min(2).default(15),
   maxHostLosses: z.int().min(0).default(5),
+  laneWaitSeconds: seconds.default(120),
 })
 
 export const configFile = strictObject({
@@ -115,6 +118,6 @@ export const configFile = strictObject({
 })
 export type ConfigFile = z.infer<typeof configFile>
 
-export type Lane = ConfigFile['lanes'][number] & { baseUrl: string }
+export type Lane = ConfigFile['lanes'][number] & Omit<Preset, 'ids'> & { baseUrl: string }
 export type Config = Omit<ConfigFile, 'lanes'> & { lanes: Lane[] }
 export type Budgets = Config['budgets']

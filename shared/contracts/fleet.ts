@@ -1,8 +1,7 @@
 import { z } from 'zod'
 import { leaseState } from './events.ts'
-import { time, usage } from './receipts.ts'
-
-export const laneView = z.object({ name: z.string(), models: z.array(z.string()), usage })
+import { fault } from './lanes.ts'
+import { time } from './receipts.ts'
 
 export const hostView = z.object({
   id: z.uuid(),
@@ -31,13 +30,28 @@ export type LeaseView = z.infer<typeof leaseView>
 export const requestOutcome = z.enum(['open', 'succeeded', 'refused', 'broken', 'cancelled', 'orphaned'])
 export type RequestOutcome = z.infer<typeof requestOutcome>
 
+export const moveReason = z.enum([...fault.options, 'no_budget', 'cost_ceiling'])
+export type MoveReason = z.infer<typeof moveReason>
+
+/** One try at a provider. */
 export const requestView = z.object({
   id: z.uuid(),
+  conversationId: z.uuid().nullable(),
+  messageId: z.uuid().nullable(),
+  dispatchId: z.uuid().nullable(),
+  childId: z.uuid().nullable(),
   attempt: z.int().nullable(),
   lane: z.string(),
   requestedModel: z.string(),
+  /** The model that the lane was asked for, which differs when a fallback stood in. */
+  routedModel: z.string().nullable(),
+  /** As the provider named it. */
   servedModel: z.string().nullable(),
   outcome: requestOutcome,
+  fault: fault.nullable(),
+  /** The lane that the request last tried or would have preferred, when that is not where it went. */
+  movedFrom: z.string().nullable(),
+  movedBecause: moveReason.nullable(),
   inputTokens: z.int().nullable(),
   cachedInputTokens: z.int().nullable(),
   outputTokens: z.int().nullable(),

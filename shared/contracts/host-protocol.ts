@@ -64,7 +64,7 @@ export const assignment = z.object({
 })
 export type Assignment = z.infer<typeof assignment>
 
-export const stopReason = z.enum(['cancelled', 'cost_ceiling', 'host_lost', 'no_host'])
+export const stopReason = z.enum(['cancelled', 'cost_ceiling', 'lanes_exhausted', 'host_lost', 'no_host'])
 export type StopReason = z.infer<typeof stopReason>
 
 /** How a lease ended, as its host saw it. The verdict is the control plane's. */
@@ -132,3 +132,6 @@ export type Orders = z.infer<typeof orders>
 
 /** Names the lane on every gateway response that a provider caused. A 5xx without it means that the gateway is away. */
 export const LANE_HEADER = 'x-oxfleet-lane'
+
+/** What the gateway sends to keep a connection alive: comments in a stream, and white space before a whole reply. */
+export const FILLER = { held: ': waiting\n\n', working: ': working\n\n', json: '\n' }

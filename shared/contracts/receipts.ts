@@ -14,6 +14,8 @@ const tokens = z.object({
 })
 export type Tokens = z.infer<typeof tokens>
 
+const share = z.object({ inputTokens: z.int(), outputTokens: z.int(), costUsd: z.number() })
+
 export const usage = z
   .object({
     requests: z.int(),
@@ -22,6 +24,17 @@ export const usage = z
     estimated: z.boolean(),
     raw: tokens,
     productive: tokens,
+    /** What the rest of `raw` went on. */
+    unproductive: z.object({
+      failedAttempts: share,
+      cancelledWork: share,
+      brokenStreams: share,
+      chat: share,
+      /** Requests with the operator token. */
+      direct: share,
+      /** Attempts that have no verdict yet. */
+      undecided: share,
+    }),
   })
   .meta({ id: 'Usage' })
 export type Usage = z.infer<typeof usage>

@@ -30,7 +30,7 @@ describe('oxfleet up', () => {
   it('with no config and no key works the sample once, and Ctrl-C stops all that it started', async () => {
     const fleet = await unconfigured()
     await fleet.server.printed(/completed: 15 completed; 60 model requests.*For real work/s)
-    expect(fleet.server.stdout).toMatch(/Lanes +scripted \(scripted-demo\)/)
+    expect(fleet.server.stdout).toMatch(/Lanes +scripted-metered \(scripted-demo\)/)
     const [dispatch] = (await fleet.api.get('/chat/dispatches')).items
     const last = (await fleet.api.children(dispatch.id)).at(-1)
     expect(last.result.summary).toMatch(/^\[scripted\]/)

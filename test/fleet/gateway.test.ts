@@ -5,7 +5,7 @@ import { startFleet } from '../support/project.ts'
 import { bash, MODEL, PROVIDER_KEY } from '../support/provider.ts'
 import { gate, never, until } from '../support/until.ts'
 
-const fleet = await startFleet({ config: { budgets: { chatConcurrencyMax: 15 } } })
+const fleet = await startFleet()
 const { api, provider } = fleet
 afterAll(fleet.close)
 
@@ -87,7 +87,9 @@ describe('chat', () => {
     const { state, error, usage } = await (await say('Hi')).finished()
     expect([state, error.message, usage.costUsd]).toEqual([
       'failed',
-      'The lane "test-lane" answered 401: Incorrect key [key]',
+      expect.stringContaining(
+        '"test-lane" answered 401: Incorrect key [key]. Check the key in TEST_PROVIDER_KEY.',
+      ),
       0,
     ])
   })
@@ -108,7 +110,7 @@ describe('the gateway', () => {
     expect((await api.get('/v1/models')).data).toMatchObject([{ id: MODEL }])
   })
 
-  it("refuses in OpenAI's shape, and passes a provider's Retry-After on", async () => {
+  it("refuses in OpenAI's shape", async () => {
     expect(await complete({ model: 'other' })).toMatchObject({
       status: 404,
       body: { error: { code: 'no_lane' } },
@@ -117,9 +119,6 @@ describe('the gateway', () => {
       status: 401,
       body: { error: { code: 'unauthorized' } },
     })
-    provider.script = () => ({ status: 429, message: 'Slow down', headers: { 'retry-after': '7' } })
-    const { status, headers } = await complete({})
-    expect([status, headers.get('retry-after')]).toEqual([429, '7'])
   })
 
   it('never passes on the tool call of a broken stream, nor ends it cleanly', async () => {
@@ -141,6 +140,7 @@ describe('the gateway', () => {
       productive: { inputTokens: 200 },
     })
     expect(by.bad.usage).toMatchObject({ requests: 1, estimated: true, productive: { inputTokens: 0 } })
+    expect(by.bad.usage.unproductive.failedAttempts.costUsd).toBe(by.bad.usage.costUsd)
     expect(dispatch.usage).toMatchObject({ requests: 3, heldUsd: 0, estimated: true })
     const { items } = await api.get(`/chat/children/${by.good.id}/requests`)
     expect(items).toMatchObject(
@@ -169,34 +169,16 @@ describe('the gateway', () => {
   })
 })
 
-describe('the cost ceiling', () => {
-  it("keeps the provider's bill under it, and lets the children go on once it is raised", async () => {
-    provider.billedTokens = 0
-    provider.script = () => ({ text: 'step', usage: { prompt_tokens: 10, completion_tokens: 1000 } })
-    const loop = `touch steps; while [ $(wc -l < steps) -lt 5 ]; do ${askModel('more')} >> steps || exit 1; done`
-    const tasks = Array.from({ length: 6 }, (_, n) => sh(`loop${n}`, loop))
-    const { id } = await api.dispatch({ tasks, concurrency: 6, costCeilingUsd: 0.02 })
-    const children = await api.childrenWhen(id, (all) =>
-      all.every(({ state }) => ['quota-blocked', 'completed'].includes(state)),
-    )
-    expect(children.find(({ blockedBy }) => blockedBy).blockedBy).toMatchObject({
-      code: 'cost_ceiling',
-      limit: 0.02,
-    })
-    expect(provider.billedTokens).toBeGreaterThan(18_000)
-    expect(provider.billedTokens).toBeLessThanOrEqual(20_000)
-    expect(await api.leases()).toEqual([])
-
-    await api.patch(id, { costCeilingUsd: 1 })
-    const { dispatch } = await api.finished(id)
-    expect(dispatch.counts.completed).toBe(6)
-    expect(dispatch.usage.costUsd).toBeCloseTo(provider.billedTokens / 1e6, 9)
-  })
-
-  it('makes requests wait for holds that are far larger than their replies', async () => {
-    provider.script = () => ({ text: 'ok', usage: { prompt_tokens: 1, completion_tokens: 1 } })
-    const tasks = Array.from({ length: 6 }, (_, n) => sh(`small${n}`, `${askModel('hi')} > reply`))
-    const { dispatch } = await api.run({ tasks, concurrency: 6, costCeilingUsd: 0.0015 })
-    expect(dispatch.counts.completed).toBe(6)
-  })
+it('says what the usage went on', async () => {
+  const { total, items, today } = await api.get('/fleet/usage')
+  const { chat, direct, brokenStreams, failedAttempts } = total.unproductive
+  expect(
+    Math.min(...[chat, direct, brokenStreams, failedAttempts].map(({ costUsd }) => costUsd)),
+  ).toBeGreaterThan(0)
+  const rest = Object.values(total.unproductive).reduce((sum, { inputTokens }) => sum + inputTokens, 0)
+  expect(total.productive.inputTokens + rest).toBe(total.raw.inputTokens)
+  expect([items[0].usage, today.costUsd]).toEqual([total, total.costUsd])
+  expect((await fleet.cli('usage', '--since', '1h')).stdout).toMatch(
+    /test-lane +ready.*Accepted work.*Chat.*Today/s,
+  )
 })

@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { resolveConfig } from '../../shared/config/resolve.ts'
+import { emptyBoard } from '../../shared/lanes/board.ts'
 import { admit } from '../../workers/admission/admit.ts'
 
 const NOW = new Date('2030-01-01T12:00:00Z')
@@ -16,6 +17,7 @@ function snapshotOf(specs, { slots = 100, ...rest } = {}) {
     concurrency,
     sandbox: 'required',
     account: account(),
+    createdAt: NOW,
     ...more,
   }))
   const each = (kind, make) =>
@@ -26,7 +28,7 @@ function snapshotOf(specs, { slots = 100, ...rest } = {}) {
         ...make(`${d.id}-${n}`),
       })),
     )
-  const leases = each('running', () => ({ pool: 'local', hostId: 'host' }))
+  const leases = each('running', () => ({ pool: 'local', hostId: 'host', profile: 'sh', lanes: [] }))
   return {
     dispatches,
     waiting: each('waiting', (id) => ({
@@ -43,6 +45,7 @@ function snapshotOf(specs, { slots = 100, ...rest } = {}) {
     computers: leases.map(({ conversationId }) => ({ conversationId, n: 1 })),
     hosts: slots > 0 ? [{ id: 'host', pool: 'local', slots, sandboxProblem: null }] : [],
     today: undefined,
+    board: emptyBoard(),
     ...rest,
   }
 }
@@ -101,6 +104,46 @@ describe('admission', () => {
       },
     ])
     expect(outcomes(snapshot, { dailyCostUsd: 101 })).toEqual(['admitted'])
+  })
+
+  describe('with lanes', () => {
+    const models = { m: { inputUsdPerMTok: 0, outputUsdPerMTok: 0 } }
+    const lanes = ['a', 'b'].map((name) => ({ name, baseUrl: 'http://127.0.0.1/v1', models }))
+    const config = resolveConfig({ model: 'm', lanes }, {})
+    const now = NOW.getTime()
+    function decide(board, spec = {}) {
+      const snapshot = snapshotOf([{ waiting: 3, ...spec }], { board: { ...emptyBoard(), ...board } })
+      for (const [n, child] of snapshot.waiting.entries())
+        Object.assign(child, { profile: 'task', lanes: n === 2 ? [] : ['a'] })
+      const decisions = admit(snapshot, config, NOW).toSorted((a, b) => a.child.id.localeCompare(b.child.id))
+      return decisions.map(({ state, blockedBy }) => (blockedBy ? `${state} ${blockedBy.resource}` : state))
+    }
+
+    it('defers a child only while every lane that it may use has a standing queue, and no dispatch for ever', () => {
+      const queuedFor = (ms) => ({
+        instances: {
+          one: { seenAt: now, loads: { 'lane a': { inFlight: 1, waiting: 9, queuedSince: now - ms } } },
+        },
+      })
+      expect(decide(queuedFor(100))).toEqual(times(3, 'admitted'))
+      expect(decide(queuedFor(5000))).toEqual([...times(2, 'queued lane_budget'), 'admitted'])
+      expect(decide(queuedFor(5000), { waiting: 2, createdAt: new Date(now - 60_000) })).toEqual([
+        'admitted',
+        'queued lane_budget',
+      ])
+    })
+
+    it('blocks children whose lanes are out for long, and lets one through when a probe is due', () => {
+      const outUntil = (until) => ({
+        routes: {
+          'a: m': {
+            trouble: { fault: 'unreachable', message: 'is down', isOut: true, since: now - 600_000, until },
+          },
+        },
+      })
+      expect(decide(outUntil(now + 1000))).toEqual([...times(2, 'quota-blocked lane'), 'admitted'])
+      expect(decide(outUntil(now - 1000))).toEqual(['admitted', 'quota-blocked lane', 'admitted'])
+    })
   })
 
   const small = (max, min = 0) => fc.integer({ min, max })

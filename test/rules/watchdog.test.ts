@@ -16,7 +16,7 @@ describe('the watchdog', () => {
     const watchdog = start()
     const call = watchdog.watchModelCall()
     expect(after(watchdog, 600)).toBeUndefined()
-    call.onAnswer()
+    call.onWaiting(false)
     expect([after(watchdog, 10), watchdog.workedMs]).toEqual([undefined, 10 * MINUTE])
     call.onEnd()
     expect(after(watchdog, 2)).toBe('harness_silent')

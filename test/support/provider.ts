@@ -15,7 +15,8 @@ function findFault(incoming, body) {
   if (incoming.headers.authorization !== `Bearer ${PROVIDER_KEY}`) {
     return [401, `Incorrect key: ${incoming.headers.authorization}`]
   }
-  if (body.model !== 'provider/test-model') return [404, `The model ${body.model} does not exist`]
+  if (!['provider/test-model', 'provider/other-model'].includes(body.model))
+    return [404, `The model ${body.model} does not exist`]
   if (body.stream_options && !body.stream) return [400, 'stream_options needs stream']
   const unanswered = new Set()
   for (const message of body.messages) {
@@ -33,8 +34,9 @@ function findFault(incoming, body) {
 
 /**
  * A model provider that keeps its own log and bill. `provider.script` gets each request and gives the reply:
- * `{ text, calls: [[tool, input]] }`; `{ status, message }` to refuse; `usage: null` to send none; and
- * `before`, a promise or "break", for what happens between the content and the end of a stream.
+ * `{ text, calls: [[tool, input]] }`; `{ status, message }` to refuse; `usage: null` to send none;
+ * `headers`; `body` for a refusal's own JSON; and `before`, a promise or "break", for what happens between the content and the end of a stream.
+ * `provider.limit` is a `rateLimit` that it enforces first.
  */
 export async function startProvider(script = () => ({ text: 'Hello there.' })) {
   const provider = {
@@ -42,20 +44,28 @@ export async function startProvider(script = () => ({ text: 'Hello there.' })) {
     requests: [],
     faults: [],
     billedTokens: 0,
+    limit: undefined,
+    throttled: 0,
     baseUrl: '',
     stop: () => hangUp(server),
+    restart: () => listen(server, Number(new URL(provider.baseUrl).port)),
   }
 
   async function answer(incoming, outgoing) {
     const body = await json(incoming)
-    const refuse = (status, message, headers = {}) =>
-      outgoing
-        .writeHead(status, { 'content-type': 'application/json', ...headers })
-        .end(JSON.stringify({ error: { message } }))
+    const refuse = (status, message, json = { error: { message } }) =>
+      outgoing.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(json))
     const fault = findFault(incoming, body)
     if (fault) {
       provider.faults.push(fault[1])
       return refuse(...fault)
+    }
+
+    const { isAllowed = true, headers = {} } = provider.limit?.(110, Date.now()) ?? {}
+    outgoing.setHeaders(new Map(Object.entries(headers)))
+    if (!isAllowed) {
+      provider.throttled += 1
+      return refuse(429, 'Rate limit reached')
     }
 
     const of = (role) => body.messages.filter((message) => message.role === role).map(textOf)
@@ -72,9 +82,11 @@ export async function startProvider(script = () => ({ text: 'Hello there.' })) {
     provider.requests.push(request)
     outgoing.on('close', () => Object.assign(request, { isOpen: false, wasAborted: !outgoing.writableEnded }))
     const reply = await provider.script(request)
-    if (reply.status) return refuse(reply.status, reply.message, reply.headers)
+    outgoing.setHeaders(new Map(Object.entries(reply.headers ?? {})))
+    if (reply.status) return refuse(reply.status, reply.message, reply.body)
 
     const usage = { prompt_tokens: 100, completion_tokens: 10, ...reply.usage }
+    request.billed = usage
     provider.billedTokens += usage.prompt_tokens + usage.completion_tokens
     const calls = reply.calls?.map(([name, input], index) => ({
       index,
@@ -82,7 +94,7 @@ export async function startProvider(script = () => ({ text: 'Hello there.' })) {
       type: 'function',
       function: { name, arguments: JSON.stringify(input) },
     }))
-    const head = { id: randomUUID(), created: 1, model: 'provider/test-model-0613' }
+    const head = { id: randomUUID(), created: 1, model: `${body.model}-0613` }
     const finish_reason = calls ? 'tool_calls' : 'stop'
     if (!body.stream) {
       const choices = [
@@ -94,6 +106,7 @@ export async function startProvider(script = () => ({ text: 'Hello there.' })) {
     }
     const send = (chunk) => outgoing.write(`data: ${JSON.stringify({ ...head, ...chunk })}\n\n`)
     outgoing.writeHead(200, { 'content-type': 'text/event-stream' }).write(': processing\n\n')
+    send({ choices: [{ index: 0, delta: { role: 'assistant', content: '' } }] })
     for (const content of reply.text?.split(/(?= )/) ?? []) {
       send({ choices: [{ index: 0, delta: { content } }] })
     }
@@ -111,8 +124,8 @@ export async function startProvider(script = () => ({ text: 'Hello there.' })) {
   return provider
 }
 
-export const laneFor = (provider, model = {}) => ({
-  name: 'test-lane',
+export const laneFor = (provider, model = {}, name = 'test-lane') => ({
+  name,
   baseUrl: provider.baseUrl,
   apiKeyEnv: 'TEST_PROVIDER_KEY',
   models: {

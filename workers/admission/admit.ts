@@ -5,9 +5,13 @@ import { awaitingDependencies } from '../../shared/blockers.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
 import { findMissingSetting } from '../../shared/plan.ts'
-import { Capacity } from './capacity.ts'
+import { Capacity, type Dispatch } from './capacity.ts'
 import { findSpentCeiling } from './ceilings.ts'
 import { findDoomed } from './find-doomed.ts'
+import { LaneRoom } from './lane-room.ts'
+
+/** A dispatch that holds no lease this long after it was made gets one despite the lanes' queues, which are fair to it. */
+const SHUT_OUT_MS = 30_000
 
 /** Decides which waiting children start, and why each of the others waits. It gives only what would change. */
 export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): Decision[] {
@@ -43,15 +47,23 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
 
   // Each lease goes to the dispatch that holds the fewest, so a large one cannot starve those that came later.
   const capacity = new Capacity(snapshot, config)
+  const lanes = new LaneRoom(snapshot, config, now)
+  function findRoom(dispatch: Dispatch, child: WaitingChild): string | Blocker {
+    const room = lanes.findExhaustion(child) ?? capacity.find(dispatch, child)
+    const isShutOut =
+      capacity.leasesOf(dispatch) === 0 && now.getTime() - dispatch.createdAt.getTime() > SHUT_OUT_MS
+    return typeof room !== 'string' || isShutOut ? room : (lanes.findStandingQueue(child) ?? room)
+  }
   const contenders = [...lines.values()]
   while (contenders.length > 0) {
     const line = contenders.reduce((a, b) =>
       capacity.leasesOf(b.dispatch) < capacity.leasesOf(a.dispatch) ? b : a,
     )
-    const child = line.ready.find((child) => typeof capacity.find(line.dispatch, child) === 'string')
-    const pool = child && capacity.find(line.dispatch, child)
+    const child = line.ready.find((child) => typeof findRoom(line.dispatch, child) === 'string')
+    const pool = child && findRoom(line.dispatch, child)
     if (child && typeof pool === 'string') {
       capacity.take(line.dispatch, child, pool)
+      lanes.cover({ ...child, hasRunBefore: child.attempt > 0 })
       line.ready.splice(line.ready.indexOf(child), 1)
       decisions.push({ child, state: 'admitted', pool })
     } else {
@@ -61,8 +73,9 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
 
   for (const { dispatch, ready } of lines.values()) {
     for (const child of ready) {
-      const lack = capacity.find(dispatch, child)
-      if (typeof lack !== 'string') wait(child, 'queued', lack)
+      const lack = findRoom(dispatch, child)
+      if (typeof lack !== 'string')
+        wait(child, lack.code === 'lanes_exhausted' ? 'quota-blocked' : 'queued', lack)
     }
   }
   return decisions

@@ -2,6 +2,7 @@ import type { AccountRow } from '../../db/schema/index.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
 import { formatUsd, toNanos, toUsd } from '../../shared/money.ts'
+import { nextMidnight } from '../../shared/timing.ts'
 
 /** The ceiling that still has no room for the request that the gateway last refused. */
 export function findSpentCeiling(
@@ -10,9 +11,7 @@ export function findSpentCeiling(
   config: Config,
   now: Date,
 ): Blocker | undefined {
-  const midnight = new Date(
-    Date.UTC(now.getUTCFullYear(), now.getUTCMonth(), now.getUTCDate() + 1),
-  ).toISOString()
+  const midnight = new Date(nextMidnight(now.getTime())).toISOString()
   const day = today && { ...today, ceiling: toNanos(config.budgets.dailyCostUsd) }
   return (
     check(own, 'dispatch_cost', "Raise the dispatch's costCeilingUsd to go on.", null) ??

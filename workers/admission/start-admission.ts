@@ -14,6 +14,7 @@ export function startAdmission({ store, config, log }: WorkerContext): Stoppable
   async function pass(): Promise<void> {
     const conversationIds = await listWaitingConversations(store.db)
     if (conversationIds.length === 0) return
+    const board = await store.board.read()
     await change(store, conversationIds, async (change) => {
       await takeTurn(change, 'admission')
       const snapshot = await loadAdmissionSnapshot(
@@ -22,7 +23,7 @@ export function startAdmission({ store, config, log }: WorkerContext): Stoppable
         change.now,
         heartbeat(config).lateAfterMs,
       )
-      await applyAdmissions(change, admit(snapshot, config, change.now))
+      await applyAdmissions(change, admit({ ...snapshot, board }, config, change.now))
     })
   }
 

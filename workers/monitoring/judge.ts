@@ -30,7 +30,8 @@ export function judge(evidence: Evidence): Verdict {
     retry: evidence.retriesLeft > 0 && !NOT_RETRIED.includes(error.code),
   })
 
-  if (outcome?.kind === 'stopped' || (stopReason === 'cost_ceiling' && outcome?.kind === 'failed')) {
+  const wasTurnedAway = stopReason === 'cost_ceiling' || stopReason === 'lanes_exhausted'
+  if (outcome?.kind === 'stopped' || (wasTurnedAway && outcome?.kind === 'failed')) {
     return { kind: 'continue', hostLost: false }
   }
   if (outcome === null || outcome.kind === 'interrupted') {

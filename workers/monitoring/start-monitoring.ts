@@ -1,7 +1,7 @@
 import { collectStrayBlobs } from '../../db/blobs/blobs.ts'
 import { failOrphanedReplies } from '../../db/chat/replies.ts'
 import { fenceStrandedLeases, markLostHosts } from '../../db/hosts/membership.ts'
-import { RENEW_MS, settleOrphanedHolds } from '../../db/ledger/holds.ts'
+import { RENEW_MS, settleOrphanedHolds } from '../../db/ledger/settle.ts'
 import { consume } from '../../db/redis/consume.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { warnOf } from '../../shared/log.ts'

@@ -1,0 +1,78 @@
+import type { NewRequest } from '../../db/ledger/holds.ts'
+import type { Route } from '../../shared/config/routes.ts'
+import type { MoveReason } from '../../shared/contracts/fleet.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { needsUser } from '../../shared/lanes/trouble.ts'
+import { backoffMs } from '../../shared/timing.ts'
+import type { Failed } from './upstream.ts'
+
+/** A request that fails this often on a route that serves others in between is itself the trouble. */
+const MAX_OWN_FAILURES = 8
+
+/** A provider's refusal or failure, as opposed to one of ours. */
+export class LaneError extends OxfleetError {
+  readonly lane: string
+
+  constructor({ lane }: Route, { failure, status }: Failed) {
+    const message = `The lane "${lane.name}" ${failure.message}`
+    // This code and status make OpenCode compact its conversation and go on.
+    if (failure.fault === 'too_large') super('context_length_exceeded', message, { status: 400 })
+    else if (failure.fault !== 'bad_request') super('lane_failed', message, { status: 502 })
+    else super('lane_failed', message, { status: status >= 400 && status < 500 ? status : 400 })
+    this.lane = lane.name
+  }
+}
+
+/** A ceiling that has no room for a request on some route. */
+export interface Shortfall {
+  accountId: string
+  amount: number
+}
+
+/** Where one request may still go, and why it left where it has been. */
+export class Journey {
+  routes: readonly Route[]
+  readonly notBefore = new Map<string, number>()
+  /** Why the last route was given up. It is the request's answer if no other route serves it. */
+  obstacle: LaneError | Shortfall | undefined
+  /** Whether its last turn came to nothing through no fault of its own. */
+  isOwedTurn = false
+  readonly #failures = new Map<string, { at: number; tries: number; own: number }>()
+  #from: Route | undefined
+  #reason: MoveReason | undefined
+
+  /** The route that the caller used last goes first, for its prompt cache, but a fallback never before the model itself. */
+  constructor(routes: readonly Route[], model: string, lastUsed: string | undefined) {
+    const rank = ({ name, key }: Route) => (name === model ? 0 : 2) + (key === lastUsed ? 0 : 1)
+    this.routes = routes.toSorted((a, b) => rank(a) - rank(b))
+    this.#from = this.routes[0]
+  }
+
+  moveTo(route: Route, passedOver: MoveReason | undefined): Pick<NewRequest, 'movedFrom' | 'movedBecause'> {
+    if (route === this.#from) return {}
+    return { movedFrom: this.#from?.lane.name, movedBecause: this.#reason ?? passedOver }
+  }
+
+  giveUp(isGivenUp: (route: Route) => boolean, obstacle: LaneError | Shortfall): void {
+    this.routes = this.routes.filter((route) => !isGivenUp(route))
+    this.obstacle = obstacle
+    if (!(obstacle instanceof LaneError)) this.#reason = 'cost_ceiling'
+  }
+
+  /** `servedAt` is when the route last served anybody. */
+  fail(route: Route, failed: Failed, now: number, servedAt: number): void {
+    const { fault } = failed.failure
+    this.#from = route
+    this.#reason = fault
+    this.isOwedTurn = fault === 'throttled'
+    if (fault === 'throttled' || needsUser(fault)) return
+
+    const { at = now, tries = 0, own = 0 } = this.#failures.get(route.key) ?? {}
+    const record = { at: now, tries: tries + 1, own: own + Number(servedAt > at) }
+    this.#failures.set(route.key, record)
+    this.notBefore.set(route.key, now + backoffMs(tries, 200, 5000))
+    if (fault === 'too_large' || record.own >= MAX_OWN_FAILURES) {
+      this.giveUp((other) => other === route, new LaneError(route, failed))
+    }
+  }
+}

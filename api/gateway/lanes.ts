@@ -1,0 +1,122 @@
+import { randomUUID } from 'node:crypto'
+import { countRequestsToday } from '../../db/ledger/read-usage.ts'
+import { type Board, HEARTBEAT_MS, type Load, laneKey } from '../../shared/lanes/board.ts'
+import type { Ticket } from '../../shared/lanes/budget.ts'
+import { type Answer, grant, type Waiter } from '../../shared/lanes/grant.ts'
+import { learn, type Report } from '../../shared/lanes/learn.ts'
+import { announce, reopen } from '../../shared/lanes/membership.ts'
+import { warnOf } from '../../shared/log.ts'
+import { Pump } from '../../shared/pump.ts'
+import type { ApiContext } from '../api-context.ts'
+import { FairQueue } from './fair-queue.ts'
+
+export interface Want extends Omit<Waiter, 'turn'> {
+  line: string
+  /** It has had its turn, and lost it through no fault of its own. */
+  isFirst: boolean
+}
+
+type Queued = Want & Waiter & { answer(answer: Answer): void }
+
+/** While nobody waits, reports can go to Redis together with the next request. */
+const REPORT_WITHIN_MS = 25
+
+/** This instance's share of the lanes: its queue, and its passes over the board. */
+export class Lanes {
+  readonly #api: ApiContext
+  readonly #instance = randomUUID()
+  readonly #queue = new FairQueue<Queued>()
+  readonly #inFlight = new Map<string, number>()
+  readonly #pump: Pump
+  #reports: [Ticket, Report][] = []
+  #loads: Record<string, Load> = {}
+
+  constructor(api: ApiContext) {
+    this.#api = api
+    this.#pump = new Pump(() => this.#pass(), warnOf(api.log, 'the lanes could not be shared out'))
+  }
+
+  async start(): Promise<void> {
+    const { store, config } = this.#api
+    const counts = new Map<string, number>()
+    for (const { name, limits } of config.lanes) {
+      if (limits?.requestsPerDay)
+        counts.set(name, await countRequestsToday(store.db, name, store.board.now()))
+    }
+    await store.board.update((board, now) => reopen(board, counts, now))
+    this.#pump.run()
+  }
+
+  /** Waits for a route with room, for as long as one may come. Each ticket must be reported on. */
+  acquire(want: Want, signal: AbortSignal): Promise<Answer> {
+    signal.throwIfAborted()
+    return new Promise((resolve, reject) => {
+      const leave = () => {
+        this.#queue.remove(queued)
+        this.#pump.run()
+        reject(signal.reason)
+      }
+      const answer = (given: Answer) => {
+        signal.removeEventListener('abort', leave)
+        resolve(given)
+      }
+      const queued = { ...want, turn: 0, answer }
+      signal.addEventListener('abort', leave)
+      this.#queue.add(queued, this.#api.store.board.now(), want.isFirst)
+      this.#pump.run()
+    })
+  }
+
+  report(ticket: Ticket, report: Report): void {
+    this.#reports.push([ticket, report])
+    if (report.kind !== 'accepted') this.#count(ticket, -1)
+    this.#pump.run(this.#queue.isEmpty && report.kind !== 'failed' ? REPORT_WITHIN_MS : 0)
+  }
+
+  async stop(): Promise<void> {
+    await this.#pump.stop()
+    await this.#api.store.board.update((board) => delete board.instances[this.#instance])
+  }
+
+  #count({ route }: Ticket, by: number): void {
+    this.#inFlight.set(route.lane.name, (this.#inFlight.get(route.lane.name) ?? 0) + by)
+  }
+
+  async #pass(): Promise<void> {
+    this.#pump.run(HEARTBEAT_MS)
+    const { board: shared } = this.#api.store
+    const reports = this.#reports
+    this.#reports = []
+    const { answers, wakeAt, loads } = await shared.update((board, now) => this.#decide(board, reports, now))
+    this.#loads = loads
+    for (const [queued, answer] of answers) {
+      const isStillThere = this.#queue.remove(queued, shared.now())
+      if (answer.kind === 'go') this.#count(answer.ticket, 1)
+      if (isStillThere) queued.answer(answer)
+      else if (answer.kind === 'go') this.report(answer.ticket, { kind: 'unused' })
+    }
+    this.#pump.run(Math.min(HEARTBEAT_MS, wakeAt - shared.now()))
+  }
+
+  /** It may run more than once for one pass, so it changes nothing but the board. */
+  #decide(board: Board, reports: [Ticket, Report][], now: number) {
+    const { config } = this.#api
+    const patienceMs = config.recovery.laneWaitSeconds * 1000
+    for (const [ticket, report] of reports)
+      learn(board, ticket, report, { now, patienceMs, random: Math.random() })
+
+    const waiters = this.#queue.inOrder(now)
+    const pass = { now, patienceMs, instance: this.#instance, inFlight: this.#inFlight }
+    const { answers, wakeAt, claims, inFlight } = grant(board, waiters, pass)
+    const left = waiters.filter((waiter) => !answers.has(waiter))
+    const loads: Record<string, Load> = {}
+    for (const lane of config.lanes) {
+      const key = laneKey(lane.name)
+      const waiting = left.filter(({ routes }) => routes.some((route) => route.lane === lane)).length
+      const queuedSince = waiting > 0 ? (this.#loads[key]?.queuedSince ?? now) : null
+      loads[key] = { inFlight: inFlight.get(lane.name) ?? 0, waiting, queuedSince }
+    }
+    announce(board, this.#instance, { seenAt: now, loads, claims })
+    return { answers, wakeAt, loads }
+  }
+}

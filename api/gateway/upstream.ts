@@ -1,0 +1,126 @@
+import { EnvHttpProxyAgent } from 'undici'
+import type { Route } from '../../shared/config/routes.ts'
+import type { Lane } from '../../shared/config/schema.ts'
+import { codeOf, messageOf } from '../../shared/errors.ts'
+import type { Reading } from '../../shared/lanes/gauge.ts'
+import type { Failure } from '../../shared/lanes/trouble.ts'
+import { parseJson } from '../../shared/parse.ts'
+import { clip, oneLine, withoutNul } from '../../shared/text.ts'
+import { classify } from './classify.ts'
+import type { Meter } from './meter.ts'
+import type { Outbound } from './outbound.ts'
+import { type Headers, readLimits, readWait } from './read-limits.ts'
+import { type Chunk, ErrorInReply, readStream } from './read-stream.ts'
+import { carriesError, replyPart } from './wire.ts'
+
+const NEVER_SENT =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_CONNECT_TIMEOUT|ERR_SSL_WRONG_VERSION_NUMBER)$|CERT|^UNABLE_TO_/
+
+export interface Watcher {
+  meter: Meter
+  onAccepted(readings: Reading[]): void
+  /** Without it, the whole reply is withheld. */
+  onText: ((chunk: Chunk) => void) | undefined
+}
+
+export interface Failed {
+  /** `refused` costs nothing. `broken` may have been billed. */
+  outcome: 'refused' | 'broken'
+  /** Its message goes on from the lane's name. */
+  failure: Failure
+  status: number
+  readings: Reading[]
+}
+
+export type Result = { outcome: 'succeeded'; reply: string | Chunk[] } | { outcome: 'cancelled' } | Failed
+
+/** Talks to providers. */
+export class Upstream {
+  readonly #keys: ReadonlyMap<string, string>
+  readonly #agent = new EnvHttpProxyAgent({
+    noProxy: `localhost,127.0.0.1,[::1],${process.env.no_proxy ?? process.env.NO_PROXY ?? ''}`,
+  })
+
+  /** `keys` has each lane's provider key by the lane's name. */
+  constructor(keys: ReadonlyMap<string, string>) {
+    this.#keys = keys
+  }
+
+  /** One try. It never rejects, and aborting `signal` hangs up on the provider. */
+  async send(route: Route, outbound: Outbound, watcher: Watcher, signal: AbortSignal): Promise<Result> {
+    const { lane } = route
+    const { meter } = watcher
+    let isMidReply = false
+    try {
+      const { statusCode, headers, body } = await this.#post(lane, outbound.bodyFor(route), signal)
+      if (statusCode !== 200)
+        return this.#refusal(lane, statusCode, headers, await body.text().catch(() => ''))
+      isMidReply = true
+      watcher.onAccepted(readLimits(headers, Date.now()))
+      const { stream } = outbound.request
+      if (stream && !String(headers['content-type']).includes('json')) {
+        return {
+          outcome: 'succeeded',
+          reply: await readStream(body, (part) => meter.see(part), watcher.onText),
+        }
+      }
+      const reply = await body.text()
+      const part = replyPart.safeParse(parseJson(reply)).data
+      if (part) meter.see(part)
+      if (part && carriesError(part)) throw new ErrorInReply(reply)
+      if (!part?.choices?.length) throw new Error(`this is no completion: ${reply.slice(0, 2000)}`)
+      if (stream) throw new Error('it answered a streamed request without streaming')
+      return { outcome: 'succeeded', reply }
+    } catch (error) {
+      if (signal.aborted) return { outcome: 'cancelled' }
+      if (error instanceof ErrorInReply) {
+        return {
+          ...this.#refusal(lane, 200, {}, error.message),
+          outcome: meter.hasOutput ? 'broken' : 'refused',
+        }
+      }
+      const wasSent = isMidReply || !NEVER_SENT.test(codeOf(error) ?? '')
+      const message = `${wasSent ? 'broke off' : 'cannot be reached'}: ${this.#quote(lane, messageOf(error))}`
+      const failure: Failure = {
+        fault: wasSent ? 'broken' : 'unreachable',
+        message,
+        waitMs: undefined,
+        isMidReply,
+      }
+      return { outcome: wasSent ? 'broken' : 'refused', failure, status: 502, readings: [] }
+    }
+  }
+
+  stop(): Promise<void> {
+    return this.#agent.destroy()
+  }
+
+  #post(lane: Lane, body: Buffer, signal: AbortSignal) {
+    const key = this.#keys.get(lane.name)
+    const { origin, pathname, search } = new URL(lane.baseUrl)
+    return this.#agent.request({
+      origin,
+      path: pathname.replace(/\/*$/, '/chat/completions') + search,
+      method: 'POST',
+      headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
+      body,
+      signal,
+      headersTimeout: Math.ceil(lane.silenceSeconds * 1000),
+      bodyTimeout: Math.ceil(lane.silenceSeconds * 1000),
+    })
+  }
+
+  #refusal(lane: Lane, status: number, given: Headers, body: string): Failed {
+    const { fault, message: said, headers: repeated } = classify(status, body)
+    const [headers, now, isMidReply] = [{ ...repeated, ...given }, Date.now(), status === 200]
+    const message = `answered${isMidReply ? '' : ` ${status}`}: ${this.#quote(lane, said)}`
+    const failure = { fault, message, waitMs: readWait(headers, said, now), isMidReply }
+    return { outcome: 'refused', failure, status, readings: readLimits(headers, now) }
+  }
+
+  /** Providers like to repeat a key that they refuse, and this text goes to harnesses and receipts. */
+  #quote(lane: Lane, said: string): string {
+    const key = this.#keys.get(lane.name)
+    return clip(oneLine(withoutNul(key ? said.replaceAll(key, '[key]') : said)), 500)
+  }
+}

@@ -1,0 +1,69 @@
+import { fork } from 'node:child_process'
+import { once } from 'node:events'
+import { Client } from 'undici'
+import { TOKEN } from '../../test/support/api.ts'
+import { MODEL } from '../../test/support/provider.ts'
+
+/** The size and shape of OpenCode's first request: a long system prompt and a list of tools. */
+const BODY = Buffer.from(
+  JSON.stringify({
+    model: MODEL,
+    max_tokens: 1000,
+    stream: true,
+    stream_options: { include_usage: true },
+    messages: [
+      { role: 'system', content: 'You are a "careful" engineer.\n'.repeat(270) },
+      { role: 'user', content: 'Fix the failing test.' },
+    ],
+    tools: Array.from({ length: 7 }, (_, n) => ({
+      type: 'function',
+      function: {
+        name: `tool${n}`,
+        description: 'Reads or changes a file.\n'.repeat(78),
+        parameters: { type: 'object', properties: { path: { type: 'string' } }, required: ['path'] },
+      },
+    })),
+  }),
+)
+
+/** Runs one of this folder's servers as a process of its own. */
+export async function startServer(file, argument) {
+  const child = fork(new URL(file, import.meta.url), [argument])
+  const [url] = await once(child, 'message')
+  return { url, stop: () => child.kill() }
+}
+
+export const lanesAt = (url, count) =>
+  Array.from({ length: count }, (_, n) => ({
+    name: `lane${n}`,
+    baseUrl: `${url}/${n}/v1`,
+    models: { [MODEL]: { inputUsdPerMTok: 0.01, outputUsdPerMTok: 0.01 } },
+  }))
+
+/** Keeps `connections` callers looping for `seconds`, spread over `urls`. Only whole streams that end in time count. */
+export async function load(urls, connections, seconds) {
+  const [latencies, errors] = [[], []]
+  const endsAt = performance.now() + seconds * 1000
+  const headers = { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json' }
+  const clients = Array.from({ length: connections }, (_, n) => new Client(urls[n % urls.length]))
+  const timer = setTimeout(() => clients.map((client) => client.destroy()), seconds * 1000)
+
+  async function loop(client) {
+    while (!client.destroyed) {
+      const startedAt = performance.now()
+      const text = await client
+        .request({ path: '/v1/chat/completions', method: 'POST', headers, body: BODY })
+        .then(({ body }) => body.text())
+        .catch(String)
+      if (client.destroyed || performance.now() > endsAt) return
+      if (text.endsWith('data: [DONE]\n\n')) latencies.push(performance.now() - startedAt)
+      else errors.push(text)
+    }
+  }
+  await Promise.all(clients.map(loop))
+  clearTimeout(timer)
+  await Promise.all(clients.map((client) => client.destroy()))
+  latencies.sort((a, b) => a - b)
+  const percentile = (share) => latencies[Math.floor(latencies.length * share)]
+  return { perSecond: latencies.length / seconds, p50: percentile(0.5), p99: percentile(0.99), errors }
+}

@@ -1,0 +1,103 @@
+import { afterAll, expect, it } from 'vitest'
+import { sh } from '../support/api.ts'
+import { startCluster } from '../support/cluster.ts'
+import { ledgerOf, startScenes } from '../support/lanes.ts'
+import { gate, until } from '../support/until.ts'
+
+const scenes = await startScenes({
+  looping: [{}],
+  killed: [{}],
+  small: [{}],
+  priced: [{ prices: { outputUsdPerMTok: 1000 } }, {}],
+  daily: [{ prices: { outputUsdPerMTok: 10_000 } }],
+})
+const { providers } = scenes
+const budgets = { chatConcurrencyMax: 15, dailyCostUsd: 25 }
+const cluster = await startCluster({ apis: 2, config: { ...scenes.config, budgets } })
+const { api } = cluster
+afterAll(() => cluster.close().then(scenes.stop))
+
+const ask = (times) =>
+  `curl -sf --fail-early "$OPENAI_BASE_URL/chat/completions?[1-${times}]" -H "authorization: Bearer $OPENAI_API_KEY" -o reply -d '{"model": "'$OXFLEET_MODEL'", "messages": [{"role": "user", "content": "More"}]}'`
+const LONG_REPLY = { text: 'step', usage: { prompt_tokens: 10, completion_tokens: 1000 } }
+const tasksOf = (model, count, script) =>
+  Array.from({ length: count }, (_, n) => sh(`t${n}`, script, { profile: `${model}-sh` }))
+
+/** Fifteen harnesses on a $1 ceiling that ask until they are told to stop. */
+const loop = (model) =>
+  api.dispatch({
+    tasks: tasksOf(model, 15, `until grep -qs Enough reply; do ${ask(10)} || exit 1; done`),
+    concurrency: 15,
+    costCeilingUsd: 1,
+  })
+const allBlocked = (id) => api.childrenWhen(id, (all) => all.every(({ state }) => state === 'quota-blocked'))
+
+it("ends the provider's bill just under the ceiling, and lets the children go on once it is raised", async () => {
+  const [provider] = providers.looping
+  provider.script = () => LONG_REPLY
+  const { id } = await loop('looping')
+  const [child] = await allBlocked(id)
+  expect(child.blockedBy).toMatchObject({ code: 'cost_ceiling', limit: 1 })
+  expect(provider.billedTokens).toSatisfy((tokens) => tokens > 900_000 && tokens <= 1_000_000)
+  expect(await api.leases()).toEqual([])
+
+  provider.script = () => ({ text: 'Enough' })
+  await api.patch(id, { costCeilingUsd: 2 })
+  const { dispatch } = await api.finished(id)
+  expect(dispatch.counts.completed).toBe(15)
+  expect(dispatch.usage.costUsd).toBeCloseTo(provider.billedTokens / 1e6, 9)
+})
+
+it('keeps the bill under it when the API is killed with every harness in mid-request', async () => {
+  const [[provider], killed] = [providers.killed, gate()]
+  provider.script = async () => {
+    if (provider.requests.length > 500) await killed.opened
+    return LONG_REPLY
+  }
+  const { id } = await loop('killed')
+  await until(() => provider.requests.length === 515)
+  await Promise.all(cluster.apis.map((instance) => instance.stop('SIGKILL')))
+  killed.open()
+  await Promise.all(cluster.apis.map((instance) => instance.start()))
+  await allBlocked(id)
+  expect(provider.billedTokens).toSatisfy((tokens) => tokens > 900_000 && tokens <= 1_000_000)
+
+  await until(async () => (await api.receipt(id)).usage.heldUsd === 0)
+  const orphans = (await ledgerOf(api, { dispatchId: id })).filter(({ outcome }) => outcome === 'orphaned')
+  expect(orphans.map(({ estimated }) => estimated)).toEqual(Array(15).fill(true))
+  expect((await api.receipt(id)).usage.costUsd).toSatisfy(
+    (usd) => usd >= provider.billedTokens / 1e6 && usd <= 1,
+  )
+  await api.post(`/chat/dispatches/${id}/cancel`)
+})
+
+it('makes requests wait for holds that are far larger than their replies', async () => {
+  const [provider] = providers.small
+  let most = 0
+  provider.script = () => {
+    most = Math.max(most, provider.requests.filter(({ isOpen }) => isOpen).length)
+    return { text: 'ok', usage: { prompt_tokens: 1, completion_tokens: 1 } }
+  }
+  const tasks = tasksOf('small', 6, ask(5))
+  const { dispatch } = await api.run({ tasks, concurrency: 6, costCeilingUsd: 0.0015 })
+  expect([dispatch.counts.completed, dispatch.usage.requests, most]).toEqual([6, 30, 1])
+})
+
+it('takes a cheaper lane before it calls the ceiling met', async () => {
+  const { child } = await api.run({ tasks: tasksOf('priced', 1, ask(1)), costCeilingUsd: 0.5 })
+  expect((await api.get(`/chat/children/${child.id}/requests`)).items).toMatchObject([
+    { lane: 'priced-1', outcome: 'succeeded', movedFrom: 'priced-0', movedBecause: 'cost_ceiling' },
+  ])
+})
+
+it("holds the day's ceiling over requests on two instances at once", async () => {
+  providers.daily[0].script = () => LONG_REPLY
+  const body = { model: 'daily', messages: [{ role: 'user', content: 'More' }] }
+  const replies = await Promise.all(
+    Array.from({ length: 12 }, (_, n) =>
+      cluster.clients[n % 2].request('POST', '/v1/chat/completions', body),
+    ),
+  )
+  expect(replies.map(({ status }) => status).sort()).toEqual([200, 200, ...Array(10).fill(402)])
+  expect(replies.find(({ status }) => status === 402).body.error.message).toContain('budgets.dailyCostUsd')
+})
