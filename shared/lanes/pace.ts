@@ -59,7 +59,7 @@ function growthOf(pace: Pace, now: number): number {
   const { cycle, gain } = pace
   const step = combine(pace).isGuess ? STEP_FROM_GUESS : STEP
   const steps = Math.max(0, Math.min(cycle.sent / step.requests, (now - cycle.at) / step.ms))
-  return gain * (1 + 0.02 * steps + 0.012 * steps ** 4)
+  return gain * (1 + 0.02 * steps + 0.02 * steps ** 3)
 }
 
 export function keepPace(pace: Pace, now: number): void {
@@ -85,7 +85,7 @@ export function slowDown(pace: Pace | null, recent: Tally, now: number, resumeAt
   const cycle = { at: resumeAt, sent: 0, followsRefusal: true }
   const next = { cycle, gain: 1, nextAt: resumeAt, refusedAt: now }
   // A cycle in which the pace grew this much was mostly below a limit that has been raised.
-  if (!pace?.cycle.followsRefusal || growthOf(pace, now) > 1.5) {
+  if (!pace?.cycle.followsRefusal || growthOf(pace, now) > 2.5) {
     const guess = guessFrom(recent, now, resumeAt)
     if (!guess) return null
     const earlier = { accepted: 0, spanMs: 0, isGuess: true }
