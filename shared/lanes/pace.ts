@@ -82,21 +82,30 @@ export function uncount(pace: Pace, sentAt: number): void {
 
 /** The pace after a 429 whose wait ends at `resumeAt`. `recent` is what the provider accepted in the last minute. */
 export function slowDown(pace: Pace | null, recent: Tally, now: number, resumeAt: number): Pace | null {
-  const cycle = { at: resumeAt, sent: 0, followsRefusal: true }
-  const next = { cycle, gain: 1, nextAt: resumeAt, refusedAt: now }
-  // A cycle in which the pace grew this much was mostly below a limit that has been raised.
-  if (!pace?.cycle.followsRefusal || growthOf(pace, now) > 2.5) {
-    const guess = guessFrom(recent, now, resumeAt)
-    if (!guess) return null
-    const earlier = { accepted: 0, spanMs: 0, isGuess: true }
-    return {
-      ...next,
-      earlier,
-      shortCycles: 0,
-      last: { ...guess, isGuess: true },
-      burst: Math.max(1, guess.accepted / 2),
-    }
+  const guess = guessFrom(recent, now, resumeAt)
+  const guessed = guess && {
+    ...afterWait(now, resumeAt),
+    earlier: { accepted: 0, spanMs: 0, isGuess: true },
+    last: { ...guess, isGuess: true },
+    shortCycles: 0,
+    burst: Math.max(1, guess.accepted / 2),
   }
+  // A cycle in which the pace grew this much was mostly below a limit that has been raised.
+  if (!pace?.cycle.followsRefusal || growthOf(pace, now) > 2.5) return guessed ?? null
+  const measured = endCycle(pace, now, resumeAt)
+  // As a first wait drags on, a longer part of the last minute may support a higher rate.
+  const isStillWaiting = pace.cycle.sent === 0 && combine(pace).isGuess
+  return guessed && isStillWaiting && measuredPerMs(guessed) > measuredPerMs(measured) ? guessed : measured
+}
+
+const afterWait = (now: number, resumeAt: number) => ({
+  cycle: { at: resumeAt, sent: 0, followsRefusal: true },
+  gain: 1,
+  nextAt: resumeAt,
+  refusedAt: now,
+})
+
+function endCycle(pace: Pace, now: number, resumeAt: number): Pace {
   const ranMs = Math.max(0, now - pace.cycle.at)
   const shortCycles = ranMs < 5000 ? pace.shortCycles + 1 : 0
   // Waits are rounded up to a second, in which a bucket fills but a short window earns nothing. The second is left
@@ -105,7 +114,7 @@ export function slowDown(pace: Pace | null, recent: Tally, now: number, resumeAt
   const leftOutMs = roundingMs * Math.min(1, Math.max(0, (4 - shortCycles) / 3))
   const spanMs = Math.max(roundingMs, ranMs + (resumeAt - now) - leftOutMs)
   const last = { accepted: pace.cycle.sent, spanMs, isGuess: false }
-  const slowed = { ...pace, ...next, shortCycles, earlier: combine(pace), last }
+  const slowed = { ...pace, ...afterWait(now, resumeAt), shortCycles, earlier: combine(pace), last }
   return { ...slowed, nextAt: Math.max(resumeAt, now + 1 / measuredPerMs(slowed)) }
 }
 
