@@ -6,6 +6,7 @@ import type { ApiContext, ApiEnv, App } from './api-context.ts'
 import { childRoutes } from './chat/child-routes.ts'
 import { conversationRoutes } from './chat/conversation-routes.ts'
 import { dispatchRoutes } from './chat/dispatch-routes.ts'
+import { metricsRoute } from './fleet/metrics.ts'
 import { queueBoard } from './fleet/queue-board.ts'
 import { fleetRoutes } from './fleet/routes.ts'
 import type { Gateway } from './gateway/gateway.ts'
@@ -13,6 +14,7 @@ import { gatewayRoutes } from './gateway/routes.ts'
 import { hostRoutes } from './hosts/routes.ts'
 import { requireOperator } from './http/access.ts'
 import { answerWithProblem, unavailable } from './http/problems.ts'
+import { protectPages, serveConsole } from './pages/serve-console.ts'
 
 interface Parts {
   gateway: Gateway
@@ -47,11 +49,13 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
   // The gateway also takes leases' keys, so it checks its own callers.
   gatewayRoutes(app, api, gateway, operatorToken)
 
-  app.use(requireOperator(operatorToken))
+  app.use(protectPages, requireOperator(operatorToken))
+  serveConsole(app)
   conversationRoutes(app, api, gateway, inBackground)
   dispatchRoutes(app, api)
   childRoutes(app, api)
   fleetRoutes(app, api)
+  metricsRoute(app, api)
   hostRoutes(app, api)
   queueBoard(app, api.store.queues)
   app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' })

@@ -109,10 +109,11 @@ class Host {
     while (!this.#done.signal.aborted) {
       this.#poll = new AbortController()
       const { signal } = this.#poll
-      const held = [...this.#held.values()].map(({ assignment: { leaseId, generation }, state }) => ({
+      const held = [...this.#held.values()].map(({ assignment: { leaseId, generation }, state, inbox }) => ({
         leaseId,
         generation,
         state,
+        messages: inbox.messages.length,
       }))
       const request: PollRequest = { held, draining: this.#isDraining }
       try {
@@ -132,7 +133,7 @@ class Host {
     }
   }
 
-  #obey({ start, stop, drop }: Orders): void {
+  #obey({ start, stop, tell, drop }: Orders): void {
     for (const id of drop) {
       this.#held.get(id)?.drop()
       this.#held.delete(id)
@@ -149,6 +150,7 @@ class Host {
         else this.#poll.abort()
       })
     }
+    for (const { leaseId, messages } of tell) this.#held.get(leaseId)?.inbox.update(messages)
     for (const id of stop) this.#held.get(id)?.stop()
   }
 }

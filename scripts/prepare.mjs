@@ -35,9 +35,9 @@ refresh('node_modules/.oxfleet-installed', ['package-lock.json'], () => {
 })
 
 const sources = JSON.parse(readFileSync('tsconfig.json', 'utf8'))
-  .include.filter(existsSync)
+  .include.concat('console')
   .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => `${folder}/${file}`))
-  .filter((file) => file.endsWith('.ts'))
+  .filter((file) => /\.(tsx?|css|html|svg)$/.test(file))
   .sort()
 
 const buildStamp = 'dist/.oxfleet-built'
@@ -46,5 +46,6 @@ refresh(buildStamp, ['package-lock.json', 'tsconfig.json', ...sources], () => {
   console.error('Building…')
   rmSync('dist', { recursive: true, force: true })
   run(process.execPath, ['node_modules/typescript/bin/tsc'])
+  run(process.execPath, ['node_modules/vite/bin/vite.js', 'build', 'console', '--logLevel', 'warn'])
   chmodSync('dist/cli/main.js', 0o755)
 })

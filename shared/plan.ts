@@ -98,5 +98,6 @@ export function checkLanes(tasks: readonly Task[], config: Config): void {
 export function previewOf({ tasks, waves, concurrency, costCeilingUsd, sandbox }: Plan): Preview {
   const validate = [...new Set(tasks.flatMap((task) => task.validate))]
   const unvalidated = tasks.filter((task) => task.validate.length === 0).length
-  return { tasks: tasks.length, waves, concurrency, costCeilingUsd, sandbox, validate, unvalidated }
+  const titles = tasks.map(({ id, title }): [string, string] => [id, clip(title, 200)])
+  return { tasks: tasks.length, waves, titles, concurrency, costCeilingUsd, sandbox, validate, unvalidated }
 }

@@ -1,21 +1,25 @@
 import { getBlob } from '../../db/blobs/blobs.ts'
 import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
 import { cancelChild } from '../../db/dispatches/cancel.ts'
-import { getChild, getChildRow } from '../../db/dispatches/read-children.ts'
+import { getChild, getChildRow, getTask } from '../../db/dispatches/read-children.ts'
 import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
+import { steerChild } from '../../db/dispatches/steer.ts'
 import { listRequests } from '../../db/ledger/list-requests.ts'
 import { findPublication } from '../../db/publications/publications.ts'
+import { steering } from '../../shared/contracts/events.ts'
 import { requestView } from '../../shared/contracts/fleet.ts'
+import { taskView } from '../../shared/contracts/overview.ts'
 import { childReceipt, pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
+import { filledText, strictObject } from '../../shared/parse.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { streamEvents } from '../http/event-stream.ts'
 import { route } from '../http/route.ts'
 import { streamGit } from '../http/stream-git.ts'
 
 export function childRoutes(app: App, api: ApiContext): void {
-  const { store, mirrors } = api
+  const { store, mirrors, config } = api
   const { db } = store
 
   async function getWork(id: string) {
@@ -24,6 +28,9 @@ export function childRoutes(app: App, api: ApiContext): void {
     if (!head) throw new OxfleetError('no_work', 'This child has stored no work.', { status: 404 })
     return { dispatchId, manifest: head.manifest }
   }
+
+  const isSteerable = (profile: string) =>
+    config.profiles.find(({ name }) => name === profile)?.harness === 'opencode'
 
   route(app, 'GET /chat/children/:id', { summary: 'The child receipt', returns: childReceipt }, ({ id }) =>
     getChild(db, id),
@@ -67,6 +74,32 @@ export function childRoutes(app: App, api: ApiContext): void {
       const hasEnded = async () =>
         isFinal((await getChildRow(db, id)).state) && (await findPublication(db, id))?.state !== 'pending'
       return streamEvents(api, c, { conversationId, scope: { dispatchId, childId: id }, hasEnded })
+    },
+  )
+
+  route(
+    app,
+    'GET /chat/children/:id/task',
+    { summary: 'What the child was asked to do', returns: taskView },
+    async ({ id }) => {
+      const task = await getTask(db, (await getChildRow(db, id)).id)
+      return { ...task, isSteerable: isSteerable(task.profile) }
+    },
+  )
+
+  route(
+    app,
+    'POST /chat/children/:id/messages',
+    {
+      summary: "Steer a child's harness; its next model request carries the message",
+      body: strictObject({ content: filledText(100_000) }),
+      returns: steering,
+      status: 202,
+    },
+    async ({ id, body }) => {
+      const child = await getChildRow(db, id)
+      if (isSteerable(child.profile)) return steerChild(store, child, body.content)
+      throw new OxfleetError('not_steerable', 'Only an OpenCode harness takes messages.', { status: 409 })
     },
   )
 

@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { createConversation, getConversation, listConversations } from '../../db/chat/conversations.ts'
 import { getMessage, listMessages } from '../../db/chat/read-messages.ts'
-import { askToCancelReply, startReply } from '../../db/chat/replies.ts'
+import { askToCancelReply, retryReply, startReply } from '../../db/chat/replies.ts'
+import { asOfNow } from '../../db/events/as-of.ts'
 import { conversation, conversationWithMessages, message } from '../../shared/contracts/chat.ts'
 import { MAX_PROMPT_LENGTH } from '../../shared/contracts/dispatch-request.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
@@ -45,7 +46,11 @@ export function conversationRoutes(
     app,
     'GET /chat/conversations/:id',
     { summary: 'A conversation and its messages', returns: conversationWithMessages },
-    async ({ id }) => ({ ...(await getConversation(db, id)), messages: await listMessages(db, id) }),
+    ({ id }) =>
+      asOfNow(db, id, async (db) => ({
+        ...(await getConversation(db, id)),
+        messages: await listMessages(db, id),
+      })),
   )
 
   route(
@@ -71,6 +76,21 @@ export function conversationRoutes(
       const { transcript, ...ids } = await startReply(store, id, body.content)
       inBackground(streamReply(api, gateway, { id: ids.replyId, conversationId: id }, transcript))
       return ids
+    },
+  )
+
+  route(
+    app,
+    'POST /chat/messages/:id/retry',
+    {
+      summary: "Ask again for a conversation's last reply",
+      returns: z.object({ replyId: z.uuid() }),
+      status: 202,
+    },
+    async ({ id }) => {
+      const { reply, transcript } = await retryReply(store, id)
+      inBackground(streamReply(api, gateway, reply, transcript))
+      return { replyId: reply.id }
     },
   )
 

@@ -5,8 +5,10 @@ import { changeBudgets } from '../../db/dispatches/change-budgets.ts'
 import type { Idempotency, Made } from '../../db/dispatches/claim-key.ts'
 import { listChildren } from '../../db/dispatches/read-children.ts'
 import { getDispatch, getDispatchRow, listDispatches } from '../../db/dispatches/read-dispatches.ts'
+import { readOverview } from '../../db/dispatches/read-overview.ts'
 import { resumeDispatch } from '../../db/dispatches/resume-dispatch.ts'
 import { budgetChange, cancelMode, dispatchRequest } from '../../shared/contracts/dispatch-request.ts'
+import { overview } from '../../shared/contracts/overview.ts'
 import {
   childReceipt,
   dispatchReceipt,
@@ -60,7 +62,11 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
   route(
     app,
     'GET /chat/dispatches',
-    { summary: 'Dispatches, newest first', query: pageRequest, returns: pageOf(dispatchReceipt) },
+    {
+      summary: 'Dispatches, newest first',
+      query: pageRequest.extend({ conversationId: z.guid().optional() }),
+      returns: pageOf(dispatchReceipt),
+    },
     ({ query }) => listDispatches(db, query),
   )
 
@@ -69,6 +75,13 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
     'GET /chat/dispatches/:id',
     { summary: 'The parent receipt', returns: dispatchReceipt },
     ({ id }) => getDispatch(db, id),
+  )
+
+  route(
+    app,
+    'GET /chat/dispatches/:id/overview',
+    { summary: 'The dispatch and all its children in brief, with their histories', returns: overview },
+    ({ id }) => readOverview(db, id),
   )
 
   route(
@@ -92,7 +105,7 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
     async ({ c, id }) =>
       streamEvents(api, c, {
         conversationId: (await getDispatchRow(db, id)).conversationId,
-        scope: { dispatchId: id },
+        scope: { dispatchId: id, hasOutput: c.req.query('output') !== 'false' },
         hasEnded: async () => isFinal((await getDispatchRow(db, id)).state),
       }),
   )

@@ -1,14 +1,26 @@
 import { z } from 'zod'
 import { audit } from '../../db/events/audit.ts'
 import { listHosts } from '../../db/hosts/read-hosts.ts'
+import { readQuota } from '../../db/hosts/read-quota.ts'
 import { listLiveLeases } from '../../db/leases/leases.ts'
 import { listRequests } from '../../db/ledger/list-requests.ts'
+import { readThroughput } from '../../db/ledger/read-throughput.ts'
 import { readFleetUsage, readUsage } from '../../db/ledger/read-usage.ts'
-import { auditReport, hostView, leaseView, requestView } from '../../shared/contracts/fleet.ts'
-import { fleetUsage, laneView } from '../../shared/contracts/lanes.ts'
+import { explainNoLane, routesFor } from '../../shared/config/routes.ts'
+import {
+  auditReport,
+  hostView,
+  leaseView,
+  quotaView,
+  requestView,
+  type SettingsView,
+  settingsView,
+} from '../../shared/contracts/fleet.ts'
+import { fleetUsage, laneView, throughput } from '../../shared/contracts/lanes.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
 import { describeLane } from '../../shared/lanes/describe.ts'
 import { text } from '../../shared/parse.ts'
+import { hideUrlCredentials } from '../../shared/text.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { route } from '../http/route.ts'
 
@@ -16,7 +28,7 @@ const since = z.iso
   .datetime({ offset: true, error: 'must be an RFC 3339 time' })
   .transform((time) => new Date(time))
   .optional()
-const dispatchId = z.guid().optional()
+const filter = { lane: text(200).optional(), dispatchId: z.guid().optional(), childId: z.guid().optional() }
 
 export function fleetRoutes(app: App, { store, config }: ApiContext): void {
   const { db } = store
@@ -48,7 +60,7 @@ export function fleetRoutes(app: App, { store, config }: ApiContext): void {
     'GET /fleet/usage',
     {
       summary: "Usage by lane and in all, and today's spend",
-      query: z.object({ since, dispatchId }),
+      query: z.object({ since, ...filter }),
       returns: fleetUsage,
     },
     ({ query }) => readFleetUsage(db, query, Date.now(), config.budgets.dailyCostUsd),
@@ -59,10 +71,58 @@ export function fleetRoutes(app: App, { store, config }: ApiContext): void {
     'GET /fleet/requests',
     {
       summary: 'The ledger: every try at a provider',
-      query: pageRequest.extend({ lane: text(200).optional(), dispatchId }),
+      query: pageRequest.extend(filter),
       returns: pageOf(requestView),
     },
     ({ query }) => listRequests(db, query),
+  )
+
+  route(
+    app,
+    'GET /fleet/throughput',
+    {
+      summary: "Each lane's requests and budget over the last minutes",
+      query: z.object({ minutes: z.coerce.number().int().min(1).max(1440).default(15) }),
+      returns: throughput,
+    },
+    ({ query }) =>
+      readThroughput(
+        db,
+        config.lanes.map(({ name }) => name),
+        query.minutes,
+        Date.now(),
+      ),
+  )
+
+  route(
+    app,
+    'GET /fleet/quota',
+    { summary: 'The limits that all dispatches share', returns: pageOf(quotaView) },
+    async () => ({
+      items: await readQuota(db, config),
+      next: null,
+    }),
+  )
+
+  route(
+    app,
+    'GET /fleet/settings',
+    { summary: "Chat's model and a dispatch's defaults", returns: settingsView },
+    (): SettingsView => {
+      const { model, budgets } = config
+      const chatLanes = [...new Set(routesFor(config, model).map(({ lane }) => lane.name))]
+      return {
+        model,
+        chatLanes,
+        noLane: chatLanes.length > 0 ? null : explainNoLane(config, model),
+        repositories: config.repositories
+          .map(({ url }) => url)
+          .filter((url) => url === hideUrlCredentials(url)),
+        concurrency: budgets.chatConcurrency,
+        concurrencyMax: budgets.chatConcurrencyMax,
+        costCeilingUsd: budgets.dispatchCostUsd,
+      }
+    },
   )
 
   route(

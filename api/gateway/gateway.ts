@@ -109,7 +109,7 @@ export class Gateway {
     for (;;) {
       const { ticket, passedOver } = await this.#awaitTicket(call)
       const { route } = ticket
-      const row = { ...describe(call, route), ...journey.moveTo(route, passedOver) }
+      const row = { ...describe(call, ticket), ...journey.moveTo(route, passedOver) }
       const amount = outbound.worstCaseOn(route)
       const giveBack = () => this.#lanes.report(ticket, { kind: 'unused' })
       const { kind, spentAccountId } = await this.#holds.take(place, row, amount).catch((error) => {
@@ -191,7 +191,10 @@ export class Gateway {
   }
 }
 
-function describe({ caller: { lease, reply }, outbound }: Call, route: Route): NewRequest {
+function describe(
+  { caller: { lease, reply }, outbound }: Call,
+  { route, budgetPerMinute }: Ticket,
+): NewRequest {
   return {
     id: randomUUID(),
     conversationId: (lease ?? reply)?.conversationId,
@@ -202,6 +205,7 @@ function describe({ caller: { lease, reply }, outbound }: Call, route: Route): N
     lane: route.lane.name,
     requestedModel: outbound.request.model,
     routedModel: route.name,
+    budgetPerMinute,
   }
 }
 

@@ -37,6 +37,7 @@ export function toAssignment(packet: Packet, config: Config): Assignment {
     brief: buildBrief(packet),
     feedback:
       feedback && checkpoint?.manifest.attemptId !== lease.attemptId ? describeFeedback(feedback) : null,
+    messages: packet.messages,
     setup: task.setup,
     validate: task.validate,
     env: dispatch.env,

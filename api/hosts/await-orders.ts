@@ -1,3 +1,4 @@
+import { readSteering } from '../../db/dispatches/steer.ts'
 import { fenceLeases } from '../../db/hosts/membership.ts'
 import { listHostLeases } from '../../db/hosts/read-hosts.ts'
 import { readPacket } from '../../db/leases/read-packet.ts'
@@ -37,9 +38,22 @@ export async function awaitOrders(api: ApiContext, hostId: string, { held }: Pol
       const drop = held
         .filter((lease) => generations.get(lease.leaseId) !== lease.generation)
         .map(({ leaseId }) => leaseId)
-      if (start.length + stop.length + drop.length > 0 || Date.now() >= until || stopping.aborted) {
+      const steeringOf = await readSteering(
+        store.db,
+        granted.map(({ childId }) => childId),
+      )
+      const tell = granted
+        .map(({ id, childId }) => ({ leaseId: id, messages: steeringOf(childId) }))
+        .filter(
+          ({ leaseId, messages }) => messages.length > (holds.get(leaseId)?.messages ?? messages.length),
+        )
+      if (
+        start.length + stop.length + tell.length + drop.length > 0 ||
+        Date.now() >= until ||
+        stopping.aborted
+      ) {
         const packets = await Promise.all(start.map((lease) => readPacket(store.db, lease)))
-        return { start: packets.map((packet) => toAssignment(packet, config)), stop, drop }
+        return { start: packets.map((packet) => toAssignment(packet, config)), stop, tell, drop }
       }
       await news.wait(until - Date.now(), stopping)
     }

@@ -3,8 +3,9 @@ import type { Context, MiddlewareHandler } from 'hono'
 import { getCookie, setCookie } from 'hono/cookie'
 import { sha256 } from '../../shared/digest.ts'
 import { OxfleetError } from '../../shared/errors.ts'
+import { signInPage } from '../pages/sign-in-page.ts'
 
-const COOKIE = 'oxfleet'
+const COOKIE_SECONDS = 30 * 86_400
 
 export const matches = (given: string | undefined, secret: string): boolean =>
   given !== undefined && timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(secret)))
@@ -16,19 +17,40 @@ export const unauthorized = (message: string) => new OxfleetError('unauthorized'
 
 /**
  * Takes the operator token as a bearer token. A browser signs in with `?token=` on a page and gets a cookie.
- * Cookies go to every port of a host, so this one is not the token, and it can only read.
+ * Cookies go to every port of a host, so this one is not the token, has a name of its own, and is no use to a host.
  */
 export function requireOperator(token: string): MiddlewareHandler {
-  const cookie = sha256(`cookie ${token}`)
+  const cookie = { name: `oxfleet-${sha256(`name ${token}`).slice(0, 8)}`, value: sha256(`cookie ${token}`) }
   return async (c, next) => {
     if (matches(bearerOf(c), token)) return next()
-    if (c.req.method === 'GET' && !c.req.path.startsWith('/hosts/')) {
-      if (c.req.path.startsWith('/admin/') && matches(c.req.query('token'), token)) {
-        setCookie(c, COOKIE, cookie, { httpOnly: true, sameSite: 'Strict', path: '/' })
-        return c.redirect(c.req.path)
-      }
-      if (matches(getCookie(c, COOKIE), cookie)) return next()
+    const { method, path } = c.req
+    const isRead = method === 'GET' || method === 'HEAD'
+    const isPage = isRead && /^\/(chat|admin)(\/|$)/.test(path)
+    const given = c.req.query('token')?.trim()
+    if (isPage && matches(given, token)) {
+      const secure = c.req.header('x-forwarded-proto') === 'https'
+      setCookie(c, cookie.name, cookie.value, {
+        httpOnly: true,
+        sameSite: 'Strict',
+        maxAge: COOKIE_SECONDS,
+        secure,
+      })
+      return c.redirect(new URL(c.req.url).pathname)
     }
+    if (!path.startsWith('/hosts/') && matches(getCookie(c, cookie.name), cookie.value)) {
+      if (isRead || isFromOwnPage(c)) return next()
+      throw new OxfleetError('wrong_origin', 'The cookie is good for changes only from the console.', {
+        status: 403,
+      })
+    }
+    if (isPage && c.req.header('accept')?.includes('text/html')) return signInPage(c, given !== undefined)
     throw unauthorized('Send the operator token as "Authorization: Bearer TOKEN".')
   }
+}
+
+/** SameSite does not keep out a page on another port. Behind a proxy that rewrites Host, only the browser can tell. */
+function isFromOwnPage(c: Context): boolean {
+  const origin = c.req.header('origin') ?? ''
+  if (!URL.canParse(origin)) return false
+  return new URL(origin).host === c.req.header('host') || c.req.header('sec-fetch-site') === 'same-origin'
 }

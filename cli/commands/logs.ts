@@ -64,6 +64,8 @@ function describe(event: StreamEvent): string | undefined {
     }
     case 'harness.plan':
       return event.data.steps.map(({ status, content }) => `[${status}] ${oneLine(content)}\n`).join('')
+    case 'child.steered':
+      return `-- message from the user: ${event.data.content}\n`
     case 'host.notice':
       return `-- ${event.data.text}\n`
     case 'dispatch.changed':

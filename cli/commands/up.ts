@@ -33,7 +33,7 @@ function describeFleet({ client, token, config, sandboxProblem }: Fleet, { dataD
   const sandbox =
     config.sandbox === 'none' ? 'none, as configured' : sandboxProblem ? 'unavailable' : 'bubblewrap'
   const rows = [
-    ['  Sign in', `${client.url}/admin/queues?token=${encodeURIComponent(token)}`],
+    ['  Sign in', `${client.url}/chat?token=${encodeURIComponent(token)}`],
     ['  Lanes', lanes.join(', ') || 'none'],
     ['  Sandbox', sandbox],
     ['  Data', dataDir],

@@ -48,13 +48,14 @@ export async function getMessage(db: Db, id: string): Promise<Message> {
   return message
 }
 
-/** What the user and the model have said so far. */
-export function readTranscript(db: Db, conversationId: string): Promise<Snapshot['messages']> {
-  return db
+/** What the user and the model have said so far, less the replies that were asked for again. */
+export async function readTranscript(db: Db, conversationId: string): Promise<Snapshot['messages']> {
+  const said = await db
     .select({ role: messages.role, content: messages.content })
     .from(messages)
-    .where(
-      and(eq(messages.conversationId, conversationId), ne(messages.role, 'fleet'), ne(messages.content, '')),
-    )
+    .where(and(eq(messages.conversationId, conversationId), ne(messages.role, 'fleet')))
     .orderBy(messages.serial)
+  return said.filter(
+    ({ role, content }, n) => content && (role === 'user' || said[n + 1]?.role !== 'assistant'),
+  )
 }

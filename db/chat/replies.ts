@@ -1,4 +1,4 @@
-import { and, eq, isNull, lt, sql } from 'drizzle-orm'
+import { and, desc, eq, isNull, lt, sql } from 'drizzle-orm'
 import type { Message } from '../../shared/contracts/chat.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { titleOf } from '../../shared/plan.ts'
@@ -20,10 +20,7 @@ export function startReply(store: Store, conversationId: string, content: string
   return change(store, [conversationId], async (change) => {
     const { tx } = change
     await getConversation(tx, conversationId)
-    if ((await tx.$count(messages, and(eq(messages.conversationId, conversationId), isStreaming))) > 0) {
-      const message = 'A reply is still streaming in this conversation. Wait for it, or cancel it.'
-      throw new OxfleetError('reply_in_progress', message, { status: 409 })
-    }
+    await refuseWhileStreaming(tx, conversationId)
     await tx
       .update(conversations)
       .set({ title: titleOf(content) })
@@ -32,6 +29,34 @@ export function startReply(store: Store, conversationId: string, content: string
     const replyId = await addMessage(change, conversationId, 'assistant', '')
     return { id, replyId, transcript: await readTranscript(tx, conversationId) }
   })
+}
+
+/** Adds an empty reply that takes the place of the last one in all that the model is told from now on. */
+export async function retryReply(store: Store, id: string) {
+  const { conversationId } = await getMessage(store.db, id)
+  return change(store, [conversationId], async (change) => {
+    const { tx } = change
+    await refuseWhileStreaming(tx, conversationId)
+    const [last] = await tx
+      .select({ id: messages.id })
+      .from(messages)
+      .where(and(eq(messages.conversationId, conversationId), eq(messages.role, 'assistant')))
+      .orderBy(desc(messages.serial))
+      .limit(1)
+    if (last?.id !== id) {
+      throw new OxfleetError('not_last_reply', "Only a conversation's last reply can be asked for again.", {
+        status: 409,
+      })
+    }
+    const reply = { id: await addMessage(change, conversationId, 'assistant', ''), conversationId }
+    return { reply, transcript: await readTranscript(tx, conversationId) }
+  })
+}
+
+async function refuseWhileStreaming(db: Db, conversationId: string): Promise<void> {
+  if ((await db.$count(messages, and(eq(messages.conversationId, conversationId), isStreaming))) === 0) return
+  const message = 'A reply is still streaming in this conversation. Wait for it, or cancel it.'
+  throw new OxfleetError('reply_in_progress', message, { status: 409 })
 }
 
 /** Appends `text`, which may be empty, and shows that the reply is alive. False once it should stop. */

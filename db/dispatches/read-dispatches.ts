@@ -1,4 +1,4 @@
-import { count, desc, eq, inArray, lt, type SQL } from 'drizzle-orm'
+import { and, count, desc, eq, inArray, lt, type SQL } from 'drizzle-orm'
 import type { DispatchReceipt, Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { notFound } from '../../shared/errors.ts'
 import type { State } from '../../shared/lifecycle.ts'
@@ -22,8 +22,16 @@ export async function getDispatch(db: Db, id: string): Promise<DispatchReceipt> 
 }
 
 /** Newest first. */
-export function listDispatches(db: Db, page: PageRequest): Promise<Page<DispatchReceipt>> {
-  return readDispatches(db, page.cursor === undefined ? undefined : lt(dispatches.serial, page.cursor), page)
+export function listDispatches(
+  db: Db,
+  query: PageRequest & { conversationId?: string },
+): Promise<Page<DispatchReceipt>> {
+  const { cursor, conversationId } = query
+  const where = and(
+    cursor === undefined ? undefined : lt(dispatches.serial, cursor),
+    conversationId === undefined ? undefined : eq(dispatches.conversationId, conversationId),
+  )
+  return readDispatches(db, where, query)
 }
 
 async function readDispatches(

@@ -6,7 +6,8 @@ import type { Db } from '../store.ts'
 export type StoredEvent = typeof journal.$inferSelect
 
 /** A conversation's stream leaves out what its harnesses print; a dispatch's or a child's has it. */
-export type StreamScope = { conversationId: string } | { dispatchId: string; childId?: string }
+export type StreamScope =
+  { conversationId: string } | { dispatchId: string; childId?: string; hasOutput?: boolean }
 
 /**
  * The next events after `afterId`. Ids are drawn under the conversation's lock, so within any scope they commit
@@ -35,5 +36,6 @@ export function readEvents(
       .where(and(within(table), gt(table.id, afterId)))
       .orderBy(table.id)
       .limit(limit)
+  if ('dispatchId' in scope && scope.hasOutput === false) return next(journal)
   return unionAll(next(journal), next(output)).orderBy(sql`id`).limit(limit)
 }

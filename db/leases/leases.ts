@@ -1,4 +1,4 @@
-import { and, eq, gt, isNull } from 'drizzle-orm'
+import { and, eq, getTableColumns, gt, isNull } from 'drizzle-orm'
 import type { LeaseView } from '../../shared/contracts/fleet.ts'
 import type { StopReason } from '../../shared/contracts/host-protocol.ts'
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
@@ -24,8 +24,9 @@ export const staleGeneration = (generation: number) =>
 
 export async function listLiveLeases(db: Db, page: PageRequest): Promise<Page<LeaseView>> {
   const rows = await db
-    .select()
+    .select({ ...getTableColumns(leases), taskId: children.taskId })
     .from(leases)
+    .innerJoin(children, eq(children.id, leases.childId))
     .where(and(isNull(leases.releasedAt), gt(leases.serial, page.cursor ?? 0)))
     .orderBy(leases.serial)
     .limit(page.limit + 1)
@@ -33,8 +34,8 @@ export async function listLiveLeases(db: Db, page: PageRequest): Promise<Page<Le
     rows,
     page,
     ({ serial }) => serial,
-    ({ id, dispatchId, childId, generation, state, pool, hostId, createdAt }) => ({
-      ...{ id, dispatchId, childId, generation, state, pool, hostId },
+    ({ id, dispatchId, childId, taskId, generation, state, pool, hostId, createdAt }) => ({
+      ...{ id, dispatchId, childId, taskId, generation, state, pool, hostId },
       createdAt: createdAt.toISOString(),
     }),
   )

@@ -16,6 +16,7 @@ export type NewRequest = Pick<
   | 'routedModel'
   | 'movedFrom'
   | 'movedBecause'
+  | 'budgetPerMinute'
 >
 
 export interface Claim {
@@ -63,7 +64,7 @@ export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<
       select * from json_to_recordset(${JSON.stringify(rows)}::text::json) as claim(
         n int, amount bigint, "accountIds" text[], "leaseId" uuid, id uuid, "conversationId" uuid, "messageId" uuid,
         "dispatchId" uuid, "childId" uuid, "attemptId" uuid, lane text, "requestedModel" text, "routedModel" text,
-        "movedFrom" text, "movedBecause" text)
+        "movedFrom" text, "movedBecause" text, "budgetPerMinute" real)
     ), accounts as (
       select id, held, (case when id = ${day.id} then ${day.ceiling}::bigint else ceiling end) - spent as unspent
       from budget_accounts where id = any(array(select unnest("accountIds") from claims))
@@ -83,9 +84,9 @@ export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<
       ) verdicts using (n)
     ), opened as (
       insert into ledger (id, conversation_id, message_id, dispatch_id, child_id, attempt_id, account_ids, lane,
-        requested_model, routed_model, moved_from, moved_because, held, outcome)
+        requested_model, routed_model, moved_from, moved_because, budget_per_minute, held, outcome)
       select id, "conversationId", "messageId", "dispatchId", "childId", "attemptId", "accountIds", lane,
-        "requestedModel", "routedModel", "movedFrom", "movedBecause", amount, 'open'
+        "requestedModel", "routedModel", "movedFrom", "movedBecause", "budgetPerMinute", amount, 'open'
       from answers where kind = 'fits' and id is not null order by n
       returning account_ids, held
     ), raised as (

@@ -6,29 +6,36 @@ import { toPage } from '../page.ts'
 import { attempts, ledger } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
-interface Filter {
+export interface LedgerFilter {
   childId?: string
   dispatchId?: string
   lane?: string
 }
 
-export async function listRequests(db: Db, query: Filter & PageRequest): Promise<Page<RequestView>> {
-  const filters = (['childId', 'dispatchId', 'lane'] as const).flatMap((key) => {
-    const value = query[key]
-    return value === undefined ? [] : eq(ledger[key], value)
-  })
+export const matching = (filter: LedgerFilter) =>
+  and(
+    ...(['childId', 'dispatchId', 'lane'] as const).map((key) => {
+      const value = filter[key]
+      return value === undefined ? undefined : eq(ledger[key], value)
+    }),
+  )
+
+export async function listRequests(db: Db, query: LedgerFilter & PageRequest): Promise<Page<RequestView>> {
   const rows = await db
     .select({ row: ledger, attempt: attempts.number })
     .from(ledger)
     .leftJoin(attempts, eq(attempts.id, ledger.attemptId))
-    .where(and(...filters, gt(ledger.serial, query.cursor ?? 0)))
+    .where(and(matching(query), gt(ledger.serial, query.cursor ?? 0)))
     .orderBy(ledger.serial)
     .limit(query.limit + 1)
   return toPage(
     rows,
     query,
     ({ row }) => row.serial,
-    ({ row: { serial, accountIds, attemptId, aliveAt, held, cost, createdAt, ...row }, attempt }) => ({
+    ({
+      row: { serial, accountIds, attemptId, aliveAt, budgetPerMinute, held, cost, createdAt, ...row },
+      attempt,
+    }) => ({
       ...row,
       attempt,
       costUsd: cost === null ? null : toUsd(cost),

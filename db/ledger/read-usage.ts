@@ -6,6 +6,7 @@ import { toUsd } from '../../shared/money.ts'
 import { utcDate } from '../../shared/timing.ts'
 import { attempts, budgetAccounts, children, ledger } from '../schema/index.ts'
 import type { Db } from '../store.ts'
+import { type LedgerFilter, matching } from './list-requests.ts'
 
 type Use = 'productive' | keyof Usage['unproductive']
 
@@ -103,12 +104,12 @@ export async function readUsage(
 /** It covers lanes that are no longer configured too. */
 export async function readFleetUsage(
   db: Db,
-  { since, dispatchId }: { since?: Date; dispatchId?: string },
+  { since, ...filter }: LedgerFilter & { since?: Date },
   now: number,
   costCeilingUsd: number,
 ) {
   const [sums, [today]] = await Promise.all([
-    sumLedger(db, ledger.lane, and(after(since), dispatchId ? eq(ledger.dispatchId, dispatchId) : undefined)),
+    sumLedger(db, ledger.lane, and(after(since), matching(filter))),
     db
       .select()
       .from(budgetAccounts)

@@ -84,6 +84,7 @@ export const dispatches = pgTable(
   },
   (t) => [
     index('dispatches_open').on(t.serial).where(sql`${t.summarizedAt} is null`),
+    index('dispatches_by_conversation').on(t.conversationId),
     index('dispatches_by_snapshot').on(t.snapshotDigest),
   ],
 )
@@ -161,4 +162,11 @@ export const attempts = pgTable(
     createdAt: createdAt(),
   },
   (t) => [unique('attempts_number').on(t.childId, t.number)],
+)
+
+/** The user's messages to a child's harness. */
+export const steering = pgTable(
+  'steering',
+  { id: uuid().primaryKey(), serial: serial(), childId: childId(), content: text().notNull() },
+  (t) => [index('steering_by_child').on(t.childId, t.serial)],
 )

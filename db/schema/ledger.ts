@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm'
-import { boolean, index, integer, pgTable, text, uuid } from 'drizzle-orm/pg-core'
+import { boolean, index, integer, pgTable, real, text, uuid } from 'drizzle-orm/pg-core'
 import type { MoveReason, RequestOutcome } from '../../shared/contracts/fleet.ts'
 import type { Fault } from '../../shared/contracts/lanes.ts'
 import { createdAt, serial, wide } from './columns.ts'
@@ -24,6 +24,8 @@ export const ledger = pgTable(
     fault: text().$type<Fault>(),
     movedFrom: text(),
     movedBecause: text().$type<MoveReason>(),
+    /** The route's budget in requests as it was then known, for plotting. */
+    budgetPerMinute: real(),
     inputTokens: integer(),
     cachedInputTokens: integer(),
     outputTokens: integer(),

@@ -1,10 +1,12 @@
 import type { HarnessEvent } from '../../shared/contracts/events.ts'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
 import type { Slot } from '../workspace/slot.ts'
+import type { Inbox } from './inbox.ts'
 
 export interface HarnessContext {
   assignment: Assignment
   slot: Slot
+  inbox: Inbox
   /** Where the lease's gateway key is taken. */
   gatewayUrl: string
   emit(event: HarnessEvent): void

@@ -4,6 +4,7 @@ import type { Assignment, Outcome, PollRequest } from '../../shared/contracts/ho
 import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
 import { type Log, warnOf } from '../../shared/log.ts'
 import type { ControlPlane } from '../control-plane.ts'
+import { Inbox } from '../harnesses/inbox.ts'
 import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
 import type { Relay } from '../relay.ts'
 import type { Sandboxes } from '../sandbox/open-sandboxes.ts'
@@ -25,6 +26,7 @@ export interface HostParts {
 /** A lease from the moment that its host hears of it until its workspace is gone and its release is confirmed. */
 export class HeldLease {
   readonly assignment: Assignment
+  readonly inbox: Inbox
   state: PollRequest['held'][number]['state'] = 'working'
   /** Says whether the control plane knows that the lease has ended. It never rejects. */
   readonly ended: Promise<boolean>
@@ -37,6 +39,7 @@ export class HeldLease {
   constructor(host: HostParts, assignment: Assignment, after: Promise<unknown>) {
     this.#host = host
     this.assignment = assignment
+    this.inbox = new Inbox(assignment.messages)
     setMaxListeners(0, this.#stop.signal, this.#fence.signal)
     this.#fence.signal.addEventListener('abort', () => this.#stop.abort(this.#fence.signal.reason))
     this.ended = after
@@ -84,6 +87,7 @@ export class HeldLease {
       assignment,
       slot,
       outbox,
+      inbox: this.inbox,
       stop: this.#stop,
       fence: this.#fence.signal,
     })

@@ -5,6 +5,7 @@ import { describeFailedCommand } from '../../shared/failed-command.ts'
 import type { ControlPlane } from '../control-plane.ts'
 import { commandHarness } from '../harnesses/command.ts'
 import type { Harness, HarnessContext } from '../harnesses/harness.ts'
+import type { Inbox } from '../harnesses/inbox.ts'
 import { OpenCodeHarness } from '../harnesses/opencode/opencode.ts'
 import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
 import type { Relay } from '../relay.ts'
@@ -23,6 +24,7 @@ export interface Lease {
   servers: ServerPool
   slot: Slot
   outbox: Outbox
+  inbox: Inbox
   /** Ends the work, which is then checkpointed. It is aborted along with `fence`. */
   stop: AbortController
   /** The lease is lost, so nothing more can be stored. */
@@ -45,6 +47,7 @@ export async function workLease(lease: Lease): Promise<Outcome> {
     : openHarness(lease, {
         assignment,
         slot,
+        inbox: lease.inbox,
         gatewayUrl: relay.url,
         emit: (event) => supervisor.emit(event),
         wasCutOff: () => supervisor.wasCutOff,

@@ -23,7 +23,12 @@ export const conversation = z
   .meta({ id: 'Conversation' })
 export type Conversation = z.infer<typeof conversation>
 
-export const conversationWithMessages = conversation.extend({ messages: z.array(message) })
+export const conversationWithMessages = conversation.extend({
+  messages: z.array(message),
+  /** Its events after this one keep `messages` up to date. */
+  lastEventId: z.int(),
+})
+export type ConversationWithMessages = z.infer<typeof conversationWithMessages>
 
 /** What every child of a dispatch is told, frozen when the dispatch is made. */
 export const snapshot = z.object({

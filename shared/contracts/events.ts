@@ -28,6 +28,10 @@ export type DispatchFacts = z.infer<typeof dispatchFacts>
 
 export const leaseState = z.enum(['reserved', 'granted', 'released'])
 
+/** A message from the user to a child's harness. */
+export const steering = z.object({ id: z.uuid(), content: z.string() })
+export type Steering = z.infer<typeof steering>
+
 export const journalEvent = z.discriminatedUnion('type', [
   event('message.created', message),
   event('message.finished', message),
@@ -35,6 +39,7 @@ export const journalEvent = z.discriminatedUnion('type', [
   event('dispatch.changed', dispatchFacts.partial()),
   event('child.created', childFacts.extend({ taskId: z.string(), title: z.string() })),
   event('child.changed', childFacts.partial()),
+  event('child.steered', steering),
   event('attempt.judged', z.object({ attempt: z.int(), error: failure.nullable() })),
   event(
     'lease.changed',
@@ -70,6 +75,8 @@ export const harnessEvent = z.discriminatedUnion('type', [
     }),
   ),
   event('harness.plan', z.object({ steps: z.array(z.object({ content: z.string(), status: z.string() })) })),
+  /** The message of a `child.steered` is now in the harness's conversation. */
+  event('harness.told', steering.pick({ id: true })),
   /** The host's own words about a lease: output was cut, a checkpoint failed, the gateway is away. */
   event('host.notice', z.object({ text: z.string() })),
 ])

@@ -19,6 +19,7 @@ export const leaseView = z.object({
   id: z.uuid(),
   dispatchId: z.uuid(),
   childId: z.uuid(),
+  taskId: z.string(),
   generation: z.int(),
   state: leaseState,
   pool: z.string(),
@@ -26,6 +27,27 @@ export const leaseView = z.object({
   createdAt: time,
 })
 export type LeaseView = z.infer<typeof leaseView>
+
+export const quotaView = z.object({
+  resource: z.string(),
+  scope: z.string().nullable(),
+  limit: z.number(),
+  used: z.number(),
+})
+export type QuotaView = z.infer<typeof quotaView>
+
+/** What a client needs of the config to chat and to write a dispatch. */
+export const settingsView = z.object({
+  model: z.string(),
+  /** The lanes that chat may use. With none, `noLane` says what to do. */
+  chatLanes: z.array(z.string()),
+  noLane: z.string().nullable(),
+  repositories: z.array(z.string()),
+  concurrency: z.int(),
+  concurrencyMax: z.int(),
+  costCeilingUsd: z.number(),
+})
+export type SettingsView = z.infer<typeof settingsView>
 
 export const requestOutcome = z.enum(['open', 'succeeded', 'refused', 'broken', 'cancelled', 'orphaned'])
 export type RequestOutcome = z.infer<typeof requestOutcome>

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { filledText } from '../parse.ts'
-import { harnessEvent } from './events.ts'
+import { harnessEvent, steering } from './events.ts'
 import { commandResult, failure, sandboxMode } from './receipts.ts'
 
 /** The most that a checkpoint's bundle, or its conversation, may weigh. */
@@ -45,6 +45,7 @@ export const assignment = z.object({
   brief: z.string(),
   /** Why the checkpoint's work was not accepted, unless its conversation has been told already. */
   feedback: z.string().nullable(),
+  messages: z.array(steering),
   setup: z.array(z.string()),
   validate: z.array(z.string()),
   env: z.record(z.string(), z.string()),
@@ -116,6 +117,8 @@ export const pollRequest = z.object({
       generation: z.int(),
       /** An abandoned lease is one whose end the host could not report. It is treated as lost. */
       state: z.enum(['working', 'stopping', 'abandoned']),
+      /** How many of its child's messages the host has. */
+      messages: z.int(),
     }),
   ),
   draining: z.boolean(),
@@ -125,6 +128,7 @@ export type PollRequest = z.infer<typeof pollRequest>
 export const orders = z.object({
   start: z.array(assignment),
   stop: z.array(z.uuid()),
+  tell: z.array(z.object({ leaseId: z.uuid(), messages: z.array(steering) })),
   /** Leases that are no longer this host's. Nothing more about them will be accepted. */
   drop: z.array(z.uuid()),
 })

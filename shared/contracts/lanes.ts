@@ -65,3 +65,17 @@ export const fleetUsage = z.object({
   today: z.object({ costCeilingUsd: z.number(), costUsd: z.number(), heldUsd: z.number() }),
 })
 export type FleetUsage = z.infer<typeof fleetUsage>
+
+export const throughput = z.object({
+  stepSeconds: z.number(),
+  lanes: z.array(
+    z.object({
+      lane: z.string(),
+      /** The budget is null when none was known, or no request was sent. */
+      steps: z.array(
+        z.object({ at: time, served: z.int(), failed: z.int(), budgetPerMinute: z.number().nullable() }),
+      ),
+    }),
+  ),
+})
+export type Throughput = z.infer<typeof throughput>

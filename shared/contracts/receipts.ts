@@ -158,6 +158,8 @@ export type DispatchReceipt = z.infer<typeof dispatchReceipt>
 export const preview = z.object({
   tasks: z.int(),
   waves: z.array(z.array(z.string())),
+  /** Each task's id and title. */
+  titles: z.array(z.tuple([z.string(), z.string()])),
   concurrency: z.int(),
   costCeilingUsd: z.number(),
   sandbox: sandboxMode,

@@ -3,7 +3,7 @@ import type { Lane } from '../config/schema.ts'
 import { nextMidnight, utcDate } from '../timing.ts'
 import { type Amounts, type Board, type LaneState, laneOf, type RouteState, routeOf } from './board.ts'
 import { gaugeOpensAt, spend } from './gauge.ts'
-import { isForgotten, keepPace } from './pace.ts'
+import { isForgotten, keepPace, measuredPerMs } from './pace.ts'
 import { add, MINUTE_MS, sum, whenAtMost } from './tally.ts'
 import { current } from './trouble.ts'
 
@@ -23,6 +23,8 @@ export interface Ticket {
   /** The route's totals, this request included. */
   total: Amounts
   isProbe: boolean
+  /** The tightest known limit on requests, if there is one. */
+  budgetPerMinute: number | undefined
 }
 
 /** A 429 comes back within about this long. */
@@ -101,5 +103,20 @@ export function takeTicket(board: Board, route: Route, size: Size, now: number):
     tokens: amounts.tokens,
     total: state.total,
     isProbe: trouble?.isOut === true,
+    budgetPerMinute: budgetPerMinuteOf(state, route),
   }
+}
+
+/** A day's allowance is left out, since it may all be used within the hour. */
+function budgetPerMinuteOf({ gauges, pace }: RouteState, { lane }: Route): number | undefined {
+  const reported = gauges.flatMap(({ unit, limit, windowMs, bucket }) => {
+    const perMs = bucket?.refillPerMs ?? limit / windowMs
+    return unit === 'requests' && limit / perMs < 10 * MINUTE_MS ? perMs * MINUTE_MS : []
+  })
+  const known = [
+    ...reported,
+    lane.limits?.requestsPerMinute ?? [],
+    pace ? measuredPerMs(pace) * MINUTE_MS : [],
+  ].flat()
+  return known.length > 0 ? Math.min(...known) : undefined
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { AssistantMessage, OpencodeClient, Session } from '@opencode-ai/sdk/v2/client'
+import type { AssistantMessage, OpencodeClient, Session, TextPartInput } from '@opencode-ai/sdk/v2/client'
 import { messageOf, OxfleetError } from '../../../shared/errors.ts'
 import { clip } from '../../../shared/text.ts'
 import { atMost, Bell, unlessAborted } from '../../../shared/timing.ts'
@@ -14,6 +14,7 @@ import {
   readConversation,
   wordsOf,
 } from './conversation.ts'
+import { Messenger } from './messenger.ts'
 import type { Seat, ServerPool } from './server-pool.ts'
 import { seedSlot } from './settings.ts'
 import { translateEvents } from './translate-events.ts'
@@ -34,6 +35,7 @@ export class OpenCodeHarness implements Harness {
   readonly #idle = new Bell()
   #client: OpencodeClient | undefined
   #session: Session | undefined
+  #onBusy: (() => void) | undefined
   #closed: Promise<void> | undefined
 
   constructor(pool: ServerPool, perProcess: number, context: HarnessContext) {
@@ -48,18 +50,29 @@ export class OpenCodeHarness implements Harness {
     const { brief, feedback } = this.#context.assignment
     const conversation = saved && (await readConversation(saved))
     const last = conversation?.messages.at(-1)
-    if (last && isOver(last) && !feedback) return clip(wordsOf(last), SUMMARY_LENGTH)
+    const messenger = new Messenger(this.#context, conversation)
+    if (last && isOver(last) && !feedback && !messenger.hasNews) return clip(wordsOf(last), SUMMARY_LENGTH)
 
     const client = await this.#connect(signal)
     const session = await this.#call(
       conversation ? importSession(client, this.#directory, conversation) : createSession(client),
     )
     this.#session = session
+    const add = async (parts: TextPartInput[]) => {
+      const adding = client.session.prompt({ sessionID: session.id, parts, noReply: true }, orThrow)
+      return (await this.#call(adding)).data.info.id
+    }
     for (let text = conversation ? feedback : brief; ; text = null) {
-      const reply = await this.#prompt(client, session.id, text, signal)
-      const { error } = reply.info
-      if (!error) return clip(wordsOf(reply), SUMMARY_LENGTH)
-      if (!this.#context.wasCutOff()) throw new OxfleetError('harness_failed', describe(error))
+      this.#onBusy = () => messenger.open(add)
+      const parts = [...(text ? [{ type: 'text' as const, text }] : []), ...messenger.take()]
+      const reply = await this.#prompt(client, session.id, parts, signal).finally(() => {
+        this.#onBusy = undefined
+      })
+      const { error, parentID } = reply.info
+      // A message that came too late for the last model request gets a turn of its own. Ids sort by time.
+      const isUnanswered = ((await messenger.close()) ?? '') > parentID || messenger.hasNews
+      if (!error && !isUnanswered) return clip(wordsOf(reply), SUMMARY_LENGTH)
+      if (error && !this.#context.wasCutOff()) throw new OxfleetError('harness_failed', describe(error))
     }
   }
 
@@ -82,6 +95,7 @@ export class OpenCodeHarness implements Harness {
     const translate = translateEvents(emit)
     const connecting = this.#seat.server.connect(this.#directory, (event) => {
       if (event.type === 'session.idle') this.#idle.ring()
+      if (event.type === 'session.status' && event.properties.status.type === 'busy') this.#onBusy?.()
       // Importing a conversation repeats its events, and those were reported when they first happened.
       if (this.#session) translate(event)
     })
@@ -89,10 +103,9 @@ export class OpenCodeHarness implements Harness {
     return this.#client
   }
 
-  /** With no text, the conversation goes on from where it is. */
-  async #prompt(client: OpencodeClient, sessionID: string, text: string | null, signal: AbortSignal) {
+  /** With no parts, the conversation goes on from where it is. */
+  async #prompt(client: OpencodeClient, sessionID: string, parts: TextPartInput[], signal: AbortSignal) {
     signal.throwIfAborted()
-    const parts = text ? [{ type: 'text' as const, text }] : []
     let isAnswered = false
     const prompting = client.session.prompt({ sessionID, parts }, orThrow).finally(() => {
       isAnswered = true

@@ -1,0 +1,27 @@
+import { Link } from 'wouter'
+import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
+import { formatUsd } from '../../shared/money.ts'
+import { describeCounts } from '../../shared/summarize.ts'
+import { count } from '../../shared/text.ts'
+import { formatCost, formatTime, nameOfRepository } from '../ui/format.ts'
+import { Progress, StateBadge, totalOf } from '../ui/state.tsx'
+
+export const titleOf = ({ counts, repository }: DispatchReceipt): string =>
+  `${count(totalOf(counts), 'task')} on ${nameOfRepository(repository)}`
+
+export const DispatchCard = ({ dispatch }: { dispatch: DispatchReceipt }) => (
+  <Link to={`/d/${dispatch.id}`} className="card stack tight">
+    <div className="row">
+      <strong className="grow cut">{titleOf(dispatch)}</strong>
+      <StateBadge state={dispatch.state} />
+    </div>
+    <Progress counts={dispatch.counts} />
+    <div className="row wrap muted small">
+      <span className="receipt">{describeCounts(dispatch.counts)}</span>
+      <span>
+        {formatCost(dispatch.usage)} of {formatUsd(dispatch.costCeilingUsd)} ·{' '}
+        {formatTime(dispatch.createdAt)}
+      </span>
+    </div>
+  </Link>
+)

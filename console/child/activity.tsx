@@ -1,0 +1,71 @@
+import { Dot } from 'lucide-react'
+import { memo, useState } from 'react'
+import { isFinal, type State } from '../../shared/lifecycle.ts'
+import { formatTime } from '../ui/format.ts'
+import { Markdown } from '../ui/markdown.tsx'
+import { useFollowEnd } from '../ui/use-follow-end.ts'
+import { Checkpoint } from './checkpoint.tsx'
+import type { Entry, Story } from './story.ts'
+import { Terminal } from './terminal.tsx'
+import { Tool } from './tool.tsx'
+
+const PAGE = 300
+const PHASES = { setup: 'Setup', harness: 'Harness', validate: 'Validation' }
+
+export function Activity({ story: { entries, runningSince }, state }: { story: Story; state: State }) {
+  const [most, setMost] = useState(PAGE)
+  useFollowEnd(!isFinal(state) && entries, false)
+  return (
+    <section className="stack" aria-label="Activity">
+      <h2>Activity</h2>
+      {entries.length === 0 && (
+        <p className="muted">{isFinal(state) ? 'It ended before a harness ran.' : 'Nothing has run yet.'}</p>
+      )}
+      {entries.length > most && (
+        <button type="button" className="button" onClick={() => setMost(most + PAGE)}>
+          Show earlier steps ({entries.length - most})
+        </button>
+      )}
+      {entries.slice(-most).map((entry) => (
+        <EntryView
+          key={entry.id}
+          entry={entry}
+          isLive={entry.id > (runningSince ?? entry.id)}
+          isOver={isFinal(state)}
+        />
+      ))}
+    </section>
+  )
+}
+
+const EntryView = memo(({ entry, isLive, isOver }: { entry: Entry; isLive: boolean; isOver: boolean }) => {
+  switch (entry.kind) {
+    case 'text':
+      return <Markdown>{entry.text}</Markdown>
+    case 'tool':
+      return <Tool call={entry.call} printed={entry.printed} isLive={isLive} />
+    case 'terminal':
+      return <Terminal label={PHASES[entry.phase]} text={entry.text} hasHeading />
+    case 'checkpoint':
+      return <Checkpoint digest={entry.digest} at={entry.at} />
+    case 'message':
+      return (
+        <div className="said">
+          <p className="typed">{entry.text}</p>
+          <p className="muted small">
+            {entry.isTold
+              ? 'Delivered'
+              : isOver
+                ? 'Not delivered: the harness had ended'
+                : 'Waiting for the harness'}
+          </p>
+        </div>
+      )
+    case 'note':
+      return (
+        <p className="mark row muted small">
+          <Dot /> <span className="grow">{entry.text}</span> <time>{formatTime(entry.at)}</time>
+        </p>
+      )
+  }
+})

@@ -1,0 +1,82 @@
+import type { ChildFacts } from '../../shared/contracts/events.ts'
+import { Fold } from '../ui/fold.tsx'
+import { formatDuration } from '../ui/format.ts'
+import { Markdown, OutsideLink } from '../ui/markdown.tsx'
+import { Badge } from '../ui/state.tsx'
+import { Diff } from './diff.tsx'
+import { Terminal } from './terminal.tsx'
+import { Status } from './tool.tsx'
+
+const PUBLICATION_TONES = { pending: 'active', published: 'good', failed: 'bad' } as const
+
+/** What a child has made: its result once it has been judged, and until then its last checkpoint. */
+export function Artifact({
+  childId,
+  facts: { result, publication, checkpoint },
+}: {
+  childId: string
+  facts: ChildFacts
+}) {
+  if (!result && !checkpoint) return null
+  const pullRequest = publication?.pullRequest
+  return (
+    <section className="card stack" aria-label="Artifact">
+      <h2>{result ? 'Result' : 'Changes at the last checkpoint'}</h2>
+      {result && (
+        <dl className="facts">
+          {result.branch && (
+            <>
+              <dt>Branch</dt>
+              <dd className="row wrap">
+                <code className="copyable">{result.branch}</code>
+                {publication && (
+                  <Badge tone={PUBLICATION_TONES[publication.state]}>{publication.state}</Badge>
+                )}
+              </dd>
+            </>
+          )}
+          {pullRequest && (
+            <>
+              <dt>Pull request</dt>
+              <dd>
+                <OutsideLink href={pullRequest.url}>#{pullRequest.number}</OutsideLink> into{' '}
+                <code>{pullRequest.base}</code>
+              </dd>
+            </>
+          )}
+          <dt>Commit</dt>
+          <dd>
+            <code className="copyable">{result.commit.slice(0, 12)}</code>
+          </dd>
+        </dl>
+      )}
+      {result?.summary && !result.branch && <Markdown>{result.summary}</Markdown>}
+      {[...(result?.validation.entries() ?? [])].map(
+        ([n, { command, exitCode, timedOut, durationMs, output }]) => {
+          const end = timedOut
+            ? 'timed out'
+            : exitCode === 0
+              ? 'passed'
+              : exitCode === null
+                ? 'was killed'
+                : `exited with ${exitCode}`
+          const heading = (
+            <>
+              <Status status={exitCode === 0 ? 'completed' : 'error'} />
+              <code className="grow cut">{command}</code>
+              <span className="muted small">
+                {end} in {formatDuration(durationMs)}
+              </span>
+            </>
+          )
+          return (
+            <Fold key={n} heading={heading} startsOpen={exitCode !== 0}>
+              <Terminal label={`Output of ${command}`} text={output || '(no output)'} />
+            </Fold>
+          )
+        },
+      )}
+      {checkpoint && <Diff childId={childId} digest={checkpoint.digest} startsOpen={Boolean(result)} />}
+    </section>
+  )
+}

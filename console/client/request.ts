@@ -1,0 +1,33 @@
+import { OxfleetError } from '../../shared/errors.ts'
+
+/** Whether the server did not answer, as opposed to refusing. */
+export const isAway = (error: unknown): boolean =>
+  error instanceof OxfleetError && error.code === 'unavailable'
+
+export async function request(path: string, init: RequestInit = {}): Promise<Response> {
+  const away = new OxfleetError('unavailable', 'The server cannot be reached.', { status: 503 })
+  const response = await fetch(path, init).catch(() => Promise.reject(away))
+  if (response.ok) return response
+  const problem: { code: string; detail?: string } | undefined = await response.json().catch(() => undefined)
+  throw problem?.detail ? new OxfleetError(problem.code, problem.detail, { status: response.status }) : away
+}
+
+/** The console is built and served with its API, so it takes the contracts' types on trust. */
+export const get = async <Reply>(path: string, signal?: AbortSignal): Promise<Reply> =>
+  (await request(path, { signal })).json()
+
+export async function send<Reply>(
+  method: 'POST' | 'PATCH',
+  path: string,
+  body: object = {},
+  key?: string,
+): Promise<Reply> {
+  const headers = { 'content-type': 'application/json', ...(key && { 'idempotency-key': key }) }
+  return (await request(path, { method, headers, body: JSON.stringify(body) })).json()
+}
+
+/** `crypto.randomUUID` is missing on a page that is served over plain HTTP from another machine. */
+export const newKey = (): string =>
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, '0')).join(
+    '',
+  )

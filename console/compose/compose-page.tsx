@@ -1,0 +1,197 @@
+import './compose.css'
+import { useMutation } from '@tanstack/react-query'
+import { Sparkles, Upload } from 'lucide-react'
+import { useMemo, useRef } from 'react'
+import { useLocation } from 'wouter'
+import type { DispatchReceipt, Page as PageOf } from '../../shared/contracts/receipts.ts'
+import { decodeText } from '../../shared/data-file.ts'
+import { codeOf, messageOf } from '../../shared/errors.ts'
+import { refresh, useGet, useSettings } from '../client/queries.ts'
+import { send } from '../client/request.ts'
+import { Page } from '../shell/page.tsx'
+import { CONVERSATIONS } from '../shell/sidebar.tsx'
+import { Notice, Problem } from '../ui/notices.tsx'
+import { type Draft, toRequest, useDraft } from './draft.ts'
+import { PreviewCard } from './preview-card.tsx'
+import { PLAN_REQUEST } from './read-tasks.ts'
+
+const EXAMPLE = `One task on each line or list item, or a task file:
+
+tasks:
+  - id: lexer
+    prompt: Add string literals to src/lexer.ts.
+  - id: parser
+    prompt: Parse string literals in src/parser.ts.
+    dependsOn: [lexer]`
+
+export function ComposePage({ conversationId }: { conversationId?: string }) {
+  const [, navigate] = useLocation()
+  const settings = useSettings().data
+  const { draft, edit, takeKey, renewKey, forget } = useDraft(conversationId)
+  const used = useGet<PageOf<DispatchReceipt>>('/chat/dispatches?limit=20').data?.items ?? []
+  const repositories = [
+    ...new Set([...(settings?.repositories ?? []), ...used.map(({ repository }) => repository)]),
+  ]
+  const [only = ''] = settings?.repositories.length === 1 ? settings.repositories : []
+
+  const { request, error } = useMemo(() => {
+    try {
+      return { request: draft.tasks.trim() ? toRequest(draft, conversationId, only) : undefined }
+    } catch (error) {
+      return { error: { message: messageOf(error) } }
+    }
+  }, [draft, conversationId, only])
+
+  const dispatching = useMutation({
+    mutationFn: (body: object) => send<DispatchReceipt>('POST', '/chat/dispatches', body, takeKey()),
+    onSuccess({ id }) {
+      forget()
+      void refresh(CONVERSATIONS)
+      navigate(`/d/${id}`)
+    },
+    onError: (error) => codeOf(error) === 'idempotency_conflict' && renewKey(),
+  })
+
+  const field = (name: keyof Draft, fallback: string | number | undefined) => ({
+    className: 'input',
+    value: draft[name],
+    placeholder: [request?.[name] ?? fallback ?? ''].flat().join('\n'),
+    onChange: (event: { target: { value: string } }) => edit({ [name]: event.target.value }),
+  })
+
+  return (
+    <Page
+      title="New dispatch"
+      parent={conversationId ? { title: 'Conversation', to: `/c/${conversationId}` } : undefined}
+    >
+      <div className="compose">
+        <div className="stack">
+          <TaskSources
+            conversationId={settings?.noLane ? undefined : conversationId}
+            onTasks={(tasks) => edit({ tasks })}
+          />
+          <textarea
+            {...field('tasks', '')}
+            id="tasks"
+            className="input tasks"
+            placeholder={EXAMPLE}
+            spellCheck={false}
+          />
+          <div className="pair">
+            <label className="field">
+              Repository
+              <input
+                {...field('repository', only || 'A path on the server, or a git URL')}
+                list="repositories"
+              />
+            </label>
+            <label className="field">
+              Base
+              <input {...field('baseRef', 'Its default branch')} />
+            </label>
+          </div>
+          <datalist id="repositories">
+            {repositories.map((repository) => (
+              <option key={repository} value={repository} />
+            ))}
+          </datalist>
+          <label className="field">
+            Validation commands, one on each line
+            <textarea {...field('validate', '')} rows={2} spellCheck={false} />
+          </label>
+          <div className="pair">
+            <label className="field">
+              Concurrency
+              <input
+                {...field('concurrency', settings?.concurrency)}
+                type="number"
+                min={1}
+                max={settings?.concurrencyMax}
+              />
+            </label>
+            <label className="field">
+              Cost ceiling in dollars
+              <input
+                {...field('costCeilingUsd', settings?.costCeilingUsd)}
+                type="number"
+                min={0}
+                step="any"
+              />
+            </label>
+          </div>
+        </div>
+        <PreviewCard
+          request={request}
+          error={error}
+          isSending={dispatching.isPending || dispatching.isSuccess}
+          onDispatch={dispatching.mutate}
+        >
+          {codeOf(dispatching.error) === 'idempotency_conflict' ? (
+            <Notice tone="warn">
+              An earlier form of this draft has been dispatched already. Dispatch again only if you want both.
+            </Notice>
+          ) : (
+            <Problem error={dispatching.error} />
+          )}
+        </PreviewCard>
+      </div>
+    </Page>
+  )
+}
+
+function TaskSources({
+  conversationId,
+  onTasks,
+}: {
+  conversationId: string | undefined
+  onTasks(text: string): void
+}) {
+  const [, navigate] = useLocation()
+  const picker = useRef<HTMLInputElement>(null)
+  const upload = useMutation({
+    async mutationFn(file: File) {
+      const text = decodeText(new Uint8Array(await file.arrayBuffer()))
+      if (text === undefined) throw new Error(`${file.name} is not UTF-8 text; save it as UTF-8.`)
+      return text
+    },
+    onSuccess: onTasks,
+  })
+  const askForPlan = useMutation({
+    mutationFn: () =>
+      send('POST', `/chat/conversations/${conversationId}/messages`, { content: PLAN_REQUEST }),
+    onSuccess: () => navigate(`/c/${conversationId}`),
+  })
+  return (
+    <>
+      <div className="row wrap">
+        <label className="field receipt" htmlFor="tasks">
+          Tasks
+        </label>
+        {conversationId && (
+          <button
+            type="button"
+            className="button"
+            disabled={askForPlan.isPending}
+            onClick={() => askForPlan.mutate()}
+          >
+            <Sparkles /> Draft a plan
+          </button>
+        )}
+        <button type="button" className="button" onClick={() => picker.current?.click()}>
+          <Upload /> Upload a file
+        </button>
+        <input
+          ref={picker}
+          type="file"
+          hidden
+          onChange={({ target }) => {
+            const [file] = target.files ?? []
+            if (file) upload.mutate(file)
+            target.value = ''
+          }}
+        />
+      </div>
+      <Problem error={upload.error ?? askForPlan.error} />
+    </>
+  )
+}

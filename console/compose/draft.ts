@@ -1,0 +1,75 @@
+import { useState } from 'react'
+import { newKey } from '../client/request.ts'
+import { readStored, store, useStored } from '../client/storage.ts'
+import { readTasks } from './read-tasks.ts'
+
+/** The form as it was typed. A field that is left empty takes the task file's value, or else the server's. */
+export interface Draft {
+  tasks: string
+  repository: string
+  baseRef: string
+  validate: string
+  concurrency: string
+  costCeilingUsd: string
+}
+
+const nameOf = (conversationId: string | undefined) => `draft ${conversationId ?? 'new'}`
+
+const emptyDraft = (): Draft => ({
+  tasks: '',
+  repository: '',
+  baseRef: '',
+  validate: '',
+  concurrency: '',
+  costCeilingUsd: '',
+})
+
+export function putTasksInDraft(conversationId: string, tasks: string): void {
+  store(nameOf(conversationId), { ...emptyDraft(), ...readStored<Draft>(nameOf(conversationId)), tasks })
+}
+
+/**
+ * A draft has one idempotency key from its first keystroke until its dispatch is confirmed. The key is stored apart,
+ * so it survives a reload even when the tasks are too long to be kept.
+ */
+export function useDraft(conversationId: string | undefined) {
+  const name = nameOf(conversationId)
+  const [draft, setDraft] = useStored(name, emptyDraft())
+  const [key, setKey] = useState(() => readStored<string>(`${name} key`) ?? newKey())
+  return {
+    draft,
+    edit(change: Partial<Draft>): void {
+      store(`${name} key`, key)
+      setDraft({ ...draft, ...change })
+    },
+    /** Call it just before sending. */
+    takeKey(): string {
+      store(`${name} key`, key)
+      return key
+    },
+    renewKey: () => setKey(newKey()),
+    forget(): void {
+      store(name, undefined)
+      store(`${name} key`, undefined)
+    },
+  }
+}
+
+/** Throws when the tasks cannot be read. */
+export function toRequest(
+  draft: Draft,
+  conversationId: string | undefined,
+  usualRepository: string,
+): Record<string, unknown> {
+  const validate = draft.validate.split('\n').filter((line) => line.trim())
+  return {
+    ...(usualRepository && { repository: usualRepository }),
+    ...readTasks(draft.tasks),
+    ...(conversationId && { conversationId }),
+    ...(draft.repository.trim() && { repository: draft.repository.trim() }),
+    ...(draft.baseRef.trim() && { baseRef: draft.baseRef.trim() }),
+    ...(validate.length > 0 && { validate }),
+    ...(draft.concurrency && { concurrency: Number(draft.concurrency) }),
+    ...(draft.costCeilingUsd && { costCeilingUsd: Number(draft.costCeilingUsd) }),
+  }
+}

@@ -1,0 +1,63 @@
+import { memo } from 'react'
+import { Link } from 'wouter'
+import type { ChildOverview } from '../../shared/contracts/overview.ts'
+import type { State } from '../../shared/lifecycle.ts'
+import { formatTime } from '../ui/format.ts'
+import { describeBlocker, StateBadge } from '../ui/state.tsx'
+import { useCells } from './use-cells.ts'
+
+/** What is happening comes first, and then what needs a look. */
+const RANKS: Record<State, number> = {
+  running: 0,
+  checkpointing: 0,
+  provisioning: 0,
+  admitted: 0,
+  failed: 1,
+  'quota-blocked': 2,
+  queued: 3,
+  completed: 4,
+  cancelled: 5,
+}
+
+export function ChildGrid({ shown }: { shown: ChildOverview[] }) {
+  const ranked = shown.toSorted((a, b) => RANKS[a.state] - RANKS[b.state])
+  const { list, cells } = useCells(ranked.length, { height: 118, minWidth: 270 })
+  return (
+    <ul {...list} className="cells child-grid" aria-label="Children">
+      {cells.map(({ index, style }) => {
+        const child = ranked[index]
+        return (
+          child && (
+            <li key={child.id} style={style} aria-posinset={index + 1} aria-setsize={ranked.length}>
+              <Card child={child} />
+            </li>
+          )
+        )
+      })}
+    </ul>
+  )
+}
+
+function detailOf({ error, blockedBy, publication, branch, spans }: ChildOverview): string {
+  if (error) return error.message
+  if (blockedBy) return describeBlocker(blockedBy)
+  if (publication?.error) return `Not published: ${publication.error.message}`
+  if (branch) return publication?.state === 'published' ? branch : 'Publishing…'
+  const since = spans.at(-1)?.at
+  return since ? `Since ${formatTime(since)}` : ''
+}
+
+const Card = memo(({ child }: { child: ChildOverview }) => (
+  <Link to={`/child/${child.id}`} className="card" data-state={child.state}>
+    <div className="row">
+      <StateBadge state={child.state} />
+      <code className="task-id cut muted">{child.taskId}</code>
+    </div>
+    <strong className="cut" title={child.title}>
+      {child.title}
+    </strong>
+    <p className="detail muted small" title={detailOf(child)}>
+      {detailOf(child)}
+    </p>
+  </Link>
+))

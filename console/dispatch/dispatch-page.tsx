@@ -1,0 +1,157 @@
+import './dispatch.css'
+import { GitBranch } from 'lucide-react'
+import { useEffect, useState } from 'react'
+import { Link } from 'wouter'
+import type { Overview } from '../../shared/contracts/overview.ts'
+import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
+import { isFinal, STATES, type State } from '../../shared/lifecycle.ts'
+import { count } from '../../shared/text.ts'
+import { titleOf } from '../chat/dispatch-card.tsx'
+import { useGet } from '../client/queries.ts'
+import { get } from '../client/request.ts'
+import { useLive } from '../client/use-live.ts'
+import { Page } from '../shell/page.tsx'
+import { Empty, Loaded, Notice } from '../ui/notices.tsx'
+import { describeBlocker, StateBadge } from '../ui/state.tsx'
+import { applyToDispatch } from './apply-events.ts'
+import { ChildGrid } from './child-grid.tsx'
+import { Controls } from './controls.tsx'
+import { Graph } from './graph.tsx'
+import { Summary } from './summary.tsx'
+import { Timeline } from './timeline.tsx'
+
+const VIEWS = { '': 'Children', timeline: 'Timeline', graph: 'Graph' }
+
+export function DispatchPage({ id, view = '' }: { id: string; view: string | undefined }) {
+  const path = `/chat/dispatches/${id}`
+  const query = useLive(
+    `${path}/events?output=false`,
+    (signal) => get<Overview>(`${path}/overview`, signal),
+    applyToDispatch,
+  )
+  const dispatch = query.data?.dispatch
+  return (
+    <Page
+      title={dispatch ? titleOf(dispatch) : 'Dispatch'}
+      parent={dispatch && { title: 'Conversation', to: `/c/${dispatch.conversationId}` }}
+      status={dispatch && <StateBadge state={dispatch.state} />}
+      actions={query.data && <Controls overview={query.data} />}
+    >
+      <Loaded query={query}>{(overview) => <Body overview={overview} view={view} />}</Loaded>
+    </Page>
+  )
+}
+
+function Body({ overview, view }: { overview: Overview; view: string }) {
+  const { dispatch, children } = overview
+  const [filter, setFilter] = useState<State>()
+  const [search, setSearch] = useState('')
+  // Usage is in the ledger and not the journal, so no event brings it.
+  const isOver = isFinal(dispatch.state)
+  const { data: receipt = dispatch, refetch } = useGet<DispatchReceipt>(
+    `/chat/dispatches/${dispatch.id}`,
+    !isOver && 2000,
+  )
+  useEffect(() => {
+    if (isOver) void refetch()
+  }, [isOver, refetch])
+
+  const words = search.trim().toLowerCase()
+  const shown = children.filter(
+    ({ state, title, taskId }) =>
+      state === (filter ?? state) && (!words || `${title} ${taskId}`.toLowerCase().includes(words)),
+  )
+  return (
+    <>
+      <p className="origin row muted small">
+        <GitBranch />
+        <span className="grow">
+          {dispatch.repository} at {dispatch.baseRef} <code>{dispatch.baseCommit.slice(0, 8)}</code>
+          {dispatch.sandbox === 'none' && ' · no sandbox'}
+        </span>
+      </p>
+      <Notices overview={overview} />
+      <Summary dispatch={{ ...dispatch, usage: receipt.usage }} />
+      <div className="row wrap">
+        <nav className="tabs" aria-label="Views">
+          {Object.entries(VIEWS).map(([name, label]) => (
+            <Link
+              key={name}
+              to={`/d/${dispatch.id}/${name}`}
+              replace
+              aria-current={name === view ? 'page' : undefined}
+            >
+              {label}
+            </Link>
+          ))}
+        </nav>
+        {view !== 'graph' && (
+          <>
+            <div className="filters row wrap">
+              {STATES.filter((state) => dispatch.counts[state] > 0 || state === filter).map((state) => (
+                <button
+                  key={state}
+                  type="button"
+                  aria-pressed={state === filter}
+                  onClick={() => setFilter(state === filter ? undefined : state)}
+                >
+                  <StateBadge state={state} /> {dispatch.counts[state]}
+                </button>
+              ))}
+            </div>
+            <input
+              className="input search"
+              type="search"
+              aria-label="Find a task"
+              placeholder="Find a task"
+              value={search}
+              onChange={(event) => setSearch(event.target.value)}
+            />
+          </>
+        )}
+      </div>
+      {view === 'graph' ? (
+        <Graph all={children} />
+      ) : shown.length === 0 ? (
+        <Empty title="No child matches" />
+      ) : view === 'timeline' ? (
+        <Timeline dispatch={dispatch} shown={shown} />
+      ) : (
+        <ChildGrid shown={shown} />
+      )}
+    </>
+  )
+}
+
+function Notices({ overview: { dispatch, children, resumedBy } }: { overview: Overview }) {
+  const blocker = children.find(({ state }) => state === 'quota-blocked')?.blockedBy
+  const related = resumedBy ?? dispatch.resumes
+  return (
+    <>
+      {blocker && (
+        <Notice tone="warn">
+          <strong>{count(dispatch.counts['quota-blocked'], 'child is', 'children are')} blocked</strong>
+          <p>{describeBlocker(blocker)}</p>
+        </Notice>
+      )}
+      {dispatch.cancelMode && !isFinal(dispatch.state) && (
+        <Notice tone="idle">
+          {dispatch.cancelMode === 'drain'
+            ? 'Draining: running children finish, and no more start.'
+            : 'Cancelling: running children are saving their work.'}
+        </Notice>
+      )}
+      {related && (
+        <Notice tone="idle">
+          <p>
+            {resumedBy ? 'Its unfinished children went on in ' : 'This continues '}
+            <Link className="link" to={`/d/${related}`}>
+              {resumedBy ? 'a later dispatch' : 'an earlier dispatch'}
+            </Link>
+            {resumedBy ? '.' : ', whose spend counts against the same ceiling.'}
+          </p>
+        </Notice>
+      )}
+    </>
+  )
+}

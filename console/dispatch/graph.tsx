@@ -1,0 +1,89 @@
+import { useState } from 'react'
+import { Link } from 'wouter'
+import type { ChildOverview } from '../../shared/contracts/overview.ts'
+import { orderTasks } from '../../shared/task-graph.ts'
+import { count } from '../../shared/text.ts'
+import { Empty, Scroller } from '../ui/notices.tsx'
+import { StateBadge } from '../ui/state.tsx'
+
+const NODE = { width: 168, height: 52 }
+const STEP = { x: NODE.width + 56, y: NODE.height + 12 }
+
+/** Tasks that depend on one another, a wave to a column. */
+function layOut(all: ChildOverview[]) {
+  const present = new Set(all.map(({ taskId }) => taskId))
+  const tasks = all.map(({ taskId, dependsOn }) => ({
+    id: taskId,
+    dependsOn: dependsOn.filter((id) => present.has(id)),
+  }))
+  const needed = new Set(tasks.flatMap(({ dependsOn }) => dependsOn))
+  const waves = orderTasks(tasks.filter(({ id, dependsOn }) => needed.has(id) || dependsOn.length > 0))
+
+  const places = new Map<string, { x: number; y: number }>()
+  for (const [column, wave] of waves.entries()) {
+    // Each task stands level with those that it depends on, as far as its neighbours leave room.
+    const level = (ids: string[]) => ids.reduce((sum, id) => sum + (places.get(id)?.y ?? 0) / ids.length, 0)
+    let free = 0
+    for (const { id, dependsOn } of wave.toSorted((a, b) => level(a.dependsOn) - level(b.dependsOn))) {
+      const y = Math.max(free, level(dependsOn))
+      places.set(id, { x: column * STEP.x, y })
+      free = y + STEP.y
+    }
+  }
+  const edges = tasks.flatMap(({ id, dependsOn }) =>
+    dependsOn.flatMap((needs) => {
+      const [from, to] = [places.get(needs), places.get(id)]
+      if (!from || !to) return []
+      const [x, y, toY] = [from.x + NODE.width, from.y + NODE.height / 2, to.y + NODE.height / 2]
+      return { needs, id, path: `M${x} ${y}C${x + 32} ${y} ${to.x - 32} ${toY} ${to.x} ${toY}` }
+    }),
+  )
+  const height = [...places.values()].reduce((height, { y }) => Math.max(height, y + NODE.height), 0)
+  return { places, edges, size: { width: (waves.length - 1) * STEP.x + NODE.width, height } }
+}
+
+export function Graph({ all }: { all: ChildOverview[] }) {
+  const [{ places, edges, size }] = useState(() => layOut(all))
+  const [chosen, choose] = useState<string>()
+  if (places.size === 0)
+    return <Empty title="No task depends on another">Each starts as soon as there is room.</Empty>
+  return (
+    <>
+      <Scroller label="Dependency graph" className="graph card">
+        <div style={size}>
+          <svg {...size} aria-hidden="true">
+            {edges.map(({ needs, id, path }) => (
+              <path key={`${needs}\n${id}`} d={path} data-chosen={chosen === id || chosen === needs} />
+            ))}
+          </svg>
+          {all.map(({ id, taskId, title, state, dependsOn }) => {
+            const place = places.get(taskId)
+            const onChosen = () => choose(taskId)
+            return (
+              place && (
+                <Link
+                  key={id}
+                  to={`/child/${id}`}
+                  className="card"
+                  title={title}
+                  style={{ ...NODE, left: place.x, top: place.y }}
+                  onFocus={onChosen}
+                  onPointerEnter={onChosen}
+                >
+                  <strong className="cut">{taskId}</strong>
+                  <StateBadge state={state} />
+                  {dependsOn.length > 0 && <span className="unseen">after {dependsOn.join(', ')}</span>}
+                </Link>
+              )
+            )
+          })}
+        </div>
+      </Scroller>
+      {places.size < all.length && (
+        <p className="muted small">
+          Not drawn: {count(all.length - places.size, 'task')} with no link to another.
+        </p>
+      )}
+    </>
+  )
+}

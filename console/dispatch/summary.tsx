@@ -1,0 +1,66 @@
+import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
+import { UNDER_WAY_STATES } from '../../shared/lifecycle.ts'
+import { formatUsd } from '../../shared/money.ts'
+import { usesOf } from '../../shared/summarize.ts'
+import { count } from '../../shared/text.ts'
+import { formatCount, formatDuration, useNow } from '../ui/format.ts'
+import { Meter, Progress, type Tone, totalOf } from '../ui/state.tsx'
+
+const USE_TONES: Record<string, Tone> = {
+  productive: 'good',
+  undecided: 'active',
+  failedAttempts: 'bad',
+  brokenStreams: 'warn',
+}
+
+export function Summary({ dispatch }: { dispatch: DispatchReceipt }) {
+  const { counts, usage, costCeilingUsd, concurrency } = dispatch
+  const now = useNow(dispatch.finishedAt)
+  const active = UNDER_WAY_STATES.reduce((sum, state) => sum + counts[state], 0)
+  const uses = usesOf(usage)
+  const rest = uses.filter(({ use }) => use !== 'productive')
+  const raw = usage.raw.inputTokens + usage.raw.outputTokens
+  return (
+    <div className="tiles">
+      <section className="card stack tight" aria-label="Progress">
+        <h2 className="label">Completed</h2>
+        <p className="figure">
+          {counts.completed} <small>of {totalOf(counts)}</small>
+        </p>
+        <Progress counts={counts} />
+        <p className="muted small">
+          {active} of {concurrency} at work · {formatDuration(now - Date.parse(dispatch.createdAt))}
+        </p>
+      </section>
+      <section className="card stack tight" aria-label="Spend">
+        <h2 className="label">Spend{usage.estimated && ', partly estimated'}</h2>
+        <p className="figure">
+          {formatUsd(usage.costUsd)} <small>of {formatUsd(costCeilingUsd)}</small>
+        </p>
+        <Meter
+          parts={[
+            ['spent', 'active', usage.costUsd],
+            ['held', 'starting', usage.heldUsd],
+          ]}
+          whole={costCeilingUsd}
+        />
+        <p className="muted small">
+          {count(usage.requests, 'model request')}
+          {usage.heldUsd > 0 && ` · ${formatUsd(usage.heldUsd)} on hold`}
+        </p>
+      </section>
+      <section className="card stack tight" aria-label="Tokens">
+        <h2 className="label">Productive tokens</h2>
+        <p className="figure">
+          {formatCount(usage.productive.inputTokens + usage.productive.outputTokens)}{' '}
+          <small>of {formatCount(raw)} raw</small>
+        </p>
+        <Meter parts={uses.map(({ use, tokens }) => [use, USE_TONES[use] ?? 'idle', tokens])} whole={raw} />
+        <p className="muted small">
+          {rest.map(({ label, tokens }) => `${label} ${formatCount(tokens)}`).join(' · ') ||
+            (raw > 0 ? 'All went on accepted work' : 'None used yet')}
+        </p>
+      </section>
+    </div>
+  )
+}

@@ -1,0 +1,100 @@
+import './fleet.css'
+import { ExternalLink } from 'lucide-react'
+import { useState } from 'react'
+import type { QuotaView } from '../../shared/contracts/fleet.ts'
+import type { Throughput } from '../../shared/contracts/lanes.ts'
+import type { Page as PageOf } from '../../shared/contracts/receipts.ts'
+import { formatUsd } from '../../shared/money.ts'
+import { useGet } from '../client/queries.ts'
+import { Page } from '../shell/page.tsx'
+import { Empty, Loaded } from '../ui/notices.tsx'
+import { Meter } from '../ui/state.tsx'
+import { Hosts, Leases } from './compute.tsx'
+import { LaneCard } from './lane-card.tsx'
+import { useLanes } from './use-lanes.ts'
+
+const SPANS = [
+  [5, '5 min'],
+  [60, '1 hour'],
+  [1440, '24 hours'],
+] as const
+
+export function FleetPage() {
+  const quota = useGet<PageOf<QuotaView>>('/fleet/quota', 2000)
+  const queues = (
+    <a className="button" href="/admin/queues" target="_blank" rel="noreferrer">
+      Bull Board <ExternalLink />
+    </a>
+  )
+  return (
+    <Page title="Fleet" actions={queues}>
+      <Loaded query={quota}>
+        {({ items }) => (
+          <section className="tiles" aria-label="Quota">
+            {items.map((each) => (
+              <Quota key={`${each.resource} ${each.scope}`} quota={each} />
+            ))}
+          </section>
+        )}
+      </Loaded>
+      <Lanes />
+      <div className="compute">
+        <Hosts />
+        <Leases />
+      </div>
+    </Page>
+  )
+}
+
+function Quota({ quota: { resource, scope, used, limit } }: { quota: QuotaView }) {
+  const labels: Record<string, string> = {
+    daily_cost: 'Spend today (UTC)',
+    fleet_concurrency: 'Leases',
+    host_slots: `Host slots in ${scope}`,
+  }
+  const format = resource === 'daily_cost' ? formatUsd : String
+  return (
+    <div className="card stack tight">
+      <h2 className="label">{labels[resource] ?? `${resource} ${scope ?? ''}`}</h2>
+      <p className="figure">
+        {format(used)} <small>of {format(limit)}</small>
+      </p>
+      <Meter parts={[[resource, used >= 0.9 * limit ? 'warn' : 'active', used]]} whole={limit} />
+    </div>
+  )
+}
+
+function Lanes() {
+  const [minutes, setMinutes] = useState<number>(SPANS[0][0])
+  const lanes = useLanes(minutes)
+  const plot = useGet<Throughput>(`/fleet/throughput?minutes=${minutes}`, minutes > 60 ? 30_000 : 2500).data
+  return (
+    <section className="stack" aria-label="Lanes">
+      <div className="row">
+        <h2 className="grow">Lanes</h2>
+        <div className="tabs">
+          {SPANS.map(([span, label]) => (
+            <button key={span} type="button" aria-pressed={span === minutes} onClick={() => setMinutes(span)}>
+              {label}
+            </button>
+          ))}
+        </div>
+      </div>
+      <Loaded query={lanes}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <Empty title="There is no lane">
+              Set OPENROUTER_API_KEY, or add "lanes" to oxfleet.yaml, and start Oxfleet again.
+            </Empty>
+          ) : (
+            <div className="lanes">
+              {items.map((lane) => (
+                <LaneCard key={lane.name} lane={lane} plot={plot} />
+              ))}
+            </div>
+          )
+        }
+      </Loaded>
+    </section>
+  )
+}

@@ -1,0 +1,45 @@
+import '@fontsource-variable/inter/wght.css'
+import '@fontsource-variable/jetbrains-mono/wght.css'
+import './ui/theme.css'
+import './ui/ui.css'
+import { QueryClientProvider } from '@tanstack/react-query'
+import { StrictMode } from 'react'
+import { createRoot } from 'react-dom/client'
+import { Route, Router, Switch } from 'wouter'
+import { ChatPage, StartPage } from './chat/chat-page.tsx'
+import { ChildPage } from './child/child-page.tsx'
+import { queries } from './client/queries.ts'
+import { ComposePage } from './compose/compose-page.tsx'
+import { DispatchPage } from './dispatch/dispatch-page.tsx'
+import { FleetPage } from './fleet/fleet-page.tsx'
+import { Page } from './shell/page.tsx'
+import { Shell } from './shell/shell.tsx'
+import { Empty } from './ui/notices.tsx'
+
+const app = (
+  <StrictMode>
+    <QueryClientProvider client={queries}>
+      <Router base="/chat">
+        <Shell>
+          <Switch>
+            <Route path="/" component={StartPage} />
+            <Route path="/new">{() => <ComposePage />}</Route>
+            <Route path="/fleet" component={FleetPage} />
+            <Route path="/c/:id">{({ id }) => <ChatPage key={id} id={id} />}</Route>
+            <Route path="/c/:id/dispatch">{({ id }) => <ComposePage key={id} conversationId={id} />}</Route>
+            <Route path="/d/:id/:view?">
+              {({ id, view }) => <DispatchPage key={id} id={id} view={view} />}
+            </Route>
+            <Route path="/child/:id">{({ id }) => <ChildPage key={id} id={id} />}</Route>
+            <Page title="Not found">
+              <Empty title="There is no such page" />
+            </Page>
+          </Switch>
+        </Shell>
+      </Router>
+    </QueryClientProvider>
+  </StrictMode>
+)
+
+const root = document.getElementById('root')
+if (root) createRoot(root).render(app)

@@ -1,0 +1,42 @@
+import { ChevronRight, Menu } from 'lucide-react'
+import { type ReactNode, use, useEffect, useLayoutEffect } from 'react'
+import { Link } from 'wouter'
+import { OpenMenu } from './shell.tsx'
+
+interface Props {
+  title: string
+  parent?: { title: string; to: string } | undefined
+  /** What stands right after the title. */
+  status?: ReactNode
+  actions?: ReactNode
+  isNarrow?: boolean
+  children: ReactNode
+}
+
+export function Page({ title, parent, status, actions, isNarrow, children }: Props) {
+  const openMenu = use(OpenMenu)
+  useEffect(() => {
+    document.title = `${title} · Oxfleet`
+  }, [title])
+  useLayoutEffect(() => void scrollTo(0, 0), [])
+  return (
+    <>
+      <header className="bar">
+        <div className="row grow">
+          <button type="button" className="menu button quiet icon" aria-label="Menu" onClick={openMenu}>
+            <Menu />
+          </button>
+          {parent && (
+            <Link to={parent.to} className="crumb row muted">
+              {parent.title} <ChevronRight />
+            </Link>
+          )}
+          <h1 className="cut">{title}</h1>
+          {status}
+        </div>
+        {actions && <div className="actions row">{actions}</div>}
+      </header>
+      <div className={isNarrow ? 'page narrow' : 'page'}>{children}</div>
+    </>
+  )
+}

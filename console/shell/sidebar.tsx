@@ -1,0 +1,103 @@
+import { useInfiniteQuery } from '@tanstack/react-query'
+import { Gauge, Monitor, Moon, Send, SquarePen, Sun, X } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { Link, useLocation } from 'wouter'
+import type { Conversation } from '../../shared/contracts/chat.ts'
+import type { Page } from '../../shared/contracts/receipts.ts'
+import { get } from '../client/request.ts'
+import { readStored, store } from '../client/storage.ts'
+import logo from './logo.svg'
+
+export const CONVERSATIONS = '/chat/conversations?limit=50'
+
+/** It is read every few seconds on every page, so it also shows whether the server is there. */
+export const useConversations = () =>
+  useInfiniteQuery({
+    queryKey: [CONVERSATIONS],
+    queryFn: ({ pageParam, signal }) => get<Page<Conversation>>(CONVERSATIONS + pageParam, signal),
+    initialPageParam: '',
+    getNextPageParam: ({ next }) => next && `&cursor=${next}`,
+    refetchInterval: 5000,
+  })
+
+export function Sidebar({ onClose }: { onClose?: () => void }) {
+  const { data, hasNextPage, fetchNextPage } = useConversations()
+  const conversations = data?.pages.flatMap(({ items }) => items)
+  return (
+    <nav className="sidebar" aria-label="Main">
+      <div className="brand row">
+        <img src={logo} alt="" width={22} height={22} />
+        <span className="grow">Oxfleet</span>
+        {onClose && (
+          <button type="button" className="button quiet icon" aria-label="Close the menu" onClick={onClose}>
+            <X />
+          </button>
+        )}
+      </div>
+      <Item to="/">
+        <SquarePen /> New chat
+      </Item>
+      <Item to="/new">
+        <Send /> New dispatch
+      </Item>
+      <Item to="/fleet">
+        <Gauge /> Fleet
+      </Item>
+      <h2 className="label">Conversations</h2>
+      <div className="conversations">
+        {conversations?.length === 0 && <p className="muted small">None yet.</p>}
+        {conversations?.map(({ id, title }) => (
+          <Item key={id} to={`/c/${id}`}>
+            <span className="cut" title={title ?? undefined}>
+              {title ?? 'Untitled'}
+            </span>
+          </Item>
+        ))}
+        {hasNextPage && (
+          <button type="button" className="button quiet" onClick={() => fetchNextPage()}>
+            Show older
+          </button>
+        )}
+      </div>
+      <ThemePicker />
+    </nav>
+  )
+}
+
+function Item({ to, children }: { to: string; children: ReactNode }) {
+  const [location] = useLocation()
+  const isHere = location === to || (to !== '/' && location.startsWith(`${to}/`))
+  return (
+    <Link to={to} className="item row" aria-current={isHere ? 'page' : undefined}>
+      {children}
+    </Link>
+  )
+}
+
+const THEMES = Object.entries({ system: Monitor, light: Sun, dark: Moon })
+
+document.documentElement.dataset.theme = readStored('theme') ?? 'system'
+
+function ThemePicker() {
+  const [theme, setTheme] = useState(document.documentElement.dataset.theme)
+  function choose(name: string): void {
+    document.documentElement.dataset.theme = name
+    store('theme', name)
+    setTheme(name)
+  }
+  return (
+    <div className="tabs themes">
+      {THEMES.map(([name, Icon]) => (
+        <button
+          key={name}
+          type="button"
+          aria-label={`Theme: ${name}`}
+          aria-pressed={name === theme}
+          onClick={() => choose(name)}
+        >
+          <Icon />
+        </button>
+      ))}
+    </div>
+  )
+}

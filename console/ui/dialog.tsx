@@ -1,0 +1,45 @@
+import { useMutation } from '@tanstack/react-query'
+import { type ReactNode, useEffect, useId, useRef } from 'react'
+import { Problem } from './notices.tsx'
+
+interface Props {
+  title: string
+  /** The words on the button that does it. */
+  action: string
+  onSubmit(form: FormData): Promise<unknown>
+  onClose(): void
+  children: ReactNode
+}
+
+/** A modal form. It closes when its action has succeeded, and stays to say why when it has not. */
+export function Dialog({ title, action, onSubmit, onClose, children }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null)
+  const titleId = useId()
+  const submit = useMutation({ mutationFn: onSubmit, onSuccess: () => dialog.current?.close() })
+  useEffect(() => {
+    if (!dialog.current?.open) dialog.current?.showModal()
+  }, [])
+  return (
+    <dialog ref={dialog} className="dialog" aria-labelledby={titleId} onClose={onClose}>
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault()
+          submit.mutate(new FormData(event.currentTarget))
+        }}
+      >
+        <h2 id={titleId}>{title}</h2>
+        {children}
+        <Problem error={submit.error} />
+        <footer>
+          <button type="button" className="button" onClick={() => dialog.current?.close()}>
+            Back
+          </button>
+          <button type="submit" className="button primary" disabled={submit.isPending}>
+            {action}
+          </button>
+        </footer>
+      </form>
+    </dialog>
+  )
+}

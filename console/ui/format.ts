@@ -1,0 +1,42 @@
+import { useEffect, useState } from 'react'
+import type { Usage } from '../../shared/contracts/receipts.ts'
+import { formatUsd } from '../../shared/money.ts'
+
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 })
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' })
+const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' })
+
+export const formatCount = (n: number): string => (n < 10_000 ? n.toLocaleString('en-US') : compact.format(n))
+
+export const formatCost = ({ costUsd, estimated }: Pick<Usage, 'costUsd' | 'estimated'>): string =>
+  `${formatUsd(costUsd)}${estimated ? ' (estimated)' : ''}`
+
+export function formatTime(time: string): string {
+  const date = new Date(time)
+  return (date.toDateString() === new Date().toDateString() ? clock : calendar).format(date)
+}
+
+export function formatDuration(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000))
+  if (ms < 9950) return `${(Math.max(0, ms) / 1000).toFixed(1)} s`
+  if (seconds < 60) return `${seconds} s`
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`
+  return `${Math.floor(seconds / 3600)} h ${Math.floor(seconds / 60) % 60} min`
+}
+
+/** The last part of a repository's path or URL. */
+export const nameOfRepository = (address: string): string =>
+  address
+    .replace(/(\/?\.git)?\/*$/, '')
+    .split(/[/:]/)
+    .at(-1) || address
+
+/** The time, moving on each second until `end` is known. */
+export function useNow(end: string | null): number {
+  const [now, setNow] = useState(Date.now)
+  useEffect(() => {
+    const timer = end ? undefined : setInterval(() => setNow(Date.now()), 1000)
+    return () => clearInterval(timer)
+  }, [end])
+  return end ? Date.parse(end) : now
+}

@@ -1,0 +1,68 @@
+import type { Blocker } from '../../shared/contracts/receipts.ts'
+import { STATES, type State } from '../../shared/lifecycle.ts'
+import { formatTime } from './format.ts'
+
+export type Tone = 'idle' | 'starting' | 'active' | 'good' | 'warn' | 'bad'
+
+export const TONES: Record<State, Tone> = {
+  queued: 'idle',
+  'quota-blocked': 'warn',
+  admitted: 'starting',
+  provisioning: 'starting',
+  running: 'active',
+  checkpointing: 'active',
+  completed: 'good',
+  failed: 'bad',
+  cancelled: 'idle',
+}
+
+export const Badge = ({ tone, children }: { tone: Tone; children: string }) => (
+  <span className="badge" data-tone={tone}>
+    {children}
+  </span>
+)
+
+export const StateBadge = ({ state }: { state: State }) => <Badge tone={TONES[state]}>{state}</Badge>
+
+/** A picture of figures that are given in words beside it. */
+export const Meter = ({
+  parts,
+  whole,
+}: {
+  parts: [name: string, tone: Tone, amount: number][]
+  whole: number
+}) => (
+  <div className="meter" aria-hidden>
+    {parts.map(
+      ([name, tone, amount]) =>
+        amount > 0 && (
+          <span
+            key={name}
+            data-tone={tone}
+            style={{ width: `${(100 * amount) / Math.max(whole, amount)}%` }}
+          />
+        ),
+    )}
+  </div>
+)
+
+const FILL_ORDER: State[] = [
+  'completed',
+  'failed',
+  'checkpointing',
+  'running',
+  'provisioning',
+  'admitted',
+  'quota-blocked',
+  'cancelled',
+]
+
+export const totalOf = (counts: Record<State, number>): number =>
+  STATES.reduce((sum, state) => sum + counts[state], 0)
+
+export const Progress = ({ counts }: { counts: Record<State, number> }) => (
+  <Meter parts={FILL_ORDER.map((state) => [state, TONES[state], counts[state]])} whole={totalOf(counts)} />
+)
+
+export const describeBlocker = ({ message, retryAt }: Blocker): string =>
+  retryAt ? `${message} Next try: ${formatTime(retryAt)}.` : message
