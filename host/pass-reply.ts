@@ -72,7 +72,8 @@ export class ReplyPasser {
     const refusal = this.hasBegun || statusCode !== 200 ? undefined : readLateError(reply)
     if (refusal?.error.status === 503) throw new Error('The gateway cannot serve the request yet.')
     await this.#call.beforeTools()
-    if (!refusal || outgoing.headersSent) begun().end(reply)
+    if (refusal && outgoing.headersSent && !isStream) outgoing.destroy()
+    else if (!refusal || outgoing.headersSent) begun().end(reply)
     else
       outgoing
         .writeHead(refusal.error.status, { 'content-type': 'application/json' })

@@ -45,7 +45,10 @@ const RULES: { fault: Fault; words: RegExp; statuses?: number[] }[] = [
   },
   { fault: 'out_of_credit', words: /limit exceeded|budget/, statuses: [403] },
   // OpenRouter's 404 for a feature that no endpoint has, and any provider's moderation, concern this request alone.
-  { fault: 'bad_request', words: /no endpoints found that|flagged|moderation|content.(filter|policy)/ },
+  {
+    fault: 'bad_request',
+    words: /no endpoints found that|flagged|moderation|content.(filter|policy)|prompt injection|guardrail/,
+  },
   {
     fault: 'model_gone',
     words:
@@ -55,6 +58,7 @@ const RULES: { fault: Fault; words: RegExp; statuses?: number[] }[] = [
     fault: 'bad_key',
     words: /invalid.api.key|api.key.(not valid|invalid)|incorrect api key|authentication_error/,
   },
+  { fault: 'bad_key', words: /\bkey\b|unauthori[sz]ed|permission/, statuses: [403] },
   { fault: 'overloaded', words: /overloaded|queue_exceeded/, statuses: [200, 429] },
   { fault: 'throttled', words: /rate.?limit|slow_down|resource_exhausted/, statuses: [200, 403, 503] },
 ]
@@ -62,7 +66,8 @@ const RULES: { fault: Fault; words: RegExp; statuses?: number[] }[] = [
 const BY_STATUS: Record<number, Fault> = {
   401: 'bad_key',
   402: 'out_of_credit',
-  403: 'bad_key',
+  // A firewall or a guardrail may dislike only this one request.
+  403: 'unreachable',
   404: 'model_gone',
   408: 'overloaded',
   409: 'overloaded',
@@ -101,14 +106,13 @@ export function classify(status: number, body: string): Refusal {
   const rule = RULES.find((rule) => (rule.statuses?.includes(meant) ?? true) && rule.words.test(words))
   const headers = Object.entries(metadata?.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value])
   return {
-    fault: rule?.fault ?? byStatus(meant, error !== undefined),
+    fault: rule?.fault ?? byStatus(meant),
     message,
     headers: Object.fromEntries(headers),
   }
 }
 
-function byStatus(status: number, isJson: boolean): Fault {
-  // A page in place of JSON is from a firewall or a proxy, which may dislike only this one request.
-  if ((status === 403 && !isJson) || (status >= 300 && status < 400)) return 'unreachable'
+function byStatus(status: number): Fault {
+  if (status >= 300 && status < 400) return 'unreachable'
   return BY_STATUS[status] ?? (status >= 500 ? 'overloaded' : status >= 400 ? 'bad_request' : 'broken')
 }

@@ -47,6 +47,8 @@ export class Gateway {
   readonly #upstream: Upstream
   /** The route that last served each child and conversation. */
   readonly #lastUsed = new Map<string, string>()
+  /** For a route whose prices have proved too low, the most that a request has cost. No later hold is smaller. */
+  readonly #overruns = new Map<string, number>()
   readonly #servedAt = new Map<string, number>()
 
   /** `keys` has each lane's provider key by the lane's name. */
@@ -110,7 +112,7 @@ export class Gateway {
       const { ticket, passedOver } = await this.#awaitTicket(call)
       const { route } = ticket
       const row = { ...describe(call, ticket), ...journey.moveTo(route, passedOver) }
-      const amount = outbound.worstCaseOn(route)
+      const amount = this.#holdFor(outbound, route)
       const giveBack = () => this.#lanes.report(ticket, { kind: 'unused' })
       const { kind, spentAccountId } = await this.#holds.take(place, row, amount).catch((error) => {
         giveBack()
@@ -122,12 +124,9 @@ export class Gateway {
       giveBack()
       journey.isOwedTurn = true
       if (kind === 'stale' && caller.lease) throw leaseHasEnded()
-      if (spentAccountId === null) await this.#holds.waitForRoom(place, signal)
-      else
-        journey.giveUp((other) => outbound.worstCaseOn(other) >= amount, {
-          accountId: spentAccountId,
-          amount,
-        })
+      const isDear = (other: Route) => this.#holdFor(outbound, other) >= amount
+      if (spentAccountId !== null) journey.giveUp(isDear, { accountId: spentAccountId, amount })
+      else if (!journey.tryCheaper(isDear, ticket.at)) await this.#holds.waitForRoom(place, signal)
     }
   }
 
@@ -146,7 +145,7 @@ export class Gateway {
     const answer = routes.length > 0 ? await this.#lanes.acquire(want, signal) : undefined
     if (answer?.kind === 'go') return answer
     if (obstacle instanceof LaneError) throw obstacle
-    if (obstacle) throw await outOfMoney(this.#api, caller, obstacle, signal)
+    if (obstacle) throw await outOfMoney(this.#api, caller, { ...obstacle, outages: answer?.outages }, signal)
     throw await outOfLanes(this.#api, caller, answer?.outages ?? [], signal)
   }
 
@@ -178,8 +177,22 @@ export class Gateway {
     )
     this.#lanes.report(ticket, reportOn(result, meter))
     const fault = 'failure' in result ? result.failure.fault : undefined
-    await this.#holds.settle({ id, fault, ...meter.settlement(result.outcome, route, outbound) })
+    const settlement = meter.settlement(result.outcome, route, outbound)
+    if (settlement.cost > this.#holdFor(outbound, route)) this.#noteOverrun(route, settlement.cost)
+    await this.#holds.settle({ id, fault, ...settlement })
     return result
+  }
+
+  #holdFor(outbound: Outbound, route: Route): number {
+    return Math.max(outbound.worstCaseOn(route), this.#overruns.get(route.key) ?? 0)
+  }
+
+  #noteOverrun({ key, lane, name }: Route, cost: number): void {
+    this.#overruns.set(key, cost)
+    this.#api.log.warn(
+      { lane: lane.name, model: name },
+      'a request cost more than its configured prices allow',
+    )
   }
 
   #remember(callerId: string, { key }: Route): void {

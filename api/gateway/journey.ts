@@ -8,6 +8,8 @@ import type { Failed } from './upstream.ts'
 
 /** A request that fails this often on a route that serves others in between is itself the trouble. */
 const MAX_OWN_FAILURES = 8
+const FREE_THROTTLES = 3
+const ASK_FOR_MONEY_EVERY_MS = 250
 
 /** A provider's refusal or failure, as opposed to one of ours. */
 export class LaneError extends OxfleetError {
@@ -38,6 +40,7 @@ export class Journey {
   /** Whether its last turn came to nothing through no fault of its own. */
   isOwedTurn = false
   readonly #failures = new Map<string, { at: number; tries: number; own: number }>()
+  #throttles = 0
   #from: Route | undefined
   #reason: MoveReason | undefined
 
@@ -53,6 +56,14 @@ export class Journey {
     return { movedFrom: this.#from?.lane.name, movedBecause: this.#reason ?? passedOver }
   }
 
+  /** Puts off the routes that must wait for money, so that a cheaper one is tried. False when there is none. */
+  tryCheaper(isDear: (route: Route) => boolean, now: number): boolean {
+    if (this.routes.every(isDear)) return false
+    for (const { key } of this.routes.filter(isDear)) this.notBefore.set(key, now + ASK_FOR_MONEY_EVERY_MS)
+    this.#reason = 'cost_ceiling'
+    return true
+  }
+
   giveUp(isGivenUp: (route: Route) => boolean, obstacle: LaneError | Shortfall): void {
     this.routes = this.routes.filter((route) => !isGivenUp(route))
     this.obstacle = obstacle
@@ -64,13 +75,17 @@ export class Journey {
     const { fault } = failed.failure
     this.#from = route
     this.#reason = fault
-    this.isOwedTurn = fault === 'throttled'
-    if (fault === 'throttled' || needsUser(fault)) return
+    // A 429 is seldom the request's own doing. One that it gets again and again may be, and must not block the line.
+    this.isOwedTurn = fault === 'throttled' && ++this.#throttles <= FREE_THROTTLES
+    if (this.isOwedTurn || needsUser(fault)) return
 
     const { at = now, tries = 0, own = 0 } = this.#failures.get(route.key) ?? {}
     const record = { at: now, tries: tries + 1, own: own + Number(servedAt > at) }
     this.#failures.set(route.key, record)
-    this.notBefore.set(route.key, now + backoffMs(tries, 200, 5000))
+    this.notBefore.set(
+      route.key,
+      now + (fault === 'throttled' ? backoffMs(tries, 2000, 60_000) : backoffMs(tries, 200, 5000)),
+    )
     if (fault === 'too_large' || record.own >= MAX_OWN_FAILURES) {
       this.giveUp((other) => other === route, new LaneError(route, failed))
     }

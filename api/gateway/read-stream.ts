@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream'
 import { StringDecoder } from 'node:string_decoder'
 import { createParser } from 'eventsource-parser'
 import { parseJson } from '../../shared/parse.ts'
@@ -6,6 +7,8 @@ import { carriesError, type ReplyPart, replyPart } from './wire.ts'
 export type Chunk = [data: string, part: ReplyPart]
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024
+/** Zen sends its bill after `[DONE]`. Whatever else then happens to the connection does not matter. */
+const AFTER_DONE_MS = 1000
 
 /** An error that a provider sent in place of a reply, or in the middle of one. Its message is the provider's JSON. */
 export class ErrorInReply extends Error {}
@@ -20,14 +23,16 @@ const saysSomething = ({ choices }: ReplyPart) =>
  * Throws when the stream carries an error or ends without a finish reason.
  */
 export async function readStream(
-  body: AsyncIterable<Uint8Array>,
+  body: Readable,
   see: (part: ReplyPart) => void,
   forward: ((chunk: Chunk) => void) | undefined,
 ): Promise<Chunk[]> {
   const withheld: Chunk[] = []
   let [isFinished, callsTool, bytes] = [false, false, 0]
+  let afterDone: NodeJS.Timeout | undefined
   const parser = createParser({
     onEvent({ data }) {
+      if (data === '[DONE]') afterDone ??= setTimeout(() => body.destroy(), AFTER_DONE_MS)
       const part = data === '[DONE]' ? undefined : replyPart.safeParse(parseJson(data)).data
       if (!part) return
       see(part)
@@ -39,13 +44,19 @@ export async function readStream(
     },
   })
   const decoder = new StringDecoder()
-  for await (const piece of body) {
-    bytes += piece.length
-    if (bytes > MAX_REPLY_BYTES) throw new Error('the reply is too long')
-    parser.feed(decoder.write(piece))
+  try {
+    for await (const piece of body) {
+      bytes += piece.length
+      if (bytes > MAX_REPLY_BYTES) throw new Error('the reply is too long')
+      parser.feed(decoder.write(piece))
+    }
+    // The last event of a stream sometimes lacks its blank line.
+    parser.feed('\n\n')
+  } catch (error) {
+    if (!afterDone) throw error
+  } finally {
+    clearTimeout(afterDone)
   }
-  // The last event of a stream sometimes lacks its blank line.
-  parser.feed('\n\n')
   if (!isFinished) throw new Error('the reply ended before it was complete')
   return withheld
 }

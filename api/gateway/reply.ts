@@ -53,6 +53,8 @@ export class Reply implements Listener {
 
   /** For an error that comes after the status has gone out. */
   fail(error: OxfleetError): void {
+    // A client would take an error in the body of a 200 for a reply. A host's relay knows better.
+    if (!this.#request.stream && !this.#isForRelay) return void this.#outgoing.destroy()
     const { status } = error
     const body = { ...openAiError(error).error, status }
     // A numeric code is what makes OpenCode try again. A clean end would make it loop.

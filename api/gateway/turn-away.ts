@@ -29,10 +29,16 @@ export async function outOfLanes(api: ApiContext, caller: Caller, outages: Outag
   return new LanesExhausted(outages)
 }
 
-/** The same for a request that a ceiling has no room for. */
-export async function outOfMoney(api: ApiContext, caller: Caller, shortfall: Shortfall, signal: AbortSignal) {
-  // Only a child's refusal may block other children; a chat message can be of any size.
-  if (caller.lease) await noteRefusal(api.store.db, shortfall.accountId, shortfall.amount)
+/** The same for a request that a ceiling has no room for. `outages` has the routes that it could have afforded. */
+export async function outOfMoney(
+  api: ApiContext,
+  caller: Caller,
+  shortfall: Shortfall & { outages: Outage[] | undefined },
+  signal: AbortSignal,
+) {
+  const { amount, outages } = shortfall
+  const until = outages && new Date(Math.min(...outages.map(({ trouble }) => trouble.until)))
+  if (caller.accountId) await noteRefusal(api.store.db, caller.accountId, amount, until)
   await stopChild(api, caller, 'cost_ceiling', signal)
   // No figures: OpenCode retries any error whose text holds a number such as 429 or 500.
   const ceiling =

@@ -11,7 +11,7 @@ import type { Meter } from './meter.ts'
 import type { Outbound } from './outbound.ts'
 import { type Headers, readLimits, readWait } from './read-limits.ts'
 import { type Chunk, ErrorInReply, readStream } from './read-stream.ts'
-import { carriesError, replyPart } from './wire.ts'
+import { carriesError, type ReplyPart, replyPart } from './wire.ts'
 
 const NEVER_SENT =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_CONNECT_TIMEOUT|ERR_SSL_WRONG_VERSION_NUMBER)$|CERT|^UNABLE_TO_/
@@ -34,6 +34,21 @@ export interface Failed {
 
 export type Result = { outcome: 'succeeded'; reply: string | Chunk[] } | { outcome: 'cancelled' } | Failed
 
+/** Something in front of the model gave up waiting, and the model may have run all the same. */
+const TIMED_OUT = [408, 504, 524]
+
+const WEB_PAGE: Failed = {
+  outcome: 'refused',
+  failure: {
+    fault: 'unreachable',
+    message: 'answered with a web page. Check its baseUrl.',
+    waitMs: undefined,
+    isMidReply: false,
+  },
+  status: 502,
+  readings: [],
+}
+
 /** Talks to providers. */
 export class Upstream {
   readonly #keys: ReadonlyMap<string, string>
@@ -51,18 +66,25 @@ export class Upstream {
     const { lane } = route
     const { meter } = watcher
     let isMidReply = false
+    let silence: NodeJS.Timeout | undefined
     try {
       const { statusCode, headers, body } = await this.#post(lane, outbound.bodyFor(route), signal)
+      // Keep-alive filler does not count as a sign of life.
+      const hangUp = () => body.destroy(new Error(`it said nothing for ${lane.silenceSeconds} s`))
+      silence = setTimeout(hangUp, lane.silenceSeconds * 1000)
       if (statusCode !== 200)
         return this.#refusal(lane, statusCode, headers, await body.text().catch(() => ''))
+      const type = String(headers['content-type'])
+      if (type.includes('html')) return await body.dump().then(() => WEB_PAGE)
       isMidReply = true
       watcher.onAccepted(readLimits(headers, Date.now()))
       const { stream } = outbound.request
-      if (stream && !String(headers['content-type']).includes('json')) {
-        return {
-          outcome: 'succeeded',
-          reply: await readStream(body, (part) => meter.see(part), watcher.onText),
+      if (stream && !type.includes('json')) {
+        const see = (part: ReplyPart) => {
+          silence?.refresh()
+          meter.see(part)
         }
+        return { outcome: 'succeeded', reply: await readStream(body, see, watcher.onText) }
       }
       const reply = await body.text()
       const part = replyPart.safeParse(parseJson(reply)).data
@@ -88,6 +110,8 @@ export class Upstream {
         isMidReply,
       }
       return { outcome: wasSent ? 'broken' : 'refused', failure, status: 502, readings: [] }
+    } finally {
+      clearTimeout(silence)
     }
   }
 
@@ -106,7 +130,7 @@ export class Upstream {
       body,
       signal,
       headersTimeout: Math.ceil(lane.silenceSeconds * 1000),
-      bodyTimeout: Math.ceil(lane.silenceSeconds * 1000),
+      bodyTimeout: 0,
     })
   }
 
@@ -115,7 +139,8 @@ export class Upstream {
     const [headers, now, isMidReply] = [{ ...repeated, ...given }, Date.now(), status === 200]
     const message = `answered${isMidReply ? '' : ` ${status}`}: ${this.#quote(lane, said)}`
     const failure = { fault, message, waitMs: readWait(headers, said, now), isMidReply }
-    return { outcome: 'refused', failure, status, readings: readLimits(headers, now) }
+    const outcome = TIMED_OUT.includes(status) ? 'broken' : 'refused'
+    return { outcome, failure, status, readings: readLimits(headers, now) }
   }
 
   /** Providers like to repeat a key that they refuse, and this text goes to harnesses and receipts. */

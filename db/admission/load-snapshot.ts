@@ -63,8 +63,10 @@ export async function loadAdmissionSnapshot(
         blockedBy: children.blockedBy,
         attempt: children.attempt,
         attemptId: children.attemptId,
+        generation: sql<number>`coalesce(${computers.generation}, 0)`,
       })
       .from(children)
+      .leftJoin(computers, eq(computers.childId, children.id))
       .where(waitsHere)
       // A child that has begun goes first: it has a computer, and work that is worth finishing.
       .orderBy(sql`${children.priority} desc, ${children.attempt} > 0 desc`, children.position),

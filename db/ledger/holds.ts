@@ -48,8 +48,8 @@ export async function openDay(db: Db, day: Day): Promise<void> {
 
 /**
  * Answers each claim, in order, and for those that fit and have a request, holds the amount and opens the ledger row.
- * Earlier claims count against later ones, so small requests cannot starve a large one. It is one statement because
- * every request of the fleet waits for the day's row to be unlocked.
+ * Earlier claims count against later ones, so small requests cannot starve a large one. One that waits for its own
+ * dispatch takes none of the day's room. It is one statement because every request of the fleet waits for the day's row to be unlocked.
  */
 export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<HoldAnswer[]> {
   const rows = claims.map(({ amount, accountId, leaseId, request }, n) => ({
@@ -57,36 +57,40 @@ export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<
     n,
     amount,
     leaseId,
-    accountIds: amount === 0 ? [] : accountId ? [accountId, day.id] : [day.id],
+    accountId,
   }))
   const answers = await db.execute(sql`
     with claims as (
       select * from json_to_recordset(${JSON.stringify(rows)}::text::json) as claim(
-        n int, amount bigint, "accountIds" text[], "leaseId" uuid, id uuid, "conversationId" uuid, "messageId" uuid,
+        n int, amount bigint, "accountId" text, "leaseId" uuid, id uuid, "conversationId" uuid, "messageId" uuid,
         "dispatchId" uuid, "childId" uuid, "attemptId" uuid, lane text, "requestedModel" text, "routedModel" text,
         "movedFrom" text, "movedBecause" text, "budgetPerMinute" real)
     ), accounts as (
       select id, held, (case when id = ${day.id} then ${day.ceiling}::bigint else ceiling end) - spent as unspent
-      from budget_accounts where id = any(array(select unnest("accountIds") from claims))
+      from budget_accounts where id = any(array(select "accountId" from claims) || ${day.id}::text)
       order by id for no key update
-    ), checks as (
-      select n, accounts.id, amount > unspent as is_over,
-        held + sum(amount) filter (where amount <= unspent) over (partition by accounts.id order by n) > unspent as is_full
-      from claims join accounts on accounts.id = any("accountIds")
+    ), checked as (
+      select claims.*, today.unspent - today.held as free_today,
+        (select state from leases where id = "leaseId") <> 'granted' as is_stale,
+        case when amount > own.unspent then own.id when amount > today.unspent then today.id end as spent_id,
+        amount > 0 and own.held + sum(amount) filter (where amount <= least(own.unspent, today.unspent))
+          over (partition by own.id order by n) > own.unspent as waits_for_own
+      from claims left join accounts own on own.id = "accountId" left join accounts today on today.id = ${day.id}
     ), answers as (
-      select claims.*, spent_id, case
-        when (select state from leases where id = "leaseId") <> 'granted' then 'stale'
+      select *, case
+        when is_stale then 'stale'
         when spent_id is not null then 'ceiling'
-        when is_full then 'wait'
+        when waits_for_own then 'wait'
+        when amount > 0 and sum(amount) filter (where spent_id is null and waits_for_own is not true)
+          over (order by n) > free_today then 'wait'
         else 'fits' end as kind
-      from claims left join (
-        select n, min(id) filter (where is_over) as spent_id, bool_or(is_full) as is_full from checks group by n
-      ) verdicts using (n)
+      from checked
     ), opened as (
       insert into ledger (id, conversation_id, message_id, dispatch_id, child_id, attempt_id, account_ids, lane,
         requested_model, routed_model, moved_from, moved_because, budget_per_minute, held, outcome)
-      select id, "conversationId", "messageId", "dispatchId", "childId", "attemptId", "accountIds", lane,
-        "requestedModel", "routedModel", "movedFrom", "movedBecause", "budgetPerMinute", amount, 'open'
+      select id, "conversationId", "messageId", "dispatchId", "childId", "attemptId",
+        array_remove(array["accountId", ${day.id}::text], null), lane, "requestedModel", "routedModel", "movedFrom", "movedBecause",
+        "budgetPerMinute", amount, 'open'
       from answers where kind = 'fits' and id is not null order by n
       returning account_ids, held
     ), raised as (
@@ -98,7 +102,15 @@ export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<
   return answers.map((answer) => holdAnswer.parse(answer))
 }
 
-/** Children of this account wait until it has room for `amount`. */
-export async function noteRefusal(db: Db, accountId: string, amount: number): Promise<void> {
-  await db.update(budgetAccounts).set({ refused: amount }).where(eq(budgetAccounts.id, accountId))
+/** The account's children wait until both it and the day have room for `amount`, or else `until` a cheaper lane is back. */
+export async function noteRefusal(
+  db: Db,
+  accountId: string,
+  amount: number,
+  until: Date | undefined,
+): Promise<void> {
+  await db
+    .update(budgetAccounts)
+    .set({ refused: Math.max(1, amount), refusedUntil: until ?? null })
+    .where(eq(budgetAccounts.id, accountId))
 }

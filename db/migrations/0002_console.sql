@@ -5,6 +5,7 @@ CREATE TABLE "steering" (
 	"content" text NOT NULL
 );
 --> statement-breakpoint
+ALTER TABLE "budget_accounts" ADD COLUMN "refused_until" timestamp (3) with time zone;--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "budget_per_minute" real;--> statement-breakpoint
 ALTER TABLE "steering" ADD CONSTRAINT "steering_child_id_children_id_fk" FOREIGN KEY ("child_id") REFERENCES "public"."children"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "steering_by_child" ON "steering" USING btree ("child_id","serial");--> statement-breakpoint

@@ -24,8 +24,8 @@ const routeState = z.object({
   gauges: z.array(gauge),
   pace: pace.nullable(),
   trouble: trouble.nullable(),
-  /** `total.requests` at the last 429. */
-  throttledAtRequest: z.number().nullable(),
+  /** The last 429, and `total.requests` at that time. */
+  throttled: z.object({ at: z.number(), request: z.number() }).nullable(),
   /** Requests so new that a 429 for them could still be on its way. */
   unproven: z.object({ since: z.number(), requests: z.number() }),
   /** What a request has lately used beyond the guess at its prompt. */
@@ -80,7 +80,7 @@ export function routeOf(board: Board, { key }: Route): RouteState {
     gauges: [],
     pace: null,
     trouble: null,
-    throttledAtRequest: null,
+    throttled: null,
     unproven: { since: 0, requests: 0 },
     extraTokens: null,
     countsMaxTokens: false,

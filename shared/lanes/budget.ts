@@ -43,7 +43,8 @@ export function tokensOf(state: RouteState, route: Route, size: Size): number {
 /** Whether the request is more than the model's context, or than some limit allows even to an idle lane. */
 export function exceedsLimit(board: Board, route: Route, size: Size): boolean {
   const state = routeOf(board, route)
-  const tokens = tokensOf(state, route, size)
+  // Until a route has served something, the doubt is in its favour, or it might never get the chance.
+  const tokens = tokensOf({ ...state, extraTokens: state.extraTokens ?? 0 }, route, size)
   const { contextTokens, maxOutputTokens } = route.model
   return (
     size.inputTokens + Math.min(size.maxOutputTokens, maxOutputTokens) > contextTokens ||
@@ -68,13 +69,13 @@ export function budgetOpensAt(board: Board, route: Route, size: Size, now: numbe
     tokensPerMinute ? whenAtMost(lane.tokens, Math.max(0, tokensPerMinute - amounts.tokens), MINUTE_MS) : 0,
     isDayCapMet(board, route.lane, now) ? nextMidnight(now) : 0,
     ...state.gauges.map((gauge) => gaugeOpensAt(gauge, amounts[gauge.unit])),
-    state.pace?.nextAt ?? rampOpensAt(state, now),
+    state.pace?.nextAt ?? 0,
   )
 }
 
 /** While nothing is known of a limit, a burst grows by quarters, so that finding the limit costs few 429s. */
-function rampOpensAt({ gauges, unproven, recent }: RouteState, now: number): number {
-  if (gauges.length > 0 || unproven.requests < FIRST_BURST) return 0
+export function rampOpensAt({ gauges, pace, unproven, recent }: RouteState, now: number): number {
+  if (pace || gauges.length > 0 || unproven.requests < FIRST_BURST) return 0
   const proven = sum(recent, now - MINUTE_MS) - unproven.requests
   return unproven.requests < proven / 4 ? 0 : unproven.since + PROVEN_AFTER_MS
 }

@@ -1,6 +1,14 @@
 import type { Route } from '../config/routes.ts'
 import { type Board, DEAD_AFTER_MS, HEARTBEAT_MS, loadsOn, routeOf } from './board.ts'
-import { budgetOpensAt, exceedsLimit, isDayCapMet, type Size, type Ticket, takeTicket } from './budget.ts'
+import {
+  budgetOpensAt,
+  exceedsLimit,
+  isDayCapMet,
+  rampOpensAt,
+  type Size,
+  type Ticket,
+  takeTicket,
+} from './budget.ts'
 import { current, isOutForLong, type Trouble } from './trouble.ts'
 
 export interface Waiter {
@@ -37,6 +45,7 @@ export interface Pass {
 const LOOK_AGAIN_MS = 50
 /** Instances take strict turns only when one has waited this much longer, so that a fast lane needs no hand-over. */
 const TURN_SLACK_MS = 250
+const RAMP_PATIENCE_MS = 500
 const ATTENDED_PROBE_AFTER_MS = 1000
 
 /**
@@ -59,16 +68,25 @@ export function grant<W extends Waiter>(board: Board, waiters: Iterable<W>, give
       fitting.length === 0 || findOutages(board, fitting, now, patienceMs) ? waiter.routes : fitting
     const isLastResort = findOutages(board, routes, now, patienceMs) !== undefined
     const wanted: Route[] = []
-    const route = routes.find((route) => {
-      const notBefore = waiter.notBefore.get(route.key) ?? 0
-      if (notBefore <= now && route.key in claims && !isLastResort) return false
-      const at = notBefore > now ? notBefore : opensAt(board, route, waiter, isLastResort, pass)
-      if (notBefore <= now) wanted.push(route)
-      if (at > now) wakeAt = Math.min(wakeAt, at)
-      return at <= now
-    })
+    let route: Route | undefined
+    for (const each of routes) {
+      const notBefore = waiter.notBefore.get(each.key) ?? 0
+      if (notBefore <= now && each.key in claims && !isLastResort) continue
+      const roomAt = notBefore > now ? notBefore : opensAt(board, each, waiter, isLastResort, pass)
+      const at = Math.max(roomAt, rampOpensAt(routeOf(board, each), now))
+      if (at <= now) {
+        route = each
+        break
+      }
+      wakeAt = Math.min(wakeAt, at)
+      if (roomAt > now && notBefore <= now) wanted.push(each)
+      // Our own caution is no reason to leave a lane that may well be the cheaper one.
+      if (roomAt <= now && now - waiter.arrivedAt < RAMP_PATIENCE_MS) break
+    }
 
-    const outages = route ? undefined : findOutages(board, routes, now, patienceMs)
+    const outages = route ? undefined : findOutages(board, waiter.routes, now, patienceMs)
+    if (!route && !isLastResort && findOutages(board, routes, now, patienceMs))
+      wakeAt = Math.min(wakeAt, now + 1)
     if (route) {
       const [first = route] = waiter.routes
       const fault = routes.includes(first) ? current(routeOf(board, first).trouble, now)?.fault : 'too_large'
@@ -133,7 +151,7 @@ function takeOut(board: Board, route: Route, until: number, now: number): void {
   if (earlier?.isOut && earlier.until >= until - 1) return
   const message = isDayCapMet(board, route.lane, now)
     ? 'has met its limits.requestsPerDay'
-    : 'has used the budget that its provider reports'
+    : 'has used its budget for now'
   const rest = { strikes: 0, isStated: true, isOut: true, probingUntil: 0, isMidReply: false }
   state.trouble = { fault: 'throttled', message, since: now, lastAt: now, until, ...rest }
 }

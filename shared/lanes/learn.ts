@@ -2,7 +2,7 @@ import { type Board, laneOf, type RouteState, routeOf } from './board.ts'
 import type { Ticket } from './budget.ts'
 import { newGauge, type Reading, readGauge, spend, takeMoreCare } from './gauge.ts'
 import { slowDown, uncount } from './pace.ts'
-import { add, MINUTE_MS } from './tally.ts'
+import { add, MINUTE_MS, sum } from './tally.ts'
 import { current, type Failure, isNews, type Moment, prolong, strike } from './trouble.ts'
 
 /** What became of a ticket. Each gets `accepted` at most once, and then exactly one of the others. */
@@ -16,6 +16,7 @@ export type Report =
 
 /** With fewer requests than this between two 429s, the headers do not tell the whole story. */
 const RARE_AFTER_REQUESTS = 30
+const QUIET_REQUESTS = 8
 const MAX_GAUGES = 8
 
 export function learn(board: Board, ticket: Ticket, report: Report, moment: Moment): void {
@@ -106,12 +107,15 @@ function throttle(
   const trouble = strike(earlier, { ...failure, waitMs }, moment)
   state.trouble = trouble
 
-  const isRare = state.total.requests - (state.throttledAtRequest ?? -Infinity) >= RARE_AFTER_REQUESTS
-  state.throttledAtRequest = state.total.requests
+  const isRare = !state.throttled || state.total.requests - state.throttled.request >= RARE_AFTER_REQUESTS
+  // One 429 on a quiet lane is a provider's hiccup, and what was sent before it measures only the demand.
+  const isStray =
+    now - (state.throttled?.at ?? 0) > 3 * MINUTE_MS && sum(state.recent, now - MINUTE_MS) < QUIET_REQUESTS
+  state.throttled = { at: now, request: state.total.requests }
   if (gauge && !isRare) gauge.bucket = null
   const isGaugeEnough = gauge !== undefined && (takeMoreCare(gauge, ticket.at) || isRare)
   // A daily allowance that has run out says nothing about the rate at which it may be used.
-  if (trouble.until - trouble.since > 3 * MINUTE_MS) state.pace = null
+  if (isStray || trouble.until - trouble.since > 3 * MINUTE_MS) state.pace = null
   else if (state.pace || !isGaugeEnough) state.pace = slowDown(state.pace, state.recent, now, trouble.until)
 }
 

@@ -29,6 +29,7 @@ const SLOWEST_PER_MS = 3 / MINUTE_MS
 /** Each step of probing takes this many requests and this long, so that 429s are rare by both measures. */
 const STEP = { requests: 25, ms: 15_000 }
 const STEP_FROM_GUESS = { requests: 10, ms: 6000 }
+const LONGEST_STEP_MS = 2 * MINUTE_MS
 /** Timers are late, and requests that fall due meanwhile are not lost. */
 const SLACK_MS = 50
 const FORGOTTEN_AFTER_MS = 15 * MINUTE_MS
@@ -58,7 +59,8 @@ const headroomOf = ({ last, shortCycles }: Pace): number =>
 function growthOf(pace: Pace, now: number): number {
   const { cycle, gain } = pace
   const step = combine(pace).isGuess ? STEP_FROM_GUESS : STEP
-  const steps = Math.max(0, Math.min(cycle.sent / step.requests, (now - cycle.at) / step.ms))
+  const ms = Math.max(0, now - cycle.at)
+  const steps = Math.max(Math.min(cycle.sent / step.requests, ms / step.ms), ms / LONGEST_STEP_MS)
   return gain * (1 + 0.02 * steps + 0.02 * steps ** 3)
 }
 

@@ -191,7 +191,12 @@ describe('access', () => {
       Object.keys(methods).map((method) => [method, path]),
     )
     expect(routes.length).toBeGreaterThan(25)
-    for (const [method, path] of [...routes, ['get', '/admin/queues'], ['get', '/openapi.json']]) {
+    for (const [method, path] of [
+      ...routes,
+      ['get', '/admin/queues'],
+      ['get', '/chat'],
+      ['get', '/openapi.json'],
+    ]) {
       const url = api.url + path.replace(/{\w+}/g, randomUUID())
       const { status } = await fetch(url, {
         method: method.toUpperCase(),
@@ -202,10 +207,11 @@ describe('access', () => {
     for (const path of ['/healthz', '/readyz']) expect((await fetch(api.url + path)).status).toBe(200)
   })
 
-  it('signs a browser in to Bull Board with a cookie that can only read', async () => {
+  it('signs a browser in with a cookie that opens Bull Board and changes things only from its own origin', async () => {
     const [, link] = await fleet.server.printed(/Sign in +(\S+)/)
     const signIn = await fetch(link, { redirect: 'manual' })
-    expect(signIn.headers.get('location')).toBe('/admin/queues')
+    expect(signIn.headers.get('location')).toBe('/chat')
+    expect(signIn.headers.get('set-cookie')).toMatch(/HttpOnly; SameSite=Strict/)
     const [cookie] = signIn.headers.get('set-cookie').split(';')
     expect(cookie).not.toContain(TOKEN)
 
@@ -221,8 +227,12 @@ describe('access', () => {
       'forge',
     ])
     expect(queues.find(({ name }) => name === 'dispatches').counts.completed).toBeGreaterThan(0)
-    expect(
-      (await fetch(`${api.url}/chat/conversations`, { method: 'POST', headers: { cookie } })).status,
-    ).toBe(401)
+    expect(await (await get('/metrics')).text()).toContain('oxfleet_quota_limit{resource="fleet_concurrency"')
+    const post = async (path, more) =>
+      (await fetch(api.url + path, { method: 'POST', headers: { cookie, ...more } })).status
+    expect(await post('/chat/conversations', { origin: api.url })).toBe(201)
+    expect(await post('/chat/conversations', { origin: 'http://127.0.0.1:1' })).toBe(403)
+    expect(await post('/chat/conversations')).toBe(403)
+    expect(await post('/hosts/join', { origin: api.url })).toBe(401)
   })
 })

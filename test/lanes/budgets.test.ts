@@ -106,6 +106,13 @@ it('takes "Retry-After: 0" as no licence to loop, and moves the work', () => {
   expect(served.length).toBeGreaterThan(500)
 })
 
+it('is not slowed by one stray 429 on a quiet lane', () => {
+  let requests = 0
+  const provider = () => ({ isAllowed: ++requests !== 2, headers: {} })
+  const { served } = simulate([provider], { seconds: 30, clients: 1, replyMs: 100 })
+  expect(served.length).toBeGreaterThan(250)
+})
+
 describe('a configured cap', () => {
   const unlimited = () => ({ isAllowed: true, headers: {} })
   const busiestMinute = (served, amountOf) =>

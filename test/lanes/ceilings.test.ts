@@ -4,15 +4,19 @@ import { startCluster } from '../support/cluster.ts'
 import { ledgerOf, startScenes } from '../support/lanes.ts'
 import { gate, until } from '../support/until.ts'
 
+const FREE = { inputUsdPerMTok: 0, outputUsdPerMTok: 0 }
 const scenes = await startScenes({
   looping: [{}],
   killed: [{}],
   small: [{}],
   priced: [{ prices: { outputUsdPerMTok: 1000 } }, {}],
+  mispriced: [{ prices: FREE }],
+  crowded: [{ prices: { outputUsdPerMTok: 8000 } }],
+  mixed: [{ prices: { outputUsdPerMTok: 600 } }, { prices: FREE }],
   daily: [{ prices: { outputUsdPerMTok: 10_000 } }],
 })
 const { providers } = scenes
-const budgets = { chatConcurrencyMax: 15, dailyCostUsd: 25 }
+const budgets = { chatConcurrencyMax: 15, dailyCostUsd: 28 }
 const cluster = await startCluster({ apis: 2, config: { ...scenes.config, budgets } })
 const { api } = cluster
 afterAll(() => cluster.close().then(scenes.stop))
@@ -88,6 +92,29 @@ it('takes a cheaper lane before it calls the ceiling met', async () => {
   expect((await api.get(`/chat/children/${child.id}/requests`)).items).toMatchObject([
     { lane: 'priced-1', outcome: 'succeeded', movedFrom: 'priced-0', movedBecause: 'cost_ceiling' },
   ])
+})
+
+it('stops at the ceiling when a lane that is priced 0 reports a cost', async () => {
+  providers.mispriced[0].script = () => ({ text: 'ok', usage: { cost: 0.4 } })
+  const { id } = await api.dispatch({ tasks: tasksOf('mispriced', 1, ask(9)), costCeilingUsd: 1 })
+  await allBlocked(id)
+  expect((await api.receipt(id)).usage.costUsd).toBe(0.8)
+  await api.post(`/chat/dispatches/${id}/cancel`)
+})
+
+it("waits for money only when no cheaper lane has room, and takes none of the day's room meanwhile", async () => {
+  const release = gate()
+  for (const [provider] of [providers.mixed, providers.crowded]) provider.script = () => release.opened
+  const crowded = await api.dispatch({
+    tasks: tasksOf('crowded', 1, ask(4).replace('-sf', '-sf -Z --parallel-immediate')),
+    costCeilingUsd: 10,
+  })
+  const mixed = await api.dispatch({ tasks: tasksOf('mixed', 2, ask(1)), costCeilingUsd: 1 })
+  await until(() => [...providers.mixed, ...providers.crowded].every(({ requests }) => requests.length === 1))
+  const body = { model: 'small', messages: [{ role: 'user', content: 'Hi' }] }
+  expect((await api.request('POST', '/v1/chat/completions', body)).status).toBe(200)
+  release.open({ text: 'ok' })
+  for (const { id } of [crowded, mixed]) expect((await api.finished(id)).dispatch.state).toBe('completed')
 })
 
 it("holds the day's ceiling over requests on two instances at once", async () => {

@@ -36,6 +36,7 @@ const CASES = {
   ],
   bad_key: [
     [401, says('No auth')],
+    [403, says('This key has been disabled')],
     [400, [says('API key not valid. Please pass a valid API key.')]],
   ],
   model_gone: [
@@ -56,7 +57,10 @@ const CASES = {
     [403, says('Your input was flagged')],
     [404, says('No endpoints found that support image input')],
   ],
-  unreachable: [[403, '<html>Blocked</html>']],
+  unreachable: [
+    [403, '<html>Blocked</html>'],
+    [403, says('Request blocked')],
+  ],
   broken: [[200, { x_groq: { error: 'over capacity' } }]],
 }
 

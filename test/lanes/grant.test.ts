@@ -65,6 +65,18 @@ describe('routing', () => {
     expect(lanes.ask(sized(500), sized(1500), sized(5000))).toEqual(['lane0', 'lane1', 'lane2'])
   })
 
+  it('gives a lane whose cap on tokens is below the output limit its chance', () => {
+    const lanes = lanesOf([{ limits: { tokensPerMinute: 15_000 } }, {}])
+    expect(lanes.ask({ size: { inputTokens: 10, maxOutputTokens: 16_000 } })).toEqual(['lane0'])
+  })
+
+  it('keeps a first burst on the first lane, a few at a time', () => {
+    const lanes = lanesOf([{}, {}])
+    expect(lanes.ask(...Array(10).fill({}))).toEqual([...Array(8).fill('lane0'), undefined, undefined])
+    lanes.now += 250
+    expect(lanes.ask({}, {})).toEqual(['lane0', 'lane0'])
+  })
+
   it('does not let small requests starve a large one', () => {
     const lanes = lanesOf([{ limits: { tokensPerMinute: 1000 } }])
     expect(lanes.ask({}, { size: { inputTokens: 800, maxOutputTokens: 100 } }, {})).toEqual([

@@ -14,3 +14,13 @@ it('gives up on a request that always fails while its lane serves others, but no
   expect([poisoned.routes, poisoned.obstacle.message]).toEqual([[], 'The lane "lane0" answered 500: Oops'])
   expect([stranded.routes, stranded.obstacle]).toEqual([[route], undefined])
 })
+
+it('sends a request that is throttled again and again to the back of its line', () => {
+  const journey = new Journey([route], 'm')
+  const turns = [1, 2, 3, 4].map(() => {
+    journey.fail(route, { status: 429, failure: { fault: 'throttled' } }, 0, 0)
+    return journey.isOwedTurn
+  })
+  expect(turns).toEqual([true, true, true, false])
+  expect(journey.notBefore.get(route.key)).toBeGreaterThan(0)
+})

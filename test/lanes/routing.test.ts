@@ -6,7 +6,7 @@ import { startCluster } from '../support/cluster.ts'
 import { laneNamed, ledgerOf, startScenes } from '../support/lanes.ts'
 import { rateLimit } from '../support/limiters.ts'
 import { bash } from '../support/provider.ts'
-import { gate, until } from '../support/until.ts'
+import { gate, never, until } from '../support/until.ts'
 
 const scenes = await startScenes({
   client: [{}],
@@ -16,6 +16,7 @@ const scenes = await startScenes({
   strict: [{}, {}],
   main: [{}, { serves: 'stand-in', prices: { id: 'provider/other-model' } }],
   narrow: [{ limits: { concurrency: 1 } }],
+  odd: [{}, { silenceSeconds: 0.5 }, {}, {}],
   capped: [{ limits: { requestsPerDay: 3 } }],
   overflowing: [{}],
 })
@@ -106,6 +107,17 @@ describe('overflow', () => {
       state: 'out',
       problems: [{ fault: 'out_of_credit' }],
     })
+  })
+
+  it('charges nothing for a web page, and the whole hold for a time-out or a silence', async () => {
+    const [page, silent, late] = providers.odd
+    page.script = () => ({ status: 200, headers: { 'content-type': 'text/html' } })
+    silent.script = () => ({ before: never })
+    late.script = () => ({ status: 504, message: 'Timed out' })
+    expect((await complete('odd', { stream: true })).headers.get('x-oxfleet-lane')).toBe('odd-3')
+    const rows = (await ledgerOf(api, {})).filter(({ lane }) => /odd-[012]/.test(lane))
+    const charges = new Set(rows.map(({ lane, estimated, costUsd }) => `${lane} ${estimated} ${costUsd > 0}`))
+    expect([...charges]).toEqual(['odd-0 false false', 'odd-1 true true', 'odd-2 true true'])
   })
 
   it("moves a command's broken stream unseen, and then keeps it on the lane that has its prompt cached", async () => {

@@ -37,6 +37,7 @@ function snapshotOf(specs, { slots = 100, ...rest } = {}) {
       blockedBy: null,
       attempt: 0,
       attemptId: null,
+      generation: 0,
       profile: 'sh',
       lanes: [],
     })),
@@ -96,7 +97,9 @@ describe('admission', () => {
   })
 
   it("blocks on the day's ceiling until midnight, or until the config raises it", () => {
-    const snapshot = snapshotOf([{ waiting: 1 }], { today: account({ spent: 99.9e9, refused: 0.2e9 }) })
+    const snapshot = snapshotOf([{ waiting: 1, account: account({ refused: 0.2e9 }) }], {
+      today: account({ spent: 99.9e9 }),
+    })
     expect(admit(snapshot, configWith(), NOW)).toMatchObject([
       {
         state: 'quota-blocked',
@@ -106,15 +109,25 @@ describe('admission', () => {
     expect(outcomes(snapshot, { dailyCostUsd: 101 })).toEqual(['admitted'])
   })
 
+  it("does not block a dispatch for another's refusal, nor its own once a cheaper lane may be back", () => {
+    const refused = (refusedUntil) => ({ waiting: 1, account: account({ refused: 500e9, refusedUntil }) })
+    const specs = [refused(null), refused(new Date(NOW.getTime() + 1)), refused(NOW), { waiting: 1 }]
+    expect(outcomes(snapshotOf(specs))).toEqual([...times(2, 'dispatch_cost'), ...times(2, 'admitted')])
+  })
+
   describe('with lanes', () => {
     const models = { m: { inputUsdPerMTok: 0, outputUsdPerMTok: 0 } }
     const lanes = ['a', 'b'].map((name) => ({ name, baseUrl: 'http://127.0.0.1/v1', models }))
     const config = resolveConfig({ model: 'm', lanes }, {})
     const now = NOW.getTime()
-    function decide(board, spec = {}) {
+    function decide(board, spec = {}, generations = []) {
       const snapshot = snapshotOf([{ waiting: 3, ...spec }], { board: { ...emptyBoard(), ...board } })
       for (const [n, child] of snapshot.waiting.entries())
-        Object.assign(child, { profile: 'task', lanes: n === 2 ? [] : ['a'] })
+        Object.assign(child, {
+          profile: 'task',
+          generation: generations[n] ?? 0,
+          lanes: n === 2 ? [] : ['a'],
+        })
       const decisions = admit(snapshot, config, NOW).toSorted((a, b) => a.child.id.localeCompare(b.child.id))
       return decisions.map(({ state, blockedBy }) => (blockedBy ? `${state} ${blockedBy.resource}` : state))
     }
@@ -143,6 +156,7 @@ describe('admission', () => {
       })
       expect(decide(outUntil(now + 1000))).toEqual([...times(2, 'quota-blocked lane'), 'admitted'])
       expect(decide(outUntil(now - 1000))).toEqual(['admitted', 'quota-blocked lane', 'admitted'])
+      expect(decide(outUntil(now - 1000), {}, [2, 1])).toEqual(['quota-blocked lane', 'admitted', 'admitted'])
     })
   })
 

@@ -54,7 +54,9 @@ export async function startProvider(script = () => ({ text: 'Hello there.' })) {
   async function answer(incoming, outgoing) {
     const body = await json(incoming)
     const refuse = (status, message, json = { error: { message } }) =>
-      outgoing.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(json))
+      outgoing
+        .writeHead(status, { 'content-type': 'application/json', ...outgoing.getHeaders() })
+        .end(JSON.stringify(json))
     const fault = findFault(incoming, body)
     if (fault) {
       provider.faults.push(fault[1])

@@ -47,7 +47,10 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
 
   // Each lease goes to the dispatch that holds the fewest, so a large one cannot starve those that came later.
   const capacity = new Capacity(snapshot, config)
-  const lanes = new LaneRoom(snapshot, config, now)
+  const startable = [...lines.values()].flatMap(({ dispatch, ready }) =>
+    ready.filter((child) => typeof capacity.find(dispatch, child) === 'string'),
+  )
+  const lanes = new LaneRoom(snapshot, startable, config, now)
   function findRoom(dispatch: Dispatch, child: WaitingChild): string | Blocker {
     const room = lanes.findExhaustion(child) ?? capacity.find(dispatch, child)
     const isShutOut =

@@ -2,37 +2,45 @@ import type { AccountRow } from '../../db/schema/index.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
 import { formatUsd, toNanos, toUsd } from '../../shared/money.ts'
-import { nextMidnight } from '../../shared/timing.ts'
+import { nextMidnight, utcDate } from '../../shared/timing.ts'
 
-/** The ceiling that still has no room for the request that the gateway last refused. */
+/** The ceiling that still has no room for the request of a dispatch that the gateway last refused. */
 export function findSpentCeiling(
   own: AccountRow,
   today: AccountRow | undefined,
   config: Config,
   now: Date,
 ): Blocker | undefined {
+  const { refused, refusedUntil } = own
+  if (refused === 0 || (refusedUntil && refusedUntil <= now)) return undefined
+  const lapsesAt = refusedUntil?.toISOString() ?? null
   const midnight = new Date(nextMidnight(now.getTime())).toISOString()
-  const day = today && { ...today, ceiling: toNanos(config.budgets.dailyCostUsd) }
-  return (
-    check(own, 'dispatch_cost', "Raise the dispatch's costCeilingUsd to go on.", null) ??
-    (day &&
-      check(
-        day,
-        'daily_cost',
-        'Work goes on at midnight UTC, or with a higher budgets.dailyCostUsd.',
-        midnight,
-      ))
-  )
-}
+  const day = {
+    id: utcDate(now.getTime()),
+    spent: today?.spent ?? 0,
+    ceiling: toNanos(config.budgets.dailyCostUsd),
+  }
 
-function check(
-  account: AccountRow,
-  resource: string,
-  advice: string,
-  retryAt: string | null,
-): Blocker | undefined {
-  if (account.refused === 0 || account.spent + account.refused <= account.ceiling) return undefined
-  const [limit, used, needed] = [toUsd(account.ceiling), toUsd(account.spent), toUsd(account.refused)]
-  const message = `${formatUsd(used)} of ${formatUsd(limit)} is spent, and the next request may cost ${formatUsd(needed)}. ${advice}`
-  return blockedBy('cost_ceiling', message, { resource, scope: account.id, limit, used, needed, retryAt })
+  function check(account: typeof day, resource: string, advice: string, retryAt: string | null) {
+    if (account.spent + refused <= account.ceiling) return undefined
+    const [limit, used, needed] = [toUsd(account.ceiling), toUsd(account.spent), toUsd(refused)]
+    const message = [
+      `${formatUsd(used)} of ${formatUsd(limit)} is spent, and the next request may cost ${formatUsd(needed)}.`,
+      lapsesAt ? 'A cheaper lane is out, and work goes on when it is back.' : advice,
+    ].join(' ')
+    return blockedBy('cost_ceiling', message, { resource, scope: account.id, limit, used, needed, retryAt })
+  }
+
+  const fitsNoDay = refused > day.ceiling
+  return (
+    check(own, 'dispatch_cost', "Raise the dispatch's costCeilingUsd to go on.", lapsesAt) ??
+    check(
+      day,
+      'daily_cost',
+      fitsNoDay
+        ? 'Raise budgets.dailyCostUsd to go on.'
+        : 'Work goes on at midnight UTC, or with a higher budgets.dailyCostUsd.',
+      lapsesAt ?? (fitsNoDay ? null : midnight),
+    )
+  )
 }

@@ -27,20 +27,38 @@ export class LaneRoom {
   readonly #prospects = new Map<string, Prospect>()
   /** The routes that a running child will probe with its next request. */
   readonly #covered = new Set<string>()
+  /** For each route, the fewest leases that a child who could probe it has had. */
+  readonly #freshest = new Map<string, number>()
 
-  constructor({ board, leases }: AdmissionSnapshot, config: Config, now: Date) {
+  /** `startable` has the waiting children that nothing else holds back. */
+  constructor({ board, leases }: AdmissionSnapshot, startable: WaitingChild[], config: Config, now: Date) {
     this.#board = board
     this.#config = config
     this.#now = now.getTime()
     for (const lease of leases) this.cover(lease)
+    for (const child of startable) {
+      if (!this.#usesModel({ ...child, hasRunBefore: child.attempt > 0 })) continue
+      for (const { route } of this.#prospectOf(child).outages ?? []) {
+        this.#freshest.set(
+          route.key,
+          Math.min(child.generation, this.#freshest.get(route.key) ?? child.generation),
+        )
+      }
+    }
   }
 
-  /** When a lane that is out is due for its probe, one child is let through to make it, and the rest go on waiting. */
+  /**
+   * When a lane that is out is due for its probe, one child is let through to make it. They take turns, since it may
+   * be one child's request that fails, and not the lane.
+   */
   findExhaustion(child: WaitingChild): Blocker | undefined {
     const { outages, exhausted } = this.#prospectOf(child)
     if (!outages || !this.#usesModel({ ...child, hasRunBefore: child.attempt > 0 })) return undefined
     const isDue = outages.some(
-      ({ route, trouble }) => trouble.until <= this.#now && !this.#covered.has(route.key),
+      ({ route, trouble }) =>
+        trouble.until <= this.#now &&
+        !this.#covered.has(route.key) &&
+        child.generation === this.#freshest.get(route.key),
     )
     return isDue ? undefined : exhausted
   }
