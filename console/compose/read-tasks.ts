@@ -31,7 +31,7 @@ export const PLAN_REQUEST = `Draft a plan for this as tasks that coding agents c
 
 /** The last task file that a reply holds. */
 export function findPlan(reply: string): string | undefined {
-  const blocks = [...reply.matchAll(/^(`{3,})(?:ya?ml|json)?[ \t]*\n([\s\S]*?)\n\1[ \t]*$/gm)]
+  const blocks = [...reply.matchAll(/^(`{3,})[^`\n]*\n([\s\S]*?)\n\1[ \t]*$/gm)]
   return blocks
     .map(([, , text = '']) => text)
     .findLast((text) => TASK_FILE.test(text) && /\bprompt"?:/.test(text))

@@ -19,12 +19,24 @@ function layOut(all: ChildOverview[]) {
   const needed = new Set(tasks.flatMap(({ dependsOn }) => dependsOn))
   const waves = orderTasks(tasks.filter(({ id, dependsOn }) => needed.has(id) || dependsOn.length > 0))
 
+  // A task with nothing before it stands just left of the first that needs it, so its line passes behind no other.
+  const columnOf = new Map(
+    waves.flatMap((wave, column) => wave.map(({ id }): [string, number] => [id, column])),
+  )
+  const firstUse = new Map<string, number>()
+  for (const { id, dependsOn } of waves.flat()) {
+    for (const needs of dependsOn) firstUse.set(needs, firstUse.get(needs) ?? columnOf.get(id) ?? 1)
+  }
+  const roots = waves[0]?.splice(0) ?? []
+  for (const root of roots) waves[(firstUse.get(root.id) ?? 1) - 1]?.push(root)
+
   const places = new Map<string, { x: number; y: number }>()
   for (const [column, wave] of waves.entries()) {
     // Each task stands level with those that it depends on, as far as its neighbours leave room.
     const level = (ids: string[]) => ids.reduce((sum, id) => sum + (places.get(id)?.y ?? 0) / ids.length, 0)
+    const rank = (ids: string[]) => (ids.length > 0 ? level(ids) : Number.MAX_SAFE_INTEGER)
     let free = 0
-    for (const { id, dependsOn } of wave.toSorted((a, b) => level(a.dependsOn) - level(b.dependsOn))) {
+    for (const { id, dependsOn } of wave.toSorted((a, b) => rank(a.dependsOn) - rank(b.dependsOn))) {
       const y = Math.max(free, level(dependsOn))
       places.set(id, { x: column * STEP.x, y })
       free = y + STEP.y

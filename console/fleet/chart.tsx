@@ -27,7 +27,7 @@ export function Chart({ steps, stepSeconds }: { steps: Steps; stepSeconds: numbe
   return (
     <figure className="chart small muted">
       <figcaption className="row">
-        <span className="grow cut">{isEmpty ? 'No requests' : `${formatCount(top)} a minute`}</span>
+        <span className="grow cut">{isEmpty ? 'No requests' : `0 to ${formatCount(top)} a minute`}</span>
         <span data-tone="active">served</span>
         <span data-tone="bad">failed</span>
         <span data-tone="idle">budget</span>

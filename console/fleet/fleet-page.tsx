@@ -65,7 +65,7 @@ function Quota({ quota: { resource, scope, used, limit } }: { quota: QuotaView }
 }
 
 function Lanes() {
-  const [minutes, setMinutes] = useState<number>(SPANS[0][0])
+  const [[minutes, span], setSpan] = useState<(typeof SPANS)[number]>(SPANS[0])
   const lanes = useLanes(minutes)
   const plot = useGet<Throughput>(`/fleet/throughput?minutes=${minutes}`, minutes > 60 ? 30_000 : 2500).data
   return (
@@ -73,9 +73,14 @@ function Lanes() {
       <div className="row">
         <h2 className="grow">Lanes</h2>
         <div className="tabs">
-          {SPANS.map(([span, label]) => (
-            <button key={span} type="button" aria-pressed={span === minutes} onClick={() => setMinutes(span)}>
-              {label}
+          {SPANS.map((each) => (
+            <button
+              key={each[0]}
+              type="button"
+              aria-pressed={each[0] === minutes}
+              onClick={() => setSpan(each)}
+            >
+              {each[1]}
             </button>
           ))}
         </div>
@@ -89,7 +94,7 @@ function Lanes() {
           ) : (
             <div className="lanes">
               {items.map((lane) => (
-                <LaneCard key={lane.name} lane={lane} plot={plot} />
+                <LaneCard key={lane.name} lane={lane} span={span} plot={plot} />
               ))}
             </div>
           )

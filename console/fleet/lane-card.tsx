@@ -8,7 +8,15 @@ import { Chart } from './chart.tsx'
 
 const TONES = { ready: 'good', throttled: 'warn', probing: 'starting', out: 'bad' } as const
 
-export function LaneCard({ lane, plot }: { lane: LaneView; plot: Throughput | undefined }) {
+export function LaneCard({
+  lane,
+  span,
+  plot,
+}: {
+  lane: LaneView
+  span: string
+  plot: Throughput | undefined
+}) {
   const { name, state, models, budgets, problems, nextResetAt, inFlight, waiting, usage } = lane
   const steps = plot?.lanes.find(({ lane }) => lane === name)?.steps ?? []
   return (
@@ -34,7 +42,7 @@ export function LaneCard({ lane, plot }: { lane: LaneView; plot: Throughput | un
           {inFlight} under way, {waiting} waiting
           {nextResetAt && `; resets ${formatTime(nextResetAt)}`}
         </dd>
-        <dt>In the span</dt>
+        <dt>In {span}</dt>
         <dd>
           {count(usage.requests, 'request')}, {formatCount(usage.raw.inputTokens + usage.raw.outputTokens)}{' '}
           tokens, {formatCost(usage)}

@@ -1,4 +1,4 @@
-import { ChevronRight, Menu } from 'lucide-react'
+import { ArrowLeft, ChevronRight, Menu } from 'lucide-react'
 import { type ReactNode, use, useEffect, useLayoutEffect } from 'react'
 import { Link } from 'wouter'
 import { OpenMenu } from './shell.tsx'
@@ -27,8 +27,8 @@ export function Page({ title, parent, status, actions, isNarrow, children }: Pro
             <Menu />
           </button>
           {parent && (
-            <Link to={parent.to} className="crumb row muted">
-              {parent.title} <ChevronRight />
+            <Link to={parent.to} className="crumb row muted" aria-label={parent.title}>
+              <ArrowLeft /> <span>{parent.title}</span> <ChevronRight />
             </Link>
           )}
           <h1 className="cut">{title}</h1>

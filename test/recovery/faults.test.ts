@@ -30,12 +30,18 @@ const hasBeen = (ms, since = Date.now()) => until(() => Date.now() - since > ms)
 
 describe('a host', () => {
   it('that is killed at turn 3 of 6 has its OpenCode finish elsewhere, and no earlier turn is asked again', async () => {
-    const { model, id, host } = await runToTurnThree()
+    const { model, id, host, lease } = await runToTurnThree()
+    // The harness is told, but dies before a checkpoint has the message.
+    await api.post(`/chat/children/${lease.childId}/messages`, { content: 'Count well' })
+    await api.events(`/chat/children/${lease.childId}/events`, {
+      stop: ({ type }) => type === 'harness.told',
+    })
     await host.stop('SIGKILL')
     model.release()
     const { child } = await api.finished(id)
     expect(child).toMatchObject({ state: 'completed', attempt: 1, generation: 2 })
     expect(model.turnsOf('Count')).toEqual([1, 2, 3, 3, 4, 5, 6])
+    expect(provider.requests.at(-1).users).toEqual(['Count', 'Count well'])
     expect(provider.requests.at(-1).results.join('').trim()).toBe(FIVE_STEPS)
     expect(repo.read(child, 'steps')).toBe(FIVE_STEPS)
     await host.start()

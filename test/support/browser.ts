@@ -16,12 +16,19 @@ export const launch = () =>
   chromium.launch({
     executablePath: chromiumPath,
     // Whatever Chromium or a page would look up, other than the test's own server, does not resolve.
-    args: ['--disable-gpu', '--disable-quic', '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+    args: [
+      '--disable-gpu',
+      '--disable-quic',
+      '--no-proxy-server',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    ],
   })
 
 /** A signed-in tab. `page.faults` gathers its uncaught errors, broken policies and requests to other hosts. */
 export async function openTab(browser, url, path = '/chat', options = {}) {
-  const page = await (await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options })).newPage()
+  const page = await (
+    await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options })
+  ).newPage()
   page.setDefaultTimeout(60_000)
   page.faults = []
   page.on('pageerror', (error) => page.faults.push(error.message))
@@ -37,5 +44,8 @@ export async function findViolations(page) {
   const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"], preload: false })')
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .map(({ id, nodes }) => `${id}: ${nodes.map(({ html, failureSummary }) => `${html} ${failureSummary}`).join('\n')}`)
+    .map(
+      ({ id, nodes }) =>
+        `${id}: ${nodes.map(({ html, failureSummary }) => `${html} ${failureSummary}`).join('\n')}`,
+    )
 }
