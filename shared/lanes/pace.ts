@@ -30,6 +30,8 @@ const SLOWEST_PER_MS = 3 / MINUTE_MS
 const STEP = { requests: 25, ms: 15_000 }
 const STEP_FROM_GUESS = { requests: 10, ms: 6000 }
 const LONGEST_STEP_MS = 2 * MINUTE_MS
+/** A burst takes a moment to send, in which a window earns nothing. */
+const BURST_MS = 300
 /** Timers are late, and requests that fall due meanwhile are not lost. */
 const SLACK_MS = 50
 const FORGOTTEN_AFTER_MS = 15 * MINUTE_MS
@@ -124,6 +126,9 @@ function endCycle(pace: Pace, now: number, resumeAt: number): Pace {
 function guessFrom(recent: Tally, now: number, resumeAt: number): Measure | undefined {
   return recent
     .filter(([time, amount]) => time > now - MINUTE_MS && amount > 0)
-    .map(([time]) => ({ accepted: sum(recent, time - 0.001), spanMs: resumeAt - time }))
+    .map(([time]) => ({
+      accepted: sum(recent, time - 0.001),
+      spanMs: resumeAt - time - Math.min(now - time, BURST_MS),
+    }))
     .toSorted((a, b) => b.accepted / b.spanMs - a.accepted / a.spanMs)[0]
 }
