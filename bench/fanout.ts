@@ -56,7 +56,10 @@ async function timeOxfleet({ api, repo }) {
   return taken
 }
 
-/** The same OpenCode with the same lean settings, straight to the provider. Its clones are made before the clock starts. */
+/**
+ * The same OpenCode with the same lean settings, straight to the provider. Its clones are made before the clock
+ * starts.
+ */
 async function timePlain({ folder, repo, provider }, run) {
   const ripgrep = await findProgram('ripgrep', { env: process.env, notify: console.log })
   const settings = {

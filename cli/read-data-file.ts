@@ -11,8 +11,9 @@ export function readText(path: string): string {
     throw new OxfleetError('unreadable_file', `${path} cannot be read: ${cause ?? messageOf(error)}.`)
   }
   const text = decodeText(bytes)
-  if (text === undefined)
+  if (text === undefined) {
     throw new OxfleetError('unreadable_file', `${path} is not UTF-8 text; save it as UTF-8.`)
+  }
   return text
 }
 

@@ -74,10 +74,11 @@ export class ReplyPasser {
     await this.#call.beforeTools()
     if (refusal && outgoing.headersSent && !isStream) outgoing.destroy()
     else if (!refusal || outgoing.headersSent) begun().end(reply)
-    else
+    else {
       outgoing
         .writeHead(refusal.error.status, { 'content-type': 'application/json' })
         .end(JSON.stringify(refusal))
+    }
   }
 }
 

@@ -1,6 +1,9 @@
 import { isScalar, isSeq, parseDocument, type Scalar, visit } from 'yaml'
 
-/** Text as editors save it: UTF-8, or UTF-16 with a byte-order mark, with any line ends. Undefined when it is neither. */
+/**
+ * Text as editors save it: UTF-8, or UTF-16 with a byte-order mark, with any line ends. Undefined when it is
+ * neither.
+ */
 export function decodeText(bytes: Uint8Array): string | undefined {
   const encoding = { '255,254': 'utf-16le', '254,255': 'utf-16be' }[bytes.subarray(0, 2).join()] ?? 'utf-8'
   try {

@@ -44,8 +44,9 @@ function findBadReferences(tasks: readonly Node[]): FieldError[] {
   for (const [index, { id }] of tasks.entries()) {
     const first = positions.get(id)
     if (first === undefined) positions.set(id, index)
-    else
+    else {
       problems.push({ field: `tasks[${index}].id`, message: `"${id}" is a duplicate of tasks[${first}].id` })
+    }
   }
   for (const [index, task] of tasks.entries()) {
     for (const id of task.dependsOn.filter((id) => !positions.has(id))) {

@@ -22,8 +22,9 @@ export class FairQueue<Item extends { line: string; turn: number }> {
     if (!line?.items.includes(item)) return false
     line.items.splice(line.items.indexOf(item), 1)
     if (servedAt !== undefined || line.items.length === 0) this.#lines.delete(item.line)
-    if (servedAt !== undefined && line.items.length > 0)
+    if (servedAt !== undefined && line.items.length > 0) {
       this.#lines.set(item.line, { ...line, since: servedAt })
+    }
     return true
   }
 

@@ -12,6 +12,7 @@ import { Lanes } from './lanes.ts'
 import { Meter } from './meter.ts'
 import { Outbound } from './outbound.ts'
 import type { Chunk } from './read-stream.ts'
+import { RouteMemory } from './route-memory.ts'
 import { outOfLanes, outOfMoney } from './turn-away.ts'
 import { type Result, Upstream } from './upstream.ts'
 import type { CompletionRequest } from './wire.ts'
@@ -37,19 +38,16 @@ interface Call {
   hasBegun: boolean
 }
 
-const REMEMBERED_CALLERS = 10_000
-
-/** Carries every model request: finds it a lane, holds its worst case, records each try, and moves on from those that fail. */
+/**
+ * Carries every model request: finds it a lane, holds its worst case, records each try, and moves on from those that
+ * fail.
+ */
 export class Gateway {
   readonly #api: ApiContext
   readonly #lanes: Lanes
   readonly #holds: Holds
   readonly #upstream: Upstream
-  /** The route that last served each child and conversation. */
-  readonly #lastUsed = new Map<string, string>()
-  /** For a route whose prices have proved too low, the most that a request has cost. No later hold is smaller. */
-  readonly #overruns = new Map<string, number>()
-  readonly #servedAt = new Map<string, number>()
+  readonly #memory = new RouteMemory()
 
   /** `keys` has each lane's provider key by the lane's name. */
   constructor(api: ApiContext, keys: ReadonlyMap<string, string>) {
@@ -73,11 +71,11 @@ export class Gateway {
    */
   async complete(caller: Caller, request: CompletionRequest, listener: Listener, signal: AbortSignal) {
     const { config, store } = this.#api
-    const callerId = caller.lease?.childId ?? caller.reply?.conversationId ?? ''
+    const callerId = caller.lease?.childId ?? caller.reply?.conversationId
     const journey = new Journey(
       allowedRoutes(config, caller, request),
       request.model,
-      this.#lastUsed.get(callerId),
+      this.#memory.lastUsedBy(callerId),
     )
     const parts = {
       caller,
@@ -95,13 +93,13 @@ export class Gateway {
       const result = await this.#try(call, ticket, id)
       if (result.outcome === 'cancelled') throw signal.reason
       if (result.outcome === 'succeeded') {
-        this.#remember(callerId, route)
+        this.#memory.noteServed(route, callerId, store.board.now())
         if (typeof result.reply === 'string') return { lane: route.lane.name, whole: result.reply }
         for (const chunk of result.reply) listener.onChunk(chunk, route.lane.name)
         return { lane: route.lane.name, whole: undefined }
       }
       if (call.hasBegun || result.failure.fault === 'bad_request') throw new LaneError(route, result)
-      journey.fail(route, result, store.board.now(), this.#servedAt.get(route.key) ?? 0)
+      journey.fail(route, result, store.board.now(), this.#memory.servedAt(route))
     }
   }
 
@@ -112,7 +110,7 @@ export class Gateway {
       const { ticket, passedOver } = await this.#awaitTicket(call)
       const { route } = ticket
       const row = { ...describe(call, ticket), ...journey.moveTo(route, passedOver) }
-      const amount = this.#holdFor(outbound, route)
+      const amount = this.#memory.holdFor(outbound, route)
       const giveBack = () => this.#lanes.report(ticket, { kind: 'unused' })
       const { kind, spentAccountId } = await this.#holds.take(place, row, amount).catch((error) => {
         giveBack()
@@ -124,7 +122,7 @@ export class Gateway {
       giveBack()
       journey.isOwedTurn = true
       if (kind === 'stale' && caller.lease) throw leaseHasEnded()
-      const isDear = (other: Route) => this.#holdFor(outbound, other) >= amount
+      const isDear = (other: Route) => this.#memory.holdFor(outbound, other) >= amount
       if (spentAccountId !== null) journey.giveUp(isDear, { accountId: spentAccountId, amount })
       else if (!journey.tryCheaper(isDear, ticket.at)) await this.#holds.waitForRoom(place, signal)
     }
@@ -178,29 +176,12 @@ export class Gateway {
     this.#lanes.report(ticket, reportOn(result, meter))
     const fault = 'failure' in result ? result.failure.fault : undefined
     const settlement = meter.settlement(result.outcome, route, outbound)
-    if (settlement.cost > this.#holdFor(outbound, route)) this.#noteOverrun(route, settlement.cost)
+    if (settlement.cost > this.#memory.holdFor(outbound, route)) {
+      this.#memory.noteOverrun(route, settlement.cost)
+      this.#api.log.warn({ route: route.key }, 'a request cost more than its configured prices allow')
+    }
     await this.#holds.settle({ id, fault, ...settlement })
     return result
-  }
-
-  #holdFor(outbound: Outbound, route: Route): number {
-    return Math.max(outbound.worstCaseOn(route), this.#overruns.get(route.key) ?? 0)
-  }
-
-  #noteOverrun({ key, lane, name }: Route, cost: number): void {
-    this.#overruns.set(key, cost)
-    this.#api.log.warn(
-      { lane: lane.name, model: name },
-      'a request cost more than its configured prices allow',
-    )
-  }
-
-  #remember(callerId: string, { key }: Route): void {
-    this.#servedAt.set(key, this.#api.store.board.now())
-    this.#lastUsed.delete(callerId)
-    if (callerId) this.#lastUsed.set(callerId, key)
-    const [oldest] = this.#lastUsed.keys()
-    if (oldest && this.#lastUsed.size > REMEMBERED_CALLERS) this.#lastUsed.delete(oldest)
   }
 }
 

@@ -44,7 +44,10 @@ export class Journey {
   #from: Route | undefined
   #reason: MoveReason | undefined
 
-  /** The route that the caller used last goes first, for its prompt cache, but a fallback never before the model itself. */
+  /**
+   * The route that the caller used last goes first, for its prompt cache, but a fallback never before the model
+   * itself.
+   */
   constructor(routes: readonly Route[], model: string, lastUsed: string | undefined) {
     const rank = ({ name, key }: Route) => (name === model ? 0 : 2) + (key === lastUsed ? 0 : 1)
     this.routes = routes.toSorted((a, b) => rank(a) - rank(b))

@@ -40,8 +40,9 @@ export class Lanes {
     const { store, config } = this.#api
     const counts = new Map<string, number>()
     for (const { name, limits } of config.lanes) {
-      if (limits?.requestsPerDay)
+      if (limits?.requestsPerDay) {
         counts.set(name, await countRequestsToday(store.db, name, store.board.now()))
+      }
     }
     await store.board.update((board, now) => reopen(board, counts, now))
     this.#pump.run()
@@ -102,8 +103,9 @@ export class Lanes {
   #decide(board: Board, reports: [Ticket, Report][], now: number) {
     const { config } = this.#api
     const patienceMs = config.recovery.laneWaitSeconds * 1000
-    for (const [ticket, report] of reports)
+    for (const [ticket, report] of reports) {
       learn(board, ticket, report, { now, patienceMs, random: Math.random() })
+    }
 
     const waiters = this.#queue.inOrder(now)
     const pass = { now, patienceMs, instance: this.#instance, inFlight: this.#inFlight }

@@ -72,8 +72,9 @@ export class Upstream {
       // Keep-alive filler does not count as a sign of life.
       const hangUp = () => body.destroy(new Error(`it said nothing for ${lane.silenceSeconds} s`))
       silence = setTimeout(hangUp, lane.silenceSeconds * 1000)
-      if (statusCode !== 200)
+      if (statusCode !== 200) {
         return this.#refusal(lane, statusCode, headers, await body.text().catch(() => ''))
+      }
       const type = String(headers['content-type'])
       if (type.includes('html')) return await body.dump().then(() => WEB_PAGE)
       isMidReply = true

@@ -22,7 +22,10 @@ import { SCRIPTED_MODEL, startScriptedModel } from './scripted-model.ts'
 
 const CONCURRENCY = 8
 
-/** `oxfleet demo`. It reads no config and keeps to a data folder and servers of its own, so it can run beside a real fleet. */
+/**
+ * `oxfleet demo`. It reads no config and keeps to a data folder and servers of its own, so it can run beside a real
+ * fleet.
+ */
 export function demo(flags: CommonFlags & { concurrency?: number; json?: boolean }): Promise<number> {
   const signal = onInterrupt()
   const outer = resolve(flags.data ?? '.oxfleet')

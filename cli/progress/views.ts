@@ -27,8 +27,9 @@ export function lineView(out: NodeJS.WriteStream): View {
     lanes(lanes) {
       for (const { name, state, problems } of lanes) {
         const isOut = state === 'out' || state === 'probing'
-        if (isOut && !lanesOut.has(name))
+        if (isOut && !lanesOut.has(name)) {
           out.write(`${'lane out'.padEnd(13)} ${plain(problems[0]?.message ?? name)}\n`)
+        }
         if (isOut) lanesOut.add(name)
         else if (lanesOut.delete(name)) out.write(`${'lane back'.padEnd(13)} ${name}\n`)
       }

@@ -9,8 +9,9 @@ export function applyToConversation(
 ): ConversationWithMessages {
   const messages = new Map(conversation.messages.map((message) => [message.id, message]))
   for (const event of events) {
-    if (event.type === 'message.created' || event.type === 'message.finished')
+    if (event.type === 'message.created' || event.type === 'message.finished') {
       messages.set(event.data.id, event.data)
+    }
     if (event.type !== 'message.delta') continue
     const message = messages.get(event.data.messageId)
     if (message) messages.set(message.id, { ...message, content: message.content + event.data.text })

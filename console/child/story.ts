@@ -39,8 +39,9 @@ export function applyToStory(before: Story, events: StreamEvent[]): Story {
   for (const event of events) {
     if (event.type === 'child.created') story.facts = event.data
     if (event.type === 'child.changed' && story.facts) story.facts = { ...story.facts, ...event.data }
-    if (event.type === 'child.changed' && event.data.state)
+    if (event.type === 'child.changed' && event.data.state) {
       story.runningSince = event.data.state === 'running' ? event.id : undefined
+    }
     if (event.type === 'harness.plan') story.plan = event.data.steps
     tell(story, event)
   }
@@ -74,9 +75,9 @@ function tell({ entries, facts }: Story, event: StreamEvent): void {
       const { phase, callId, text } = event.data
       const old = callId ? runningCall(callId) : entries.findLast(({ kind }) => kind !== 'checkpoint')
       if (old?.kind === 'tool' && callId) replace(old, { ...old, printed: old.printed + text })
-      else if (old?.kind === 'terminal' && old.phase === phase)
+      else if (old?.kind === 'terminal' && old.phase === phase) {
         replace(old, { ...old, text: old.text + text })
-      else entries.push({ ...base, kind: 'terminal', phase, text })
+      } else entries.push({ ...base, kind: 'terminal', phase, text })
       break
     }
     case 'child.steered':
@@ -98,8 +99,9 @@ function tell({ entries, facts }: Story, event: StreamEvent): void {
       // Each checkpoint replaces the one before, so a run of them is shown as its last.
       if (checkpoint && last?.kind === 'checkpoint') entries.pop()
       if (checkpoint) entries.push({ ...base, kind: 'checkpoint', digest: checkpoint.digest })
-      if (state === 'running')
+      if (state === 'running') {
         note(`Attempt ${facts?.attempt} is running, in generation ${facts?.generation}`)
+      }
       break
     }
     case 'attempt.judged':
@@ -108,8 +110,9 @@ function tell({ entries, facts }: Story, event: StreamEvent): void {
       )
       break
     case 'lease.changed':
-      if (event.data.state === 'released' && event.data.stopReason)
+      if (event.data.state === 'released' && event.data.stopReason) {
         note(STOP_REASONS[event.data.stopReason] ?? event.data.stopReason)
+      }
       break
     case 'host.notice':
       note(event.data.text)

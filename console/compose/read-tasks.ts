@@ -16,8 +16,9 @@ export function readTasks(text: string): Record<string, unknown> {
   }
   const lines = text.split('\n')
   const first = lines.findIndex((line) => BULLET.test(line))
-  if (first === -1)
+  if (first === -1) {
     return { tasks: lines.filter((line) => line.trim()).map((line) => ({ prompt: line.trim() })) }
+  }
 
   const prompts: string[] = []
   for (const line of lines.slice(first)) {

@@ -57,8 +57,9 @@ function layOut(all: ChildOverview[]) {
 export function Graph({ all }: { all: ChildOverview[] }) {
   const [{ places, edges, size }] = useState(() => layOut(all))
   const [chosen, choose] = useState<string>()
-  if (places.size === 0)
+  if (places.size === 0) {
     return <Empty title="No task depends on another">Each starts as soon as there is room.</Empty>
+  }
   return (
     <>
       <Scroller label="Dependency graph" className="graph card">

@@ -1,6 +1,8 @@
 import { type ReactNode, useState } from 'react'
 
-/** One line that opens. It follows `startsOpen` until the reader has chosen, and draws what it holds only while open. */
+/**
+ * One line that opens. It follows `startsOpen` until the reader has chosen, and draws what it holds only while open.
+ */
 export function Fold({
   heading,
   startsOpen,

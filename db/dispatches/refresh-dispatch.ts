@@ -7,7 +7,10 @@ import { only } from '../store.ts'
 
 const ALL_STATES = sql.raw(`array['${STATES.join("','")}']`)
 
-/** Derives a dispatch's state again. It probes indexes and counts nothing, so its cost does not grow with the dispatch. */
+/**
+ * Derives a dispatch's state again. It probes indexes and counts nothing, so its cost does not grow with the
+ * dispatch.
+ */
 export async function refreshDispatch(change: Change, id: string): Promise<void> {
   const { tx } = change
   const any = (table: PgTable, ...conditions: SQL[]) =>

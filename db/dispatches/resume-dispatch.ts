@@ -26,7 +26,9 @@ import { getDispatch, getDispatchRow } from './read-dispatches.ts'
 
 const conflict = (code: string, message: string) => new OxfleetError(code, message, { status: 409 })
 
-/** Continues a final dispatch's unfinished children, from their checkpoints, in a new one on the same budget account. */
+/**
+ * Continues a final dispatch's unfinished children, from their checkpoints, in a new one on the same budget account.
+ */
 export async function resumeDispatch(
   store: Store,
   id: string,

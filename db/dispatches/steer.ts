@@ -10,7 +10,10 @@ import type { Db, Store } from '../store.ts'
 import { subjectOf } from './move-children.ts'
 import { getChildRow } from './read-children.ts'
 
-/** Stores a message for a child's harness. Every lease is given them all, and passes on those that its conversation lacks. */
+/**
+ * Stores a message for a child's harness. Every lease is given them all, and passes on those that its conversation
+ * lacks.
+ */
 export function steerChild(
   store: Store,
   { id, conversationId }: ChildRow,

@@ -49,7 +49,8 @@ export async function openDay(db: Db, day: Day): Promise<void> {
 /**
  * Answers each claim, in order, and for those that fit and have a request, holds the amount and opens the ledger row.
  * Earlier claims count against later ones, so small requests cannot starve a large one. One that waits for its own
- * dispatch takes none of the day's room. It is one statement because every request of the fleet waits for the day's row to be unlocked.
+ * dispatch takes none of the day's room. It is one statement because every request of the fleet waits for the day's
+ * row to be unlocked.
  */
 export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<HoldAnswer[]> {
   const rows = claims.map(({ amount, accountId, leaseId, request }, n) => ({
@@ -89,8 +90,8 @@ export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<
       insert into ledger (id, conversation_id, message_id, dispatch_id, child_id, attempt_id, account_ids, lane,
         requested_model, routed_model, moved_from, moved_because, budget_per_minute, held, outcome)
       select id, "conversationId", "messageId", "dispatchId", "childId", "attemptId",
-        array_remove(array["accountId", ${day.id}::text], null), lane, "requestedModel", "routedModel", "movedFrom", "movedBecause",
-        "budgetPerMinute", amount, 'open'
+        array_remove(array["accountId", ${day.id}::text], null), lane, "requestedModel", "routedModel",
+        "movedFrom", "movedBecause", "budgetPerMinute", amount, 'open'
       from answers where kind = 'fits' and id is not null order by n
       returning account_ids, held
     ), raised as (
@@ -102,7 +103,10 @@ export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<
   return answers.map((answer) => holdAnswer.parse(answer))
 }
 
-/** The account's children wait until both it and the day have room for `amount`, or else `until` a cheaper lane is back. */
+/**
+ * The account's children wait until both it and the day have room for `amount`, or else `until` a cheaper lane is
+ * back.
+ */
 export async function noteRefusal(
   db: Db,
   accountId: string,

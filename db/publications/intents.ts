@@ -14,7 +14,10 @@ export interface Intent {
 const deadline = sql`now() + ${INTENT_MS} * interval '1 millisecond'`
 const isOwned = ({ name, fence }: Intent) => and(eq(intents.name, name), eq(intents.fence, fence))
 
-/** Records an effect before it is made, and takes it over. Undefined while it has a live owner, or once it is settled. */
+/**
+ * Records an effect before it is made, and takes it over. Undefined while it has a live owner, or once it is
+ * settled.
+ */
 export async function claimIntent(db: Db, name: string, detail: object): Promise<Intent | undefined> {
   const [intent] = await db
     .insert(intents)

@@ -39,7 +39,10 @@ export const budgetAccounts = pgTable('budget_accounts', {
   ceiling: wide().notNull(),
   held: wide().notNull().default(0),
   spent: wide().notNull().default(0),
-  /** The last hold of a dispatch that did not fit it or the day, though nothing else was held. Its children wait until there is room for it. */
+  /**
+   * The last hold of a dispatch that did not fit it or the day, though nothing else was held. Its children wait
+   * until there is room for it.
+   */
   refused: wide().notNull().default(0),
   /** When a lane that the request could have afforded may be back, and the refusal lapses. */
   refusedUntil: moment(),

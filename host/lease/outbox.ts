@@ -10,7 +10,10 @@ import type { ControlPlane } from '../control-plane.ts'
 
 const GATHER_MS = 150
 const EVENT_LENGTH = 16_000
-/** Output beyond these is dropped, with a mark: what may wait for an API that is away, and what a lease may print in all. */
+/**
+ * Output beyond these is dropped, with a mark: what may wait for an API that is away, and what a lease may print in
+ * all.
+ */
 const BUFFER_LENGTH = 1_000_000
 const TOTAL_LENGTH = 20_000_000
 

@@ -36,7 +36,10 @@ const MERGE = `
   done
   git rev-parse HEAD`
 
-/** Makes the clone, from its checkpoint or its merged dependencies, and gives the commit at which its own work starts. */
+/**
+ * Makes the clone, from its checkpoint or its merged dependencies, and gives the commit at which its own work
+ * starts.
+ */
 export async function checkOut(
   slot: Slot,
   assignment: Assignment,

@@ -18,8 +18,9 @@ function adviceFor({ lane, name }: Route, { fault, isStated, until }: Trouble): 
   if (fault === 'model_gone') {
     return `The model "${name}" is gone from this lane, or its id or baseUrl is wrong. In oxfleet.yaml, change "model" or add "fallbackModels".`
   }
-  if (fault === 'bad_key')
+  if (fault === 'bad_key') {
     return lane.apiKeyEnv ? `Check the key in ${lane.apiKeyEnv}.` : 'Give it an apiKeyEnv.'
+  }
   if (fault === 'out_of_credit') return 'Add credit to its account.'
   return isStated ? `It resets at ${iso(until).replace(/\.\d+/, '')}.` : ''
 }

@@ -85,8 +85,9 @@ export function grant<W extends Waiter>(board: Board, waiters: Iterable<W>, give
     }
 
     const outages = route ? undefined : findOutages(board, waiter.routes, now, patienceMs)
-    if (!route && !isLastResort && findOutages(board, routes, now, patienceMs))
+    if (!route && !isLastResort && findOutages(board, routes, now, patienceMs)) {
       wakeAt = Math.min(wakeAt, now + 1)
+    }
     if (route) {
       const [first = route] = waiter.routes
       const fault = routes.includes(first) ? current(routeOf(board, first).trouble, now)?.fault : 'too_large'

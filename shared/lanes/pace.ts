@@ -38,7 +38,10 @@ const FORGOTTEN_AFTER_MS = 15 * MINUTE_MS
 
 export const isForgotten = (pace: Pace, now: number): boolean => now - pace.refusedAt > FORGOTTEN_AFTER_MS
 
-/** Earlier cycles count for less and less. A guess, which was not taken between two 429s, counts only until there is more. */
+/**
+ * Earlier cycles count for less and less. A guess, which was not taken between two 429s, counts only until there is
+ * more.
+ */
 function combine({ last, earlier }: Pace): Pace['earlier'] {
   if (last.accepted === 0) return { ...earlier, spanMs: earlier.spanMs + last.spanMs }
   const memory = earlier.isGuess ? 0 : 0.5

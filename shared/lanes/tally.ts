@@ -1,6 +1,9 @@
 import { z } from 'zod'
 
-/** What was sent lately, as `[time, amount]` pairs, oldest first. Neighbours share a pair, so it stays short at any rate. */
+/**
+ * What was sent lately, as `[time, amount]` pairs, oldest first. Neighbours share a pair, so it stays short at any
+ * rate.
+ */
 export const tally = z.array(z.tuple([z.number(), z.number()]))
 export type Tally = z.infer<typeof tally>
 

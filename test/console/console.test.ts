@@ -188,10 +188,11 @@ describe.skipIf(!chromiumPath)('the console', async () => {
     const steered = gate()
     const todos = [{ content: `Plan ${MARKUP}`, status: 'in_progress', priority: 'high' }]
     provider.script = async ({ turn, users }) => {
-      if (turn === 1)
+      if (turn === 1) {
         return {
           calls: [['todowrite', { todos }], ...bash(`printf '\\033[31mred\\033[0m %s\\n' '${MARKUP}'`).calls],
         }
+      }
       if (turn === 2) return steered.opened
       return turn === 3 ? write('note.html', `${users.at(-1)} ${MARKUP}\n`) : { text: 'Done.' }
     }

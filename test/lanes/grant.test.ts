@@ -38,8 +38,9 @@ function lanesOf(configs) {
     },
     report(report) {
       lanes.now += 1
-      for (const ticket of lanes.tickets)
+      for (const ticket of lanes.tickets) {
         learn(board, ticket, report, { now: lanes.now, random: 1, patienceMs: PATIENCE_MS })
+      }
     },
     fail: (fault, waitMs) =>
       lanes.report({
@@ -151,8 +152,9 @@ describe('a failing lane', () => {
 
 it('serves chat first, and then each dispatch in turn', () => {
   const queue = new FairQueue()
-  for (const id of ['a1', 'a2', 'a3', 'b1', 'b2', 'chat'])
+  for (const id of ['a1', 'a2', 'a3', 'b1', 'b2', 'chat']) {
     queue.add({ id, line: id.replace(/\d/, '') }, START)
+  }
   const served = []
   while (!queue.isEmpty) {
     const [next] = queue.inOrder(START)

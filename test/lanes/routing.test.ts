@@ -141,8 +141,9 @@ describe('overflow', () => {
       body: { error: { message: expect.stringContaining('temperature') } },
     })
     expect(providers.strict[1].requests).toEqual([])
-    for (const provider of providers.strict)
+    for (const provider of providers.strict) {
       provider.script = () => ({ status: 429, message: 'Request too large' })
+    }
     expect(await complete('strict')).toMatchObject({
       status: 400,
       body: { error: { code: 'context_length_exceeded' } },

@@ -122,12 +122,13 @@ describe('admission', () => {
     const now = NOW.getTime()
     function decide(board, spec = {}, generations = []) {
       const snapshot = snapshotOf([{ waiting: 3, ...spec }], { board: { ...emptyBoard(), ...board } })
-      for (const [n, child] of snapshot.waiting.entries())
+      for (const [n, child] of snapshot.waiting.entries()) {
         Object.assign(child, {
           profile: 'task',
           generation: generations[n] ?? 0,
           lanes: n === 2 ? [] : ['a'],
         })
+      }
       const decisions = admit(snapshot, config, NOW).toSorted((a, b) => a.child.id.localeCompare(b.child.id))
       return decisions.map(({ state, blockedBy }) => (blockedBy ? `${state} ${blockedBy.resource}` : state))
     }

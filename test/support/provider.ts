@@ -15,8 +15,9 @@ function findFault(incoming, body) {
   if (incoming.headers.authorization !== `Bearer ${PROVIDER_KEY}`) {
     return [401, `Incorrect key: ${incoming.headers.authorization}`]
   }
-  if (!['provider/test-model', 'provider/other-model'].includes(body.model))
+  if (!['provider/test-model', 'provider/other-model'].includes(body.model)) {
     return [404, `The model ${body.model} does not exist`]
+  }
   if (body.stream_options && !body.stream) return [400, 'stream_options needs stream']
   const unanswered = new Set()
   for (const message of body.messages) {
@@ -35,7 +36,8 @@ function findFault(incoming, body) {
 /**
  * A model provider that keeps its own log and bill. `provider.script` gets each request and gives the reply:
  * `{ text, calls: [[tool, input]] }`; `{ status, message }` to refuse; `usage: null` to send none;
- * `headers`; `body` for a refusal's own JSON; and `before`, a promise or "break", for what happens between the content and the end of a stream.
+ * `headers`; `body` for a refusal's own JSON; and `before`, a promise or "break", for what happens between the
+ * content and the end of a stream.
  * `provider.limit` is a `rateLimit` that it enforces first.
  */
 export async function startProvider(script = () => ({ text: 'Hello there.' })) {

@@ -10,7 +10,10 @@ import { findSpentCeiling } from './ceilings.ts'
 import { findDoomed } from './find-doomed.ts'
 import { LaneRoom } from './lane-room.ts'
 
-/** A dispatch that holds no lease this long after it was made gets one despite the lanes' queues, which are fair to it. */
+/**
+ * A dispatch that holds no lease this long after it was made gets one despite the lanes' queues, which are fair to
+ * it.
+ */
 const SHUT_OUT_MS = 30_000
 
 /** Decides which waiting children start, and why each of the others waits. It gives only what would change. */
@@ -77,8 +80,9 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
   for (const { dispatch, ready } of lines.values()) {
     for (const child of ready) {
       const lack = findRoom(dispatch, child)
-      if (typeof lack !== 'string')
+      if (typeof lack !== 'string') {
         wait(child, lack.code === 'lanes_exhausted' ? 'quota-blocked' : 'queued', lack)
+      }
     }
   }
   return decisions

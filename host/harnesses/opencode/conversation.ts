@@ -37,7 +37,10 @@ export async function readConversation(saved: Buffer): Promise<Conversation> {
   return JSON.parse(String(await promisify(gunzip)(saved)))
 }
 
-/** Replays the events that would have made the conversation here. `opencode import` would cost a process and two seconds. */
+/**
+ * Replays the events that would have made the conversation here. `opencode import` would cost a process and two
+ * seconds.
+ */
 export async function importSession(
   client: OpencodeClient,
   directory: string,
