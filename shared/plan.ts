@@ -88,16 +88,33 @@ export function findMissingSetting(task: Pick<Task, 'profile' | 'lanes'>, config
   return { resource: 'lane', message: explainNoLane(config, model) }
 }
 
-export function checkLanes(tasks: readonly Task[], config: Config): void {
+function findRefusal(tasks: readonly Task[], config: Config): string | null {
   for (const task of tasks) {
     const missing = findMissingSetting(task, config)
-    if (missing) throw new OxfleetError('no_lane', `Task "${task.id}" needs a model. ${missing.message}`)
+    if (missing) return `Task "${task.id}" needs a model. ${missing.message}`
   }
+  return null
 }
 
-export function previewOf({ tasks, waves, concurrency, costCeilingUsd, sandbox }: Plan): Preview {
-  const validate = [...new Set(tasks.flatMap((task) => task.validate))]
-  const unvalidated = tasks.filter((task) => task.validate.length === 0).length
-  const titles = tasks.map(({ id, title }): [string, string] => [id, clip(title, 200)])
-  return { tasks: tasks.length, waves, titles, concurrency, costCeilingUsd, sandbox, validate, unvalidated }
+export function checkLanes(tasks: readonly Task[], config: Config): void {
+  const refusal = findRefusal(tasks, config)
+  if (refusal) throw new OxfleetError('no_lane', refusal)
+}
+
+export function previewOf(
+  { tasks, waves, concurrency, costCeilingUsd, sandbox }: Plan,
+  config: Config,
+): Preview {
+  return {
+    tasks: tasks.length,
+    waves,
+    titles: tasks.map(({ id, title }) => [id, clip(title, 200)]),
+    concurrency,
+    costCeilingUsd,
+    sandbox,
+    refusal: findRefusal(tasks, config),
+    setup: [...new Set(tasks.flatMap((task) => task.setup))],
+    validate: [...new Set(tasks.flatMap((task) => task.validate))],
+    unvalidated: tasks.filter((task) => task.validate.length === 0).length,
+  }
 }

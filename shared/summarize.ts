@@ -10,9 +10,20 @@ export const describeCounts = (counts: DispatchReceipt['counts']): string =>
 export const describeUsage = ({ requests, costUsd, estimated }: Usage): string =>
   `${count(requests, 'model request')}, ${estimated ? 'an estimated ' : ''}${formatUsd(costUsd)}`
 
-export function summarize({ id, state, counts, usage, costCeilingUsd }: DispatchReceipt): string {
-  return `Dispatch ${id} ${state}: ${describeCounts(counts)}; ${describeUsage(usage)} of ${formatUsd(costCeilingUsd)}.`
+export function describeSpend({
+  usage,
+  resumes,
+  resumedBy,
+  chargedUsd,
+  costCeilingUsd,
+}: DispatchReceipt): string {
+  const shared =
+    resumes || resumedBy ? `; with the dispatches that share its ceiling, ${formatUsd(chargedUsd)}` : ''
+  return `${describeUsage(usage)}${shared} of ${formatUsd(costCeilingUsd)}`
 }
+
+export const summarize = (dispatch: DispatchReceipt): string =>
+  `Dispatch ${dispatch.id} ${dispatch.state}: ${describeCounts(dispatch.counts)}; ${describeSpend(dispatch)}.`
 
 const USES: [keyof Usage['unproductive'], string][] = [
   ['undecided', 'Work in progress'],

@@ -1,3 +1,4 @@
+import { z } from 'zod'
 import { getBlob } from '../../db/blobs/blobs.ts'
 import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
 import { cancelChild } from '../../db/dispatches/cancel.ts'
@@ -92,13 +93,13 @@ export function childRoutes(app: App, api: ApiContext): void {
     'POST /chat/children/:id/messages',
     {
       summary: "Steer a child's harness; its next model request carries the message",
-      body: strictObject({ content: filledText(100_000) }),
+      body: strictObject({ id: z.uuid().optional(), content: filledText(100_000) }),
       returns: steering,
       status: 202,
     },
     async ({ id, body }) => {
       const child = await getChildRow(db, id)
-      if (isSteerable(child.profile)) return steerChild(store, child, body.content)
+      if (isSteerable(child.profile)) return steerChild(store, child, body)
       throw new OxfleetError('not_steerable', 'Only an OpenCode harness takes messages.', { status: 409 })
     },
   )

@@ -68,13 +68,15 @@ export function conversationRoutes(
     'POST /chat/conversations/:id/messages',
     {
       summary: "Send a message; the reply streams on the conversation's events",
-      body: strictObject({ content: filledText(MAX_PROMPT_LENGTH) }),
+      body: strictObject({ id: z.uuid().optional(), content: filledText(MAX_PROMPT_LENGTH) }),
       returns: z.object({ id: z.uuid(), replyId: z.uuid() }),
       status: 202,
     },
     async ({ id, body }) => {
-      const { transcript, ...ids } = await startReply(store, id, body.content)
-      inBackground(streamReply(api, gateway, { id: ids.replyId, conversationId: id }, transcript))
+      const { transcript, ...ids } = await startReply(store, id, body)
+      if (transcript) {
+        inBackground(streamReply(api, gateway, { id: ids.replyId, conversationId: id }, transcript))
+      }
       return ids
     },
   )

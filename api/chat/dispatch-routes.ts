@@ -56,7 +56,7 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
     app,
     'POST /chat/dispatches/preview',
     { summary: 'What a request would do; nothing is stored', body: dispatchRequest, returns: preview },
-    ({ body }) => previewOf(planDispatch(body, config)),
+    ({ body }) => previewOf(planDispatch(body, config), config),
   )
 
   route(

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import type { Config } from '../../shared/config/schema.ts'
 import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import { type DispatchReceipt, dispatchReceipt, preview } from '../../shared/contracts/receipts.ts'
 import { codeOf, messageOf } from '../../shared/errors.ts'
@@ -30,7 +31,7 @@ export async function run(
   if (flags.dryRun) {
     const plan = planDispatch(request, settings.config)
     if (flags.json) printJson({ repository: hideUrlCredentials(request.repository), ...plan })
-    else print(describePlan(plan, request))
+    else print(describePlan(plan, request, settings.config))
     await check(plan).catch((error) => {
       // A file can be checked anywhere, and without a key. A repository that it names must be there.
       if (codeOf(error) !== 'no_lane' && request.repository !== currentRepository()) throw error
@@ -62,7 +63,7 @@ export async function announceAndDispatch(
   return dispatch
 }
 
-function describePlan(plan: Plan, request: DispatchRequest): string {
+function describePlan(plan: Plan, request: DispatchRequest, config: Config): string {
   const waveOf = new Map(plan.waves.flatMap((ids, index) => ids.map((id) => [id, index + 1])))
   const rows = plan.tasks
     .map((task) => ({ task, wave: waveOf.get(task.id) ?? 0 }))
@@ -74,6 +75,6 @@ function describePlan(plan: Plan, request: DispatchRequest): string {
       clip(oneLine(task.title), 60),
       task.dependsOn.map(nameOf).join(', '),
     ])
-  const heading = describePreview(previewOf(plan), hideUrlCredentials(request.repository))
+  const heading = describePreview(previewOf(plan, config), hideUrlCredentials(request.repository))
   return `${heading}\n\n${table([['WAVE', 'TASK', 'PROFILE', 'TITLE', 'AFTER'], ...rows])}`
 }

@@ -1,8 +1,7 @@
 import type { StreamEvent } from '../../shared/contracts/events.ts'
 import { fleetUsage, laneView } from '../../shared/contracts/lanes.ts'
 import { pageOf } from '../../shared/contracts/receipts.ts'
-import { formatUsd } from '../../shared/money.ts'
-import { describeUsage } from '../../shared/summarize.ts'
+import { describeSpend } from '../../shared/summarize.ts'
 import { every } from '../../shared/timing.ts'
 import type { Client } from '../client.ts'
 import { plain, printJson } from '../terminal.ts'
@@ -39,13 +38,13 @@ export async function follow(
 
   let blockedLooks = 0
   async function look(): Promise<void> {
-    const { state, usage, costCeilingUsd } = await client.dispatch(id)
-    footer = `${describeUsage(usage)} of ${formatUsd(costCeilingUsd)}`
+    const dispatch = await client.dispatch(id)
+    footer = describeSpend(dispatch)
     // Their usage is not shown here, and need not be summed.
     view.lanes((await client.get(`/fleet/lanes?since=${new Date().toISOString()}`, pageOf(laneView))).items)
     const endsByItself = [...rows.values()].some(({ blockedBy }) => blockedBy?.retryAt)
     // A ceiling that was just raised takes admission a moment to notice.
-    blockedLooks = state === 'quota-blocked' && !endsByItself ? blockedLooks + 1 : 0
+    blockedLooks = dispatch.state === 'quota-blocked' && !endsByItself ? blockedLooks + 1 : 0
     if (blockedLooks === 3) leave()
   }
 

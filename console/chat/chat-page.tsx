@@ -1,6 +1,6 @@
 import './chat.css'
 import { Send } from 'lucide-react'
-import { useRef } from 'react'
+import { type ComponentProps, useRef } from 'react'
 import { Link, useLocation } from 'wouter'
 import type { Conversation, ConversationWithMessages } from '../../shared/contracts/chat.ts'
 import type { DispatchReceipt, Page as PageOf } from '../../shared/contracts/receipts.ts'
@@ -23,16 +23,13 @@ const DispatchLink = ({ to }: { to: string }) => (
   </Link>
 )
 
-function ChatBox(props: {
-  name: string
-  onSend(content: string): Promise<unknown>
-  onStop?: (() => Promise<unknown>) | undefined
-}) {
+function ChatBox(props: Pick<ComponentProps<typeof MessageBox>, 'name' | 'onSend' | 'onStop'>) {
   const settings = useSettings().data
   const notice = settings && <LaneNotice settings={settings} />
   return (
     <MessageBox
       {...props}
+      takesFocus
       label="Message the model"
       isDisabled={Boolean(settings?.noLane)}
       above={notice}
@@ -45,9 +42,9 @@ export function StartPage() {
   const [, navigate] = useLocation()
   const made = useRef<Conversation>(undefined)
   const recent = useGet<PageOf<DispatchReceipt>>('/chat/dispatches?limit=3', 2000).data?.items ?? []
-  async function start(content: string): Promise<void> {
+  async function start(message: object): Promise<void> {
     made.current ??= await send<Conversation>('POST', '/chat/conversations')
-    await send('POST', `/chat/conversations/${made.current.id}/messages`, { content })
+    await send('POST', `/chat/conversations/${made.current.id}/messages`, message)
     void refresh(CONVERSATIONS)
     navigate(`/c/${made.current.id}`)
   }
@@ -56,7 +53,7 @@ export function StartPage() {
       <div className="welcome">
         <h2>What should the fleet work on?</h2>
         <p className="muted">
-          Talk it through with the model, then turn the talk into tasks. Nothing runs until you dispatch it.
+          Talk it through with the model, then turn the talk into tasks. No plan runs until you dispatch it.
         </p>
       </div>
       {recent.length > 0 && (
@@ -92,7 +89,7 @@ export function ChatPage({ id }: { id: string }) {
             <Thread conversation={conversation} />
             <ChatBox
               name={id}
-              onSend={(content) => send('POST', `${path}/messages`, { content })}
+              onSend={(message) => send('POST', `${path}/messages`, message)}
               onStop={streaming && (() => send('POST', `/chat/messages/${streaming.id}/cancel`))}
             />
           </>
@@ -105,7 +102,10 @@ export function ChatPage({ id }: { id: string }) {
 function Thread({ conversation: { id, messages } }: { conversation: ConversationWithMessages }) {
   const dispatches = useGet<PageOf<DispatchReceipt>>(dispatchesOf(id), 2000).data?.items ?? []
   const last = messages.at(-1)
-  useFollowEnd(`${messages.length} ${dispatches.length} ${last?.state} ${last?.content.length}`, true)
+  useFollowEnd(
+    `${messages.length} ${dispatches.length} ${last?.state} ${last?.content.length}`,
+    messages.findLast(({ role }) => role === 'user')?.id ?? id,
+  )
 
   const turns = messages.filter(({ role }) => role !== 'fleet')
   const entries = [

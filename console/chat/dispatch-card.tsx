@@ -19,8 +19,9 @@ export const DispatchCard = ({ dispatch }: { dispatch: DispatchReceipt }) => (
     <div className="row wrap muted small">
       <span className="receipt">{describeCounts(dispatch.counts)}</span>
       <span>
-        {formatCost(dispatch.usage)} of {formatUsd(dispatch.costCeilingUsd)} ·{' '}
-        {formatTime(dispatch.createdAt)}
+        {formatCost({ ...dispatch.usage, costUsd: dispatch.chargedUsd })} of{' '}
+        {formatUsd(dispatch.costCeilingUsd)}
+        {(dispatch.resumes || dispatch.resumedBy) && ', shared'} · {formatTime(dispatch.createdAt)}
       </span>
     </div>
   </Link>

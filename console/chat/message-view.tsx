@@ -4,7 +4,7 @@ import { memo } from 'react'
 import { Link } from 'wouter'
 import type { Message } from '../../shared/contracts/chat.ts'
 import { send } from '../client/request.ts'
-import { putTasksInDraft } from '../compose/draft.ts'
+import { putPlanInDraft } from '../compose/draft.ts'
 import { findPlan } from '../compose/read-tasks.ts'
 import { formatCost, formatCount } from '../ui/format.ts'
 import { Markdown } from '../ui/markdown.tsx'
@@ -47,7 +47,7 @@ function Reply({ message, isLast }: Omit<Props, 'isReplaced'>) {
             <Link
               to={`/c/${conversationId}/dispatch`}
               className="button"
-              onClick={() => putTasksInDraft(conversationId, plan)}
+              onClick={(event) => putPlanInDraft(conversationId, id, plan) || event.preventDefault()}
             >
               <ListChecks /> Review this plan
             </Link>

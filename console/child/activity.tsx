@@ -14,7 +14,7 @@ const PHASES = { setup: 'Setup', harness: 'Harness', validate: 'Validation' }
 
 export function Activity({ story: { entries, runningSince }, state }: { story: Story; state: State }) {
   const [most, setMost] = useState(PAGE)
-  useFollowEnd(!isFinal(state) && entries, false)
+  useFollowEnd(!isFinal(state) && entries)
   return (
     <section className="stack" aria-label="Activity">
       <h2>Activity</h2>
@@ -54,9 +54,9 @@ const EntryView = memo(({ entry, isLive, isOver }: { entry: Entry; isLive: boole
           <p className="typed">{entry.text}</p>
           <p className="muted small">
             {entry.isTold
-              ? 'Delivered'
+              ? 'Added to its conversation'
               : isOver
-                ? 'Not delivered: the harness had ended'
+                ? 'Not delivered: the child ended first'
                 : 'Waiting for the harness'}
           </p>
         </div>

@@ -1,6 +1,6 @@
 import type { ChildFacts } from '../../shared/contracts/events.ts'
 import { Fold } from '../ui/fold.tsx'
-import { formatDuration } from '../ui/format.ts'
+import { formatDuration, withoutAnsi } from '../ui/format.ts'
 import { Markdown, OutsideLink } from '../ui/markdown.tsx'
 import { Badge } from '../ui/state.tsx'
 import { Diff } from './diff.tsx'
@@ -12,12 +12,13 @@ const PUBLICATION_TONES = { pending: 'active', published: 'good', failed: 'bad' 
 /** What a child has made: its result once it has been judged, and until then its last checkpoint. */
 export function Artifact({
   childId,
-  facts: { result, publication, checkpoint },
+  facts: { state, result, publication, checkpoint },
 }: {
   childId: string
   facts: ChildFacts
 }) {
   if (!result && !checkpoint) return null
+  const isReport = state === 'completed' && result && !result.branch
   const pullRequest = publication?.pullRequest
   return (
     <section className="card stack" aria-label="Artifact">
@@ -50,7 +51,7 @@ export function Artifact({
           </dd>
         </dl>
       )}
-      {result?.summary && !result.branch && <Markdown>{result.summary}</Markdown>}
+      {isReport && <Markdown>{withoutAnsi(result.summary)}</Markdown>}
       {[...(result?.validation.entries() ?? [])].map(
         ([n, { command, exitCode, timedOut, durationMs, output }]) => {
           const end = timedOut

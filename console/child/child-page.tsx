@@ -81,12 +81,13 @@ function Body({ story, facts }: { story: Story; facts: ChildFacts }) {
           <Loaded query={task}>{(task) => <Task taskId={child.taskId} task={task} />}</Loaded>
           <Artifact childId={child.id} facts={facts} />
           <Activity story={story} state={state} />
-          {task.data?.isSteerable && !isFinal(state) && (
+          {task.data?.isSteerable && (
             <MessageBox
               name={child.id}
               label="Steer the harness"
-              beside="It reads this with its next model request."
-              onSend={(content) => send('POST', `${path}/messages`, { content })}
+              isClosed={isFinal(state)}
+              beside={isFinal(state) ? 'The child has ended.' : 'It reads this with its next model request.'}
+              onSend={(message) => send('POST', `${path}/messages`, message)}
             />
           )}
         </div>

@@ -26,8 +26,8 @@ export async function send<Reply>(
   return (await request(path, { method, headers, body: JSON.stringify(body) })).json()
 }
 
-/** `crypto.randomUUID` is missing on a page that is served over plain HTTP from another machine. */
-export const newKey = (): string =>
-  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, '0')).join(
-    '',
+/** A UUID. `crypto.randomUUID` is missing on a page that is served over plain HTTP from another machine. */
+export const newId = (): string =>
+  'xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx'.replace(/x/g, () =>
+    ((crypto.getRandomValues(new Uint8Array(1))[0] ?? 0) % 16).toString(16),
   )

@@ -2,9 +2,12 @@ import { useState } from 'react'
 
 // Storage can be full or forbidden. What is kept there is only a convenience, so the page goes on without it.
 
+/** Each tab has its own drafts and its own place. Only the theme is shared. */
+const storageFor = (name: string) => (name === 'theme' ? localStorage : sessionStorage)
+
 export function readStored<Value>(name: string): Value | undefined {
   try {
-    return JSON.parse(localStorage.getItem(`oxfleet ${name}`) ?? '')
+    return JSON.parse(storageFor(name).getItem(`oxfleet ${name}`) ?? '')
   } catch {
     return undefined
   }
@@ -12,12 +15,12 @@ export function readStored<Value>(name: string): Value | undefined {
 
 export function store(name: string, value: unknown): void {
   try {
-    localStorage.removeItem(`oxfleet ${name}`)
-    if (value) localStorage.setItem(`oxfleet ${name}`, JSON.stringify(value))
+    storageFor(name).removeItem(`oxfleet ${name}`)
+    if (value) storageFor(name).setItem(`oxfleet ${name}`, JSON.stringify(value))
   } catch {}
 }
 
-/** State that survives a reload. */
+/** State that survives a reload, and a visit to another page. */
 export function useStored<Value>(name: string, initial: Value): [Value, (value: Value) => void] {
   const [value, setValue] = useState(() => readStored<Value>(name) ?? initial)
   return [

@@ -2,7 +2,7 @@ import './compose.css'
 import { useMutation } from '@tanstack/react-query'
 import { Sparkles, Upload } from 'lucide-react'
 import { useMemo, useRef } from 'react'
-import { useLocation } from 'wouter'
+import { Link, useLocation } from 'wouter'
 import type { DispatchReceipt, Page as PageOf } from '../../shared/contracts/receipts.ts'
 import { decodeText } from '../../shared/data-file.ts'
 import { codeOf, messageOf } from '../../shared/errors.ts'
@@ -27,7 +27,7 @@ tasks:
 export function ComposePage({ conversationId }: { conversationId?: string }) {
   const [, navigate] = useLocation()
   const settings = useSettings().data
-  const { draft, edit, takeKey, renewKey, forget } = useDraft(conversationId)
+  const { draft, edit: editDraft, takeKey, renewKey, forget } = useDraft(conversationId)
   const used = useGet<PageOf<DispatchReceipt>>('/chat/dispatches?limit=20').data?.items ?? []
   const repositories = [
     ...new Set([...(settings?.repositories ?? []), ...used.map(({ repository }) => repository)]),
@@ -49,8 +49,11 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
       void refresh(CONVERSATIONS)
       navigate(`/d/${id}`)
     },
-    onError: (error) => codeOf(error) === 'idempotency_conflict' && renewKey(),
   })
+  function edit(change: Partial<Draft>): void {
+    if (dispatching.isError) dispatching.reset()
+    editDraft(change)
+  }
 
   const field = (name: keyof Draft, fallback: string | number | undefined) => ({
     className: 'input',
@@ -128,7 +131,22 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
         >
           {codeOf(dispatching.error) === 'idempotency_conflict' ? (
             <Notice tone="warn">
-              An earlier form of this draft has been dispatched already. Dispatch again only if you want both.
+              <p>
+                An earlier form of this draft has been dispatched already.{' '}
+                <Link className="link" to={conversationId ? `/c/${conversationId}` : '/'}>
+                  See the latest dispatches
+                </Link>
+              </p>
+              <button
+                type="button"
+                className="button"
+                onClick={() => {
+                  renewKey()
+                  dispatching.reset()
+                }}
+              >
+                Treat this as a new draft
+              </button>
             </Notice>
           ) : (
             <Problem error={dispatching.error} />

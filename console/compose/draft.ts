@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { newKey } from '../client/request.ts'
+import { newId } from '../client/request.ts'
 import { readStored, store, useStored } from '../client/storage.ts'
 import { readTasks } from './read-tasks.ts'
 
@@ -24,8 +24,15 @@ const emptyDraft = (): Draft => ({
   costCeilingUsd: '',
 })
 
-export function putTasksInDraft(conversationId: string, tasks: string): void {
-  store(nameOf(conversationId), { ...emptyDraft(), ...readStored<Draft>(nameOf(conversationId)), tasks })
+/** A plan that is in the draft already keeps its edits. False when the user would rather keep other tasks. */
+export function putPlanInDraft(conversationId: string, replyId: string, tasks: string): boolean {
+  const name = nameOf(conversationId)
+  const draft = { ...emptyDraft(), ...readStored<Draft>(name) }
+  if (draft.tasks.trim() && readStored(`${name} plan`) === replyId) return true
+  if (draft.tasks.trim() && !confirm('Replace the tasks in your draft with this plan?')) return false
+  store(name, { ...draft, tasks })
+  store(`${name} plan`, replyId)
+  return true
 }
 
 /**
@@ -35,7 +42,7 @@ export function putTasksInDraft(conversationId: string, tasks: string): void {
 export function useDraft(conversationId: string | undefined) {
   const name = nameOf(conversationId)
   const [draft, setDraft] = useStored(name, emptyDraft())
-  const [key, setKey] = useState(() => readStored<string>(`${name} key`) ?? newKey())
+  const [key, setKey] = useState(() => readStored<string>(`${name} key`) ?? newId())
   return {
     draft,
     edit(change: Partial<Draft>): void {
@@ -47,7 +54,7 @@ export function useDraft(conversationId: string | undefined) {
       store(`${name} key`, key)
       return key
     },
-    renewKey: () => setKey(newKey()),
+    renewKey: () => setKey(newId()),
     forget(): void {
       store(name, undefined)
       store(`${name} key`, undefined)

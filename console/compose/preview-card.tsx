@@ -3,7 +3,7 @@ import { Send } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Preview } from '../../shared/contracts/receipts.ts'
 import { formatUsd } from '../../shared/money.ts'
-import { count } from '../../shared/text.ts'
+import { clip, count } from '../../shared/text.ts'
 import { send } from '../client/request.ts'
 import { Notice, Problem, Scroller } from '../ui/notices.tsx'
 
@@ -32,12 +32,12 @@ export function PreviewCard({ request, error, isSending, onDispatch, children }:
     gcTime: 0,
   })
   const preview = request?.repository ? query.data : undefined
-  const isReady = request && preview && query.isSuccess && !query.isPlaceholderData
+  const isReady = request && preview && !preview.refusal && query.isSuccess && !query.isPlaceholderData
   return (
     <section className="card stack preview" aria-label="Preview">
       <h2>Preview</h2>
       <Problem error={error ?? query.error} />
-      {preview && <Plan preview={preview} repository={String(request?.repository)} />}
+      {preview && <Plan preview={preview} request={request ?? {}} />}
       {!error && !request?.repository && (
         <p className="muted">
           {request ? 'Name a repository' : 'Write some tasks'} to see their order and limits here.
@@ -56,8 +56,9 @@ export function PreviewCard({ request, error, isSending, onDispatch, children }:
   )
 }
 
-function Plan({ preview, repository }: { preview: Preview; repository: string }) {
-  const { waves, titles, concurrency, costCeilingUsd, validate, unvalidated, sandbox } = preview
+function Plan({ preview, request }: { preview: Preview; request: Record<string, unknown> }) {
+  const { waves, titles, concurrency, costCeilingUsd, setup, refusal, validate, unvalidated, sandbox } =
+    preview
   const titleOf = new Map(titles)
   return (
     <>
@@ -82,25 +83,42 @@ function Plan({ preview, repository }: { preview: Preview; repository: string })
       </Scroller>
       <dl className="facts">
         <dt>Repository</dt>
-        <dd>{repository}</dd>
+        <dd>{[request.repository, request.baseRef].filter(Boolean).join(' at ')}</dd>
+        {typeof request.context === 'string' && (
+          <>
+            <dt>Context</dt>
+            <dd className="typed">{clip(request.context, 300)}</dd>
+          </>
+        )}
+        {setup.length > 0 && (
+          <>
+            <dt>Setup</dt>
+            <dd>
+              <Commands commands={setup} />
+            </dd>
+          </>
+        )}
         <dt>Concurrency</dt>
         <dd>{concurrency}</dd>
         <dt>Cost ceiling</dt>
         <dd>{formatUsd(costCeilingUsd)}</dd>
         <dt>Validation</dt>
         <dd>
-          {validate.slice(0, 5).map((command) => (
-            <pre key={command} className="typed">
-              {command}
-            </pre>
-          ))}
-          {validate.length > 5 && <p>and {validate.length - 5} more</p>}
+          <Commands commands={validate} />
           {unvalidated > 0 && <p>None for {count(unvalidated, 'task')}, so any change passes</p>}
         </dd>
       </dl>
+      {refusal && <Notice tone="warn">{refusal}</Notice>}
       {sandbox === 'none' && (
         <Notice tone="warn">There is no sandbox. Harnesses can reach whatever their user can.</Notice>
       )}
     </>
   )
 }
+
+const Commands = ({ commands }: { commands: string[] }) =>
+  commands.length > 0 && (
+    <Scroller label="Commands" className="prompt">
+      <pre className="typed">{commands.join('\n')}</pre>
+    </Scroller>
+  )

@@ -1,8 +1,8 @@
 import { memo } from 'react'
 import { Link } from 'wouter'
 import type { ChildOverview } from '../../shared/contracts/overview.ts'
-import type { State } from '../../shared/lifecycle.ts'
-import { formatTime } from '../ui/format.ts'
+import { isFinal, type State } from '../../shared/lifecycle.ts'
+import { formatTime, withoutAnsi } from '../ui/format.ts'
 import { describeBlocker, StateBadge } from '../ui/state.tsx'
 import { useCells } from './use-cells.ts'
 
@@ -38,13 +38,13 @@ export function ChildGrid({ shown }: { shown: ChildOverview[] }) {
   )
 }
 
-function detailOf({ error, blockedBy, publication, branch, spans }: ChildOverview): string {
-  if (error) return error.message
+function detailOf({ error, blockedBy, publication, branch, state, spans }: ChildOverview): string {
+  if (error) return withoutAnsi(error.message)
   if (blockedBy) return describeBlocker(blockedBy)
   if (publication?.error) return `Not published: ${publication.error.message}`
   if (branch) return publication?.state === 'published' ? branch : 'Publishing…'
   const since = spans.at(-1)?.at
-  return since ? `Since ${formatTime(since)}` : ''
+  return since ? `${isFinal(state) ? 'At' : 'Since'} ${formatTime(since)}` : ''
 }
 
 const Card = memo(({ child }: { child: ChildOverview }) => (

@@ -1,29 +1,31 @@
 import { CircleStop, Hourglass, Play, SlidersHorizontal } from 'lucide-react'
 import { useState } from 'react'
 import { useLocation } from 'wouter'
-import type { Overview } from '../../shared/contracts/overview.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
-import { newKey, send } from '../client/request.ts'
+import { newId, send } from '../client/request.ts'
 import { Dialog } from '../ui/dialog.tsx'
 
-export function Controls({ overview: { dispatch, resumedBy } }: { overview: Overview }) {
+export function Controls({ dispatch }: { dispatch: DispatchReceipt }) {
   const [, navigate] = useLocation()
   const [open, setOpen] = useState<'budgets' | 'drain' | 'cancel' | 'resume'>()
-  const [key] = useState(newKey)
+  const [key] = useState(newId)
   const path = `/chat/dispatches/${dispatch.id}`
   const isLive = !isFinal(dispatch.state)
   const onClose = () => setOpen(undefined)
 
-  /** Only what was changed is sent, since naming a ceiling is what allows a higher concurrency. */
-  const changesIn = (form: FormData) =>
-    Object.fromEntries(
-      (['concurrency', 'costCeilingUsd'] as const).flatMap((name) => {
-        const value = Number(form.get(name))
-        const isRaising = name === 'costCeilingUsd' && Number(form.get('concurrency')) > dispatch.concurrency
-        return value !== dispatch[name] || isRaising ? [[name, value]] : []
-      }),
-    )
+  /** Only what the user edited is sent, so that nobody else's change is undone. */
+  function changesIn(form: FormData) {
+    const edited = (name: string) =>
+      form.get(name) === form.get(`${name} was`) ? undefined : Number(form.get(name))
+    const concurrency = edited('concurrency')
+    // A higher concurrency needs the ceiling to have been named.
+    const isRaising = concurrency !== undefined && concurrency > dispatch.concurrency
+    return {
+      concurrency,
+      costCeilingUsd: edited('costCeilingUsd') ?? (isRaising ? dispatch.costCeilingUsd : undefined),
+    }
+  }
   async function resume(form: FormData): Promise<void> {
     navigate(`/d/${(await send<DispatchReceipt>('POST', `${path}/resume`, changesIn(form), key)).id}`)
   }
@@ -45,7 +47,7 @@ export function Controls({ overview: { dispatch, resumedBy } }: { overview: Over
           <CircleStop /> Cancel
         </button>
       )}
-      {!isLive && dispatch.state !== 'completed' && !resumedBy && (
+      {!isLive && dispatch.state !== 'completed' && !dispatch.resumedBy && (
         <button type="button" className="button primary" onClick={() => setOpen('resume')}>
           <Play /> Resume
         </button>
@@ -97,30 +99,35 @@ export function Controls({ overview: { dispatch, resumedBy } }: { overview: Over
   )
 }
 
-const BudgetFields = ({ dispatch }: { dispatch: DispatchReceipt }) => (
-  <div className="pair">
-    <label className="field">
-      Concurrency
-      <input
-        className="input"
-        name="concurrency"
-        type="number"
-        min={1}
-        required
-        defaultValue={dispatch.concurrency}
-      />
-    </label>
-    <label className="field">
-      Cost ceiling in dollars
-      <input
-        className="input"
-        name="costCeilingUsd"
-        type="number"
-        min={0}
-        step="any"
-        required
-        defaultValue={dispatch.costCeilingUsd}
-      />
-    </label>
-  </div>
-)
+function BudgetFields({ dispatch }: { dispatch: DispatchReceipt }) {
+  const [{ concurrency, costCeilingUsd }] = useState(dispatch)
+  return (
+    <div className="pair">
+      <input type="hidden" name="concurrency was" value={concurrency} />
+      <input type="hidden" name="costCeilingUsd was" value={costCeilingUsd} />
+      <label className="field">
+        Concurrency
+        <input
+          className="input"
+          name="concurrency"
+          type="number"
+          min={1}
+          required
+          defaultValue={concurrency}
+        />
+      </label>
+      <label className="field">
+        Cost ceiling in dollars
+        <input
+          className="input"
+          name="costCeilingUsd"
+          type="number"
+          min={0}
+          step="any"
+          required
+          defaultValue={costCeilingUsd}
+        />
+      </label>
+    </div>
+  )
+}

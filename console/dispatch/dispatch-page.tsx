@@ -1,6 +1,6 @@
 import './dispatch.css'
 import { GitBranch } from 'lucide-react'
-import { useEffect, useState } from 'react'
+import { useEffect } from 'react'
 import { Link } from 'wouter'
 import type { Overview } from '../../shared/contracts/overview.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
@@ -9,10 +9,12 @@ import { count } from '../../shared/text.ts'
 import { titleOf } from '../chat/dispatch-card.tsx'
 import { useGet } from '../client/queries.ts'
 import { get } from '../client/request.ts'
+import { useStored } from '../client/storage.ts'
 import { useLive } from '../client/use-live.ts'
 import { Page } from '../shell/page.tsx'
 import { Empty, Loaded, Notice } from '../ui/notices.tsx'
 import { describeBlocker, StateBadge } from '../ui/state.tsx'
+import { useKeptScroll } from '../ui/use-kept-scroll.ts'
 import { applyToDispatch } from './apply-events.ts'
 import { ChildGrid } from './child-grid.tsx'
 import { Controls } from './controls.tsx'
@@ -29,32 +31,35 @@ export function DispatchPage({ id, view = '' }: { id: string; view: string | und
     (signal) => get<Overview>(`${path}/overview`, signal),
     applyToDispatch,
   )
-  const dispatch = query.data?.dispatch
+  // Usage is in the ledger and a successor has a stream of its own, so no event brings either.
+  const state = query.data?.dispatch.state
+  const { data: polled, refetch } = useGet<DispatchReceipt>(path, state && isFinal(state) ? 10_000 : 2000)
+  useEffect(() => {
+    if (state && isFinal(state)) void refetch()
+  }, [state, refetch])
+  const fresh = polled && { usage: polled.usage, chargedUsd: polled.chargedUsd, resumedBy: polled.resumedBy }
+  const dispatch = query.data && { ...query.data.dispatch, ...fresh }
   return (
     <Page
       title={dispatch ? titleOf(dispatch) : 'Dispatch'}
       parent={dispatch && { title: 'Conversation', to: `/c/${dispatch.conversationId}` }}
       status={dispatch && <StateBadge state={dispatch.state} />}
-      actions={query.data && <Controls overview={query.data} />}
+      actions={dispatch && <Controls dispatch={dispatch} />}
     >
-      <Loaded query={query}>{(overview) => <Body overview={overview} view={view} />}</Loaded>
+      <Loaded query={query}>
+        {(overview) => (
+          <Body overview={{ ...overview, dispatch: dispatch ?? overview.dispatch }} view={view} />
+        )}
+      </Loaded>
     </Page>
   )
 }
 
 function Body({ overview, view }: { overview: Overview; view: string }) {
   const { dispatch, children } = overview
-  const [filter, setFilter] = useState<State>()
-  const [search, setSearch] = useState('')
-  // Usage is in the ledger and not the journal, so no event brings it.
-  const isOver = isFinal(dispatch.state)
-  const { data: receipt = dispatch, refetch } = useGet<DispatchReceipt>(
-    `/chat/dispatches/${dispatch.id}`,
-    !isOver && 2000,
-  )
-  useEffect(() => {
-    if (isOver) void refetch()
-  }, [isOver, refetch])
+  const [filter, setFilter] = useStored<State | undefined>(`filter ${dispatch.id}`, undefined)
+  const [search, setSearch] = useStored(`search ${dispatch.id}`, '')
+  useKeptScroll(dispatch.id)
 
   const words = search.trim().toLowerCase()
   const shown = children.filter(
@@ -71,7 +76,7 @@ function Body({ overview, view }: { overview: Overview; view: string }) {
         </span>
       </p>
       <Notices overview={overview} />
-      <Summary dispatch={{ ...dispatch, usage: receipt.usage }} />
+      <Summary dispatch={dispatch} />
       <div className="row wrap">
         <nav className="tabs" aria-label="Views">
           {Object.entries(VIEWS).map(([name, label]) => (
@@ -103,7 +108,7 @@ function Body({ overview, view }: { overview: Overview; view: string }) {
               className="input search"
               type="search"
               aria-label="Find a task"
-              placeholder="Find a task"
+              placeholder="Find"
               value={search}
               onChange={(event) => setSearch(event.target.value)}
             />
@@ -123,7 +128,8 @@ function Body({ overview, view }: { overview: Overview; view: string }) {
   )
 }
 
-function Notices({ overview: { dispatch, children, resumedBy } }: { overview: Overview }) {
+function Notices({ overview: { dispatch, children } }: { overview: Overview }) {
+  const { resumedBy } = dispatch
   const blocker = children.find(({ state }) => state === 'quota-blocked')?.blockedBy
   const related = resumedBy ?? dispatch.resumes
   return (

@@ -14,7 +14,7 @@ const USE_TONES: Record<string, Tone> = {
 }
 
 export function Summary({ dispatch }: { dispatch: DispatchReceipt }) {
-  const { counts, usage, costCeilingUsd, concurrency } = dispatch
+  const { counts, usage, chargedUsd, costCeilingUsd, concurrency } = dispatch
   const now = useNow(dispatch.finishedAt)
   const active = UNDER_WAY_STATES.reduce((sum, state) => sum + counts[state], 0)
   const uses = usesOf(usage)
@@ -35,17 +35,18 @@ export function Summary({ dispatch }: { dispatch: DispatchReceipt }) {
       <section className="card stack tight" aria-label="Spend">
         <h2 className="label">Spend{usage.estimated && ', partly estimated'}</h2>
         <p className="figure">
-          {formatUsd(usage.costUsd)} <small>of {formatUsd(costCeilingUsd)}</small>
+          {formatUsd(chargedUsd)} <small>of {formatUsd(costCeilingUsd)}</small>
         </p>
         <Meter
           parts={[
-            ['spent', 'active', usage.costUsd],
+            ['spent', 'active', chargedUsd],
             ['held', 'starting', usage.heldUsd],
           ]}
           whole={costCeilingUsd}
         />
         <p className="muted small">
           {count(usage.requests, 'model request')}
+          {(dispatch.resumes || dispatch.resumedBy) && ` and ${formatUsd(usage.costUsd)} in this dispatch`}
           {usage.heldUsd > 0 && ` · ${formatUsd(usage.heldUsd)} on hold`}
         </p>
       </section>

@@ -1,5 +1,5 @@
 import { ArrowLeft, ChevronRight, Menu } from 'lucide-react'
-import { type ReactNode, use, useEffect, useLayoutEffect } from 'react'
+import { type ReactNode, use, useEffect, useLayoutEffect, useRef } from 'react'
 import { Link } from 'wouter'
 import { OpenMenu } from './shell.tsx'
 
@@ -18,7 +18,12 @@ export function Page({ title, parent, status, actions, isNarrow, children }: Pro
   useEffect(() => {
     document.title = `${title} · Oxfleet`
   }, [title])
-  useLayoutEffect(() => void scrollTo(0, 0), [])
+  const heading = useRef<HTMLHeadingElement>(null)
+  useLayoutEffect(() => {
+    scrollTo(0, 0)
+    // The link that led here has gone with its page, and the focus with it.
+    if (document.activeElement === document.body) heading.current?.focus()
+  }, [])
   return (
     <>
       <header className="bar">
@@ -31,7 +36,9 @@ export function Page({ title, parent, status, actions, isNarrow, children }: Pro
               <ArrowLeft /> <span>{parent.title}</span> <ChevronRight />
             </Link>
           )}
-          <h1 className="cut">{title}</h1>
+          <h1 ref={heading} className="cut" tabIndex={-1}>
+            {title}
+          </h1>
           {status}
         </div>
         {actions && <div className="actions row">{actions}</div>}

@@ -1,6 +1,6 @@
 import './shell.css'
 import { LoaderCircle } from 'lucide-react'
-import { Component, createContext, type ReactNode, useEffect, useRef, useState } from 'react'
+import { Component, createContext, type ReactNode, useRef, useState } from 'react'
 import { useLocation } from 'wouter'
 import { codeOf } from '../../shared/errors.ts'
 import { OnConnection } from '../client/use-live.ts'
@@ -15,9 +15,6 @@ export function Shell({ children }: { children: ReactNode }) {
   const [location] = useLocation()
   const drawer = useRef<HTMLDialogElement>(null)
   const { failureReason } = useConversations()
-  useEffect(() => {
-    if (location) drawer.current?.close()
-  }, [location])
 
   return (
     <div className="shell">

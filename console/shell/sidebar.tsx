@@ -68,7 +68,12 @@ function Item({ to, children }: { to: string; children: ReactNode }) {
   const [location] = useLocation()
   const isHere = location === to || (to !== '/' && location.startsWith(`${to}/`))
   return (
-    <Link to={to} className="item row" aria-current={isHere ? 'page' : undefined}>
+    <Link
+      to={to}
+      onClick={({ currentTarget }) => currentTarget.closest('dialog')?.close()}
+      className="item row"
+      aria-current={isHere ? 'page' : undefined}
+    >
       {children}
     </Link>
   )

@@ -1,3 +1,4 @@
+import Anser from 'anser'
 import { useEffect, useState } from 'react'
 import type { Usage } from '../../shared/contracts/receipts.ts'
 import { formatUsd } from '../../shared/money.ts'
@@ -23,6 +24,9 @@ export function formatDuration(ms: number): string {
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`
   return `${Math.floor(seconds / 3600)} h ${Math.floor(seconds / 60) % 60} min`
 }
+
+/** An error may quote a command's coloured output. */
+export const withoutAnsi = (text: string): string => Anser.ansiToText(text)
 
 /** The last part of a repository's path or URL. */
 export const nameOfRepository = (address: string): string =>

@@ -1,6 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import { CircleAlert, Info, LoaderCircle, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { withoutAnsi } from './format.ts'
 
 const ICONS = { idle: Info, warn: TriangleAlert, bad: CircleAlert }
 
@@ -18,7 +19,7 @@ export const Problem = ({ error }: { error: { message: string } | null | undefin
   error && (
     <Notice tone="bad">
       <Scroller className="typed" label="Error">
-        {error.message}
+        {withoutAnsi(error.message)}
       </Scroller>
     </Notice>
   )

@@ -2,9 +2,12 @@ import { useEffect, useLayoutEffect, useRef } from 'react'
 
 const NEAR_PX = 60
 
-/** Keeps the end of the page in view as `content` grows, unless the reader has scrolled away from it. */
-export function useFollowEnd(content: unknown, startsAtEnd: boolean): void {
-  const isFollowing = useRef(startsAtEnd)
+/**
+ * Keeps the end of the page in view as `content` grows, unless the reader has scrolled away from it. Each new
+ * `cause`, such as a message that they sent, brings them back.
+ */
+export function useFollowEnd(content: unknown, cause?: string): void {
+  const isFollowing = useRef(false)
   useEffect(() => {
     let lastY = scrollY
     const onScroll = () => {
@@ -15,6 +18,9 @@ export function useFollowEnd(content: unknown, startsAtEnd: boolean): void {
     addEventListener('scroll', onScroll, { passive: true })
     return () => removeEventListener('scroll', onScroll)
   }, [])
+  useLayoutEffect(() => {
+    if (cause) isFollowing.current = true
+  }, [cause])
   useLayoutEffect(() => {
     if (content && isFollowing.current) scrollTo(0, document.documentElement.scrollHeight)
   }, [content])

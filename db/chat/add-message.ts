@@ -12,12 +12,13 @@ export async function addMessage(
   conversationId: string,
   role: Message['role'],
   content: string,
+  id: string = randomUUID(),
 ): Promise<string> {
   const state = role === 'assistant' ? 'streaming' : 'completed'
   const row = only(
     await change.tx
       .insert(messages)
-      .values({ id: randomUUID(), conversationId, role, content, state, aliveAt: sql`now()` })
+      .values({ id, conversationId, role, content, state, aliveAt: sql`now()` })
       .returning(),
   )
   change.record({ conversationId }, { type: 'message.created', data: toMessage(row) })

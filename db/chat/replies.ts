@@ -1,4 +1,4 @@
-import { and, desc, eq, isNull, lt, sql } from 'drizzle-orm'
+import { and, desc, eq, gt, isNull, lt, sql } from 'drizzle-orm'
 import type { Message } from '../../shared/contracts/chat.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { titleOf } from '../../shared/plan.ts'
@@ -6,7 +6,7 @@ import { change } from '../change.ts'
 import { ago } from '../hosts/read-hosts.ts'
 import { ORPHANED_AFTER_MS } from '../ledger/settle.ts'
 import { conversations, messages } from '../schema/index.ts'
-import type { Db, Store } from '../store.ts'
+import { type Db, only, type Store } from '../store.ts'
 import { addMessage } from './add-message.ts'
 import { getConversation } from './conversations.ts'
 import { getMessage, readTranscript } from './read-messages.ts'
@@ -15,17 +15,23 @@ export type Reply = Pick<Message, 'id' | 'conversationId'>
 
 const isStreaming = sql`${messages.state} = 'streaming'`
 
-/** Adds the user's message and an empty reply to it. A conversation streams one reply at a time. */
-export function startReply(store: Store, conversationId: string, content: string) {
+/**
+ * Adds the user's message and an empty reply to it. A conversation streams one reply at a time. A message whose id
+ * is stored already is not added again, and gets no transcript.
+ */
+export function startReply(store: Store, conversationId: string, said: { id?: string; content: string }) {
+  const { content } = said
   return change(store, [conversationId], async (change) => {
     const { tx } = change
     await getConversation(tx, conversationId)
+    const earlier = said.id && (await findExchange(tx, conversationId, said.id, content))
+    if (earlier) return { ...earlier, transcript: undefined }
     await refuseWhileStreaming(tx, conversationId)
     await tx
       .update(conversations)
       .set({ title: titleOf(content) })
       .where(and(eq(conversations.id, conversationId), isNull(conversations.title)))
-    const id = await addMessage(change, conversationId, 'user', content)
+    const id = await addMessage(change, conversationId, 'user', content, said.id)
     const replyId = await addMessage(change, conversationId, 'assistant', '')
     return { id, replyId, transcript: await readTranscript(tx, conversationId) }
   })
@@ -51,6 +57,21 @@ export async function retryReply(store: Store, id: string) {
     const reply = { id: await addMessage(change, conversationId, 'assistant', ''), conversationId }
     return { reply, transcript: await readTranscript(tx, conversationId) }
   })
+}
+
+async function findExchange(db: Db, conversationId: string, id: string, content: string) {
+  const [said] = await db.select().from(messages).where(eq(messages.id, id))
+  if (!said) return undefined
+  if (said.conversationId !== conversationId || said.role !== 'user' || said.content !== content) {
+    throw new OxfleetError('idempotency_conflict', 'Another message has this id.', { status: 409 })
+  }
+  const replies = await db
+    .select({ id: messages.id })
+    .from(messages)
+    .where(and(eq(messages.conversationId, conversationId), gt(messages.serial, said.serial)))
+    .orderBy(messages.serial)
+    .limit(1)
+  return { id: said.id, replyId: only(replies).id }
 }
 
 async function refuseWhileStreaming(db: Db, conversationId: string): Promise<void> {

@@ -5,7 +5,7 @@ import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts
 import { invalidFields } from '../../shared/errors.ts'
 import type { Base } from '../../shared/git/resolve-base.ts'
 import { toNanos } from '../../shared/money.ts'
-import type { Plan } from '../../shared/plan.ts'
+import { type Plan, titleOf } from '../../shared/plan.ts'
 import { count, hideUrlCredentials } from '../../shared/text.ts'
 import { putBlob } from '../blobs/blobs.ts'
 import { type Change, change } from '../change.ts'
@@ -34,7 +34,9 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
     if (earlier) return earlier
 
     const words = `Dispatch ${count(plan.tasks.length, 'task')} on ${hideUrlCredentials(request.repository)}`
-    const conversationId = existing ?? (await createConversation(tx, words)).id
+    const [first, ...rest] = plan.tasks
+    const title = titleOf(first?.title ?? '') + (rest.length > 0 ? ` and ${rest.length} more` : '')
+    const conversationId = existing ?? (await createConversation(tx, title)).id
     const snapshot: Snapshot = {
       context: request.context ?? null,
       messages: await readTranscript(tx, conversationId),

@@ -1,4 +1,5 @@
 import { and, count, desc, eq, inArray, lt, type SQL } from 'drizzle-orm'
+import { alias } from 'drizzle-orm/pg-core'
 import type { DispatchReceipt, Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { notFound } from '../../shared/errors.ts'
 import type { State } from '../../shared/lifecycle.ts'
@@ -34,15 +35,18 @@ export function listDispatches(
   return readDispatches(db, where, query)
 }
 
+const successor = alias(dispatches, 'successor')
+
 async function readDispatches(
   db: Db,
   where: SQL | undefined,
   page: PageRequest,
 ): Promise<Page<DispatchReceipt>> {
   const rows = await db
-    .select({ row: dispatches, ceiling: budgetAccounts.ceiling })
+    .select({ row: dispatches, account: budgetAccounts, resumedBy: successor.id })
     .from(dispatches)
     .innerJoin(budgetAccounts, eq(budgetAccounts.id, dispatches.accountId))
+    .leftJoin(successor, eq(successor.resumes, dispatches.id))
     .where(where)
     .orderBy(desc(dispatches.serial))
     .limit(page.limit + 1)
@@ -60,7 +64,7 @@ async function readDispatches(
     rows,
     page,
     ({ row }) => row.serial,
-    ({ row, ceiling }) => ({
+    ({ row, account, resumedBy }) => ({
       id: row.id,
       state: row.state,
       conversationId: row.conversationId,
@@ -71,10 +75,12 @@ async function readDispatches(
       baseCommit: row.baseCommit,
       sandbox: row.sandbox,
       resumes: row.resumes,
+      resumedBy,
       cancelMode: row.cancelMode,
       counts: everyState((state) => tallyOf.get(`${row.id} ${state}`) ?? 0),
       concurrency: row.concurrency,
-      costCeilingUsd: toUsd(ceiling),
+      costCeilingUsd: toUsd(account.ceiling),
+      chargedUsd: toUsd(account.spent),
       usage: usageOf(row.id),
       createdAt: row.createdAt.toISOString(),
       finishedAt: row.finishedAt?.toISOString() ?? null,

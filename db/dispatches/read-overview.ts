@@ -5,7 +5,7 @@ import type { Overview } from '../../shared/contracts/overview.ts'
 import type { State } from '../../shared/lifecycle.ts'
 import { clip } from '../../shared/text.ts'
 import { asOfNow } from '../events/as-of.ts'
-import { children, dependencies, dispatches, journal, publications } from '../schema/index.ts'
+import { children, dependencies, journal, publications } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 import { getDispatch, getDispatchRow } from './read-dispatches.ts'
 
@@ -16,9 +16,8 @@ export async function readOverview(db: Db, id: string): Promise<Overview> {
   const { conversationId } = await getDispatchRow(db, id)
   return asOfNow(db, conversationId, async (db) => {
     const needed = alias(children, 'needed')
-    const [dispatch, [successor], rows, edges, spans] = await Promise.all([
+    const [dispatch, rows, edges, spans] = await Promise.all([
       getDispatch(db, id),
-      db.select({ id: dispatches.id }).from(dispatches).where(eq(dispatches.resumes, id)),
       db
         .select({
           id: children.id,
@@ -50,7 +49,6 @@ export async function readOverview(db: Db, id: string): Promise<Overview> {
     for (const { childId, taskId } of edges) dependsOn.get(childId)?.push(taskId)
     return {
       dispatch,
-      resumedBy: successor?.id ?? null,
       children: rows.map(({ result, error, title, ...child }) => ({
         ...child,
         title: clip(title, SHOWN_LENGTH),

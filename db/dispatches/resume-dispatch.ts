@@ -23,6 +23,7 @@ import { applyBudgets } from './change-budgets.ts'
 import { claimKey, type Idempotency, type Made } from './claim-key.ts'
 import { insertDispatch } from './create-dispatch.ts'
 import { getDispatch, getDispatchRow } from './read-dispatches.ts'
+import { addSteering, readSteering } from './steer.ts'
 
 const conflict = (code: string, message: string) => new OxfleetError(code, message, { status: 409 })
 
@@ -64,10 +65,17 @@ export async function resumeDispatch(
         head && (child.error ?? (head.manifest.attemptId === child.attemptId ? null : child.feedback)),
     }))
     const ids = await addChildren(change, dispatch, added, done)
-    for (const { task, head } of unfinished) {
+    const steeringOf = await readSteering(
+      tx,
+      unfinished.map(({ child }) => child.id),
+    )
+    const place = { conversationId, dispatchId: dispatch.id }
+    for (const { child, task, head } of unfinished) {
       const childId = ids.get(task.id)
-      if (childId && head) {
-        await setHead(change, { conversationId, dispatchId: dispatch.id, childId }, head.manifest)
+      if (!childId) continue
+      if (head) await setHead(change, { ...place, childId }, head.manifest)
+      for (const message of steeringOf(child.id)) {
+        await addSteering(change, { ...place, id: childId }, message)
       }
     }
     return { receipt: await getDispatch(tx, dispatch.id), isNew: true }

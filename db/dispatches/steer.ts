@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto'
-import { inArray } from 'drizzle-orm'
+import { sql } from 'drizzle-orm'
 import type { Steering } from '../../shared/contracts/events.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
-import { change } from '../change.ts'
+import { type Change, change } from '../change.ts'
 import { getLease } from '../leases/leases.ts'
 import { type ChildRow, steering } from '../schema/index.ts'
 import type { Db, Store } from '../store.ts'
-import { subjectOf } from './move-children.ts'
+import { type ChildRef, subjectOf } from './move-children.ts'
 import { getChildRow } from './read-children.ts'
 
 /**
@@ -17,27 +17,44 @@ import { getChildRow } from './read-children.ts'
 export function steerChild(
   store: Store,
   { id, conversationId }: ChildRow,
-  content: string,
+  { id: given = randomUUID(), content }: { id?: string; content: string },
 ): Promise<Steering> {
   return change(store, [conversationId], async (change) => {
     const child = await getChildRow(change.tx, id)
     if (isFinal(child.state)) {
       throw new OxfleetError('child_final', `The child is already ${child.state}.`, { status: 409 })
     }
-    const message = { id: randomUUID(), content }
-    await change.tx.insert(steering).values({ ...message, childId: id })
-    change.record(subjectOf(child), { type: 'child.steered', data: message })
+    const message = { id: given, content }
+    await addSteering(change, child, message)
     const hostId = child.leaseId && (await getLease(change.tx, child.leaseId)).hostId
     if (hostId) change.alertHost(hostId)
     return message
   })
 }
 
+/** A message that the child has already is not added again. */
+export async function addSteering(
+  change: Change,
+  child: Omit<ChildRef, 'state'>,
+  message: Steering,
+): Promise<void> {
+  const added = await change.tx
+    .insert(steering)
+    .values({ ...message, childId: child.id })
+    .onConflictDoNothing()
+    .returning()
+  if (added.length > 0) change.record(subjectOf(child), { type: 'child.steered', data: message })
+}
+
 export async function readSteering(db: Db, childIds: string[]): Promise<(childId: string) => Steering[]> {
   const rows =
     childIds.length === 0
       ? []
-      : await db.select().from(steering).where(inArray(steering.childId, childIds)).orderBy(steering.serial)
+      : await db
+          .select()
+          .from(steering)
+          .where(sql`${steering.childId} = any(${sql.param(childIds)}::text[]::uuid[])`)
+          .orderBy(steering.serial)
   return (childId) =>
     rows.filter((row) => row.childId === childId).map(({ id, content }) => ({ id, content }))
 }

@@ -169,9 +169,9 @@ export const attempts = pgTable(
   (t) => [unique('attempts_number').on(t.childId, t.number)],
 )
 
-/** The user's messages to a child's harness. */
+/** The user's messages to a child's harness. A child that resumes another has its messages too, by the same ids. */
 export const steering = pgTable(
   'steering',
-  { id: uuid().primaryKey(), serial: serial(), childId: childId(), content: text().notNull() },
-  (t) => [index('steering_by_child').on(t.childId, t.serial)],
+  { id: uuid().notNull(), serial: serial(), childId: childId(), content: text().notNull() },
+  (t) => [primaryKey({ columns: [t.childId, t.id] })],
 )

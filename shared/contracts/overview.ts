@@ -22,7 +22,6 @@ export type ChildOverview = z.infer<typeof childOverview>
 /** A whole dispatch in brief, at one moment. Its events after `lastEventId` keep it up to date. */
 export const overview = z.object({
   dispatch: dispatchReceipt,
-  resumedBy: z.uuid().nullable(),
   children: z.array(childOverview),
   lastEventId: z.int(),
 })

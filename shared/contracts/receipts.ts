@@ -143,10 +143,13 @@ export const dispatchReceipt = z
     baseCommit: z.string(),
     sandbox: sandboxMode,
     resumes: z.uuid().nullable(),
+    resumedBy: z.uuid().nullable(),
     cancelMode: z.enum(['checkpoint', 'drain']).nullable(),
     counts: z.record(state, z.int()),
     concurrency: z.int(),
     costCeilingUsd: z.number(),
+    /** What counts against the ceiling, which the dispatches that continue one another share. */
+    chargedUsd: z.number(),
     usage,
     createdAt: time,
     finishedAt: time.nullable(),
@@ -163,6 +166,9 @@ export const preview = z.object({
   concurrency: z.int(),
   costCeilingUsd: z.number(),
   sandbox: sandboxMode,
+  /** Why the request would be refused under the present config, though it is well formed. */
+  refusal: z.string().nullable(),
+  setup: z.array(z.string()),
   validate: z.array(z.string()),
   /** How many tasks have no validation command. */
   unvalidated: z.int(),

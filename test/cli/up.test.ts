@@ -29,7 +29,10 @@ const serversOf = ({ dataDir }) =>
 describe('oxfleet up', () => {
   it('with no config and no key works the sample once, and Ctrl-C stops all that it started', async () => {
     const fleet = await unconfigured()
-    await fleet.server.printed(/completed: 15 completed; 60 model requests.*For real work/s)
+    await fleet.server.printed(/completed: 15 completed.*For real work/s)
+    const { items } = await fleet.api.get('/fleet/usage')
+    expect(items.reduce((served, { usage, refused }) => served + usage.requests - refused, 0)).toBe(60)
+    expect(items.filter(({ movedHere }) => movedHere > 0).length).toBeGreaterThan(0)
     expect(fleet.server.stdout).toMatch(/Lanes +scripted-metered \(scripted-demo\)/)
     const [dispatch] = (await fleet.api.get('/chat/dispatches')).items
     const last = (await fleet.api.children(dispatch.id)).at(-1)

@@ -7,6 +7,11 @@ it.each([
     'Be brief.\n1. Fix a\n   and its test\n- [ ] Fix b',
     { context: 'Be brief.', tasks: [{ prompt: 'Fix a\n   and its test' }, { prompt: 'Fix b' }] },
   ],
+  [
+    '  - Return\n  {"a": 1}\n  - Fix b\n\nNo DB.',
+    { context: 'No DB.', tasks: [{ prompt: 'Return\n{"a": 1}' }, { prompt: 'Fix b' }] },
+  ],
+  ['```yaml\ntasks:\n  - prompt: Fix a\n```', { tasks: [{ prompt: 'Fix a' }] }],
   ['- id: 007\n  prompt: Fix a', { tasks: [{ id: '007', prompt: 'Fix a' }] }],
   ['{"concurrency": 2, "tasks": []}', { concurrency: 2, tasks: [] }],
 ])('reads %j', (text, request) => {

@@ -1,4 +1,5 @@
 import { afterAll, afterEach, describe, expect, it } from 'vitest'
+import { sh } from '../support/api.ts'
 import { processesWith } from '../support/processes.ts'
 import { hasSandbox, startFleet } from '../support/project.ts'
 import { bash, turns, write } from '../support/provider.ts'
@@ -126,11 +127,11 @@ describe('OpenCode', () => {
   })
 
   it("fails with the provider's own reason, and keeps what it had done", async () => {
-    provider.script = turns(write('half', 'so far'), { status: 402, message: 'Out of credit' })
+    provider.script = turns(write('half', 'so far'), { status: 400, message: 'Bad schema' })
     const { child } = await api.run({ tasks: [{ prompt: 'Spend' }] })
     expect(child.error).toEqual({
       code: 'harness_failed',
-      message: expect.stringMatching(/test-lane.*Out of credit/),
+      message: expect.stringMatching(/test-lane.*Bad schema/),
     })
     expect(await api.get(`/chat/children/${child.id}/diff`)).toContain('+so far')
   })
@@ -142,4 +143,24 @@ describe('OpenCode', () => {
     const { child } = await api.run({ tasks: [{ prompt: 'Append' }] })
     expect([repo.read(child, 'log'), child.usage.requests]).toEqual(['ran', 3])
   })
+})
+
+it('is told of a message that was sent before a cancel, once it is resumed', async () => {
+  provider.script = turns(write('told', 'yes'))
+  const { id } = await api.dispatch({
+    concurrency: 1,
+    tasks: [sh('first', 'sleep 600'), { prompt: 'Second' }],
+  })
+  const [first, second] = await api.children(id)
+  const steer = (child) => api.request('POST', `/chat/children/${child.id}/messages`, { content: 'Be brief' })
+  expect([(await steer(first)).body.code, (await steer(second)).status]).toEqual(['not_steerable', 202])
+  await api.post(`/chat/dispatches/${id}/cancel`)
+  await api.finished(id)
+  expect((await steer(second)).body.code).toBe('child_final')
+
+  const resumed = await api.post(`/chat/dispatches/${id}/resume`, { concurrency: 2 })
+  const { prompt } = await until(() => provider.requests.find(({ prompt }) => prompt.startsWith('Second')))
+  expect(prompt).toMatch(/^Second\s*Be brief$/)
+  await api.post(`/chat/dispatches/${resumed.id}/cancel`)
+  await api.finished(resumed.id)
 })

@@ -33,7 +33,7 @@ export function findSpentCeiling(
 
   const fitsNoDay = refused > day.ceiling
   return (
-    check(own, 'dispatch_cost', "Raise the dispatch's costCeilingUsd to go on.", lapsesAt) ??
+    check(own, 'dispatch_cost', "Raise the dispatch's cost ceiling to go on.", lapsesAt) ??
     check(
       day,
       'daily_cost',

@@ -19,6 +19,9 @@ export class Messenger {
     const parts = conversation?.messages.flatMap(({ parts }) => parts) ?? []
     this.#context = context
     this.#told = new Set(parts.map((part) => part.type === 'text' && part.metadata?.oxfleet))
+    for (const { id } of context.inbox.messages) {
+      if (this.#told.has(id)) context.emit({ type: 'harness.told', data: { id } })
+    }
     context.inbox.onNews = () => this.#deliver()
   }
 
