@@ -2,6 +2,7 @@ import './dispatch.css'
 import { GitBranch } from 'lucide-react'
 import { useEffect } from 'react'
 import { Link } from 'wouter'
+import type { FleetUsage } from '../../shared/contracts/lanes.ts'
 import type { Overview } from '../../shared/contracts/overview.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { isFinal, STATES, type State } from '../../shared/lifecycle.ts'
@@ -59,6 +60,7 @@ function Body({ overview, view }: { overview: Overview; view: string }) {
   const { dispatch, children } = overview
   const [filter, setFilter] = useStored<State | undefined>(`filter ${dispatch.id}`, undefined)
   const [search, setSearch] = useStored(`search ${dispatch.id}`, '')
+  const lanes = useGet<FleetUsage>(`/fleet/usage?dispatchId=${dispatch.id}`, 5000).data?.items ?? []
   useKeptScroll(dispatch.id)
 
   const words = search.trim().toLowerCase()
@@ -72,6 +74,7 @@ function Body({ overview, view }: { overview: Overview; view: string }) {
         <GitBranch />
         <span className="grow">
           {dispatch.repository} at {dispatch.baseRef} <code>{dispatch.baseCommit.slice(0, 8)}</code>
+          {lanes.length > 0 && ` · lanes: ${lanes.map(({ lane }) => lane).join(', ')}`}
           {dispatch.sandbox === 'none' && ' · no sandbox'}
         </span>
       </p>
