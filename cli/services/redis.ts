@@ -24,7 +24,7 @@ export async function startRedis(options: ServerOptions): Promise<Server> {
   })
 }
 
-/** Redis only delivers work that Postgres has on record, so it persists nothing. */
+/** Jobs are rebuilt from Postgres and the lanes' budgets are learnt again, so it persists nothing. */
 function configFor(port: number, password: string): string {
   return `bind ${LOOPBACK}
 port ${port}

@@ -1,8 +1,6 @@
 import type { ConversationWithMessages } from '../../shared/contracts/chat.ts'
 import type { StreamEvent } from '../../shared/contracts/events.ts'
 
-export const dispatchesOf = (conversationId: string) => `/chat/dispatches?conversationId=${conversationId}`
-
 export function applyToConversation(
   conversation: ConversationWithMessages,
   events: StreamEvent[],

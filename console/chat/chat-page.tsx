@@ -12,7 +12,7 @@ import { CONVERSATIONS } from '../shell/sidebar.tsx'
 import { MessageBox } from '../ui/message-box.tsx'
 import { Empty, Loaded } from '../ui/notices.tsx'
 import { useFollowEnd } from '../ui/use-follow-end.ts'
-import { applyToConversation, dispatchesOf } from './apply-events.ts'
+import { applyToConversation } from './apply-events.ts'
 import { DispatchCard } from './dispatch-card.tsx'
 import { LaneNotice } from './lane-notice.tsx'
 import { MessageView } from './message-view.tsx'
@@ -100,7 +100,8 @@ export function ChatPage({ id }: { id: string }) {
 }
 
 function Thread({ conversation: { id, messages } }: { conversation: ConversationWithMessages }) {
-  const dispatches = useGet<PageOf<DispatchReceipt>>(dispatchesOf(id), 2000).data?.items ?? []
+  const dispatches =
+    useGet<PageOf<DispatchReceipt>>(`/chat/dispatches?conversationId=${id}`, 2000).data?.items ?? []
   const last = messages.at(-1)
   useFollowEnd(
     `${messages.length} ${dispatches.length} ${last?.state} ${last?.content.length}`,

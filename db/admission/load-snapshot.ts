@@ -2,8 +2,8 @@ import { and, count, eq, inArray, isNull, ne, sql } from 'drizzle-orm'
 import { alias } from 'drizzle-orm/pg-core'
 import type { Board } from '../../shared/lanes/board.ts'
 import { WAITING_STATES } from '../../shared/lifecycle.ts'
-import { utcDate } from '../../shared/timing.ts'
 import { listReadyHosts } from '../hosts/read-hosts.ts'
+import { findDay } from '../ledger/holds.ts'
 import { budgetAccounts, children, computers, dependencies, dispatches, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
@@ -51,7 +51,7 @@ export async function loadAdmissionSnapshot(
     isWaiting,
   )
   const needed = alias(children, 'needed')
-  const [waiting, unmet, live, liveComputers, hosts, [today]] = await Promise.all([
+  const [waiting, unmet, live, liveComputers, hosts, today] = await Promise.all([
     db
       .select({
         id: children.id,
@@ -95,10 +95,7 @@ export async function loadAdmissionSnapshot(
       .where(sql`${computers.state} <> 'destroyed'`)
       .groupBy(computers.conversationId),
     listReadyHosts(db, seenWithinMs),
-    db
-      .select()
-      .from(budgetAccounts)
-      .where(eq(budgetAccounts.id, utcDate(now.getTime()))),
+    findDay(db, now.getTime()),
   ])
   return { dispatches: open, waiting, unmet, leases: live, computers: liveComputers, hosts, today }
 }

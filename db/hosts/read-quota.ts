@@ -4,23 +4,24 @@ import type { Config } from '../../shared/config/schema.ts'
 import type { QuotaView } from '../../shared/contracts/fleet.ts'
 import { toUsd } from '../../shared/money.ts'
 import { utcDate } from '../../shared/timing.ts'
-import { budgetAccounts, children, dispatches, leases } from '../schema/index.ts'
+import { findDay } from '../ledger/holds.ts'
+import { children, dispatches, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 import { listReadyHosts } from './read-hosts.ts'
 
 /** The limits that all dispatches share, by the names that `blockedBy.resource` gives them. */
 export async function readQuota(db: Db, config: Config): Promise<QuotaView[]> {
-  const date = utcDate(Date.now())
-  const [live, hosts, [today]] = await Promise.all([
+  const now = Date.now()
+  const [live, hosts, today] = await Promise.all([
     db.$count(leases, isNull(leases.releasedAt)),
     listReadyHosts(db, heartbeat(config).lateAfterMs),
-    db.select().from(budgetAccounts).where(eq(budgetAccounts.id, date)),
+    findDay(db, now),
   ])
   const inPool = (name: string, field: 'slots' | 'used') =>
     hosts.reduce((sum, host) => sum + (host.pool === name ? host[field] : 0), 0)
   const { fleetConcurrency, dailyCostUsd } = config.budgets
   return [
-    { resource: 'daily_cost', scope: date, limit: dailyCostUsd, used: toUsd(today?.spent ?? 0) },
+    { resource: 'daily_cost', scope: utcDate(now), limit: dailyCostUsd, used: toUsd(today?.spent ?? 0) },
     { resource: 'fleet_concurrency', scope: null, limit: fleetConcurrency, used: live },
     ...config.pools.map(({ name }) => ({
       resource: 'host_slots',

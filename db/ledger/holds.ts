@@ -1,6 +1,7 @@
 import { eq, sql } from 'drizzle-orm'
 import { z } from 'zod'
-import { budgetAccounts, type ledger } from '../schema/index.ts'
+import { utcDate } from '../../shared/timing.ts'
+import { type AccountRow, budgetAccounts, type ledger } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
 export type NewRequest = Pick<
@@ -40,6 +41,14 @@ export type HoldAnswer = z.infer<typeof holdAnswer>
 export interface Day {
   id: string
   ceiling: number
+}
+
+export async function findDay(db: Db, now: number): Promise<AccountRow | undefined> {
+  const [row] = await db
+    .select()
+    .from(budgetAccounts)
+    .where(eq(budgetAccounts.id, utcDate(now)))
+  return row
 }
 
 export async function openDay(db: Db, day: Day): Promise<void> {

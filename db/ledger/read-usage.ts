@@ -4,8 +4,9 @@ import type { FleetUsage } from '../../shared/contracts/lanes.ts'
 import type { Tokens, Usage } from '../../shared/contracts/receipts.ts'
 import { toUsd } from '../../shared/money.ts'
 import { utcDate } from '../../shared/timing.ts'
-import { attempts, budgetAccounts, children, ledger } from '../schema/index.ts'
+import { attempts, children, ledger } from '../schema/index.ts'
 import type { Db } from '../store.ts'
+import { findDay } from './holds.ts'
 import { type LedgerFilter, matching } from './list-requests.ts'
 
 type Use = 'productive' | keyof Usage['unproductive']
@@ -108,12 +109,9 @@ export async function readFleetUsage(
   now: number,
   costCeilingUsd: number,
 ) {
-  const [sums, [today]] = await Promise.all([
+  const [sums, today] = await Promise.all([
     sumLedger(db, ledger.lane, and(after(since), matching(filter))),
-    db
-      .select()
-      .from(budgetAccounts)
-      .where(eq(budgetAccounts.id, utcDate(now))),
+    findDay(db, now),
   ])
   const items = [...byKey(sums)].map(([lane, rows]) => ({
     lane,

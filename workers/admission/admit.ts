@@ -50,10 +50,11 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
 
   // Each lease goes to the dispatch that holds the fewest, so a large one cannot starve those that came later.
   const capacity = new Capacity(snapshot, config)
-  const startable = [...lines.values()].flatMap(({ dispatch, ready }) =>
-    ready.filter((child) => typeof capacity.find(dispatch, child) === 'string'),
-  )
-  const lanes = new LaneRoom(snapshot, startable, config, now)
+  const lanes = new LaneRoom(snapshot, config, now)
+  for (const { dispatch, ready } of lines.values()) {
+    for (const child of ready)
+      lanes.offerProber(child, () => typeof capacity.find(dispatch, child) === 'string')
+  }
   function findRoom(dispatch: Dispatch, child: WaitingChild): string | Blocker {
     const room = lanes.findExhaustion(child) ?? capacity.find(dispatch, child)
     const isShutOut =

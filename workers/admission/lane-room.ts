@@ -30,20 +30,18 @@ export class LaneRoom {
   /** For each route, the fewest leases that a child who could probe it has had. */
   readonly #freshest = new Map<string, number>()
 
-  /** `startable` has the waiting children that nothing else holds back. */
-  constructor({ board, leases }: AdmissionSnapshot, startable: WaitingChild[], config: Config, now: Date) {
+  constructor({ board, leases }: AdmissionSnapshot, config: Config, now: Date) {
     this.#board = board
     this.#config = config
     this.#now = now.getTime()
     for (const lease of leases) this.cover(lease)
-    for (const child of startable) {
-      if (!this.#usesModel({ ...child, hasRunBefore: child.attempt > 0 })) continue
-      for (const { route } of this.#prospectOf(child).outages ?? []) {
-        this.#freshest.set(
-          route.key,
-          Math.min(child.generation, this.#freshest.get(route.key) ?? child.generation),
-        )
-      }
+  }
+
+  /** Lets a child take its turn at probing, if its lanes are out and nothing else holds it back. */
+  offerProber(child: WaitingChild, canStart: () => boolean): void {
+    for (const { route } of this.#outagesOf(child) ?? []) {
+      const isFresher = child.generation < (this.#freshest.get(route.key) ?? Number.POSITIVE_INFINITY)
+      if (isFresher && canStart()) this.#freshest.set(route.key, child.generation)
     }
   }
 
@@ -52,15 +50,15 @@ export class LaneRoom {
    * be one child's request that fails, and not the lane.
    */
   findExhaustion(child: WaitingChild): Blocker | undefined {
-    const { outages, exhausted } = this.#prospectOf(child)
-    if (!outages || !this.#usesModel({ ...child, hasRunBefore: child.attempt > 0 })) return undefined
+    const outages = this.#outagesOf(child)
+    if (!outages) return undefined
     const isDue = outages.some(
       ({ route, trouble }) =>
         trouble.until <= this.#now &&
         !this.#covered.has(route.key) &&
         child.generation === this.#freshest.get(route.key),
     )
-    return isDue ? undefined : exhausted
+    return isDue ? undefined : this.#prospectOf(child).exhausted
   }
 
   findStandingQueue(child: Child): Blocker | undefined {
@@ -70,6 +68,11 @@ export class LaneRoom {
   cover(child: Child & { hasRunBefore: boolean }): void {
     if (!this.#usesModel(child)) return
     for (const { key } of this.#prospectOf(child).routes) this.#covered.add(key)
+  }
+
+  #outagesOf(child: WaitingChild): Outage[] | undefined {
+    const { outages } = this.#prospectOf(child)
+    return outages && this.#usesModel({ ...child, hasRunBefore: child.attempt > 0 }) ? outages : undefined
   }
 
   /** A command may need no model. One that names lanes, or has been stopped before, is taken to need one. */
