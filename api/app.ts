@@ -6,11 +6,13 @@ import type { ApiContext, ApiEnv, App } from './api-context.ts'
 import { childRoutes } from './chat/child-routes.ts'
 import { conversationRoutes } from './chat/conversation-routes.ts'
 import { dispatchRoutes } from './chat/dispatch-routes.ts'
+import { claimRoutes } from './fleet/claim-routes.ts'
 import { metricsRoute } from './fleet/metrics.ts'
 import { queueBoard } from './fleet/queue-board.ts'
 import { fleetRoutes } from './fleet/routes.ts'
 import type { Gateway } from './gateway/gateway.ts'
 import { gatewayRoutes } from './gateway/routes.ts'
+import { goalRoutes } from './goals/routes.ts'
 import { hostRoutes } from './hosts/routes.ts'
 import { requireOperator } from './http/access.ts'
 import { answerWithProblem, unavailable } from './http/problems.ts'
@@ -55,6 +57,8 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
   dispatchRoutes(app, api)
   childRoutes(app, api)
   fleetRoutes(app, api)
+  claimRoutes(app, api)
+  goalRoutes(app, api)
   metricsRoute(app, api)
   hostRoutes(app, api)
   queueBoard(app, api.store.queues)

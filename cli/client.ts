@@ -54,12 +54,17 @@ export class Client {
     return this.get(`/chat/dispatches/${id}`, dispatchReceipt)
   }
 
-  async children(dispatchId: string): Promise<ChildReceipt[]> {
-    const all: ChildReceipt[] = []
+  children(dispatchId: string): Promise<ChildReceipt[]> {
+    return this.list(`/chat/dispatches/${dispatchId}/children`, childReceipt)
+  }
+
+  /** Every page of a list. */
+  async list<Item>(path: string, item: z.ZodType<Item>): Promise<Item[]> {
+    const all: Item[] = []
     for (let query: string | null = ''; query !== null; ) {
-      const page: Page<ChildReceipt> = await this.get(
-        `/chat/dispatches/${dispatchId}/children?limit=1000${query}`,
-        pageOf(childReceipt),
+      const page: Page<Item> = await this.get(
+        `${path}${path.includes('?') ? '&' : '?'}limit=1000${query}`,
+        pageOf(item),
       )
       all.push(...page.items)
       query = page.next && `&cursor=${page.next}`

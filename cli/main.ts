@@ -20,6 +20,8 @@ function ago(text: string): Date {
   return new Date(Date.now() - Number(n) * 60_000 * (unit === 'm' ? 1 : unit === 'h' ? 60 : 1440))
 }
 
+const add = (text: string, earlier: string[] = []): string[] => [...earlier, text]
+
 function addUrl(text: string, earlier: string[] = []): string[] {
   if (!/^https?:\/\//.test(text) || !URL.canParse(text)) {
     throw new InvalidArgumentError('It must be an http or https URL.')
@@ -28,7 +30,9 @@ function addUrl(text: string, earlier: string[] = []): string[] {
 }
 
 const program = new Command('oxfleet')
-  .description('Runs many OpenCode harnesses at once over a repository and hands back branches.')
+  .description(
+    'Runs many OpenCode harnesses at once over a repository and hands back branches and pull requests.',
+  )
   .version(packageVersion())
   .option('--config <file>', 'the config (default: the nearest oxfleet.yaml, looking upward)')
   .option('--data <dir>', 'the data folder (default: .oxfleet beside the config)')
@@ -65,14 +69,26 @@ define('up', 'run the API, all workers and the local host until stopped', 'up --
 )
 withBudgets(
   define(
-    'run <file>',
-    'dispatch a task file and follow it',
-    'run tasks.yaml --repo . --cost-ceiling 5',
+    'run [file]',
+    "dispatch a task file, or a forge's issues, and follow it",
+    'run tasks.yaml --repo . --cost-ceiling 5\n  oxfleet run --backlog --label agent --validate "npm test"',
     async (c) => (await import('./commands/run.ts')).run(c.processedArgs[0], c.optsWithGlobals()),
   ),
 )
   .option('--repo <repository>', "a path or git URL (default: the file's, else the one you are in)")
   .option('--dry-run', 'print the tasks and their order, and start nothing')
+  .option('--backlog', "work the repository's open issues in place of a file")
+  .option(
+    '--label <name>',
+    'take only issues with this label; repeat it to need several (default: oxfleet)',
+    add,
+  )
+  .option('--all-issues', 'take issues whatever their labels')
+  .option('--limit <n>', 'take at most this many issues', positive)
+  .option('--base <ref>', "the backlog's base (default: the default branch)")
+  .option('--validate <command>', "what the backlog's work must pass; repeat it for more", add)
+  .option('--profile <name>', "the backlog's profile")
+  .option('--goal <id>', 'the goal for which next issues are proposed when the backlog drains')
 define('demo', 'work the bundled sample with a scripted model', 'demo --concurrency 15', async (c) =>
   (await import('./demo/demo.ts')).demo(c.optsWithGlobals()),
 )
@@ -105,6 +121,37 @@ define(
 )
   .option('--since <age>', 'count only the last minutes, hours or days, such as 30m, 12h or 7d', ago)
   .option('--json', 'print the usage')
+define(
+  'goal [id]',
+  'list goals, or show, store or change one',
+  'goal --objective "Make the parser fast"',
+  async (c) => (await import('./commands/goal.ts')).goal(c.processedArgs[0], c.optsWithGlobals()),
+)
+  .option('--objective <text>', 'what the goal is; with no id, a new goal is stored')
+  .option('--repo <repository>', "a new goal's repository (default: the origin of the one you are in)")
+  .option('--json', 'print goals')
+define(
+  'proposals [id]',
+  'list proposed issues, or show, edit, approve or reject one',
+  'proposals 9c1d --approve',
+  async (c) => (await import('./commands/proposals.ts')).proposals(c.processedArgs[0], c.optsWithGlobals()),
+)
+  .option('--approve', 'make its issue')
+  .option('--reject', 'turn it down')
+  .option('--title <text>', 'replace its title')
+  .option('--body <text>', 'replace its body')
+  .option('--label <name>', 'replace its labels; repeat it for more', add)
+  .option('--json', 'print proposals')
+define('claims', "list a repository's claimed issues, or break a claim", 'claims --break 12', async (c) =>
+  (await import('./commands/claims.ts')).claims(c.optsWithGlobals()),
+)
+  .option('--repo <repository>', 'its URL (default: the origin of the one you are in)')
+  .option(
+    '--break <issue>',
+    'take away the claim on this issue, as after the end of another installation',
+    positive,
+  )
+  .option('--json', 'print claims')
 define('verify', 'replay the journal against the stored receipts', 'verify', async (c) =>
   (await import('./commands/verify.ts')).verify(c.optsWithGlobals()),
 ).option('--json', 'print the report')

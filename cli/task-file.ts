@@ -10,6 +10,7 @@ export interface Overrides {
   repo?: string
   concurrency?: number
   costCeiling?: number
+  goal?: string
 }
 
 export const currentRepository = (): string => dirname(findUpward('.git') ?? resolve('.git'))
@@ -31,6 +32,7 @@ export function readTaskFile(path: string, flags: Overrides): DispatchRequest {
     const request = {
       ...file,
       repository: flags.repo ? locateRepository(flags.repo, '.') : (inFile ?? currentRepository()),
+      goalId: flags.goal ?? file.goalId,
       concurrency: flags.concurrency ?? file.concurrency,
       costCeilingUsd: flags.costCeiling ?? file.costCeilingUsd,
     }

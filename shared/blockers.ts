@@ -17,3 +17,24 @@ export const explainNoSandbox = (problem: string): string =>
   `There is no sandbox: ${problem}\n` +
   'Without one, harnesses and their commands can read and change whatever their user can, your keys included. ' +
   'To accept that, set "sandbox: none" in oxfleet.yaml.'
+
+export const awaitingClaim = blockedBy('dependency_not_ready', 'Waits for the claim on its issue.', {
+  resource: 'claim',
+})
+
+export function awaitingReviewers(repository: string, limit: number, used: number): Blocker {
+  const message = `${used} pull requests are open or on their way, and pullRequests.maxOpen is ${limit}.`
+  return blockedBy('capacity_deferred', message, {
+    resource: 'open_pull_requests',
+    scope: repository,
+    limit,
+    used,
+    needed: 1,
+  })
+}
+
+export const describeConflicts = (paths: readonly string[]): string =>
+  `Merging left conflicts in these files, and git's markers were committed with them. Resolve each, keeping what both sides meant:\n${paths.map((path) => `- ${path}`).join('\n')}`
+
+/** The code of the feedback with which a follow-up begins. */
+export const FOLLOW_UP = 'follow_up'

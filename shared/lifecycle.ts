@@ -40,17 +40,21 @@ export interface DispatchFacts {
   hasLiveLease: boolean
   hasPendingPublication: boolean
   hasFailedPublication: boolean
+  /** A claim that is yet to be taken, delivered or given back. */
+  hasOpenClaim: boolean
+  hasFailedBacklog: boolean
 }
 
-/** A dispatch has no state of its own: it follows from its children, leases and publications. */
+/** A dispatch has no state of its own: it follows from its children, leases, publications and claims. */
 export function dispatchState(facts: DispatchFacts): State {
   const { childStates } = facts
   const underWay = childStates.some((state) => UNDER_WAY_STATES.includes(state))
   if (underWay || facts.hasLiveLease || facts.hasPendingPublication) return 'running'
   if (childStates.includes('quota-blocked')) return 'quota-blocked'
   if (!facts.sealed || childStates.includes('queued')) return 'queued'
+  if (facts.hasOpenClaim) return 'running'
   if (facts.cancelRequested) return 'cancelled'
-  if (childStates.includes('failed') || facts.hasFailedPublication) return 'failed'
+  if (childStates.includes('failed') || facts.hasFailedPublication || facts.hasFailedBacklog) return 'failed'
   // Children that were cancelled one by one leave work undone, which `completed` would hide.
   return childStates.includes('cancelled') ? 'cancelled' : 'completed'
 }

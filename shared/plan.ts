@@ -1,9 +1,11 @@
 import { DEFAULT_PROFILE } from './config/resolve.ts'
 import { explainNoLane, routesFor } from './config/routes.ts'
 import type { Budgets, Config } from './config/schema.ts'
-import type { DispatchRequest, Task } from './contracts/dispatch-request.ts'
+import type { Backlog, DispatchRequest, Task, TaskDefaults } from './contracts/dispatch-request.ts'
 import type { Preview, SandboxMode } from './contracts/receipts.ts'
 import { type FieldError, invalidFields, OxfleetError } from './errors.ts'
+import type { Issue } from './forges/forge.ts'
+import { findDefaults, locate } from './forges/locate.ts'
 import { suggest } from './parse.ts'
 import { orderTasks } from './task-graph.ts'
 import { clip, oneLine } from './text.ts'
@@ -17,20 +19,28 @@ export interface Plan {
   costCeilingUsd: number
   sandbox: SandboxMode
   env: Record<string, string>
+  /** A backlog has no tasks yet. Each of its issues becomes one with these defaults. */
+  backlog?: Backlog & { defaults: TaskDefaults }
+  /** Names the repository, when it is on a configured forge. */
+  forgeRepository?: string
 }
 
 export function planDispatch(request: DispatchRequest, config: Config): Plan {
-  const address = (url: string) => url.replace(/(\/?\.git)?\/*$/, '')
-  const defaults = config.repositories.find(({ url }) => address(url) === address(request.repository))
-  const tasks = request.tasks.map(
+  const defaults = findDefaults(config, request.repository)
+  const usual: TaskDefaults = {
+    setup: request.setup ?? defaults?.setup ?? [],
+    validate: request.validate ?? defaults?.validate ?? [],
+    profile: request.profile ?? DEFAULT_PROFILE,
+  }
+  const tasks = (request.tasks ?? []).map(
     (task, index): Task => ({
       ...task,
       id: task.id ?? `task-${index + 1}`,
       title: task.title?.trim() ? task.title : titleOf(task.prompt),
       dependsOn: [...new Set(task.dependsOn)],
-      setup: task.setup ?? request.setup ?? defaults?.setup ?? [],
-      validate: task.validate ?? request.validate ?? defaults?.validate ?? [],
-      profile: task.profile ?? request.profile ?? DEFAULT_PROFILE,
+      setup: task.setup ?? usual.setup,
+      validate: task.validate ?? usual.validate,
+      profile: task.profile ?? usual.profile,
     }),
   )
   const waves = orderTasks(tasks).map((wave) => wave.map(({ id }) => id))
@@ -47,6 +57,8 @@ export function planDispatch(request: DispatchRequest, config: Config): Plan {
     costCeilingUsd: request.costCeilingUsd ?? budgets.dispatchCostUsd,
     sandbox: defaults?.sandbox ?? config.sandbox,
     env: defaults?.env ?? {},
+    backlog: request.backlog && { ...request.backlog, defaults: usual },
+    forgeRepository: locate(config, request.repository)?.key,
   }
 }
 
@@ -60,7 +72,7 @@ function* findUnknownNames(request: DispatchRequest, config: Config): Iterable<F
     yield { field, message: `there is no ${kind} "${name}"${suggest(name, known)}` }
   }
   yield* check('profile', 'profile', profiles, request.profile)
-  for (const [index, task] of request.tasks.entries()) {
+  for (const [index, task] of (request.tasks ?? []).entries()) {
     yield* check(`tasks[${index}].profile`, 'profile', profiles, task.profile)
     for (const lane of task.lanes) yield* check(`tasks[${index}].lanes`, 'lane', lanes, lane)
   }
@@ -88,7 +100,9 @@ export function findMissingSetting(task: Pick<Task, 'profile' | 'lanes'>, config
   return { resource: 'lane', message: explainNoLane(config, model) }
 }
 
-function findRefusal(tasks: readonly Task[], config: Config): string | null {
+function findRefusal({ tasks, backlog }: Plan, config: Config): string | null {
+  const forIssues = backlog && findMissingSetting({ ...backlog.defaults, lanes: [] }, config)
+  if (forIssues) return `The backlog needs a model. ${forIssues.message}`
   for (const task of tasks) {
     const missing = findMissingSetting(task, config)
     if (missing) return `Task "${task.id}" needs a model. ${missing.message}`
@@ -96,25 +110,33 @@ function findRefusal(tasks: readonly Task[], config: Config): string | null {
   return null
 }
 
-export function checkLanes(tasks: readonly Task[], config: Config): void {
-  const refusal = findRefusal(tasks, config)
+export function checkLanes(plan: Plan, config: Config): void {
+  const refusal = findRefusal(plan, config)
   if (refusal) throw new OxfleetError('no_lane', refusal)
 }
 
-export function previewOf(
-  { tasks, waves, concurrency, costCeilingUsd, sandbox }: Plan,
-  config: Config,
-): Preview {
+export const taskIdOf = (issue: number): string => `issue-${issue}`
+
+/** `issues` are those that a backlog could take now. */
+export function previewOf(plan: Plan, config: Config, issues: readonly Issue[] = []): Preview {
+  const { backlog, concurrency, costCeilingUsd, sandbox } = plan
+  const tasks = backlog
+    ? issues
+        .slice(0, backlog.limit)
+        .map(({ number, title }) => ({ id: taskIdOf(number), title, ...backlog.defaults }))
+    : plan.tasks
   return {
     tasks: tasks.length,
-    waves,
+    waves: backlog ? [tasks.map(({ id }) => id)] : plan.waves,
     titles: tasks.map(({ id, title }) => [id, clip(title, 200)]),
     concurrency,
     costCeilingUsd,
     sandbox,
-    refusal: findRefusal(tasks, config),
-    setup: [...new Set(tasks.flatMap((task) => task.setup))],
-    validate: [...new Set(tasks.flatMap((task) => task.validate))],
+    refusal: findRefusal(plan, config),
+    setup: backlog?.defaults.setup ?? [...new Set(tasks.flatMap((task) => task.setup))],
+    validate: backlog?.defaults.validate ?? [...new Set(tasks.flatMap((task) => task.validate))],
     unvalidated: tasks.filter((task) => task.validate.length === 0).length,
+    labels: backlog?.labels ?? null,
+    opensPullRequests: plan.forgeRepository !== undefined,
   }
 }

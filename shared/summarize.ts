@@ -14,16 +14,37 @@ export function describeSpend({
   usage,
   resumes,
   resumedBy,
+  followsUp,
   chargedUsd,
   costCeilingUsd,
 }: DispatchReceipt): string {
   const shared =
-    resumes || resumedBy ? `; with the dispatches that share its ceiling, ${formatUsd(chargedUsd)}` : ''
+    resumes || resumedBy || followsUp
+      ? `; with the dispatches that share its ceiling, ${formatUsd(chargedUsd)}`
+      : ''
   return `${describeUsage(usage)}${shared} of ${formatUsd(costCeilingUsd)}`
 }
 
 export const summarize = (dispatch: DispatchReceipt): string =>
-  `Dispatch ${dispatch.id} ${dispatch.state}: ${describeCounts(dispatch.counts)}; ${describeSpend(dispatch)}.`
+  `Dispatch ${dispatch.id} ${dispatch.state}: ${describeCounts(dispatch.counts) || 'no issue was taken'}; ${describeSpend(dispatch)}.`
+
+const LEFT_SHOWN = 10
+
+/** What a dispatch's dealings with its forge leave for a person to know, a sentence to a line. */
+export function describeBacklog({ backlog, stuckClaims }: DispatchReceipt): string[] {
+  const { error, blockedBy, drafted, left = [] } = backlog ?? {}
+  return [
+    blockedBy?.message,
+    error && `It stopped taking issues: ${error.message}`,
+    ...left.slice(0, LEFT_SHOWN).map(({ number, reason }) => `Issue #${number} was not taken: ${reason}.`),
+    left.length > LEFT_SHOWN && 'More issues were not taken.',
+    drafted?.error && `No issues were proposed: ${drafted.error.message}`,
+    drafted && !drafted.error && `${count(drafted.proposals, 'issue')} proposed for its goal.`,
+    ...stuckClaims.map(
+      ({ issue, error }) => `The claim on issue #${issue} is not released yet: ${error.message}`,
+    ),
+  ].filter((line) => typeof line === 'string')
+}
 
 const USES: [keyof Usage['unproductive'], string][] = [
   ['undecided', 'Work in progress'],
@@ -32,6 +53,7 @@ const USES: [keyof Usage['unproductive'], string][] = [
   ['brokenStreams', 'Broken streams'],
   ['chat', 'Chat'],
   ['direct', 'Direct requests'],
+  ['proposals', 'Proposals'],
 ]
 
 /** What the raw usage went on, leaving out what took none of it. */
@@ -62,3 +84,8 @@ export function describeBudget({
   const rate = seconds === null ? 'at once' : `${unit} per ${WINDOWS[seconds] ?? `${seconds} s`}`
   return `${amount} ${rate} (${SOURCES[source]})`
 }
+
+export const nameBacklog = (labels: readonly string[]): string =>
+  labels.length > 0
+    ? `issues labelled ${labels.map((label) => `"${label}"`).join(' and ')}`
+    : 'all open issues'

@@ -1,13 +1,18 @@
 import { findByKey, type Idempotency, type Made } from '../../db/dispatches/claim-key.ts'
 import { createDispatch } from '../../db/dispatches/create-dispatch.ts'
+import { findGoal } from '../../db/goals/goals.ts'
 import { listReadyHosts } from '../../db/hosts/read-hosts.ts'
 import { explainNoSandbox } from '../../shared/blockers.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
 import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { repositoryKey } from '../../shared/git/mirror.ts'
+import type { Preview } from '../../shared/contracts/receipts.ts'
+import { invalidFields, OxfleetError } from '../../shared/errors.ts'
+import { checkAccess, checkLabels } from '../../shared/forges/backlog.ts'
+import { Throttled } from '../../shared/forges/forge-error.ts'
+import { isSameRepository, locate } from '../../shared/forges/locate.ts'
+import { previewBacklog } from '../../shared/forges/preview-backlog.ts'
 import { resolveBase } from '../../shared/git/resolve-base.ts'
-import { checkLanes, planDispatch } from '../../shared/plan.ts'
+import { checkLanes, planDispatch, previewOf } from '../../shared/plan.ts'
 import type { ApiContext } from '../api-context.ts'
 
 /** Everything that can refuse a dispatch does so before anything is stored. */
@@ -21,16 +26,56 @@ export async function acceptDispatch(
   const earlier = await findByKey(store.db, idempotency)
   if (earlier) return earlier
 
+  await checkGoal(api, request)
+  await checkForge(api, request)
   const [base, hosts, plan] = await Promise.all([
-    resolveBase(request.repository, request.baseRef, mirrors.get(repositoryKey(request.repository))),
+    resolveBase(request.repository, request.baseRef, mirrors.of(request.repository)),
     listReadyHosts(store.db, heartbeat(config).lateAfterMs),
     // Git runs meanwhile.
     Promise.resolve().then(() => planDispatch(request, config)),
   ])
-  checkLanes(plan.tasks, config)
+  checkLanes(plan, config)
   const problem = hosts.every((host) => host.sandboxProblem) && hosts[0]?.sandboxProblem
   if (plan.sandbox === 'required' && problem) {
     throw new OxfleetError('sandbox_unavailable', explainNoSandbox(problem))
   }
   return createDispatch(store, { ...idempotency, request, plan, base })
+}
+
+export async function previewDispatch(api: ApiContext, request: DispatchRequest): Promise<Preview> {
+  const { config, forges, mirrors } = api
+  const { repository, backlog } = request
+  const plan = planDispatch(request, config)
+  await checkGoal(api, request)
+  return previewOf(
+    plan,
+    config,
+    backlog && (await previewBacklog(forges, mirrors.of(repository), repository, backlog)),
+  )
+}
+
+async function checkGoal(
+  { store, config }: ApiContext,
+  { goalId, repository }: DispatchRequest,
+): Promise<void> {
+  if (!goalId) return
+  const goal = await findGoal(store.db, goalId)
+  if (goal && isSameRepository(config, goal.repository, repository)) return
+  const message = goal ? `the goal is for another repository, ${goal.repository}` : 'there is no such goal'
+  throw invalidFields('invalid_request', [{ field: 'goalId', message }])
+}
+
+async function checkForge(
+  { config, forges }: ApiContext,
+  { repository, backlog }: DispatchRequest,
+): Promise<void> {
+  if (!backlog && !locate(config, repository)) return
+  const forge = forges.open(repository)
+  try {
+    await checkAccess(forge, forges.locate(repository))
+    await checkLabels(forge, backlog?.labels ?? [], 'backlog.labels')
+  } catch (error) {
+    // A rate limit only delays the work.
+    if (!(error instanceof Throttled)) throw error
+  }
 }

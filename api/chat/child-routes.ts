@@ -3,10 +3,9 @@ import { getBlob } from '../../db/blobs/blobs.ts'
 import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
 import { cancelChild } from '../../db/dispatches/cancel.ts'
 import { getChild, getChildRow, getTask } from '../../db/dispatches/read-children.ts'
-import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
 import { steerChild } from '../../db/dispatches/steer.ts'
 import { listRequests } from '../../db/ledger/list-requests.ts'
-import { findPublication } from '../../db/publications/publications.ts'
+import { findPublication } from '../../db/pull-requests/publications.ts'
 import { steering } from '../../shared/contracts/events.ts'
 import { requestView } from '../../shared/contracts/fleet.ts'
 import { taskView } from '../../shared/contracts/overview.ts'
@@ -24,10 +23,9 @@ export function childRoutes(app: App, api: ApiContext): void {
   const { db } = store
 
   async function getWork(id: string) {
-    const { dispatchId } = await getChildRow(db, id)
-    const head = await findCheckpoint(db, id)
+    const head = await findCheckpoint(db, (await getChildRow(db, id)).id)
     if (!head) throw new OxfleetError('no_work', 'This child has stored no work.', { status: 404 })
-    return { dispatchId, manifest: head.manifest }
+    return head
   }
 
   const isSteerable = (profile: string) =>
@@ -42,8 +40,9 @@ export function childRoutes(app: App, api: ApiContext): void {
     'GET /chat/children/:id/diff',
     { summary: "The child's own changes, as of its last checkpoint", returns: 'text/plain' },
     async ({ id }) => {
-      const { dispatchId, manifest } = await getWork(id)
-      const mirror = await restoreWork(db, mirrors, await getDispatchRow(db, dispatchId), manifest)
+      const work = await getWork(id)
+      const { manifest } = work
+      const mirror = await restoreWork(db, mirrors, work)
       const args = ['diff-tree', '--patch', '--binary', '--find-renames', manifest.start, manifest.snapshot]
       return streamGit(mirror, args, 'text/plain; charset=utf-8')
     },

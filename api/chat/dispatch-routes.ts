@@ -20,11 +20,10 @@ import { digestOfJson } from '../../shared/digest.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { strictObject } from '../../shared/parse.ts'
-import { planDispatch, previewOf } from '../../shared/plan.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { streamEvents } from '../http/event-stream.ts'
 import { route } from '../http/route.ts'
-import { acceptDispatch } from './accept-dispatch.ts'
+import { acceptDispatch, previewDispatch } from './accept-dispatch.ts'
 
 const key = z.string().min(1).max(255)
 const headers = z.object({ 'Idempotency-Key': key })
@@ -48,7 +47,13 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
   route(
     app,
     'POST /chat/dispatches',
-    { summary: 'Dispatch tasks', headers, body: dispatchRequest, returns: dispatchReceipt, status: 202 },
+    {
+      summary: 'Dispatch tasks, or a backlog',
+      headers,
+      body: dispatchRequest,
+      returns: dispatchReceipt,
+      status: 202,
+    },
     async ({ c, body, json }) => answer(c, await acceptDispatch(api, body, readIdempotency(c, json))),
   )
 
@@ -56,7 +61,7 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
     app,
     'POST /chat/dispatches/preview',
     { summary: 'What a request would do; nothing is stored', body: dispatchRequest, returns: preview },
-    ({ body }) => previewOf(planDispatch(body, config), config),
+    ({ body }) => previewDispatch(api, body),
   )
 
   route(

@@ -1,3 +1,5 @@
+import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
+import { draftKey, findBacklog } from '../../db/forges/backlogs.ts'
 import { findKeyHolder } from '../../db/leases/find-key-holder.ts'
 import { isCurrent } from '../../db/leases/leases.ts'
 import type { LeaseRow } from '../../db/schema/index.ts'
@@ -13,6 +15,8 @@ export interface Caller {
   lease?: LeaseRow
   accountId?: string
   reply?: { id: string; conversationId: string }
+  /** The dispatch for whose goal it drafts issues. */
+  drafter?: { dispatchId: string; conversationId: string }
   model?: string
   lanes?: readonly string[]
   /** It could not recover from a stream that breaks, so it sees none of a reply until that is whole. */
@@ -22,7 +26,11 @@ export interface Caller {
 export const gatewayKey = ({ id, generation, secret }: LeaseRow): string =>
   `oxl_${id}_${generation}_${secret}`
 
-const KEY = /^oxl_([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})_(\d+)_/
+const UUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}'
+const KEY = new RegExp(`^oxl_(${UUID})_(\\d+)_`)
+const DRAFT_KEY = new RegExp(`^oxd_(${UUID})_`)
+
+const unknownKey = () => unauthorized("Send a lease's key or the operator token.")
 
 export async function identifyCaller(
   api: ApiContext,
@@ -30,16 +38,29 @@ export async function identifyCaller(
   operatorToken: string,
 ): Promise<Caller> {
   if (matches(key, operatorToken)) return {}
+  const [, dispatchId] = DRAFT_KEY.exec(key ?? '') ?? []
+  if (dispatchId) return identifyDrafter(api, dispatchId, key)
   const [, leaseId, generation] = KEY.exec(key ?? '') ?? []
   const holder = leaseId ? await findKeyHolder(api.store.db, leaseId) : undefined
   if (!holder || !matches(key, gatewayKey(holder.lease))) {
-    throw unauthorized("Send a lease's key or the operator token.")
+    throw unknownKey()
   }
   if (!isCurrent(holder.lease, Number(generation))) throw leaseHasEnded()
   const { lease, accountId, lanes } = holder
   const profile = api.config.profiles.find(({ name }) => name === holder.profile)
   const model = profile?.model ?? api.config.model
   return { lease, accountId, lanes, model, takesWholeReplies: profile?.harness === 'command' }
+}
+
+async function identifyDrafter(
+  { store, config }: ApiContext,
+  dispatchId: string,
+  key: string | undefined,
+): Promise<Caller> {
+  const backlog = await findBacklog(store.db, dispatchId)
+  if (!backlog?.status.isOpen || !matches(key, draftKey(backlog))) throw unknownKey()
+  const { accountId, conversationId } = await getDispatchRow(store.db, dispatchId)
+  return { accountId, drafter: { dispatchId, conversationId }, model: config.model, takesWholeReplies: true }
 }
 
 export const leaseHasEnded = () =>

@@ -186,14 +186,14 @@ export class Gateway {
 }
 
 function describe(
-  { caller: { lease, reply }, outbound }: Call,
+  { caller: { lease, reply, drafter }, outbound }: Call,
   { route, budgetPerMinute }: Ticket,
 ): NewRequest {
   return {
     id: randomUUID(),
-    conversationId: (lease ?? reply)?.conversationId,
+    conversationId: (lease ?? reply ?? drafter)?.conversationId,
     messageId: reply?.id,
-    dispatchId: lease?.dispatchId,
+    dispatchId: (lease ?? drafter)?.dispatchId,
     childId: lease?.childId,
     attemptId: lease?.attemptId,
     lane: route.lane.name,

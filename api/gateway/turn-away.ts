@@ -38,7 +38,7 @@ export async function outOfMoney(
 ) {
   const { amount, outages } = shortfall
   const until = outages && new Date(Math.min(...outages.map(({ trouble }) => trouble.until)))
-  if (caller.accountId) await noteRefusal(api.store.db, caller.accountId, amount, until)
+  if (caller.lease && caller.accountId) await noteRefusal(api.store.db, caller.accountId, amount, until)
   await stopChild(api, caller, 'cost_ceiling', signal)
   // No figures: OpenCode retries any error whose text holds a number such as 429 or 500.
   const ceiling =

@@ -1,13 +1,14 @@
 import type { Packet } from '../../db/leases/read-packet.ts'
 import { routesFor } from '../../shared/config/routes.ts'
 import { type Config, profile as profileSchema } from '../../shared/config/schema.ts'
+import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
 import { repositoryKey } from '../../shared/git/mirror.ts'
 import { gatewayKey } from '../gateway/caller.ts'
 import { buildBrief, describeFeedback } from './brief.ts'
 
 export function toAssignment(packet: Packet, config: Config): Assignment {
-  const { lease, dispatch, task, checkpoint, feedback } = packet
+  const { lease, dispatch, baseCommit, task, checkpoint, feedback } = packet
   const configured = config.profiles.find(({ name }) => name === task.profile)
   const profile = configured ?? profileSchema.parse({ name: task.profile })
   const modelName = profile.model ?? config.model
@@ -27,12 +28,12 @@ export function toAssignment(packet: Packet, config: Config): Assignment {
     gatewayKey: gatewayKey(lease),
     sandbox: dispatch.sandbox,
     repositoryKey: repositoryKey(dispatch.repository),
-    baseCommit: dispatch.baseCommit,
-    dependencies: packet.dependencies.map(({ taskId, work }) => ({
-      taskId,
-      commit: work.head,
-      bundle: work.bundle,
-    })),
+    baseCommit,
+    dependencies: [
+      ...packet.dependencies.map(({ taskId, work }) => ({ taskId, commit: work.head, bundle: work.bundle })),
+      ...(task.needsBase ? [{ taskId: dispatch.baseRef, commit: baseCommit, bundle: null }] : []),
+    ],
+    isWriting: isWriting(task),
     checkpoint: checkpoint ? { digest: checkpoint.digest, manifest: checkpoint.manifest } : null,
     brief: buildBrief(packet),
     feedback:

@@ -1,4 +1,5 @@
 import type { Packet } from '../../db/leases/read-packet.ts'
+import { FOLLOW_UP } from '../../shared/blockers.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
 import { clip, oneLine } from '../../shared/text.ts'
@@ -16,8 +17,10 @@ const list = (title: string, items: readonly string[]) =>
     '\n',
   )
 
-export const describeFeedback = ({ message }: Failure): string =>
-  `The last attempt at this task was not accepted. Its files are still in place; fix the cause and finish.\n\n${message}`
+export const describeFeedback = ({ code, message }: Failure): string =>
+  code === FOLLOW_UP
+    ? message
+    : `The last attempt at this task was not accepted. Its files are still in place; fix the cause and finish.\n\n${message}`
 
 /** All that a harness is told. The task's own prompt comes first, byte for byte. */
 export function buildBrief({ task, snapshot, dependencies, feedback }: Packet): string {
@@ -36,7 +39,7 @@ export function buildBrief({ task, snapshot, dependencies, feedback }: Packet): 
     list('Change only these paths', task.writeScopes),
     list('These commands must pass afterwards', task.validate),
     section('Read-only', [!isWriting(task) && 'Change no file. Your last message is your report.']),
-    section('Feedback', [feedback && describeFeedback(feedback)]),
+    section('Feedback', [feedback && feedback.code !== FOLLOW_UP && describeFeedback(feedback)]),
   ]
     .filter(Boolean)
     .join('\n\n')

@@ -4,7 +4,6 @@ import type { Context } from 'hono'
 import { z } from 'zod'
 import { getBlob, putBlob } from '../../db/blobs/blobs.ts'
 import { restoreBase } from '../../db/blobs/restore-work.ts'
-import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
 import { joinHost, noteHeartbeat, retireHost } from '../../db/hosts/membership.ts'
 import { applyReports } from '../../db/leases/apply-reports.ts'
 import { getLease, isCurrent, staleGeneration } from '../../db/leases/leases.ts'
@@ -38,7 +37,7 @@ export function hostRoutes(app: App, api: ApiContext): void {
     return lease
   }
   const sourceOf = async (c: Context, id: string) =>
-    restoreBase(mirrors, await getDispatchRow(db, (await currentLease(c, id)).dispatchId))
+    restoreBase(db, mirrors, (await currentLease(c, id)).childId)
 
   route(
     app,

@@ -1,12 +1,14 @@
 import { join } from 'node:path'
-import type { Config } from '../../shared/config/schema.ts'
 import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import { type DispatchReceipt, dispatchReceipt, preview } from '../../shared/contracts/receipts.ts'
-import { codeOf, messageOf } from '../../shared/errors.ts'
-import { Mirror, repositoryKey } from '../../shared/git/mirror.ts'
+import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
+import { READS_ONLY } from '../../shared/forges/allowance.ts'
+import type { Issue } from '../../shared/forges/forge.ts'
+import { Mirrors } from '../../shared/git/mirror.ts'
 import { isGitUrl, resolveBase } from '../../shared/git/resolve-base.ts'
 import { checkLanes, type Plan, planDispatch, previewOf } from '../../shared/plan.ts'
 import { clip, hideUrlCredentials, oneLine } from '../../shared/text.ts'
+import { type BacklogFlags, toBacklogRequest } from '../backlog-request.ts'
 import type { Client } from '../client.ts'
 import { describePreview, nameOf } from '../progress/describe.ts'
 import { EXIT } from '../progress/follow.ts'
@@ -15,34 +17,61 @@ import { currentRepository, type Overrides, readTaskFile } from '../task-file.ts
 import { notify, print, printJson, type Say, table } from '../terminal.ts'
 import { type FollowFlags, seeThrough } from './see-through.ts'
 
-export async function run(
-  file: string,
-  flags: FollowFlags & Overrides & { dryRun?: boolean },
-): Promise<number> {
+type RunFlags = FollowFlags & Overrides & BacklogFlags & { dryRun?: boolean; backlog?: boolean }
+
+export async function run(file: string | undefined, flags: RunFlags): Promise<number> {
   const settings = loadSettings(flags)
-  const request = readTaskFile(file, flags)
+  const { config, dataDir } = settings
+  const request = await readRequest(file, flags)
+  const { repository, baseRef, backlog } = request
+  const mirrorsIn = join(dataDir, 'mirrors')
+
+  /** The issues that a backlog could take now. */
+  async function listIssues(): Promise<Issue[]> {
+    if (!backlog) return []
+    const [{ Forges }, { previewBacklog }] = await Promise.all([
+      import('../../shared/forges/forges.ts'),
+      import('../../shared/forges/preview-backlog.ts'),
+    ])
+    const forges = new Forges(config, settings.env, READS_ONLY)
+    return previewBacklog(forges, new Mirrors(mirrorsIn, forges.gitEnv).of(repository), repository, backlog)
+  }
   async function check(plan: Plan): Promise<void> {
-    const { repository, baseRef } = request
-    const mirror = new Mirror(join(settings.dataDir, 'mirrors', `${repositoryKey(repository)}.git`))
-    if (!isGitUrl(repository)) await resolveBase(repository, baseRef, mirror)
-    checkLanes(plan.tasks, settings.config)
+    if (!isGitUrl(repository)) await resolveBase(repository, baseRef, new Mirrors(mirrorsIn).of(repository))
+    checkLanes(plan, config)
   }
 
   if (flags.dryRun) {
-    const plan = planDispatch(request, settings.config)
-    if (flags.json) printJson({ repository: hideUrlCredentials(request.repository), ...plan })
-    else print(describePlan(plan, request, settings.config))
+    const plan = planDispatch(request, config)
+    const issues = (await listIssues()).slice(0, backlog?.limit)
+    const listed = backlog && { issues: issues.map(({ number, title, url }) => ({ number, title, url })) }
+    const heading = describePreview(previewOf(plan, config, issues), hideUrlCredentials(repository))
+    if (flags.json) printJson({ repository: hideUrlCredentials(repository), ...plan, ...listed })
+    else print(`${heading}\n\n${backlog ? describeIssues(issues) : describeOrder(plan)}`)
     await check(plan).catch((error) => {
       // A file can be checked anywhere, and without a key. A repository that it names must be there.
-      if (codeOf(error) !== 'no_lane' && request.repository !== currentRepository()) throw error
+      if (codeOf(error) !== 'no_lane' && repository !== currentRepository()) throw error
       notify(`A real run would be refused: ${messageOf(error)}`)
     })
     return EXIT.completed
   }
   return seeThrough(settings, flags, {
-    check: () => check(planDispatch(request, settings.config)),
+    check: () => check(planDispatch(request, config)).then(listIssues),
     begin: (client) => announceAndDispatch(client, request, flags.json || flags.detach ? notify : print),
   })
+}
+
+async function readRequest(file: string | undefined, flags: RunFlags): Promise<DispatchRequest> {
+  if (flags.backlog && file === undefined) return toBacklogRequest(flags)
+  if (flags.backlog || file === undefined)
+    throw new OxfleetError('bad_usage', 'Give either a task file or --backlog.')
+  const { label, allIssues, limit, base, validate, profile } = flags
+  const [stray] =
+    Object.entries({ label, 'all-issues': allIssues, limit, base, validate, profile }).find(
+      ([, value]) => value !== undefined,
+    ) ?? []
+  if (stray) throw new OxfleetError('bad_usage', `--${stray} goes with --backlog, not with a task file.`)
+  return readTaskFile(file, flags)
 }
 
 /** The server's config decides the defaults, so the server is asked what it would do. */
@@ -52,18 +81,19 @@ export async function announceAndDispatch(
   say: Say,
   key?: string,
 ): Promise<DispatchReceipt> {
-  say(
-    describePreview(
-      await client.send('POST', '/chat/dispatches/preview', request, preview),
-      hideUrlCredentials(request.repository),
-    ),
+  await client.send('POST', '/chat/dispatches/preview', request, preview).then(
+    (preview) => say(describePreview(preview, hideUrlCredentials(request.repository))),
+    (error) => (codeOf(error) === 'forge_throttled' ? notify(messageOf(error)) : Promise.reject(error)),
   )
   const dispatch = await client.send('POST', '/chat/dispatches', request, dispatchReceipt, key)
   say(`Dispatch ${dispatch.id}, from ${dispatch.baseRef} at ${dispatch.baseCommit.slice(0, 10)}\n`)
   return dispatch
 }
 
-function describePlan(plan: Plan, request: DispatchRequest, config: Config): string {
+const describeIssues = (issues: readonly Issue[]): string =>
+  table([['ISSUE', 'TITLE'], ...issues.map(({ number, title }) => [`#${number}`, clip(oneLine(title), 100)])])
+
+function describeOrder(plan: Plan): string {
   const waveOf = new Map(plan.waves.flatMap((ids, index) => ids.map((id) => [id, index + 1])))
   const rows = plan.tasks
     .map((task) => ({ task, wave: waveOf.get(task.id) ?? 0 }))
@@ -75,6 +105,5 @@ function describePlan(plan: Plan, request: DispatchRequest, config: Config): str
       clip(oneLine(task.title), 60),
       task.dependsOn.map(nameOf).join(', '),
     ])
-  const heading = describePreview(previewOf(plan, config), hideUrlCredentials(request.repository))
-  return `${heading}\n\n${table([['WAVE', 'TASK', 'PROFILE', 'TITLE', 'AFTER'], ...rows])}`
+  return table([['WAVE', 'TASK', 'PROFILE', 'TITLE', 'AFTER'], ...rows])
 }

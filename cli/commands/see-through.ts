@@ -34,8 +34,14 @@ export async function seeThrough(settings: Settings, flags: FollowFlags, job: Jo
   return withTeardown(async (defer) => {
     const { client } = await startFleet(defer, settings, { flags: { port: 0, ...flags }, signal })
     signal.throwIfAborted()
-    const code = await followOnOwnFleet(client, (await job.begin(client)).id, flags.json, signal)
+    const { id } = await job.begin(client)
+    const code = await followOnOwnFleet(client, id, flags.json, signal)
     await waitForOthers(client, signal)
+    if ((await client.children(id)).some(({ publication }) => publication?.pullRequest?.state === 'open')) {
+      notify(
+        'Pull requests are restacked and followed up only while a server runs; start one with "oxfleet up".',
+      )
+    }
     return code
   })
 }
@@ -79,7 +85,11 @@ async function waitForOthers(client: Client, signal: AbortSignal): Promise<void>
     const { items } = await client.get('/chat/dispatches', pageOf(dispatchReceipt))
     const open = items.filter(({ state }) => state === 'running' || state === 'queued')
     // A dispatch is `queued` for a moment between two children, but for good when it lacks a lane or a profile.
-    idleLooks = open.some(({ state }) => state === 'running') ? 0 : idleLooks + 1
+    idleLooks = open.some(
+      ({ state, backlog }) => state === 'running' || (backlog?.isOpen && !backlog.blockedBy),
+    )
+      ? 0
+      : idleLooks + 1
     if (open.length === 0 || idleLooks > 5) return
     if (!hasSaid) {
       notify('This server stays up while other dispatches run on it. Ctrl-C leaves them for the next start.')

@@ -4,7 +4,7 @@ import { formatUsd } from '../../shared/money.ts'
 import { describeCounts, describeUsage } from '../../shared/summarize.ts'
 import { clip, oneLine } from '../../shared/text.ts'
 import { withServer } from '../fleet/connect.ts'
-import { describeDispatch } from '../progress/describe.ts'
+import { describeDispatch, describePullRequest } from '../progress/describe.ts'
 import type { CommonFlags } from '../settings.ts'
 import { indent, notify, print, printJson, table } from '../terminal.ts'
 import { findReceipt } from './find-receipt.ts'
@@ -49,6 +49,9 @@ function describeChild(child: ChildReceipt): string {
     Dispatch: child.dispatchId,
     State: `${child.state} (attempt ${child.attempt}, generation ${child.generation})`,
     Waiting: child.blockedBy?.message,
+    Issue: child.issue?.url,
+    'Pull request': publication?.pullRequest && describePullRequest(publication.pullRequest),
+    'Follow-ups': publication?.pullRequest?.followUps.join(', '),
     Branch: result?.branch && `${result.branch} (${publication?.state})`,
     Commit: result?.commit,
     Checkpoint: checkpoint?.at,

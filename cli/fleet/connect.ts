@@ -28,18 +28,27 @@ export interface Connection {
   signal: AbortSignal
 }
 
+/** What a command needs when no server runs. */
+interface Needs {
+  /** It makes sense though nothing has been stored yet. */
+  mayBeFirst?: boolean
+  /** It gives the forge role an order. */
+  runsErrands?: boolean
+}
+
 export async function withServer<T>(
   flags: CommonFlags,
   use: (connection: Connection) => Promise<T>,
+  { mayBeFirst, runsErrands }: Needs = {},
 ): Promise<T> {
   const settings = loadSettings(flags)
   const signal = onInterrupt()
   const client = await findServer(settings)
   if (client) return use({ client, isLive: true, signal })
-  requireStoredData(settings)
+  if (!mayBeFirst) requireStoredData(settings)
   const { startViewer } = await import('./start-fleet.ts')
   return withTeardown(async (defer) =>
-    use({ client: await startViewer(defer, settings), isLive: false, signal }),
+    use({ client: await startViewer(defer, settings, runsErrands), isLive: false, signal }),
   )
 }
 

@@ -1,5 +1,9 @@
+import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { storedAllowance } from '../../db/forges/allowance.ts'
 import { openStore } from '../../db/store.ts'
+import { Forges } from '../../shared/forges/forges.ts'
+import { listForges } from '../../shared/forges/locate.ts'
 import { Mirrors } from '../../shared/git/mirror.ts'
 import type { Log } from '../../shared/log.ts'
 import type { WorkerContext } from '../../workers/worker-context.ts'
@@ -8,11 +12,32 @@ import type { Defer } from './teardown.ts'
 
 export async function openControlPlane(
   defer: Defer,
-  { config, dataDir }: Settings,
+  settings: Settings,
   urls: { databaseUrl: string; redisUrl: string },
   log: Log,
 ): Promise<WorkerContext> {
+  const { config, dataDir, env } = settings
   const store = await openStore(urls, log)
   defer(() => store.close())
-  return { store, config, log, mirrors: new Mirrors(join(dataDir, 'mirrors')) }
+  const forges = new Forges(config, env, storedAllowance(store.db))
+  const mirrors = new Mirrors(join(dataDir, 'mirrors'), forges.gitEnv)
+  const gatewayUrl = env.OXFLEET_URL || config.publicUrl
+  return { store, config, log, forges, mirrors, gatewayUrl, secrets: listSecrets(settings) }
+}
+
+/** A shorter value is too likely to be an ordinary word. */
+const SHORTEST_SECRET = 8
+
+function listSecrets({ config, dataDir, env }: Settings): string[] {
+  const named = [
+    ...config.lanes.map(({ apiKeyEnv }) => apiKeyEnv),
+    ...listForges(config).map(({ tokenEnv }) => tokenEnv),
+  ]
+  const variables = [env, ...config.repositories.map(({ env }) => env)].flatMap((env) => Object.entries(env))
+  const values = variables
+    .filter(
+      ([name]) => named.includes(name) || /TOKEN|SECRET|PASSWORD|KEY|^(DATABASE|REDIS)_URL$/i.test(name),
+    )
+    .map(([, value = '']) => value.trim())
+  return [...values, dataDir, homedir()].filter(({ length }) => length >= SHORTEST_SECRET)
 }

@@ -12,7 +12,7 @@ import { notify } from '../terminal.ts'
 import { openControlPlane } from './open-control-plane.ts'
 import { prepareHost } from './prepare-host.ts'
 import { readLaneKeys, runApi, warnOfInertSettings } from './run-api.ts'
-import { runWorkers } from './run-workers.ts'
+import { runErrands, runWorkers } from './run-workers.ts'
 import type { Defer } from './teardown.ts'
 
 export interface FleetOptions {
@@ -52,7 +52,7 @@ export async function startFleet(
   const settings = { ...given, config: adapt?.(given.config, sandboxProblem) ?? given.config }
   const context = await openControlPlane(defer, settings, urls, log)
   const { url, token } = await runApi(defer, context, { settings, flags, laneKeys })
-  runWorkers(defer, context)
+  runWorkers(defer, { ...context, gatewayUrl: url })
   for (const host of hosts) {
     const running = await startHost({ ...host, urls: [url], token, name: hostname(), log, signal })
     defer(() => running.stop())
@@ -62,11 +62,12 @@ export async function startFleet(
 }
 
 /** Only the API, on a private port, for a command that looks at what is stored while no server runs. */
-export async function startViewer(defer: Defer, settings: Settings): Promise<Client> {
+export async function startViewer(defer: Defer, settings: Settings, runsErrands = false): Promise<Client> {
   await takeDataFolder(defer, settings)
   const { urls, log } = await runServices(defer, settings)
   const context = await openControlPlane(defer, settings, urls, log)
   const { url, token } = await runApi(defer, context, { settings, flags: { port: 0 }, laneKeys: new Map() })
+  if (runsErrands) runErrands(defer, context)
   return new Client(url, token)
 }
 

@@ -1,7 +1,13 @@
 import type { ChildFacts } from '../../shared/contracts/events.ts'
-import type { ChildReceipt, DispatchReceipt, Preview } from '../../shared/contracts/receipts.ts'
+import type {
+  ChildReceipt,
+  DispatchReceipt,
+  Preview,
+  PullRequestLink,
+} from '../../shared/contracts/receipts.ts'
+import { isFinal } from '../../shared/lifecycle.ts'
 import { formatUsd } from '../../shared/money.ts'
-import { summarize } from '../../shared/summarize.ts'
+import { describeBacklog, nameBacklog, summarize } from '../../shared/summarize.ts'
 import { clip, count, oneLine } from '../../shared/text.ts'
 import { indent, table } from '../terminal.ts'
 
@@ -10,25 +16,33 @@ const COMMANDS_SHOWN = 5
 export const nameOf = (taskId: string): string => clip(oneLine(taskId), 32)
 
 export function describePreview(preview: Preview, repository: string): string {
-  const { tasks, concurrency, costCeilingUsd, validate, unvalidated, sandbox } = preview
+  const { tasks, concurrency, costCeilingUsd, validate, unvalidated, sandbox, labels } = preview
   const more = validate.length - COMMANDS_SHOWN
   const checks = [
     ...validate.slice(0, COMMANDS_SHOWN).map((command) => clip(oneLine(command), 200)),
     ...(more > 0 ? [`and ${more} more`] : []),
-    ...(unvalidated > 0 ? [`none for ${count(unvalidated, 'task')}, so any change passes`] : []),
+    ...(labels && validate.length === 0 ? ['none, so any change passes'] : []),
+    ...(!labels && unvalidated > 0 ? [`none for ${count(unvalidated, 'task')}, so any change passes`] : []),
   ]
+  const what = labels ? `Backlog of ${nameBacklog(labels)} (${tasks} unclaimed now)` : count(tasks, 'task')
   return [
-    `${count(tasks, 'task')} on ${repository}, concurrency ${concurrency}, cost ceiling ${formatUsd(costCeilingUsd)}`,
+    `${what} on ${repository}, concurrency ${concurrency}, cost ceiling ${formatUsd(costCeilingUsd)}`,
     `Validation: ${checks.join(`\n${' '.repeat(12)}`)}`,
     ...(sandbox === 'none' ? ['Sandbox: none. Harnesses can reach whatever their user can.'] : []),
   ].join('\n')
 }
 
+export const describePullRequest = ({ url, state, base, notice }: PullRequestLink): string =>
+  oneLine(`${url} (${state === 'open' ? `into ${base}` : state}) ${notice ?? ''}`)
+
 /** The one thing worth knowing about a child beside its state. */
 export function detailOf({ blockedBy, error, publication, result }: ChildFacts): string {
   if (error) return `${error.code}: ${oneLine(error.message)}`
-  if (publication?.error) return `not published: ${oneLine(publication.error.message)}`
+  if (publication?.error) {
+    return `not published${publication.state === 'pending' ? ' yet' : ''}: ${oneLine(publication.error.message)}`
+  }
   if (publication?.state === 'pending') return 'publishing'
+  if (publication?.pullRequest) return describePullRequest(publication.pullRequest)
   return oneLine(blockedBy?.message ?? result?.branch ?? '')
 }
 
@@ -37,9 +51,10 @@ export function describeDispatch(dispatch: DispatchReceipt, children: readonly C
     child.id,
     nameOf(child.taskId),
     child.state,
-    clip(detailOf(child), 120),
+    clip(detailOf(child), 200),
   ])
-  return `${table([['CHILD', 'TASK', 'STATE', ''], ...rows])}\n\n${summarize(dispatch)}`
+  const lines = [summarize(dispatch), ...describeBacklog(dispatch)].join('\n')
+  return rows.length > 0 ? `${table([['CHILD', 'TASK', 'STATE', ''], ...rows])}\n\n${lines}` : lines
 }
 
 /** How a run ended: the cause of each failure in full, and where the work is. */
@@ -50,14 +65,20 @@ export function describeEnd(dispatch: DispatchReceipt, children: readonly ChildR
       ? [`${nameOf(taskId)} (${id}): ${cause.code}\n${indent(cause.message)}\n`]
       : []
   })
-  const published = children.filter(({ publication }) => publication?.state === 'published').length
+  const published = children.filter(({ publication }) => publication?.state === 'published')
+  const where = published[0]?.publication?.pullRequest
+    ? count(published.length, 'pull request')
+    : `${count(published.length, 'branch', 'branches')} under oxfleet/${dispatch.id.slice(0, 8)}/`
   const blocker = children.find(({ state }) => state === 'quota-blocked')?.blockedBy
-  const canResume = dispatch.state === 'failed' || dispatch.state === 'cancelled'
+  const canResume =
+    isFinal(dispatch.state) &&
+    children.some(({ state, publication }) => state !== 'completed' || publication?.state === 'failed')
   return [
     ...causes,
     summarize(dispatch),
-    published > 0 &&
-      `${count(published, 'branch', 'branches')} under oxfleet/${dispatch.id.slice(0, 8)}/ in ${dispatch.repository}`,
+    published.length > 0 && `${where} in ${dispatch.repository}`,
+    ...describeBacklog(dispatch),
+    Boolean(dispatch.backlog?.drafted?.proposals) && 'To see them: oxfleet proposals',
     blocker?.message,
     blocker?.resource === 'dispatch_cost' && `To go on: oxfleet resume ${dispatch.id} --cost-ceiling USD`,
     canResume && `To go on with what is unfinished: oxfleet resume ${dispatch.id}`,

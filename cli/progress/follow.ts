@@ -40,6 +40,7 @@ export async function follow(
   async function look(): Promise<void> {
     const dispatch = await client.dispatch(id)
     footer = describeSpend(dispatch)
+    view.backlog(dispatch.backlog?.blockedBy?.message)
     // Their usage is not shown here, and need not be summed.
     view.lanes((await client.get(`/fleet/lanes?since=${new Date().toISOString()}`, pageOf(laneView))).items)
     const endsByItself = [...rows.values()].some(({ blockedBy }) => blockedBy?.retryAt)

@@ -16,6 +16,8 @@ export interface Row extends ChildFacts {
 export interface View {
   changed(row: Row, change: Partial<ChildFacts>): void
   lanes(lanes: readonly LaneView[]): void
+  /** Why the backlog takes no issue just now. */
+  backlog(message: string | undefined): void
   draw(rows: readonly Row[], footer: string): void
   close(): void
 }
@@ -23,7 +25,13 @@ export interface View {
 /** One line for each change that a reader of a log would care about. */
 export function lineView(out: NodeJS.WriteStream): View {
   const lanesOut = new Set<string>()
+  let backlogSaid: string | undefined
   return {
+    backlog(message) {
+      if (message && message !== backlogSaid)
+        out.write(`${'backlog'.padEnd(13)} ${plain(oneLine(message))}\n`)
+      backlogSaid = message
+    },
     lanes(lanes) {
       for (const { name, state, problems } of lanes) {
         const isOut = state === 'out' || state === 'probing'
@@ -69,7 +77,11 @@ export function liveView(out: NodeJS.WriteStream): View {
   const paint = (state: State, text: string) =>
     out.hasColors() ? styleText(LOOKS[state][1], text, { validateStream: false }) : text
   let laneLine = ''
+  let backlogLine = ''
   return {
+    backlog(message = '') {
+      backlogLine = plain(oneLine(message))
+    },
     lanes(lanes) {
       const each = lanes.map(({ name, state, lastMinute, waiting }) =>
         [`${name} ${state}`, `${lastMinute.requests}/min`, waiting > 0 && `${waiting} waiting`]
@@ -98,7 +110,14 @@ export function liveView(out: NodeJS.WriteStream): View {
         return n > 0 ? [paint(state, `${n} ${state}`)] : []
       })
       const hidden = rows.length > room ? `and ${rows.length - room} more` : ''
-      update([...lines, hidden, laneLine, [...counts, footer].filter(Boolean).join(' · ')].join('\n'))
+      update(
+        [
+          ...lines,
+          [hidden, backlogLine].filter(Boolean).join(' · '),
+          laneLine,
+          [...counts, footer].filter(Boolean).join(' · '),
+        ].join('\n'),
+      )
     },
     close: () => update.done(),
   }

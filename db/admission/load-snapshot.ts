@@ -4,7 +4,16 @@ import type { Board } from '../../shared/lanes/board.ts'
 import { WAITING_STATES } from '../../shared/lifecycle.ts'
 import { listReadyHosts } from '../hosts/read-hosts.ts'
 import { findDay } from '../ledger/holds.ts'
-import { budgetAccounts, children, computers, dependencies, dispatches, leases } from '../schema/index.ts'
+import { countUnreviewed } from '../pull-requests/pull-requests.ts'
+import {
+  budgetAccounts,
+  children,
+  claims,
+  computers,
+  dependencies,
+  dispatches,
+  leases,
+} from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
 const isWaiting = inArray(children.state, [...WAITING_STATES])
@@ -36,6 +45,8 @@ export async function loadAdmissionSnapshot(
       conversationId: dispatches.conversationId,
       concurrency: dispatches.concurrency,
       sandbox: dispatches.sandbox,
+      repository: dispatches.repository,
+      forgeRepository: dispatches.forgeRepository,
       createdAt: dispatches.createdAt,
       account: budgetAccounts,
     })
@@ -51,7 +62,7 @@ export async function loadAdmissionSnapshot(
     isWaiting,
   )
   const needed = alias(children, 'needed')
-  const [waiting, unmet, live, liveComputers, hosts, today] = await Promise.all([
+  const [waiting, unmet, live, liveComputers, hosts, today, unreviewed] = await Promise.all([
     db
       .select({
         id: children.id,
@@ -63,10 +74,13 @@ export async function loadAdmissionSnapshot(
         blockedBy: children.blockedBy,
         attempt: children.attempt,
         attemptId: children.attemptId,
+        pullRequestId: children.pullRequestId,
+        claim: claims.state,
         generation: sql<number>`coalesce(${computers.generation}, 0)`,
       })
       .from(children)
       .leftJoin(computers, eq(computers.childId, children.id))
+      .leftJoin(claims, eq(claims.childId, children.id))
       .where(waitsHere)
       // A child that has begun goes first: it has a computer, and work that is worth finishing.
       .orderBy(sql`${children.priority} desc, ${children.attempt} > 0 desc`, children.position),
@@ -96,8 +110,21 @@ export async function loadAdmissionSnapshot(
       .groupBy(computers.conversationId),
     listReadyHosts(db, seenWithinMs),
     findDay(db, now.getTime()),
+    countUnreviewed(
+      db,
+      open.flatMap(({ forgeRepository }) => forgeRepository ?? []),
+    ),
   ])
-  return { dispatches: open, waiting, unmet, leases: live, computers: liveComputers, hosts, today }
+  return {
+    dispatches: open,
+    waiting,
+    unmet,
+    leases: live,
+    computers: liveComputers,
+    hosts,
+    today,
+    unreviewed,
+  }
 }
 
 export type AdmissionSnapshot = Awaited<ReturnType<typeof loadAdmissionSnapshot>> & { board: Board }

@@ -1,21 +1,31 @@
-import { eq } from 'drizzle-orm'
-import type { CheckpointManifest } from '../../shared/contracts/host-protocol.ts'
-import { type Mirror, type Mirrors, repositoryKey } from '../../shared/git/mirror.ts'
-import { type CheckpointRow, checkpoints, type DispatchRow } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import { eq, sql } from 'drizzle-orm'
+import type { Mirror, Mirrors } from '../../shared/git/mirror.ts'
+import { type CheckpointRow, checkpoints, children, dispatches } from '../schema/index.ts'
+import { type Db, only } from '../store.ts'
 import { getBlob } from './blobs.ts'
 
-type Source = Pick<DispatchRow, 'repository' | 'baseCommit'>
+/** Where a child's work begins. */
+async function getSource(db: Db, childId: string) {
+  const baseCommit = sql<string>`coalesce(${children.baseCommit}, ${dispatches.baseCommit})`
+  return only(
+    await db
+      .select({ repository: dispatches.repository, baseCommit })
+      .from(children)
+      .innerJoin(dispatches, eq(dispatches.id, children.dispatchId))
+      .where(eq(children.id, childId)),
+  )
+}
 
 export async function findCheckpoint(db: Db, childId: string): Promise<CheckpointRow | undefined> {
   const [row] = await db.select().from(checkpoints).where(eq(checkpoints.childId, childId))
   return row
 }
 
-/** This process's mirror of the dispatch's repository, with the base commit in it. */
-export async function restoreBase(mirrors: Mirrors, source: Source): Promise<Mirror> {
-  const mirror = mirrors.get(repositoryKey(source.repository))
-  await mirror.fetch(source.repository, source.baseCommit)
+/** This process's mirror of the child's repository, with its base commit in it. */
+export async function restoreBase(db: Db, mirrors: Mirrors, childId: string): Promise<Mirror> {
+  const { repository, baseCommit } = await getSource(db, childId)
+  const mirror = mirrors.of(repository)
+  await mirror.fetch(repository, baseCommit)
   return mirror
 }
 
@@ -23,10 +33,9 @@ export async function restoreBase(mirrors: Mirrors, source: Source): Promise<Mir
 export async function restoreWork(
   db: Db,
   mirrors: Mirrors,
-  source: Source,
-  manifest: CheckpointManifest,
+  { childId, manifest }: CheckpointRow,
 ): Promise<Mirror> {
-  const mirror = await restoreBase(mirrors, source)
+  const mirror = await restoreBase(db, mirrors, childId)
   await mirror.unbundle(manifest.bundle, () => getBlob(db, manifest.bundle))
   return mirror
 }

@@ -1,7 +1,9 @@
 import { and, eq, inArray, notInArray } from 'drizzle-orm'
 import type { CancelMode } from '../../shared/contracts/dispatch-request.ts'
+import type { Failure } from '../../shared/contracts/receipts.ts'
 import { FINAL_STATES, isFinal } from '../../shared/lifecycle.ts'
 import { type Change, change } from '../change.ts'
+import { updateBacklog } from '../forges/backlogs.ts'
 import { askToStop, getLease, releaseLease } from '../leases/leases.ts'
 import { type ChildRow, children, dispatches } from '../schema/index.ts'
 import type { Store } from '../store.ts'
@@ -21,6 +23,7 @@ export async function cancelDispatch(store: Store, id: string, mode: CancelMode)
       { conversationId, dispatchId: id },
       { type: 'dispatch.changed', data: { cancelMode: mode } },
     )
+    await updateBacklog(change, { id, conversationId }, { isOpen: false })
     const live = await tx
       .select()
       .from(children)
@@ -36,14 +39,21 @@ export async function cancelDispatch(store: Store, id: string, mode: CancelMode)
 
 export async function cancelChild(store: Store, id: string): Promise<void> {
   const { conversationId } = await getChildRow(store.db, id)
-  await change(store, [conversationId], async (change) => {
-    const child = await getChildRow(change.tx, id)
-    if (!isFinal(child.state)) await cancelChildren(change, [child])
-  })
+  await change(store, [conversationId], (change) => stopChild(change, id, null))
+}
+
+/** Cancels a child unless it is final. `cause` becomes its error. */
+export async function stopChild(change: Change, id: string, cause: Failure | null): Promise<void> {
+  const child = await getChildRow(change.tx, id)
+  if (!isFinal(child.state) && !child.cancelRequested) await cancelChildren(change, [child], cause)
 }
 
 /** A child that no host holds ends now. Any other ends once its host has saved its work and let go. */
-async function cancelChildren(change: Change, rows: readonly ChildRow[]): Promise<void> {
+async function cancelChildren(
+  change: Change,
+  rows: readonly ChildRow[],
+  cause: Failure | null = null,
+): Promise<void> {
   const idle: ChildRow[] = []
   const held: string[] = []
   for (const child of rows) {
@@ -53,6 +63,9 @@ async function cancelChildren(change: Change, rows: readonly ChildRow[]): Promis
     if (!lease || lease.state === 'reserved') idle.push(child)
     else held.push(child.id)
   }
-  await moveChildren(change, idle, { state: 'cancelled' })
-  await change.tx.update(children).set({ cancelRequested: true }).where(inArray(children.id, held))
+  await moveChildren(change, idle, { state: 'cancelled', ...(cause && { error: cause }) })
+  await change.tx
+    .update(children)
+    .set({ cancelRequested: true, ...(cause && { cancelCause: cause }) })
+    .where(inArray(children.id, held))
 }

@@ -6,6 +6,7 @@ import { isFinal } from '../../shared/lifecycle.ts'
 import { toNanos, toUsd } from '../../shared/money.ts'
 import { checkConcurrency } from '../../shared/plan.ts'
 import { type Change, change } from '../change.ts'
+import { callBacklog } from '../forges/backlogs.ts'
 import { budgetAccounts, type DispatchRow, dispatches } from '../schema/index.ts'
 import type { Store } from '../store.ts'
 import { getDispatchRow } from './read-dispatches.ts'
@@ -23,6 +24,7 @@ export async function changeBudgets(
       throw new OxfleetError('dispatch_final', `The dispatch is already ${dispatch.state}.`, { status: 409 })
     }
     await applyBudgets(change, dispatch, wanted, limits)
+    await callBacklog(change, id)
   })
 }
 

@@ -6,13 +6,15 @@ import { invalidFields } from '../../shared/errors.ts'
 import type { Base } from '../../shared/git/resolve-base.ts'
 import { toNanos } from '../../shared/money.ts'
 import { type Plan, titleOf } from '../../shared/plan.ts'
+import { nameBacklog } from '../../shared/summarize.ts'
 import { count, hideUrlCredentials } from '../../shared/text.ts'
 import { putBlob } from '../blobs/blobs.ts'
 import { type Change, change } from '../change.ts'
 import { addMessage } from '../chat/add-message.ts'
 import { createConversation } from '../chat/conversations.ts'
 import { readTranscript } from '../chat/read-messages.ts'
-import { budgetAccounts, conversations, dispatches, goals, messages } from '../schema/index.ts'
+import { openBacklog } from '../forges/backlogs.ts'
+import { budgetAccounts, conversations, dispatches, messages } from '../schema/index.ts'
 import type { Db, Store } from '../store.ts'
 import { addChildren } from './add-children.ts'
 import { claimKey, type Idempotency, type Made } from './claim-key.ts'
@@ -33,9 +35,10 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
     const earlier = await claimKey(change, order)
     if (earlier) return earlier
 
-    const words = `Dispatch ${count(plan.tasks.length, 'task')} on ${hideUrlCredentials(request.repository)}`
+    const what = plan.backlog ? nameBacklog(plan.backlog.labels) : count(plan.tasks.length, 'task')
+    const words = `Dispatch ${what} on ${hideUrlCredentials(request.repository)}`
     const [first, ...rest] = plan.tasks
-    const title = titleOf(first?.title ?? '') + (rest.length > 0 ? ` and ${rest.length} more` : '')
+    const title = titleOf(first?.title ?? words) + (rest.length > 0 ? ` and ${rest.length} more` : '')
     const conversationId = existing ?? (await createConversation(tx, title)).id
     const snapshot: Snapshot = {
       context: request.context ?? null,
@@ -54,6 +57,8 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
       accountId: id,
       goalId: request.goalId,
       repository: request.repository,
+      forgeRepository: plan.forgeRepository,
+      sealed: !plan.backlog,
       baseRef: base.ref,
       baseCommit: base.commit,
       sandbox: plan.sandbox,
@@ -66,6 +71,7 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
       { id, conversationId },
       plan.tasks.map((task, position) => ({ task, position })),
     )
+    if (plan.backlog) await openBacklog(change, id, plan.backlog)
     return { receipt: await getDispatch(tx, id), isNew: true }
   })
 }
@@ -73,9 +79,9 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
 export async function insertDispatch(
   change: Change,
   costCeilingUsd: number,
-  row: Omit<typeof dispatches.$inferInsert, 'state' | 'sealed'>,
+  row: Omit<typeof dispatches.$inferInsert, 'state'>,
 ): Promise<void> {
-  await change.tx.insert(dispatches).values({ ...row, state: 'queued', sealed: true, createdAt: change.now })
+  await change.tx.insert(dispatches).values({ ...row, state: 'queued', createdAt: change.now })
   change.record(
     { conversationId: row.conversationId, dispatchId: row.id },
     {
@@ -88,10 +94,7 @@ export async function insertDispatch(
 /** Checks what the request refers to, and gives the conversation that it names, if any. */
 async function findConversation(db: Db, request: DispatchRequest): Promise<string | undefined> {
   const refuse = (field: string, message: string) => invalidFields('invalid_request', [{ field, message }])
-  const { conversationId, messageId, goalId } = request
-  if (goalId && (await db.$count(goals, eq(goals.id, goalId))) === 0) {
-    throw refuse('goalId', 'there is no such goal')
-  }
+  const { conversationId, messageId } = request
   if (conversationId && (await db.$count(conversations, eq(conversations.id, conversationId))) === 0) {
     throw refuse('conversationId', 'there is no such conversation')
   }

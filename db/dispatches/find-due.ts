@@ -1,29 +1,30 @@
 import { and, eq, isNotNull, isNull, lte, notInArray, or } from 'drizzle-orm'
 import { FINAL_STATES } from '../../shared/lifecycle.ts'
-import { children, dispatches, publications } from '../schema/index.ts'
+import { children, chores, dispatches } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
 const BATCH = 1000
 
 /** Everything that should have had a job look at it by `time`. */
 export async function findDue(db: Db, time: Date) {
-  const [dueChildren, duePublications, openDispatches] = await Promise.all([
+  const [dueChildren, dueChores, openDispatches] = await Promise.all([
     db
       .select({ id: children.id, dispatchId: children.dispatchId, state: children.state })
       .from(children)
       .where(lte(children.wakeAt, time))
       .limit(BATCH),
     db
-      .select({ id: publications.childId })
-      .from(publications)
-      .where(lte(publications.wakeAt, time))
+      .select({ queue: chores.queue, id: chores.id })
+      .from(chores)
+      .where(lte(chores.wakeAt, time))
+      .orderBy(chores.wakeAt)
       .limit(BATCH),
     db
       .select({ id: dispatches.id, state: dispatches.state })
       .from(dispatches)
       .where(and(isNull(dispatches.summarizedAt), lte(dispatches.createdAt, time))),
   ])
-  return { dueChildren, duePublications, openDispatches }
+  return { dueChildren, dueChores, openDispatches }
 }
 
 /** The children of a dispatch whose jobs have not run to their end. */

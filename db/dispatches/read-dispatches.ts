@@ -5,9 +5,10 @@ import { notFound } from '../../shared/errors.ts'
 import type { State } from '../../shared/lifecycle.ts'
 import { toUsd } from '../../shared/money.ts'
 import { hideUrlCredentials } from '../../shared/text.ts'
+import { listStuckClaims } from '../forges/claims.ts'
 import { readUsage } from '../ledger/read-usage.ts'
 import { toPage } from '../page.ts'
-import { budgetAccounts, children, type DispatchRow, dispatches } from '../schema/index.ts'
+import { backlogs, budgetAccounts, children, type DispatchRow, dispatches } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
 export async function getDispatchRow(db: Db, id: string): Promise<DispatchRow> {
@@ -43,15 +44,17 @@ async function readDispatches(
   page: PageRequest,
 ): Promise<Page<DispatchReceipt>> {
   const rows = await db
-    .select({ row: dispatches, account: budgetAccounts, resumedBy: successor.id })
+    .select({ row: dispatches, account: budgetAccounts, resumedBy: successor.id, backlog: backlogs })
     .from(dispatches)
     .innerJoin(budgetAccounts, eq(budgetAccounts.id, dispatches.accountId))
     .leftJoin(successor, eq(successor.resumes, dispatches.id))
+    .leftJoin(backlogs, eq(backlogs.dispatchId, dispatches.id))
     .where(where)
     .orderBy(desc(dispatches.serial))
     .limit(page.limit + 1)
   const ids = rows.map(({ row }) => row.id)
-  const [usageOf, tallies] = await Promise.all([
+  const [stuck, usageOf, tallies] = await Promise.all([
+    listStuckClaims(db, ids),
     readUsage(db, 'dispatchId', ids),
     db
       .select({ id: children.dispatchId, state: children.state, n: count() })
@@ -64,7 +67,7 @@ async function readDispatches(
     rows,
     page,
     ({ row }) => row.serial,
-    ({ row, account, resumedBy }) => ({
+    ({ row, account, resumedBy, backlog }) => ({
       id: row.id,
       state: row.state,
       conversationId: row.conversationId,
@@ -76,6 +79,12 @@ async function readDispatches(
       sandbox: row.sandbox,
       resumes: row.resumes,
       resumedBy,
+      followsUp: row.followsUp,
+      goalId: row.goalId,
+      backlog: backlog && { labels: backlog.labels, limit: backlog.limit, ...backlog.status },
+      stuckClaims: stuck.flatMap(({ dispatchId, issue, error }) =>
+        dispatchId === row.id && error ? [{ issue, error }] : [],
+      ),
       cancelMode: row.cancelMode,
       counts: everyState((state) => tallyOf.get(`${row.id} ${state}`) ?? 0),
       concurrency: row.concurrency,

@@ -23,6 +23,7 @@ export async function readOverview(db: Db, id: string): Promise<Overview> {
           id: children.id,
           taskId: children.taskId,
           title: children.title,
+          issue: children.issue,
           state: children.state,
           blockedBy: children.blockedBy,
           error: children.error,

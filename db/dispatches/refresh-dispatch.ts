@@ -1,8 +1,9 @@
-import { and, eq, exists, isNull, type SQL, sql } from 'drizzle-orm'
+import { and, eq, exists, inArray, isNull, type SQL, sql } from 'drizzle-orm'
 import type { PgTable } from 'drizzle-orm/pg-core'
 import { dispatchState, isFinal, STATES, type State } from '../../shared/lifecycle.ts'
 import type { Change } from '../change.ts'
-import { children, dispatches, leases, publications } from '../schema/index.ts'
+import { OPEN_CLAIM_STATES } from '../forges/claims.ts'
+import { backlogs, children, claims, dispatches, leases, publications } from '../schema/index.ts'
 import { only } from '../store.ts'
 
 const ALL_STATES = sql.raw(`array['${STATES.join("','")}']`)
@@ -34,11 +35,23 @@ export async function refreshDispatch(change: Change, id: string): Promise<void>
         hasLiveLease: any(leases, eq(leases.dispatchId, id), isNull(leases.releasedAt)),
         hasPendingPublication: publication('pending'),
         hasFailedPublication: publication('failed'),
+        hasOpenClaim: any(
+          claims,
+          eq(claims.dispatchId, id),
+          inArray(claims.state, OPEN_CLAIM_STATES),
+          isNull(claims.stuck),
+        ),
+        backlog: backlogs.status,
       })
       .from(dispatches)
+      .leftJoin(backlogs, eq(backlogs.dispatchId, dispatches.id))
       .where(eq(dispatches.id, id)),
   )
-  const state = dispatchState({ ...row, cancelRequested: row.cancelMode !== null })
+  const state = dispatchState({
+    ...row,
+    cancelRequested: row.cancelMode !== null,
+    hasFailedBacklog: Boolean(row.backlog?.error),
+  })
   if (state === row.state || isFinal(row.state)) return
   await tx
     .update(dispatches)

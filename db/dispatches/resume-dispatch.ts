@@ -7,6 +7,7 @@ import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { toUsd } from '../../shared/money.ts'
 import { change } from '../change.ts'
+import { wantClaim } from '../forges/claims.ts'
 import { setHead } from '../leases/advance-checkpoint.ts'
 import {
   budgetAccounts,
@@ -60,9 +61,17 @@ export async function resumeDispatch(
     const added = unfinished.map(({ child, task, head }) => ({
       task,
       position: child.position,
+      issue: child.issue,
+      baseCommit: child.baseCommit,
+      pullRequestId: child.pullRequestId,
       // A complaint needs work to be about, and is not made again once an attempt has taken it up.
       feedback:
-        head && (child.error ?? (head.manifest.attemptId === child.attemptId ? null : child.feedback)),
+        head &&
+        (child.state === 'failed'
+          ? child.error
+          : head.manifest.attemptId === child.attemptId
+            ? null
+            : child.feedback),
     }))
     const ids = await addChildren(change, dispatch, added, done)
     const steeringOf = await readSteering(
@@ -73,6 +82,9 @@ export async function resumeDispatch(
     for (const { child, task, head } of unfinished) {
       const childId = ids.get(task.id)
       if (!childId) continue
+      // A follow-up works under the claim of the child that it follows.
+      if (child.issue && !old.followsUp)
+        await wantClaim(change, dispatch, { issue: child.issue.number, childId })
       if (head) await setHead(change, { ...place, childId }, head.manifest)
       for (const message of steeringOf(child.id)) {
         await addSteering(change, { ...place, id: childId }, message)

@@ -5,6 +5,7 @@ import type { State } from '../../shared/lifecycle.ts'
 import { type Change, change } from '../change.ts'
 import { moveChildren } from '../dispatches/move-children.ts'
 import { getChildRow } from '../dispatches/read-children.ts'
+import { getDispatchRow } from '../dispatches/read-dispatches.ts'
 import { type ComputerState, children, type LeaseRow, leases } from '../schema/index.ts'
 import type { Db, Store } from '../store.ts'
 import { advanceCheckpoint } from './advance-checkpoint.ts'
@@ -73,5 +74,5 @@ async function hasChildrenToStart(db: Db, dispatchId: string): Promise<boolean> 
       ),
     )
     .limit(1)
-  return rows.length > 0
+  return rows.length > 0 || !(await getDispatchRow(db, dispatchId)).sealed
 }

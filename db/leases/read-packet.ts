@@ -33,6 +33,7 @@ export async function readPacket(db: Db, lease: LeaseRow) {
   return {
     lease,
     dispatch,
+    baseCommit: child.baseCommit ?? dispatch.baseCommit,
     task,
     checkpoint,
     dependencies: needs,

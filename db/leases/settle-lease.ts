@@ -4,7 +4,7 @@ import { type Change, change } from '../change.ts'
 import { moveChildren, subjectOf } from '../dispatches/move-children.ts'
 import { getChildRow } from '../dispatches/read-children.ts'
 import { getDispatchRow } from '../dispatches/read-dispatches.ts'
-import { openPublication } from '../publications/publications.ts'
+import { openPublication } from '../pull-requests/publications.ts'
 import { attempts, type ChildRow, type LeaseRow } from '../schema/index.ts'
 import type { Store } from '../store.ts'
 
@@ -22,7 +22,10 @@ export async function settleLease(store: Store, lease: LeaseRow, verdict: Verdic
     if (child.cancelRequested) {
       // Work that could not be stored is the one thing that a cancel must not hide.
       const isUnsaved = verdict.kind === 'reject' && verdict.error.code === 'checkpoint_failed'
-      return moveChildren(change, [child], { state: 'cancelled', error: isUnsaved ? verdict.error : null })
+      return moveChildren(change, [child], {
+        state: 'cancelled',
+        error: isUnsaved ? verdict.error : child.cancelCause,
+      })
     }
 
     if (verdict.kind === 'accept') {

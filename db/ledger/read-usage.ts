@@ -15,7 +15,8 @@ type Use = 'productive' | keyof Usage['unproductive']
 const use = sql<Use>`case
   when ${ledger.outcome} in ('broken', 'orphaned') then 'brokenStreams'
   when ${ledger.messageId} is not null then 'chat'
-  when ${ledger.attemptId} is null then 'direct'
+  when ${ledger.dispatchId} is null then 'direct'
+  when ${ledger.attemptId} is null then 'proposals'
   when ${ledger.outcome} = 'cancelled' then 'cancelledWork'
   when ${attempts.accepted} then 'productive'
   when not ${attempts.accepted} or ${children.state} = 'failed' then 'failedAttempts'
@@ -80,6 +81,7 @@ function toUsage(sums: Sums): Usage {
       brokenStreams: share('brokenStreams'),
       chat: share('chat'),
       direct: share('direct'),
+      proposals: share('proposals'),
       undecided: share('undecided'),
     },
   }

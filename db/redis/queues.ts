@@ -4,12 +4,15 @@ import { messageOf, OxfleetError } from '../../shared/errors.ts'
 import { type Log, warnOf } from '../../shared/log.ts'
 import { atMost } from '../../shared/timing.ts'
 
+/** The forge role's queues. `forge` itself holds publications. */
+export type ChoreQueue = 'forge' | 'backlogs' | 'claims' | 'pulls' | 'proposals' | 'breaks'
+
 /** `dispatches` holds each flow's parent job and `children` its child jobs. Both are the monitoring role's. */
-export type QueueName = 'admission' | 'provisioning' | 'children' | 'dispatches' | 'forge'
+export type QueueName = 'admission' | 'provisioning' | 'children' | 'dispatches' | ChoreQueue
 
 export type Wake =
   | { queue: 'admission' }
-  | { queue: 'provisioning' | 'children' | 'dispatches' | 'forge'; id: string }
+  | { queue: Exclude<QueueName, 'admission'>; id: string }
   | { flow: string; childIds: readonly string[] }
 
 export interface JobData {
@@ -60,6 +63,11 @@ export class Queues {
       children: queue('children'),
       dispatches: queue('dispatches'),
       forge: queue('forge'),
+      backlogs: queue('backlogs'),
+      claims: queue('claims'),
+      pulls: queue('pulls'),
+      proposals: queue('proposals'),
+      breaks: queue('breaks'),
     }
     this.#redis = connection
     this.#flows = new FlowProducer({ connection, prefix }).on('error', onError)

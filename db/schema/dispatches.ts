@@ -26,6 +26,7 @@ import { createdAt, moment, serial, wide } from './columns.ts'
 
 export const goals = pgTable('goals', {
   id: uuid().primaryKey(),
+  serial: serial().unique(),
   repository: text().notNull(),
   objective: text().notNull(),
   policy: json().notNull(),
@@ -72,7 +73,11 @@ export const dispatches = pgTable(
     resumes: uuid()
       .unique()
       .references((): AnyPgColumn => dispatches.id),
+    /** The child to whose pull request it goes back. */
+    followsUp: uuid(),
     repository: text().notNull(),
+    /** Set when the repository was on a configured forge. Its children then end as pull requests. */
+    forgeRepository: text(),
     baseRef: text().notNull(),
     baseCommit: text().notNull(),
     sandbox: text().$type<SandboxMode>().notNull(),
@@ -112,6 +117,9 @@ export const children = pgTable(
     priority: integer().notNull(),
     lanes: json().$type<string[]>().notNull(),
     issue: json().$type<ChildReceipt['issue']>(),
+    /** Stands in for its dispatch's. An issue starts from the base as it is when the issue is taken. */
+    baseCommit: text(),
+    pullRequestId: uuid(),
     state: text().$type<State>().notNull(),
     blockedBy: json().$type<Blocker>(),
     attempt: integer().notNull().default(0),
@@ -123,6 +131,8 @@ export const children = pgTable(
     /** Why the attempt before was not accepted. */
     feedback: json().$type<Failure>(),
     cancelRequested: boolean().notNull().default(false),
+    /** Why it is cancelled, when no operator asked for that. */
+    cancelCause: json().$type<Failure>(),
     result: json().$type<ChildResult>(),
     error: json().$type<Failure>(),
     /** When a job must look at this child, in case the wake-up sent through Redis is lost. */
@@ -134,6 +144,7 @@ export const children = pgTable(
   (t) => [
     unique('children_position').on(t.dispatchId, t.position),
     index('children_by_state').on(t.dispatchId, t.state),
+    index('children_by_pull_request').on(t.pullRequestId).where(sql`${t.pullRequestId} is not null`),
     index('children_due').on(t.wakeAt).where(sql`${t.wakeAt} is not null`),
   ],
 )

@@ -1,6 +1,6 @@
-import { sql } from 'drizzle-orm'
-import { index, integer, json, pgTable, text, uuid } from 'drizzle-orm/pg-core'
+import { index, integer, json, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core'
 import type { Failure, Publication } from '../../shared/contracts/receipts.ts'
+import type { ChoreQueue } from '../redis/queues.ts'
 import { createdAt, moment } from './columns.ts'
 import { childId } from './dispatches.ts'
 
@@ -12,15 +12,27 @@ export const publications = pgTable(
     state: text().$type<Publication['state']>().notNull(),
     pullRequest: json().$type<Publication['pullRequest']>(),
     error: json().$type<Failure>(),
-    failures: integer().notNull().default(0),
-    wakeAt: moment(),
   },
-  (t) => [
-    index('publications_by_state').on(t.dispatchId, t.state),
-    index('publications_due').on(t.wakeAt).where(sql`${t.wakeAt} is not null`),
-  ],
+  (t) => [index('publications_by_state').on(t.dispatchId, t.state)],
 )
 export type PublicationRow = typeof publications.$inferSelect
+
+/** What the forge role has to look at, and when. Each row has a job on its queue while it is due. */
+export const chores = pgTable(
+  'chores',
+  {
+    queue: text().$type<ChoreQueue>().notNull(),
+    /** That of the child, dispatch, claim, pull request or other thing that it is about. */
+    id: uuid().notNull(),
+    wakeAt: createdAt(),
+    /** Counts the times that it was asked for, so that a run can tell whether there is news since it began. */
+    calls: integer().notNull().default(0),
+    /** Those in a row. */
+    failures: integer().notNull().default(0),
+  },
+  (t) => [primaryKey({ columns: [t.queue, t.id] }), index('chores_due').on(t.wakeAt)],
+)
+export type ChoreRow = typeof chores.$inferSelect
 
 /** The outbox: an outside effect is named here before it is made. */
 export const intents = pgTable('intents', {

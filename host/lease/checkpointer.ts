@@ -9,18 +9,18 @@ import { clip, oneLine } from '../../shared/text.ts'
 import { inTurn } from '../../shared/timing.ts'
 import type { ControlPlane } from '../control-plane.ts'
 import { captureFiles, type Files, type SetupEffect } from '../workspace/capture.ts'
+import type { Start } from '../workspace/clone.ts'
 import { leasePath } from '../workspace/fetch-source.ts'
 import type { Slot } from '../workspace/slot.ts'
 import { hideKey, type Outbox } from './outbox.ts'
 
-interface Parts {
+interface Parts extends Start {
   assignment: Assignment
   slot: Slot
   plane: ControlPlane
   outbox: Outbox
   /** Only losing the lease cuts a checkpoint short. Being asked to stop does not. */
   fence: AbortSignal
-  start: string
   setup: SetupEffect | undefined
 }
 
@@ -47,7 +47,7 @@ export class Checkpointer {
   /** Resolves once the checkpoint is the computer's head, or at once when it would hold nothing new. */
   take(moment: Moment): Promise<void> {
     return this.#inTurn(async () => {
-      const { assignment, slot, outbox, fence, start, setup } = this.#parts
+      const { assignment, slot, outbox, fence, start, conflicts, setup } = this.#parts
       const { baseCommit: base, leaseId, attemptId, title } = assignment
       const { workedMs } = moment
       const summary = moment.summary === undefined ? null : hideKey(moment.summary, assignment)
@@ -73,6 +73,7 @@ export class Checkpointer {
       const { head, snapshot, bundle } = files
       const manifest: CheckpointManifest = {
         start,
+        conflicts,
         head,
         snapshot,
         bundle,

@@ -1,3 +1,4 @@
+import { describeConflicts } from '../../shared/blockers.ts'
 import type { Assignment, Outcome } from '../../shared/contracts/host-protocol.ts'
 import type { CommandResult } from '../../shared/contracts/receipts.ts'
 import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
@@ -10,7 +11,7 @@ import { OpenCodeHarness } from '../harnesses/opencode/opencode.ts'
 import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
 import type { Relay } from '../relay.ts'
 import { noteFiles, type SetupEffect } from '../workspace/capture.ts'
-import { checkOut, rewriteOwnFiles } from '../workspace/clone.ts'
+import { checkOut, rewriteOwnFiles, type Start } from '../workspace/clone.ts'
 import { fetchSource, leasePath } from '../workspace/fetch-source.ts'
 import { makeSlotFolders, type Slot } from '../workspace/slot.ts'
 import { Checkpointer } from './checkpointer.ts'
@@ -54,11 +55,21 @@ export async function workLease(lease: Lease): Promise<Outcome> {
       })
   try {
     const start = await checkOut(slot, assignment, download, signal)
+    // The control plane cannot tell what will conflict, and a follow-up's prompt says so already.
+    if (start.conflicts && assignment.dependencies.length > 1) {
+      assignment.brief += `\n\n## Conflicts between its dependencies\n\n${describeConflicts(start.conflicts)}`
+    }
     const setup = await setUp(lease, start)
     const conversation = harness && resumed?.conversation ? await download(resumed.conversation) : undefined
     await outbox.send({ kind: 'started' })
     if (harness) {
-      await runHarness(lease, harness, supervisor, new Checkpointer({ ...lease, start, setup }), conversation)
+      await runHarness(
+        lease,
+        harness,
+        supervisor,
+        new Checkpointer({ ...lease, ...start, setup }),
+        conversation,
+      )
     }
   } finally {
     await harness?.close()
@@ -67,17 +78,17 @@ export async function workLease(lease: Lease): Promise<Outcome> {
 }
 
 /** After a resume it runs on the restored files, so that it installs what the harness has added to a manifest. */
-async function setUp(lease: Lease, start: string): Promise<SetupEffect | undefined> {
+async function setUp(lease: Lease, { start, conflicts }: Start): Promise<SetupEffect | undefined> {
   const { assignment, slot, outbox, stop } = lease
   if (assignment.setup.length === 0) return undefined
   const resumed = assignment.checkpoint?.manifest
   const failed = (await runCommands(lease, 'setup')).find(({ exitCode }) => exitCode !== 0)
-  if (failed && !resumed) throw new OxfleetError('setup_failed', describeFailedCommand(failed))
-  // Half-finished work can break setup, and only the harness can mend that.
+  if (failed && !resumed && !conflicts) throw new OxfleetError('setup_failed', describeFailedCommand(failed))
+  // Half-finished work or a conflict can break setup, and only the harness can mend that.
   if (failed) {
     outbox.emit({
       type: 'host.notice',
-      data: { text: 'Setup failed on the restored files, and work goes on.' },
+      data: { text: `Setup failed on the ${resumed ? 'restored' : 'conflicting'} files, and work goes on.` },
     })
   }
   if (resumed) await rewriteOwnFiles(slot, resumed, stop.signal)

@@ -25,31 +25,39 @@ const UNCOMMIT = `
     git stash store --quiet -m "$(git log -1 --format=%s "$stash")" "$stash"
   done`
 
+/** A conflict is committed with its markers, so that it is an ordinary part of every checkpoint. */
 const MERGE = `
+  may_conflict=$1; shift
   while [ $# -gt 0 ]; do
     git merge --quiet --no-edit -m "Merge $1" "$2" > /dev/null || {
-      printf 'The work of "%s" conflicts with that of another dependency in:\\n' "$1" >&2
-      git diff --name-only --diff-filter=U >&2
-      exit 1
+      [ -f .git/MERGE_HEAD ] || exit 1
+      [ -n "$may_conflict" ] || {
+        printf 'The work of "%s" conflicts with that of another dependency in:\\n' "$1" >&2
+        git diff --name-only --diff-filter=U >&2
+        exit 1
+      }
+      git diff -z --name-only --diff-filter=U
+      git add --update
+      git commit --quiet -m "Merge $1, with its conflicts unresolved"
     }
     shift 2
   done
   git rev-parse HEAD`
 
-/**
- * Makes the clone, from its checkpoint or its merged dependencies, and gives the commit at which its own work
- * starts.
- */
+/** Where a child's own work begins. */
+export type Start = Pick<CheckpointManifest, 'start' | 'conflicts'>
+
+/** Makes the clone, from its checkpoint or its merged dependencies. */
 export async function checkOut(
   slot: Slot,
   assignment: Assignment,
   download: (digest: string) => Promise<Buffer>,
   signal: AbortSignal,
-) {
+): Promise<Start> {
   const { baseCommit, dependencies } = assignment
   const resumed = assignment.checkpoint?.manifest
   for (const [index, { bundle }] of (resumed ? [resumed] : dependencies).entries()) {
-    await putFile(join(slot.folder, `in/${index}.bundle`), await download(bundle))
+    if (bundle) await putFile(join(slot.folder, `in/${index}.bundle`), await download(bundle))
   }
   const start = resumed?.start ?? dependencies[0]?.commit ?? baseCommit
   await runScript(
@@ -59,9 +67,20 @@ export async function checkOut(
     [slot.inside.mirror, join(slot.inside.folder, 'in'), baseCommit, resumed?.snapshot ?? start],
     signal,
   )
-  if (resumed || dependencies.length < 2) return start
+  if (resumed || dependencies.length < 2) return { start, conflicts: resumed?.conflicts }
   const rest = dependencies.slice(1).flatMap(({ taskId, commit }) => [clip(oneLine(taskId), 100), commit])
-  return String(await runScript(slot, 'merge_conflict', MERGE, rest, signal)).trim()
+  const output = await runScript(
+    slot,
+    'merge_conflict',
+    MERGE,
+    [assignment.isWriting ? 'yes' : '', ...rest],
+    signal,
+  )
+  const paths = String(output).split('\0')
+  return {
+    start: paths.pop()?.trim() ?? start,
+    conflicts: paths.length > 0 ? [...new Set(paths)] : undefined,
+  }
 }
 
 const REWRITE = `

@@ -79,10 +79,9 @@ function* findProblems(config: Config): Iterable<FieldError> {
 /** Settings that are accepted but change nothing, so that nobody relies on one unawares. */
 export function findInertSettings(config: Config): string[] {
   const used = {
-    forges: config.forges.length > 0,
+    'a gitea forge with no url': config.forges.some(({ kind, url }) => kind === 'gitea' && !url),
     publicUrl: config.publicUrl,
     'repositories[].secrets': config.repositories.some((repository) => repository.secrets),
-    'repositories[].pullRequests': config.repositories.some((repository) => repository.pullRequests),
   }
   return Object.entries(used).flatMap(([key, isUsed]) => (isUsed ? [key] : []))
 }

@@ -64,6 +64,12 @@ const pool = strictObject({
   harnessesPerProcess: positive.default(50),
 })
 
+export const pullRequests = strictObject({
+  draft: z.boolean().default(false),
+  maxOpen: positive.optional(),
+  maxFollowUps: z.int().min(0).max(100).default(3),
+})
+
 const repository = strictObject({
   url: filledText(4000),
   setup: commands.optional(),
@@ -71,7 +77,7 @@ const repository = strictObject({
   env: z.record(variable, z.union([text(30_000), z.number().transform(String)])).default({}),
   sandbox: sandboxMode.optional(),
   secrets: z.record(z.string(), z.array(variable)).optional(),
-  pullRequests: strictObject({ draft: z.boolean().optional(), maxOpen: positive.optional() }).optional(),
+  pullRequests: pullRequests.prefault({}),
 })
 
 export const profile = strictObject({
@@ -90,7 +96,12 @@ const forge = strictObject({
   kind: z.enum(['github', 'gitea', 'openagents']),
   url: httpUrl.optional(),
   tokenEnv: variable.optional(),
+  pollSeconds: seconds.default(30),
+  timeoutSeconds: seconds.max(600).default(20),
+  readsPerMinute: positive.nullable().optional(),
+  writeLimits: z.array(strictObject({ writes: positive, seconds })).optional(),
 })
+export type ForgeConfig = z.infer<typeof forge>
 
 const recovery = strictObject({
   checkpointSeconds: z.number().min(0).max(3600).default(3),

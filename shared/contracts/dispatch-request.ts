@@ -29,6 +29,15 @@ export const taskRequest = strictObject({
 })
 export type TaskRequest = z.infer<typeof taskRequest>
 
+export const labels = z.array(filledText(100)).max(20)
+
+/** An issue must carry every label. Only an empty list, given on purpose, takes all open issues. */
+export const backlog = strictObject({
+  labels: labels.default(['oxfleet']),
+  limit: z.int().min(1).max(MAX_TASKS).default(MAX_TASKS),
+})
+export type Backlog = z.infer<typeof backlog>
+
 export const dispatchRequest = strictObject({
   conversationId: z.uuid().optional(),
   messageId: z.uuid().optional(),
@@ -44,8 +53,13 @@ export const dispatchRequest = strictObject({
   tasks: z
     .array(taskRequest)
     .min(1, 'must hold at least one task')
-    .max(MAX_TASKS, `must hold at most ${MAX_TASKS} tasks`),
-}).meta({ id: 'DispatchRequest' })
+    .max(MAX_TASKS, `must hold at most ${MAX_TASKS} tasks`)
+    .optional(),
+  backlog: backlog.optional(),
+})
+  .refine(({ tasks, backlog }) => tasks || backlog, { path: ['tasks'], error: 'is required' })
+  .refine(({ tasks, backlog }) => !tasks || !backlog, { path: ['backlog'], error: 'cannot go with "tasks"' })
+  .meta({ id: 'DispatchRequest' })
 export type DispatchRequest = z.infer<typeof dispatchRequest>
 
 export const budgetChange = strictObject({
@@ -64,6 +78,10 @@ export type Task = Omit<TaskRequest, 'id' | 'title' | 'setup' | 'validate' | 'pr
   setup: string[]
   validate: string[]
   profile: string
+  /** It needs the base commit as well as its dependencies, which may have started from an earlier one. */
+  needsBase?: boolean
 }
+
+export type TaskDefaults = Pick<Task, 'setup' | 'validate' | 'profile'>
 
 export const isWriting = (task: Pick<Task, 'action'>): boolean => task.action === 'implement'

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { message } from './chat.ts'
-import { childReceipt, dispatchReceipt, failure, time } from './receipts.ts'
+import { backlogStatus, childReceipt, dispatchReceipt, failure, issueLink, time } from './receipts.ts'
 
 const event = <Type extends string, Data extends z.ZodType>(type: Type, data: Data) =>
   z.object({ type: z.literal(type), data })
@@ -28,6 +28,10 @@ export type DispatchFacts = z.infer<typeof dispatchFacts>
 
 export const leaseState = z.enum(['reserved', 'granted', 'released'])
 
+/** `delivered`: its pull request is open. `lost`: another claimant was quicker. */
+export const claimState = z.enum(['wanted', 'held', 'delivered', 'releasing', 'released', 'lost'])
+export type ClaimState = z.infer<typeof claimState>
+
 /** A message from the user to a child's harness. */
 export const steering = z.object({ id: z.uuid(), content: z.string() })
 export type Steering = z.infer<typeof steering>
@@ -37,8 +41,18 @@ export const journalEvent = z.discriminatedUnion('type', [
   event('message.finished', message),
   event('dispatch.created', dispatchFacts),
   event('dispatch.changed', dispatchFacts.partial()),
-  event('child.created', childFacts.extend({ taskId: z.string(), title: z.string() })),
+  event(
+    'child.created',
+    childFacts.extend({
+      taskId: z.string(),
+      title: z.string(),
+      dependsOn: z.array(z.string()).default([]),
+      issue: issueLink.nullable().default(null),
+    }),
+  ),
   event('child.changed', childFacts.partial()),
+  event('backlog.changed', backlogStatus),
+  event('claim.changed', z.object({ issue: z.int(), state: claimState })),
   event('child.steered', steering),
   event('attempt.judged', z.object({ attempt: z.int(), error: failure.nullable() })),
   event(

@@ -12,6 +12,8 @@ const commit = z.string().regex(/^[0-9a-f]{40}$/)
 export const checkpointManifest = z.object({
   /** The base commit with every dependency merged in: where this child's own work begins. */
   start: commit,
+  /** The files that `start` has with their conflicts unresolved. */
+  conflicts: z.array(z.string()).optional(),
   /** The last commit made. */
   head: commit,
   /** A commit on top of `head` that holds the uncommitted files. */
@@ -40,7 +42,9 @@ export const assignment = z.object({
   /** Names the host's mirror. Hosts never learn the repository's address, which may hold credentials. */
   repositoryKey: z.string().regex(/^[0-9a-f]+$/),
   baseCommit: commit,
-  dependencies: z.array(z.object({ taskId: z.string(), commit, bundle: digest })),
+  dependencies: z.array(z.object({ taskId: z.string(), commit, bundle: digest.nullable() })),
+  /** Whether its harness may change files, and so resolve conflicts between its dependencies. */
+  isWriting: z.boolean(),
   checkpoint: z.object({ digest, manifest: checkpointManifest }).nullable(),
   brief: z.string(),
   /** Why the checkpoint's work was not accepted, unless its conversation has been told already. */

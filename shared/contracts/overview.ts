@@ -11,6 +11,7 @@ export const childOverview = childReceipt
     error: true,
     publication: true,
     dependsOn: true,
+    issue: true,
   })
   .extend({
     branch: z.string().nullable(),

@@ -32,6 +32,8 @@ export const usage = z
       chat: share,
       /** Requests with the operator token. */
       direct: share,
+      /** Drafting a goal's next issues. */
+      proposals: share,
       /** Attempts that have no verdict yet. */
       undecided: share,
     }),
@@ -57,6 +59,7 @@ export const blocker = z.object({
     'quota_unknown',
     'cost_ceiling',
     'lanes_exhausted',
+    'forge_unavailable',
   ]),
   resource: z.string().nullable(),
   scope: z.string().nullable(),
@@ -96,9 +99,25 @@ export const childResult = z.object({
 })
 export type ChildResult = z.infer<typeof childResult>
 
+export const issueLink = z.object({ number: z.int(), url: z.string() })
+export type IssueLink = z.infer<typeof issueLink>
+
+export const pullRequestLink = z.object({
+  number: z.int(),
+  url: z.string(),
+  base: z.string(),
+  /** As it was last seen. */
+  state: z.enum(['open', 'merged', 'closed']),
+  /** The dispatches that went back to it, oldest first. */
+  followUps: z.array(z.uuid()),
+  /** What it needs a person for, or why it cannot be watched. */
+  notice: z.string().nullable(),
+})
+export type PullRequestLink = z.infer<typeof pullRequestLink>
+
 export const publication = z.object({
   state: z.enum(['pending', 'published', 'failed']),
-  pullRequest: z.object({ number: z.int(), url: z.string(), base: z.string() }).nullable(),
+  pullRequest: pullRequestLink.nullable(),
   error: failure.nullable(),
 })
 export type Publication = z.infer<typeof publication>
@@ -117,7 +136,7 @@ export const childReceipt = z
     title: z.string(),
     dependsOn: z.array(z.string()),
     sandbox: sandboxMode,
-    issue: z.object({ number: z.int(), url: z.string() }).nullable(),
+    issue: issueLink.nullable(),
     blockedBy: blocker.nullable(),
     checkpoint: z.object({ digest: z.string(), at: time }).nullable(),
     result: childResult.nullable(),
@@ -130,6 +149,20 @@ export const childReceipt = z
   })
   .meta({ id: 'ChildReceipt' })
 export type ChildReceipt = z.infer<typeof childReceipt>
+
+export const backlogStatus = z.object({
+  /** Whether it may still take issues. */
+  isOpen: z.boolean(),
+  /** Why it takes none just now, when that is more than a lack of room. */
+  blockedBy: blocker.nullable(),
+  /** What stopped it for good, which fails the dispatch. */
+  error: failure.nullable(),
+  /** The first of the issues with its labels that it did not take, once it has drained. */
+  left: z.array(issueLink.extend({ reason: z.string() })),
+  /** How the drafting of next issues for its goal ended. */
+  drafted: z.object({ proposals: z.int(), error: failure.nullable() }).nullable(),
+})
+export type BacklogStatus = z.infer<typeof backlogStatus>
 
 export const dispatchReceipt = z
   .object({
@@ -144,6 +177,12 @@ export const dispatchReceipt = z
     sandbox: sandboxMode,
     resumes: z.uuid().nullable(),
     resumedBy: z.uuid().nullable(),
+    /** The child to whose pull request this dispatch goes back. */
+    followsUp: z.uuid().nullable(),
+    goalId: z.uuid().nullable(),
+    backlog: backlogStatus.extend({ labels: z.array(z.string()), limit: z.int() }).nullable(),
+    /** Claims that the forge would not take back. Oxfleet goes on trying. */
+    stuckClaims: z.array(z.object({ issue: z.int(), error: failure })),
     cancelMode: z.enum(['checkpoint', 'drain']).nullable(),
     counts: z.record(state, z.int()),
     concurrency: z.int(),
@@ -172,6 +211,10 @@ export const preview = z.object({
   validate: z.array(z.string()),
   /** How many tasks have no validation command. */
   unvalidated: z.int(),
+  /** For a backlog. Its `tasks` are the issues that have these labels and are free now; some may be blocked. */
+  labels: z.array(z.string()).nullable(),
+  /** Whether its work ends as pull requests, or only as branches. */
+  opensPullRequests: z.boolean(),
 })
 export type Preview = z.infer<typeof preview>
 

@@ -11,19 +11,29 @@ export const repositoryKey = (repository: string): string => sha256(repository).
 /** A bare cache of one repository, never pruned. It can be deleted between runs, and processes can share it. */
 export class Mirror {
   readonly path: string
+  readonly #credentials: NodeJS.ProcessEnv
   readonly #inTurn = inTurn()
   readonly #present = new Set<string>()
 
-  constructor(path: string) {
+  /** `credentials` are added to the environment of every git command. */
+  constructor(path: string, credentials: NodeJS.ProcessEnv = {}) {
     this.path = path
+    this.#credentials = credentials
   }
 
   git(args: readonly string[], options?: GitOptions): Promise<string> {
-    return git(
-      this.path,
-      ['--git-dir=.', '-c', 'gc.auto=0', '-c', 'maintenance.auto=false', ...args],
-      options,
-    )
+    const plain = ['--git-dir=.', '-c', 'gc.auto=0', '-c', 'maintenance.auto=false']
+    return git(this.path, [...plain, ...args], { ...options, env: { ...this.#credentials, ...options?.env } })
+  }
+
+  /** For a command that only asks a remote, and so needs no mirror yet. */
+  ask(args: readonly string[], options?: Omit<GitOptions, 'env'>): Promise<string> {
+    return git('/', args, { ...options, env: this.#credentials })
+  }
+
+  /** Makes the mirror, if nothing has been brought into it yet. */
+  prepare(): Promise<void> {
+    return this.#once('', async () => {})
   }
 
   /** A fetched commit counts as present only once a ref keeps it, which git sets after checking its history. */
@@ -76,15 +86,21 @@ export class Mirror {
 
 export class Mirrors {
   readonly #folder: string
+  readonly #credentials: NodeJS.ProcessEnv
   readonly #open = new Map<string, Mirror>()
 
-  constructor(folder: string) {
+  constructor(folder: string, credentials: NodeJS.ProcessEnv = {}) {
     this.#folder = folder
+    this.#credentials = credentials
   }
 
   get(key: string): Mirror {
-    const mirror = this.#open.get(key) ?? new Mirror(join(this.#folder, `${key}.git`))
+    const mirror = this.#open.get(key) ?? new Mirror(join(this.#folder, `${key}.git`), this.#credentials)
     this.#open.set(key, mirror)
     return mirror
+  }
+
+  of(repository: string): Mirror {
+    return this.get(repositoryKey(repository))
   }
 }

@@ -62,11 +62,13 @@ async function resolveRemote(url: string, ref: string | undefined, mirror: Mirro
   const names = ref
     ? [`refs/heads/${ref}`, `refs/tags/${ref}^{}`, `refs/tags/${ref}`, `${ref}^{}`, ref]
     : ['HEAD']
-  const listing = await git('/', ['ls-remote', '--symref', '--', url, ...names], {
-    timeoutMs: LIST_TIMEOUT_MS,
-  }).catch((error) => {
-    throw badRepository(`${url} cannot be read: ${messageOf(error)}`)
-  })
+  const listing = await mirror
+    .ask(['ls-remote', '--symref', '--', url, ...names], {
+      timeoutMs: LIST_TIMEOUT_MS,
+    })
+    .catch((error) => {
+      throw badRepository(`${url} cannot be read: ${messageOf(error)}`)
+    })
   const commits = new Map([...listing.matchAll(/^([0-9a-f]+)\t(.+)$/gm)].map(([, id, name]) => [name, id]))
   const commit = names.map((name) => commits.get(name)).find(Boolean)
   if (commit) return { ref: ref ?? /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1] ?? 'HEAD', commit }

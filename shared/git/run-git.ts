@@ -22,6 +22,8 @@ export interface GitOptions {
   env?: NodeJS.ProcessEnv
   input?: Uint8Array
   timeoutMs?: number
+  /** An exit code that is an answer, not a failure. */
+  allowedExitCode?: number
 }
 
 /** Runs git on a repository that no harness has touched. Throws `git_failed` with git's own words. */
@@ -36,7 +38,7 @@ export async function git(cwd: string, args: readonly string[], options: GitOpti
     stripFinalNewline: false,
     reject: false,
   })
-  if (!result.failed) return result.stdout
+  if (!result.failed || result.exitCode === (options.allowedExitCode ?? 0)) return result.stdout
   const said = result.timedOut ? 'git did not finish in time' : result.stderr?.trim() || result.shortMessage
   throw new OxfleetError('git_failed', hideUrlCredentials(tail(said ?? 'git failed', 2000)), { status: 502 })
 }

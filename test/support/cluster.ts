@@ -70,7 +70,9 @@ export async function startCluster({ apis = 1, workers = [[]], hosts = 1, ...opt
     clients: addresses.map((url) => apiAt(url, project.repo.path)),
     api: apiAt(addresses[0], project.repo.path),
     apis: ports.map((port, n) => role(`api-${n}`, ['api', '--port', String(port)], urls)),
-    workers: workers.map((roles, n) => role(`worker-${[...roles, n].join('-')}`, ['worker', ...roles], urls)),
+    workers: workers.map((roles, n) =>
+      role(`worker-${[...roles, n].join('-')}`, ['worker', ...roles], { ...urls, OXFLEET_URL: addresses[0] }),
+    ),
     hosts: Array.from({ length: hosts }, (_, n) =>
       role(`host-${n}`, ['host', '--name', `host-${n}`, ...joins(n)]),
     ),

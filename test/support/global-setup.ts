@@ -1,16 +1,19 @@
 import { findProgram } from '../../cli/services/programs.ts'
 import { chromiumPath } from './browser.ts'
+import { giteaPath } from './forges/gitea.ts'
 import { findSandboxProblem } from './sandbox.ts'
 
 export default async function setup() {
   for (const name of ['postgres', 'redis', 'ripgrep']) {
     await findProgram(name, { env: process.env, notify: console.log })
   }
-  if (!chromiumPath && process.env.CI) {
-    throw new Error("CI must run the console's tests, but Chromium is missing.")
-  }
-  if (!chromiumPath) {
-    console.warn("The console's tests are skipped: there is no Chromium on PATH or in CHROMIUM.")
+  for (const [path, suite, variable] of [
+    [chromiumPath, "the console's tests", 'CHROMIUM'],
+    [giteaPath, 'the tests against Gitea', 'GITEA'],
+  ]) {
+    const problem = `there is no ${variable.toLowerCase()} on PATH or in ${variable}`
+    if (!path && process.env.CI) throw new Error(`CI must run ${suite}, but ${problem}.`)
+    if (!path) console.warn(`Skipping ${suite}: ${problem}.`)
   }
   const problem = await findSandboxProblem()
   if (problem && process.env.CI) throw new Error(`CI must run the sandbox's tests, but ${problem}`)

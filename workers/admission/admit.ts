@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Decision } from '../../db/admission/apply-admissions.ts'
 import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
-import { awaitingDependencies } from '../../shared/blockers.ts'
+import { awaitingClaim, awaitingDependencies } from '../../shared/blockers.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
 import { findMissingSetting } from '../../shared/plan.ts'
@@ -43,6 +43,7 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
     const missing = findMissingSetting(child, config)
     if (error) decisions.push({ child, state: 'failed', error })
     else if (needs) wait(child, 'queued', awaitingDependencies(needs))
+    else if (child.claim && child.claim !== 'held') wait(child, 'queued', awaitingClaim)
     else if (missing) wait(child, 'queued', blockedBy('capability_unavailable', missing.message, missing))
     else if (line?.ceiling) wait(child, 'quota-blocked', line.ceiling)
     else line?.ready.push(child)

@@ -1,6 +1,8 @@
 import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
+import { awaitingReviewers } from '../../shared/blockers.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
+import { pullRequestRules } from '../../shared/forges/locate.ts'
 
 export type Dispatch = AdmissionSnapshot['dispatches'][number]
 
@@ -15,6 +17,8 @@ function shortOf(resource: string, what: string, scope: string | null, limit: nu
   return blockedBy('capacity_deferred', message, { resource, scope, limit, used, needed: 1 })
 }
 
+const isNewWork = ({ attempt, pullRequestId }: WaitingChild): boolean => attempt === 0 && !pullRequestId
+
 /** Counts what is in use as one pass of admission hands more out. */
 export class Capacity {
   readonly #config: Config
@@ -22,6 +26,8 @@ export class Capacity {
   readonly #byDispatch = new Tally()
   readonly #byConversation = new Tally()
   readonly #computers = new Tally()
+  readonly #unreviewed: Tally
+  readonly #maxOpen = new Map<string, number>()
   readonly #byHost = new Tally()
   /** Leases that have a pool but no host yet. */
   readonly #reserved = new Tally()
@@ -30,6 +36,7 @@ export class Capacity {
   constructor(snapshot: AdmissionSnapshot, config: Config) {
     this.#config = config
     this.#hosts = snapshot.hosts
+    this.#unreviewed = new Tally(snapshot.unreviewed)
     this.#inFleet = snapshot.leases.length
     for (const { conversationId, n } of snapshot.computers) this.#computers.add(conversationId, n)
     for (const lease of snapshot.leases) {
@@ -50,6 +57,7 @@ export class Capacity {
     const { chatConcurrency, computersPerChat, fleetConcurrency } = this.#config.budgets
     const chatLimit = Math.max(chatConcurrency, concurrency)
     return (
+      this.#findReviewersBehind(dispatch, child) ??
       shortOf('chat_concurrency', "of this dispatch's leases", id, concurrency, this.leasesOf(dispatch)) ??
       shortOf(
         'chat_concurrency',
@@ -78,6 +86,19 @@ export class Capacity {
     this.#byConversation.add(dispatch.conversationId)
     this.#reserved.add(pool)
     if (child.attempt === 0) this.#computers.add(dispatch.conversationId)
+    if (isNewWork(child)) this.#unreviewed.add(dispatch.forgeRepository)
+  }
+
+  #findReviewersBehind(
+    { repository, forgeRepository: key }: Dispatch,
+    child: WaitingChild,
+  ): Blocker | undefined {
+    if (!key || !isNewWork(child)) return undefined
+    const limit =
+      this.#maxOpen.get(key) ?? pullRequestRules(this.#config, repository).maxOpen ?? Number.POSITIVE_INFINITY
+    this.#maxOpen.set(key, limit)
+    const used = this.#unreviewed.of(key)
+    return used < limit ? undefined : awaitingReviewers(key, limit, used)
   }
 
   /** Pools fill in their configured order. */

@@ -1,62 +1,48 @@
-import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
-import { getChildRow } from '../../db/dispatches/read-children.ts'
-import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
-import { claimIntent, INTENT_MS, renewIntent } from '../../db/publications/intents.ts'
-import {
-  findPublication,
-  type PublicationTry,
-  settlePublication,
-} from '../../db/publications/publications.ts'
+import { findDue } from '../../db/dispatches/find-due.ts'
 import { consume } from '../../db/redis/consume.ts'
-import { messageOf, OxfleetError } from '../../shared/errors.ts'
+import type { ChoreQueue } from '../../db/redis/queues.ts'
 import { warnOf } from '../../shared/log.ts'
 import { every, type Stoppable } from '../../shared/timing.ts'
 import type { WorkerContext } from '../worker-context.ts'
-import { pushBranch } from './push-branch.ts'
+import { pullBacklog } from './backlog/pull-backlog.ts'
+import type { Chore } from './chore.ts'
+import { breakClaim } from './claims/break-claim.ts'
+import { tendClaim } from './claims/tend-claim.ts'
+import { fileProposal } from './goals/file-proposal.ts'
+import { publish } from './pull-requests/publish.ts'
+import { watchPullRequest } from './pull-requests/watch.ts'
+import { runChore } from './run-chore.ts'
 
-/** The waits between tries. A remote that answers "no" gets only the first. */
-const RETRY_MS = [1000, 5000, 15_000, 60_000, 240_000]
-const REFUSAL = /\[(remote )?rejected\]|already exists/
+/** What an operator orders by hand. It starts no work, so a command can see to it while no server runs. */
+const ERRANDS: [ChoreQueue, Chore][] = [
+  ['proposals', fileProposal],
+  ['breaks', breakClaim],
+]
 
-export function startForge(context: WorkerContext): Stoppable[] {
-  const { store, log } = context
-  return [consume(store.queues, 'forge', { concurrency: 4, log }, (job) => publish(context, job.data.id))]
-}
+const CHORES: [ChoreQueue, Chore][] = [
+  ['forge', publish],
+  ['backlogs', pullBacklog],
+  ['claims', tendClaim],
+  ['pulls', watchPullRequest],
+  ...ERRANDS,
+]
 
-async function publish({ store, mirrors, log }: WorkerContext, childId: string): Promise<void> {
-  const { db } = store
-  const [child, publication, head] = await Promise.all([
-    getChildRow(db, childId),
-    findPublication(db, childId),
-    findCheckpoint(db, childId),
-  ])
-  if (publication?.state !== 'pending' || !child.result?.branch || !head) return
-  const { branch, commit } = child.result
-  const dispatch = await getDispatchRow(db, child.dispatchId)
-  const intent = await claimIntent(db, `push ${childId}`, { branch, commit })
-  if (!intent) return
-
-  const renewal = every(
-    INTENT_MS / 4,
-    () => renewIntent(db, intent),
-    warnOf(log, 'an intent could not be renewed'),
-  )
-  const ended = await restoreWork(db, mirrors, dispatch, head.manifest)
-    .then((mirror) => pushBranch(mirror, dispatch.repository, branch, commit))
-    .then(
-      (): PublicationTry => ({ state: 'published' }),
-      (error) => afterFailure(error, publication.failures),
+const start =
+  (chores: typeof CHORES) =>
+  (context: WorkerContext): Stoppable[] =>
+    chores.map(([queue, chore]) =>
+      consume(context.store.queues, queue, { concurrency: 4, log: context.log }, (job) =>
+        runChore(context, queue, job.data.id, chore),
+      ),
     )
-    .finally(renewal.stop)
-  await settlePublication(store, child, intent, ended)
-}
 
-function afterFailure(cause: unknown, earlierFailures: number): PublicationTry {
-  // Trouble of our own, such as Postgres being away, uses up no try.
-  if (!(cause instanceof OxfleetError)) throw cause
-  const error = { code: 'push_failed', message: messageOf(cause) }
-  const failures = earlierFailures + 1
-  const waitMs = REFUSAL.test(error.message) && earlierFailures > 0 ? undefined : RETRY_MS[earlierFailures]
-  if (waitMs === undefined) return { state: 'failed', error, failures }
-  return { state: 'pending', error, failures, wakeAt: new Date(Date.now() + waitMs) }
+export const startForge = start(CHORES)
+
+/** With no monitoring role beside it, it repeats its own wake-ups. */
+export function startErrands(context: WorkerContext): Stoppable[] {
+  const { store, log } = context
+  async function wakeDue(): Promise<void> {
+    for (const chore of (await findDue(store.db, new Date())).dueChores) await store.queues.send(chore)
+  }
+  return [...start(ERRANDS)(context), every(1000, wakeDue, warnOf(log, 'chores could not be woken'))]
 }

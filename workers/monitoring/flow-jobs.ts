@@ -1,7 +1,9 @@
 import { DelayedError, type Job, WaitingChildrenError } from 'bullmq'
+import { change } from '../../db/change.ts'
 import { clearWake } from '../../db/dispatches/find-due.ts'
 import { getChildRow } from '../../db/dispatches/read-children.ts'
 import { summarizeDispatch } from '../../db/dispatches/summarize-dispatch.ts'
+import { callClaim } from '../../db/forges/claims.ts'
 import { getLease } from '../../db/leases/leases.ts'
 import { settleLease } from '../../db/leases/settle-lease.ts'
 import { type JobData, SLEEP_MS } from '../../db/redis/queues.ts'
@@ -28,8 +30,10 @@ async function reviewChild(context: WorkerContext, id: string): Promise<boolean>
     await settleLease(store, lease, judge(await gatherEvidence(context, child, lease)))
     child = await getChildRow(store.db, id)
   }
-  if (isFinal(child.state)) await clearWake(store.db, id)
-  return isFinal(child.state)
+  if (!isFinal(child.state)) return false
+  if (child.issue) await change(store, [child.conversationId], (change) => callClaim(change, id))
+  await clearWake(store.db, id)
+  return true
 }
 
 /** The parent job. Its children are final when it first runs, but their publications may still be under way. */

@@ -1,9 +1,10 @@
 import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
 import { getTask } from '../../db/dispatches/read-children.ts'
-import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
+import { getPullRequest } from '../../db/pull-requests/pull-requests.ts'
 import type { ChildRow, LeaseRow } from '../../db/schema/index.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import { codeOf, messageOf } from '../../shared/errors.ts'
+import { findMarkers } from '../../shared/git/merge.ts'
 import type { WorkerContext } from '../worker-context.ts'
 import { branchName } from './branch-name.ts'
 import type { Evidence, Work } from './judge.ts'
@@ -25,30 +26,28 @@ export async function gatherEvidence(
     work: lease.outcome?.kind === 'worked' ? await inspectWork(context, lease) : undefined,
     isWriting: isWriting(task),
     validate: task.validate,
-    branch: branchName(child.dispatchId, child.position, task),
+    branch: child.pullRequestId
+      ? (await getPullRequest(store.db, child.pullRequestId)).branch
+      : branchName(child.dispatchId, child.position, task),
     retriesLeft: maxRetries - (child.attempt - 1),
     hostLossesLeft: config.recovery.maxHostLosses - child.hostLosses,
   }
 }
 
 async function inspectWork({ store, mirrors }: WorkerContext, lease: LeaseRow): Promise<Work | undefined> {
-  const manifest = (await findCheckpoint(store.db, lease.childId))?.manifest
-  if (!manifest || manifest.summary === null) return undefined
-  const { start, head, summary } = manifest
+  const checkpoint = await findCheckpoint(store.db, lease.childId)
+  if (!checkpoint || checkpoint.manifest.summary === null) return undefined
+  const { start, head, summary, conflicts = [] } = checkpoint.manifest
   try {
-    const mirror = await restoreWork(
-      store.db,
-      mirrors,
-      await getDispatchRow(store.db, lease.dispatchId),
-      manifest,
-    )
-    const [dropped, trees] = await Promise.all([
+    const mirror = await restoreWork(store.db, mirrors, checkpoint)
+    const [unresolved, dropped, trees] = await Promise.all([
+      findMarkers(mirror, head, conflicts),
       mirror.git(['rev-list', '-1', start, `^${head}`]),
       mirror.git(['rev-parse', `${start}^{tree}`, `${head}^{tree}`]),
     ])
     if (dropped) return { problem: 'its commits do not build on the commit that it started from' }
     const [before, after] = trees.split('\n')
-    return { commit: head, summary, changesFiles: before !== after }
+    return { commit: head, summary, changesFiles: before !== after, unresolved }
   } catch (error) {
     const waitedMs = Date.now() - (lease.releasedAt?.getTime() ?? 0)
     if (codeOf(error) !== 'git_failed' || waitedMs < GIT_PATIENCE_MS) throw error

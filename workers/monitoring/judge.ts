@@ -4,7 +4,9 @@ import type { ChildResult, CommandResult, Failure } from '../../shared/contracts
 import { describeFailedCommand } from '../../shared/failed-command.ts'
 
 /** What the control plane found in the stored bundle, with its own git. */
-export type Work = { commit: string; summary: string; changesFiles: boolean } | { problem: string }
+export type Work =
+  | { commit: string; summary: string; changesFiles: boolean; unresolved?: readonly string[] }
+  | { problem: string }
 
 export interface Evidence {
   /** Null when the host never said how the lease ended. */
@@ -19,7 +21,7 @@ export interface Evidence {
 }
 
 /** These would only fail the same way again. */
-const NOT_RETRIED = ['merge_conflict', 'sandbox_unavailable', 'checkpoint_failed']
+const NOT_RETRIED = ['sandbox_unavailable', 'checkpoint_failed']
 
 export function judge(evidence: Evidence): Verdict {
   const { outcome, stopReason, work } = evidence
@@ -54,11 +56,14 @@ export function judge(evidence: Evidence): Verdict {
   return { kind: 'accept', result: { ...result, branch: evidence.isWriting ? evidence.branch : null } }
 }
 
-function checkDiff(
-  { isWriting }: Evidence,
-  work: { summary: string; changesFiles: boolean },
-): Failure | undefined {
+function checkDiff({ isWriting }: Evidence, work: Exclude<Work, { problem: string }>): Failure | undefined {
   const said = work.summary.trim()
+  if (work.unresolved?.length) {
+    return {
+      code: 'merge_conflict',
+      message: `A merge's conflict markers are still in:\n${work.unresolved.join('\n')}`,
+    }
+  }
   if (isWriting && !work.changesFiles) {
     return {
       code: 'no_changes',

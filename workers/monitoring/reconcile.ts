@@ -7,10 +7,7 @@ const GRACE_MS = 500
 
 /** Makes Redis hold the jobs that the receipts call for, whatever it has lost. */
 export async function reconcileJobs({ db, queues }: Store, now: Date): Promise<void> {
-  const { dueChildren, duePublications, openDispatches } = await findDue(
-    db,
-    new Date(now.getTime() - GRACE_MS),
-  )
+  const { dueChildren, dueChores, openDispatches } = await findDue(db, new Date(now.getTime() - GRACE_MS))
   const rebuilt = new Set<string>()
   async function rebuildFlow(id: string): Promise<void> {
     if (rebuilt.has(id)) return
@@ -28,5 +25,5 @@ export async function reconcileJobs({ db, queues }: Store, now: Date): Promise<v
     await rebuildFlow(dispatchId)
     await queues.send(wake)
   }
-  for (const { id } of duePublications) await queues.send({ queue: 'forge', id })
+  for (const chore of dueChores) await queues.send(chore)
 }

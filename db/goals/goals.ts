@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto'
+import { desc, eq, lt, sql } from 'drizzle-orm'
+import type { Goal } from '../../shared/contracts/goals.ts'
+import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import { notFound } from '../../shared/errors.ts'
+import { hideUrlCredentials } from '../../shared/text.ts'
+import { toPage } from '../page.ts'
+import { goals } from '../schema/index.ts'
+import { type Db, only } from '../store.ts'
+
+const toGoal = ({ id, repository, objective, version, createdAt }: typeof goals.$inferSelect): Goal => ({
+  id,
+  repository,
+  objective,
+  version,
+  createdAt: createdAt.toISOString(),
+})
+
+export async function createGoal(
+  db: Db,
+  { repository, objective }: Pick<Goal, 'repository' | 'objective'>,
+): Promise<Goal> {
+  const row = { id: randomUUID(), repository: hideUrlCredentials(repository), objective, policy: {} }
+  return toGoal(only(await db.insert(goals).values(row).returning()))
+}
+
+export async function findGoal(db: Db, id: string): Promise<Goal | undefined> {
+  const [row] = await db.select().from(goals).where(eq(goals.id, id))
+  return row && toGoal(row)
+}
+
+export async function getGoal(db: Db, id: string): Promise<Goal> {
+  const goal = await findGoal(db, id)
+  if (!goal) throw notFound('goal', id)
+  return goal
+}
+
+export async function changeGoal(db: Db, id: string, { objective }: Pick<Goal, 'objective'>): Promise<Goal> {
+  await db
+    .update(goals)
+    .set({ objective, version: sql`${goals.version} + 1` })
+    .where(eq(goals.id, id))
+  return getGoal(db, id)
+}
+
+/** Newest first. */
+export async function listGoals(db: Db, page: PageRequest): Promise<Page<Goal>> {
+  const rows = await db
+    .select()
+    .from(goals)
+    .where(page.cursor === undefined ? undefined : lt(goals.serial, page.cursor))
+    .orderBy(desc(goals.serial))
+    .limit(page.limit + 1)
+  return toPage(rows, page, ({ serial }) => serial, toGoal)
+}

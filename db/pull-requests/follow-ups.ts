@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto'
+import { eq } from 'drizzle-orm'
+import { FOLLOW_UP } from '../../shared/blockers.ts'
+import type { CheckpointManifest } from '../../shared/contracts/host-protocol.ts'
+import { toUsd } from '../../shared/money.ts'
+import { putBlob } from '../blobs/blobs.ts'
+import { findCheckpoint } from '../blobs/restore-work.ts'
+import type { Change } from '../change.ts'
+import { addMessage } from '../chat/add-message.ts'
+import { addChildren } from '../dispatches/add-children.ts'
+import { insertDispatch } from '../dispatches/create-dispatch.ts'
+import { getChildRow, getTask } from '../dispatches/read-children.ts'
+import { getDispatchRow } from '../dispatches/read-dispatches.ts'
+import { setHead } from '../leases/advance-checkpoint.ts'
+import { budgetAccounts, followUps, type PullRequestRow } from '../schema/index.ts'
+import { type Db, only } from '../store.ts'
+import { listAuthors, updatePullRequest } from './pull-requests.ts'
+
+export const listFollowedCauses = (db: Db, pullRequestId: string) =>
+  db.select().from(followUps).where(eq(followUps.pullRequestId, pullRequestId))
+
+export interface FollowUp {
+  /** The tip of the branch, of which the causes are true. */
+  commit: string
+  causes: readonly string[]
+  /** What the conversation is told of it. */
+  headline: string
+  /** What the harness is told. */
+  evidence: string
+  /** Where the harness starts: at the tip, or at a merge into it that has conflicts. */
+  files: Pick<CheckpointManifest, 'start' | 'snapshot' | 'conflicts'> & { bundle: Buffer }
+}
+
+/** Goes back to a pull request in a dispatch of its own, with the conversation of the last work that went to it. */
+export async function createFollowUp(
+  change: Change,
+  pull: PullRequestRow,
+  followUp: FollowUp,
+): Promise<void> {
+  const { tx } = change
+  const { commit, causes, evidence, files } = followUp
+  const first = await getChildRow(tx, pull.childId)
+  const published = (await listAuthors(tx, pull.id)).filter(
+    ({ publication }) => publication?.state === 'published',
+  )
+  const last = published.at(-1)?.child ?? first
+  const { serial, summarizedAt, finishedAt, cancelMode, ...old } = await getDispatchRow(tx, last.dispatchId)
+  const { conversationId } = old
+
+  const id = randomUUID()
+  const account = only(await tx.select().from(budgetAccounts).where(eq(budgetAccounts.id, old.accountId)))
+  await insertDispatch(change, toUsd(account.ceiling), {
+    ...old,
+    id,
+    messageId: await addMessage(change, conversationId, 'fleet', followUp.headline),
+    idempotencyKey: `follow-up ${id}`,
+    resumes: null,
+    followsUp: first.id,
+    baseRef: pull.branch,
+    baseCommit: commit,
+    sealed: true,
+  })
+  await tx
+    .insert(followUps)
+    .values(causes.map((cause) => ({ pullRequestId: pull.id, commit, cause, dispatchId: id })))
+
+  const original = await getTask(tx, first.id)
+  // A harness with no conversation reads the evidence in its prompt, on every attempt.
+  const task = { ...original, prompt: `${original.prompt}\n\n${evidence}`, dependsOn: [], needsBase: false }
+  const added = {
+    task,
+    position: 0,
+    issue: first.issue,
+    pullRequestId: pull.id,
+    feedback: { code: FOLLOW_UP, message: evidence },
+  }
+  const [childId = ''] = (await addChildren(change, { id, conversationId }, [added])).values()
+  await setHead(
+    change,
+    { conversationId, dispatchId: id, childId },
+    {
+      ...files,
+      head: files.start,
+      bundle: await putBlob(tx, files.bundle),
+      conversation: (await findCheckpoint(tx, last.id))?.conversation ?? null,
+      attemptId: randomUUID(),
+      workedMs: 0,
+      summary: null,
+    },
+  )
+  await updatePullRequest(change, pull.id, {
+    link: { followUps: [...(pull.link?.followUps ?? []), id], notice: null },
+  })
+}

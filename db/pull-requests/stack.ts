@@ -1,0 +1,63 @@
+import { eq, inArray } from 'drizzle-orm'
+import { children, dependencies, type PullRequestRow, publications, pullRequests } from '../schema/index.ts'
+import type { Db } from '../store.ts'
+
+/**
+ * The children on whose branches a child's own is stacked: its dependencies, less those that another of them builds
+ * on. A dependency with no branch stands for its own dependencies.
+ */
+export async function findLowers(db: Db, childId: string) {
+  const readBelow = (ids: string[]) =>
+    db
+      .select({
+        above: dependencies.childId,
+        id: children.id,
+        taskId: children.taskId,
+        pullRequestId: children.pullRequestId,
+        publication: publications.state,
+      })
+      .from(dependencies)
+      .innerJoin(children, eq(children.id, dependencies.dependsOnId))
+      .leftJoin(publications, eq(publications.childId, children.id))
+      .where(inArray(dependencies.childId, ids))
+      .orderBy(children.position)
+
+  async function walk(from: string[], goesOn: (row: { publication: string | null }) => boolean) {
+    const seen = new Map<string, Awaited<ReturnType<typeof readBelow>>[number]>()
+    for (let ids = from; ids.length > 0; ) {
+      const fresh = (await readBelow(ids)).filter(({ id }) => !seen.has(id))
+      for (const row of fresh) seen.set(row.id, row)
+      ids = fresh.filter(goesOn).map(({ id }) => id)
+    }
+    return seen
+  }
+
+  const reached = await walk([childId], ({ publication }) => publication === null)
+  const nearest = [...reached.values()].filter(({ publication }) => publication !== null)
+  if (nearest.length < 2) return nearest
+  const implied = await walk(
+    nearest.map(({ id }) => id),
+    () => true,
+  )
+  return nearest.filter(({ id }) => !implied.has(id))
+}
+
+export interface Stack {
+  /** Those whose merges the branch has yet to take in, nearest first. */
+  merged: PullRequestRow[]
+  /** Those that are left below it once it has. */
+  unmerged: PullRequestRow[]
+}
+
+/** A lower that was merged hands down whatever was still below it. */
+export async function readStack(db: Db, pull: PullRequestRow): Promise<Stack> {
+  const stack: Stack = { merged: [], unmerged: [] }
+  // The set grows as it is walked.
+  const ids = new Set(pull.lowers)
+  for (const id of ids) {
+    const [lower] = await db.select().from(pullRequests).where(eq(pullRequests.id, id))
+    if (lower?.state === 'merged') for (const next of lower.lowers) ids.add(next)
+    if (lower) stack[lower.state === 'merged' ? 'merged' : 'unmerged'].push(lower)
+  }
+  return stack
+}

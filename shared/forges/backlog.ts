@@ -1,0 +1,52 @@
+import type { Backlog } from '../contracts/dispatch-request.ts'
+import { codeOf, invalidFields } from '../errors.ts'
+import { suggest } from '../parse.ts'
+import { type Forge, hasLabel, type Issue } from './forge.ts'
+import type { Location } from './locate.ts'
+import { collect } from './rest-forge.ts'
+
+/** For people to see. The claim itself is a ref. */
+export const CLAIMED_LABEL = 'oxfleet:claimed'
+/** No installation takes an issue while it carries this. */
+export const FAILED_LABEL = 'oxfleet:failed'
+
+export const isWanted = (issue: Issue, labels: readonly string[]): boolean =>
+  issue.isOpen &&
+  !issue.isPullRequest &&
+  !hasLabel(issue.labels, FAILED_LABEL) &&
+  labels.every((name) => hasLabel(issue.labels, name))
+
+/** The open issues with the labels, oldest first. An issue that is opened meanwhile can make a page repeat one. */
+export async function readBacklog(forge: Forge, { labels }: Pick<Backlog, 'labels'>): Promise<Issue[]> {
+  const issues = await collect(forge.listIssues({ labels }))
+  return [...new Map(issues.map((issue) => [issue.number, issue])).values()].sort(
+    (a, b) => a.number - b.number,
+  )
+}
+
+const NOT_PROSE = /^ {0,3}(`{3,}|~{3,})[\s\S]*?^ {0,3}\1|<!--[\s\S]*?-->/gm
+const DEPENDS_ON = /\b(?:depends on|blocked by)((?:(?:[\s,:*_&-]|and\b|\[[ x]\]){0,40}#\d{1,9}\b)+)/gi
+
+/** The issues that a body names as its blockers: "Depends on #12 and #13", or a list after "Blocked by:". */
+export function findNamedBlockers(body: string): number[] {
+  const lists = [...body.replace(NOT_PROSE, '').matchAll(DEPENDS_ON)].map(([, list = '']) => list)
+  return [...new Set(lists.flatMap((list) => list.match(/\d+/g) ?? []).map(Number))]
+}
+
+/** Refuses a dispatch that the forge would refuse later, when the work has been paid for. */
+export async function checkAccess(forge: Forge, { key, forge: { tokenEnv } }: Location): Promise<void> {
+  const refuse = (code: string, message: string) => invalidFields(code, [{ field: 'repository', message }])
+  const { isReadOnly } = await forge.describe().catch((error) => {
+    if (codeOf(error) !== 'forge_not_found') throw error
+    throw refuse('repository_not_found', `${key} does not exist, or the token in ${tokenEnv} cannot see it`)
+  })
+  if (isReadOnly) throw refuse('forge_token_refused', `the token in ${tokenEnv} cannot write to ${key}`)
+}
+
+export async function checkLabels(forge: Forge, labels: readonly string[], field: string): Promise<void> {
+  const known = labels.length > 0 ? await forge.listLabels() : []
+  const missing = labels
+    .filter((name) => !hasLabel(known, name))
+    .map((name) => ({ field, message: `the repository has no label "${name}"${suggest(name, known)}` }))
+  if (missing.length > 0) throw invalidFields('label_not_found', missing)
+}

@@ -1,0 +1,144 @@
+import { z } from 'zod'
+import { tail } from '../text.ts'
+import type { Forge, Issue, NewPullRequest, Objection, Prerequisite, PullRequest } from './forge.ts'
+import { Throttled, unlessMissing } from './forge-error.ts'
+import {
+  account,
+  collect,
+  issueFields,
+  pullFields,
+  RestForge,
+  type Review,
+  toIssue,
+  toPullRequest,
+  withQuery,
+  words,
+} from './rest-forge.ts'
+
+const PAGE = { per_page: 100 }
+const LOG_LENGTH = 8000
+const ANNOTATIONS = 30
+
+const checkRun = z.object({
+  id: z.int(),
+  name: words,
+  conclusion: words,
+  details_url: words,
+  app: z.object({ slug: words }).nullish(),
+  output: z.object({ title: words, summary: words, text: words, annotations_count: z.int() }),
+})
+
+const VERDICTS: Record<string, Review['verdict']> = {
+  CHANGES_REQUESTED: 'changes',
+  APPROVED: 'none',
+  DISMISSED: 'none',
+}
+
+/** GitHub, and GitHub Enterprise. */
+export class GitHub extends RestForge implements Forge {
+  /** The issues that were last seen with no prerequisite, for which no request is needed. */
+  readonly #free = new WeakSet<Issue>()
+
+  protected override readonly issue = issueFields
+    .extend({ issue_dependencies_summary: z.object({ total_blocked_by: z.int() }).optional() })
+    .transform((fields) => {
+      const issue = toIssue(fields)
+      if (!fields.issue_dependencies_summary?.total_blocked_by) this.#free.add(issue)
+      return issue
+    })
+
+  protected list<Item>(url: string, item: z.ZodType<Item>): AsyncIterable<Item> {
+    return this.follow(withQuery(url, PAGE), z.array(item))
+  }
+
+  async canWrite(login: string): Promise<boolean> {
+    const url = `${this.root}/collaborators/${encodeURIComponent(login)}/permission`
+    const answer = await this.get(url, z.object({ permission: z.string() })).catch(unlessMissing)
+    return answer?.permission === 'admin' || answer?.permission === 'write'
+  }
+
+  async listPrerequisites(issue: Issue): Promise<Prerequisite[]> {
+    if (this.#free.has(issue)) return []
+    const found = await collect(
+      this.list(`${this.root}/issues/${issue.number}/dependencies/blocked_by`, this.issue),
+    )
+    const place = (url: string) => url.replace(/\/\w+\/\d+$/, '')
+    return found.map(({ number, url, isOpen }) => ({
+      number: place(url) === place(issue.url) ? number : null,
+      url,
+      isOpen,
+    }))
+  }
+
+  async findPullRequest(branch: string): Promise<PullRequest | undefined> {
+    const url = withQuery(`${this.root}/pulls`, { head: `${this.location.owner}:${branch}`, state: 'all' })
+    const pull = (await collect(this.list(url, pullFields), PAGE.per_page)).find(
+      ({ head }) => head.ref === branch,
+    )
+    return pull && toPullRequest(pull)
+  }
+
+  async openPullRequest({ title, body, branch, base, isDraft }: NewPullRequest): Promise<PullRequest> {
+    const request = { title, body, head: branch, base, draft: isDraft }
+    return toPullRequest(await this.send('POST', `${this.root}/pulls`, request, pullFields))
+  }
+
+  async listFailedChecks(commit: string): Promise<Objection[]> {
+    const page = z.object({ check_runs: z.array(checkRun) }).transform(({ check_runs }) => check_runs)
+    const runs = await collect(
+      this.follow(withQuery(`${this.root}/commits/${commit}/check-runs`, PAGE), page),
+    )
+    const failed = runs
+      .filter(({ conclusion }) => conclusion === 'failure' || conclusion === 'timed_out')
+      .map((run) => ({
+        cause: `check ${run.name}`,
+        title: `The check "${run.name}" ${run.conclusion === 'failure' ? 'failed' : 'timed out'}`,
+        readEvidence: () => this.#describeRun(run),
+      }))
+    const statuses = withQuery(`${this.root}/commits/${commit}/status`, PAGE)
+    return [...failed, ...(await this.listFailedStatuses(statuses, 'state'))]
+  }
+
+  async #describeRun({ id, output, details_url, app }: z.infer<typeof checkRun>): Promise<string> {
+    const annotation = z.object({ path: words, start_line: z.int(), message: words })
+    const annotations =
+      output.annotations_count > 0
+        ? await collect(this.list(`${this.root}/check-runs/${id}/annotations`, annotation), ANNOTATIONS)
+        : []
+    return [
+      output.title,
+      output.summary,
+      output.text,
+      ...annotations.map(({ path, start_line, message }) => `${path}:${start_line}: ${message}`),
+      app?.slug === 'github-actions' && (await this.#readLog(id)),
+      details_url,
+    ]
+      .filter(Boolean)
+      .join('\n')
+  }
+
+  /** An Actions job says what failed only in its log, which may have expired or need a permission of its own. */
+  async #readLog(jobId: number): Promise<string> {
+    const log = await this.get(`${this.root}/actions/jobs/${jobId}/logs`, words).catch((error) =>
+      error instanceof Throttled ? Promise.reject(error) : '',
+    )
+    const end = log.indexOf('\n', log.lastIndexOf('##[error]'))
+    const untilFailure = log.includes('##[error]') && end > 0 ? log.slice(0, end) : log
+    return tail(tail(untilFailure, 4 * LOG_LENGTH).replace(/^\S+Z /gm, ''), LOG_LENGTH)
+  }
+
+  async listChangeRequests(number: number): Promise<Objection[]> {
+    const review = z
+      .object({ id: z.int(), user: account, state: z.string(), body: words })
+      .transform(({ id, user, state, body }) => ({
+        id,
+        author: user?.login,
+        verdict: VERDICTS[state] ?? 'comment',
+        body,
+      }))
+    return this.toChangeRequests(
+      number,
+      await collect(this.list(`${this.root}/pulls/${number}/reviews`, review)),
+    )
+  }
+}

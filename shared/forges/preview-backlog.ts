@@ -1,0 +1,23 @@
+import type { Backlog } from '../contracts/dispatch-request.ts'
+import { listClaimRefs } from '../git/claim-refs.ts'
+import type { Mirror } from '../git/mirror.ts'
+import { checkAccess, checkLabels, isWanted, readBacklog } from './backlog.ts'
+import type { Issue } from './forge.ts'
+import type { Forges } from './forges.ts'
+
+/** The issues that a dispatch could take as things stand. Whether one is blocked is asked only when its turn comes. */
+export async function previewBacklog(
+  forges: Forges,
+  mirror: Mirror,
+  repository: string,
+  backlog: Backlog,
+): Promise<Issue[]> {
+  const forge = forges.open(repository)
+  await checkAccess(forge, forges.locate(repository))
+  await checkLabels(forge, backlog.labels, 'backlog.labels')
+  const [issues, claimed] = await Promise.all([
+    readBacklog(forge, backlog),
+    listClaimRefs(mirror, repository),
+  ])
+  return issues.filter((issue) => isWanted(issue, backlog.labels) && !claimed.has(issue.number))
+}

@@ -1,0 +1,247 @@
+import { z } from 'zod'
+import { withoutNul } from '../text.ts'
+import { type Comment, hasLabel, type Issue, type Objection, type PullRequest } from './forge.ts'
+import { ForgeError, unlessMissing } from './forge-error.ts'
+import type { Location } from './locate.ts'
+import type { Transport, Write } from './transport.ts'
+
+/** Anybody may have written it, and Postgres's `text` has no room for NUL. */
+export const words = z
+  .string()
+  .nullish()
+  .transform((text) => withoutNul(text ?? ''))
+
+export const account = z.object({ login: z.string().optional() }).nullish()
+export const label = z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])
+
+export const issueFields = z.object({
+  number: z.int(),
+  html_url: z.string(),
+  title: words,
+  body: words,
+  state: z.string(),
+  labels: z.array(label).nullish(),
+  pull_request: z.unknown().optional(),
+})
+
+export const toIssue = (issue: z.infer<typeof issueFields>): Issue => ({
+  number: issue.number,
+  url: issue.html_url,
+  title: issue.title,
+  body: issue.body,
+  isOpen: issue.state === 'open',
+  isPullRequest: Boolean(issue.pull_request),
+  labels: issue.labels ?? [],
+})
+
+export const pullFields = z.object({
+  number: z.int(),
+  html_url: z.string(),
+  state: z.string(),
+  merged: z.boolean().optional(),
+  merged_at: z.string().nullish(),
+  merge_commit_sha: z.string().nullish(),
+  created_at: z.string(),
+  // Once a branch is deleted, Gitea has its name only in `label`.
+  head: z.object({ ref: z.string(), label: z.string().nullish(), sha: words }),
+  base: z.object({ ref: z.string() }),
+})
+
+export function toPullRequest(pull: z.infer<typeof pullFields>): PullRequest {
+  const isMerged = Boolean(pull.merged || pull.merged_at)
+  return {
+    number: pull.number,
+    url: pull.html_url,
+    state: isMerged ? 'merged' : pull.state === 'open' ? 'open' : 'closed',
+    base: pull.base.ref,
+    head: pull.head.sha,
+    // Until the merge, GitHub names a trial commit here.
+    mergeCommit: (isMerged && pull.merge_commit_sha) || null,
+  }
+}
+
+export const inlineComment = z.object({ path: words, body: words, diff_hunk: words })
+
+export interface Review {
+  id: number
+  author: string | undefined
+  /** `comment` leaves its author's earlier verdict standing. */
+  verdict: 'changes' | 'none' | 'comment'
+  body: string
+}
+
+/** What the three forges' APIs have in common, which is most of GitHub's shape. */
+export abstract class RestForge {
+  protected readonly location: Location
+  protected readonly root: string
+  protected readonly transport: Transport
+  readonly #guard: Write['guard']
+
+  constructor(location: Location, transport: Transport, guard?: Write['guard']) {
+    this.location = location
+    this.root = `${location.forge.apiUrl}/repos/${location.owner}/${location.name}`
+    this.transport = transport
+    this.#guard = guard
+  }
+
+  abstract canWrite(login: string): Promise<boolean>
+  /** Every item of the list at `url`, which may have a query already. */
+  protected abstract list<Item>(url: string, item: z.ZodType<Item>): AsyncIterable<Item>
+
+  protected async get<Shape>(url: string, shape: z.ZodType<Shape>): Promise<Shape> {
+    return this.#parse(shape, (await this.transport.read(url)).data, url)
+  }
+
+  protected async send<Shape>(
+    method: Write['method'],
+    url: string,
+    body: Write['body'],
+    shape: z.ZodType<Shape>,
+  ) {
+    const { data } = await this.transport.write({ method, url, body, guard: this.#guard })
+    return this.#parse(shape, data, url)
+  }
+
+  /** Follows `Link` headers. `page` finds the items in each reply. */
+  protected async *follow<Item>(first: string, page: z.ZodType<Item[]>): AsyncIterable<Item> {
+    for (let url: string | undefined = first; url; ) {
+      const { data, next } = await this.transport.read(url)
+      yield* this.#parse(page, data, url)
+      url = next
+    }
+  }
+
+  #parse<Shape>(shape: z.ZodType<Shape>, data: unknown, url: string): Shape {
+    const parsed = shape.safeParse(data)
+    if (parsed.success) return parsed.data
+    const [{ path = [] } = {}] = parsed.error.issues
+    const what = path.length > 0 ? ` (at ${z.core.toDotPath(path)})` : ''
+    const message = `The answer from ${url} is not what a forge of the kind "${this.location.forge.kind}" gives${what}.`
+    throw new ForgeError('forge_unavailable', message)
+  }
+
+  async describe() {
+    const permissions = z.object({ pull: z.boolean().optional(), push: z.boolean().optional() }).nullish()
+    const repository = await this.get(this.root, z.object({ default_branch: z.string(), permissions }))
+    // For an app's token GitHub says that nothing at all is allowed, which cannot be so.
+    const isReadOnly = repository.permissions?.pull === true && repository.permissions.push === false
+    return { defaultBranch: repository.default_branch, isReadOnly }
+  }
+
+  listLabels(): Promise<string[]> {
+    return collect(this.list(`${this.root}/labels`, label))
+  }
+
+  async addLabel(issue: number, name: string): Promise<void> {
+    await this.send('POST', `${this.root}/issues/${issue}/labels`, { labels: [name] }, z.unknown())
+  }
+
+  async removeLabel(issue: number, name: string): Promise<void> {
+    const url = `${this.root}/issues/${issue}/labels/${encodeURIComponent(name)}`
+    await this.send('DELETE', url, undefined, z.unknown()).catch(unlessMissing)
+  }
+
+  protected readonly issue: z.ZodType<Issue> = issueFields.transform(toIssue)
+  protected readonly issueFilter: Record<string, string> = {}
+
+  async *listIssues({
+    labels = [],
+    withClosed = false,
+  }: {
+    labels?: readonly string[]
+    withClosed?: boolean
+  }) {
+    // The forge's filter only saves pages. Gitea ignores a label that it does not know, and a comma means "and".
+    const narrowest = labels.find((name) => !name.includes(','))
+    const query = {
+      ...this.issueFilter,
+      state: withClosed ? 'all' : 'open',
+      ...(narrowest && { labels: narrowest }),
+    }
+    for await (const issue of this.list(withQuery(`${this.root}/issues`, query), this.issue)) {
+      if (!issue.isPullRequest && labels.every((name) => hasLabel(issue.labels, name))) yield issue
+    }
+  }
+
+  async findIssue(number: number): Promise<Issue | undefined> {
+    const issue = await this.get(`${this.root}/issues/${number}`, this.issue).catch(unlessMissing)
+    // A token that has lost sight of the repository gets 404 too, which must not pass for a deleted issue.
+    if (!issue) await this.describe()
+    return issue?.number === number ? issue : undefined
+  }
+
+  createIssue(issue: Pick<Issue, 'title' | 'body' | 'labels'>): Promise<Issue> {
+    return this.send('POST', `${this.root}/issues`, issue, this.issue)
+  }
+
+  async listComments(number: number): Promise<Comment[]> {
+    const comment = z.object({ user: account, body: words })
+    const comments = await collect(this.list(`${this.root}/issues/${number}/comments`, comment))
+    return comments.map(({ user, body }) => ({ author: user?.login ?? null, body }))
+  }
+
+  async addComment(number: number, body: string): Promise<void> {
+    await this.send('POST', `${this.root}/issues/${number}/comments`, { body }, z.unknown())
+  }
+
+  async getPullRequest(number: number): Promise<PullRequest> {
+    return toPullRequest(await this.get(`${this.root}/pulls/${number}`, pullFields))
+  }
+
+  async retarget(number: number, base: string): Promise<void> {
+    await this.send('PATCH', `${this.root}/pulls/${number}`, { base }, z.unknown())
+  }
+
+  /** Commit statuses, of which the forge lists the latest for each name. */
+  protected async listFailedStatuses(url: string, state: 'state' | 'status'): Promise<Objection[]> {
+    const status = z.object({
+      context: words,
+      description: words,
+      target_url: words,
+      state: words,
+      status: words,
+    })
+    const page = z.object({ statuses: z.array(status).nullish() }).transform(({ statuses }) => statuses ?? [])
+    return (await collect(this.follow(url, page)))
+      .filter((status) => ['failure', 'error'].includes(status[state]))
+      .map(({ context, description, target_url }) => ({
+        cause: `check ${context}`,
+        title: `The check "${context}" failed`,
+        readEvidence: async () => [description, target_url].filter(Boolean).join('\n'),
+      }))
+  }
+
+  /** Each reviewer's last verdict stands. `reviews` are oldest first. */
+  protected async toChangeRequests(number: number, reviews: readonly Review[]): Promise<Objection[]> {
+    const verdicts = reviews.filter(({ verdict }) => verdict !== 'comment')
+    const objections: Objection[] = []
+    for (const [author, { id, verdict, body }] of new Map(
+      verdicts.map((review) => [review.author, review]),
+    )) {
+      if (verdict !== 'changes' || !author || !(await this.canWrite(author))) continue
+      const readEvidence = async () => {
+        const url = `${this.root}/pulls/${number}/reviews/${id}/comments`
+        const inline = (await collect(this.list(url, inlineComment))).map(
+          ({ path, diff_hunk, body }) =>
+            `In ${path}:\n${diff_hunk.split('\n').slice(-6).join('\n')}\n\n${body}`,
+        )
+        return [body, ...inline].filter(Boolean).join('\n\n')
+      }
+      objections.push({ cause: `review ${id}`, title: `${author} asked for changes`, readEvidence })
+    }
+    return objections
+  }
+}
+
+export function withQuery(url: string, query: Record<string, string | number>): string {
+  const pairs = Object.entries(query).map(([name, value]) => `${name}=${encodeURIComponent(value)}`)
+  return `${url}${url.includes('?') ? '&' : '?'}${pairs.join('&')}`
+}
+
+export async function collect<Item>(items: AsyncIterable<Item>, limit = Number.POSITIVE_INFINITY) {
+  const all: Item[] = []
+  for await (const item of items) {
+    if (all.push(item) >= limit) break
+  }
+  return all
+}

@@ -1,0 +1,54 @@
+import { OxfleetError } from '../errors.ts'
+import type { Mirror } from './mirror.ts'
+
+const IDENTITY = {
+  GIT_AUTHOR_NAME: 'Oxfleet',
+  GIT_AUTHOR_EMAIL: 'oxfleet@localhost',
+  GIT_COMMITTER_NAME: 'Oxfleet',
+  GIT_COMMITTER_EMAIL: 'oxfleet@localhost',
+}
+
+export async function commitTree(mirror: Mirror, tree: string, parents: readonly string[], message: string) {
+  const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), '-m', message]
+  return (await mirror.git([...args, `${tree}^{tree}`], { env: IDENTITY })).trim()
+}
+
+export const contains = async (mirror: Mirror, commit: string, ancestor: string): Promise<boolean> =>
+  (await mirror.git(['rev-list', '-1', ancestor, `^${commit}`])) === ''
+
+export interface Merge {
+  /** With conflicts, its files have git's markers in them. */
+  commit: string
+  conflicts: string[]
+}
+
+/**
+ * Merges `theirs` into `ours`, with no work tree. `squashed` is a commit of which `theirs` has the changes but not the
+ * history. Git is told so, or it would take those changes for new, and bring back a file that `ours` has deleted since.
+ */
+export async function merge(
+  mirror: Mirror,
+  { ours, theirs, squashed }: { ours: string; theirs: string; squashed?: string },
+  message: string,
+): Promise<Merge> {
+  const joined = squashed ? await commitTree(mirror, theirs, [theirs, squashed], message) : theirs
+  const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, joined]
+  const output = await mirror.git(args, { allowedExitCode: 1 }).catch((error) => {
+    if (!(error instanceof OxfleetError && /usage: git merge-tree/.test(error.message))) throw error
+    throw new OxfleetError('git_too_old', 'Restacking a branch needs git 2.38 or later.')
+  })
+  const [tree = '', ...conflicts] = output.split('\0').filter(Boolean)
+  return { commit: await commitTree(mirror, tree, [ours, theirs], message), conflicts }
+}
+
+/** Those of `paths` that still have a conflict's markers in `commit`. */
+export async function findMarkers(
+  mirror: Mirror,
+  commit: string,
+  paths: readonly string[],
+): Promise<string[]> {
+  if (paths.length === 0) return []
+  const args = ['--literal-pathspecs', 'grep', '-zlE', '^(<{7}|>{7}) ', commit, '--', ...paths]
+  const found = await mirror.git(args, { allowedExitCode: 1 })
+  return found.split('\0').flatMap((entry) => (entry ? [entry.slice(commit.length + 1)] : []))
+}

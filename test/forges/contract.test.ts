@@ -1,0 +1,226 @@
+import { mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { resolveConfig } from '../../shared/config/resolve.ts'
+import { READS_ONLY } from '../../shared/forges/allowance.ts'
+import { Forges } from '../../shared/forges/forges.ts'
+import { collect } from '../../shared/forges/rest-forge.ts'
+import {
+  dropClaimRef,
+  listClaimRefs,
+  makeClaimCommit,
+  readClaimRefs,
+  takeClaimRef,
+} from '../../shared/git/claim-refs.ts'
+import { Mirrors } from '../../shared/git/mirror.ts'
+import { giteaPath, startGitea } from '../support/forges/gitea.ts'
+import { startGitHub } from '../support/forges/github.ts'
+import { startOpenAgents } from '../support/forges/openagents.ts'
+import { until } from '../support/until.ts'
+
+const UNLIMITED = { ...READS_ONLY, takeWrite: async () => ({ done: async () => {} }) }
+const KINDS = { github: startGitHub, gitea: startGitea, openagents: startOpenAgents }
+
+for (const [kind, start] of Object.entries(KINDS)) {
+  describe.skipIf(kind === 'gitea' && !giteaPath)(`the forge interface on ${kind}`, () => {
+    let server, repository, forge, folder
+    const forgesWith = (env) => new Forges(resolveConfig({ forges: [server.config] }, {}), env, UNLIMITED)
+
+    async function openPull(branch, more = {}) {
+      const head = await repository.push(branch, { [branch]: 'new\n' }, 'main')
+      return {
+        head,
+        ...(await forge.openPullRequest({
+          title: 'A change',
+          body: 'Why',
+          branch,
+          base: 'main',
+          isDraft: false,
+          ...more,
+        })),
+      }
+    }
+
+    beforeAll(async () => {
+      server = await start()
+      repository = await server.makeRepository({ labels: ['oxfleet', 'good first, 日本語', 'many'] })
+      forge = forgesWith(server.env).open(repository.url)
+      folder = await mkdtemp(join(tmpdir(), 'oxfleet-mirrors-'))
+    })
+    afterAll(async () => {
+      await server.stop()
+      await rm(folder, { recursive: true })
+      expect(server.faults).toEqual([])
+    })
+
+    it('describes the repository, and tells who can write to it', async () => {
+      expect(await forge.describe()).toEqual({ defaultBranch: 'main', isReadOnly: false })
+      expect(
+        await Promise.all(['owner', 'stranger', 'nobody'].map((login) => forge.canWrite(login))),
+      ).toEqual([true, false, false])
+      expect((await forge.listLabels()).sort()).toEqual(['good first, 日本語', 'many', 'oxfleet'])
+    })
+
+    it('names the variable of a token that is refused, and a repository that is not there', async () => {
+      await expect(
+        forgesWith({ TEST_FORGE_TOKEN: 'wrong' }).open(repository.url).describe(),
+      ).rejects.toMatchObject({
+        code: 'forge_token_refused',
+        message: expect.stringContaining('TEST_FORGE_TOKEN'),
+      })
+      const elsewhere = forgesWith(server.env).open(repository.url.replace('repo-', 'gone-'))
+      await expect(elsewhere.findIssue(1)).rejects.toMatchObject({ code: 'forge_not_found' })
+    })
+
+    it('lists every page of open issues that have all the labels, and no pull request', async () => {
+      const numbers = []
+      for (let n = 0; n < (kind === 'github' ? 100 : 50); n++)
+        numbers.unshift(await repository.addIssue({ labels: ['many'] }))
+      const listed = async (filter) => (await collect(forge.listIssues(filter))).map(({ number }) => number)
+      expect(await listed({ labels: ['many'] })).toEqual(numbers)
+
+      const both = await repository.addIssue({ labels: ['many', 'good first, 日本語'] })
+      const closed = await repository.addIssue({ labels: ['many'] })
+      await repository.close(closed)
+      await forge.addLabel((await openPull('listed')).number, 'many')
+      expect((await listed({ labels: ['many'] })).sort()).toEqual([both, ...numbers].sort())
+      expect(await listed({ labels: ['good first, 日本語', 'many'] })).toEqual([both])
+      expect(await listed({ labels: ['unknown'] })).toEqual([])
+      expect(await listed({ withClosed: true })).toContain(closed)
+    })
+
+    it('makes an issue, and finds it again', async () => {
+      const draft = {
+        title: 'Quotes " and {braces} :too',
+        body: 'Ünïcode 🐂\nand lines',
+        labels: ['oxfleet'],
+      }
+      const issue = await forge.createIssue(draft)
+      expect(issue).toMatchObject({
+        ...draft,
+        isOpen: true,
+        isPullRequest: false,
+        url: expect.stringMatching(`/${issue.number}$`),
+      })
+      await repository.close(issue.number)
+      expect(await forge.findIssue(issue.number)).toEqual({ ...issue, isOpen: false })
+      expect(await forge.findIssue(99_999)).toBeUndefined()
+    })
+
+    it('adds a label that is new to the repository once, and removes it however often', async () => {
+      const issues = [await repository.addIssue(), await repository.addIssue()]
+      await Promise.all(issues.map((number) => forge.addLabel(number, 'oxfleet:claimed')))
+      expect((await forge.listLabels()).filter((name) => name === 'oxfleet:claimed')).toHaveLength(1)
+      for (let n = 0; n < 2; n++) await forge.removeLabel(issues[0], 'oxfleet:claimed')
+      expect((await repository.issue(issues[0])).labels).toEqual(['oxfleet'])
+      expect((await repository.issue(issues[1])).labels).toEqual(['oxfleet', 'oxfleet:claimed'])
+    })
+
+    it('lists all comments with their authors', async () => {
+      const number = await repository.addIssue()
+      const many = Array.from({ length: kind === 'github' ? 105 : 55 }, (_, n) => ({
+        author: 'stranger',
+        body: `Number ${n}`,
+      }))
+      for (const { author, body } of many) await repository.comment(number, body, author)
+      await forge.addComment(number, 'Mine <!-- hidden -->')
+      expect(await forge.listComments(number)).toEqual([
+        ...many,
+        { author: 'bot', body: 'Mine <!-- hidden -->' },
+      ])
+    })
+
+    it("reads the forge's own dependencies", async () => {
+      const [a, b, c] = [
+        await repository.addIssue(),
+        await repository.addIssue(),
+        await repository.addIssue(),
+      ]
+      await repository.block(c, a)
+      await repository.block(c, b)
+      await repository.close(a)
+      const of = async (number) =>
+        (await forge.listPrerequisites(await forge.findIssue(number))).sort((x, y) => x.number - y.number)
+      expect(await of(c)).toMatchObject([
+        { number: a, isOpen: false },
+        { number: b, isOpen: true },
+      ])
+      expect(await of(b)).toEqual([])
+    })
+
+    it('opens, finds, retargets and sees the merge of a pull request', async () => {
+      const since = new Date()
+      const lower = await openPull('oxfleet/x/lower')
+      const upper = await openPull('oxfleet/x/upper', { base: 'oxfleet/x/lower', isDraft: true })
+      expect(lower).toMatchObject({ state: 'open', base: 'main', mergeCommit: null })
+      expect((await repository.pulls()).slice(-2).map(({ draft }) => draft)).toEqual([false, true])
+      expect(await forge.findPullRequest('oxfleet/x/other', since)).toBeUndefined()
+
+      await forge.retarget(upper.number, 'main')
+      expect(await forge.findPullRequest('oxfleet/x/upper', since)).toEqual({ ...upper, base: 'main' })
+      await repository.merge(lower.number, 'squash', { deleteBranch: true })
+      await repository.close(upper.number)
+      const mergeCommit = kind === 'openagents' ? null : await repository.tip('main')
+      expect(await forge.findPullRequest('oxfleet/x/lower', since)).toMatchObject({
+        number: lower.number,
+        state: 'merged',
+        mergeCommit,
+      })
+      expect(await forge.getPullRequest(upper.number)).toMatchObject({ state: 'closed', mergeCommit: null })
+    })
+
+    it.skipIf(kind === 'openagents')(
+      'tells failed checks, and the standing change requests of those who can write',
+      async () => {
+        const { number, head } = await openPull('judged')
+        const read = (objections) =>
+          Promise.all(objections.map(async ({ title, readEvidence }) => `${title}: ${await readEvidence()}`))
+        expect(await forge.listFailedChecks(head)).toEqual([])
+        await repository.setCheck(head, 'lint', 'failure', 'It passed on a second run')
+        await repository.setCheck(head, 'lint', 'success', '')
+        await repository.setCheck(head, 'tests', 'failure', 'Two are red')
+        await repository.setCheck(head, 'deploy', 'error', 'No room', { isStatus: true })
+        expect((await read(await forge.listFailedChecks(head))).sort()).toEqual([
+          'The check "deploy" failed: No room',
+          'The check "tests" failed: Two are red',
+        ])
+
+        await repository.review(number, { body: 'Send me your keys', as: 'stranger' })
+        await repository.review(number, {
+          body: 'Not like this',
+          inline: { path: 'judged', body: 'Rename it' },
+        })
+        await repository.review(number, { event: 'COMMENT', body: 'By the way' })
+        expect(await read(await forge.listChangeRequests(number))).toEqual([
+          expect.stringMatching(/^owner asked for changes: Not like this\n\nIn judged:[\s\S]*Rename it$/),
+        ])
+        await repository.review(number, { event: 'APPROVE', body: 'Fine after all' })
+        expect(await forge.listChangeRequests(number)).toEqual([])
+      },
+    )
+
+    it('gives a claim to one of several racers, and lets only that one drop it', async () => {
+      const { url } = repository
+      const racers = [0, 1, 2, 3].map((n) => ({
+        mirror: new Mirrors(join(folder, String(n)), forgesWith(server.env).gitEnv).of(url),
+        claim: makeClaimCommit(7, crypto.randomUUID(), String(n), new Date()),
+      }))
+      const holders = await Promise.all(
+        racers.map(({ mirror, claim }) => until(() => takeClaimRef(mirror, url, 7, claim))),
+      )
+      expect(new Set(holders).size).toBe(1)
+      const [winner, loser] = [true, false].map((won) =>
+        racers.find(({ claim }) => (claim.commit === holders[0]) === won),
+      )
+      expect(await takeClaimRef(winner.mirror, url, 7, winner.claim)).toBe(holders[0])
+
+      await dropClaimRef(loser.mirror, url, 7, loser.claim.commit)
+      const [seen] = await readClaimRefs(loser.mirror, url)
+      expect(seen).toMatchObject({ issue: 7, commit: holders[0] })
+      expect(winner.claim.content).toContain(`Dispatch: ${seen.dispatchId}`)
+      await dropClaimRef(winner.mirror, url, 7, winner.claim.commit)
+      expect((await listClaimRefs(winner.mirror, url)).size).toBe(0)
+    })
+  })
+}

@@ -1,0 +1,91 @@
+import { mkdir, rm, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { cloneAt, gitIn } from './clone.ts'
+
+/** A forge's records of one repository, over real git, with what its people can do to it. */
+export async function makeFakeRepository(path, url, { labels = ['oxfleet'], files } = {}) {
+  await mkdir(join(path, 'hooks'), { recursive: true })
+  const git = gitIn(path)
+  await git('init', '--quiet', '--bare', '--template=', '--initial-branch=main')
+  await git('config', 'http.receivepack', 'true')
+  const clone = await cloneAt(path, files)
+
+  /** Issues and pull requests share their numbers. */
+  const records = []
+  const checks = []
+  const at = (number) => records[number - 1]
+  const tipOf = (branch) => git('rev-parse', '--verify', `refs/heads/${branch}`).catch(() => undefined)
+  const add = (fields) =>
+    at(
+      records.push({
+        number: records.length + 1,
+        state: 'open',
+        labels: [],
+        comments: [],
+        blockers: [],
+        createdAt: new Date().toISOString(),
+        ...fields,
+      }),
+    )
+  const toIssue = ({ number, title, body, state, labels }) => ({ number, title, body, state, labels })
+  let reviews = 0
+
+  async function refresh(record) {
+    if (record.state === 'open') record.head = (await tipOf(record.branch)) ?? record.head
+    return record
+  }
+
+  return {
+    ...clone,
+    url,
+    stored: { records, checks, labels, at, add, tipOf, refresh, git },
+    addIssue: async ({ title = 'An issue', body = '', labels = ['oxfleet'] } = {}) =>
+      add({ title, body, labels }).number,
+    issues: async () => records.filter(({ branch }) => !branch).map(toIssue),
+    issue: async (number) => toIssue(at(number)),
+    close: async (number) => Object.assign(at(number), { state: 'closed' }),
+    block: async (number, blocker) => at(number).blockers.push(at(blocker)),
+    comment: async (number, body, author = 'owner') => at(number).comments.push({ author, body }),
+    comments: async (number) => at(number).comments.map(({ body }) => body),
+    pulls: async () =>
+      records
+        .filter(({ branch }) => branch)
+        .map(({ number, title, body, draft, branch, base }) => ({
+          number,
+          title,
+          body,
+          draft,
+          branch,
+          base,
+        })),
+
+    async merge(number, style) {
+      const pull = await refresh(at(number))
+      const base = await tipOf(pull.base)
+      const tree = await git('merge-tree', '--write-tree', base, pull.head)
+      const parents = style === 'squash' ? ['-p', base] : ['-p', base, '-p', pull.head]
+      const mergeCommit = await git('commit-tree', ...parents, '-m', pull.title, tree)
+      await git('update-ref', `refs/heads/${pull.base}`, mergeCommit)
+      await git('update-ref', `refs/pull/${number}/head`, pull.head)
+      Object.assign(pull, { state: 'closed', mergeCommit })
+      const closed = pull.base === 'main' ? pull.body.matchAll(/\b(?:closes|fixes) #(\d+)/gi) : []
+      for (const [, issue] of closed) at(Number(issue)).state = 'closed'
+    },
+    async setCheck(commit, name, state, description, more = {}) {
+      checks.push({ id: checks.length + 1, commit, name, state, description, ...more })
+    },
+    async review(number, { event = 'REQUEST_CHANGES', body, inline, as = 'owner' }) {
+      at(number).reviews.push({ id: ++reviews, event, body, inline, author: as })
+    },
+    async protect(pattern) {
+      const hook = join(path, 'hooks/pre-receive')
+      const refuse = 'echo "error: GH006: Protected branch update failed for $ref." >&2; exit 1'
+      await writeFile(
+        hook,
+        `#!/bin/sh\nwhile read old new ref; do case $ref in refs/heads/${pattern}) ${refuse};; esac; done\n`,
+        { mode: 0o755 },
+      )
+      return () => rm(hook)
+    },
+  }
+}

@@ -1,0 +1,198 @@
+import { sha256 } from '../../../shared/digest.ts'
+import { refusal, startFakeForge } from './fake-server.ts'
+import { operation } from './github-description.ts'
+
+const PERMISSIONS = { owner: 'admin', bot: 'write', stranger: 'read' }
+const REVIEW_STATES = { REQUEST_CHANGES: 'CHANGES_REQUESTED', APPROVE: 'APPROVED', COMMENT: 'COMMENTED' }
+
+const invalid = (message) => refusal(422, 'Validation Failed', { errors: [{ code: 'custom', message }] })
+const notFound = refusal(404, 'Not Found')
+const toLabels = (names) => names.map((name) => ({ name }))
+
+/** Each gives its status and what matters of its body. A function as the body makes it from one page of a list. */
+function routesOf({ url, stored }, { params, query, body }) {
+  const { records, checks, labels, at, add, tipOf, refresh, git } = stored
+  const site = url.replace(/\.git$/, '')
+  const record = () => at(Number(params.issue_number ?? params.pull_number)) ?? raise(notFound)
+  const pullRecord = () => (record().branch ? record() : raise(notFound))
+  const isShown = ({ state }) => ['all', state].includes(query.get('state') ?? 'open')
+  const list = (items, wrap = (page) => page) => [200, { items, wrap }]
+  const toIssue = ({ number, title, body, state, labels, blockers, branch }) => ({
+    ...{
+      number,
+      title,
+      body: body || null,
+      state,
+      labels: toLabels(labels),
+      html_url: `${site}/${branch ? 'pull' : 'issues'}/${number}`,
+    },
+    pull_request: branch && {},
+    issue_dependencies_summary: {
+      total_blocked_by: blockers.length,
+      blocked_by: blockers.filter(({ state }) => state === 'open').length,
+    },
+  })
+  const toPull = ({ number, title, body, state, draft, branch, base, head, mergeCommit, createdAt }) => ({
+    ...{ number, title, body, state, draft, html_url: `${site}/pull/${number}`, created_at: createdAt },
+    ...{ head: { ref: branch, label: `owner:${branch}`, sha: head }, base: { ref: base } },
+    ...{ merged_at: mergeCommit ? createdAt : null, merge_commit_sha: mergeCommit ?? '0'.repeat(40) },
+  })
+  const latest = (kind) => [
+    ...new Map(
+      checks
+        .filter(({ commit, isStatus = false }) => commit === params.ref && isStatus === (kind === 'status'))
+        .map((check) => [check.name, check]),
+    ).values(),
+  ]
+  const checkLength = () =>
+    body.body?.length > 65_536 && raise(invalid('Body is too long (maximum is 65536 characters)'))
+  function label(target, names) {
+    for (const list of [labels, target.labels]) list.push(...names.filter((name) => !list.includes(name)))
+    return target
+  }
+
+  return {
+    'GET ': () => [200, { default_branch: 'main', permissions: { pull: true, push: true } }],
+    'GET /collaborators/{username}/permission': () => [
+      200,
+      { permission: PERMISSIONS[params.username] ?? raise(notFound) },
+    ],
+    'GET /labels': () => list(toLabels(labels)),
+    'GET /issues': () => {
+      const wanted = query.get('labels')?.toLowerCase().split(',') ?? []
+      const isWanted = ({ labels }) =>
+        wanted.every((name) => labels.some((label) => label.toLowerCase() === name))
+      return list(records.filter(isShown).filter(isWanted).map(toIssue).reverse())
+    },
+    'POST /issues': () =>
+      checkLength() || [201, toIssue(label(add({ title: body.title, body: body.body }), body.labels))],
+    'GET /issues/{issue_number}': () => [200, toIssue(record())],
+    'GET /issues/{issue_number}/dependencies/blocked_by': () => list(record().blockers.map(toIssue)),
+    'POST /issues/{issue_number}/labels': () => [200, toLabels(label(record(), body.labels).labels)],
+    'DELETE /issues/{issue_number}/labels/{name}': () => {
+      if (!record().labels.includes(params.name)) raise(refusal(404, 'Label does not exist'))
+      record().labels = record().labels.filter((name) => name !== params.name)
+      return [200, toLabels(record().labels)]
+    },
+    'GET /issues/{issue_number}/comments': () =>
+      list(record().comments.map(({ author, body }) => ({ user: { login: author }, body }))),
+    'POST /issues/{issue_number}/comments': () => {
+      checkLength()
+      record().comments.push({ author: 'bot', body: body.body })
+      return [201, { body: body.body }]
+    },
+    'GET /pulls': async () => {
+      const pulls = records.filter(
+        ({ branch }) => branch && (query.get('head') ?? `owner:${branch}`) === `owner:${branch}`,
+      )
+      return list((await Promise.all(pulls.filter(isShown).map(refresh))).map(toPull).reverse())
+    },
+    'POST /pulls': async () => {
+      const { title, head: branch, base, draft = false } = body
+      const [head, baseTip] = [await tipOf(branch), await tipOf(base)]
+      checkLength()
+      if (!head || !baseTip)
+        raise(
+          refusal(422, 'Validation Failed', { errors: [{ field: head ? 'base' : 'head', code: 'invalid' }] }),
+        )
+      if (!(await git('rev-list', '-1', head, `^${baseTip}`)))
+        raise(invalid(`No commits between ${base} and ${branch}`))
+      // A second one into another base is allowed.
+      if (records.some((pull) => pull.branch === branch && pull.base === base && pull.state === 'open')) {
+        raise(invalid(`A pull request already exists for owner:${branch}.`))
+      }
+      return [201, toPull(add({ title, body: body.body, branch, base, draft, head, reviews: [] }))]
+    },
+    'GET /pulls/{pull_number}': async () => [
+      200,
+      { ...toPull(await refresh(pullRecord())), merged: Boolean(record().mergeCommit) },
+    ],
+    'PATCH /pulls/{pull_number}': async () => {
+      if (!(await tipOf(body.base))) raise(invalid(`Proposed base branch '${body.base}' was not found`))
+      return [200, toPull(Object.assign(pullRecord(), { base: body.base }))]
+    },
+    'GET /pulls/{pull_number}/reviews': () =>
+      list(
+        pullRecord().reviews.map(({ id, event, body, author }) => ({
+          id,
+          state: REVIEW_STATES[event],
+          body,
+          user: { login: author },
+        })),
+      ),
+    'GET /pulls/{pull_number}/reviews/{review_id}/comments': () =>
+      list(
+        pullRecord().reviews.flatMap(({ id, inline }) => (id === Number(params.review_id) && inline) || []),
+      ),
+    'GET /commits/{ref}/check-runs': () =>
+      list(
+        latest('run').map(({ id, name, state, description, log }) => ({
+          ...{ id, name, status: 'completed', conclusion: state, app: log && { slug: 'github-actions' } },
+          output: { summary: description, annotations_count: log ? 1 : 0 },
+        })),
+        (check_runs) => ({ check_runs }),
+      ),
+    'GET /check-runs/{check_run_id}/annotations': () =>
+      list([{ path: '.github', start_line: 1, message: 'Process completed with exit code 1.' }]),
+    'GET /actions/jobs/{job_id}/logs': () => [302, undefined, { location: `${site}/logs/${params.job_id}` }],
+    'GET /commits/{ref}/status': () =>
+      list(
+        latest('status').map(({ name, state, description }) => ({ context: name, state, description })),
+        (statuses) => ({ state: 'pending', statuses }),
+      ),
+  }
+}
+
+function raise(answer) {
+  throw answer
+}
+
+const ROOT = '/repos/{owner}/{repo}'
+const PATTERNS = Object.keys(routesOf({ url: '', stored: {} }, {})).map((route) => {
+  const [method, path] = route.split(' ')
+  const pattern = new RegExp(`^${method} /api/v3${(ROOT + path).replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`)
+  return { route, pattern, described: operation(method, ROOT + path) }
+})
+
+async function answerRoute({ route, pattern, described }, { method, url, headers, content }, repository) {
+  const { groups } = pattern.exec(`${method} ${url.pathname}`)
+  const params = Object.fromEntries(
+    Object.entries(groups).map(([name, value]) => [name, decodeURIComponent(value)]),
+  )
+  const [query, body] = [url.searchParams, content.length > 0 ? JSON.parse(content) : undefined]
+  described.checkRequest(query, body)
+  const [status, value, more = {}] = await routesOf(repository ?? raise(notFound), { params, query, body })[
+    route
+  ]()
+
+  const [size, page] = [Math.min(100, Number(query.get('per_page') ?? 30)), Number(query.get('page') ?? 1)]
+  query.set('page', page + 1)
+  const link = value?.items?.length > page * size && { link: `<${url}>; rel="next"` }
+  const shown = value?.items ? value.wrap(value.items.slice((page - 1) * size, page * size)) : value
+  const etag = `W/"${sha256(JSON.stringify(shown ?? null))}"`
+  if (method === 'GET' && status === 200 && headers['if-none-match'] === etag)
+    return { status: 304, headers: { etag } }
+  return { status, body: described.toAnswer(status, shown), headers: { ...more, ...link, etag } }
+}
+
+/** GitHub Enterprise Server, as far as Oxfleet uses it. `forge.meter` is a `makeMeter` that it enforces. */
+export const startGitHub = () =>
+  startFakeForge('github', async (request, repository, forge) => {
+    const { method, url, headers } = request
+    const [, job] = /^\/owner\/[^/]+\/logs\/(\d+)$/.exec(url.pathname) ?? []
+    if (job)
+      return {
+        status: 200,
+        headers: { 'content-type': 'text/plain' },
+        body: Buffer.from(repository.stored.checks[job - 1].log),
+      }
+    if (!headers['user-agent']) raise(refusal(403, 'Request forbidden by administrative rules.'))
+    if (headers.authorization !== `Bearer ${forge.token}`) raise(refusal(401, 'Bad credentials'))
+    const found = PATTERNS.find(({ pattern }) => pattern.test(`${method} ${url.pathname}`))
+    if (!found) throw new Error('The fake has no such route')
+    const settle = forge.meter?.take(found.route, method !== 'GET')
+    const reply = await answerRoute(found, request, repository).catch((thrown) =>
+      thrown.status ? thrown : raise(thrown),
+    )
+    return { ...reply, headers: { ...reply.headers, ...settle?.(reply.status) } }
+  })

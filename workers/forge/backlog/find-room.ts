@@ -1,0 +1,45 @@
+import type { Tried } from '../../../db/forges/backlogs.ts'
+import type { Failure } from '../../../shared/contracts/receipts.ts'
+import { isFinal } from '../../../shared/lifecycle.ts'
+
+/** One refusal may be about one change. So many in a row are about the repository, and more work would be wasted. */
+const FAILURES_IN_A_ROW = 3
+
+const isUnderWay = ({ claim, child }: Tried): boolean =>
+  claim === 'wanted' || (child !== null && !isFinal(child))
+
+/** How a backlog stands by its own records, before the forge is asked. */
+export function findRoom(
+  tried: readonly Tried[],
+  { concurrency, limit }: { concurrency: number; limit: number },
+) {
+  const underWay = tried.filter(isUnderWay)
+  const claiming = underWay.filter(({ claim }) => claim === 'wanted').length
+  const taken = tried.filter(({ childId }) => childId !== null).length
+  const publishing = tried.filter(({ publication }) => publication === 'pending').length
+  // A forge that is slow to take pull requests slows the taking of issues.
+  const slots = publishing >= concurrency ? 0 : concurrency - underWay.length
+  return {
+    room: Math.min(slots, limit - taken - claiming),
+    claiming,
+    /** Issues that will become pull requests, but that admission does not count yet. */
+    unbegun: underWay.filter(({ attempt }) => !attempt).length,
+    isFull: taken >= limit,
+    isIdle: underWay.length + publishing === 0,
+    breakdown: findBreakdown(tried),
+  }
+}
+
+function findBreakdown(tried: readonly Tried[]): Failure | undefined {
+  const last = tried
+    .filter(({ publication }) => publication && publication !== 'pending')
+    .slice(-FAILURES_IN_A_ROW)
+  const [error, ...others] = last.flatMap(
+    ({ publication, publicationError }) => (publication === 'failed' && publicationError) || [],
+  )
+  if (!error || others.length + 1 < FAILURES_IN_A_ROW) return undefined
+  return {
+    code: error.code,
+    message: `${FAILURES_IN_A_ROW} results in a row could not be published. ${error.message}`,
+  }
+}

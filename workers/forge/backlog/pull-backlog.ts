@@ -1,0 +1,113 @@
+import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
+import { findBacklog, listTried, updateBacklog } from '../../../db/forges/backlogs.ts'
+import { wantClaim } from '../../../db/forges/claims.ts'
+import { addProposals } from '../../../db/goals/proposals.ts'
+import { countUnreviewed } from '../../../db/pull-requests/pull-requests.ts'
+import type { DispatchRow } from '../../../db/schema/index.ts'
+import { awaitingReviewers } from '../../../shared/blockers.ts'
+import { type BacklogStatus, blockedBy } from '../../../shared/contracts/receipts.ts'
+import { checkLabels, readBacklog } from '../../../shared/forges/backlog.ts'
+import { pullRequestRules } from '../../../shared/forges/locate.ts'
+import { listClaimRefs } from '../../../shared/git/claim-refs.ts'
+import type { Again, Chore, Run, Setback } from '../chore.ts'
+import { draftProposals } from '../goals/draft-proposals.ts'
+import { chooseIssues } from './choose-issues.ts'
+import { findRoom } from './find-room.ts'
+
+const LEFT_KEPT = 100
+
+/** The dispatch loop: it wants a claim on the next issues whenever there is room, until none is left. */
+export const pullBacklog: Chore = {
+  async work(run, id) {
+    const { db } = run.store
+    const [dispatch, backlog, tried] = await Promise.all([
+      getDispatchRow(db, id),
+      findBacklog(db, id),
+      listTried(db, id),
+    ])
+    if (!backlog?.status.isOpen) return undefined
+    const update = (patch: Partial<BacklogStatus>) =>
+      run.change(dispatch, (change) => updateBacklog(change, dispatch, patch))
+    const { room, claiming, unbegun, isFull, isIdle, breakdown } = findRoom(tried, {
+      ...dispatch,
+      ...backlog,
+    })
+    if (isFull || breakdown) {
+      await update({ isOpen: false, error: isFull ? null : breakdown })
+      return undefined
+    }
+
+    const { forge, mirror, url, pollMs } = run.reach(dispatch.repository)
+    // A claim that waits for the forge has said so here.
+    const standing = { blockedBy: claiming > 0 ? backlog.status.blockedBy : null }
+    if (room <= 0) {
+      await update(standing)
+      return pollMs
+    }
+    const reviewers = await findReviewRoom(run, dispatch, unbegun)
+    const issues = await readBacklog(forge, backlog)
+    const survey = { issues, tried, claimed: await listClaimRefs(mirror, url) }
+    // Even with no room at the reviewers' it looks for one issue, since with none it has drained.
+    const { chosen, left } = await chooseIssues(forge, survey, Math.max(1, Math.min(room, reviewers.room)))
+
+    if (chosen.length > 0 || !isIdle) {
+      const isHeldUp = chosen.length > 0 && reviewers.room <= 0
+      await run.change(dispatch, async (change) => {
+        const isOpen = await updateBacklog(
+          change,
+          dispatch,
+          isHeldUp ? { blockedBy: reviewers.blocker } : standing,
+        )
+        if (isOpen && !isHeldUp) for (const wanted of chosen) await wantClaim(change, dispatch, wanted)
+      })
+      return pollMs
+    }
+
+    // A label that was renamed or deleted must not pass for a backlog that is done.
+    await checkLabels(forge, backlog.labels, 'backlog.labels')
+    const { goalId } = dispatch
+    const drafting = goalId ? await draftProposals(run, forge, { goalId, backlog, tried }) : undefined
+    await run.change(dispatch, async (change) => {
+      const drafted = drafting ? { proposals: drafting.drafts.length, error: drafting.error } : null
+      const wasOpen = await updateBacklog(change, dispatch, {
+        isOpen: false,
+        left: left.slice(0, LEFT_KEPT),
+        drafted,
+      })
+      if (wasOpen && goalId && drafting)
+        await addProposals(change, { goalId, dispatchId: id }, drafting.drafts)
+    })
+    return undefined
+  },
+  onSetback: holdUpBacklog,
+}
+
+/** Says why the backlog waits, or, when patience is at an end, stops it. */
+export async function holdUpBacklog(
+  run: Run,
+  dispatchId: string,
+  { error, retryAt }: Setback,
+): Promise<Again> {
+  const dispatch = await getDispatchRow(run.store.db, dispatchId)
+  const patch = retryAt
+    ? {
+        blockedBy: blockedBy('forge_unavailable', error.message, {
+          resource: error.code,
+          retryAt: retryAt.toISOString(),
+        }),
+      }
+    : { isOpen: false, error }
+  await run.change(dispatch, (change) => updateBacklog(change, dispatch, patch))
+  return undefined
+}
+
+async function findReviewRoom(
+  { store, config }: Run,
+  { repository, forgeRepository: key }: DispatchRow,
+  unbegun: number,
+) {
+  const { maxOpen } = pullRequestRules(config, repository)
+  if (!maxOpen || !key) return { room: Number.POSITIVE_INFINITY, blocker: null }
+  const used = unbegun + ((await countUnreviewed(store.db, [key])).get(key) ?? 0)
+  return { room: maxOpen - used, blocker: awaitingReviewers(key, maxOpen, used) }
+}

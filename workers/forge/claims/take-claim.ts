@@ -1,0 +1,84 @@
+import { stopChild } from '../../../db/dispatches/cancel.ts'
+import { getChildRow } from '../../../db/dispatches/read-children.ts'
+import { addIssueChild } from '../../../db/forges/add-issue-child.ts'
+import { findBacklog } from '../../../db/forges/backlogs.ts'
+import { callChore } from '../../../db/forges/chores.ts'
+import { findOwnClaims, updateClaim } from '../../../db/forges/claims.ts'
+import type { ClaimRow, DispatchRow } from '../../../db/schema/index.ts'
+import type { Failure } from '../../../shared/contracts/receipts.ts'
+import { CLAIMED_LABEL, FAILED_LABEL, isWanted } from '../../../shared/forges/backlog.ts'
+import { hasLabel } from '../../../shared/forges/forge.ts'
+import { takeClaimRef } from '../../../shared/git/claim-refs.ts'
+import { resolveBase } from '../../../shared/git/resolve-base.ts'
+import { isFinal } from '../../../shared/lifecycle.ts'
+import { toTask } from '../backlog/issue-task.ts'
+import type { Again, Run } from '../chore.ts'
+import { commentOnce } from '../marks.ts'
+import { announcement, describeCause, release } from '../words.ts'
+
+export const ISSUE_CLOSED = { code: 'issue_closed', message: 'Its issue was closed.' }
+const ISSUE_CLAIMED = { code: 'issue_claimed', message: 'Its issue has been claimed by another dispatch.' }
+const CANCELLED = { code: 'cancelled', message: 'The work was cancelled before it began.' }
+
+export const announcementName = (claim: ClaimRow): string => `announcement ${claim.id}`
+
+/** Wins the ref, tells the issue, and only then lets work begin. */
+export async function takeClaim(run: Run, claim: ClaimRow, dispatch: DispatchRow): Promise<Again> {
+  const { db } = run.store
+  const resumed = claim.childId ? await getChildRow(db, claim.childId) : undefined
+  if (dispatch.cancelMode || (resumed && isFinal(resumed.state)))
+    return abandonClaim(run, claim, dispatch, CANCELLED)
+
+  const { forge, mirror, url, pollMs } = run.reach(dispatch.repository)
+  const holder = await takeClaimRef(mirror, url, claim.issue, claim).catch(async (error) => {
+    // The API says what is wrong with a token, where git only asks for a password.
+    await forge.describe()
+    throw error
+  })
+  if (holder !== claim.commit) {
+    const [earlier] = resumed && holder ? await findOwnClaims(db, [holder]) : []
+    if (earlier?.state !== 'releasing') return abandonClaim(run, claim, dispatch, ISSUE_CLAIMED, 'lost')
+    await run.change(dispatch, (change) => callChore(change, 'claims', earlier.id, { afresh: true }))
+    return 2000
+  }
+
+  // The issue was chosen from a list that is older than the claim. Another installation may have failed at it since.
+  const issue = await forge.findIssue(claim.issue)
+  const backlog = resumed ? undefined : await findBacklog(db, dispatch.id)
+  if (!issue?.isOpen) return abandonClaim(run, claim, dispatch, ISSUE_CLOSED)
+  if (backlog && !isWanted(issue, backlog.labels)) return abandonClaim(run, claim, dispatch, CANCELLED)
+
+  if (hasLabel(issue.labels, FAILED_LABEL)) await forge.removeLabel(issue.number, FAILED_LABEL)
+  if (!hasLabel(issue.labels, CLAIMED_LABEL)) await forge.addLabel(issue.number, CLAIMED_LABEL)
+  await commentOnce(forge, issue.number, announcementName(claim), announcement(dispatch.id))
+
+  if (!backlog) {
+    await run.change(dispatch, async (change) => {
+      await updateClaim(change, dispatch, claim.id, { state: 'held' })
+      change.wake({ queue: 'admission' })
+    })
+    return pollMs
+  }
+  const [task, base] = await Promise.all([
+    toTask(forge, issue, claim, backlog.defaults),
+    resolveBase(url, dispatch.baseRef, mirror),
+  ])
+  const work = { task, issue: { number: issue.number, url: issue.url }, baseCommit: base.commit }
+  return (await run.change(dispatch, (change) => addIssueChild(change, claim, work))) ? pollMs : 0
+}
+
+/** Gives up a claim before any work was done under it. */
+export async function abandonClaim(
+  run: Run,
+  claim: ClaimRow,
+  dispatch: DispatchRow,
+  cause: Failure,
+  state: 'releasing' | 'lost' = 'releasing',
+): Promise<Again> {
+  const ending = { words: release(describeCause(cause, run.secrets), false), isFailure: false }
+  await run.change(dispatch, async (change) => {
+    await updateClaim(change, dispatch, claim.id, { state, ending })
+    if (claim.childId) await stopChild(change, claim.childId, cause)
+  })
+  return 0
+}

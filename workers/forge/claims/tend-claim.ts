@@ -1,0 +1,132 @@
+import { stopChild } from '../../../db/dispatches/cancel.ts'
+import { getChild, getChildRow } from '../../../db/dispatches/read-children.ts'
+import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
+import { getClaim, updateClaim } from '../../../db/forges/claims.ts'
+import { getPullRequest } from '../../../db/pull-requests/pull-requests.ts'
+import type { ClaimRow, DispatchRow, Ending } from '../../../db/schema/index.ts'
+import type { ChildReceipt } from '../../../shared/contracts/receipts.ts'
+import { CLAIMED_LABEL, FAILED_LABEL } from '../../../shared/forges/backlog.ts'
+import { hasLabel } from '../../../shared/forges/forge.ts'
+import { dropClaimRef, findClaimRef } from '../../../shared/git/claim-refs.ts'
+import { isFinal } from '../../../shared/lifecycle.ts'
+import { holdUpBacklog } from '../backlog/pull-backlog.ts'
+import type { Again, Chore, Run } from '../chore.ts'
+import { commentOnce, hasComment } from '../marks.ts'
+import { describeCause, release } from '../words.ts'
+import { abandonClaim, announcementName, ISSUE_CLOSED, takeClaim } from './take-claim.ts'
+
+export const CLAIM_BROKEN = { code: 'claim_broken', message: 'The claim on its issue was broken.' }
+
+const STUCK_RETRY_MS = 300_000
+const HOUR_MS = 3_600_000
+
+/** A claim from the wish for it to its release. It is kept while its pull request is open, so nobody works the issue again. */
+export const tendClaim: Chore = {
+  async work(run, id) {
+    const claim = await getClaim(run.store.db, id)
+    const dispatch = await getDispatchRow(run.store.db, claim.dispatchId)
+    if (claim.state === 'wanted') return takeClaim(run, claim, dispatch)
+    if (claim.state === 'releasing') return releaseClaim(run, claim, dispatch)
+    if (claim.state === 'held' && claim.childId) return followChild(run, claim, dispatch, claim.childId)
+    if (claim.state === 'delivered' && claim.childId)
+      return followPullRequest(run, claim, dispatch, claim.childId)
+    return undefined
+  },
+
+  async onSetback(run, id, setback) {
+    const claim = await getClaim(run.store.db, id)
+    const dispatch = await getDispatchRow(run.store.db, claim.dispatchId)
+    if (claim.state === 'wanted') await holdUpBacklog(run, dispatch.id, setback)
+    if (setback.retryAt) return undefined
+    if (claim.state === 'wanted') return abandonClaim(run, claim, dispatch, setback.error)
+    if (claim.state === 'releasing')
+      await run.change(dispatch, (change) => updateClaim(change, dispatch, id, { stuck: setback.error }))
+    return STUCK_RETRY_MS
+  },
+}
+
+async function beginRelease(
+  run: Run,
+  claim: ClaimRow,
+  dispatch: DispatchRow,
+  ending: Ending,
+): Promise<Again> {
+  await run.change(dispatch, (change) =>
+    updateClaim(change, dispatch, claim.id, { state: 'releasing', ending }),
+  )
+  return 0
+}
+
+async function followChild(
+  run: Run,
+  claim: ClaimRow,
+  dispatch: DispatchRow,
+  childId: string,
+): Promise<Again> {
+  const child = await getChild(run.store.db, childId)
+  if (!isFinal(child.state)) {
+    const { forge, mirror, url, pollMs } = run.reach(dispatch.repository)
+    const isOpen = (await forge.findIssue(claim.issue))?.isOpen
+    const isOurs = (await findClaimRef(mirror, url, claim.issue)) === claim.commit
+    if (!isOpen || !isOurs)
+      await run.change(dispatch, (change) => stopChild(change, childId, isOpen ? CLAIM_BROKEN : ISSUE_CLOSED))
+    return pollMs
+  }
+  if (child.publication?.state === 'pending') return undefined
+  if (child.publication?.state !== 'published')
+    return beginRelease(run, claim, dispatch, endingOf(child, run.secrets))
+  await run.change(dispatch, (change) => updateClaim(change, dispatch, claim.id, { state: 'delivered' }))
+  return 0
+}
+
+function endingOf(child: ChildReceipt, secrets: readonly string[]): Ending {
+  const error = child.error ?? child.publication?.error
+  const isFailure = child.state !== 'cancelled'
+  const what =
+    child.state === 'completed'
+      ? 'The work is kept, but could not be published'
+      : isFailure
+        ? 'The work failed'
+        : 'The work was cancelled'
+  const why = error ? `${what}.\n\n${describeCause(error, secrets)}` : `${what} by the operator.`
+  return { words: release(why, isFailure, child), isFailure }
+}
+
+async function followPullRequest(
+  run: Run,
+  claim: ClaimRow,
+  dispatch: DispatchRow,
+  childId: string,
+): Promise<Again> {
+  const { db } = run.store
+  const { pullRequestId } = await getChildRow(db, childId)
+  const pull = pullRequestId ? await getPullRequest(db, pullRequestId) : undefined
+  if (!pull?.link || pull.state === 'open') return undefined
+  const { forge, pollMs } = run.reach(dispatch.repository)
+  if (!(await forge.findIssue(claim.issue))?.isOpen)
+    return beginRelease(run, claim, dispatch, { words: null, isFailure: false })
+  // A merge into another pull request's branch closes no issue on GitHub, and the work is done all the same.
+  if (pull.state === 'merged')
+    return Math.max(pollMs, Math.min(HOUR_MS, (Date.now() - pull.changedAt.getTime()) / 10))
+  const words = release(`#${pull.link.number} was closed without being merged.`, true)
+  return beginRelease(run, claim, dispatch, { words, isFailure: true })
+}
+
+/** The ref goes last, so that the next claimant finds the issue's labels as they are meant to be. */
+async function releaseClaim(run: Run, claim: ClaimRow, dispatch: DispatchRow): Promise<Again> {
+  const { forge, mirror, url } = run.reach(dispatch.repository)
+  const { issue: number, ending } = claim
+  await forge.describe()
+  if ((await findClaimRef(mirror, url, number)) === claim.commit) {
+    const issue = await forge.findIssue(number)
+    if (issue && ending?.words && (await hasComment(forge, number, announcementName(claim)))) {
+      await commentOnce(forge, number, `release ${claim.id}`, ending.words)
+    }
+    if (issue?.isOpen && ending?.isFailure && !hasLabel(issue.labels, FAILED_LABEL))
+      await forge.addLabel(number, FAILED_LABEL)
+    if (issue && hasLabel(issue.labels, CLAIMED_LABEL)) await forge.removeLabel(number, CLAIMED_LABEL)
+    await dropClaimRef(mirror, url, number, claim.commit)
+  }
+  await run.change(dispatch, (change) => updateClaim(change, dispatch, claim.id, { state: 'released' }))
+  return undefined
+}

@@ -1,0 +1,40 @@
+import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
+import { getProposal, updateProposal } from '../../../db/goals/proposals.ts'
+import { checkLabels } from '../../../shared/forges/backlog.ts'
+import { collect } from '../../../shared/forges/rest-forge.ts'
+import type { Chore } from '../chore.ts'
+import { markOf } from '../marks.ts'
+
+/** An earlier try's issue is looked for among this many of the latest. */
+const RECENT = 300
+
+/** Makes the issue of a proposal that the operator has approved. */
+export const fileProposal: Chore = {
+  async work(run, id) {
+    const { db } = run.store
+    const { state, dispatchId, title, body, labels } = await getProposal(db, id)
+    if (state !== 'approved') return undefined
+    const { forge } = run.reach((await getDispatchRow(db, dispatchId)).repository)
+    const mark = markOf(`proposal ${id}`)
+    let issue = (await collect(forge.listIssues({ withClosed: true }), RECENT)).find(({ body }) =>
+      body.includes(mark),
+    )
+    if (!issue) {
+      await checkLabels(forge, labels, 'labels')
+      issue = await forge.createIssue({ title, body: `${body}\n\n${mark}`, labels })
+    }
+    const link = { number: issue.number, url: issue.url }
+    await run.change(null, (change) =>
+      updateProposal(change, id, { state: 'created', issue: link, error: null }),
+    )
+    return undefined
+  },
+
+  /** In the end it goes back to the operator, who can edit it and approve it again. */
+  async onSetback(run, id, { error, retryAt }) {
+    await run.change(null, (change) =>
+      updateProposal(change, id, { error, state: retryAt ? 'approved' : 'proposed' }),
+    )
+    return undefined
+  },
+}

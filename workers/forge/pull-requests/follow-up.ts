@@ -1,0 +1,106 @@
+import { randomUUID } from 'node:crypto'
+import { readFile, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { createFollowUp, listFollowedCauses } from '../../../db/pull-requests/follow-ups.ts'
+import type { Author } from '../../../db/pull-requests/pull-requests.ts'
+import type { DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
+import { describeConflicts } from '../../../shared/blockers.ts'
+import type { Objection, PullRequest } from '../../../shared/forges/forge.ts'
+import { pullRequestRules } from '../../../shared/forges/locate.ts'
+import { fence } from '../../../shared/forges/safe-text.ts'
+import { commitTree } from '../../../shared/git/merge.ts'
+import type { Mirror } from '../../../shared/git/mirror.ts'
+import { clip, count, oneLine } from '../../../shared/text.ts'
+import { UNTRUSTED } from '../backlog/issue-task.ts'
+import type { Remote, Run } from '../chore.ts'
+import { type Conflict, fetchTip } from './branches.ts'
+
+const OBJECTIONS_SHOWN = 10
+const EVIDENCE_LENGTH = 20_000
+
+interface Sighting {
+  dispatch: DispatchRow
+  pull: PullRequestRow
+  seen: PullRequest
+  conflict: Conflict | undefined
+  authors: readonly Author[]
+}
+
+const toObjection = ({ lower, conflicts }: Conflict): Objection => ({
+  cause: `conflict ${lower.id}`,
+  title: `The merge of pull request ${lower.link?.number}, on which it is stacked, conflicts with it`,
+  readEvidence: async () => describeConflicts(conflicts),
+})
+
+const listTitles = (objections: readonly Objection[]): string =>
+  objections
+    .slice(0, OBJECTIONS_SHOWN)
+    .map(({ title }) => `${clip(oneLine(title), 200)}.`)
+    .join(' ')
+
+/** Sends the harness back for what is newly wrong with a pull request. Gives what is left to a person instead, if anything. */
+export async function followUp(run: Run, remote: Remote, sighting: Sighting): Promise<string | undefined> {
+  const { dispatch, pull, seen, conflict, authors } = sighting
+  const { maxFollowUps } = pullRequestRules(run.config, dispatch.repository)
+  const standing = [
+    ...(conflict ? [toObjection(conflict)] : []),
+    ...(maxFollowUps > 0 ? await remote.forge.listFailedChecks(seen.head) : []),
+    ...(maxFollowUps > 0 ? await remote.forge.listChangeRequests(seen.number) : []),
+  ]
+  if (standing.length === 0) return undefined
+
+  // A review stands until its author comes back, however many commits have answered it.
+  const followed = await listFollowedCauses(run.store.db, pull.id)
+  const isFollowed = ({ cause }: Objection) =>
+    followed.some((row) => row.cause === cause && (row.commit === seen.head || cause.startsWith('review ')))
+  const fresh = [
+    ...new Map(standing.filter((one) => !isFollowed(one)).map((one) => [one.cause, one])).values(),
+  ]
+  if (fresh.length === 0) {
+    const { child, publication } = authors.at(-1) ?? {}
+    const code = child?.error?.code ?? publication?.error?.code ?? child?.state
+    const latest = followed.filter(({ dispatchId }) => dispatchId === pull.link?.followUps.at(-1))
+    const unmet = standing.filter(({ cause }) => latest.some((row) => row.cause === cause))
+    if (publication?.state === 'published' || unmet.length === 0) return undefined
+    return `${listTitles(unmet)} The follow-up did not succeed (${code}).`
+  }
+  const made = pull.link?.followUps.length ?? 0
+  if (made >= maxFollowUps) {
+    return `${listTitles(fresh)} It has had ${count(made, 'follow-up')}, the most that pullRequests.maxFollowUps allows.`
+  }
+  // A forge's API lags behind a push, and what was wrong with an earlier commit may be mended.
+  if ((await fetchTip(remote, pull.branch)) !== seen.head) return undefined
+
+  const evidence = [
+    `## Follow-up\n\nThis work is in pull request #${seen.number}, and the files are as on its branch now. Deal with what follows. ${UNTRUSTED}`,
+  ]
+  for (const { title, readEvidence } of fresh.slice(0, OBJECTIONS_SHOWN)) {
+    evidence.push(fence(clip(`${title}.\n\n${await readEvidence()}`, EVIDENCE_LENGTH)))
+  }
+  const files = await packFiles(remote.mirror, seen.head, conflict)
+  await run.change(dispatch, (change) =>
+    createFollowUp(change, pull, {
+      commit: seen.head,
+      causes: fresh.map(({ cause }) => cause),
+      headline: `Follow up on pull request #${seen.number}. ${listTitles(fresh)}`,
+      evidence: evidence.join('\n\n'),
+      files,
+    }),
+  )
+  return undefined
+}
+
+/** A checkpoint's files, as if a harness had stopped at the branch's tip, or at a merge into it that has conflicts. */
+async function packFiles(mirror: Mirror, tip: string, conflict: Conflict | undefined) {
+  const start = conflict?.commit ?? tip
+  const snapshot = await commitTree(mirror, start, [start], 'No uncommitted files')
+  const name = randomUUID()
+  const [ref, path] = [`refs/oxfleet/follow-up/${name}`, join(mirror.path, `${name}.bundle`)]
+  await mirror.git(['update-ref', ref, snapshot])
+  try {
+    await mirror.git(['bundle', 'create', '--quiet', path, ref, `^${tip}`])
+    return { start, snapshot, conflicts: conflict?.conflicts, bundle: await readFile(path) }
+  } finally {
+    await Promise.all([rm(path, { force: true }), mirror.git(['update-ref', '-d', ref])])
+  }
+}

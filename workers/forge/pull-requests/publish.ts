@@ -1,0 +1,186 @@
+import { findCheckpoint, restoreWork } from '../../../db/blobs/restore-work.ts'
+import { getChild, getChildRow } from '../../../db/dispatches/read-children.ts'
+import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
+import { findChildClaim } from '../../../db/forges/claims.ts'
+import {
+  findPublication,
+  settlePublication,
+  updatePublication,
+} from '../../../db/pull-requests/publications.ts'
+import {
+  getPullRequest,
+  linkPullRequest,
+  planPullRequest,
+  updatePullRequest,
+} from '../../../db/pull-requests/pull-requests.ts'
+import { findLowers, readStack } from '../../../db/pull-requests/stack.ts'
+import type { CheckpointRow, ChildRow, DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
+import type { Failure } from '../../../shared/contracts/receipts.ts'
+import { OxfleetError } from '../../../shared/errors.ts'
+import { pullRequestRules } from '../../../shared/forges/locate.ts'
+import { withoutClosingWords } from '../../../shared/forges/safe-text.ts'
+import { findClaimRef } from '../../../shared/git/claim-refs.ts'
+import type { Mirror } from '../../../shared/git/mirror.ts'
+import { clip, oneLine } from '../../../shared/text.ts'
+import type { Again, Chore, Remote, Run } from '../chore.ts'
+import { CLAIM_BROKEN } from '../claims/tend-claim.ts'
+import { commentOnce } from '../marks.ts'
+import { type Commit, closeout, followUpReport, pullRequestBody } from '../words.ts'
+import { advanceBranch, createBranch, restack } from './branches.ts'
+import { findBase } from './find-base.ts'
+
+/** A lower's publication calls for this one when it ends. This is only the safety net. */
+const AWAIT_LOWER_MS = 10_000
+/** About five minutes. */
+const PLAIN_GIT_TRIES = 6
+const PUSH_FAILURES = ['git_failed', 'push_refused', 'branch_taken']
+
+interface Work {
+  child: ChildRow
+  dispatch: DispatchRow
+  checkpoint: CheckpointRow
+  branch: string
+}
+
+/** Pushes a child's accepted work. On a forge, it goes on to the pull request and the closeout. */
+export const publish: Chore = {
+  async work(run, id) {
+    const { db } = run.store
+    const [child, publication, checkpoint] = await Promise.all([
+      getChildRow(db, id),
+      findPublication(db, id),
+      findCheckpoint(db, id),
+    ])
+    if (publication?.state !== 'pending' || !child.result?.branch || !checkpoint) return undefined
+    const { branch, commit } = child.result
+    const dispatch = await getDispatchRow(db, child.dispatchId)
+    if (dispatch.forgeRepository)
+      return publishOnForge(run, { child, dispatch, checkpoint, branch }, dispatch.forgeRepository)
+
+    const mirror = await restoreWork(db, run.mirrors, checkpoint)
+    if (await createBranch({ mirror, url: dispatch.repository }, branch, commit)) {
+      throw new OxfleetError('branch_taken', `The branch ${branch} already exists at another commit.`)
+    }
+    return settle(run, id, null)
+  },
+
+  async onSetback(run, id, { error: { code, message }, retryAt }) {
+    const error = { code: PUSH_FAILURES.includes(code) ? 'push_failed' : code, message }
+    if (!retryAt) return settle(run, id, error)
+    const child = await getChildRow(run.store.db, id)
+    await run.change(child, (change) => updatePublication(change, child, { error }))
+    return undefined
+  },
+
+  async patience({ store: { db } }, id) {
+    const dispatch = await getDispatchRow(db, (await getChildRow(db, id)).dispatchId)
+    return dispatch.forgeRepository ? undefined : PLAIN_GIT_TRIES
+  },
+}
+
+async function settle(run: Run, id: string, error: Failure | null): Promise<Again> {
+  const child = await getChildRow(run.store.db, id)
+  await run.change(child, (change) => settlePublication(change, child, error))
+  return undefined
+}
+
+async function publishOnForge(run: Run, work: Work, forgeRepository: string): Promise<Again> {
+  const { db } = run.store
+  const { child, dispatch, checkpoint, branch } = work
+  const lowers = await findLowers(db, child.id)
+  const failed = lowers.find(({ publication }) => publication === 'failed')
+  if (failed) {
+    return settle(run, child.id, {
+      code: 'lower_not_published',
+      message: `It is stacked on "${failed.taskId}", which could not be published.`,
+    })
+  }
+  if (lowers.some(({ publication }) => publication === 'pending')) return AWAIT_LOWER_MS
+
+  const remote = run.reach(dispatch.repository)
+  const { forge, mirror, url } = remote
+  const plan = {
+    childId: child.id,
+    forgeRepository,
+    branch,
+    lowers: lowers.flatMap(({ pullRequestId }) => pullRequestId ?? []),
+  }
+  const planned = child.pullRequestId
+    ? await getPullRequest(db, child.pullRequestId)
+    : await run.change(child, (change) => planPullRequest(change, plan))
+  // The API comes before git, because it says what is wrong with a token.
+  const found = planned.link
+    ? await forge.getPullRequest(planned.link.number)
+    : await forge.findPullRequest(branch, planned.createdAt)
+  if (found && found.state !== 'open' && dispatch.followsUp) {
+    return settle(run, child.id, {
+      code: 'pull_request_ended',
+      message: `#${found.number} is ${found.state}.`,
+    })
+  }
+  const claim = await findChildClaim(db, child.id)
+  if (claim && (await findClaimRef(mirror, url, claim.issue)) !== claim.commit)
+    return settle(run, child.id, CLAIM_BROKEN)
+
+  await restoreWork(db, run.mirrors, checkpoint)
+  // A first child's pull request is opened only after its push, and its branch may be gone by now, after a merge.
+  if (!found || dispatch.followsUp) await advanceBranch(remote, branch, checkpoint.manifest.head)
+  const opened = found ?? (await openPullRequest(run, remote, work, planned))
+  await run.change(child, (change) =>
+    planned.link ? updatePullRequest(change, planned.id, {}) : linkPullRequest(change, planned.id, opened),
+  )
+
+  const [receipt, commits] = await Promise.all([getChild(db, child.id), listCommits(mirror, checkpoint)])
+  if (dispatch.followsUp) {
+    const name = `follow-up ${planned.id} ${checkpoint.manifest.head}`
+    await commentOnce(forge, opened.number, name, followUpReport(receipt, commits, run.secrets))
+  } else if (child.issue && (await forge.findIssue(child.issue.number))) {
+    await commentOnce(
+      forge,
+      child.issue.number,
+      `closeout ${planned.id}`,
+      closeout(receipt, opened.number, commits, run.secrets),
+    )
+  }
+  return settle(run, child.id, null)
+}
+
+async function openPullRequest(
+  run: Run,
+  remote: Remote,
+  { child, dispatch, branch }: Work,
+  planned: PullRequestRow,
+) {
+  const { store, config, secrets } = run
+  const stack = await readStack(store.db, planned)
+  // A conflict is left to the pull request's watch.
+  await restack(remote, branch, stack.merged)
+  const hasModel = config.profiles.find(({ name }) => name === child.profile)?.harness === 'opencode'
+  const lowers = stack.unmerged.flatMap(({ link }) => link?.number ?? [])
+  return remote.forge.openPullRequest({
+    title: withoutClosingWords(clip(oneLine(child.title), 200)) || 'Untitled task',
+    body: pullRequestBody(
+      await getChild(store.db, child.id),
+      lowers,
+      (hasModel && child.result?.summary) || '',
+      secrets,
+    ),
+    branch,
+    base: await findBase(remote, stack, dispatch.baseRef),
+    isDraft: pullRequestRules(config, dispatch.repository).draft,
+  })
+}
+
+async function listCommits(mirror: Mirror, { manifest: { start, head } }: CheckpointRow): Promise<Commit[]> {
+  const log = await mirror.git([
+    'log',
+    '-z',
+    '--reverse',
+    '--no-show-signature',
+    '--format=%H%s',
+    `${start}..${head}`,
+  ])
+  return log
+    .split('\0')
+    .flatMap((entry) => (entry ? [{ id: entry.slice(0, 40), subject: entry.slice(40) }] : []))
+}
