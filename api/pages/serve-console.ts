@@ -4,7 +4,16 @@ import { packagePath } from '../../shared/package-root.ts'
 import type { App } from '../api-context.ts'
 
 /** The console's own addresses. All else under /chat is the API's. */
-const PAGES = ['/chat', '/chat/', '/chat/new', '/chat/fleet', '/chat/c/*', '/chat/d/*', '/chat/child/*']
+const PAGES = [
+  '/chat',
+  '/chat/',
+  '/chat/new',
+  '/chat/fleet',
+  '/chat/goals',
+  '/chat/c/*',
+  '/chat/d/*',
+  '/chat/child/*',
+]
 
 const policy = (styles: string) =>
   `default-src 'none'; script-src 'self'; style-src ${styles}; img-src 'self' data:; font-src 'self'; ` +

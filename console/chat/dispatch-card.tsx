@@ -6,8 +6,8 @@ import { count } from '../../shared/text.ts'
 import { formatCost, formatTime, nameOfRepository } from '../ui/format.ts'
 import { Progress, StateBadge, totalOf } from '../ui/state.tsx'
 
-export const titleOf = ({ counts, repository }: DispatchReceipt): string =>
-  `${count(totalOf(counts), 'task')} on ${nameOfRepository(repository)}`
+export const titleOf = ({ counts, repository, backlog, followsUp }: DispatchReceipt): string =>
+  `${followsUp ? 'A follow-up' : backlog ? 'The backlog' : count(totalOf(counts), 'task')} on ${nameOfRepository(repository)}`
 
 export const DispatchCard = ({ dispatch }: { dispatch: DispatchReceipt }) => (
   <Link to={`/d/${dispatch.id}`} className="card stack tight">
@@ -21,7 +21,8 @@ export const DispatchCard = ({ dispatch }: { dispatch: DispatchReceipt }) => (
       <span>
         {formatCost({ ...dispatch.usage, costUsd: dispatch.chargedUsd })} of{' '}
         {formatUsd(dispatch.costCeilingUsd)}
-        {(dispatch.resumes || dispatch.resumedBy) && ', shared'} · {formatTime(dispatch.createdAt)}
+        {(dispatch.resumes || dispatch.resumedBy || dispatch.followsUp) && ', shared'} ·{' '}
+        {formatTime(dispatch.createdAt)}
       </span>
     </div>
   </Link>

@@ -1,7 +1,8 @@
 import type { ChildFacts } from '../../shared/contracts/events.ts'
 import { Fold } from '../ui/fold.tsx'
 import { formatDuration, withoutAnsi } from '../ui/format.ts'
-import { Markdown, OutsideLink } from '../ui/markdown.tsx'
+import { Markdown } from '../ui/markdown.tsx'
+import { PullRequestFacts } from '../ui/pull-request.tsx'
 import { Badge } from '../ui/state.tsx'
 import { Diff } from './diff.tsx'
 import { Terminal } from './terminal.tsx'
@@ -40,8 +41,7 @@ export function Artifact({
             <>
               <dt>Pull request</dt>
               <dd>
-                <OutsideLink href={pullRequest.url}>#{pullRequest.number}</OutsideLink> into{' '}
-                <code>{pullRequest.base}</code>
+                <PullRequestFacts link={pullRequest} />
               </dd>
             </>
           )}

@@ -78,7 +78,7 @@ function Body({ story, facts }: { story: Story; facts: ChildFacts }) {
       <Problem error={error ?? facts.publication?.error} />
       <div className="child">
         <div className="story">
-          <Loaded query={task}>{(task) => <Task taskId={child.taskId} task={task} />}</Loaded>
+          <Loaded query={task}>{(task) => <Task child={child} task={task} />}</Loaded>
           <Artifact childId={child.id} facts={facts} />
           <Activity story={story} state={state} />
           {task.data?.isSteerable && (

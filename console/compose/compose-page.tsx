@@ -1,19 +1,18 @@
 import './compose.css'
 import { useMutation } from '@tanstack/react-query'
-import { Sparkles, Upload } from 'lucide-react'
-import { useMemo, useRef } from 'react'
+import { useMemo } from 'react'
 import { Link, useLocation } from 'wouter'
 import type { DispatchReceipt, Page as PageOf } from '../../shared/contracts/receipts.ts'
-import { decodeText } from '../../shared/data-file.ts'
 import { codeOf, messageOf } from '../../shared/errors.ts'
 import { refresh, useGet, useSettings } from '../client/queries.ts'
 import { send } from '../client/request.ts'
 import { Page } from '../shell/page.tsx'
 import { CONVERSATIONS } from '../shell/sidebar.tsx'
 import { Notice, Problem } from '../ui/notices.tsx'
+import { BacklogFields } from './backlog-fields.tsx'
 import { type Draft, toRequest, useDraft } from './draft.ts'
 import { PreviewCard } from './preview-card.tsx'
-import { PLAN_REQUEST } from './read-tasks.ts'
+import { TaskSources } from './task-sources.tsx'
 
 const EXAMPLE = `One task on each line or list item, or a task file:
 
@@ -23,6 +22,11 @@ tasks:
   - id: parser
     prompt: Parse string literals in src/parser.ts.
     dependsOn: [lexer]`
+
+const SOURCES = [
+  ['tasks', 'A task list'],
+  ['backlog', 'An issue backlog'],
+] as const
 
 export function ComposePage({ conversationId }: { conversationId?: string }) {
   const [, navigate] = useLocation()
@@ -36,7 +40,12 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
 
   const { request, error } = useMemo(() => {
     try {
-      return { request: draft.tasks.trim() ? toRequest(draft, conversationId, only) : undefined }
+      return {
+        request:
+          draft.source === 'backlog' || draft.tasks.trim()
+            ? toRequest(draft, conversationId, only)
+            : undefined,
+      }
     } catch (error) {
       return { error: { message: messageOf(error) } }
     }
@@ -69,17 +78,37 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
     >
       <div className="compose">
         <div className="stack">
-          <TaskSources
-            conversationId={settings?.noLane ? undefined : conversationId}
-            onTasks={(tasks) => edit({ tasks })}
-          />
-          <textarea
-            {...field('tasks', '')}
-            id="tasks"
-            className="input tasks"
-            placeholder={EXAMPLE}
-            spellCheck={false}
-          />
+          <div className="row">
+            <div className="tabs">
+              {SOURCES.map(([source, label]) => (
+                <button
+                  key={source}
+                  type="button"
+                  aria-pressed={source === draft.source}
+                  onClick={() => edit({ source })}
+                >
+                  {label}
+                </button>
+              ))}
+            </div>
+          </div>
+          {draft.source === 'backlog' ? (
+            <BacklogFields draft={draft} edit={edit} />
+          ) : (
+            <>
+              <TaskSources
+                conversationId={settings?.noLane ? undefined : conversationId}
+                onTasks={(tasks) => edit({ tasks })}
+              />
+              <textarea
+                {...field('tasks', '')}
+                id="tasks"
+                className="input tasks"
+                placeholder={EXAMPLE}
+                spellCheck={false}
+              />
+            </>
+          )}
           <div className="pair">
             <label className="field">
               Repository
@@ -154,62 +183,5 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
         </PreviewCard>
       </div>
     </Page>
-  )
-}
-
-function TaskSources({
-  conversationId,
-  onTasks,
-}: {
-  conversationId: string | undefined
-  onTasks(text: string): void
-}) {
-  const [, navigate] = useLocation()
-  const picker = useRef<HTMLInputElement>(null)
-  const upload = useMutation({
-    async mutationFn(file: File) {
-      const text = decodeText(new Uint8Array(await file.arrayBuffer()))
-      if (text === undefined) throw new Error(`${file.name} is not UTF-8 text; save it as UTF-8.`)
-      return text
-    },
-    onSuccess: onTasks,
-  })
-  const askForPlan = useMutation({
-    mutationFn: () =>
-      send('POST', `/chat/conversations/${conversationId}/messages`, { content: PLAN_REQUEST }),
-    onSuccess: () => navigate(`/c/${conversationId}`),
-  })
-  return (
-    <>
-      <div className="row wrap">
-        <label className="field receipt" htmlFor="tasks">
-          Tasks
-        </label>
-        {conversationId && (
-          <button
-            type="button"
-            className="button"
-            disabled={askForPlan.isPending}
-            onClick={() => askForPlan.mutate()}
-          >
-            <Sparkles /> Draft a plan
-          </button>
-        )}
-        <button type="button" className="button" onClick={() => picker.current?.click()}>
-          <Upload /> Upload a file
-        </button>
-        <input
-          ref={picker}
-          type="file"
-          hidden
-          onChange={({ target }) => {
-            const [file] = target.files ?? []
-            if (file) upload.mutate(file)
-            target.value = ''
-          }}
-        />
-      </div>
-      <Problem error={upload.error ?? askForPlan.error} />
-    </>
   )
 }

@@ -1,11 +1,17 @@
-import { useState } from 'react'
+import { useMemo, useState } from 'react'
+import type { Goal } from '../../shared/contracts/goals.ts'
 import { newId } from '../client/request.ts'
 import { readStored, store, useStored } from '../client/storage.ts'
 import { readTasks } from './read-tasks.ts'
 
 /** The form as it was typed. A field that is left empty takes the task file's value, or else the server's. */
 export interface Draft {
+  source: 'tasks' | 'backlog'
   tasks: string
+  labels: string
+  limit: string
+  profile: string
+  goalId: string
   repository: string
   baseRef: string
   validate: string
@@ -16,7 +22,12 @@ export interface Draft {
 const nameOf = (conversationId: string | undefined) => `draft ${conversationId ?? 'new'}`
 
 const emptyDraft = (): Draft => ({
+  source: 'tasks',
   tasks: '',
+  labels: '',
+  limit: '',
+  profile: '',
+  goalId: '',
   repository: '',
   baseRef: '',
   validate: '',
@@ -30,9 +41,14 @@ export function putPlanInDraft(conversationId: string, replyId: string, tasks: s
   const draft = { ...emptyDraft(), ...readStored<Draft>(name) }
   if (draft.tasks.trim() && readStored(`${name} plan`) === replyId) return true
   if (draft.tasks.trim() && !confirm('Replace the tasks in your draft with this plan?')) return false
-  store(name, { ...draft, tasks })
+  store(name, { ...draft, source: 'tasks', tasks })
   store(`${name} plan`, replyId)
   return true
+}
+
+export function putGoalInDraft({ id, repository }: Goal): void {
+  const name = nameOf(undefined)
+  store(name, { ...readStored<Draft>(name), source: 'backlog', goalId: id, repository })
 }
 
 /**
@@ -41,7 +57,8 @@ export function putPlanInDraft(conversationId: string, replyId: string, tasks: s
  */
 export function useDraft(conversationId: string | undefined) {
   const name = nameOf(conversationId)
-  const [draft, setDraft] = useStored(name, emptyDraft())
+  const [stored, setDraft] = useStored<Partial<Draft>>(name, {})
+  const draft = useMemo(() => ({ ...emptyDraft(), ...stored }), [stored])
   const [key, setKey] = useState(() => readStored<string>(`${name} key`) ?? newId())
   return {
     draft,
@@ -62,6 +79,17 @@ export function useDraft(conversationId: string | undefined) {
   }
 }
 
+export const splitLabels = (text: string): string[] => text.split(',').flatMap((label) => label.trim() || [])
+
+function toBacklog({ labels, limit, profile, goalId }: Draft) {
+  const names = splitLabels(labels)
+  return {
+    backlog: { ...(names.length > 0 && { labels: names }), ...(limit && { limit: Number(limit) }) },
+    ...(profile.trim() && { profile: profile.trim() }),
+    ...(goalId && { goalId }),
+  }
+}
+
 /** Throws when the tasks cannot be read. */
 export function toRequest(
   draft: Draft,
@@ -71,7 +99,7 @@ export function toRequest(
   const validate = draft.validate.split('\n').filter((line) => line.trim())
   return {
     ...(usualRepository && { repository: usualRepository }),
-    ...readTasks(draft.tasks),
+    ...(draft.source === 'backlog' ? toBacklog(draft) : readTasks(draft.tasks)),
     ...(conversationId && { conversationId }),
     ...(draft.repository.trim() && { repository: draft.repository.trim() }),
     ...(draft.baseRef.trim() && { baseRef: draft.baseRef.trim() }),

@@ -8,6 +8,8 @@ import { send } from '../client/request.ts'
 import { Notice, Problem, Scroller } from '../ui/notices.tsx'
 
 const TYPING_MS = 200
+/** A backlog's preview costs requests to its forge. */
+const BACKLOG_TYPING_MS = 700
 const SHOWN = 30
 
 interface Props {
@@ -23,7 +25,7 @@ export function PreviewCard({ request, error, isSending, onDispatch, children }:
   const query = useQuery({
     queryKey: ['preview', request],
     async queryFn({ signal }) {
-      await new Promise((resolve) => setTimeout(resolve, TYPING_MS))
+      await new Promise((resolve) => setTimeout(resolve, request?.backlog ? BACKLOG_TYPING_MS : TYPING_MS))
       signal.throwIfAborted()
       return send<Preview>('POST', '/chat/dispatches/preview', request)
     },
@@ -50,7 +52,12 @@ export function PreviewCard({ request, error, isSending, onDispatch, children }:
         disabled={!isReady || isSending}
         onClick={() => request && onDispatch(request)}
       >
-        <Send /> {preview ? `Dispatch ${count(preview.tasks, 'task')}` : 'Dispatch'}
+        <Send />{' '}
+        {request?.backlog
+          ? 'Work the backlog'
+          : preview
+            ? `Dispatch ${count(preview.tasks, 'task')}`
+            : 'Dispatch'}
       </button>
     </section>
   )
@@ -64,9 +71,13 @@ function Plan({ preview, request }: { preview: Preview; request: Record<string, 
     <>
       <Scroller label="Order" className="waves stack">
         {waves.slice(0, SHOWN).map((ids, n) => (
-          <div key={ids[0]}>
+          <div key={ids[0] ?? ''}>
             <h3 className="label">
-              {n === 0 ? 'Ready at once' : `Wave ${n + 1}, each after what it depends on`}
+              {preview.labels
+                ? `${count(ids.length, 'unclaimed issue')} now; a blocked one waits`
+                : n === 0
+                  ? 'Ready at once'
+                  : `Wave ${n + 1}, each after what it depends on`}
             </h3>
             <ul>
               {ids.slice(0, SHOWN).map((id) => (
@@ -98,6 +109,8 @@ function Plan({ preview, request }: { preview: Preview; request: Record<string, 
             </dd>
           </>
         )}
+        <dt>Ends as</dt>
+        <dd>{preview.opensPullRequests ? 'Pull requests' : 'Branches'}</dd>
         <dt>Concurrency</dt>
         <dd>{concurrency}</dd>
         <dt>Cost ceiling</dt>

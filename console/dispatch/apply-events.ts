@@ -11,6 +11,12 @@ export function applyToDispatch(overview: Overview, events: StreamEvent[]): Over
       Object.assign(dispatch, event.data)
       if (isFinal(dispatch.state)) dispatch.finishedAt ??= event.at
     }
+    if (event.type === 'backlog.changed') dispatch.backlog &&= { ...dispatch.backlog, ...event.data }
+    if (event.type === 'child.created' && event.childId) {
+      const { childId: id, at, data } = event
+      children.set(id, { id, ...data, branch: null, spans: [{ state: data.state, at }] })
+      dispatch.counts[data.state] += 1
+    }
     const child = children.get(event.childId ?? '')
     if (!child || event.type !== 'child.changed') continue
     const { state = child.state, result } = event.data

@@ -42,6 +42,12 @@ function detailOf({ error, blockedBy, publication, branch, state, spans }: Child
   if (error) return withoutAnsi(error.message)
   if (blockedBy) return describeBlocker(blockedBy)
   if (publication?.error) return `Not published: ${publication.error.message}`
+  const pull = publication?.state === 'published' && publication.pullRequest
+  if (pull)
+    return (
+      pull.notice ??
+      `Pull request #${pull.number}, ${pull.state === 'open' ? `into ${pull.base}` : pull.state}`
+    )
   if (branch) return publication?.state === 'published' ? branch : 'Publishing…'
   const since = spans.at(-1)?.at
   return since ? `${isFinal(state) ? 'At' : 'Since'} ${formatTime(since)}` : ''

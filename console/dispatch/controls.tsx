@@ -5,6 +5,7 @@ import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { newId, send } from '../client/request.ts'
 import { Dialog } from '../ui/dialog.tsx'
+import { totalOf } from '../ui/state.tsx'
 
 export function Controls({ dispatch }: { dispatch: DispatchReceipt }) {
   const [, navigate] = useLocation()
@@ -47,7 +48,7 @@ export function Controls({ dispatch }: { dispatch: DispatchReceipt }) {
           <CircleStop /> Cancel
         </button>
       )}
-      {!isLive && dispatch.state !== 'completed' && !dispatch.resumedBy && (
+      {!isLive && dispatch.state !== 'completed' && totalOf(dispatch.counts) > 0 && !dispatch.resumedBy && (
         <button type="button" className="button primary" onClick={() => setOpen('resume')}>
           <Play /> Resume
         </button>

@@ -6,24 +6,25 @@ import type { FleetUsage } from '../../shared/contracts/lanes.ts'
 import type { Overview } from '../../shared/contracts/overview.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { isFinal, STATES, type State } from '../../shared/lifecycle.ts'
-import { count } from '../../shared/text.ts'
 import { titleOf } from '../chat/dispatch-card.tsx'
 import { useGet } from '../client/queries.ts'
 import { get } from '../client/request.ts'
 import { useStored } from '../client/storage.ts'
 import { useLive } from '../client/use-live.ts'
 import { Page } from '../shell/page.tsx'
-import { Empty, Loaded, Notice } from '../ui/notices.tsx'
-import { describeBlocker, StateBadge } from '../ui/state.tsx'
+import { Empty, Loaded } from '../ui/notices.tsx'
+import { StateBadge } from '../ui/state.tsx'
 import { useKeptScroll } from '../ui/use-kept-scroll.ts'
 import { applyToDispatch } from './apply-events.ts'
 import { ChildGrid } from './child-grid.tsx'
 import { Controls } from './controls.tsx'
 import { Graph } from './graph.tsx'
+import { Notices } from './notices.tsx'
+import { PullRequests } from './pull-requests.tsx'
 import { Summary } from './summary.tsx'
 import { Timeline } from './timeline.tsx'
 
-const VIEWS = { '': 'Children', timeline: 'Timeline', graph: 'Graph' }
+const VIEWS = { '': 'Children', timeline: 'Timeline', graph: 'Graph', pulls: 'Pull requests' }
 
 export function DispatchPage({ id, view = '' }: { id: string; view: string | undefined }) {
   const path = `/chat/dispatches/${id}`
@@ -38,7 +39,19 @@ export function DispatchPage({ id, view = '' }: { id: string; view: string | und
   useEffect(() => {
     if (state && isFinal(state)) void refetch()
   }, [state, refetch])
-  const fresh = polled && { usage: polled.usage, chargedUsd: polled.chargedUsd, resumedBy: polled.resumedBy }
+  // Pull requests live on after their dispatch's stream has ended.
+  const isWatching = view === 'pulls' && state !== undefined && isFinal(state)
+  const reload = query.refetch
+  useEffect(() => {
+    const timer = isWatching ? setInterval(() => document.hidden || reload(), 5000) : undefined
+    return () => clearInterval(timer)
+  }, [isWatching, reload])
+  const fresh = polled && {
+    usage: polled.usage,
+    chargedUsd: polled.chargedUsd,
+    resumedBy: polled.resumedBy,
+    stuckClaims: polled.stuckClaims,
+  }
   const dispatch = query.data && { ...query.data.dispatch, ...fresh }
   return (
     <Page
@@ -119,47 +132,23 @@ function Body({ overview, view }: { overview: Overview; view: string }) {
         )}
       </div>
       {view === 'graph' ? (
-        <Graph all={children} />
+        <Graph key={children.length} all={children} />
       ) : shown.length === 0 ? (
-        <Empty title="No child matches" />
+        <Empty
+          title={
+            children.length > 0
+              ? 'No child matches'
+              : dispatch.backlog?.isOpen
+                ? 'Looking for issues…'
+                : 'No issue was taken'
+          }
+        />
+      ) : view === 'pulls' ? (
+        <PullRequests shown={shown} />
       ) : view === 'timeline' ? (
         <Timeline dispatch={dispatch} shown={shown} />
       ) : (
         <ChildGrid shown={shown} />
-      )}
-    </>
-  )
-}
-
-function Notices({ overview: { dispatch, children } }: { overview: Overview }) {
-  const { resumedBy } = dispatch
-  const blocker = children.find(({ state }) => state === 'quota-blocked')?.blockedBy
-  const related = resumedBy ?? dispatch.resumes
-  return (
-    <>
-      {blocker && (
-        <Notice tone="warn">
-          <strong>{count(dispatch.counts['quota-blocked'], 'child is', 'children are')} blocked</strong>
-          <p>{describeBlocker(blocker)}</p>
-        </Notice>
-      )}
-      {dispatch.cancelMode && !isFinal(dispatch.state) && (
-        <Notice tone="idle">
-          {dispatch.cancelMode === 'drain'
-            ? 'Draining: running children finish, and no more start.'
-            : 'Cancelling: running children are saving their work.'}
-        </Notice>
-      )}
-      {related && (
-        <Notice tone="idle">
-          <p>
-            {resumedBy ? 'Its unfinished children went on in ' : 'This continues '}
-            <Link className="link" to={`/d/${related}`}>
-              {resumedBy ? 'a later dispatch' : 'an earlier dispatch'}
-            </Link>
-            {resumedBy ? '.' : ', whose spend counts against the same ceiling.'}
-          </p>
-        </Notice>
       )}
     </>
   )

@@ -46,7 +46,8 @@ export function Summary({ dispatch }: { dispatch: DispatchReceipt }) {
         />
         <p className="muted small">
           {count(usage.requests, 'model request')}
-          {(dispatch.resumes || dispatch.resumedBy) && ` and ${formatUsd(usage.costUsd)} in this dispatch`}
+          {(dispatch.resumes || dispatch.resumedBy || chargedUsd > usage.costUsd) &&
+            ` and ${formatUsd(usage.costUsd)} in this dispatch`}
           {usage.heldUsd > 0 && ` · ${formatUsd(usage.heldUsd)} on hold`}
         </p>
       </section>

@@ -80,7 +80,6 @@ function* findProblems(config: Config): Iterable<FieldError> {
 export function findInertSettings(config: Config): string[] {
   const used = {
     'a gitea forge with no url': config.forges.some(({ kind, url }) => kind === 'gitea' && !url),
-    publicUrl: config.publicUrl,
     'repositories[].secrets': config.repositories.some((repository) => repository.secrets),
   }
   return Object.entries(used).flatMap(([key, isUsed]) => (isUsed ? [key] : []))

@@ -10,7 +10,7 @@ export const withoutMentions = (text: string): string => text.replace(/@(?=\S)/g
  */
 export const defuse = (text: string): string =>
   withoutMentions(text).replace(
-    /#(?=[^\s#])|!(?=[\d[])|[<&](?=\S)|\bGH-(?=\d)|:(?=\/\/)|\](?=[([:])|\bwww(?=\.)/gi,
+    /#(?=[^\s#])|!(?=[\d[])|[<&](?=\S)|GH-(?=\d)|:(?=\/\/)|\](?=[([:])|\bwww(?=\.)/gi,
     `$&${GAP}`,
   )
 

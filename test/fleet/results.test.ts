@@ -205,15 +205,23 @@ describe('dependencies', () => {
     ])
   })
 
-  it('name the files in which they conflict', async () => {
+  it('leave their conflicts to a harness that may write, which must resolve them', async () => {
+    const dependsOn = ['a', 'b']
     const { by } = await api.run({
       tasks: [
         sh('a', 'echo a > same'),
         sh('b', 'echo b > same'),
-        sh('c', 'touch c', { dependsOn: ['a', 'b'] }),
+        sh('mends', 'grep -q ======= same && echo ab > same', { dependsOn }),
+        sh('ignores', 'touch c', { dependsOn }),
+        sh('reads', 'echo Fine', { dependsOn, action: 'review' }),
       ],
     })
-    expect(by.c.error).toEqual({ code: 'merge_conflict', message: expect.stringMatching(/"b".*\nsame/) })
+    expect(fleet.repo.read(by.mends, 'same')).toBe('ab')
+    expect(by.ignores.error).toEqual({
+      code: 'merge_conflict',
+      message: expect.stringMatching(/markers.*\nsame/),
+    })
+    expect(by.reads.error).toEqual({ code: 'merge_conflict', message: expect.stringMatching(/"b".*\nsame/) })
   })
 })
 

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { askModel } from '../support/ask-model.ts'
 import { addIssues, backlogOf, onForge, script, story } from '../support/forges/fleet.ts'
 import { startGitHub } from '../support/forges/github.ts'
 import { makeProject } from '../support/project.ts'
@@ -19,7 +20,7 @@ afterAll(async () => {
   expect([...differences, ...github.faults]).toEqual([])
 })
 
-const ASK_MODEL = `curl -sf "$OPENAI_BASE_URL/chat/completions" -H "authorization: Bearer $OPENAI_API_KEY" -d '{"model":"test-model","messages":[{"role":"user","content":"Wait"}]}'`
+const ASK_MODEL = askModel('wait')
 
 /** Makes harnesses that run `ASK_MODEL` wait until `open` is called. */
 function holdModel() {

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { askModel } from '../support/ask-model.ts'
 import { script, startForgeFleet, story } from '../support/forges/fleet.ts'
 import { startGitHub } from '../support/forges/github.ts'
 import { until } from '../support/until.ts'
@@ -145,8 +146,7 @@ describe('a follow-up', () => {
     const { branch, commit } = child.result
     fleet.provider.script = () =>
       repository.push(branch, { 'by-hand': 'mine\n' }).then(() => ({ text: 'Go on.' }))
-    const ask = `curl -sf "$OPENAI_BASE_URL/chat/completions" -H "authorization: Bearer $OPENAI_API_KEY" -d '{"model":"test-model","messages":[{"role":"user","content":"Wait"}]}'`
-    await repository.setCheck(commit, 'tests', 'failure', `\n${script(ask)}`)
+    await repository.setCheck(commit, 'tests', 'failure', `\n${script(askModel('wait'))}`)
     expect((await followUpOf(child, 0)).dispatch.state).toBe('completed')
     expect([await repository.read(branch, 'work'), await repository.read(branch, 'by-hand')]).toEqual([
       'x\nx',

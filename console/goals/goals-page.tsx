@@ -1,0 +1,97 @@
+import { Pencil, Plus, Send } from 'lucide-react'
+import { useState } from 'react'
+import { useLocation } from 'wouter'
+import type { Goal, Proposal } from '../../shared/contracts/goals.ts'
+import type { Page as PageOf } from '../../shared/contracts/receipts.ts'
+import { refresh, useGet } from '../client/queries.ts'
+import { send } from '../client/request.ts'
+import { putGoalInDraft } from '../compose/draft.ts'
+import { Page } from '../shell/page.tsx'
+import { Dialog } from '../ui/dialog.tsx'
+import { Empty, Loaded } from '../ui/notices.tsx'
+import { ProposalCard } from './proposal-card.tsx'
+
+export function GoalsPage() {
+  const goals = useGet<PageOf<Goal>>('/goals?limit=1000')
+  const proposals = useGet<PageOf<Proposal>>('/proposals?limit=1000', 2000).data?.items ?? []
+  const [edited, setEdited] = useState<Goal | 'new'>()
+  const add = (
+    <button type="button" className="button primary" onClick={() => setEdited('new')}>
+      <Plus /> New goal
+    </button>
+  )
+  return (
+    <Page title="Goals" actions={add} isNarrow>
+      <Loaded query={goals}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <Empty title="No goals yet">
+              A goal is an objective for one repository. When a backlog that names it drains, the model
+              proposes next issues here.
+            </Empty>
+          ) : (
+            items.map((goal) => (
+              <GoalSection
+                key={goal.id}
+                goal={goal}
+                proposals={proposals.filter(({ goalId }) => goalId === goal.id)}
+                onEdit={() => setEdited(goal)}
+              />
+            ))
+          )
+        }
+      </Loaded>
+      {edited && (
+        <GoalDialog goal={edited === 'new' ? undefined : edited} onClose={() => setEdited(undefined)} />
+      )}
+    </Page>
+  )
+}
+
+function GoalSection({ goal, proposals, onEdit }: { goal: Goal; proposals: Proposal[]; onEdit(): void }) {
+  const [, navigate] = useLocation()
+  function dispatchBacklog(): void {
+    putGoalInDraft(goal)
+    navigate('/new')
+  }
+  return (
+    <section className="stack" aria-label={`Goal for ${goal.repository}`}>
+      <div className="row wrap">
+        <h2 className="grow cut">{goal.repository}</h2>
+        <button type="button" className="button" onClick={onEdit}>
+          <Pencil /> Edit the goal
+        </button>
+        <button type="button" className="button" onClick={dispatchBacklog}>
+          <Send /> Work its backlog
+        </button>
+      </div>
+      <p className="typed">{goal.objective}</p>
+      {proposals.length === 0 && <p className="muted small">No issue has been proposed for it yet.</p>}
+      {proposals.map((proposal) => (
+        <ProposalCard key={proposal.id} proposal={proposal} />
+      ))}
+    </section>
+  )
+}
+
+function GoalDialog({ goal, onClose }: { goal: Goal | undefined; onClose(): void }) {
+  async function save(form: FormData): Promise<void> {
+    const fields = Object.fromEntries(form)
+    await (goal ? send('PATCH', `/goals/${goal.id}`, fields) : send('POST', '/goals', fields))
+    await refresh('/goals')
+  }
+  return (
+    <Dialog title={goal ? 'Edit the goal' : 'New goal'} action="Save" onClose={onClose} onSubmit={save}>
+      {!goal && (
+        <label className="field">
+          Repository
+          <input className="input" name="repository" placeholder="Its URL on the forge" required />
+        </label>
+      )}
+      <label className="field">
+        Objective
+        <textarea className="input" name="objective" rows={6} defaultValue={goal?.objective} required />
+      </label>
+    </Dialog>
+  )
+}
