@@ -16,8 +16,16 @@ export interface ApiContext {
   stopping: AbortSignal
 }
 
+/** What a host has shown in place of the operator token. `id` is that of its token, or of its VM. */
+export interface HostCredential {
+  kind: 'token' | 'joining' | 'machine'
+  id: string
+  pool: string
+}
+
 export interface ApiEnv {
   Bindings: HttpBindings
+  Variables: { credential: HostCredential | undefined }
 }
 
 export type App = OpenAPIHono<ApiEnv>

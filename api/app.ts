@@ -7,12 +7,14 @@ import { childRoutes } from './chat/child-routes.ts'
 import { conversationRoutes } from './chat/conversation-routes.ts'
 import { dispatchRoutes } from './chat/dispatch-routes.ts'
 import { claimRoutes } from './fleet/claim-routes.ts'
+import { computeRoutes } from './fleet/compute-routes.ts'
 import { metricsRoute } from './fleet/metrics.ts'
 import { queueBoard } from './fleet/queue-board.ts'
 import { fleetRoutes } from './fleet/routes.ts'
 import type { Gateway } from './gateway/gateway.ts'
 import { gatewayRoutes } from './gateway/routes.ts'
 import { goalRoutes } from './goals/routes.ts'
+import { admitHosts } from './hosts/access.ts'
 import { hostRoutes } from './hosts/routes.ts'
 import { requireOperator } from './http/access.ts'
 import { answerWithProblem, unavailable } from './http/problems.ts'
@@ -51,12 +53,13 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
   // The gateway also takes leases' keys, so it checks its own callers.
   gatewayRoutes(app, api, gateway, operatorToken)
 
-  app.use(protectPages, requireOperator(operatorToken))
+  app.use(protectPages, admitHosts(api.store.db, requireOperator(operatorToken)))
   serveConsole(app)
   conversationRoutes(app, api, gateway, inBackground)
   dispatchRoutes(app, api)
   childRoutes(app, api)
   fleetRoutes(app, api)
+  computeRoutes(app, api)
   claimRoutes(app, api)
   goalRoutes(app, api)
   metricsRoute(app, api)

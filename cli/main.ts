@@ -29,6 +29,8 @@ function addUrl(text: string, earlier: string[] = []): string[] {
   return [...earlier, text]
 }
 
+const HEALTH_PORT = ['--health-port <n>', 'serve /healthz and /readyz on this port', port] as const
+
 const program = new Command('oxfleet')
   .description(
     'Runs many OpenCode harnesses at once over a repository and hands back branches and pull requests.',
@@ -152,6 +154,19 @@ define('claims', "list a repository's claimed issues, or break a claim", 'claims
     positive,
   )
   .option('--json', 'print claims')
+define(
+  'token',
+  'list, mint or revoke the tokens with which machines join',
+  'token --mint laptop',
+  async (c) => (await import('./commands/token.ts')).token(c.optsWithGlobals()),
+)
+  .option('--mint <name>', 'make a token, and print it')
+  .option('--pool <name>', "the new token's pool (default: the first joined pool)")
+  .option('--revoke <id>', 'end a token, and retire the hosts that joined with it')
+  .option('--json', 'print tokens')
+define('doctor', 'check the config, lanes, sandbox, forges and cloud quota', 'doctor', async (c) =>
+  (await import('./doctor/doctor.ts')).doctor(c.optsWithGlobals()),
+).option('--json', 'print the findings')
 define('verify', 'replay the journal against the stored receipts', 'verify', async (c) =>
   (await import('./commands/verify.ts')).verify(c.optsWithGlobals()),
 ).option('--json', 'print the report')
@@ -163,7 +178,7 @@ define(
   'run only workers: admission, provisioning, monitoring, forge (default: all)',
   'worker forge',
   async (c) => (await import('./commands/worker.ts')).worker(c.processedArgs[0], c.optsWithGlobals()),
-)
+).option(...HEALTH_PORT)
 define('host', 'run only a host', 'host --join http://127.0.0.1:4141 --data /srv/oxfleet-host', async (c) =>
   (await import('./commands/host.ts')).host(c.optsWithGlobals()),
 )
@@ -171,6 +186,8 @@ define('host', 'run only a host', 'host --join http://127.0.0.1:4141 --data /srv
   .option('--pool <name>', 'the pool to join (default: the first joined pool, else the first)')
   .option('--slots <n>', "how many leases it takes (default: its pool's slots)", positive)
   .option('--name <name>', "its name (default: this machine's)")
+  .option('--capability <name>', 'something that it has, such as gpu; repeat it for more', add)
+  .option(...HEALTH_PORT)
 
 // A reader that has seen enough, such as `head`, or a terminal that has closed, is no reason to drop running work.
 for (const stream of [process.stdout, process.stderr]) {

@@ -13,6 +13,7 @@ import { SharedBoard } from './redis/shared-board.ts'
 export type Db = PgDatabase<PostgresJsQueryResultHKT>
 
 export interface Store {
+  installationId: string
   db: Db
   /** For holding and settling alone, so that no model request waits behind other work. */
   holdsDb: Db
@@ -44,6 +45,7 @@ export async function openStore(urls: { databaseUrl: string; redisUrl: string },
   // A plan that was made while the ledger was small would go on scanning all of it as it grows.
   const holdsClient = connect(2, { plan_cache_mode: 'force_generic_plan', enable_seqscan: 'off', jit: 'off' })
   return {
+    installationId,
     db: drizzle(prepareStatements(client), { casing: 'snake_case' }),
     holdsDb: drizzle(prepareStatements(holdsClient), { casing: 'snake_case' }),
     feed: new Feed(client),

@@ -21,7 +21,7 @@ interface Call {
 /** The host's line to the API. Every call is safe to repeat, so each waits out an outage of any length. */
 export class ControlPlane {
   readonly agent = new Agent({ connectTimeout: 5000, headersTimeout: 0, bodyTimeout: 0 })
-  readonly token: string
+  token: string
   readonly #urls: readonly string[]
   readonly #log: Log
   #current = 0

@@ -2,7 +2,13 @@ import { randomUUID } from 'node:crypto'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { type JoinRequest, type Orders, orders, type PollRequest } from '../shared/contracts/host-protocol.ts'
+import {
+  type JoinRequest,
+  joinReceipt,
+  type Orders,
+  orders,
+  type PollRequest,
+} from '../shared/contracts/host-protocol.ts'
 import { codeOf } from '../shared/errors.ts'
 import { type Log, warnOf } from '../shared/log.ts'
 import { atMost, pause, type Stoppable } from '../shared/timing.ts'
@@ -25,14 +31,22 @@ export interface HostOptions {
   name: string
   pool?: string | undefined
   slots?: number | undefined
+  capabilities?: string[] | undefined
   sandboxes: Sandboxes
   log: Log
   /** Gives up waiting for an API to join. */
   signal: AbortSignal
 }
 
+export interface RunningHost extends Stoppable {
+  /** Aborts, with the API's answer as its reason, when the host's token has been revoked. It has then dropped its leases. */
+  revoked: AbortSignal
+  /** When the API last answered its heartbeat. */
+  heardAt: number
+}
+
 /** Joins the fleet and works leases until stopped. It waits for an API that is away, and throws if it is refused. */
-export async function startHost(options: HostOptions): Promise<Stoppable> {
+export async function startHost(options: HostOptions): Promise<RunningHost> {
   const plane = new ControlPlane(options.urls, options.token, options.log)
   const host = new Host({ ...options, plane, relay: new Relay(plane), servers: new ServerPool() }, options)
   await host.start().catch(async (error) => {
@@ -42,7 +56,10 @@ export async function startHost(options: HostOptions): Promise<Stoppable> {
   return host
 }
 
-class Host {
+class Host implements RunningHost {
+  heardAt = Date.now()
+  readonly #revoked = new AbortController()
+  readonly revoked = this.#revoked.signal
   readonly #parts: HostParts
   readonly #options: HostOptions
   /** The leases that the control plane may still count as ours. */
@@ -87,7 +104,7 @@ class Host {
 
   /** Each run has an id of its own. Naming the last one frees that one's leases without waiting for a timeout. */
   async #join(signal: AbortSignal): Promise<void> {
-    const { folder, name, pool, slots, sandboxes } = this.#options
+    const { folder, name, pool, slots, capabilities = [], sandboxes } = this.#options
     const file = join(folder, 'host-id')
     const replaces = z.uuid().safeParse(await readFile(file, 'utf8').catch(() => '')).data ?? null
     const request: JoinRequest = {
@@ -96,9 +113,12 @@ class Host {
       name,
       pool,
       slots,
+      capabilities,
       sandboxProblem: sandboxes.problem,
     }
-    await this.#parts.plane.call('/hosts/join', { method: 'POST', body: JSON.stringify(request), signal })
+    const { plane } = this.#parts
+    const { token } = await plane.post('/hosts/join', JSON.stringify(request), joinReceipt, { signal })
+    plane.token = token ?? plane.token
     await mkdir(folder, { recursive: true })
     await writeFile(file, request.id)
     this.#id = request.id
@@ -121,8 +141,13 @@ class Host {
         this.#obey(
           await plane.post(path, JSON.stringify(request), orders, { signal, timeoutMs: POLL_TIMEOUT_MS }),
         )
+        this.heardAt = Date.now()
       } catch (error) {
         if (signal.aborted) continue
+        if (codeOf(error) === 'token_revoked') {
+          for (const lease of this.#held.values()) lease.drop()
+          return this.#revoked.abort(error)
+        }
         warnOf(log, 'a heartbeat was refused')(error)
         await pause(1000, signal)
         // The control plane has been reset, or has retired this host.

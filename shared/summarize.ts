@@ -10,8 +10,14 @@ export const describeCounts = (counts: DispatchReceipt['counts']): string =>
 export const describeUsage = ({ requests, costUsd, estimated }: Usage): string =>
   `${count(requests, 'model request')}, ${estimated ? 'an estimated ' : ''}${formatUsd(costUsd)}`
 
+export function describeCompute({ costUsd, heldUsd }: DispatchReceipt['compute']): string {
+  if (costUsd + heldUsd === 0) return ''
+  return `, and VMs for ${heldUsd > 0 ? 'up to' : 'an estimated'} ${formatUsd(costUsd + heldUsd)}`
+}
+
 export function describeSpend({
   usage,
+  compute,
   resumes,
   resumedBy,
   followsUp,
@@ -22,7 +28,7 @@ export function describeSpend({
     resumes || resumedBy || followsUp
       ? `; with the dispatches that share its ceiling, ${formatUsd(chargedUsd)}`
       : ''
-  return `${describeUsage(usage)}${shared} of ${formatUsd(costCeilingUsd)}`
+  return `${describeUsage(usage)}${describeCompute(compute)}${shared} of ${formatUsd(costCeilingUsd)}`
 }
 
 export const summarize = (dispatch: DispatchReceipt): string =>

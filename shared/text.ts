@@ -16,3 +16,5 @@ export const withoutNul = (text: string): string => text.replaceAll('\0', '\ufff
 export const hideUrlCredentials = (text: string): string => text.replace(/(https?:\/\/)[^/\s]*@/gi, '$1')
 
 export const count = (n: number, one: string, many = `${one}s`): string => `${n} ${n === 1 ? one : many}`
+
+export const shellQuote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`

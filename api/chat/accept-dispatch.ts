@@ -4,6 +4,7 @@ import { findGoal } from '../../db/goals/goals.ts'
 import { listReadyHosts } from '../../db/hosts/read-hosts.ts'
 import { explainNoSandbox } from '../../shared/blockers.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
+import { gcePools } from '../../shared/config/pools.ts'
 import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import type { Preview } from '../../shared/contracts/receipts.ts'
 import { invalidFields, OxfleetError } from '../../shared/errors.ts'
@@ -36,7 +37,7 @@ export async function acceptDispatch(
   ])
   checkLanes(plan, config)
   const problem = hosts.every((host) => host.sandboxProblem) && hosts[0]?.sandboxProblem
-  if (plan.sandbox === 'required' && problem) {
+  if (plan.sandbox === 'required' && problem && gcePools(config).length === 0) {
     throw new OxfleetError('sandbox_unavailable', explainNoSandbox(problem))
   }
   return createDispatch(store, { ...idempotency, request, plan, base })

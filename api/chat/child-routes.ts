@@ -4,8 +4,10 @@ import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
 import { cancelChild } from '../../db/dispatches/cancel.ts'
 import { getChild, getChildRow, getTask } from '../../db/dispatches/read-children.ts'
 import { steerChild } from '../../db/dispatches/steer.ts'
+import { readComputer } from '../../db/leases/read-computer.ts'
 import { listRequests } from '../../db/ledger/list-requests.ts'
 import { findPublication } from '../../db/pull-requests/publications.ts'
+import { computer } from '../../shared/contracts/computer.ts'
 import { steering } from '../../shared/contracts/events.ts'
 import { requestView } from '../../shared/contracts/fleet.ts'
 import { taskView } from '../../shared/contracts/overview.ts'
@@ -33,6 +35,13 @@ export function childRoutes(app: App, api: ApiContext): void {
 
   route(app, 'GET /chat/children/:id', { summary: 'The child receipt', returns: childReceipt }, ({ id }) =>
     getChild(db, id),
+  )
+
+  route(
+    app,
+    'GET /chat/children/:id/computer',
+    { summary: "The child's computer, with a receipt for each operation on it", returns: computer },
+    ({ id }) => readComputer(db, id),
   )
 
   route(

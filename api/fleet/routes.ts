@@ -1,16 +1,12 @@
 import { z } from 'zod'
 import { audit } from '../../db/events/audit.ts'
-import { listHosts } from '../../db/hosts/read-hosts.ts'
 import { readQuota } from '../../db/hosts/read-quota.ts'
-import { listLiveLeases } from '../../db/leases/leases.ts'
 import { listRequests } from '../../db/ledger/list-requests.ts'
 import { readThroughput } from '../../db/ledger/read-throughput.ts'
 import { readFleetUsage, readUsage } from '../../db/ledger/read-usage.ts'
 import { explainNoLane, routesFor } from '../../shared/config/routes.ts'
 import {
   auditReport,
-  hostView,
-  leaseView,
   quotaView,
   requestView,
   type SettingsView,
@@ -119,24 +115,11 @@ export function fleetRoutes(app: App, { store, config }: ApiContext): void {
           .map(({ url }) => url)
           .filter((url) => url === hideUrlCredentials(url)),
         concurrency: budgets.chatConcurrency,
+        hasCloud: config.pools.some(({ kind }) => kind === 'gce'),
         concurrencyMax: budgets.chatConcurrencyMax,
         costCeilingUsd: budgets.dispatchCostUsd,
       }
     },
-  )
-
-  route(
-    app,
-    'GET /fleet/hosts',
-    { summary: 'The hosts', query: pageRequest, returns: pageOf(hostView) },
-    ({ query }) => listHosts(db, query),
-  )
-
-  route(
-    app,
-    'GET /fleet/leases',
-    { summary: 'The leases not yet released', query: pageRequest, returns: pageOf(leaseView) },
-    ({ query }) => listLiveLeases(db, query),
   )
 
   route(

@@ -4,10 +4,12 @@ import type { Context } from 'hono'
 import { z } from 'zod'
 import { getBlob, putBlob } from '../../db/blobs/blobs.ts'
 import { restoreBase } from '../../db/blobs/restore-work.ts'
-import { joinHost, noteHeartbeat, retireHost } from '../../db/hosts/membership.ts'
+import { noteHeartbeat, retireHost } from '../../db/hosts/membership.ts'
 import { applyReports } from '../../db/leases/apply-reports.ts'
 import { getLease, isCurrent, staleGeneration } from '../../db/leases/leases.ts'
+import { gcePools } from '../../shared/config/pools.ts'
 import {
+  joinReceipt,
   joinRequest,
   MAX_BLOB_BYTES,
   orders,
@@ -16,12 +18,16 @@ import {
   reportReceipt,
 } from '../../shared/contracts/host-protocol.ts'
 import { digestOf } from '../../shared/digest.ts'
-import { invalidFields, notFound, OxfleetError } from '../../shared/errors.ts'
+import { notFound, OxfleetError } from '../../shared/errors.ts'
+import { warnOf } from '../../shared/log.ts'
 import { readBody } from '../../shared/read-body.ts'
-import type { ApiContext, App } from '../api-context.ts'
+import type { ApiContext, ApiEnv, App } from '../api-context.ts'
 import { route } from '../http/route.ts'
 import { streamGit } from '../http/stream-git.ts'
+import { forbidden, speaksFor } from './access.ts'
 import { awaitOrders } from './await-orders.ts'
+import { join } from './join.ts'
+import { packBuild } from './pack-build.ts'
 
 const nothing = z.object({})
 
@@ -30,32 +36,38 @@ export function hostRoutes(app: App, api: ApiContext): void {
   const { store, config, mirrors } = api
   const { db } = store
 
-  async function currentLease(c: Context, id: string) {
-    const generation = Number(c.req.param('generation'))
+  // Made now, so that it is the code that runs here even if the files are replaced later.
+  let build = gcePools(config).length > 0 ? packBuild() : undefined
+  build?.catch(warnOf(api.log, "the hosts' build could not be packed"))
+
+  async function ownLease(c: Context<ApiEnv>, id: string) {
     const lease = await getLease(db, id)
+    if (!(await speaksFor(c, db, lease.hostId))) throw forbidden("The lease is another host's.")
+    return lease
+  }
+  async function currentLease(c: Context<ApiEnv>, id: string) {
+    const generation = Number(c.req.param('generation'))
+    const lease = await ownLease(c, id)
     if (!isCurrent(lease, generation)) throw staleGeneration(generation)
     return lease
   }
-  const sourceOf = async (c: Context, id: string) =>
+  const sourceOf = async (c: Context<ApiEnv>, id: string) =>
     restoreBase(db, mirrors, (await currentLease(c, id)).childId)
 
   route(
     app,
     'POST /hosts/join',
-    { summary: 'A host joins a pool', body: joinRequest, returns: nothing },
-    async ({ body }) => {
-      const { id, name, replaces, sandboxProblem } = body
-      const pool = body.pool
-        ? config.pools.find(({ name }) => name === body.pool)
-        : (config.pools.find(({ kind }) => kind === 'joined') ?? config.pools[0])
-      if (!pool) {
-        throw invalidFields('invalid_request', [
-          { field: 'pool', message: `there is no pool "${body.pool}"` },
-        ])
-      }
-      if (replaces) await retireHost(store, replaces)
-      await joinHost(store, { id, name, pool: pool.name, slots: body.slots ?? pool.slots, sandboxProblem })
-      return {}
+    { summary: 'A host joins a pool', body: joinRequest, returns: joinReceipt },
+    ({ c, body }) => join(api, c, body),
+  )
+
+  route(
+    app,
+    'GET /hosts/build',
+    { summary: 'This build of the host', returns: 'application/gzip' },
+    async () => {
+      build ??= packBuild()
+      return new Response(await build, { headers: { 'content-type': 'application/gzip' } })
     },
   )
 
@@ -63,13 +75,15 @@ export function hostRoutes(app: App, api: ApiContext): void {
     app,
     'POST /hosts/:id/poll',
     { summary: 'A heartbeat that waits for orders', body: pollRequest, returns: orders },
-    async ({ id, body }) => {
-      if (!(await noteHeartbeat(db, id, body.draining))) throw notFound('host', id)
+    async ({ c, id, body }) => {
+      if (!(await speaksFor(c, db, id)) || !(await noteHeartbeat(db, id, body.draining)))
+        throw notFound('host', id)
       return awaitOrders(api, id, body)
     },
   )
 
-  route(app, 'POST /hosts/:id/leave', { summary: 'A host leaves', returns: nothing }, async ({ id }) => {
+  route(app, 'POST /hosts/:id/leave', { summary: 'A host leaves', returns: nothing }, async ({ c, id }) => {
+    if (!(await speaksFor(c, db, id))) throw notFound('host', id)
     await retireHost(store, id)
     return {}
   })
@@ -78,7 +92,8 @@ export function hostRoutes(app: App, api: ApiContext): void {
     app,
     'POST /hosts/leases/:id/reports',
     { summary: "A lease's events, checkpoints and end", body: reportBatch, returns: reportReceipt },
-    ({ id, body }) => applyReports(store, id, body),
+    async ({ c, id, body }) =>
+      applyReports(store, c.get('credential') ? (await ownLease(c, id)).id : id, body),
   )
 
   route(

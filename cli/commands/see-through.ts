@@ -1,3 +1,4 @@
+import { gcePools } from '../../shared/config/pools.ts'
 import { type DispatchReceipt, dispatchReceipt, pageOf } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
@@ -32,7 +33,9 @@ export async function seeThrough(settings: Settings, flags: FollowFlags, job: Jo
   notify(`No server is running, so one is started on ${settings.dataDir} for this run.`)
   const { startFleet } = await import('../fleet/start-fleet.ts')
   return withTeardown(async (defer) => {
-    const { client } = await startFleet(defer, settings, { flags: { port: 0, ...flags }, signal })
+    // VMs come to `publicUrl`, which leads to the usual port.
+    const port = flags.port ?? (gcePools(settings.config).length > 0 ? undefined : 0)
+    const { client } = await startFleet(defer, settings, { flags: { ...flags, port }, signal })
     signal.throwIfAborted()
     const { id } = await job.begin(client)
     const code = await followOnOwnFleet(client, id, flags.json, signal)

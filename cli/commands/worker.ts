@@ -1,11 +1,13 @@
+import { ping } from '../../db/ping.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { ROLES } from '../../workers/roles.ts'
 import { openControlPlane } from '../fleet/open-control-plane.ts'
 import { runWorkers } from '../fleet/run-workers.ts'
+import { serveHealth } from '../fleet/serve-health.ts'
 import type { CommonFlags } from '../settings.ts'
 import { serve, serviceUrls } from './serve.ts'
 
-export const worker = (names: string[], flags: CommonFlags) =>
+export const worker = (names: string[], flags: CommonFlags & { healthPort?: number }) =>
   serve(flags, async (defer, settings, log) => {
     const unknown = names.find((name) => !Object.hasOwn(ROLES, name))
     if (unknown) {
@@ -15,5 +17,7 @@ export const worker = (names: string[], flags: CommonFlags) =>
       )
     }
     const context = await openControlPlane(defer, settings, serviceUrls(settings), log)
-    log.info({ roles: runWorkers(defer, context, names) }, 'the worker is ready')
+    const roles = runWorkers(defer, context, names)
+    await serveHealth(defer, flags, () => ping(context.store))
+    log.info({ roles }, 'the worker is ready')
   })

@@ -6,6 +6,7 @@ import { Forges } from '../../shared/forges/forges.ts'
 import { listForges } from '../../shared/forges/locate.ts'
 import { Mirrors } from '../../shared/git/mirror.ts'
 import type { Log } from '../../shared/log.ts'
+import { openCloud } from '../../workers/provisioning/gce/compute.ts'
 import type { WorkerContext } from '../../workers/worker-context.ts'
 import type { Settings } from '../settings.ts'
 import type { Defer } from './teardown.ts'
@@ -22,7 +23,16 @@ export async function openControlPlane(
   const forges = new Forges(config, env, storedAllowance(store.db))
   const mirrors = new Mirrors(join(dataDir, 'mirrors'), forges.gitEnv)
   const gatewayUrl = env.OXFLEET_URL || config.publicUrl
-  return { store, config, log, forges, mirrors, gatewayUrl, secrets: listSecrets(settings) }
+  return {
+    store,
+    config,
+    log,
+    forges,
+    mirrors,
+    gatewayUrl,
+    cloud: openCloud(env),
+    secrets: listSecrets(settings),
+  }
 }
 
 /** A shorter value is too likely to be an ordinary word. */

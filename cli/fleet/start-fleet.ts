@@ -3,12 +3,14 @@ import { join } from 'node:path'
 import { destination, pino } from 'pino'
 import { startHost } from '../../host/start-host.ts'
 import type { Config } from '../../shared/config/schema.ts'
+import { warnOf } from '../../shared/log.ts'
 import { Client } from '../client.ts'
 import { advertiseServer, makeDataFolder } from '../data-folder.ts'
 import { lockDataFolder } from '../services/data-lock.ts'
 import { startServices } from '../services/start-services.ts'
 import type { CommonFlags, Settings } from '../settings.ts'
 import { notify } from '../terminal.ts'
+import { deleteMachines } from './delete-machines.ts'
 import { openControlPlane } from './open-control-plane.ts'
 import { prepareHost } from './prepare-host.ts'
 import { readLaneKeys, runApi, warnOfInertSettings } from './run-api.ts'
@@ -52,11 +54,14 @@ export async function startFleet(
   const settings = { ...given, config: adapt?.(given.config, sandboxProblem) ?? given.config }
   const context = await openControlPlane(defer, settings, urls, log)
   const { url, token } = await runApi(defer, context, { settings, flags, laneKeys })
-  runWorkers(defer, { ...context, gatewayUrl: url })
+  runWorkers(defer, { ...context, gatewayUrl: url }, ['provisioning', 'monitoring', 'forge'])
+  defer(() => deleteMachines(context.store).catch(warnOf(log, 'the VMs could not be deleted')))
   for (const host of hosts) {
     const running = await startHost({ ...host, urls: [url], token, name: hostname(), log, signal })
     defer(() => running.stop())
   }
+  // Before the local hosts have joined, it would send their share of the work to the cloud.
+  runWorkers(defer, context, ['admission'])
   defer(await advertiseServer(settings.dataDir, url))
   return { client: new Client(url, token), token, config: settings.config, sandboxProblem }
 }

@@ -48,6 +48,7 @@ export function DispatchPage({ id, view = '' }: { id: string; view: string | und
   }, [isWatching, reload])
   const fresh = polled && {
     usage: polled.usage,
+    compute: polled.compute,
     chargedUsd: polled.chargedUsd,
     resumedBy: polled.resumedBy,
     stuckClaims: polled.stuckClaims,

@@ -1,7 +1,7 @@
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { UNDER_WAY_STATES } from '../../shared/lifecycle.ts'
 import { formatUsd } from '../../shared/money.ts'
-import { usesOf } from '../../shared/summarize.ts'
+import { describeCompute, usesOf } from '../../shared/summarize.ts'
 import { count } from '../../shared/text.ts'
 import { formatCount, formatDuration, useNow } from '../ui/format.ts'
 import { Meter, Progress, type Tone, totalOf } from '../ui/state.tsx'
@@ -14,7 +14,7 @@ const USE_TONES: Record<string, Tone> = {
 }
 
 export function Summary({ dispatch }: { dispatch: DispatchReceipt }) {
-  const { counts, usage, chargedUsd, costCeilingUsd, concurrency } = dispatch
+  const { counts, usage, compute, chargedUsd, costCeilingUsd, concurrency } = dispatch
   const now = useNow(dispatch.finishedAt)
   const active = UNDER_WAY_STATES.reduce((sum, state) => sum + counts[state], 0)
   const uses = usesOf(usage)
@@ -33,21 +33,22 @@ export function Summary({ dispatch }: { dispatch: DispatchReceipt }) {
         </p>
       </section>
       <section className="card stack tight" aria-label="Spend">
-        <h2 className="label">Spend{usage.estimated && ', partly estimated'}</h2>
+        <h2 className="label">Spend{(usage.estimated || compute.costUsd > 0) && ', partly estimated'}</h2>
         <p className="figure">
           {formatUsd(chargedUsd)} <small>of {formatUsd(costCeilingUsd)}</small>
         </p>
         <Meter
           parts={[
             ['spent', 'active', chargedUsd],
-            ['held', 'starting', usage.heldUsd],
+            ['held', 'starting', usage.heldUsd + compute.heldUsd],
           ]}
           whole={costCeilingUsd}
         />
         <p className="muted small">
           {count(usage.requests, 'model request')}
-          {(dispatch.resumes || dispatch.resumedBy || chargedUsd > usage.costUsd) &&
+          {(dispatch.resumes || dispatch.resumedBy || chargedUsd - usage.costUsd - compute.costUsd > 1e-6) &&
             ` and ${formatUsd(usage.costUsd)} in this dispatch`}
+          {describeCompute(compute)}
           {usage.heldUsd > 0 && ` · ${formatUsd(usage.heldUsd)} on hold`}
         </p>
       </section>

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react'
 import { Link } from 'wouter'
-import type { HostView, LeaseView } from '../../shared/contracts/fleet.ts'
+import type { HostView, LeaseView, MachineView } from '../../shared/contracts/fleet.ts'
 import type { Page } from '../../shared/contracts/receipts.ts'
+import { formatUsd } from '../../shared/money.ts'
 import { useGet } from '../client/queries.ts'
 import { formatTime } from '../ui/format.ts'
 import { Loaded, Scroller } from '../ui/notices.tsx'
@@ -58,16 +59,38 @@ export const Hosts = () => (
   <Listing<HostView>
     title="Hosts"
     path="/fleet/hosts?limit=500"
-    whenEmpty='No host is connected, so nothing can run. "oxfleet host --join URL" adds one.'
+    whenEmpty='No host is connected. "oxfleet host --join URL" adds one.'
     columns={{
       Name: ({ name }) => name,
       State: ({ state }) => <Badge tone={HOST_TONES[state]}>{state}</Badge>,
       Pool: ({ pool }) => pool,
       Slots: ({ slots }) => slots,
+      Capabilities: ({ capabilities }) => capabilities.join(', '),
       Sandbox: ({ sandboxProblem }) => (
         <span title={sandboxProblem ?? undefined}>{sandboxProblem ? 'none' : 'yes'}</span>
       ),
       Seen: ({ seenAt }) => formatTime(seenAt),
+    }}
+  />
+)
+
+export const Machines = () => (
+  <Listing<MachineView>
+    title="VMs"
+    path="/fleet/machines?limit=500"
+    whenEmpty="No VM exists now."
+    columns={{
+      Name: ({ name }) => name,
+      State: ({ state, hostId, retiring }) => (
+        <Badge tone={retiring ? 'warn' : hostId ? 'good' : 'starting'}>
+          {state !== 'running' ? state : retiring ? 'draining' : hostId ? state : 'booting'}
+        </Badge>
+      ),
+      Pool: ({ pool }) => pool,
+      Zone: ({ zone }) => zone,
+      Since: ({ createdAt }) => formatTime(createdAt),
+      'Cost and hold': ({ costUsd, heldUsd }) => formatUsd(costUsd + heldUsd),
+      Note: ({ error, retiring }) => (error ?? retiring)?.message,
     }}
   />
 )

@@ -5,11 +5,11 @@ import type { QuotaView } from '../../shared/contracts/fleet.ts'
 import type { Throughput } from '../../shared/contracts/lanes.ts'
 import type { Page as PageOf } from '../../shared/contracts/receipts.ts'
 import { formatUsd } from '../../shared/money.ts'
-import { useGet } from '../client/queries.ts'
+import { useGet, useSettings } from '../client/queries.ts'
 import { Page } from '../shell/page.tsx'
 import { Empty, Loaded } from '../ui/notices.tsx'
 import { Meter } from '../ui/state.tsx'
-import { Hosts, Leases } from './compute.tsx'
+import { Hosts, Leases, Machines } from './compute.tsx'
 import { LaneCard } from './lane-card.tsx'
 import { useLanes } from './use-lanes.ts'
 
@@ -21,6 +21,7 @@ const SPANS = [
 
 export function FleetPage() {
   const quota = useGet<PageOf<QuotaView>>('/fleet/quota', 2000)
+  const hasCloud = useSettings().data?.hasCloud
   const queues = (
     <a className="button" href="/admin/queues" target="_blank" rel="noreferrer">
       Bull Board <ExternalLink />
@@ -42,6 +43,7 @@ export function FleetPage() {
         <Hosts />
         <Leases />
       </div>
+      {hasCloud && <Machines />}
     </Page>
   )
 }
@@ -55,7 +57,7 @@ function Quota({ quota: { resource, scope, used, limit } }: { quota: QuotaView }
   const format = resource === 'daily_cost' ? formatUsd : String
   return (
     <div className="card stack tight">
-      <h2 className="label">{labels[resource] ?? `${resource} ${scope ?? ''}`}</h2>
+      <h2 className="label">{labels[resource] ?? `${resource} in ${scope}`}</h2>
       <p className="figure">
         {format(used)} <small>of {format(limit)}</small>
       </p>

@@ -1,7 +1,12 @@
 import { and, count, eq, inArray, isNull, ne, sql } from 'drizzle-orm'
 import { alias } from 'drizzle-orm/pg-core'
+import { heartbeat } from '../../shared/config/heartbeat.ts'
+import { gcePools } from '../../shared/config/pools.ts'
+import type { Config } from '../../shared/config/schema.ts'
 import type { Board } from '../../shared/lanes/board.ts'
 import { WAITING_STATES } from '../../shared/lifecycle.ts'
+import { listLiveMachines } from '../cloud/machines.ts'
+import { listRegions } from '../cloud/regions.ts'
 import { listReadyHosts } from '../hosts/read-hosts.ts'
 import { findDay } from '../ledger/holds.ts'
 import { countUnreviewed } from '../pull-requests/pull-requests.ts'
@@ -33,12 +38,8 @@ export async function listWaitingConversations(db: Db): Promise<string[]> {
 }
 
 /** The waiting children of these conversations, and everything in the fleet that limits them. */
-export async function loadAdmissionSnapshot(
-  db: Db,
-  conversationIds: string[],
-  now: Date,
-  seenWithinMs: number,
-) {
+export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], now: Date, config: Config) {
+  const pools = gcePools(config)
   const open = await db
     .select({
       id: dispatches.id,
@@ -108,14 +109,18 @@ export async function loadAdmissionSnapshot(
       .from(computers)
       .where(sql`${computers.state} <> 'destroyed'`)
       .groupBy(computers.conversationId),
-    listReadyHosts(db, seenWithinMs),
+    listReadyHosts(db, heartbeat(config).lateAfterMs),
     findDay(db, now.getTime()),
     countUnreviewed(
       db,
       open.flatMap(({ forgeRepository }) => forgeRepository ?? []),
     ),
   ])
+  const [regions, machines] =
+    pools.length > 0 ? await Promise.all([listRegions(db, pools), listLiveMachines(db)]) : [[], []]
   return {
+    regions,
+    machines,
     dispatches: open,
     waiting,
     unmet,

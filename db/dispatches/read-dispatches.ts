@@ -5,6 +5,7 @@ import { notFound } from '../../shared/errors.ts'
 import type { State } from '../../shared/lifecycle.ts'
 import { toUsd } from '../../shared/money.ts'
 import { hideUrlCredentials } from '../../shared/text.ts'
+import { readComputeCost } from '../cloud/stretches.ts'
 import { listStuckClaims } from '../forges/claims.ts'
 import { readUsage } from '../ledger/read-usage.ts'
 import { toPage } from '../page.ts'
@@ -53,7 +54,8 @@ async function readDispatches(
     .orderBy(desc(dispatches.serial))
     .limit(page.limit + 1)
   const ids = rows.map(({ row }) => row.id)
-  const [stuck, usageOf, tallies] = await Promise.all([
+  const [computeOf, stuck, usageOf, tallies] = await Promise.all([
+    readComputeCost(db, 'dispatchId', ids),
     listStuckClaims(db, ids),
     readUsage(db, 'dispatchId', ids),
     db
@@ -91,6 +93,7 @@ async function readDispatches(
       costCeilingUsd: toUsd(account.ceiling),
       chargedUsd: toUsd(account.spent),
       usage: usageOf(row.id),
+      compute: computeOf(row.id),
       createdAt: row.createdAt.toISOString(),
       finishedAt: row.finishedAt?.toISOString() ?? null,
     }),

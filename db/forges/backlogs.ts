@@ -4,6 +4,7 @@ import { and, eq, ne } from 'drizzle-orm'
 import type { BacklogStatus } from '../../shared/contracts/receipts.ts'
 import type { Plan } from '../../shared/plan.ts'
 import type { Change } from '../change.ts'
+import { callChore } from '../chores/chores.ts'
 import {
   type BacklogRow,
   backlogs,
@@ -15,7 +16,6 @@ import {
   pullRequests,
 } from '../schema/index.ts'
 import type { Db } from '../store.ts'
-import { callChore } from './chores.ts'
 
 type DispatchRef = Pick<DispatchRow, 'id' | 'conversationId'>
 

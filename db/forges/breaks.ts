@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto'
 import { eq } from 'drizzle-orm'
 import { notFound } from '../../shared/errors.ts'
 import { type Change, change } from '../change.ts'
+import { callChore } from '../chores/chores.ts'
 import { breaks } from '../schema/index.ts'
 import { type Db, only, type Store } from '../store.ts'
-import { callChore } from './chores.ts'
 
 type BreakRow = typeof breaks.$inferSelect
 

@@ -3,10 +3,10 @@ import { and, eq, inArray, isNotNull, sql } from 'drizzle-orm'
 import type { ClaimState } from '../../shared/contracts/events.ts'
 import { makeClaimCommit } from '../../shared/git/claim-refs.ts'
 import type { Change } from '../change.ts'
+import { callChore } from '../chores/chores.ts'
 import { type ClaimRow, children, claims, type DispatchRow } from '../schema/index.ts'
 import { type Db, only } from '../store.ts'
 import { callBacklog } from './backlogs.ts'
-import { callChore } from './chores.ts'
 
 /** A dispatch is not final while one of its claims is in one of these states, unless that claim is stuck. */
 export const OPEN_CLAIM_STATES: ClaimState[] = ['wanted', 'held', 'releasing']

@@ -5,7 +5,7 @@ import type { IssueDraft, Proposal, ProposalChange } from '../../shared/contract
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { notFound, OxfleetError } from '../../shared/errors.ts'
 import { type Change, change, takeTurn } from '../change.ts'
-import { callChore } from '../forges/chores.ts'
+import { callChore } from '../chores/chores.ts'
 import { toPage } from '../page.ts'
 import { goals, type ProposalRow, proposals } from '../schema/index.ts'
 import type { Db, Store } from '../store.ts'

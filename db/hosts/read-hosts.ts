@@ -24,6 +24,11 @@ export function listReadyHosts(db: Db, seenWithinMs: number): Promise<ReadyHost[
     .orderBy(hosts.serial)
 }
 
+export async function findHost(db: Db, id: string): Promise<HostRow | undefined> {
+  const [row] = await db.select().from(hosts).where(eq(hosts.id, id))
+  return row
+}
+
 export function listHostLeases(db: Db, hostId: string): Promise<LeaseRow[]> {
   return db
     .select()
@@ -43,6 +48,6 @@ export async function listHosts(db: Db, page: PageRequest): Promise<Page<HostVie
     rows,
     page,
     ({ serial }) => serial,
-    ({ serial, seenAt, ...host }) => ({ ...host, seenAt: seenAt.toISOString() }),
+    ({ serial, seenAt, credentialId, ...host }) => ({ ...host, seenAt: seenAt.toISOString() }),
   )
 }

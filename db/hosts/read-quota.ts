@@ -1,9 +1,13 @@
 import { count, eq, isNull } from 'drizzle-orm'
+import { isFresh, sumNeeds } from '../../shared/cloud/quota.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
+import { type GcePool, gcePools } from '../../shared/config/pools.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import type { QuotaView } from '../../shared/contracts/fleet.ts'
 import { toUsd } from '../../shared/money.ts'
 import { utcDate } from '../../shared/timing.ts'
+import { listLiveMachines } from '../cloud/machines.ts'
+import { listRegions } from '../cloud/regions.ts'
 import { findDay } from '../ledger/holds.ts'
 import { children, dispatches, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
@@ -12,7 +16,8 @@ import { listReadyHosts } from './read-hosts.ts'
 /** The limits that all dispatches share, by the names that `blockedBy.resource` gives them. */
 export async function readQuota(db: Db, config: Config): Promise<QuotaView[]> {
   const now = Date.now()
-  const [live, hosts, today] = await Promise.all([
+  const [cloud, live, hosts, today] = await Promise.all([
+    readCloudQuota(db, gcePools(config), new Date(now)),
     db.$count(leases, isNull(leases.releasedAt)),
     listReadyHosts(db, heartbeat(config).lateAfterMs),
     findDay(db, now),
@@ -29,7 +34,26 @@ export async function readQuota(db: Db, config: Config): Promise<QuotaView[]> {
       limit: inPool(name, 'slots'),
       used: inPool(name, 'used'),
     })),
+    ...cloud,
   ]
+}
+
+/** Figures that are stale are left out. Pools that share a quota list it once. */
+async function readCloudQuota(db: Db, pools: readonly GcePool[], now: Date): Promise<QuotaView[]> {
+  if (pools.length === 0) return []
+  const [regions, machines] = await Promise.all([listRegions(db, pools), listLiveMachines(db)])
+  const views = new Map<string, QuotaView>()
+  const hasOneProject = new Set(pools.map(({ project }) => project)).size === 1
+  for (const pool of pools) {
+    const ours = machines.filter((machine) => machine.pool.project === pool.project)
+    const known = regions.filter((region) => region.pool === pool.name && isFresh(pool, region.readAt, now))
+    for (const quota of known.flatMap(({ quotas }) => quotas)) {
+      const { resource, limit, others } = quota
+      const scope = hasOneProject ? quota.scope : `${pool.project}/${quota.scope}`
+      views.set(`${resource} ${scope}`, { resource, scope, limit, used: others + sumNeeds(ours, quota) })
+    }
+  }
+  return [...views.values()]
 }
 
 export function countOpenChildren(db: Db) {

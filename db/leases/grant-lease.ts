@@ -1,9 +1,11 @@
 import type { Blocker } from '../../shared/contracts/receipts.ts'
-import { change, takeTurn } from '../change.ts'
+import { type Change, change, takeTurn } from '../change.ts'
+import { callChore } from '../chores/chores.ts'
 import { moveChildren } from '../dispatches/move-children.ts'
 import { getChildRow } from '../dispatches/read-children.ts'
 import { getDispatchRow } from '../dispatches/read-dispatches.ts'
 import { listReadyHosts, type ReadyHost } from '../hosts/read-hosts.ts'
+import type { ChildRow, LeaseRow } from '../schema/index.ts'
 import type { Store } from '../store.ts'
 import { getLease, releaseLease, setComputer, updateLease } from './leases.ts'
 
@@ -28,16 +30,32 @@ export async function grantLease(
     const child = await getChildRow(tx, childId)
     if (child.state !== 'admitted' || !child.leaseId) return
     const lease = await getLease(tx, child.leaseId)
+    if (lease.machineId) {
+      // The machine's own chore grants it, once there is a host.
+      await setComputer(change, childId, 'starting')
+      await moveChildren(change, [child], { state: 'provisioning' }, { wakeAt: null })
+      return callChore(change, 'machines', lease.machineId)
+    }
     await takeTurn(change, 'placement')
     const demand = { pool: lease.pool, needsSandbox: sandbox === 'required' }
     const placement = place(demand, await listReadyHosts(tx, seenWithinMs))
     if ('hostId' in placement) {
-      await updateLease(change, lease, { state: 'granted', hostId: placement.hostId })
-      await setComputer(change, childId, 'starting')
-      await moveChildren(change, [child], { state: 'provisioning' }, { wakeAt: null })
+      await giveToHost(change, child, lease, placement.hostId)
     } else {
       await releaseLease(change, lease, 'no_host')
       await moveChildren(change, [child], { state: 'queued', ...placement }, { leaseId: null, wakeAt: null })
     }
   })
+}
+
+export async function giveToHost(
+  change: Change,
+  child: ChildRow,
+  lease: LeaseRow,
+  hostId: string,
+): Promise<void> {
+  await updateLease(change, lease, { state: 'granted', hostId })
+  await setComputer(change, child.id, 'starting')
+  if (child.state === 'admitted')
+    await moveChildren(change, [child], { state: 'provisioning' }, { wakeAt: null })
 }

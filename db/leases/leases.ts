@@ -1,11 +1,12 @@
 import { and, eq, getTableColumns, gt, isNull } from 'drizzle-orm'
+import type { ComputerState } from '../../shared/contracts/computer.ts'
 import type { LeaseView } from '../../shared/contracts/fleet.ts'
 import type { StopReason } from '../../shared/contracts/host-protocol.ts'
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { notFound, OxfleetError } from '../../shared/errors.ts'
 import type { Change } from '../change.ts'
 import { toPage } from '../page.ts'
-import { type ComputerState, children, computers, type LeaseRow, leases } from '../schema/index.ts'
+import { children, computers, type LeaseRow, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
 export async function getLease(db: Db, id: string): Promise<LeaseRow> {
@@ -71,7 +72,7 @@ export async function releaseLease(
   stopReason = lease.stopReason,
 ): Promise<void> {
   await updateLease(change, lease, { state: 'released', releasedAt: change.now, stopReason })
-  await setComputer(change, lease.childId, 'cold')
+  await setComputer(change, lease.childId, stopReason === 'host_lost' ? 'failed' : 'cold')
   await change.tx.update(children).set({ wakeAt: change.now }).where(eq(children.id, lease.childId))
   change.wake({ queue: 'children', id: lease.childId })
   change.wake({ queue: 'admission' })

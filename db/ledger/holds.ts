@@ -76,7 +76,7 @@ export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<
         "dispatchId" uuid, "childId" uuid, "attemptId" uuid, lane text, "requestedModel" text, "routedModel" text,
         "movedFrom" text, "movedBecause" text, "budgetPerMinute" real)
     ), accounts as (
-      select id, held, (case when id = ${day.id} then ${day.ceiling}::bigint else ceiling end) - spent as unspent
+      select id, held, (case when id = ${day.id} then ${day.ceiling}::bigint else ceiling end) - spent - reserved as unspent
       from budget_accounts where id = any(array(select "accountId" from claims) || ${day.id}::text)
       order by id for no key update
     ), checked as (

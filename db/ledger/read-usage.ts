@@ -125,7 +125,11 @@ export async function readFleetUsage(
     items: items.toSorted((a, b) => a.lane.localeCompare(b.lane)),
     next: null,
     total: toUsage(sums),
-    today: { costCeilingUsd, costUsd: toUsd(today?.spent ?? 0), heldUsd: toUsd(today?.held ?? 0) },
+    today: {
+      costCeilingUsd,
+      costUsd: toUsd(today?.spent ?? 0),
+      heldUsd: toUsd((today?.held ?? 0) + (today?.reserved ?? 0)),
+    },
   } satisfies FleetUsage
 }
 

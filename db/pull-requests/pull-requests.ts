@@ -4,7 +4,7 @@ import { and, arrayContains, count, eq, gt, inArray, isNull, ne, notInArray, or 
 import type { PullRequestLink } from '../../shared/contracts/receipts.ts'
 import { FINAL_STATES } from '../../shared/lifecycle.ts'
 import type { Change } from '../change.ts'
-import { callChore } from '../forges/chores.ts'
+import { callChore } from '../chores/chores.ts'
 import { callPullRequestClaims } from '../forges/claims.ts'
 import { children, dispatches, type PullRequestRow, publications, pullRequests } from '../schema/index.ts'
 import { type Db, only } from '../store.ts'

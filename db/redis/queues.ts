@@ -4,8 +4,8 @@ import { messageOf, OxfleetError } from '../../shared/errors.ts'
 import { type Log, warnOf } from '../../shared/log.ts'
 import { atMost } from '../../shared/timing.ts'
 
-/** The forge role's queues. `forge` itself holds publications. */
-export type ChoreQueue = 'forge' | 'backlogs' | 'claims' | 'pulls' | 'proposals' | 'breaks'
+/** `machines` is the provisioning role's. The others are the forge role's, and `forge` itself holds publications. */
+export type ChoreQueue = 'forge' | 'backlogs' | 'claims' | 'pulls' | 'proposals' | 'breaks' | 'machines'
 
 /** `dispatches` holds each flow's parent job and `children` its child jobs. Both are the monitoring role's. */
 export type QueueName = 'admission' | 'provisioning' | 'children' | 'dispatches' | ChoreQueue
@@ -68,6 +68,7 @@ export class Queues {
       pulls: queue('pulls'),
       proposals: queue('proposals'),
       breaks: queue('breaks'),
+      machines: queue('machines'),
     }
     this.#redis = connection
     this.#flows = new FlowProducer({ connection, prefix }).on('error', onError)

@@ -1,6 +1,7 @@
 import { sql } from 'drizzle-orm'
 import { check, index, integer, json, pgTable, text, unique, uniqueIndex, uuid } from 'drizzle-orm/pg-core'
-import type { HostView, LeaseView } from '../../shared/contracts/fleet.ts'
+import type { ComputerState } from '../../shared/contracts/computer.ts'
+import type { HostView, LeaseView, TokenView } from '../../shared/contracts/fleet.ts'
 import type { CheckpointManifest, Outcome, StopReason } from '../../shared/contracts/host-protocol.ts'
 import { blobs } from './blobs.ts'
 import { createdAt, moment, serial } from './columns.ts'
@@ -27,12 +28,25 @@ export const hosts = pgTable('hosts', {
   pool: text().notNull(),
   state: text().$type<HostView['state']>().notNull(),
   slots: integer().notNull(),
+  capabilities: json().$type<string[]>().notNull().default([]),
   sandboxProblem: text(),
+  /** The token or the machine by which it joined. Null for the operator token. */
+  credentialId: uuid(),
   seenAt: createdAt(),
 })
 export type HostRow = typeof hosts.$inferSelect
 
-export type ComputerState = 'cold' | 'queued' | 'starting' | 'active' | 'stopping' | 'failed' | 'destroyed'
+/** What an operator has minted for machines to join with. */
+export const tokens = pgTable('tokens', {
+  id: uuid().primaryKey(),
+  serial: serial().unique(),
+  kind: text().$type<TokenView['kind']>().notNull(),
+  name: text().notNull(),
+  pool: text().notNull(),
+  digest: text().notNull().unique(),
+  createdAt: createdAt(),
+  revokedAt: moment(),
+})
 
 /** Made when its child is first admitted. It counts against its conversation until it is destroyed. */
 export const computers = pgTable(
@@ -83,6 +97,8 @@ export const leases = pgTable(
     pool: text().notNull(),
     holder: text().$type<'host' | 'peer'>().notNull().default('host'),
     hostId: uuid().references(() => hosts.id),
+    /** The VM on which it has a slot, from before that has a host. */
+    machineId: uuid(),
     /** The random part of its gateway key, which opens nothing once the lease is released. */
     secret: text().notNull(),
     /** How many of the holder's reports have been applied. */
@@ -95,6 +111,7 @@ export const leases = pgTable(
   (t) => [
     unique('leases_generation').on(t.childId, t.generation),
     uniqueIndex('leases_one_live_per_child').on(t.childId).where(sql`${t.releasedAt} is null`),
+    index('leases_by_machine').on(t.machineId).where(sql`${t.machineId} is not null`),
     index('leases_live').on(t.dispatchId).where(sql`${t.releasedAt} is null`),
   ],
 )

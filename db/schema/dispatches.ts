@@ -39,6 +39,8 @@ export const budgetAccounts = pgTable('budget_accounts', {
   id: text().primaryKey(),
   ceiling: wide().notNull(),
   held: wide().notNull().default(0),
+  /** Held for VMs' time. Unlike `held` it does not come free in a moment, so no request waits for it. */
+  reserved: wide().notNull().default(0),
   spent: wide().notNull().default(0),
   /**
    * The last hold of a dispatch that did not fit it or the day, though nothing else was held. Its children wait

@@ -17,7 +17,7 @@ export const publications = pgTable(
 )
 export type PublicationRow = typeof publications.$inferSelect
 
-/** What the forge role has to look at, and when. Each row has a job on its queue while it is due. */
+/** What a worker has to see to in the outside world, and when. Each row has a job on its queue while it is due. */
 export const chores = pgTable(
   'chores',
   {

@@ -1,5 +1,6 @@
 export * from './blobs.ts'
 export * from './chat.ts'
+export * from './cloud.ts'
 export * from './compute.ts'
 export * from './dispatches.ts'
 export * from './effects.ts'

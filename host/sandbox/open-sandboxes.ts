@@ -3,11 +3,12 @@ import { dirname, join } from 'node:path'
 import { explainNoSandbox } from '../../shared/blockers.ts'
 import type { SandboxMode } from '../../shared/contracts/receipts.ts'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
+import { shellQuote } from '../../shared/text.ts'
 import { makeFolder, removeFolder } from '../workspace/folders.ts'
 import { makeSlotFolders } from '../workspace/slot.ts'
 import { type BubblewrapOptions, bubblewrapSandbox } from './bubblewrap.ts'
 import { clearUnsandboxed, noSandbox } from './no-sandbox.ts'
-import { runProgram, shellQuote } from './run-program.ts'
+import { runProgram } from './run-program.ts'
 import type { Launch, Program, Sandbox } from './sandbox.ts'
 
 export interface SandboxOptions extends Omit<BubblewrapOptions, 'programs'> {

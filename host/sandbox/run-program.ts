@@ -64,5 +64,3 @@ export async function runProgram(launch: Launch, options: RunOptions) {
     signal?.removeEventListener('abort', running.kill)
   }
 }
-
-export const shellQuote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`

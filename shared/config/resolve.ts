@@ -69,6 +69,9 @@ function* findProblems(config: Config): Iterable<FieldError> {
     if (harness === 'command' && !command) yield { field, message: 'is required by the command harness' }
     if (harness !== 'command' && command) yield { field, message: 'needs "harness: command"' }
   }
+  if (!config.publicUrl && config.pools.some(({ kind }) => kind === 'gce')) {
+    yield { field: 'publicUrl', message: 'is required by a gce pool, whose VMs reach the API there' }
+  }
   const { chatConcurrency, chatConcurrencyMax } = config.budgets
   if (chatConcurrency > chatConcurrencyMax) {
     const message = `is ${chatConcurrency}, above budgets.chatConcurrencyMax (${chatConcurrencyMax})`

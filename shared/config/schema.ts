@@ -1,24 +1,12 @@
 import { z } from 'zod'
 import { commands } from '../contracts/dispatch-request.ts'
 import { sandboxMode } from '../contracts/receipts.ts'
-import { MAX_USD } from '../money.ts'
 import { filledText, strictObject, text } from '../parse.ts'
+import { httpUrl, name, positive, seconds, usd, variable } from './fields.ts'
+import { pool } from './pools.ts'
 import { PRESETS, type Preset } from './presets.ts'
 
 export const DEFAULT_MODEL = 'stealth/ox-alpha'
-
-const name = filledText(200)
-const positive = z
-  .int()
-  .min(1)
-  .max(2 ** 31 - 1)
-const usd = z.number().min(0).max(MAX_USD)
-const seconds = z
-  .number()
-  .positive()
-  .max(7 * 86_400)
-const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' })
-const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable')
 
 const model = strictObject({
   id: name.optional(),
@@ -56,13 +44,6 @@ const budgets = strictObject({
   ...all,
   chatConcurrencyMax: all.chatConcurrencyMax ?? Math.max(8, all.chatConcurrency),
 }))
-
-const pool = strictObject({
-  name,
-  kind: z.enum(['local', 'joined'], 'must be "local" or "joined"; this version has no other kind of pool'),
-  slots: positive.default(15),
-  harnessesPerProcess: positive.default(50),
-})
 
 export const pullRequests = strictObject({
   draft: z.boolean().default(false),

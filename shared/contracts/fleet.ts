@@ -1,7 +1,8 @@
 import { z } from 'zod'
+import { filledText, strictObject } from '../parse.ts'
 import { leaseState } from './events.ts'
 import { fault } from './lanes.ts'
-import { time } from './receipts.ts'
+import { computeCost, failure, time } from './receipts.ts'
 
 export const hostView = z.object({
   id: z.uuid(),
@@ -9,11 +10,48 @@ export const hostView = z.object({
   pool: z.string(),
   state: z.enum(['ready', 'draining', 'lost', 'gone']),
   slots: z.int(),
+  capabilities: z.array(z.string()),
   /** Why the host has no sandbox, or null when it has one. */
   sandboxProblem: z.string().nullable(),
   seenAt: time,
 })
 export type HostView = z.infer<typeof hostView>
+
+/** A VM of a `gce` pool. */
+export const machineView = computeCost.extend({
+  id: z.uuid(),
+  name: z.string(),
+  pool: z.string(),
+  zone: z.string(),
+  /** A `running` one is still booting until it has a `hostId`. */
+  state: z.enum(['planned', 'creating', 'running', 'deleting', 'gone']),
+  hostId: z.uuid().nullable(),
+  /** Why it is going, or went. */
+  retiring: failure.nullable(),
+  /** The last call about it, if that failed. */
+  error: failure.nullable(),
+  createdAt: time,
+  goneAt: time.nullable(),
+})
+export type MachineView = z.infer<typeof machineView>
+
+export const tokenRequest = strictObject({
+  kind: z.literal('host').default('host'),
+  name: filledText(200),
+  pool: filledText(200).optional(),
+})
+
+export const tokenView = z.object({
+  id: z.uuid(),
+  kind: z.literal('host'),
+  name: z.string(),
+  pool: z.string(),
+  createdAt: time,
+  revokedAt: time.nullable(),
+})
+export type TokenView = z.infer<typeof tokenView>
+
+export const mintedToken = tokenView.extend({ token: z.string() })
 
 export const leaseView = z.object({
   id: z.uuid(),
@@ -45,6 +83,7 @@ export const settingsView = z.object({
   repositories: z.array(z.string()),
   concurrency: z.int(),
   concurrencyMax: z.int(),
+  hasCloud: z.boolean(),
   costCeilingUsd: z.number(),
 })
 export type SettingsView = z.infer<typeof settingsView>

@@ -69,7 +69,14 @@ export const assignment = z.object({
 })
 export type Assignment = z.infer<typeof assignment>
 
-export const stopReason = z.enum(['cancelled', 'cost_ceiling', 'lanes_exhausted', 'host_lost', 'no_host'])
+export const stopReason = z.enum([
+  'cancelled',
+  'cost_ceiling',
+  'lanes_exhausted',
+  'host_lost',
+  'no_host',
+  'host_retired',
+])
 export type StopReason = z.infer<typeof stopReason>
 
 /** How a lease ended, as its host saw it. The verdict is the control plane's. */
@@ -109,9 +116,14 @@ export const joinRequest = z.object({
   name: filledText(200),
   pool: filledText(200).optional(),
   slots: z.int().min(1).max(100_000).optional(),
+  capabilities: z.array(filledText(200)).max(100).default([]),
   sandboxProblem: filledText(4000).nullable(),
 })
 export type JoinRequest = z.infer<typeof joinRequest>
+
+/** A VM's single-use token is answered with the one that its host is to use from then on. */
+export const joinReceipt = z.object({ token: z.string().optional() })
+export type JoinReceipt = z.infer<typeof joinReceipt>
 
 /** A heartbeat. The host says what it holds, and the answer is how that differs from what it should. */
 export const pollRequest = z.object({

@@ -150,6 +150,9 @@ export const childReceipt = z
   .meta({ id: 'ChildReceipt' })
 export type ChildReceipt = z.infer<typeof childReceipt>
 
+/** VMs' time, at their pools' stated prices, so always an estimate. What is on hold may not all be used. */
+export const computeCost = z.object({ costUsd: z.number(), heldUsd: z.number() })
+
 export const backlogStatus = z.object({
   /** Whether it may still take issues. */
   isOpen: z.boolean(),
@@ -190,6 +193,7 @@ export const dispatchReceipt = z
     /** What counts against the ceiling, which the dispatches that continue one another share. */
     chargedUsd: z.number(),
     usage,
+    compute: computeCost,
     createdAt: time,
     finishedAt: time.nullable(),
   })

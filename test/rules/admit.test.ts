@@ -7,7 +7,15 @@ import { admit } from '../../workers/admission/admit.ts'
 const NOW = new Date('2030-01-01T12:00:00Z')
 const configWith = (budgets = {}) =>
   resolveConfig({ budgets, profiles: [{ name: 'sh', harness: 'command', command: ['sh'] }] }, {})
-const account = (more) => ({ id: 'account', ceiling: 1e9, held: 0, spent: 0, refused: 0, ...more })
+const account = (more) => ({
+  id: 'account',
+  ceiling: 1e9,
+  held: 0,
+  reserved: 0,
+  spent: 0,
+  refused: 0,
+  ...more,
+})
 
 /** Each dispatch is `{ chat, concurrency, waiting, running }`, with counts of children. */
 function snapshotOf(specs, { slots = 100, ...rest } = {}) {
@@ -42,6 +50,8 @@ function snapshotOf(specs, { slots = 100, ...rest } = {}) {
       lanes: [],
     })),
     unmet: [],
+    regions: [],
+    machines: [],
     leases,
     computers: leases.map(({ conversationId }) => ({ conversationId, n: 1 })),
     hosts: slots > 0 ? [{ id: 'host', pool: 'local', slots, sandboxProblem: null }] : [],

@@ -9,7 +9,7 @@ import { apiAt } from './api.ts'
 import { makeProject } from './project.ts'
 
 /** Below the range from which the kernel picks, so that nothing takes the port while its API is down. */
-async function steadyPort() {
+export async function steadyPort() {
   for (let tries = 0; tries < 100; tries++) {
     const [server, port] = [createServer(), 20_000 + Math.floor(Math.random() * 10_000)]
     if (await listen(server, port).catch(() => false)) return hangUp(server).then(() => port)
@@ -18,8 +18,10 @@ async function steadyPort() {
 }
 
 /** Every role as a process of its own, with a data folder of its own, so that they share no disk. */
-export async function startCluster({ apis = 1, workers = [[]], hosts = 1, ...options } = {}) {
-  const project = await makeProject(options)
+export async function startCluster({ apis = 1, workers = [[]], hosts = 1, config, ...options } = {}) {
+  const ports = await Promise.all(Array.from({ length: apis }, steadyPort))
+  const addresses = ports.map((port) => `http://127.0.0.1:${port}`)
+  const project = await makeProject({ ...options, config: { publicUrl: addresses[0], ...config } })
   const serverOptions = { dataDir: join(project.folder, 'servers'), env: process.env, notify() {} }
   await mkdir(serverOptions.dataDir, { mode: 0o700 })
 
@@ -58,8 +60,6 @@ export async function startCluster({ apis = 1, workers = [[]], hosts = 1, ...opt
     }
     return handle
   }
-  const ports = await Promise.all(Array.from({ length: apis }, steadyPort))
-  const addresses = ports.map((port) => `http://127.0.0.1:${port}`)
   const joins = (n) => addresses.flatMap((_, index) => ['--join', addresses[(index + n) % apis]])
   const cluster = {
     ...project,

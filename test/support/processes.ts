@@ -14,7 +14,11 @@ export const cleanEnv = () =>
   )
 
 export function startProcess([file, ...args], { cwd, env }) {
-  const child = spawn(file, args, { cwd, env: { ...cleanEnv(), ...env }, stdio: ['ignore', 'pipe', 'pipe'] })
+  const child = spawn(file, args, {
+    cwd,
+    env: { ...cleanEnv(), METADATA_SERVER_DETECTION: 'none', ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  })
   const running = {
     pid: child.pid,
     stdout: '',

@@ -34,8 +34,8 @@ export async function makeProject({ config = {}, files, env = {} } = {}) {
       return running
     },
     cli: (...args) => project.start(args).ended,
-    async up(env) {
-      const server = project.start(['up', '--port', '0'], env)
+    async up(env, port = 0) {
+      const server = project.start(['up', '--port', String(port)], env)
       const [, url] = await server.printed(/is up at (\S+)/)
       return Object.assign(project, { server, api: apiAt(url, project.repo.path) })
     },

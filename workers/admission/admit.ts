@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Decision } from '../../db/admission/apply-admissions.ts'
+import type { Decision, Seat } from '../../db/admission/apply-admissions.ts'
 import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
 import { awaitingClaim, awaitingDependencies } from '../../shared/blockers.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
 import { findMissingSetting } from '../../shared/plan.ts'
-import { Capacity, type Dispatch } from './capacity.ts'
+import { Capacity, type Dispatch, isSeat } from './capacity.ts'
 import { findSpentCeiling } from './ceilings.ts'
 import { findDoomed } from './find-doomed.ts'
 import { LaneRoom } from './lane-room.ts'
@@ -15,6 +15,14 @@ import { LaneRoom } from './lane-room.ts'
  * it.
  */
 const SHUT_OUT_MS = 30_000
+
+const QUOTAS: Blocker['code'][] = [
+  'lanes_exhausted',
+  'cost_ceiling',
+  'cloud_quota',
+  'cloud_capacity',
+  'quota_unknown',
+]
 
 /** Decides which waiting children start, and why each of the others waits. It gives only what would change. */
 export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): Decision[] {
@@ -49,31 +57,29 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
     else line?.ready.push(child)
   }
 
-  // Each lease goes to the dispatch that holds the fewest, so a large one cannot starve those that came later.
-  const capacity = new Capacity(snapshot, config)
+  // Each lease goes to the conversation that holds the fewest, and within it to the dispatch that does, so a large one
+  // cannot starve those that came later.
+  const capacity = new Capacity(snapshot, config, now)
   const lanes = new LaneRoom(snapshot, config, now)
   for (const { dispatch, ready } of lines.values()) {
-    for (const child of ready)
-      lanes.offerProber(child, () => typeof capacity.find(dispatch, child) === 'string')
+    for (const child of ready) lanes.offerProber(child, () => isSeat(capacity.find(dispatch, child)))
   }
-  function findRoom(dispatch: Dispatch, child: WaitingChild): string | Blocker {
+  function findRoom(dispatch: Dispatch, child: WaitingChild): Seat | Blocker {
     const room = lanes.findExhaustion(child) ?? capacity.find(dispatch, child)
     const isShutOut =
       capacity.leasesOf(dispatch) === 0 && now.getTime() - dispatch.createdAt.getTime() > SHUT_OUT_MS
-    return typeof room !== 'string' || isShutOut ? room : (lanes.findStandingQueue(child) ?? room)
+    return !isSeat(room) || isShutOut ? room : (lanes.findStandingQueue(child) ?? room)
   }
   const contenders = [...lines.values()]
   while (contenders.length > 0) {
-    const line = contenders.reduce((a, b) =>
-      capacity.leasesOf(b.dispatch) < capacity.leasesOf(a.dispatch) ? b : a,
-    )
-    const child = line.ready.find((child) => typeof findRoom(line.dispatch, child) === 'string')
-    const pool = child && findRoom(line.dispatch, child)
-    if (child && typeof pool === 'string') {
-      capacity.take(line.dispatch, child, pool)
+    const line = contenders.reduce((a, b) => (capacity.holdsLess(b.dispatch, a.dispatch) ? b : a))
+    const child = line.ready.find((child) => isSeat(findRoom(line.dispatch, child)))
+    const seat = child && findRoom(line.dispatch, child)
+    if (child && seat && isSeat(seat)) {
+      capacity.take(line.dispatch, child, seat)
       lanes.cover({ ...child, hasRunBefore: child.attempt > 0 })
       line.ready.splice(line.ready.indexOf(child), 1)
-      decisions.push({ child, state: 'admitted', pool })
+      decisions.push({ child, state: 'admitted', ...seat })
     } else {
       contenders.splice(contenders.indexOf(line), 1)
     }
@@ -82,8 +88,8 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
   for (const { dispatch, ready } of lines.values()) {
     for (const child of ready) {
       const lack = findRoom(dispatch, child)
-      if (typeof lack !== 'string') {
-        wait(child, lack.code === 'lanes_exhausted' ? 'quota-blocked' : 'queued', lack)
+      if (!isSeat(lack)) {
+        wait(child, QUOTAS.includes(lack.code) ? 'quota-blocked' : 'queued', lack)
       }
     }
   }

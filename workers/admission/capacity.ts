@@ -1,10 +1,14 @@
+import type { Seat } from '../../db/admission/apply-admissions.ts'
 import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
 import { awaitingReviewers } from '../../shared/blockers.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
 import { pullRequestRules } from '../../shared/forges/locate.ts'
+import { CloudRoom } from './cloud-room.ts'
 
 export type Dispatch = AdmissionSnapshot['dispatches'][number]
+
+export const isSeat = (room: Seat | Blocker): room is Seat => 'pool' in room
 
 class Tally extends Map<string | null, number> {
   of = (key: string | null): number => this.get(key) ?? 0
@@ -23,6 +27,9 @@ const isNewWork = ({ attempt, pullRequestId }: WaitingChild): boolean => attempt
 export class Capacity {
   readonly #config: Config
   readonly #hosts: AdmissionSnapshot['hosts']
+  readonly #cloud: CloudRoom
+  /** Each dispatch's next seat, which stays the same until one is taken. */
+  readonly #seats = new Map<string, Seat | Blocker>()
   readonly #byDispatch = new Tally()
   readonly #byConversation = new Tally()
   readonly #computers = new Tally()
@@ -33,8 +40,9 @@ export class Capacity {
   readonly #reserved = new Tally()
   #inFleet: number
 
-  constructor(snapshot: AdmissionSnapshot, config: Config) {
+  constructor(snapshot: AdmissionSnapshot, config: Config, now: Date) {
     this.#config = config
+    this.#cloud = new CloudRoom(snapshot, config, now)
     this.#hosts = snapshot.hosts
     this.#unreviewed = new Tally(snapshot.unreviewed)
     this.#inFleet = snapshot.leases.length
@@ -51,8 +59,13 @@ export class Capacity {
     return this.#byDispatch.of(dispatch.id)
   }
 
-  /** The pool that has room for the child, or the first thing that it lacks. */
-  find(dispatch: Dispatch, child: WaitingChild): string | Blocker {
+  holdsLess(a: Dispatch, b: Dispatch): boolean {
+    const ofChats = this.#byConversation.of(a.conversationId) - this.#byConversation.of(b.conversationId)
+    return (ofChats || this.leasesOf(a) - this.leasesOf(b)) < 0
+  }
+
+  /** Where there is room for the child, or the first thing that it lacks. */
+  find(dispatch: Dispatch, child: WaitingChild): Seat | Blocker {
     const { id, conversationId: chat, concurrency } = dispatch
     const { chatConcurrency, computersPerChat, fleetConcurrency } = this.#config.budgets
     const chatLimit = Math.max(chatConcurrency, concurrency)
@@ -76,11 +89,14 @@ export class Capacity {
             this.#computers.of(chat),
           )) ??
       shortOf('fleet_concurrency', "of the fleet's leases", null, fleetConcurrency, this.#inFleet) ??
-      this.#findPool(dispatch)
+      this.#seats.get(id) ??
+      this.#findSeat(dispatch)
     )
   }
 
-  take(dispatch: Dispatch, child: WaitingChild, pool: string): void {
+  take(dispatch: Dispatch, child: WaitingChild, { pool, machine }: Seat): void {
+    this.#seats.clear()
+    if (machine) this.#cloud.take(dispatch, machine)
     this.#inFleet += 1
     this.#byDispatch.add(dispatch.id)
     this.#byConversation.add(dispatch.conversationId)
@@ -101,20 +117,39 @@ export class Capacity {
     return used < limit ? undefined : awaitingReviewers(key, limit, used)
   }
 
-  /** Pools fill in their configured order. */
-  #findPool(dispatch: Dispatch): string | Blocker {
-    const fit = this.#hosts.filter((host) => dispatch.sandbox === 'none' || host.sandboxProblem === null)
+  /** Pools fill in their configured order. With all of them full, a cloud's reason says the most. */
+  #findSeat(dispatch: Dispatch): Seat | Blocker {
+    const { pools } = this.#config
+    const answers = pools.map((pool) =>
+      pool.kind === 'gce' ? this.#cloud.find(pool, dispatch) : this.#findSlot(pool.name, dispatch),
+    )
+    const seat =
+      answers.find((answer) => answer && isSeat(answer)) ??
+      answers.find(Boolean) ??
+      this.#explainFull(dispatch)
+    this.#seats.set(dispatch.id, seat)
+    return seat
+  }
+
+  #fitFor({ sandbox }: Dispatch) {
+    return this.#hosts.filter((host) => sandbox === 'none' || host.sandboxProblem === null)
+  }
+
+  #findSlot(pool: string, dispatch: Dispatch): Seat | undefined {
+    const hosts = this.#fitFor(dispatch).filter((host) => host.pool === pool)
+    const free = hosts.reduce(
+      (sum, host) => sum + host.slots - this.#byHost.of(host.id),
+      -this.#reserved.of(pool),
+    )
+    return free > 0 ? { pool } : undefined
+  }
+
+  #explainFull(dispatch: Dispatch): Blocker {
+    const fit = this.#fitFor(dispatch)
     if (fit.length === 0 && this.#hosts.length > 0) {
       return blockedBy('capability_unavailable', 'No connected host has a sandbox.', { resource: 'sandbox' })
     }
-    let limit = 0
-    for (const { name } of this.#config.pools) {
-      const hosts = fit.filter((host) => host.pool === name)
-      const slots = hosts.reduce((sum, host) => sum + host.slots, 0)
-      const used = hosts.reduce((sum, host) => sum + this.#byHost.of(host.id), this.#reserved.of(name))
-      if (used < slots) return name
-      limit += slots
-    }
+    const limit = fit.reduce((sum, host) => sum + host.slots, 0)
     const message = limit === 0 ? 'No host is connected.' : `All ${limit} host slots are in use.`
     return blockedBy('capacity_deferred', message, { resource: 'host_slots', limit, used: limit, needed: 1 })
   }

@@ -17,7 +17,7 @@ export function findSpentCeiling(
   const midnight = new Date(nextMidnight(now.getTime())).toISOString()
   const day = {
     id: utcDate(now.getTime()),
-    spent: today?.spent ?? 0,
+    spent: (today?.spent ?? 0) + (today?.reserved ?? 0),
     ceiling: toNanos(config.budgets.dailyCostUsd),
   }
 
@@ -25,7 +25,7 @@ export function findSpentCeiling(
     if (account.spent + refused <= account.ceiling) return undefined
     const [limit, used, needed] = [toUsd(account.ceiling), toUsd(account.spent), toUsd(refused)]
     const message = [
-      `${formatUsd(used)} of ${formatUsd(limit)} is spent, and the next request may cost ${formatUsd(needed)}.`,
+      `${formatUsd(used)} of ${formatUsd(limit)} is spent${own.reserved > 0 ? ' or held for VMs' : ''}, and the next request may cost ${formatUsd(needed)}.`,
       lapsesAt ? 'A cheaper lane is out, and work goes on when it is back.' : advice,
     ].join(' ')
     return blockedBy('cost_ceiling', message, { resource, scope: account.id, limit, used, needed, retryAt })
@@ -33,7 +33,12 @@ export function findSpentCeiling(
 
   const fitsNoDay = refused > day.ceiling
   return (
-    check(own, 'dispatch_cost', "Raise the dispatch's cost ceiling to go on.", lapsesAt) ??
+    check(
+      { ...own, spent: own.spent + own.reserved },
+      'dispatch_cost',
+      "Raise the dispatch's cost ceiling to go on.",
+      lapsesAt,
+    ) ??
     check(
       day,
       'daily_cost',

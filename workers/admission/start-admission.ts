@@ -1,8 +1,8 @@
 import { applyAdmissions } from '../../db/admission/apply-admissions.ts'
 import { listWaitingConversations, loadAdmissionSnapshot } from '../../db/admission/load-snapshot.ts'
-import { change, takeTurn } from '../../db/change.ts'
+import { change } from '../../db/change.ts'
+import { takeAdmissionTurn } from '../../db/cloud/machines.ts'
 import { consume } from '../../db/redis/consume.ts'
-import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { warnOf } from '../../shared/log.ts'
 import { every, inTurn, type Stoppable } from '../../shared/timing.ts'
 import type { WorkerContext } from '../worker-context.ts'
@@ -16,14 +16,13 @@ export function startAdmission({ store, config, log }: WorkerContext): Stoppable
     if (conversationIds.length === 0) return
     const board = await store.board.read()
     await change(store, conversationIds, async (change) => {
-      await takeTurn(change, 'admission')
-      const snapshot = await loadAdmissionSnapshot(
-        change.tx,
-        conversationIds,
-        change.now,
-        heartbeat(config).lateAfterMs,
+      await takeAdmissionTurn(change)
+      const snapshot = await loadAdmissionSnapshot(change.tx, conversationIds, change.now, config)
+      await applyAdmissions(
+        change,
+        admit({ ...snapshot, board }, config, change.now),
+        config.budgets.dailyCostUsd,
       )
-      await applyAdmissions(change, admit({ ...snapshot, board }, config, change.now))
     })
   }
 

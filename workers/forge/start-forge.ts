@@ -1,17 +1,16 @@
 import { findDue } from '../../db/dispatches/find-due.ts'
-import { consume } from '../../db/redis/consume.ts'
 import type { ChoreQueue } from '../../db/redis/queues.ts'
 import { warnOf } from '../../shared/log.ts'
 import { every, type Stoppable } from '../../shared/timing.ts'
+import type { Chore } from '../chores/chore.ts'
+import { consumeChores } from '../chores/run-chore.ts'
 import type { WorkerContext } from '../worker-context.ts'
 import { pullBacklog } from './backlog/pull-backlog.ts'
-import type { Chore } from './chore.ts'
 import { breakClaim } from './claims/break-claim.ts'
 import { tendClaim } from './claims/tend-claim.ts'
 import { fileProposal } from './goals/file-proposal.ts'
 import { publish } from './pull-requests/publish.ts'
 import { watchPullRequest } from './pull-requests/watch.ts'
-import { runChore } from './run-chore.ts'
 
 /** What an operator orders by hand. It starts no work, so a command can see to it while no server runs. */
 const ERRANDS: [ChoreQueue, Chore][] = [
@@ -30,11 +29,7 @@ const CHORES: [ChoreQueue, Chore][] = [
 const start =
   (chores: typeof CHORES) =>
   (context: WorkerContext): Stoppable[] =>
-    chores.map(([queue, chore]) =>
-      consume(context.store.queues, queue, { concurrency: 4, log: context.log }, (job) =>
-        runChore(context, queue, job.data.id, chore),
-      ),
-    )
+    chores.map(([queue, chore]) => consumeChores(context, queue, chore))
 
 export const startForge = start(CHORES)
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import type { Assignment } from '../../../shared/contracts/host-protocol.ts'
-import { shellQuote } from '../../sandbox/run-program.ts'
+import { shellQuote } from '../../../shared/text.ts'
 import type { Env, Owner } from '../../sandbox/sandbox.ts'
 import { makeFolder, putFile } from '../../workspace/folders.ts'
 import type { Slot } from '../../workspace/slot.ts'

@@ -9,8 +9,9 @@ import { type BacklogStatus, blockedBy } from '../../../shared/contracts/receipt
 import { checkLabels, readBacklog } from '../../../shared/forges/backlog.ts'
 import { pullRequestRules } from '../../../shared/forges/locate.ts'
 import { listClaimRefs } from '../../../shared/git/claim-refs.ts'
-import type { Again, Chore, Run, Setback } from '../chore.ts'
+import type { Again, Chore, Run, Setback } from '../../chores/chore.ts'
 import { draftProposals } from '../goals/draft-proposals.ts'
+import { reach } from '../remote.ts'
 import { chooseIssues } from './choose-issues.ts'
 import { findRoom } from './find-room.ts'
 
@@ -37,7 +38,7 @@ export const pullBacklog: Chore = {
       return undefined
     }
 
-    const { forge, mirror, url, pollMs } = run.reach(dispatch.repository)
+    const { forge, mirror, url, pollMs } = reach(run, dispatch.repository)
     // A claim that waits for the forge has said so here.
     const standing = { blockedBy: claiming > 0 ? backlog.status.blockedBy : null }
     if (room <= 0) {

@@ -1,15 +1,16 @@
 import { getBreak, updateBreak } from '../../../db/forges/breaks.ts'
 import { CLAIMED_LABEL } from '../../../shared/forges/backlog.ts'
 import { dropClaimRef, findClaimRef } from '../../../shared/git/claim-refs.ts'
-import type { Chore } from '../chore.ts'
+import type { Chore } from '../../chores/chore.ts'
 import { commentOnce } from '../marks.ts'
+import { reach } from '../remote.ts'
 import { release } from '../words.ts'
 
 /** Takes away the one claim that the operator saw. Should its holder be alive after all, it stops at its next look. */
 export const breakClaim: Chore = {
   async work(run, id) {
     const { repository, issue, commit } = await getBreak(run.store.db, id)
-    const { forge, mirror, url } = run.reach(repository)
+    const { forge, mirror, url } = reach(run, repository)
     if ((await findClaimRef(mirror, url, issue)) === commit) {
       if (await forge.findIssue(issue)) {
         await commentOnce(forge, issue, `break ${commit}`, release('An operator broke its claim.', false))

@@ -1,8 +1,8 @@
+import { callChore } from '../../../db/chores/chores.ts'
 import { stopChild } from '../../../db/dispatches/cancel.ts'
 import { getChildRow } from '../../../db/dispatches/read-children.ts'
 import { addIssueChild } from '../../../db/forges/add-issue-child.ts'
 import { findBacklog } from '../../../db/forges/backlogs.ts'
-import { callChore } from '../../../db/forges/chores.ts'
 import { findOwnClaims, updateClaim } from '../../../db/forges/claims.ts'
 import type { ClaimRow, DispatchRow } from '../../../db/schema/index.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
@@ -11,9 +11,10 @@ import { hasLabel } from '../../../shared/forges/forge.ts'
 import { takeClaimRef } from '../../../shared/git/claim-refs.ts'
 import { resolveBase } from '../../../shared/git/resolve-base.ts'
 import { isFinal } from '../../../shared/lifecycle.ts'
+import type { Again, Run } from '../../chores/chore.ts'
 import { toTask } from '../backlog/issue-task.ts'
-import type { Again, Run } from '../chore.ts'
 import { commentOnce } from '../marks.ts'
+import { reach } from '../remote.ts'
 import { announcement, describeCause, release } from '../words.ts'
 
 export const ISSUE_CLOSED = { code: 'issue_closed', message: 'Its issue was closed.' }
@@ -29,7 +30,7 @@ export async function takeClaim(run: Run, claim: ClaimRow, dispatch: DispatchRow
   if (dispatch.cancelMode || (resumed && isFinal(resumed.state)))
     return abandonClaim(run, claim, dispatch, CANCELLED)
 
-  const { forge, mirror, url, pollMs } = run.reach(dispatch.repository)
+  const { forge, mirror, url, pollMs } = reach(run, dispatch.repository)
   const holder = await takeClaimRef(mirror, url, claim.issue, claim).catch(async (error) => {
     // The API says what is wrong with a token, where git only asks for a password.
     await forge.describe()

@@ -9,9 +9,10 @@ import { CLAIMED_LABEL, FAILED_LABEL } from '../../../shared/forges/backlog.ts'
 import { hasLabel } from '../../../shared/forges/forge.ts'
 import { dropClaimRef, findClaimRef } from '../../../shared/git/claim-refs.ts'
 import { isFinal } from '../../../shared/lifecycle.ts'
+import type { Again, Chore, Run } from '../../chores/chore.ts'
 import { holdUpBacklog } from '../backlog/pull-backlog.ts'
-import type { Again, Chore, Run } from '../chore.ts'
 import { commentOnce, hasComment } from '../marks.ts'
+import { reach } from '../remote.ts'
 import { describeCause, release } from '../words.ts'
 import { abandonClaim, announcementName, ISSUE_CLOSED, takeClaim } from './take-claim.ts'
 
@@ -65,7 +66,7 @@ async function followChild(
 ): Promise<Again> {
   const child = await getChild(run.store.db, childId)
   if (!isFinal(child.state)) {
-    const { forge, mirror, url, pollMs } = run.reach(dispatch.repository)
+    const { forge, mirror, url, pollMs } = reach(run, dispatch.repository)
     const isOpen = (await forge.findIssue(claim.issue))?.isOpen
     const isOurs = (await findClaimRef(mirror, url, claim.issue)) === claim.commit
     if (!isOpen || !isOurs)
@@ -102,7 +103,7 @@ async function followPullRequest(
   const { pullRequestId } = await getChildRow(db, childId)
   const pull = pullRequestId ? await getPullRequest(db, pullRequestId) : undefined
   if (!pull?.link || pull.state === 'open') return undefined
-  const { forge, pollMs } = run.reach(dispatch.repository)
+  const { forge, pollMs } = reach(run, dispatch.repository)
   if (!(await forge.findIssue(claim.issue))?.isOpen)
     return beginRelease(run, claim, dispatch, { words: null, isFailure: false })
   // A merge into another pull request's branch closes no issue on GitHub, and the work is done all the same.
@@ -114,7 +115,7 @@ async function followPullRequest(
 
 /** The ref goes last, so that the next claimant finds the issue's labels as they are meant to be. */
 async function releaseClaim(run: Run, claim: ClaimRow, dispatch: DispatchRow): Promise<Again> {
-  const { forge, mirror, url } = run.reach(dispatch.repository)
+  const { forge, mirror, url } = reach(run, dispatch.repository)
   const { issue: number, ending } = claim
   await forge.describe()
   if ((await findClaimRef(mirror, url, number)) === claim.commit) {

@@ -12,7 +12,7 @@ import { collect } from '../../../shared/forges/rest-forge.ts'
 import { fence } from '../../../shared/forges/safe-text.ts'
 import { clip, oneLine } from '../../../shared/text.ts'
 import { pause } from '../../../shared/timing.ts'
-import type { Run } from '../chore.ts'
+import type { Run } from '../../chores/chore.ts'
 import { MAX_DRAFTS, readDrafts } from './read-drafts.ts'
 
 /** How many of the latest issues a draft is compared with, and how many of each list the model is shown. */

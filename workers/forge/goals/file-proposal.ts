@@ -2,8 +2,9 @@ import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
 import { getProposal, updateProposal } from '../../../db/goals/proposals.ts'
 import { checkLabels } from '../../../shared/forges/backlog.ts'
 import { collect } from '../../../shared/forges/rest-forge.ts'
-import type { Chore } from '../chore.ts'
+import type { Chore } from '../../chores/chore.ts'
 import { markOf } from '../marks.ts'
+import { reach } from '../remote.ts'
 
 /** An earlier try's issue is looked for among this many of the latest. */
 const RECENT = 300
@@ -14,7 +15,7 @@ export const fileProposal: Chore = {
     const { db } = run.store
     const { state, dispatchId, title, body, labels } = await getProposal(db, id)
     if (state !== 'approved') return undefined
-    const { forge } = run.reach((await getDispatchRow(db, dispatchId)).repository)
+    const { forge } = reach(run, (await getDispatchRow(db, dispatchId)).repository)
     const mark = markOf(`proposal ${id}`)
     let issue = (await collect(forge.listIssues({ withClosed: true }), RECENT)).find(({ body }) =>
       body.includes(mark),

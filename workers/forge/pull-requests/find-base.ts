@@ -1,6 +1,6 @@
 import type { Stack } from '../../../db/pull-requests/stack.ts'
 import { listRefs } from '../../../shared/git/remote-refs.ts'
-import type { Remote } from '../chore.ts'
+import type { Remote } from '../remote.ts'
 
 /**
  * The branch that a pull request belongs on: that of a lower one that is still open, else where those below it were

@@ -11,8 +11,9 @@ import { fence } from '../../../shared/forges/safe-text.ts'
 import { commitTree } from '../../../shared/git/merge.ts'
 import type { Mirror } from '../../../shared/git/mirror.ts'
 import { clip, count, oneLine } from '../../../shared/text.ts'
+import type { Run } from '../../chores/chore.ts'
 import { UNTRUSTED } from '../backlog/issue-task.ts'
-import type { Remote, Run } from '../chore.ts'
+import type { Remote } from '../remote.ts'
 import { type Conflict, fetchTip } from './branches.ts'
 
 const OBJECTIONS_SHOWN = 10

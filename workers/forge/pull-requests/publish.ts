@@ -22,9 +22,10 @@ import { withoutClosingWords } from '../../../shared/forges/safe-text.ts'
 import { findClaimRef } from '../../../shared/git/claim-refs.ts'
 import type { Mirror } from '../../../shared/git/mirror.ts'
 import { clip, oneLine } from '../../../shared/text.ts'
-import type { Again, Chore, Remote, Run } from '../chore.ts'
+import type { Again, Chore, Run } from '../../chores/chore.ts'
 import { CLAIM_BROKEN } from '../claims/tend-claim.ts'
 import { commentOnce } from '../marks.ts'
+import { type Remote, reach } from '../remote.ts'
 import { type Commit, closeout, followUpReport, pullRequestBody } from '../words.ts'
 import { advanceBranch, createBranch, restack } from './branches.ts'
 import { findBase } from './find-base.ts'
@@ -97,7 +98,7 @@ async function publishOnForge(run: Run, work: Work, forgeRepository: string): Pr
   }
   if (lowers.some(({ publication }) => publication === 'pending')) return AWAIT_LOWER_MS
 
-  const remote = run.reach(dispatch.repository)
+  const remote = reach(run, dispatch.repository)
   const { forge, mirror, url } = remote
   const plan = {
     childId: child.id,

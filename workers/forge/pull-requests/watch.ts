@@ -1,7 +1,7 @@
+import { callChore } from '../../../db/chores/chores.ts'
 import { stopChild } from '../../../db/dispatches/cancel.ts'
 import { getChildRow } from '../../../db/dispatches/read-children.ts'
 import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
-import { callChore } from '../../../db/forges/chores.ts'
 import {
   type Author,
   getPullRequest,
@@ -14,8 +14,9 @@ import type { DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
 import type { PullRequest } from '../../../shared/forges/forge.ts'
 import { findRef } from '../../../shared/git/remote-refs.ts'
 import { isFinal } from '../../../shared/lifecycle.ts'
-import type { Again, Chore, Remote, Run } from '../chore.ts'
+import type { Again, Chore, Run } from '../../chores/chore.ts'
 import { commentOnce } from '../marks.ts'
+import { type Remote, reach } from '../remote.ts'
 import { notice as describeNotice } from '../words.ts'
 import { restack } from './branches.ts'
 import { findBase } from './find-base.ts'
@@ -38,7 +39,7 @@ export const watchPullRequest: Chore = {
     const { db } = run.store
     const { pull, dispatch } = await load(run, id)
     if (pull.state !== 'open' || !pull.link) return undefined
-    const remote = run.reach(dispatch.repository)
+    const remote = reach(run, dispatch.repository)
     const seen = await remote.forge.getPullRequest(pull.link.number)
     if (seen.state !== 'open') return recordEnd(run, remote, dispatch, pull, seen)
 

@@ -6,7 +6,7 @@ import type { Db } from '../store.ts'
 
 const is = ({ queue, id }: Pick<ChoreRow, 'queue' | 'id'>) => and(eq(chores.queue, queue), eq(chores.id, id))
 
-/** Has the forge role look at something now. A chore that is failing keeps its wait, unless `afresh`. */
+/** Has a worker look at something now. A chore that is failing keeps its wait, unless `afresh`. */
 export async function callChore(
   change: Change,
   queue: ChoreQueue,

@@ -1,13 +1,14 @@
 import { change } from '../../db/change.ts'
-import { findDueChore, finishChore } from '../../db/forges/chores.ts'
-import { claimIntent, INTENT_MS, releaseIntent, renewIntent } from '../../db/forges/intents.ts'
+import { findDueChore, finishChore } from '../../db/chores/chores.ts'
+import { claimIntent, INTENT_MS, releaseIntent, renewIntent } from '../../db/chores/intents.ts'
+import { consume } from '../../db/redis/consume.ts'
 import type { ChoreQueue } from '../../db/redis/queues.ts'
 import type { ChoreRow } from '../../db/schema/index.ts'
 import type { Db } from '../../db/store.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { Throttled } from '../../shared/forges/forge-error.ts'
 import { warnOf } from '../../shared/log.ts'
-import { every } from '../../shared/timing.ts'
+import { every, type Stoppable } from '../../shared/timing.ts'
 import type { WorkerContext } from '../worker-context.ts'
 import type { Again, Chore, Run } from './chore.ts'
 
@@ -19,14 +20,19 @@ const PASSING = ['forge_unavailable', 'git_failed']
 /** Keeps a chore that is called for without end from holding its slot, and its worker from stopping. */
 const ROUNDS = 20
 
-/** Works a chore while it is due, as the one owner of its intent. */
-export async function runChore(
+export const consumeChores = (
   context: WorkerContext,
   queue: ChoreQueue,
-  id: string,
   chore: Chore,
-): Promise<void> {
-  const { store, forges, mirrors, log } = context
+  concurrency = 4,
+): Stoppable =>
+  consume(context.store.queues, queue, { concurrency, log: context.log }, (job) =>
+    runChore(context, queue, job.data.id, chore),
+  )
+
+/** Works a chore while it is due, as the one owner of its intent. */
+async function runChore(context: WorkerContext, queue: ChoreQueue, id: string, chore: Chore): Promise<void> {
+  const { store, log } = context
   const intent = (await findDueChore(store.db, queue, id)) && (await claimIntent(store.db, `${queue} ${id}`))
   if (!intent) return
 
@@ -42,17 +48,16 @@ export async function runChore(
   }
   const run: Run = {
     ...context,
-    change: (subject, work) =>
-      change(store, subject ? [subject.conversationId] : [], async (change) => {
-        await keep(change.tx)
-        return work(change)
-      }),
-    reach: (url) => ({
-      url,
-      forge: forges.open(url, guard),
-      mirror: mirrors.of(url),
-      pollMs: forges.locate(url).forge.pollSeconds * 1000,
-    }),
+    change: (subjects, work) =>
+      change(
+        store,
+        [subjects ?? []].flat().map(({ conversationId }) => conversationId),
+        async (change) => {
+          await keep(change.tx)
+          return work(change)
+        },
+      ),
+    guard,
   }
 
   const renewal = every(

@@ -1,21 +1,18 @@
 import type { Change } from '../../db/change.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
-import type { Forge } from '../../shared/forges/forge.ts'
-import type { Mirror } from '../../shared/git/mirror.ts'
 import type { WorkerContext } from '../worker-context.ts'
 
-/** A repository on a forge, by its API and by git. */
-export interface Remote {
-  url: string
-  forge: Forge
-  mirror: Mirror
-  pollMs: number
-}
+type InConversation = { conversationId: string }
 
-/** One run of a chore. Both its changes and its writes to a forge are refused once another worker has taken over. */
+/** One run of a chore. Both of its methods throw once another worker has taken over. */
 export interface Run extends WorkerContext {
-  change<T>(subject: { conversationId: string } | null, work: (change: Change) => Promise<T>): Promise<T>
-  reach(repository: string): Remote
+  /** Locks the conversations of `subjects`. */
+  change<T>(
+    subjects: InConversation | InConversation[] | null,
+    work: (change: Change) => Promise<T>,
+  ): Promise<T>
+  /** To be called just before an outside write that must not be made twice. */
+  guard(timeoutMs: number): Promise<void>
 }
 
 export interface Setback {
@@ -28,8 +25,8 @@ export interface Setback {
 export type Again = number | undefined
 
 /**
- * A run may be cut off at any point, so `work` takes its cue from what is stored, and looks on the forge for each of
- * its effects before it makes it.
+ * A run may be cut off at any point, so `work` takes its cue from what is stored, and looks for each of its
+ * outside effects before it makes it.
  */
 export interface Chore {
   work(run: Run, id: string): Promise<Again>

@@ -1,0 +1,48 @@
+import type { Context, MiddlewareHandler } from 'hono'
+import { tokenSpent } from '../../db/cloud/join-machine.ts'
+import { findMachine, machineToken } from '../../db/cloud/machines.ts'
+import { findHost } from '../../db/hosts/read-hosts.ts'
+import { findToken } from '../../db/hosts/tokens.ts'
+import type { Db } from '../../db/store.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import type { ApiEnv, HostCredential } from '../api-context.ts'
+import { bearerOf, matches } from '../http/access.ts'
+
+const MACHINE_TOKEN = /^ox([jm])_([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})_/
+
+const revoked = (message: string) => new OxfleetError('token_revoked', message, { status: 401 })
+export const forbidden = (message: string) => new OxfleetError('forbidden', message, { status: 403 })
+
+/** Lets a host's token into the hosts' routes. Everything else is for `otherwise` to decide. */
+export const admitHosts =
+  (db: Db, otherwise: MiddlewareHandler): MiddlewareHandler<ApiEnv> =>
+  async (c, next) => {
+    const { path } = c.req
+    const credential = path.startsWith('/hosts/') ? await identify(db, bearerOf(c) ?? '', path) : undefined
+    if (!credential) return otherwise(c, next)
+    c.set('credential', credential)
+    return next()
+  }
+
+async function identify(db: Db, given: string, path: string): Promise<HostCredential | undefined> {
+  if (given.startsWith('oxh_')) {
+    const token = await findToken(db, given)
+    if (token?.revokedAt) throw revoked(`The token "${token.name}" has been revoked.`)
+    return token && { kind: 'token', id: token.id, pool: token.pool }
+  }
+  const [, letter, id] = MACHINE_TOKEN.exec(given) ?? []
+  const use = letter === 'j' ? 'join' : 'host'
+  const machine = id ? await findMachine(db, id) : undefined
+  if (!machine || !matches(given, machineToken(machine, use))) return undefined
+  if (machine.state === 'deleting' || machine.state === 'gone') throw revoked('This VM is being deleted.')
+  // Any harness on the VM can read the join token in its metadata, so it is good for nothing once its host has joined.
+  if (use === 'join' && path !== '/hosts/join' && (path !== '/hosts/build' || machine.hostId))
+    throw tokenSpent()
+  return { kind: use === 'join' ? 'joining' : 'machine', id: machine.id, pool: machine.pool.name }
+}
+
+/** Whether the caller may act as this host: the operator always, and a token only for the hosts that joined with it. */
+export async function speaksFor(c: Context<ApiEnv>, db: Db, hostId: string | null): Promise<boolean> {
+  const credential = c.get('credential')
+  return !credential || (hostId !== null && (await findHost(db, hostId))?.credentialId === credential.id)
+}

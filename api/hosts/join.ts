@@ -1,0 +1,57 @@
+import type { Context } from 'hono'
+import { joinMachine } from '../../db/cloud/join-machine.ts'
+import { machineToken } from '../../db/cloud/machines.ts'
+import { joinHost, retireHost } from '../../db/hosts/membership.ts'
+import type { Config } from '../../shared/config/schema.ts'
+import type { JoinReceipt, JoinRequest } from '../../shared/contracts/host-protocol.ts'
+import { invalidFields } from '../../shared/errors.ts'
+import { suggest } from '../../shared/parse.ts'
+import type { ApiContext, ApiEnv } from '../api-context.ts'
+import { forbidden, speaksFor } from './access.ts'
+
+/** The pool of that name, or else the one that a machine joins by default. A `gce` pool makes its own hosts. */
+export function findStandingPool(config: Config, name: string | undefined) {
+  const pools = config.pools.filter(({ kind }) => kind !== 'gce')
+  const pool = name
+    ? pools.find((pool) => pool.name === name)
+    : (pools.find(({ kind }) => kind === 'joined') ?? pools[0])
+  if (pool) return pool
+  const names = pools.map(({ name }) => name)
+  const message = name
+    ? `there is no pool "${name}" that a machine can join${suggest(name, names)}`
+    : 'the config has no pool of the kind "joined"'
+  throw invalidFields('invalid_request', [{ field: 'pool', message }])
+}
+
+export async function join(
+  { store, config }: ApiContext,
+  c: Context<ApiEnv>,
+  request: JoinRequest,
+): Promise<JoinReceipt> {
+  const { id, name, replaces, sandboxProblem, capabilities } = request
+  const credential = c.get('credential')
+  if (credential?.kind === 'machine') throw forbidden("A VM's host joins only once.")
+  if (credential?.kind === 'joining') {
+    return {
+      token: machineToken(
+        await joinMachine(store, credential.id, { id, sandboxProblem, capabilities }),
+        'host',
+      ),
+    }
+  }
+  if (credential && request.pool && request.pool !== credential.pool)
+    throw forbidden(`This token is for the pool "${credential.pool}".`)
+  const pool = findStandingPool(config, request.pool ?? credential?.pool)
+  if (replaces && (await speaksFor(c, store.db, replaces))) await retireHost(store, replaces)
+  const slots = request.slots ?? pool.slots
+  await joinHost(store, {
+    id,
+    name,
+    pool: pool.name,
+    slots,
+    sandboxProblem,
+    capabilities,
+    credentialId: credential?.id ?? null,
+  })
+  return {}
+}

@@ -1,0 +1,55 @@
+import { mintedToken, tokenView } from '../../shared/contracts/fleet.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { oneLine } from '../../shared/text.ts'
+import { withServer } from '../fleet/connect.ts'
+import type { CommonFlags } from '../settings.ts'
+import { notify, print, printJson, table } from '../terminal.ts'
+import { findById } from './find-by-id.ts'
+
+export function token(
+  flags: CommonFlags & { mint?: string; pool?: string; revoke?: string; json?: boolean },
+): Promise<number> {
+  const { mint: name, pool, revoke } = flags
+  if (name !== undefined && revoke !== undefined)
+    throw new OxfleetError('bad_usage', 'Give --mint or --revoke, not both.')
+  if (pool !== undefined && name === undefined)
+    throw new OxfleetError('bad_usage', '--pool goes with --mint.')
+  const show = (value: object, text: string) => {
+    if (flags.json) printJson(value)
+    else print(text)
+    return 0
+  }
+  return withServer(
+    flags,
+    async ({ client }) => {
+      if (name !== undefined) {
+        const minted = await client.send('POST', '/fleet/tokens', { name, pool }, mintedToken)
+        notify(
+          `Token ${minted.id} lets machines join the pool "${minted.pool}", as their OXFLEET_TOKEN. It is shown only now.`,
+        )
+        return show(minted, minted.token)
+      }
+      const items = await client.list('/fleet/tokens', tokenView)
+      if (revoke !== undefined) {
+        const revoked = await client.send(
+          'POST',
+          `/fleet/tokens/${findById(items, revoke, 'token').id}/revoke`,
+          {},
+          tokenView,
+        )
+        return show(revoked, `The token "${oneLine(revoked.name)}" is revoked.`)
+      }
+      const rows = items.map(({ id, name, pool, revokedAt }) => [
+        id,
+        oneLine(name),
+        pool,
+        revokedAt ? 'revoked' : 'good',
+      ])
+      return show(
+        { items },
+        rows.length > 0 ? table([['TOKEN', 'NAME', 'POOL', 'STATE'], ...rows]) : 'No token has been minted.',
+      )
+    },
+    { mayBeFirst: name !== undefined },
+  )
+}

@@ -1,0 +1,74 @@
+import { mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { explainNoSandbox } from '../../shared/blockers.ts'
+import { gcePools, regionsOf } from '../../shared/config/pools.ts'
+import { explainNoLane, routesFor } from '../../shared/config/routes.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { READS_ONLY } from '../../shared/forges/allowance.ts'
+import { checkAccess } from '../../shared/forges/backlog.ts'
+import { Forges } from '../../shared/forges/forges.ts'
+import { locate } from '../../shared/forges/locate.ts'
+import { openCloud } from '../../workers/provisioning/gce/compute.ts'
+import { prepareHost } from '../fleet/prepare-host.ts'
+import { readLaneKeys } from '../fleet/run-api.ts'
+import { withTeardown } from '../fleet/teardown.ts'
+import { type CommonFlags, loadSettings, type Settings } from '../settings.ts'
+import { indent, print, printJson } from '../terminal.ts'
+import { examineRegion } from './examine-region.ts'
+import { examine } from './finding.ts'
+
+/** Checks what it can with no server, and spends nothing. */
+export async function doctor(flags: CommonFlags & { json?: boolean }): Promise<number> {
+  const settings = loadSettings(flags)
+  const { config, configPath, env } = settings
+  const [forges, cloud] = [new Forges(config, env, READS_ONLY), openCloud(env)]
+  const hasLocalPool = config.pools.some(({ kind }) => kind === 'local')
+  const findings = await Promise.all([
+    examine('Config', () => configPath ?? 'There is no oxfleet.yaml, so the defaults apply.'),
+    examine('Lanes', () => examineLanes(settings)),
+    ...(hasLocalPool ? [examine('Sandbox', () => examineSandbox(settings))] : []),
+    ...config.repositories.flatMap(({ url }) => {
+      const location = locate(config, url)
+      const look = async () => location && checkAccess(forges.open(url), location)
+      return location
+        ? [
+            examine(location.key, () =>
+              look().then(() => `The token in ${location.forge.tokenEnv} is accepted.`),
+            ),
+          ]
+        : []
+    }),
+    ...gcePools(config).flatMap((pool) =>
+      regionsOf(pool).map((region) =>
+        examine(`Pool ${pool.name} in ${region}`, () => examineRegion(cloud, pool, region)),
+      ),
+    ),
+  ])
+  if (flags.json) printJson({ findings })
+  else
+    print(
+      findings
+        .map(({ part, isFine, text }) => `${isFine ? 'ok  ' : 'FAIL'} ${part}\n${indent(text)}`)
+        .join('\n'),
+    )
+  return findings.every(({ isFine }) => isFine) ? 0 : 1
+}
+
+function examineLanes({ config, env }: Settings): string {
+  readLaneKeys(config, env)
+  const lanes = new Set(routesFor(config, config.model).map(({ lane }) => lane.name))
+  if (lanes.size === 0) throw new OxfleetError('no_lane', explainNoLane(config, config.model))
+  return `${config.model} is on ${[...lanes].join(', ')}. The keys are set, but were not tried.`
+}
+
+function examineSandbox(settings: Settings): Promise<string> {
+  if (settings.config.sandbox === 'none') return Promise.resolve('None, as configured.')
+  return withTeardown(async (defer) => {
+    const dataDir = await mkdtemp(join(tmpdir(), 'oxfleet-doctor-'))
+    defer(() => rm(dataDir, { recursive: true, force: true }))
+    const { problem } = (await prepareHost(defer, { ...settings, dataDir }, 'doctor')).sandboxes
+    if (problem) throw new OxfleetError('sandbox_unavailable', explainNoSandbox(problem))
+    return 'bubblewrap works.'
+  })
+}

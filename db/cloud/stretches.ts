@@ -1,0 +1,111 @@
+import { and, eq, inArray, isNull, sql } from 'drizzle-orm'
+import { MINIMUM_MS, priceOf, STRETCH_MS } from '../../shared/cloud/price.ts'
+import { toNanos, toUsd } from '../../shared/money.ts'
+import { utcDate } from '../../shared/timing.ts'
+import type { Change } from '../change.ts'
+import { budgetAccounts, type MachineRow, type StretchRow, stretches } from '../schema/index.ts'
+import type { Db } from '../store.ts'
+
+export interface Payer {
+  dispatchId: string
+  accountId: string
+}
+
+export async function findOpenStretch(db: Db, machineId: string): Promise<StretchRow | undefined> {
+  const [row] = await db
+    .select()
+    .from(stretches)
+    .where(and(eq(stretches.machineId, machineId), isNull(stretches.cost)))
+  return row
+}
+
+const accountsOf = (stretch: Pick<StretchRow, 'accountId' | 'dayId'> | undefined) =>
+  stretch ? [stretch.accountId, stretch.dayId] : []
+
+const lockAccounts = (db: Db, ids: string[]) =>
+  db
+    .select()
+    .from(budgetAccounts)
+    .where(inArray(budgetAccounts.id, ids))
+    .orderBy(budgetAccounts.id)
+    .for('no key update')
+
+/** How far a VM's bill has run by `now`. Google deletes it at the end of its life, whether or not we are there. */
+function billedUntil({ createdAt, pool }: MachineRow, now: Date): Date {
+  const age = Math.min(now.getTime() - createdAt.getTime(), pool.maxRunSeconds * 1000 + MINIMUM_MS)
+  return new Date(createdAt.getTime() + Math.max(MINIMUM_MS, age))
+}
+
+const costOf = (machine: MachineRow, { from }: StretchRow, now: Date): number =>
+  priceOf(machine.pool.usdPerHour, billedUntil(machine, now).getTime() - from.getTime())
+
+async function settle(db: Db, stretch: StretchRow, cost: number): Promise<void> {
+  const { reserved, spent } = budgetAccounts
+  await db.update(stretches).set({ cost }).where(eq(stretches.serial, stretch.serial))
+  await db
+    .update(budgetAccounts)
+    .set({ reserved: sql`${reserved} - ${stretch.held}`, spent: sql`${spent} + ${cost}` })
+    .where(inArray(budgetAccounts.id, accountsOf(stretch)))
+}
+
+/**
+ * Settles a machine's time so far and holds its next stretch on `payer`, or does neither. `wait` means that only model
+ * requests' holds are in the way. The caller has the admission turn.
+ */
+export async function holdStretch(
+  { tx, now }: Change,
+  machine: MachineRow,
+  payer: Payer,
+  dailyCostUsd: number,
+): Promise<'fits' | 'wait' | 'ceiling'> {
+  const day = { id: utcDate(now.getTime()), ceiling: toNanos(dailyCostUsd) }
+  await tx.insert(budgetAccounts).values(day).onConflictDoNothing()
+  const open = await findOpenStretch(tx, machine.id)
+  const next = {
+    ...{ machineId: machine.id, dispatchId: payer.dispatchId, accountId: payer.accountId, dayId: day.id },
+    from: open ? billedUntil(machine, now) : machine.createdAt,
+    held: priceOf(machine.pool.usdPerHour, STRETCH_MS),
+  }
+  const cost = open ? costOf(machine, open, now) : 0
+  const accounts = (await lockAccounts(tx, [...accountsOf(open), ...accountsOf(next)]))
+    .filter(({ id }) => accountsOf(next).includes(id))
+    .map(({ id, ceiling, spent, reserved, held }) => {
+      const refund = open && accountsOf(open).includes(id) ? open.held - cost : 0
+      return { held, left: (id === day.id ? day.ceiling : ceiling) - spent - reserved + refund - next.held }
+    })
+  if (next.held > 0 && accounts.some(({ left }) => left < 0)) return 'ceiling'
+  if (next.held > 0 && accounts.some(({ left, held }) => left < held)) return 'wait'
+
+  if (open) await settle(tx, open, cost)
+  await tx.insert(stretches).values(next)
+  await tx
+    .update(budgetAccounts)
+    .set({ reserved: sql`${budgetAccounts.reserved} + ${next.held}` })
+    .where(inArray(budgetAccounts.id, accountsOf(next)))
+  return 'fits'
+}
+
+/** A VM that Google never made costs nothing. */
+export async function settleLastStretch({ tx, now }: Change, machine: MachineRow): Promise<void> {
+  const open = await findOpenStretch(tx, machine.id)
+  if (!open) return
+  await lockAccounts(tx, accountsOf(open))
+  await settle(tx, open, machine.confirmedAt ? costOf(machine, open, now) : 0)
+}
+
+/** What the VMs of each dispatch, or the stretches of each machine, have cost and have on hold. */
+export async function readComputeCost(db: Db, by: 'dispatchId' | 'machineId', ids: string[]) {
+  const rows = await db
+    .select({
+      id: stretches[by],
+      cost: sql`coalesce(sum(${stretches.cost}), 0)`.mapWith(Number),
+      held: sql`coalesce(sum(${stretches.held}) filter (where ${stretches.cost} is null), 0)`.mapWith(Number),
+    })
+    .from(stretches)
+    .where(inArray(stretches[by], ids))
+    .groupBy(stretches[by])
+  return (id: string) => {
+    const { cost = 0, held = 0 } = rows.find((row) => row.id === id) ?? {}
+    return { costUsd: toUsd(cost), heldUsd: toUsd(held) }
+  }
+}

@@ -1,0 +1,16 @@
+import { z } from 'zod'
+import { MAX_USD } from '../money.ts'
+import { filledText } from '../parse.ts'
+
+export const name = filledText(200)
+export const positive = z
+  .int()
+  .min(1)
+  .max(2 ** 31 - 1)
+export const usd = z.number().min(0).max(MAX_USD)
+export const seconds = z
+  .number()
+  .positive()
+  .max(7 * 86_400)
+export const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' })
+export const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable')

@@ -1,0 +1,140 @@
+import { randomUUID } from 'node:crypto'
+import type { Seat } from '../../db/admission/apply-admissions.ts'
+import type { AdmissionSnapshot } from '../../db/admission/load-snapshot.ts'
+import type { LiveMachine, MachinePlan } from '../../db/cloud/machines.ts'
+import type { RegionRow } from '../../db/schema/index.ts'
+import { priceOf, STRETCH_MS } from '../../shared/cloud/price.ts'
+import { findShortfall, isFresh, needsOf } from '../../shared/cloud/quota.ts'
+import { type GcePool, regionOf, regionsOf } from '../../shared/config/pools.ts'
+import type { Config } from '../../shared/config/schema.ts'
+import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
+import { formatUsd, toNanos, toUsd } from '../../shared/money.ts'
+import { nextMidnight, utcDate } from '../../shared/timing.ts'
+import type { Dispatch } from './capacity.ts'
+
+type Machine = MachinePlan &
+  Pick<LiveMachine, 'id' | 'used' | 'hostId' | 'payingAccountId'> & { isOpen: boolean }
+
+/** A VM takes no new lease in this last share of its life. */
+const OLD_AGE = 0.25
+
+/** The quota broker. It counts VMs, their quota and their price as one pass of admission plans more. */
+export class CloudRoom {
+  readonly #snapshot: AdmissionSnapshot
+  readonly #config: Config
+  readonly #now: Date
+  readonly #machines: Machine[]
+  /** What this pass has put on hold, by account. */
+  readonly #held = new Map<string, number>()
+
+  constructor(snapshot: AdmissionSnapshot, config: Config, now: Date) {
+    this.#snapshot = snapshot
+    this.#config = config
+    this.#now = now
+    const isThere = (hostId: string | null) =>
+      hostId === null || snapshot.hosts.some(({ id }) => id === hostId)
+    this.#machines = snapshot.machines.map((machine) => {
+      const isYoung =
+        now.getTime() - machine.createdAt.getTime() < (1 - OLD_AGE) * machine.pool.maxRunSeconds * 1000
+      return { ...machine, isOpen: !machine.retiring && isYoung && isThere(machine.hostId) }
+    })
+  }
+
+  /** A slot on a VM that exists or is on its way, else a new VM, else why there can be none. */
+  find(pool: GcePool, dispatch: Dispatch): Seat | Blocker {
+    const lacksSandbox = ({ hostId }: Machine) =>
+      dispatch.sandbox === 'required' &&
+      this.#snapshot.hosts.some(({ id, sandboxProblem }) => id === hostId && sandboxProblem)
+    const own = this.#machines.filter((machine) => machine.pool.name === pool.name)
+    const shortOfMoney = this.#findSpentCeiling(pool, dispatch)
+    const isPaid = ({ payingAccountId }: Machine) => payingAccountId === dispatch.account.id
+    // Filling the fullest first lets the others fall idle and go.
+    const [warm] = own
+      .filter((machine) => machine.isOpen && machine.used < machine.pool.slots && !lacksSandbox(machine))
+      .filter((machine) => isPaid(machine) || !shortOfMoney)
+      .sort((a, b) => Number(b.hostId !== null) - Number(a.hostId !== null) || b.used - a.used)
+    if (warm)
+      return { pool: pool.name, machine: { id: warm.id, isTakenOver: warm.used === 0 && !isPaid(warm) } }
+
+    const { maxVms: limit = Number.POSITIVE_INFINITY, name: scope } = pool
+    if (own.length >= limit) {
+      const message = `All ${limit} VMs of the pool "${scope}" are in use.`
+      return blockedBy('capacity_deferred', message, {
+        resource: 'host_slots',
+        scope,
+        limit,
+        used: own.length,
+        needed: 1,
+      })
+    }
+    if (shortOfMoney) return shortOfMoney
+    const [first, ...others] = regionsOf(pool).map((region) => this.#planIn(pool, region))
+    const plan = [first, ...others].find((found) => found && 'zone' in found) ?? first
+    if (!plan || 'code' in plan) return plan ?? blockedBy('cloud_capacity', 'The pool has no zone.')
+    return { pool: pool.name, machine: { id: randomUUID(), plan } }
+  }
+
+  take({ account }: Dispatch, { id, plan, isTakenOver }: NonNullable<Seat['machine']>): void {
+    if (plan) this.#machines.push({ id, ...plan, used: 0, hostId: null, payingAccountId: null, isOpen: true })
+    const machine = this.#machines.find((machine) => machine.id === id)
+    if (!machine) return
+    machine.used += 1
+    if (!plan && !isTakenOver) return
+    machine.payingAccountId = account.id
+    for (const id of [account.id, utcDate(this.#now.getTime())]) {
+      this.#held.set(id, (this.#held.get(id) ?? 0) + priceOf(machine.pool.usdPerHour, STRETCH_MS))
+    }
+  }
+
+  #planIn(pool: GcePool, region: string): MachinePlan | Blocker {
+    const known = this.#snapshot.regions.find((row) => row.pool === pool.name && row.region === region)
+    if (!known?.cpus || !isFresh(pool, known.readAt, this.#now)) return describeUnknown(region, known)
+    const needs = needsOf(pool, region, known.cpus, known.quotas)
+    const inProject = this.#machines.filter((machine) => machine.pool.project === pool.project)
+    const isTrying = inProject.some(
+      (other) =>
+        other.pool.name === pool.name && regionOf(other.zone) === region && other.isOpen && !other.hostId,
+    )
+    const isBlocked = isTrying || (known.blockedUntil !== null && known.blockedUntil > this.#now)
+    const zone = pool.zones.find((zone) => regionOf(zone) === region) ?? ''
+    return (
+      findShortfall(pool, needs, known.quotas, inProject) ??
+      (isBlocked ? known.block : null) ?? { pool, zone, needs }
+    )
+  }
+
+  /** There must be room for the request that the gateway last refused too, or the VM would start only to be stopped. */
+  #findSpentCeiling(pool: GcePool, { account }: Dispatch): Blocker | undefined {
+    const stretch = priceOf(pool.usdPerHour, STRETCH_MS)
+    const now = this.#now.getTime()
+    const amount = stretch + (account.refusedUntil ? 0 : account.refused)
+    const day = {
+      spent: 0,
+      reserved: 0,
+      ...this.#snapshot.today,
+      id: utcDate(now),
+      ceiling: toNanos(this.#config.budgets.dailyCostUsd),
+    }
+    for (const [resource, { id, ceiling, spent, reserved }, advice] of [
+      ['dispatch_cost', account, "Raise the dispatch's cost ceiling for more."],
+      ['daily_cost', day, 'More is allowed at midnight UTC, or with a higher budgets.dailyCostUsd.'],
+    ] as const) {
+      const taken = spent + reserved + (this.#held.get(id) ?? 0)
+      if (stretch === 0 || taken + amount <= ceiling) continue
+      const [limit, used, needed] = [toUsd(ceiling), toUsd(taken), toUsd(amount)]
+      const message = `${formatUsd(used)} of ${formatUsd(limit)} is spent or held, and work on a VM needs ${formatUsd(needed)} in advance. ${advice}`
+      const retryAt =
+        resource === 'daily_cost' && amount <= ceiling ? new Date(nextMidnight(now)).toISOString() : null
+      return blockedBy('cost_ceiling', message, { resource, scope: id, limit, used, needed, retryAt })
+    }
+    return undefined
+  }
+}
+
+function describeUnknown(scope: string, known: RegionRow | undefined): Blocker {
+  const { problem, readAt } = known ?? {}
+  const message = problem
+    ? `The quota of ${scope} cannot be read. ${problem.message}`
+    : `The quota of ${scope} has not been read ${readAt ? 'lately; is a provisioning worker running?' : 'yet.'}`
+  return blockedBy('quota_unknown', message, { resource: problem?.code ?? 'reading', scope })
+}

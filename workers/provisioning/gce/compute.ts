@@ -1,0 +1,153 @@
+import type { protos } from '@google-cloud/compute'
+import Bottleneck from 'bottleneck'
+import { z } from 'zod'
+import { GLOBAL, type Reading } from '../../../shared/cloud/quota.ts'
+import { codeOf } from '../../../shared/errors.ts'
+import { unlessAborted } from '../../../shared/timing.ts'
+import { ComputeError, findOperationError, operation, toComputeError } from './compute-error.ts'
+import { type Clients, type Connection, connect } from './connect.ts'
+
+export type InstanceSpec = protos.google.cloud.compute.v1.IInstance
+
+export interface Place {
+  zone: string
+  name: string
+}
+
+const instance = z.object({ name: z.string(), status: z.string(), labels: z.record(z.string(), z.string()) })
+export type Instance = z.infer<typeof instance>
+
+const started = z.object({ latestResponse: operation })
+const quotas = z.array(
+  z.object({ metric: z.string(), limit: z.number().default(0), usage: z.number().default(0) }),
+)
+
+/** Well inside the 1,500 requests a minute that a project may make of each kind. */
+const PACE = { minTime: 50, maxConcurrent: 10 }
+/** Retries are their callers' business. */
+const ONCE = { retry: null }
+
+const unlessMissing = (error: unknown) =>
+  codeOf(error) === 'cloud_not_found' ? undefined : Promise.reject(error)
+
+/** One project's Compute Engine API. Every method throws a `ComputeError`. */
+export class Compute {
+  readonly #connection: Connection
+  readonly #env: NodeJS.ProcessEnv
+  readonly #pace = new Bottleneck(PACE)
+  #clients: Promise<Clients> | undefined
+
+  constructor(connection: Connection, env: NodeJS.ProcessEnv) {
+    this.#connection = connection
+    this.#env = env
+  }
+
+  /** Gives its operation's name. A repeat with the same `requestId` gives the same one. */
+  insert(zone: string, instanceResource: InstanceSpec, requestId: string): Promise<string> {
+    return this.#call(async ({ instances }, project) => {
+      const [result] = await instances.insert({ project, zone, instanceResource, requestId }, ONCE)
+      return started.parse(result).latestResponse.name
+    })
+  }
+
+  /** Undefined when there is no such instance. */
+  delete({ zone, name }: Place): Promise<string | undefined> {
+    return this.#call(async ({ instances }, project) => {
+      const [result] = await instances.delete({ project, zone, instance: name }, ONCE)
+      return started.parse(result).latestResponse.name
+    }).catch(unlessMissing)
+  }
+
+  /** Undefined once Google has forgotten the operation. */
+  readOperation(zone: string, name: string) {
+    return this.#call(async ({ operations }, project) => {
+      const found = operation.parse((await operations.get({ project, zone, operation: name }, ONCE))[0])
+      return { isDone: found.status === 'DONE', error: findOperationError(found) }
+    }).catch(unlessMissing)
+  }
+
+  find({ zone, name }: Place): Promise<Instance | undefined> {
+    return this.#call(async ({ instances }, project) =>
+      instance.parse((await instances.get({ project, zone, instance: name }, ONCE))[0]),
+    ).catch(unlessMissing)
+  }
+
+  list(zone: string, label: string, value: string): Promise<Instance[]> {
+    return this.#call(async ({ instances }, project) => {
+      const [found] = await instances.list({ project, zone, filter: `labels.${label} = "${value}"` }, ONCE)
+      return z
+        .array(instance)
+        .parse(found)
+        .filter(({ labels }) => labels[label] === value)
+    })
+  }
+
+  readConsole({ zone, name }: Place): Promise<string> {
+    return this.#call(async ({ instances }, project) => {
+      const [output] = await instances.getSerialPortOutput(
+        { project, zone, instance: name, start: -65_536 },
+        ONCE,
+      )
+      return output.contents ?? ''
+    })
+  }
+
+  countCpus(zone: string, machineType: string): Promise<number> {
+    return this.#call(async ({ machineTypes }, project) =>
+      z
+        .int()
+        .min(1)
+        .parse((await machineTypes.get({ project, zone, machineType }, ONCE))[0].guestCpus),
+    )
+  }
+
+  /** The region's quotas, and the project's global ones. */
+  async readQuotas(region: string): Promise<Reading[]> {
+    const toReadings = (scope: string, found: unknown) =>
+      quotas.parse(found).map(({ metric, ...figures }) => ({ resource: metric, scope, ...figures }))
+    const [regional, global] = await Promise.all([
+      this.#call(async ({ regions }, project) => {
+        const [{ quotas, quotaStatusWarning }] = await regions.get({ project, region }, ONCE)
+        if (quotas?.length) return toReadings(region, quotas)
+        throw new ComputeError(
+          'cloud_unavailable',
+          `Google sent no figures. ${quotaStatusWarning?.message ?? ''}`,
+        )
+      }),
+      this.#call(async ({ projects }, project) =>
+        toReadings(GLOBAL, (await projects.get({ project }, ONCE))[0].quotas),
+      ),
+    ])
+    return [...regional, ...global]
+  }
+
+  async #call<T>(call: (clients: Clients, project: string) => Promise<T>): Promise<T> {
+    const { project, timeoutSeconds } = this.#connection
+    try {
+      this.#clients ??= connect(this.#connection, this.#env).catch((error) => {
+        this.#clients = undefined
+        throw error
+      })
+      const clients = await this.#clients
+      return await this.#pace.schedule(() =>
+        unlessAborted(call(clients, project), AbortSignal.timeout(timeoutSeconds * 2000)),
+      )
+    } catch (error) {
+      throw toComputeError(error)
+    }
+  }
+}
+
+export type Cloud = (connection: Connection) => Compute
+
+/** One `Compute` for each project and way of reaching it, so that pools share its pace. */
+export function openCloud(env: NodeJS.ProcessEnv): Cloud {
+  const open = new Map<string, Compute>()
+  return (connection) => {
+    const { project, apiEndpoint, accessTokenEnv, timeoutSeconds } = connection
+    const key = JSON.stringify([project, apiEndpoint, accessTokenEnv, timeoutSeconds])
+    const compute = open.get(key) ?? new Compute(connection, env)
+    open.set(key, compute)
+    return compute
+  }
+}

@@ -1,0 +1,36 @@
+import { type MachineSituation, takeAdmissionTurn } from '../../../db/cloud/machines.ts'
+import { findOpenStretch, holdStretch } from '../../../db/cloud/stretches.ts'
+import { moveOut } from '../../../db/cloud/tenants.ts'
+import { RENEW_WITHIN_MS, STRETCH_MS } from '../../../shared/cloud/price.ts'
+import type { Run } from '../../chores/chore.ts'
+
+/**
+ * Holds a machine's next stretch when this one is half gone. The dispatches on it take turns, and one that cannot pay its
+ * turn has to leave. False when nobody can pay.
+ */
+export async function keepPaid(run: Run, { machine, tenants }: MachineSituation): Promise<boolean> {
+  const open = await findOpenStretch(run.store.db, machine.id)
+  const leftMs = (open?.from.getTime() ?? 0) + STRETCH_MS - Date.now()
+  if (!open || leftMs > RENEW_WITHIN_MS) return true
+
+  const sharing = [
+    ...new Map(
+      tenants.filter(({ stopReason }) => !stopReason).map((tenant) => [tenant.accountId, tenant]),
+    ).values(),
+  ]
+  const turn = sharing.findIndex(({ accountId }) => accountId === open.accountId) + 1
+  const payers = sharing.length > 0 ? [...sharing.slice(turn), ...sharing.slice(0, turn)] : [open]
+  return run.change(tenants, async (change) => {
+    await takeAdmissionTurn(change)
+    let mayWait = false
+    for (const payer of payers) {
+      const answer = await holdStretch(change, machine, payer, run.config.budgets.dailyCostUsd)
+      if (answer === 'fits') return true
+      if (answer === 'wait' && leftMs > RENEW_WITHIN_MS * 0.75) mayWait = true
+      else
+        for (const { id } of tenants.filter(({ accountId }) => accountId === payer.accountId))
+          await moveOut(change, id, 'cost_ceiling')
+    }
+    return mayWait
+  })
+}

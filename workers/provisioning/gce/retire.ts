@@ -1,0 +1,54 @@
+import { readMachine, retireMachine } from '../../../db/cloud/machines.ts'
+import { blockRegion } from '../../../db/cloud/regions.ts'
+import { moveOut } from '../../../db/cloud/tenants.ts'
+import type { MachineRow } from '../../../db/schema/index.ts'
+import { GLOBAL } from '../../../shared/cloud/quota.ts'
+import { regionOf } from '../../../shared/config/pools.ts'
+import { type Blocker, blockedBy, type Failure } from '../../../shared/contracts/receipts.ts'
+import type { Run } from '../../chores/chore.ts'
+
+/** Causes that the next VM would meet too, and whether each may pass with nobody's help. */
+const BLOCKING: Record<string, boolean> = {
+  cloud_quota: true,
+  cloud_stock_out: true,
+  cloud_unavailable: true,
+  never_joined: true,
+  cloud_refused: false,
+  no_sandbox: false,
+}
+
+function toBlocker({ zone, needs }: MachineRow, { code, message }: Failure): Blocker {
+  const region = regionOf(zone)
+  if (code !== 'cloud_quota') return blockedBy('cloud_capacity', message, { resource: code, scope: region })
+  // The details of the error have other names for the metrics than a region has. Its message has the same.
+  const [, resource = null, limit] = /Quota '(\w+)' exceeded\.\s+Limit: (\d+(?:\.\d+)?)/.exec(message) ?? []
+  const need = needs.find((need) => need.resource === resource)
+  const scope = need?.scope ?? (/globally/.test(message) ? GLOBAL : region)
+  return blockedBy('cloud_quota', message, {
+    resource,
+    scope,
+    limit: limit ? Number(limit) : null,
+    needed: need?.amount ?? null,
+  })
+}
+
+/** Closes a machine to new leases, and sends those that it has away. */
+export async function retire(run: Run, machine: MachineRow, cause: Failure): Promise<void> {
+  const endsByItself = BLOCKING[cause.code]
+  const blocker = await run.change(null, async (change) => {
+    await retireMachine(change, machine.id, cause)
+    return endsByItself === undefined
+      ? undefined
+      : blockRegion(change, machine, toBlocker(machine, cause), endsByItself)
+  })
+  if (blocker) run.log.warn({ name: machine.name, cause: cause.message }, 'a VM came to nothing')
+  await clearOut(run, machine.id, blocker)
+}
+
+export async function clearOut(run: Run, id: string, blocker?: Blocker): Promise<void> {
+  const staying = (await readMachine(run.store.db, id)).tenants.filter(({ stopReason }) => !stopReason)
+  if (staying.length === 0) return
+  await run.change(staying, async (change) => {
+    for (const lease of staying) await moveOut(change, lease.id, 'host_retired', blocker)
+  })
+}

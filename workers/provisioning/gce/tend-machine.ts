@@ -1,0 +1,115 @@
+import {
+  endMachine,
+  type MachineSituation,
+  readMachine,
+  retireMachine,
+  takeAdmissionTurn,
+  updateMachine,
+} from '../../../db/cloud/machines.ts'
+import { moveIn } from '../../../db/cloud/tenants.ts'
+import type { MachineRow } from '../../../db/schema/index.ts'
+import type { Failure } from '../../../shared/contracts/receipts.ts'
+import { clip } from '../../../shared/text.ts'
+import { backoffMs } from '../../../shared/timing.ts'
+import type { Again, Chore, Run } from '../../chores/chore.ts'
+import type { Cloud, Compute } from './compute.ts'
+import { ComputeError } from './compute-error.ts'
+import { create, OPERATION_POLL_MS } from './create.ts'
+import { findEnd } from './find-end.ts'
+import { keepPaid } from './pay.ts'
+import { clearOut, retire } from './retire.ts'
+import { FAILURE_LINE } from './scripts.ts'
+
+const LOOK_EVERY_MS = 3000
+/** How long the leases of a retiring machine get to save their work. */
+const DRAIN_MS = 60_000
+const UNPAID = { code: 'cost_ceiling', message: 'No cost ceiling has room for more of its time.' }
+
+/** A VM from its plan until Google is seen not to have it. Whatever fails, it is never given up on. */
+export const tendMachine = (cloud: Cloud): Chore => ({
+  async work(run, id) {
+    const situation = await readMachine(run.store.db, id)
+    const { machine } = situation
+    if (machine.state === 'gone') return clearOut(run, id).then(() => undefined)
+    const compute = cloud(machine.pool)
+    if (machine.retiring) await clearOut(run, id)
+    else if (await retireIfDue(run, compute, situation)) return 0
+    try {
+      return await advance(run, compute, situation)
+    } catch (error) {
+      if (!(error instanceof ComputeError)) throw error
+      const { code, message } = error
+      run.log.warn({ name: machine.name, cause: message }, 'a call about a VM failed')
+      await run.change(null, (change) => updateMachine(change, id, { error: { code, message } }))
+      return backoffMs(machine.error ? 3 : 0, 1000, 10_000)
+    }
+  },
+  onSetback: async () => LOOK_EVERY_MS,
+})
+
+async function retireIfDue(run: Run, compute: Compute, situation: MachineSituation): Promise<boolean> {
+  const { machine } = situation
+  const end =
+    findEnd(situation, run.config, new Date()) ?? ((await keepPaid(run, situation)) ? undefined : UNPAID)
+  if (end?.code === 'idle') {
+    // Admission may be giving it a lease at this moment.
+    await run.change(null, async (change) => {
+      await takeAdmissionTurn(change)
+      if ((await readMachine(change.tx, machine.id)).tenants.length === 0)
+        await retireMachine(change, machine.id, end)
+    })
+  } else if (end)
+    await retire(run, machine, end.code === 'never_joined' ? await addConsole(compute, machine, end) : end)
+  return end !== undefined
+}
+
+async function addConsole(compute: Compute, machine: MachineRow, end: Failure): Promise<Failure> {
+  const output = await compute.readConsole(machine).catch(() => '')
+  const [, said] = [...output.matchAll(FAILURE_LINE)].at(-1) ?? []
+  const clue = said ? `On it, ${clip(said.trim(), 300)}.` : 'Check that it can reach publicUrl.'
+  return { ...end, message: `${end.message} ${clue}` }
+}
+
+async function advance(
+  run: Run,
+  compute: Compute,
+  { machine, host, tenants, lastUsedAt }: MachineSituation,
+): Promise<Again> {
+  const { id, state, retiring, retiringAt, pool } = machine
+  const update = (patch: Partial<MachineRow>) =>
+    run.change(null, (change) => updateMachine(change, id, patch))
+  if (state === 'deleting') return remove(run, compute, machine)
+  if (state === 'planned') {
+    await (retiring ? run.change(null, (change) => endMachine(change, id)) : update({ state: 'creating' }))
+    return 0
+  }
+  const waiting = tenants.filter(({ state }) => state === 'reserved')
+  if (host && !retiring && waiting.length > 0) {
+    await run.change(waiting, async (change) => {
+      for (const lease of waiting) await moveIn(change, lease.id, host.id)
+    })
+  }
+  if (state === 'creating') return create(run, compute, machine)
+  if (!retiringAt) {
+    const idleForMs =
+      tenants.length > 0 ? LOOK_EVERY_MS : lastUsedAt.getTime() + pool.idleSeconds * 1000 - Date.now()
+    return Math.max(250, Math.min(LOOK_EVERY_MS, idleForMs))
+  }
+  if (tenants.length > 0 && Date.now() - retiringAt.getTime() < DRAIN_MS) return 250
+  await update({ state: 'deleting', operation: null })
+  return 0
+}
+
+async function remove(run: Run, compute: Compute, machine: MachineRow): Promise<Again> {
+  const { id, zone } = machine
+  const result = machine.operation ? await compute.readOperation(zone, machine.operation) : undefined
+  if (result && !result.isDone) return OPERATION_POLL_MS
+  // Only the answer that there is no such instance ends it.
+  const operation = await compute.delete(machine)
+  const error = result?.error ? { code: result.error.code, message: result.error.message } : null
+  await run.change(null, async (change) => {
+    if (operation) await updateMachine(change, id, { operation, error })
+    else await endMachine(change, id)
+  })
+  return operation ? OPERATION_POLL_MS * (error ? 10 : 1) : 0
+}
