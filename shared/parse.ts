@@ -19,6 +19,7 @@ export function parse<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const result = schema.safeParse(input, {
     error: (issue) => {
+      if (issue.code === 'invalid_key') return issue.issues[0]?.message
       if (issue.code !== 'invalid_type') return undefined
       return issue.input === undefined ? 'is required' : EXPECTED[issue.expected]
     },

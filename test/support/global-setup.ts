@@ -1,5 +1,6 @@
 import { findProgram } from '../../cli/services/programs.ts'
 import { chromiumPath } from './browser.ts'
+import { composePath } from './compose.ts'
 import { giteaPath } from './forges/gitea.ts'
 import { findSandboxProblem } from './sandbox.ts'
 
@@ -7,11 +8,12 @@ export default async function setup() {
   for (const name of ['postgres', 'redis', 'ripgrep']) {
     await findProgram(name, { env: process.env, notify: console.log })
   }
-  for (const [path, suite, variable] of [
-    [chromiumPath, "the console's tests", 'CHROMIUM'],
-    [giteaPath, 'the tests against Gitea', 'GITEA'],
+  for (const [path, suite, program] of [
+    [chromiumPath, "the console's tests", 'chromium'],
+    [giteaPath, 'the tests against Gitea', 'gitea'],
+    [composePath, "the containers' tests", 'docker-compose'],
   ]) {
-    const problem = `there is no ${variable.toLowerCase()} on PATH or in ${variable}`
+    const problem = `there is no ${program} on PATH or in ${program.toUpperCase().replace('-', '_')}`
     if (!path && process.env.CI) throw new Error(`CI must run ${suite}, but ${problem}.`)
     if (!path) console.warn(`Skipping ${suite}: ${problem}.`)
   }
