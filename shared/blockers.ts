@@ -38,3 +38,9 @@ export const describeConflicts = (paths: readonly string[]): string =>
 
 /** The code of the feedback with which a follow-up begins. */
 export const FOLLOW_UP = 'follow_up'
+
+/** Whether a child that is blocked so will start with nobody's help. Others' use of a cloud's quota comes and goes. */
+export function mayPass({ code, resource, retryAt, limit, needed }: Blocker): boolean {
+  if (code === 'capacity_deferred' || resource === 'reading' || resource === 'cloud_unavailable') return true
+  return code === 'cloud_quota' ? (needed ?? 0) <= (limit ?? Number.POSITIVE_INFINITY) : retryAt !== null
+}

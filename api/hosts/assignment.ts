@@ -17,6 +17,7 @@ export function toAssignment(packet: Packet, config: Config): Assignment {
   const harness: Assignment['harness'] = profile.command
     ? { kind: 'command', command: profile.command }
     : { kind: 'opencode', perProcess }
+  const tips = new Map(Object.entries(task.tips ?? {}))
   return {
     leaseId: lease.id,
     generation: lease.generation,
@@ -30,7 +31,12 @@ export function toAssignment(packet: Packet, config: Config): Assignment {
     repositoryKey: repositoryKey(dispatch.repository),
     baseCommit,
     dependencies: [
-      ...packet.dependencies.map(({ taskId, work }) => ({ taskId, commit: work.head, bundle: work.bundle })),
+      ...packet.dependencies.map(({ taskId, work }) => {
+        const tip = tips.get(taskId)
+        return tip
+          ? { taskId, commit: tip, bundle: null }
+          : { taskId, commit: work.head, bundle: work.bundle }
+      }),
       ...(task.needsBase ? [{ taskId: dispatch.baseRef, commit: baseCommit, bundle: null }] : []),
     ],
     isWriting: isWriting(task),

@@ -25,7 +25,10 @@ export async function claims(
         )
         if (ended.isDone && ended.error) throw new OxfleetError(ended.error.code, ended.error.message)
         if (flags.json) printJson(ended)
-        else if (ended.isDone) print(`The claim on issue #${issue} is broken.`)
+        else if (ended.isDone)
+          print(
+            `The claim on issue #${issue} is broken. It can be taken again, even if it has an open pull request.`,
+          )
         return ended.isDone ? 0 : 1
       }
       const items = await client.list(`/fleet/claims?repository=${encodeURIComponent(repository)}`, claimView)

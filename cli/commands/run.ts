@@ -91,7 +91,7 @@ export async function announceAndDispatch(
 }
 
 const describeIssues = (issues: readonly Issue[]): string =>
-  table([['ISSUE', 'TITLE'], ...issues.map(({ number, title }) => [`#${number}`, clip(oneLine(title), 100)])])
+  `${table([['ISSUE', 'TITLE'], ...issues.map(({ number, title }) => [`#${number}`, clip(oneLine(title), 100)])])}\n\nSome may be blocked, which is asked only when their turn comes.`
 
 function describeOrder(plan: Plan): string {
   const waveOf = new Map(plan.waves.flatMap((ids, index) => ids.map((id) => [id, index + 1])))

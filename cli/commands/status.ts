@@ -1,3 +1,4 @@
+import { machineView } from '../../shared/contracts/fleet.ts'
 import { type ChildReceipt, dispatchReceipt, pageOf } from '../../shared/contracts/receipts.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { formatUsd } from '../../shared/money.ts'
@@ -19,6 +20,12 @@ export const status = (id: string | undefined, flags: CommonFlags & { json?: boo
       else print(text)
       if (!isLive && shown.some(({ state }) => !isFinal(state))) notify(NOT_LIVE)
       return 0
+    }
+    const { items: machines } = await client.get('/fleet/machines?limit=1000', pageOf(machineView))
+    for (const { name, zone, error } of machines.filter(({ error }) => error || !isLive)) {
+      notify(
+        `The VM ${name} in ${zone} may be costing money. ${error?.message ?? '"oxfleet up" looks after it.'}`,
+      )
     }
     if (id === undefined) {
       const page = await client.get('/chat/dispatches?limit=20', pageOf(dispatchReceipt))

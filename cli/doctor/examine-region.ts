@@ -1,5 +1,5 @@
 import { explainUnknownQuota, isSameMetric, roomIn } from '../../shared/cloud/quota.ts'
-import type { GcePool } from '../../shared/config/pools.ts'
+import { type GcePool, regionOf } from '../../shared/config/pools.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { count } from '../../shared/text.ts'
 import type { Cloud } from '../../workers/provisioning/gce/compute.ts'
@@ -9,6 +9,15 @@ import { table } from '../terminal.ts'
 /** The quota as Google has it now, and how many more VMs fit. It throws when none does. */
 export async function examineRegion(cloud: Cloud, pool: GcePool, region: string): Promise<string> {
   const { needs, readings } = await readRegion(cloud(pool), pool, region)
+  for (const zone of pool.zones.filter((zone) => regionOf(zone) === region))
+    await cloud(pool).countCpus(zone, pool.machineType)
+  const used = needs.map(({ resource }) => resource)
+  const stray = Object.keys({ ...pool.headroom, ...pool.quotas }).find((metric) => !used.includes(metric))
+  if (stray)
+    throw new OxfleetError(
+      'invalid_config',
+      `The pool sets a figure for ${stray}, but its VMs use only ${used.join(', ')}.`,
+    )
   const quotas = needs.map((need) => {
     const reading = readings.find(isSameMetric(need))
     if (!reading) throw new OxfleetError('quota_unknown', explainUnknownQuota(need))

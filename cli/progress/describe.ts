@@ -24,7 +24,7 @@ export function describePreview(preview: Preview, repository: string): string {
     ...(labels && validate.length === 0 ? ['none, so any change passes'] : []),
     ...(!labels && unvalidated > 0 ? [`none for ${count(unvalidated, 'task')}, so any change passes`] : []),
   ]
-  const what = labels ? `Backlog of ${nameBacklog(labels)} (${tasks} unclaimed now)` : count(tasks, 'task')
+  const what = labels ? `Backlog of ${nameBacklog(labels)} (${tasks} to take now)` : count(tasks, 'task')
   return [
     `${what} on ${repository}, concurrency ${concurrency}, cost ceiling ${formatUsd(costCeilingUsd)}`,
     `Validation: ${checks.join(`\n${' '.repeat(12)}`)}`,
@@ -38,7 +38,7 @@ export const describePullRequest = ({ url, state, base, notice }: PullRequestLin
 /** The one thing worth knowing about a child beside its state. */
 export function detailOf({ blockedBy, error, publication, result }: ChildFacts): string {
   if (error) return `${error.code}: ${oneLine(error.message)}`
-  if (publication?.error) {
+  if (publication?.error && publication.state !== 'published') {
     return `not published${publication.state === 'pending' ? ' yet' : ''}: ${oneLine(publication.error.message)}`
   }
   if (publication?.state === 'pending') return 'publishing'

@@ -1,6 +1,7 @@
+import { mayPass } from '../../shared/blockers.ts'
 import type { StreamEvent } from '../../shared/contracts/events.ts'
 import { fleetUsage, laneView } from '../../shared/contracts/lanes.ts'
-import { type Blocker, pageOf } from '../../shared/contracts/receipts.ts'
+import { pageOf } from '../../shared/contracts/receipts.ts'
 import { describeSpend } from '../../shared/summarize.ts'
 import { every } from '../../shared/timing.ts'
 import type { Client } from '../client.ts'
@@ -13,12 +14,6 @@ export const EXIT = { completed: 0, incomplete: 1, badInput: 2, needsUser: 3 }
 
 export const progressStream = (json: boolean | undefined): NodeJS.WriteStream =>
   json ? process.stderr : process.stdout
-
-/** Whether a child that is blocked so will start with nobody's help. Others' use of a cloud's quota comes and goes. */
-function mayPass({ code, resource, retryAt, limit, needed }: Blocker): boolean {
-  if (code === 'quota_unknown') return resource === 'reading' || resource === 'cloud_unavailable'
-  return code === 'cloud_quota' ? (needed ?? 0) <= (limit ?? Number.POSITIVE_INFINITY) : retryAt !== null
-}
 
 /** Shows a dispatch's progress until it is final, nothing more can run without the user, or `signal` aborts. */
 export async function follow(
@@ -49,7 +44,10 @@ export async function follow(
     view.backlog(dispatch.backlog?.blockedBy?.message)
     // Their usage is not shown here, and need not be summed.
     view.lanes((await client.get(`/fleet/lanes?since=${new Date().toISOString()}`, pageOf(laneView))).items)
-    const endsByItself = [...rows.values()].some(({ blockedBy }) => blockedBy && mayPass(blockedBy))
+    // What is held for VMs comes back when they go.
+    const endsByItself =
+      dispatch.compute.heldUsd > 0 ||
+      [...rows.values()].some(({ blockedBy }) => blockedBy && mayPass(blockedBy))
     // A ceiling that was just raised takes admission a moment to notice.
     blockedLooks = dispatch.state === 'quota-blocked' && !endsByItself ? blockedLooks + 1 : 0
     if (blockedLooks === 3) leave()

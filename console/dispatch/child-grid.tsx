@@ -41,7 +41,8 @@ export function ChildGrid({ shown }: { shown: ChildOverview[] }) {
 function detailOf({ error, blockedBy, publication, branch, state, spans }: ChildOverview): string {
   if (error) return withoutAnsi(error.message)
   if (blockedBy) return describeBlocker(blockedBy)
-  if (publication?.error) return `Not published: ${publication.error.message}`
+  if (publication?.error && publication.state !== 'published')
+    return `Not published: ${publication.error.message}`
   const pull = publication?.state === 'published' && publication.pullRequest
   if (pull)
     return (

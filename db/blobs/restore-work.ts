@@ -1,5 +1,6 @@
 import { eq, sql } from 'drizzle-orm'
 import type { Mirror, Mirrors } from '../../shared/git/mirror.ts'
+import { getTask } from '../dispatches/read-children.ts'
 import { type CheckpointRow, checkpoints, children, dispatches } from '../schema/index.ts'
 import { type Db, only } from '../store.ts'
 import { getBlob } from './blobs.ts'
@@ -9,7 +10,7 @@ async function getSource(db: Db, childId: string) {
   const baseCommit = sql<string>`coalesce(${children.baseCommit}, ${dispatches.baseCommit})`
   return only(
     await db
-      .select({ repository: dispatches.repository, baseCommit })
+      .select({ repository: dispatches.repository, baseCommit, issue: children.issue })
       .from(children)
       .innerJoin(dispatches, eq(dispatches.id, children.dispatchId))
       .where(eq(children.id, childId)),
@@ -21,11 +22,12 @@ export async function findCheckpoint(db: Db, childId: string): Promise<Checkpoin
   return row
 }
 
-/** This process's mirror of the child's repository, with its base commit in it. */
+/** This process's mirror of the child's repository, with the commits that it starts from. */
 export async function restoreBase(db: Db, mirrors: Mirrors, childId: string): Promise<Mirror> {
-  const { repository, baseCommit } = await getSource(db, childId)
+  const { repository, baseCommit, issue } = await getSource(db, childId)
   const mirror = mirrors.of(repository)
-  await mirror.fetch(repository, baseCommit)
+  const tips = issue ? (await getTask(db, childId)).tips : undefined
+  for (const commit of [baseCommit, ...Object.values(tips ?? {})]) await mirror.fetch(repository, commit)
   return mirror
 }
 

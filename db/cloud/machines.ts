@@ -3,11 +3,11 @@ import { and, desc, eq, getTableColumns, gt, isNull, lt, max, or } from 'drizzle
 import type { MachineView } from '../../shared/contracts/fleet.ts'
 import type { Failure, Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { sha256 } from '../../shared/digest.ts'
-import { type Change, change, takeTurn } from '../change.ts'
+import { type Change, takeTurn } from '../change.ts'
 import { callChore } from '../chores/chores.ts'
 import { toPage } from '../page.ts'
 import { dispatches, hosts, leases, type MachineRow, machines, stretches } from '../schema/index.ts'
-import { type Db, only, type Store } from '../store.ts'
+import { type Db, only } from '../store.ts'
 import { holdStretch, type Payer, readComputeCost, settleLastStretch } from './stretches.ts'
 
 export type MachinePlan = Pick<MachineRow, 'pool' | 'zone' | 'needs'>
@@ -109,15 +109,6 @@ export async function retireMachine(change: Change, id: string, cause: Failure):
     .where(isInUse)
     .returning({ id: machines.id })
   if (rows.length > 0) await callChore(change, 'machines', id)
-}
-
-/** Gives how many are left. */
-export function retireAllMachines(store: Store, cause: Failure): Promise<number> {
-  return change(store, [], async (change) => {
-    const live = await listLiveMachines(change.tx)
-    for (const { id } of live) await retireMachine(change, id, cause)
-    return live.length
-  })
 }
 
 /** Google has no such VM, so its quota and what is left of its hold are free. */

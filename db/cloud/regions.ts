@@ -46,12 +46,15 @@ export async function updateRegion(
   await db.update(regions).set(patch).where(isCurrent(pool, region))
 }
 
-/** Holds new VMs back in a machine's region, for longer each time. Machines that fail together count as one. */
+/**
+ * Holds new VMs back in a machine's region, for longer each time. Machines that fail together count as one. After
+ * `patience` failures in a row no time is promised, though VMs are still tried.
+ */
 export async function blockRegion(
   { tx, now }: Change,
   { pool, zone }: MachineRow,
   why: Blocker,
-  endsByItself: boolean,
+  patience: number,
 ) {
   const here = isCurrent(pool, regionOf(zone))
   const [row] = await tx.select().from(regions).where(here)
@@ -60,7 +63,7 @@ export async function blockRegion(
   const blockedUntil = new Date(
     now.getTime() + Math.min(LONGEST_BLOCK_MS, pool.refreshSeconds * 1000 * 2 ** strikes),
   )
-  const block = { ...why, retryAt: endsByItself ? blockedUntil.toISOString() : null }
+  const block = { ...why, retryAt: strikes <= patience ? blockedUntil.toISOString() : null }
   await tx.update(regions).set({ block, blockedUntil, strikes, triedAt: null }).where(here)
   return block
 }

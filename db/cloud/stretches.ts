@@ -3,7 +3,7 @@ import { MINIMUM_MS, priceOf, STRETCH_MS } from '../../shared/cloud/price.ts'
 import { toNanos, toUsd } from '../../shared/money.ts'
 import { utcDate } from '../../shared/timing.ts'
 import type { Change } from '../change.ts'
-import { budgetAccounts, type MachineRow, type StretchRow, stretches } from '../schema/index.ts'
+import { budgetAccounts, type MachineRow, machines, type StretchRow, stretches } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
 export interface Payer {
@@ -50,13 +50,14 @@ async function settle(db: Db, stretch: StretchRow, cost: number): Promise<void> 
 
 /**
  * Settles a machine's time so far and holds its next stretch on `payer`, or does neither. `wait` means that only model
- * requests' holds are in the way. The caller has the admission turn.
+ * requests' holds are in the way. Time that `isOwed` is held whatever the ceilings are. The caller has the admission turn.
  */
 export async function holdStretch(
   { tx, now }: Change,
   machine: MachineRow,
   payer: Payer,
   dailyCostUsd: number,
+  { isOwed = false } = {},
 ): Promise<'fits' | 'wait' | 'ceiling'> {
   const day = { id: utcDate(now.getTime()), ceiling: toNanos(dailyCostUsd) }
   await tx.insert(budgetAccounts).values(day).onConflictDoNothing()
@@ -73,8 +74,9 @@ export async function holdStretch(
       const refund = open && accountsOf(open).includes(id) ? open.held - cost : 0
       return { held, left: (id === day.id ? day.ceiling : ceiling) - spent - reserved + refund - next.held }
     })
-  if (next.held > 0 && accounts.some(({ left }) => left < 0)) return 'ceiling'
-  if (next.held > 0 && accounts.some(({ left, held }) => left < held)) return 'wait'
+  const isOptional = next.held > 0 && !isOwed
+  if (isOptional && accounts.some(({ left }) => left < 0)) return 'ceiling'
+  if (isOptional && accounts.some(({ left, held }) => left < held)) return 'wait'
 
   if (open) await settle(tx, open, cost)
   await tx.insert(stretches).values(next)
@@ -83,6 +85,15 @@ export async function holdStretch(
     .set({ reserved: sql`${budgetAccounts.reserved} + ${next.held}` })
     .where(inArray(budgetAccounts.id, accountsOf(next)))
   return 'fits'
+}
+
+/** For a VM that Google made long after it was first asked for. */
+export async function billFrom({ tx }: Change, machineId: string, from: Date): Promise<void> {
+  await tx.update(machines).set({ createdAt: from }).where(eq(machines.id, machineId))
+  await tx
+    .update(stretches)
+    .set({ from })
+    .where(and(eq(stretches.machineId, machineId), isNull(stretches.cost)))
 }
 
 /** A VM that Google never made costs nothing. */

@@ -66,6 +66,7 @@ export function listTried(db: Db, dispatchId: string) {
       child: children.state,
       attempt: children.attempt,
       title: children.title,
+      error: children.error,
       publication: publications.state,
       publicationError: publications.error,
       pullRequest: pullRequests.state,

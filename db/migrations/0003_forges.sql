@@ -80,6 +80,7 @@ CREATE TABLE "pull_requests" (
 	"forge_repository" text NOT NULL,
 	"branch" text NOT NULL,
 	"lowers" uuid[] NOT NULL,
+	"holds" json NOT NULL,
 	"state" text NOT NULL,
 	"link" json,
 	"head" text,

@@ -66,7 +66,13 @@ export async function createFollowUp(
 
   const original = await getTask(tx, first.id)
   // A harness with no conversation reads the evidence in its prompt, on every attempt.
-  const task = { ...original, prompt: `${original.prompt}\n\n${evidence}`, dependsOn: [], needsBase: false }
+  const task = {
+    ...original,
+    prompt: `${original.prompt}\n\n${evidence}`,
+    dependsOn: [],
+    needsBase: false,
+    tips: {},
+  }
   const added = {
     task,
     position: 0,

@@ -40,8 +40,9 @@ export async function settlePublication(
   change: Change,
   child: ChildRow,
   error: Publication['error'],
+  state: Publication['state'] = error ? 'failed' : 'published',
 ): Promise<void> {
-  await updatePublication(change, child, { state: error ? 'failed' : 'published', error })
+  await updatePublication(change, child, { state, error })
   if (child.issue) await callClaim(change, child.id)
   if (!child.pullRequestId) return
   await callChore(change, 'pulls', child.pullRequestId)

@@ -12,7 +12,7 @@ import { updatePublication } from './publications.ts'
 
 export async function planPullRequest(
   { tx }: Change,
-  plan: Pick<PullRequestRow, 'childId' | 'forgeRepository' | 'branch' | 'lowers'>,
+  plan: Pick<PullRequestRow, 'childId' | 'forgeRepository' | 'branch' | 'lowers' | 'holds'>,
 ): Promise<PullRequestRow> {
   const row = only(
     await tx
@@ -47,7 +47,7 @@ export function listUppers(db: Db, { id, forgeRepository }: PullRequestRow) {
     .where(and(isOpenHere, arrayContains(pullRequests.lowers, [id])))
 }
 
-type Patch = Partial<Pick<PullRequestRow, 'lowers' | 'head' | 'mergeCommit'>> & {
+type Patch = Partial<Pick<PullRequestRow, 'lowers' | 'holds' | 'head' | 'mergeCommit'>> & {
   link?: Partial<PullRequestLink>
 }
 
@@ -64,8 +64,10 @@ export async function updatePullRequest(change: Change, id: string, patch: Patch
       await updatePublication(change, child, { pullRequest: link })
     }
   }
-  if (before.state === 'open' && row.state !== 'open') {
+  if (row.state !== before.state || row.head !== before.head) {
     for (const upper of await listUppers(tx, row)) await callChore(change, 'pulls', upper.id)
+  }
+  if (before.state === 'open' && row.state !== 'open') {
     await callPullRequestClaims(change, id)
     change.wake({ queue: 'admission' })
   }

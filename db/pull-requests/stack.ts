@@ -1,5 +1,12 @@
-import { eq, inArray } from 'drizzle-orm'
-import { children, dependencies, type PullRequestRow, publications, pullRequests } from '../schema/index.ts'
+import { and, eq, inArray } from 'drizzle-orm'
+import {
+  children,
+  claims,
+  dependencies,
+  type PullRequestRow,
+  publications,
+  pullRequests,
+} from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
 /**
@@ -13,6 +20,7 @@ export async function findLowers(db: Db, childId: string) {
         above: dependencies.childId,
         id: children.id,
         taskId: children.taskId,
+        result: children.result,
         pullRequestId: children.pullRequestId,
         publication: publications.state,
       })
@@ -41,6 +49,14 @@ export async function findLowers(db: Db, childId: string) {
   )
   return nearest.filter(({ id }) => !implied.has(id))
 }
+
+export const listIssuePullRequests = (db: Db, dispatchId: string, issues: number[]) =>
+  db
+    .select({ issue: claims.issue, pull: pullRequests })
+    .from(claims)
+    .innerJoin(children, eq(children.id, claims.childId))
+    .innerJoin(pullRequests, eq(pullRequests.id, children.pullRequestId))
+    .where(and(eq(claims.dispatchId, dispatchId), inArray(claims.issue, issues)))
 
 export interface Stack {
   /** Those whose merges the branch has yet to take in, nearest first. */

@@ -99,6 +99,14 @@ export class Queues {
     return (await this.all.dispatches.getJob(dispatchId)) !== undefined
   }
 
+  /** Zero where Redis does not list its clients. */
+  countWorkers(queue: QueueName): Promise<number> {
+    return this.all[queue].getWorkers().then(
+      (workers) => workers.filter(({ id }) => id).length,
+      () => 0,
+    )
+  }
+
   async ping(): Promise<void> {
     await this.#redis.ping()
   }

@@ -79,6 +79,8 @@ export const pullRequests = pgTable(
     branch: text().notNull(),
     /** The pull requests below it whose merges its branch has not taken in. */
     lowers: uuid().array().notNull(),
+    /** For each of those, its last commit that the branch has taken in. */
+    holds: json().$type<Record<string, string>>().notNull(),
     state: text().$type<PullRequestLink['state'] | 'planned'>().notNull(),
     link: json().$type<PullRequestLink>(),
     /** As last seen. Once it is merged, the commit that was. */

@@ -9,7 +9,7 @@ const TRIES = 5
 
 export const leasePath = ({ leaseId, generation }: Assignment) => `/hosts/leases/${leaseId}/${generation}`
 
-/** Brings the base commit into this host's mirror, through the API, so that the host needs no forge credentials. */
+/** Brings the commits that the work starts from into this host's mirror, through the API, so that the host needs no forge credentials. */
 export async function fetchSource(
   plane: ControlPlane,
   mirror: Mirror,
@@ -24,11 +24,14 @@ export async function fetchSource(
     GIT_CONFIG_VALUE_0: `Authorization: Bearer ${plane.token}`,
     no_proxy: '*',
   }
+  const { baseCommit, dependencies } = assignment
+  const commits = [baseCommit, ...dependencies.flatMap(({ commit, bundle }) => (bundle ? [] : commit))]
   for (let tries = 1; ; tries++) {
     const { url } = plane
     try {
       // Siblings wait for the same fetch, so it goes on even when this lease stops.
-      return await unlessAborted(mirror.fetch(url + path, assignment.baseCommit, { env }), signal)
+      for (const commit of commits) await unlessAborted(mirror.fetch(url + path, commit, { env }), signal)
+      return
     } catch (failure) {
       if (codeOf(failure) !== 'git_failed') throw failure
       await plane.backOff(url, tries + 2, signal)

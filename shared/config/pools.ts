@@ -29,7 +29,7 @@ const gcePool = strictObject({
   image: filledText(500).default('projects/debian-cloud/global/images/family/debian-13'),
   diskType: z.enum(['pd-standard', 'pd-balanced', 'pd-ssd', 'hyperdisk-balanced']).default('pd-balanced'),
   diskGb: positive.min(10).default(30),
-  network: filledText(500).default('default'),
+  network: filledText(500).optional(),
   subnetwork: filledText(500).optional(),
   externalAddress: z.boolean().default(true),
   serviceAccount: z.email('must be the e-mail address of a service account').optional(),

@@ -80,6 +80,8 @@ export type Task = Omit<TaskRequest, 'id' | 'title' | 'setup' | 'validate' | 'pr
   profile: string
   /** It needs the base commit as well as its dependencies, which may have started from an earlier one. */
   needsBase?: boolean
+  /** By task id, the commits that stand in for its dependencies' results, which people have changed or merged since. */
+  tips?: Record<string, string>
 }
 
 export type TaskDefaults = Pick<Task, 'setup' | 'validate' | 'profile'>

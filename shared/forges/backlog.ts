@@ -26,11 +26,18 @@ export async function readBacklog(forge: Forge, { labels }: Pick<Backlog, 'label
 
 const NOT_PROSE = /^ {0,3}(`{3,}|~{3,})[\s\S]*?^ {0,3}\1|<!--[\s\S]*?-->/gm
 const DEPENDS_ON = /\b(?:depends on|blocked by)((?:(?:[\s,:*_&-]|and\b|\[[ x]\]){0,40}#\d{1,9}\b)+)/gi
+const LIST_OF_BLOCKERS =
+  /\b(?:depends on|blocked by)[ \t:*_]*\s{1,6}((?:^ {0,8}(?:[-*+]|\d{1,3}\.) .*\r?\n?)+)/gim
+const ITEM = /^ *\S+ (?:\[[ x]\] )?#\d{1,9}\b/gim
 
 /** The issues that a body names as its blockers: "Depends on #12 and #13", or a list after "Blocked by:". */
 export function findNamedBlockers(body: string): number[] {
-  const lists = [...body.replace(NOT_PROSE, '').matchAll(DEPENDS_ON)].map(([, list = '']) => list)
-  return [...new Set(lists.flatMap((list) => list.match(/\d+/g) ?? []).map(Number))]
+  const prose = body.replace(NOT_PROSE, '')
+  const named = [
+    ...[...prose.matchAll(DEPENDS_ON)].map(([, list = '']) => list),
+    ...[...prose.matchAll(LIST_OF_BLOCKERS)].flatMap(([, list = '']) => list.match(ITEM) ?? []),
+  ]
+  return [...new Set(named.flatMap((text) => text.match(/(?<=#)\d+/g) ?? []).map(Number))]
 }
 
 /** Refuses a dispatch that the forge would refuse later, when the work has been paid for. */

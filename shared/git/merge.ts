@@ -23,15 +23,16 @@ export interface Merge {
 }
 
 /**
- * Merges `theirs` into `ours`, with no work tree. `squashed` is a commit of which `theirs` has the changes but not the
- * history. Git is told so, or it would take those changes for new, and bring back a file that `ours` has deleted since.
+ * Merges `theirs` into `ours`, with no work tree. `replaced` are commits that `theirs` stands for without having their
+ * history, as after a squash or an amendment. Git is told so, or it would bring back a file that either side has deleted.
  */
 export async function merge(
   mirror: Mirror,
-  { ours, theirs, squashed }: { ours: string; theirs: string; squashed?: string },
+  { ours, theirs, replaced = [] }: { ours: string; theirs: string; replaced?: readonly string[] },
   message: string,
 ): Promise<Merge> {
-  const joined = squashed ? await commitTree(mirror, theirs, [theirs, squashed], message) : theirs
+  const joined =
+    replaced.length > 0 ? await commitTree(mirror, theirs, [theirs, ...replaced], message) : theirs
   const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, joined]
   const output = await mirror.git(args, { allowedExitCode: 1 }).catch((error) => {
     if (!(error instanceof OxfleetError && /usage: git merge-tree/.test(error.message))) throw error

@@ -88,17 +88,28 @@ describe('making a VM', () => {
     const { id } = await api.dispatch({ tasks: [quick()] })
     await until(() => compute.made[0]?.vm.console.includes('failed while'))
     compute.image = {}
-    await until(
-      async () =>
-        (
-          await fleet.sql`update machines set confirmed_at = confirmed_at - interval '11 minutes' where gone_at is null and confirmed_at is not null`
-        ).count,
-    )
     const { child } = await api.finished(id)
     expect(child).toMatchObject({ state: 'completed', attempt: 1, generation: 2 })
     const events = await api.events(`/chat/children/${child.id}/events`)
     expect(events.map(({ data }) => data.blockedBy?.message)).toContain(
-      'A VM did not join within 600 s. On it, the start-up script failed while installing OpenCode.',
+      'A VM did not join: the start-up script failed while installing OpenCode.',
+    )
+  })
+
+  it('waits longer after each VM that is silent or ends before it joins', async () => {
+    compute.boots = false
+    const { id } = await api.dispatch({ tasks: [quick()] })
+    const isRunning = async (n) =>
+      compute.made.length === n && (await fleet.machines())[0]?.state === 'running'
+    await until(() => isRunning(1))
+    await fleet.sql`update machines set confirmed_at = confirmed_at - interval '11 minutes' where gone_at is null`
+    await until(() => isRunning(2))
+    compute.boots = true
+    await compute.preempt(compute.made[1], { withNotice: false })
+    const { child } = await api.finished(id)
+    const events = await api.events(`/chat/children/${child.id}/events`)
+    expect(events.map(({ data }) => data.blockedBy?.message).join()).toMatch(
+      /did not join within 600 s.*ended before it joined/,
     )
   })
 })
@@ -216,6 +227,20 @@ describe("a VM's time", () => {
 
     await api.patch(id, { costCeilingUsd: 1 })
     expect(fleet.repo.files((await api.finished(id)).child)).toContain('whole')
+  })
+
+  it('is charged for as long as a VM cannot be deleted, and no other is made meanwhile', async () => {
+    compute.before = ({ method }) =>
+      method === 'DELETE' ? refusal(403, 'forbidden', 'No permission to delete') : undefined
+    const { dispatch } = await api.run({ tasks: [quick()] })
+    await until(async () => (await fleet.machines())[0].error)
+    await age('1 hour')
+    await until(async () => (await api.receipt(dispatch.id)).chargedUsd >= 0.06)
+    const { id } = await api.dispatch({ tasks: [quick()] })
+    expect((await blockerOf(id, 'cloud_capacity')).blockedBy.message).toContain('No permission to delete')
+    await cancel(id)
+    expect(compute.made).toHaveLength(1)
+    compute.before = () => {}
   })
 
   it('passes to the dispatch of another conversation that takes the VM over in its turn', async () => {

@@ -159,6 +159,31 @@ describe('a backlog', () => {
     expect((await limited.issue(rejected)).labels).toEqual(['oxfleet', 'oxfleet:failed'])
   })
 
+  it("starts an issue from its blocker's work as the reviewers left it", async () => {
+    const repository = await github.makeRepository()
+    const { open, reached } = holdModel()
+    await repository.addIssue({ body: script('echo old > name') })
+    await repository.addIssue({ body: script(ASK_MODEL, 'touch slow') })
+    await repository.addIssue({ body: `Depends on #1\n${script('cp name used')}` })
+    const { id } = await api.dispatch(backlogOf(repository, { concurrency: 1 }))
+    await reached()
+    const [{ branch }] = await until(() => repository.pulls().then((pulls) => pulls.length > 0 && pulls))
+    await repository.push(branch, { name: 'new\n' })
+    open()
+    expect(await repository.read((await api.finished(id)).by['issue-3'].result.branch, 'used')).toBe('new')
+  })
+
+  it('stops taking issues when the work on all of them fails', async () => {
+    const repository = await github.makeRepository()
+    await addIssues(repository, 12)
+    const { dispatch } = await api.run(backlogOf(repository, { validate: ['nmp test'], concurrency: 2 }))
+    expect(dispatch.backlog.error).toMatchObject({
+      code: 'work_keeps_failing',
+      message: expect.stringContaining('validation_failed'),
+    })
+    expect(dispatch.counts.failed).toBeLessThan(8)
+  })
+
   it('stops taking issues when one result after another cannot be published', async () => {
     const repository = await github.makeRepository()
     await addIssues(repository, 8)

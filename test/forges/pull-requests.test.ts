@@ -4,11 +4,11 @@ import { script, startForgeFleet, story } from '../support/forges/fleet.ts'
 import { startGitHub } from '../support/forges/github.ts'
 import { until } from '../support/until.ts'
 
-let github, fleet, api
+let github, fleet, api, server
 beforeAll(async () => {
   github = await startGitHub()
   fleet = await startForgeFleet(github)
-  api = fleet.api
+  ;({ api, server } = fleet)
 })
 afterAll(async () => {
   const { differences } = await api.get('/fleet/audit')
@@ -33,6 +33,12 @@ async function lookedAt(number) {
   const looks = () => github.calls.filter(({ name }) => name === `GET /pulls/${number}`).length
   const before = looks()
   await until(() => looks() >= before + 3)
+}
+
+async function restart(signal, meanwhile) {
+  await server.stop(signal)
+  await meanwhile?.()
+  ;({ api, server } = await fleet.up())
 }
 
 async function closeAll(repository) {
@@ -94,7 +100,54 @@ describe("a task file's pull requests", () => {
   })
 })
 
+describe('a stack that people work on', () => {
+  const stackOf = async (...lines) => {
+    const repository = await github.makeRepository()
+    const tasks = [task('a', lines), task('b', ['echo x >> b'], { dependsOn: ['a'] })]
+    return { repository, ...(await api.run({ repository: repository.url, tasks })).by }
+  }
+
+  it('carries a fix up, takes out what was amended away, and follows a lower one that is reopened', async () => {
+    const { repository, a, b } = await stackOf('echo x >> a', 'touch secret')
+    await repository.setCheck(a.result.commit, 'tests', 'failure', '')
+    await repository.setCheck(b.result.commit, 'tests', 'failure', '')
+    await until(async () => (await repository.read(b.result.branch, 'a')) === 'x\nx')
+    expect((await linkOf(b)).followUps).toEqual([])
+
+    await repository.close(1)
+    await until(async () => (await linkOf(b)).notice)
+    await repository.amend(a.result.branch, 'secret')
+    repository.stored.at(1).state = 'open'
+    await repository.merge(1, 'squash')
+    await until(async () => (await linkOf(b)).base === 'main')
+    expect(await repository.diff('main', b.result.branch)).toEqual(['A\tb'])
+  })
+
+  it('says so when an upper one is merged into a branch that is spent', async () => {
+    const { repository, b } = await stackOf('touch a')
+    await restart('SIGTERM', async () => {
+      for (const number of [1, 2]) await repository.merge(number, 'squash')
+    })
+    expect(await until(async () => (await linkOf(b)).notice)).toContain('its work has not reached main')
+    expect(await story(repository, 2)).toEqual(['notice'])
+  })
+})
+
 describe('a follow-up', () => {
+  it('does not undo a force-push', async () => {
+    const repository = await github.makeRepository()
+    const { child } = await api.run({
+      repository: repository.url,
+      tasks: [task('work', ['echo x >> work', 'touch secret'])],
+    })
+    const { branch, commit } = child.result
+    fleet.provider.script = () => repository.amend(branch, 'secret').then(() => ({ text: 'Go on.' }))
+    await repository.setCheck(commit, 'tests', 'failure', `\n${script(askModel('wait'))}`)
+    expect((await followUpOf(child, 0)).child.publication.error.code).toBe('branch_moved')
+    expect(await repository.files(branch)).toEqual(['README.md', 'work'])
+    await closeAll(repository)
+  })
+
   it('happens once for each commit and check, up to a cap that outlasts a restart', async () => {
     const repository = await github.makeRepository()
     const { child } = await api.run({
@@ -128,8 +181,7 @@ describe('a follow-up', () => {
     await repository.setCheck(head, 'tests', 'success', '')
     await until(async () => (await linkOf(child)).notice === null)
 
-    await fleet.server.stop('SIGKILL')
-    api = (await fleet.up()).api
+    await restart('SIGKILL')
     await repository.setCheck(head, 'tests', 'failure', '')
     await repository.setCheck(head, 'lint', 'failure', '')
     await until(async () =>

@@ -50,6 +50,7 @@ it.each([
   ['**Depends on:**\r\n- [ ] #5\r\n- [x] #6\r\n\r\nLike #7', [5, 6]],
   ['<!-- e.g. depends on #1 -->\n```\nblocked by #2\n```\nThis depends on the weather, #3', []],
   ['Depends on other/repo#9', []],
+  ['Blocked by:\n- #1 the parser, as in #7\n- [ ] #2 the lexer\n\n- #3', [1, 2]],
 ])('reads the blockers of %j', (body, numbers) => {
   expect(findNamedBlockers(body)).toEqual(numbers)
 })

@@ -1,6 +1,6 @@
 import type { Seat } from '../../db/admission/apply-admissions.ts'
 import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
-import { awaitingReviewers } from '../../shared/blockers.ts'
+import { awaitingReviewers, mayPass } from '../../shared/blockers.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
 import { pullRequestRules } from '../../shared/forges/locate.ts'
@@ -117,7 +117,7 @@ export class Capacity {
     return used < limit ? undefined : awaitingReviewers(key, limit, used)
   }
 
-  /** Pools fill in their configured order. With all of them full, a cloud's reason says the most. */
+  /** Pools fill in their configured order. */
   #findSeat(dispatch: Dispatch): Seat | Blocker {
     const { pools } = this.#config
     const answers = pools.map((pool) =>
@@ -125,8 +125,10 @@ export class Capacity {
     )
     const seat =
       answers.find((answer) => answer && isSeat(answer)) ??
-      answers.find(Boolean) ??
-      this.#explainFull(dispatch)
+      this.#explainFull(
+        dispatch,
+        answers.find((answer): answer is Blocker => answer !== undefined),
+      )
     this.#seats.set(dispatch.id, seat)
     return seat
   }
@@ -144,13 +146,19 @@ export class Capacity {
     return free > 0 ? { pool } : undefined
   }
 
-  #explainFull(dispatch: Dispatch): Blocker {
-    const fit = this.#fitFor(dispatch)
+  /** A cloud's reason says the most, unless it needs the user while a slot elsewhere will come free by itself. */
+  #explainFull(dispatch: Dispatch, ofCloud: Blocker | undefined): Blocker {
+    const standing = this.#config.pools.flatMap(({ kind, name }) => (kind === 'gce' ? [] : name))
+    const fit = this.#fitFor(dispatch).filter(({ pool }) => standing.includes(pool))
+    if (ofCloud && (fit.length === 0 || mayPass(ofCloud))) return ofCloud
     if (fit.length === 0 && this.#hosts.length > 0) {
       return blockedBy('capability_unavailable', 'No connected host has a sandbox.', { resource: 'sandbox' })
     }
     const limit = fit.reduce((sum, host) => sum + host.slots, 0)
-    const message = limit === 0 ? 'No host is connected.' : `All ${limit} host slots are in use.`
+    const message =
+      limit === 0
+        ? 'No host is connected.'
+        : `All ${limit} host slots are in use. ${ofCloud?.message ?? ''}`.trim()
     return blockedBy('capacity_deferred', message, { resource: 'host_slots', limit, used: limit, needed: 1 })
   }
 }

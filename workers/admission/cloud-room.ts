@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { isDeepStrictEqual } from 'node:util'
 import type { Seat } from '../../db/admission/apply-admissions.ts'
 import type { AdmissionSnapshot } from '../../db/admission/load-snapshot.ts'
 import type { LiveMachine, MachinePlan } from '../../db/cloud/machines.ts'
@@ -36,7 +37,8 @@ export class CloudRoom {
     this.#machines = snapshot.machines.map((machine) => {
       const isYoung =
         now.getTime() - machine.createdAt.getTime() < (1 - OLD_AGE) * machine.pool.maxRunSeconds * 1000
-      return { ...machine, isOpen: !machine.retiring && isYoung && isThere(machine.hostId) }
+      const isAsConfigured = config.pools.some((pool) => isDeepStrictEqual(pool, machine.pool))
+      return { ...machine, isOpen: !machine.retiring && isYoung && isAsConfigured && isThere(machine.hostId) }
     })
   }
 
@@ -56,6 +58,13 @@ export class CloudRoom {
     if (warm)
       return { pool: pool.name, machine: { id: warm.id, isTakenOver: warm.used === 0 && !isPaid(warm) } }
 
+    const stuck = this.#snapshot.machines.find(
+      (machine) => machine.pool.name === pool.name && machine.retiring && machine.error,
+    )
+    if (stuck?.error) {
+      const message = `No VM is made until ${stuck.name} is known to be gone. ${stuck.error.message}`
+      return blockedBy('cloud_capacity', message, { resource: stuck.error.code, scope: regionOf(stuck.zone) })
+    }
     const { maxVms: limit = Number.POSITIVE_INFINITY, name: scope } = pool
     if (own.length >= limit) {
       const message = `All ${limit} VMs of the pool "${scope}" are in use.`
@@ -103,11 +112,14 @@ export class CloudRoom {
     )
   }
 
-  /** There must be room for the request that the gateway last refused too, or the VM would start only to be stopped. */
+  /**
+   * There must be room for the request that the gateway last refused too, or the VM would start only to be stopped. Beyond
+   * the first, VMs may hold half of what is left, so that their harnesses can pay for a model.
+   */
   #findSpentCeiling(pool: GcePool, { account }: Dispatch): Blocker | undefined {
     const stretch = priceOf(pool.usdPerHour, STRETCH_MS)
     const now = this.#now.getTime()
-    const amount = stretch + (account.refusedUntil ? 0 : account.refused)
+    const refused = account.refusedUntil ? 0 : account.refused
     const day = {
       spent: 0,
       reserved: 0,
@@ -119,10 +131,12 @@ export class CloudRoom {
       ['dispatch_cost', account, "Raise the dispatch's cost ceiling for more."],
       ['daily_cost', day, 'More is allowed at midnight UTC, or with a higher budgets.dailyCostUsd.'],
     ] as const) {
-      const taken = spent + reserved + (this.#held.get(id) ?? 0)
+      const forVms = reserved + (this.#held.get(id) ?? 0)
+      const taken = spent + forVms
+      const amount = stretch + Math.max(refused, forVms > 0 ? forVms + stretch : 0)
       if (stretch === 0 || taken + amount <= ceiling) continue
       const [limit, used, needed] = [toUsd(ceiling), toUsd(taken), toUsd(amount)]
-      const message = `${formatUsd(used)} of ${formatUsd(limit)} is spent or held, and work on a VM needs ${formatUsd(needed)} in advance. ${advice}`
+      const message = `${formatUsd(used)} of ${formatUsd(limit)} is spent or held, and work on a VM needs ${formatUsd(needed)} to be free. ${advice}`
       const retryAt =
         resource === 'daily_cost' && amount <= ceiling ? new Date(nextMidnight(now)).toISOString() : null
       return blockedBy('cost_ceiling', message, { resource, scope: id, limit, used, needed, retryAt })

@@ -35,3 +35,6 @@ export interface Chore {
   /** How many tries may fail in a row, if fewer than usual. */
   patience?(run: Run, id: string): Promise<number | undefined>
 }
+
+/** A user who has cancelled should not wait an hour for a forge that is down. */
+export const TRIES_ONCE_CANCELLED = 3

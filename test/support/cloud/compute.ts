@@ -133,6 +133,7 @@ export async function startCompute() {
       labels: spec.labels,
       status: 'PROVISIONING',
       madeAt: Date.now(),
+      creationTimestamp: new Date().toISOString(),
     }
     instances.set(key, instance)
     compute.made.push(instance)
@@ -155,7 +156,13 @@ export async function startCompute() {
   function answer(method, path, query, body) {
     const [, zone, kind, name, more] = /^\/zones\/([^/]+)\/(\w+)(?:\/([^/]+))?(?:\/(\w+))?$/.exec(path) ?? []
     const [, region] = /^\/regions\/([^/]+)$/.exec(path) ?? []
-    const show = ({ name, status, labels }) => ({ kind: 'compute#instance', name, status, labels })
+    const show = ({ name, status, labels, creationTimestamp }) => ({
+      kind: 'compute#instance',
+      name,
+      status,
+      labels,
+      creationTimestamp,
+    })
     if (path === '') return { name: PROJECT, quotas: quotasOf(undefined) }
     if (region && compute.hasNoFigures)
       return {

@@ -42,6 +42,13 @@ export async function cloneAt(url, files = { 'README.md': 'A repository.\n' }) {
       await fresh('checkout', '--quiet', '--detach', `origin/${from}`)
       return commit(branch, changes)
     },
+    /** Takes a file out of the branch's last commit, by a force-push. */
+    async amend(branch, file) {
+      await fresh('checkout', '--quiet', '--detach', `origin/${branch}`)
+      await git('rm', '--quiet', file)
+      await git('commit', '--quiet', '--amend', '--no-edit')
+      await git('push', '--quiet', '--force', 'origin', `HEAD:refs/heads/${branch}`)
+    },
     tip: (branch) => fresh('rev-parse', `origin/${branch}`),
     read: (branch, file) => fresh('show', `origin/${branch}:${file}`),
     files: async (branch) => (await fresh('ls-tree', '-r', '--name-only', `origin/${branch}`)).split('\n'),

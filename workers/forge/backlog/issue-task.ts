@@ -42,6 +42,5 @@ export async function toTask(
     id: taskIdOf(issue.number),
     title: withoutClosingWords(oneLine(issue.title)) || `Issue ${issue.number}`,
     dependsOn: claim.after.map(taskIdOf),
-    needsBase: claim.needsBase,
   }
 }

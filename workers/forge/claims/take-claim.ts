@@ -12,6 +12,7 @@ import { takeClaimRef } from '../../../shared/git/claim-refs.ts'
 import { resolveBase } from '../../../shared/git/resolve-base.ts'
 import { isFinal } from '../../../shared/lifecycle.ts'
 import type { Again, Run } from '../../chores/chore.ts'
+import { findStart } from '../backlog/find-start.ts'
 import { toTask } from '../backlog/issue-task.ts'
 import { commentOnce } from '../marks.ts'
 import { reach } from '../remote.ts'
@@ -30,7 +31,8 @@ export async function takeClaim(run: Run, claim: ClaimRow, dispatch: DispatchRow
   if (dispatch.cancelMode || (resumed && isFinal(resumed.state)))
     return abandonClaim(run, claim, dispatch, CANCELLED)
 
-  const { forge, mirror, url, pollMs } = reach(run, dispatch.repository)
+  const remote = reach(run, dispatch.repository)
+  const { forge, mirror, url, pollMs } = remote
   const holder = await takeClaimRef(mirror, url, claim.issue, claim).catch(async (error) => {
     // The API says what is wrong with a token, where git only asks for a password.
     await forge.describe()
@@ -60,11 +62,16 @@ export async function takeClaim(run: Run, claim: ClaimRow, dispatch: DispatchRow
     })
     return pollMs
   }
-  const [task, base] = await Promise.all([
+  const [task, start, base] = await Promise.all([
     toTask(forge, issue, claim, backlog.defaults),
+    findStart(db, remote, claim),
     resolveBase(url, dispatch.baseRef, mirror),
   ])
-  const work = { task, issue: { number: issue.number, url: issue.url }, baseCommit: base.commit }
+  const work = {
+    task: { ...task, ...start },
+    issue: { number: issue.number, url: issue.url },
+    baseCommit: base.commit,
+  }
   return (await run.change(dispatch, (change) => addIssueChild(change, claim, work))) ? pollMs : 0
 }
 

@@ -9,7 +9,7 @@ import { CLAIMED_LABEL, FAILED_LABEL } from '../../../shared/forges/backlog.ts'
 import { hasLabel } from '../../../shared/forges/forge.ts'
 import { dropClaimRef, findClaimRef } from '../../../shared/git/claim-refs.ts'
 import { isFinal } from '../../../shared/lifecycle.ts'
-import type { Again, Chore, Run } from '../../chores/chore.ts'
+import { type Again, type Chore, type Run, TRIES_ONCE_CANCELLED } from '../../chores/chore.ts'
 import { holdUpBacklog } from '../backlog/pull-backlog.ts'
 import { commentOnce, hasComment } from '../marks.ts'
 import { reach } from '../remote.ts'
@@ -43,6 +43,11 @@ export const tendClaim: Chore = {
     if (claim.state === 'releasing')
       await run.change(dispatch, (change) => updateClaim(change, dispatch, id, { stuck: setback.error }))
     return STUCK_RETRY_MS
+  },
+
+  async patience({ store: { db } }, id) {
+    const { cancelMode } = await getDispatchRow(db, (await getClaim(db, id)).dispatchId)
+    return cancelMode === 'checkpoint' ? TRIES_ONCE_CANCELLED : undefined
   },
 }
 

@@ -1,3 +1,4 @@
+import type { Stack } from '../../../db/pull-requests/stack.ts'
 import type { PullRequestRow } from '../../../db/schema/index.ts'
 import { OxfleetError } from '../../../shared/errors.ts'
 import { contains, type Merge, merge } from '../../../shared/git/merge.ts'
@@ -34,13 +35,24 @@ export async function createBranch({ mirror, url }: Repository, branch: string, 
   return found === commit ? undefined : found
 }
 
-/** Makes the branch hold `commit`, along with whatever has been pushed to it meanwhile. */
-export async function advanceBranch(repository: Repository, branch: string, commit: string): Promise<void> {
+/** Makes the branch hold `commit`, along with whatever has been pushed to it since it was at `from`. */
+export async function advanceBranch(
+  repository: Repository,
+  branch: string,
+  commit: string,
+  from?: string,
+): Promise<void> {
   const { mirror, url } = repository
   const tip = await createBranch(repository, branch, commit)
   if (!tip) return
   await mirror.fetch(url, tip)
   if (await contains(mirror, tip, commit)) return
+  if (from && !(await contains(mirror, tip, from))) {
+    throw new OxfleetError(
+      'branch_moved',
+      `${branch} was force-pushed meanwhile, and this work would bring back what that took out.`,
+    )
+  }
   if (await contains(mirror, commit, tip)) return moveBranch(repository, branch, tip, commit)
   const merged = await merge(mirror, { ours: tip, theirs: commit }, "Merge Oxfleet's follow-up")
   if (merged.conflicts.length === 0) return moveBranch(repository, branch, tip, merged.commit)
@@ -55,34 +67,39 @@ export interface Conflict extends Merge {
 }
 
 /**
- * Takes the merges of lower pull requests into a branch, so that it differs from its new base by its own work alone.
- * It stops at the first that conflicts.
+ * Takes the merges of lower pull requests into a branch, and what has been pushed to those that are open, so that it differs
+ * from its base by its own work alone. It stops at the first that conflicts. Gives what the branch then holds of each.
  */
-export async function restack(
-  repository: Repository,
-  branch: string,
-  lowers: readonly PullRequestRow[],
-): Promise<Conflict | undefined> {
+export async function restack(repository: Repository, pull: PullRequestRow, { merged, unmerged }: Stack) {
   const { mirror, url } = repository
-  const tip = lowers.length > 0 ? await fetchTip(repository, branch) : undefined
-  if (!tip) return undefined
+  const holds = { ...pull.holds }
+  const moved = unmerged.filter(({ id, state, head }) => state === 'open' && head && head !== holds[id])
+  const lowers = [...merged, ...moved]
+  const tip = lowers.length > 0 ? await fetchTip(repository, pull.branch) : undefined
+  if (!tip) return { holds, conflict: undefined }
   let ours = tip
   let conflict: Conflict | undefined
   for (const lower of lowers) {
-    const { mergeCommit: theirs, head: squashed } = lower
-    if (!theirs || !squashed) continue
-    await mirror.fetch(url, theirs)
-    await mirror.fetch(url, squashed)
-    if ((await contains(mirror, ours, theirs)) || (await contains(mirror, theirs, squashed))) continue
-    const merged = await merge(
-      mirror,
-      { ours, theirs, squashed },
-      `Take in the merge of #${lower.link?.number}`,
-    )
-    conflict = merged.conflicts.length > 0 ? { ...merged, lower } : undefined
-    if (conflict) break
-    ours = merged.commit
+    const { id, head, mergeCommit, link } = lower
+    if (!head) continue
+    const theirs = mergeCommit ?? head
+    const replaced: string[] = []
+    for (const commit of new Set([theirs, head, holds[id] ?? head])) {
+      await mirror.fetch(url, commit)
+      if (!(await contains(mirror, theirs, commit))) replaced.push(commit)
+    }
+    if (await contains(mirror, ours, theirs)) {
+      // A lower that was only set back has nothing to merge. What it dropped goes with its next commit.
+      if (await contains(mirror, holds[id] ?? theirs, theirs)) continue
+    } else if (!mergeCommit || replaced.length > 0) {
+      const message = `Take in ${mergeCommit ? 'the merge of' : 'the changes to'} #${link?.number}`
+      const result = await merge(mirror, { ours, theirs, replaced }, message)
+      conflict = result.conflicts.length > 0 ? { ...result, lower } : undefined
+      if (conflict) break
+      ours = result.commit
+    }
+    holds[id] = head
   }
-  if (ours !== tip) await moveBranch(repository, branch, tip, ours)
-  return conflict
+  if (ours !== tip) await moveBranch(repository, pull.branch, tip, ours)
+  return { holds, conflict }
 }

@@ -3,6 +3,7 @@ import { readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { createFollowUp, listFollowedCauses } from '../../../db/pull-requests/follow-ups.ts'
 import type { Author } from '../../../db/pull-requests/pull-requests.ts'
+import type { Stack } from '../../../db/pull-requests/stack.ts'
 import type { DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
 import { describeConflicts } from '../../../shared/blockers.ts'
 import type { Objection, PullRequest } from '../../../shared/forges/forge.ts'
@@ -23,13 +24,14 @@ interface Sighting {
   dispatch: DispatchRow
   pull: PullRequestRow
   seen: PullRequest
+  stack: Stack
   conflict: Conflict | undefined
   authors: readonly Author[]
 }
 
 const toObjection = ({ lower, conflicts }: Conflict): Objection => ({
   cause: `conflict ${lower.id}`,
-  title: `The merge of pull request ${lower.link?.number}, on which it is stacked, conflicts with it`,
+  title: `${lower.mergeCommit ? 'The merge of' : 'A change to'} pull request ${lower.link?.number}, on which it is stacked, conflicts with it`,
   readEvidence: async () => describeConflicts(conflicts),
 })
 
@@ -39,13 +41,23 @@ const listTitles = (objections: readonly Objection[]): string =>
     .map(({ title }) => `${clip(oneLine(title), 200)}.`)
     .join(' ')
 
+/** A check that fails on an open pull request below it too is mended there, and restacking brings the fix up. */
+async function listOwnFailures({ forge }: Remote, { seen, stack }: Sighting): Promise<Objection[]> {
+  let failed = await forge.listFailedChecks(seen.head)
+  for (const { state, head } of stack.unmerged) {
+    const below = failed.length > 0 && state === 'open' && head ? await forge.listFailedChecks(head) : []
+    failed = failed.filter(({ cause }) => !below.some((other) => other.cause === cause))
+  }
+  return failed
+}
+
 /** Sends the harness back for what is newly wrong with a pull request. Gives what is left to a person instead, if anything. */
 export async function followUp(run: Run, remote: Remote, sighting: Sighting): Promise<string | undefined> {
   const { dispatch, pull, seen, conflict, authors } = sighting
   const { maxFollowUps } = pullRequestRules(run.config, dispatch.repository)
   const standing = [
     ...(conflict ? [toObjection(conflict)] : []),
-    ...(maxFollowUps > 0 ? await remote.forge.listFailedChecks(seen.head) : []),
+    ...(maxFollowUps > 0 ? await listOwnFailures(remote, sighting) : []),
     ...(maxFollowUps > 0 ? await remote.forge.listChangeRequests(seen.number) : []),
   ]
   if (standing.length === 0) return undefined
@@ -68,6 +80,10 @@ export async function followUp(run: Run, remote: Remote, sighting: Sighting): Pr
   const made = pull.link?.followUps.length ?? 0
   if (made >= maxFollowUps) {
     return `${listTitles(fresh)} It has had ${count(made, 'follow-up')}, the most that pullRequests.maxFollowUps allows.`
+  }
+  const issue = authors[0]?.child.issue
+  if (issue && !(await remote.forge.findIssue(issue.number))?.isOpen) {
+    return `${listTitles(fresh)} Its issue is closed, so it is not followed up.`
   }
   // A forge's API lags behind a push, and what was wrong with an earlier commit may be mended.
   if ((await fetchTip(remote, pull.branch)) !== seen.head) return undefined

@@ -1,5 +1,5 @@
 import { findCheckpoint, restoreWork } from '../../../db/blobs/restore-work.ts'
-import { getChild, getChildRow } from '../../../db/dispatches/read-children.ts'
+import { getChild, getChildRow, getTask } from '../../../db/dispatches/read-children.ts'
 import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
 import { findChildClaim } from '../../../db/forges/claims.ts'
 import {
@@ -22,7 +22,8 @@ import { withoutClosingWords } from '../../../shared/forges/safe-text.ts'
 import { findClaimRef } from '../../../shared/git/claim-refs.ts'
 import type { Mirror } from '../../../shared/git/mirror.ts'
 import { clip, oneLine } from '../../../shared/text.ts'
-import type { Again, Chore, Run } from '../../chores/chore.ts'
+import { type Again, type Chore, type Run, TRIES_ONCE_CANCELLED } from '../../chores/chore.ts'
+import { ISSUE_CLOSED } from '../claims/take-claim.ts'
 import { CLAIM_BROKEN } from '../claims/tend-claim.ts'
 import { commentOnce } from '../marks.ts'
 import { type Remote, reach } from '../remote.ts'
@@ -67,14 +68,22 @@ export const publish: Chore = {
 
   async onSetback(run, id, { error: { code, message }, retryAt }) {
     const error = { code: PUSH_FAILURES.includes(code) ? 'push_failed' : code, message }
-    if (!retryAt) return settle(run, id, error)
-    const child = await getChildRow(run.store.db, id)
-    await run.change(child, (change) => updatePublication(change, child, { error }))
+    const { db } = run.store
+    const child = await getChildRow(db, id)
+    if (retryAt)
+      return run.change(child, (change) => updatePublication(change, child, { error })).then(() => undefined)
+    // With its pull request open, only the comment is missing. To call that a failure would free the issue for a second one.
+    const isOpened =
+      (await findPublication(db, id))?.pullRequest && !(await getDispatchRow(db, child.dispatchId)).followsUp
+    if (!isOpened) return settle(run, id, error)
+    const lacking = { code: 'closeout_failed', message: `The closeout could not be posted: ${message}` }
+    await run.change(child, (change) => settlePublication(change, child, lacking, 'published'))
     return undefined
   },
 
   async patience({ store: { db } }, id) {
     const dispatch = await getDispatchRow(db, (await getChildRow(db, id)).dispatchId)
+    if (dispatch.cancelMode === 'checkpoint') return TRIES_ONCE_CANCELLED
     return dispatch.forgeRepository ? undefined : PLAIN_GIT_TRIES
   },
 }
@@ -100,11 +109,17 @@ async function publishOnForge(run: Run, work: Work, forgeRepository: string): Pr
 
   const remote = reach(run, dispatch.repository)
   const { forge, mirror, url } = remote
+  const tips = new Map(Object.entries((await getTask(db, child.id)).tips ?? {}))
   const plan = {
     childId: child.id,
     forgeRepository,
     branch,
     lowers: lowers.flatMap(({ pullRequestId }) => pullRequestId ?? []),
+    holds: Object.fromEntries(
+      lowers.flatMap(({ taskId, result, pullRequestId }) =>
+        pullRequestId && result ? [[pullRequestId, tips.get(taskId) ?? result.commit]] : [],
+      ),
+    ),
   }
   const planned = child.pullRequestId
     ? await getPullRequest(db, child.pullRequestId)
@@ -122,10 +137,13 @@ async function publishOnForge(run: Run, work: Work, forgeRepository: string): Pr
   const claim = await findChildClaim(db, child.id)
   if (claim && (await findClaimRef(mirror, url, claim.issue)) !== claim.commit)
     return settle(run, child.id, CLAIM_BROKEN)
+  if (!found && child.issue && !(await forge.findIssue(child.issue.number))?.isOpen)
+    return settle(run, child.id, ISSUE_CLOSED)
 
   await restoreWork(db, run.mirrors, checkpoint)
   // A first child's pull request is opened only after its push, and its branch may be gone by now, after a merge.
-  if (!found || dispatch.followsUp) await advanceBranch(remote, branch, checkpoint.manifest.head)
+  if (dispatch.followsUp) await advanceBranch(remote, branch, checkpoint.manifest.head, dispatch.baseCommit)
+  else if (!found) await advanceBranch(remote, branch, checkpoint.manifest.head)
   const opened = found ?? (await openPullRequest(run, remote, work, planned))
   await run.change(child, (change) =>
     planned.link ? updatePullRequest(change, planned.id, {}) : linkPullRequest(change, planned.id, opened),
@@ -155,7 +173,7 @@ async function openPullRequest(
   const { store, config, secrets } = run
   const stack = await readStack(store.db, planned)
   // A conflict is left to the pull request's watch.
-  await restack(remote, branch, stack.merged)
+  await restack(remote, planned, stack)
   const hasModel = config.profiles.find(({ name }) => name === child.profile)?.harness === 'opencode'
   const lowers = stack.unmerged.flatMap(({ link }) => link?.number ?? [])
   return remote.forge.openPullRequest({

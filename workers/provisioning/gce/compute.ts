@@ -14,7 +14,12 @@ export interface Place {
   name: string
 }
 
-const instance = z.object({ name: z.string(), status: z.string(), labels: z.record(z.string(), z.string()) })
+const instance = z.object({
+  name: z.string(),
+  status: z.string(),
+  labels: z.record(z.string(), z.string()),
+  creationTimestamp: z.string().nullish(),
+})
 export type Instance = z.infer<typeof instance>
 
 const started = z.object({ latestResponse: operation })

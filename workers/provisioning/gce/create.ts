@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { endMachine, updateMachine } from '../../../db/cloud/machines.ts'
+import { billFrom } from '../../../db/cloud/stretches.ts'
 import type { MachineRow } from '../../../db/schema/index.ts'
+import { MINIMUM_MS } from '../../../shared/cloud/price.ts'
 import { regionOf } from '../../../shared/config/pools.ts'
 import type { Again, Run } from '../../chores/chore.ts'
 import type { Compute } from './compute.ts'
@@ -19,6 +21,20 @@ export async function create(run: Run, compute: Compute, machine: MachineRow): P
   const update = (patch: Partial<MachineRow>) =>
     run.change(null, (change) => updateMachine(change, id, { error: null, ...patch }))
 
+  async function confirm(): Promise<void> {
+    const isLate = Date.now() - machine.createdAt.getTime() > MINIMUM_MS
+    const madeAt = isLate ? (await compute.find(machine))?.creationTimestamp : undefined
+    await run.change(null, async (change) => {
+      if (madeAt) await billFrom(change, id, new Date(madeAt))
+      await updateMachine(change, id, {
+        state: 'running',
+        operation: null,
+        confirmedAt: change.now,
+        error: null,
+      })
+    })
+  }
+
   async function adoptOr(error: ComputeError): Promise<Again> {
     // An earlier try may have succeeded where this one is refused.
     const instance = await compute
@@ -29,7 +45,7 @@ export async function create(run: Run, compute: Compute, machine: MachineRow): P
     const isOurs =
       instance?.labels[MACHINE_LABEL] === id &&
       instance.labels[INSTALLATION_LABEL] === run.store.installationId
-    if (isOurs) await update({ state: 'running', operation: null, confirmedAt: new Date() })
+    if (isOurs) await confirm()
     else await giveUpZone(run, machine, error)
     return 0
   }
@@ -51,7 +67,7 @@ export async function create(run: Run, compute: Compute, machine: MachineRow): P
     )
   if (!result.isDone) return OPERATION_POLL_MS
   if (result.error) await giveUpZone(run, machine, result.error)
-  else await update({ state: 'running', operation: null, confirmedAt: new Date() })
+  else await confirm()
   return 0
 }
 

@@ -4,6 +4,7 @@ import type { Failure } from '../../../shared/contracts/receipts.ts'
 
 /** Enough to save the work before Google deletes the VM at the end of its `maxRunSeconds`. */
 const LAST_MS = 3 * 60_000
+const INSERT_PATIENCE_MS = 2 * 60_000
 
 /** Why a machine should go, if it should. */
 export function findEnd(
@@ -20,8 +21,14 @@ export function findEnd(
   if (tenants.length === 0 && (!host || since(lastUsedAt) >= current.idleSeconds * 1000)) {
     return { code: 'idle', message: 'No child needs it.' }
   }
+  if (!confirmedAt && machine.error && since(createdAt) > INSERT_PATIENCE_MS) {
+    return { code: 'cloud_unavailable', message: `A VM could not be made. ${machine.error.message}` }
+  }
   if (!host && confirmedAt && since(confirmedAt) > current.joinSeconds * 1000) {
-    return { code: 'never_joined', message: `A VM did not join within ${current.joinSeconds} s.` }
+    return {
+      code: 'never_joined',
+      message: `A VM did not join within ${current.joinSeconds} s. Check that it can reach publicUrl.`,
+    }
   }
   if (host?.sandboxProblem && tenants.some(({ sandbox }) => sandbox === 'required')) {
     return { code: 'no_sandbox', message: `A VM has no sandbox: ${host.sandboxProblem}` }

@@ -31,7 +31,11 @@ export function toInstanceSpec(machine: MachineRow, installationId: string, publ
     ],
     networkInterfaces: [
       {
-        network: inProject('global/networks', pool.network),
+        // A subnetwork implies its network.
+        network:
+          pool.network || !pool.subnetwork
+            ? inProject('global/networks', pool.network ?? 'default')
+            : undefined,
         subnetwork: pool.subnetwork && inProject(`regions/${regionOf(zone)}/subnetworks`, pool.subnetwork),
         accessConfigs: pool.externalAddress ? [{ name: 'External NAT', type: 'ONE_TO_ONE_NAT' }] : [],
       },

@@ -11,7 +11,17 @@ import type { Run } from '../../chores/chore.ts'
 export async function keepPaid(run: Run, { machine, tenants }: MachineSituation): Promise<boolean> {
   const open = await findOpenStretch(run.store.db, machine.id)
   const leftMs = (open?.from.getTime() ?? 0) + STRETCH_MS - Date.now()
-  if (!open || leftMs > RENEW_WITHIN_MS) return true
+  if (!open || !machine.confirmedAt || leftMs > RENEW_WITHIN_MS) return true
+  const { dailyCostUsd } = run.config.budgets
+  if (machine.retiring) {
+    // It should have gone by now. Google bills it all the same, so the accounts must show that.
+    if (leftMs > 0) return true
+    await run.change(null, async (change) => {
+      await takeAdmissionTurn(change)
+      await holdStretch(change, machine, open, dailyCostUsd, { isOwed: true })
+    })
+    return true
+  }
 
   const sharing = [
     ...new Map(
@@ -24,7 +34,7 @@ export async function keepPaid(run: Run, { machine, tenants }: MachineSituation)
     await takeAdmissionTurn(change)
     let mayWait = false
     for (const payer of payers) {
-      const answer = await holdStretch(change, machine, payer, run.config.budgets.dailyCostUsd)
+      const answer = await holdStretch(change, machine, payer, dailyCostUsd)
       if (answer === 'fits') return true
       if (answer === 'wait' && leftMs > RENEW_WITHIN_MS * 0.75) mayWait = true
       else

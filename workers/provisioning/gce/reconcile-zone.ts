@@ -1,8 +1,13 @@
 import { change } from '../../../db/change.ts'
-import { listLiveMachines, machineName, retireMachine } from '../../../db/cloud/machines.ts'
+import { listLiveMachines, machineName } from '../../../db/cloud/machines.ts'
+import type { MachineRow } from '../../../db/schema/index.ts'
+import type { Failure } from '../../../shared/contracts/receipts.ts'
+import { clip } from '../../../shared/text.ts'
 import type { WorkerContext } from '../../worker-context.ts'
 import type { Compute } from './compute.ts'
 import { INSTALLATION_LABEL, MACHINE_LABEL } from './instance-spec.ts'
+import { close } from './retire.ts'
+import { FAILURE_LINE } from './scripts.ts'
 
 const ALIVE = ['PENDING', 'PROVISIONING', 'STAGING', 'RUNNING', 'REPAIRING']
 const VANISHED = { code: 'vm_ended', message: 'It was preempted, or somebody else stopped or deleted it.' }
@@ -31,7 +36,19 @@ export async function reconcileZone(
   }
   for (const machine of recorded.filter(({ confirmedAt, retiring }) => confirmedAt && !retiring)) {
     const instance = instances.find(({ name }) => name === machine.name) ?? (await compute.find(machine))
-    if (!ALIVE.includes(instance?.status ?? ''))
-      await change(store, [], (change) => retireMachine(change, machine.id, VANISHED))
+    const cause = await findTrouble(compute, machine, ALIVE.includes(instance?.status ?? ''))
+    if (cause) await change(store, [], (change) => close(change, machine, cause))
   }
+}
+
+async function findTrouble(
+  compute: Compute,
+  machine: MachineRow,
+  isAlive: boolean,
+): Promise<Failure | undefined> {
+  if (machine.hostId) return isAlive ? undefined : VANISHED
+  if (!isAlive) return { code: 'never_joined', message: `A VM ended before it joined. ${VANISHED.message}` }
+  const output = await compute.readConsole(machine).catch(() => '')
+  const [, said] = [...output.matchAll(FAILURE_LINE)].at(-1) ?? []
+  return said ? { code: 'never_joined', message: `A VM did not join: ${clip(said.trim(), 300)}.` } : undefined
 }

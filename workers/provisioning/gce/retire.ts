@@ -1,3 +1,4 @@
+import type { Change } from '../../../db/change.ts'
 import { readMachine, retireMachine } from '../../../db/cloud/machines.ts'
 import { blockRegion } from '../../../db/cloud/regions.ts'
 import { moveOut } from '../../../db/cloud/tenants.ts'
@@ -7,14 +8,16 @@ import { regionOf } from '../../../shared/config/pools.ts'
 import { type Blocker, blockedBy, type Failure } from '../../../shared/contracts/receipts.ts'
 import type { Run } from '../../chores/chore.ts'
 
-/** Causes that the next VM would meet too, and whether each may pass with nobody's help. */
-const BLOCKING: Record<string, boolean> = {
-  cloud_quota: true,
-  cloud_stock_out: true,
-  cloud_unavailable: true,
-  never_joined: true,
-  cloud_refused: false,
-  no_sandbox: false,
+const ALWAYS = Number.POSITIVE_INFINITY
+
+/** Causes that the next VM would meet too, and how many times in a row each is expected to pass with nobody's help. */
+const BLOCKING: Record<string, number> = {
+  cloud_quota: ALWAYS,
+  cloud_stock_out: ALWAYS,
+  cloud_unavailable: ALWAYS,
+  never_joined: 3,
+  cloud_refused: 0,
+  no_sandbox: 0,
 }
 
 function toBlocker({ zone, needs }: MachineRow, { code, message }: Failure): Blocker {
@@ -32,15 +35,22 @@ function toBlocker({ zone, needs }: MachineRow, { code, message }: Failure): Blo
   })
 }
 
-/** Closes a machine to new leases, and sends those that it has away. */
+/** Closes a machine to new leases. Gives what now holds back its region, if the cause does. */
+export async function close(
+  change: Change,
+  machine: MachineRow,
+  cause: Failure,
+): Promise<Blocker | undefined> {
+  await retireMachine(change, machine.id, cause)
+  const patience = BLOCKING[cause.code]
+  return patience === undefined
+    ? undefined
+    : blockRegion(change, machine, toBlocker(machine, cause), patience)
+}
+
+/** Closes a machine, and sends the leases that it has away. */
 export async function retire(run: Run, machine: MachineRow, cause: Failure): Promise<void> {
-  const endsByItself = BLOCKING[cause.code]
-  const blocker = await run.change(null, async (change) => {
-    await retireMachine(change, machine.id, cause)
-    return endsByItself === undefined
-      ? undefined
-      : blockRegion(change, machine, toBlocker(machine, cause), endsByItself)
-  })
+  const blocker = await run.change(null, (change) => close(change, machine, cause))
   if (blocker) run.log.warn({ name: machine.name, cause: cause.message }, 'a VM came to nothing')
   await clearOut(run, machine.id, blocker)
 }

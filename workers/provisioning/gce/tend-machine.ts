@@ -8,8 +8,7 @@ import {
 } from '../../../db/cloud/machines.ts'
 import { moveIn } from '../../../db/cloud/tenants.ts'
 import type { MachineRow } from '../../../db/schema/index.ts'
-import type { Failure } from '../../../shared/contracts/receipts.ts'
-import { clip } from '../../../shared/text.ts'
+import { gcePools } from '../../../shared/config/pools.ts'
 import { backoffMs } from '../../../shared/timing.ts'
 import type { Again, Chore, Run } from '../../chores/chore.ts'
 import type { Cloud, Compute } from './compute.ts'
@@ -18,36 +17,50 @@ import { create, OPERATION_POLL_MS } from './create.ts'
 import { findEnd } from './find-end.ts'
 import { keepPaid } from './pay.ts'
 import { clearOut, retire } from './retire.ts'
-import { FAILURE_LINE } from './scripts.ts'
 
 const LOOK_EVERY_MS = 3000
 /** How long the leases of a retiring machine get to save their work. */
 const DRAIN_MS = 60_000
 const UNPAID = { code: 'cost_ceiling', message: 'No cost ceiling has room for more of its time.' }
+const EXPIRY_MARGIN_MS = 10 * 60_000
 
-/** A VM from its plan until Google is seen not to have it. Whatever fails, it is never given up on. */
+/** Google has deleted it by itself, whether or not it can be asked. */
+function hasExpired({ confirmedAt, retiringAt, pool }: MachineRow): boolean {
+  const since = confirmedAt ?? retiringAt
+  return since !== null && Date.now() - since.getTime() > pool.maxRunSeconds * 1000 + EXPIRY_MARGIN_MS
+}
+
+/** A VM from its plan until Google is seen not to have it, or must have deleted it. */
 export const tendMachine = (cloud: Cloud): Chore => ({
   async work(run, id) {
     const situation = await readMachine(run.store.db, id)
     const { machine } = situation
     if (machine.state === 'gone') return clearOut(run, id).then(() => undefined)
-    const compute = cloud(machine.pool)
-    if (machine.retiring) await clearOut(run, id)
-    else if (await retireIfDue(run, compute, situation)) return 0
+    // The way to reach a project may have been mended in the config since.
+    const current = gcePools(run.config).find(
+      ({ name, project }) => name === machine.pool.name && project === machine.pool.project,
+    )
+    const compute = cloud(current ?? machine.pool)
+    if (machine.retiring) await clearOut(run, id).then(() => keepPaid(run, situation))
+    else if (await retireIfDue(run, situation)) return 0
     try {
       return await advance(run, compute, situation)
     } catch (error) {
       if (!(error instanceof ComputeError)) throw error
       const { code, message } = error
       run.log.warn({ name: machine.name, cause: message }, 'a call about a VM failed')
-      await run.change(null, (change) => updateMachine(change, id, { error: { code, message } }))
+      await run.change(null, async (change) => {
+        await (hasExpired(machine)
+          ? endMachine(change, id)
+          : updateMachine(change, id, { error: { code, message } }))
+      })
       return backoffMs(machine.error ? 3 : 0, 1000, 10_000)
     }
   },
   onSetback: async () => LOOK_EVERY_MS,
 })
 
-async function retireIfDue(run: Run, compute: Compute, situation: MachineSituation): Promise<boolean> {
+async function retireIfDue(run: Run, situation: MachineSituation): Promise<boolean> {
   const { machine } = situation
   const end =
     findEnd(situation, run.config, new Date()) ?? ((await keepPaid(run, situation)) ? undefined : UNPAID)
@@ -58,16 +71,8 @@ async function retireIfDue(run: Run, compute: Compute, situation: MachineSituati
       if ((await readMachine(change.tx, machine.id)).tenants.length === 0)
         await retireMachine(change, machine.id, end)
     })
-  } else if (end)
-    await retire(run, machine, end.code === 'never_joined' ? await addConsole(compute, machine, end) : end)
+  } else if (end) await retire(run, machine, end)
   return end !== undefined
-}
-
-async function addConsole(compute: Compute, machine: MachineRow, end: Failure): Promise<Failure> {
-  const output = await compute.readConsole(machine).catch(() => '')
-  const [, said] = [...output.matchAll(FAILURE_LINE)].at(-1) ?? []
-  const clue = said ? `On it, ${clip(said.trim(), 300)}.` : 'Check that it can reach publicUrl.'
-  return { ...end, message: `${end.message} ${clue}` }
 }
 
 async function advance(
