@@ -11,6 +11,7 @@ import { computeRoutes } from './fleet/compute-routes.ts'
 import { metricsRoute } from './fleet/metrics.ts'
 import { queueBoard } from './fleet/queue-board.ts'
 import { fleetRoutes } from './fleet/routes.ts'
+import { statsRoutes } from './fleet/stats-routes.ts'
 import type { Gateway } from './gateway/gateway.ts'
 import { gatewayRoutes } from './gateway/routes.ts'
 import { goalRoutes } from './goals/routes.ts'
@@ -18,6 +19,7 @@ import { admitHosts } from './hosts/access.ts'
 import { hostRoutes } from './hosts/routes.ts'
 import { requireOperator } from './http/access.ts'
 import { answerWithProblem, unavailable } from './http/problems.ts'
+import { mcpRoutes } from './mcp/routes.ts'
 import { protectPages, serveConsole } from './pages/serve-console.ts'
 
 interface Parts {
@@ -52,6 +54,7 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
 
   // The gateway also takes leases' keys, so it checks its own callers.
   gatewayRoutes(app, api, gateway, operatorToken)
+  mcpRoutes(app, api, operatorToken)
 
   app.use(protectPages, admitHosts(api.store.db, requireOperator(operatorToken)))
   serveConsole(app)
@@ -60,6 +63,7 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
   childRoutes(app, api)
   fleetRoutes(app, api)
   computeRoutes(app, api)
+  statsRoutes(app, api)
   claimRoutes(app, api)
   goalRoutes(app, api)
   metricsRoute(app, api)

@@ -76,7 +76,7 @@ async function timePlain({ folder, repo, provider }, run) {
       ...serverEnv(settings, state, '', ''),
       ...allowedEnv({}, [dirname(ripgrep.path), '/usr/bin', '/bin']),
     }
-    const { shell, instructions, ...config } = JSON.parse(env.OPENCODE_CONFIG_CONTENT)
+    const { shell, instructions, mcp, ...config } = JSON.parse(env.OPENCODE_CONFIG_CONTENT)
     config.provider.oxfleet.options.apiKey = PROVIDER_KEY
     env.OPENCODE_CONFIG_CONTENT = JSON.stringify(config)
     starts.push(async () => {

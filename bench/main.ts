@@ -2,11 +2,12 @@ import { cpus, totalmem } from 'node:os'
 import { consolePage } from './console.ts'
 import { fanout } from './fanout.ts'
 import { gateway } from './gateway.ts'
+import { graphs } from './graphs.ts'
 import { lanes } from './lanes.ts'
 import { receipt } from './receipt.ts'
 import { recovery } from './recovery.ts'
 
-const BENCHMARKS = { fanout, receipt, recovery, gateway, console: consolePage, lanes }
+const BENCHMARKS = { fanout, graphs, receipt, recovery, gateway, console: consolePage, lanes }
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)
 if (names.some((name) => !Object.hasOwn(BENCHMARKS, name))) {

@@ -98,7 +98,10 @@ define('demo', 'work the bundled sample with a scripted model', 'demo --concurre
   .option('--json', 'print {dispatch, children} alone on stdout')
 define('status [id]', 'list dispatches, or show one dispatch or child', 'status 3f2a91c0', async (c) =>
   (await import('./commands/status.ts')).status(c.processedArgs[0], c.optsWithGlobals()),
-).option('--json', 'print receipts')
+)
+  .option('--failed', "list the children whose retries are spent, with each attempt's cause")
+  .option('--stats', "show a dispatch's times, retries and utilisation by wave and profile")
+  .option('--json', 'print receipts')
 define('logs <id>', 'print what a dispatch or a child did', 'logs 3f2a91c0 --follow', async (c) =>
   (await import('./commands/logs.ts')).logs(c.processedArgs[0], c.optsWithGlobals()),
 )

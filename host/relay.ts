@@ -3,21 +3,26 @@ import { request } from 'undici'
 import { hangUp, listen } from '../shared/listen.ts'
 import { readBody } from '../shared/read-body.ts'
 import type { ControlPlane } from './control-plane.ts'
+import { passMcp } from './pass-mcp.ts'
 import { type ModelCall, ReplyPasser } from './pass-reply.ts'
 
 export interface RelayClient {
   /** Whether the harness tries again by itself when a stream breaks. If not, it gets each reply whole. */
   retriesStreams: boolean
-  onCall(): ModelCall
+  /** Undefined when the harness is being stopped. Its request then waits for that, and costs nothing. */
+  onCall(): ModelCall | undefined
+  /** Gives what to call when the fleet's MCP server has answered. */
+  onToolCall(): (hasDelegated: boolean) => void
 }
 
 /**
- * The gateway, as harnesses on this host reach it. A request waits here for as long as the gateway is away, so no
+ * The gateway and the MCP server, as harnesses on this host reach them. A request waits here for as long as the gateway is away, so no
  * harness spends its own retries on that. And while a request is here its harness is between two steps, which is
  * when files and conversation agree.
  */
 export class Relay {
   url = ''
+  mcpUrl = ''
   readonly #plane: ControlPlane
   readonly #clients = new Map<string, RelayClient>()
   readonly #server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (incoming, outgoing) => {
@@ -29,7 +34,9 @@ export class Relay {
   }
 
   async start(): Promise<void> {
-    this.url = `${await listen(this.#server)}/v1`
+    const origin = await listen(this.#server)
+    this.url = `${origin}/v1`
+    this.mcpUrl = `${origin}/mcp`
   }
 
   stop(): Promise<void> {
@@ -47,6 +54,7 @@ export class Relay {
     const client = this.#clients.get(authorization)
     if (!client) return refuse(outgoing, 401, 'unauthorized', 'This is not the key of a lease on this host.')
     const path = incoming.url?.split('?')[0] ?? ''
+    if (path === '/mcp') return passMcp(this.#plane, incoming, outgoing, client.onToolCall)
     const method = incoming.method === 'POST' ? 'POST' : 'GET'
     if (!['POST /v1/chat/completions', 'GET /v1/models'].includes(`${incoming.method} ${path}`)) {
       return refuse(
@@ -61,6 +69,7 @@ export class Relay {
     outgoing.on('close', () => gone.abort())
 
     const call = client.onCall()
+    if (!call) return
     const passer = new ReplyPasser(outgoing, call, !client.retriesStreams)
     let wasCut = false
     try {

@@ -1,20 +1,30 @@
-import { DEFAULT_PROFILE } from './config/resolve.ts'
+import { findProfile, modelOf } from './config/profiles.ts'
 import { explainNoLane, routesFor } from './config/routes.ts'
 import type { Budgets, Config } from './config/schema.ts'
-import type { Backlog, DispatchRequest, Task, TaskDefaults } from './contracts/dispatch-request.ts'
-import type { Preview, SandboxMode } from './contracts/receipts.ts'
+import {
+  type Backlog,
+  type DispatchRequest,
+  isWriting,
+  type Task,
+  type TaskDefaults,
+  taskRequest,
+} from './contracts/dispatch-request.ts'
+import type { Decision, Preview, SandboxMode } from './contracts/receipts.ts'
 import { type FieldError, invalidFields, OxfleetError } from './errors.ts'
 import type { Issue } from './forges/forge.ts'
 import { findDefaults, locate } from './forges/locate.ts'
 import { suggest } from './parse.ts'
-import { orderTasks } from './task-graph.ts'
-import { clip, oneLine } from './text.ts'
+import { graphOf } from './planning/order.ts'
+import { isAble, needsOf, selectProfile } from './planning/select-profile.ts'
+import { orderTasks, takeId } from './task-graph.ts'
+import { clip, count, oneLine } from './text.ts'
 
 /** A dispatch request with every default filled in and every rule checked that needs no stored state. */
 export interface Plan {
   tasks: Task[]
   /** Task ids. Each wave depends only on earlier ones. */
   waves: string[][]
+  decisions: (Decision & { taskId: string })[]
   concurrency: number
   costCeilingUsd: number
   sandbox: SandboxMode
@@ -30,7 +40,7 @@ export function planDispatch(request: DispatchRequest, config: Config): Plan {
   const usual: TaskDefaults = {
     setup: request.setup ?? defaults?.setup ?? [],
     validate: request.validate ?? defaults?.validate ?? [],
-    profile: request.profile ?? DEFAULT_PROFILE,
+    ...withProfile({ capabilities: [], action: 'implement', lanes: [] }, request.profile, config),
   }
   const tasks = (request.tasks ?? []).map(
     (task, index): Task => ({
@@ -40,10 +50,12 @@ export function planDispatch(request: DispatchRequest, config: Config): Plan {
       dependsOn: [...new Set(task.dependsOn)],
       setup: task.setup ?? usual.setup,
       validate: task.validate ?? usual.validate,
-      profile: task.profile ?? usual.profile,
+      ...withProfile(task, task.profile ?? request.profile, config),
     }),
   )
-  const waves = orderTasks(tasks).map((wave) => wave.map(({ id }) => id))
+  const integration = request.integrate ? planIntegration(tasks, usual) : undefined
+  if (integration) tasks.push(integration.task)
+  const waves = wavesOf(tasks)
   const problems = [...findUnknownNames(request, config)]
   if (problems.length > 0) throw invalidFields('invalid_request', problems)
 
@@ -53,6 +65,7 @@ export function planDispatch(request: DispatchRequest, config: Config): Plan {
   return {
     tasks,
     waves,
+    decisions: integration ? [integration.decision] : [],
     concurrency,
     costCeilingUsd: request.costCeilingUsd ?? budgets.dispatchCostUsd,
     sandbox: defaults?.sandbox ?? config.sandbox,
@@ -60,6 +73,57 @@ export function planDispatch(request: DispatchRequest, config: Config): Plan {
     backlog: request.backlog && { ...request.backlog, defaults: usual },
     forgeRepository: locate(config, request.repository)?.key,
   }
+}
+
+export const wavesOf = (tasks: readonly Task[]): string[][] =>
+  orderTasks(graphOf(tasks)).map((wave) => wave.map(({ id }) => id))
+
+/** The profile that a task names, or else the one that it would get on an idle fleet with no history. */
+export function withProfile(
+  task: Pick<Task, 'capabilities' | 'action' | 'lanes'>,
+  named: string | undefined,
+  config: Config,
+): Pick<Task, 'profile' | 'selectsProfile' | 'action'> {
+  const { action, lanes } = task
+  if (named !== undefined) {
+    return {
+      profile: named,
+      action: isWriting(task) && findProfile(config, named)?.isReadOnly ? 'explore' : action,
+    }
+  }
+  const all = config.profiles.map((profile) => ({ ...profile, free: 1 }))
+  const needs = needsOf(task)
+  const workable = all.filter(
+    (one) => isAble(one, needs) && !findMissingSetting({ profile: one.name, lanes }, config),
+  )
+  // With none that can work, the refusal is about the one that it is meant for.
+  return {
+    profile: selectProfile(needs, workable.length > 0 ? workable : all).profile,
+    selectsProfile: true,
+    action,
+  }
+}
+
+function planIntegration(tasks: readonly Task[], usual: TaskDefaults) {
+  const taskIds = tasks.filter(isWriting).map(({ id }) => id)
+  if (taskIds.length === 0 || usual.action !== 'implement') {
+    throw invalidFields('invalid_request', [
+      { field: 'integrate', message: 'needs tasks and a profile that change files' },
+    ])
+  }
+  const task: Task = {
+    ...taskRequest.parse({
+      prompt:
+        'The work of several tasks has been merged here. Make it work together, and keep what each of them meant.',
+    }),
+    ...usual,
+    id: takeId('integrate', new Set(tasks.map(({ id }) => id))),
+    title: `Integrate ${count(taskIds.length, 'task')}`,
+    joins: { kind: 'integrated', taskIds },
+  }
+  const reason =
+    'The dispatch asks for one branch, so this merges each task that completes. A harness runs only for a conflict or a failed validation.'
+  return { task, decision: { taskId: task.id, rule: 'integrate' as const, reason } }
 }
 
 export const titleOf = (text: string): string => clip(oneLine(text.trim().split('\n', 1).join('')), 72)
@@ -92,27 +156,40 @@ export function checkConcurrency(concurrency: number, hasOwnCeiling: boolean, bu
 }
 
 /** Why a task cannot be worked under this config. OpenCode takes no step without a model; a command may need none. */
-export function findMissingSetting(task: Pick<Task, 'profile' | 'lanes'>, config: Config) {
-  const profile = config.profiles.find(({ name }) => name === task.profile)
+export function findMissingSetting(
+  task: Pick<Task, 'profile' | 'lanes'> & { model?: string | null },
+  config: Config,
+) {
+  const profile = findProfile(config, task.profile)
   if (!profile) return { resource: 'profile', message: `The profile "${task.profile}" is not in the config.` }
-  const model = profile.model ?? config.model
+  if (profile.needsJoinedHost && !config.pools.some(({ kind }) => kind === 'joined')) {
+    return {
+      resource: 'pool',
+      message: `The profile "${profile.name}" runs on a pool of the kind "joined", and the config has none.`,
+    }
+  }
+  const model = modelOf(config, task)
   if (profile.harness === 'command' || routesFor(config, model, task.lanes).length > 0) return undefined
   return { resource: 'lane', message: explainNoLane(config, model) }
 }
 
-function findRefusal({ tasks, backlog }: Plan, config: Config): string | null {
-  const forIssues = backlog && findMissingSetting({ ...backlog.defaults, lanes: [] }, config)
-  if (forIssues) return `The backlog needs a model. ${forIssues.message}`
-  for (const task of tasks) {
+function findRefusal({ tasks, backlog }: Plan, config: Config) {
+  const subjects = backlog ? [{ ...backlog.defaults, lanes: [], id: undefined }] : tasks
+  for (const task of subjects) {
     const missing = findMissingSetting(task, config)
-    if (missing) return `Task "${task.id}" needs a model. ${missing.message}`
+    if (!missing) continue
+    const [code, lack] = missing.resource === 'pool' ? ['no_pool', 'a host'] : ['no_lane', 'a model']
+    return {
+      code,
+      message: `${task.id === undefined ? 'The backlog' : `Task "${task.id}"`} needs ${lack}. ${missing.message}`,
+    }
   }
-  return null
+  return undefined
 }
 
 export function checkLanes(plan: Plan, config: Config): void {
   const refusal = findRefusal(plan, config)
-  if (refusal) throw new OxfleetError('no_lane', refusal)
+  if (refusal) throw new OxfleetError(refusal.code, refusal.message)
 }
 
 export const taskIdOf = (issue: number): string => `issue-${issue}`
@@ -132,10 +209,10 @@ export function previewOf(plan: Plan, config: Config, issues: readonly Issue[] =
     concurrency,
     costCeilingUsd,
     sandbox,
-    refusal: findRefusal(plan, config),
+    refusal: findRefusal(plan, config)?.message ?? null,
     setup: backlog?.defaults.setup ?? [...new Set(tasks.flatMap((task) => task.setup))],
     validate: backlog?.defaults.validate ?? [...new Set(tasks.flatMap((task) => task.validate))],
-    unvalidated: tasks.filter((task) => task.validate.length === 0).length,
+    unvalidated: tasks.filter((task) => task.validate.length === 0 && !('parent' in task)).length,
     labels: backlog?.labels ?? null,
     opensPullRequests: plan.forgeRepository !== undefined,
   }

@@ -68,3 +68,33 @@ function findCycle(unmet: ReadonlyMap<string, ReadonlySet<string>>): string[] {
   const walk = [...path]
   return id === undefined ? walk : [...walk.slice(walk.indexOf(id)), id]
 }
+
+export interface Rank {
+  /** Its depth in the graph, from 1. */
+  wave: number
+  /** How many tasks the longest chain has that begins with it. */
+  chain: number
+}
+
+export function rankTasks(tasks: readonly Node[]): Map<string, Rank> {
+  const waves = orderTasks(tasks)
+  const ranks = new Map(
+    waves.flatMap((wave, index) => wave.map(({ id }): [string, Rank] => [id, { wave: index + 1, chain: 1 }])),
+  )
+  for (const { id, dependsOn } of waves.flat().reverse()) {
+    const chain = 1 + (ranks.get(id)?.chain ?? 1)
+    for (const needed of dependsOn) {
+      const rank = ranks.get(needed)
+      if (rank) rank.chain = Math.max(rank.chain, chain)
+    }
+  }
+  return ranks
+}
+
+/** `wanted`, or the like of it if that is taken. It is taken afterwards. */
+export function takeId(wanted: string, taken: Set<string>): string {
+  let id = wanted
+  for (let n = 2; taken.has(id); n++) id = `${wanted}-${n}`
+  taken.add(id)
+  return id
+}

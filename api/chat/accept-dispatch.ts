@@ -12,8 +12,10 @@ import { checkAccess, checkLabels } from '../../shared/forges/backlog.ts'
 import { Throttled } from '../../shared/forges/forge-error.ts'
 import { isSameRepository, locate } from '../../shared/forges/locate.ts'
 import { previewBacklog } from '../../shared/forges/preview-backlog.ts'
+import { measureAt, measureFiles } from '../../shared/git/measure-files.ts'
 import { resolveBase } from '../../shared/git/resolve-base.ts'
 import { checkLanes, planDispatch, previewOf } from '../../shared/plan.ts'
+import { fitPlan } from '../../shared/planning/fit-plan.ts'
 import type { ApiContext } from '../api-context.ts'
 
 /** Everything that can refuse a dispatch does so before anything is stored. */
@@ -29,8 +31,9 @@ export async function acceptDispatch(
 
   await checkGoal(api, request)
   await checkForge(api, request)
+  const mirror = mirrors.of(request.repository)
   const [base, hosts, plan] = await Promise.all([
-    resolveBase(request.repository, request.baseRef, mirrors.of(request.repository)),
+    resolveBase(request.repository, request.baseRef, mirror),
     listReadyHosts(store.db, heartbeat(config).lateAfterMs),
     // Git runs meanwhile.
     Promise.resolve().then(() => planDispatch(request, config)),
@@ -40,13 +43,20 @@ export async function acceptDispatch(
   if (plan.sandbox === 'required' && problem && gcePools(config).length === 0) {
     throw new OxfleetError('sandbox_unavailable', explainNoSandbox(problem))
   }
-  return createDispatch(store, { ...idempotency, request, plan, base })
+  const fitted = await fitPlan(plan, config, (files) =>
+    measureFiles(mirror, request.repository, base.commit, files),
+  )
+  return createDispatch(store, { ...idempotency, request, plan: fitted, base })
 }
 
 export async function previewDispatch(api: ApiContext, request: DispatchRequest): Promise<Preview> {
   const { config, forges, mirrors } = api
   const { repository, backlog } = request
-  const plan = planDispatch(request, config)
+  const plan = await fitPlan(
+    planDispatch(request, config),
+    config,
+    measureAt(request, mirrors.of(repository)),
+  )
   await checkGoal(api, request)
   return previewOf(
     plan,

@@ -7,6 +7,7 @@ import { steerChild } from '../../db/dispatches/steer.ts'
 import { readComputer } from '../../db/leases/read-computer.ts'
 import { listRequests } from '../../db/ledger/list-requests.ts'
 import { findPublication } from '../../db/pull-requests/publications.ts'
+import { findProfile } from '../../shared/config/profiles.ts'
 import { computer } from '../../shared/contracts/computer.ts'
 import { steering } from '../../shared/contracts/events.ts'
 import { requestView } from '../../shared/contracts/fleet.ts'
@@ -30,8 +31,7 @@ export function childRoutes(app: App, api: ApiContext): void {
     return head
   }
 
-  const isSteerable = (profile: string) =>
-    config.profiles.find(({ name }) => name === profile)?.harness === 'opencode'
+  const isSteerable = (profile: string) => findProfile(config, profile)?.harness === 'opencode'
 
   route(app, 'GET /chat/children/:id', { summary: 'The child receipt', returns: childReceipt }, ({ id }) =>
     getChild(db, id),
@@ -91,8 +91,8 @@ export function childRoutes(app: App, api: ApiContext): void {
     'GET /chat/children/:id/task',
     { summary: 'What the child was asked to do', returns: taskView },
     async ({ id }) => {
-      const task = await getTask(db, (await getChildRow(db, id)).id)
-      return { ...task, isSteerable: isSteerable(task.profile) }
+      const { profile } = await getChildRow(db, id)
+      return { ...(await getTask(db, id)), profile, isSteerable: isSteerable(profile) }
     },
   )
 

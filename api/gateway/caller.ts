@@ -3,6 +3,7 @@ import { draftKey, findBacklog } from '../../db/forges/backlogs.ts'
 import { findKeyHolder } from '../../db/leases/find-key-holder.ts'
 import { isCurrent } from '../../db/leases/leases.ts'
 import type { LeaseRow } from '../../db/schema/index.ts'
+import { findProfile, modelOf } from '../../shared/config/profiles.ts'
 import { explainNoLane, type Route, routesFor } from '../../shared/config/routes.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { OxfleetError } from '../../shared/errors.ts'
@@ -47,8 +48,8 @@ export async function identifyCaller(
   }
   if (!isCurrent(holder.lease, Number(generation))) throw leaseHasEnded()
   const { lease, accountId, lanes } = holder
-  const profile = api.config.profiles.find(({ name }) => name === holder.profile)
-  const model = profile?.model ?? api.config.model
+  const profile = findProfile(api.config, holder.profile)
+  const model = modelOf(api.config, holder)
   return { lease, accountId, lanes, model, takesWholeReplies: profile?.harness === 'command' }
 }
 

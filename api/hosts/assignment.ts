@@ -1,23 +1,30 @@
 import type { Packet } from '../../db/leases/read-packet.ts'
+import { findProfile, modelOf, PLAIN_PROFILE } from '../../shared/config/profiles.ts'
 import { routesFor } from '../../shared/config/routes.ts'
-import { type Config, profile as profileSchema } from '../../shared/config/schema.ts'
+import type { Config } from '../../shared/config/schema.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
-import type { Assignment } from '../../shared/contracts/host-protocol.ts'
+import type { Assignment, Work } from '../../shared/contracts/host-protocol.ts'
 import { repositoryKey } from '../../shared/git/mirror.ts'
+import { deadlineOf } from '../../shared/planning/delegation.ts'
 import { gatewayKey } from '../gateway/caller.ts'
-import { buildBrief, describeFeedback } from './brief.ts'
+import { buildBrief, describeNews, summarizeMerge } from './brief.ts'
 
 export function toAssignment(packet: Packet, config: Config): Assignment {
-  const { lease, dispatch, baseCommit, task, checkpoint, feedback } = packet
-  const configured = config.profiles.find(({ name }) => name === task.profile)
-  const profile = configured ?? profileSchema.parse({ name: task.profile })
-  const modelName = profile.model ?? config.model
+  const { lease, dispatch, child, task, checkpoint } = packet
+  const configured = findProfile(config, child.profile)
+  const profile = configured ?? PLAIN_PROFILE
+  const modelName = modelOf(config, child)
   const [served] = routesFor(config, modelName, task.lanes)
   const perProcess = config.pools.find(({ name }) => name === lease.pool)?.harnessesPerProcess ?? 1
   const harness: Assignment['harness'] = profile.command
     ? { kind: 'command', command: profile.command }
     : { kind: 'opencode', perProcess }
-  const tips = new Map(Object.entries(task.tips ?? {}))
+  const baseCommit = child.baseCommit ?? dispatch.baseCommit
+  const tookIn = new Set(checkpoint?.manifest.tookIn)
+  // A task that did not complete may yet do so in a resumed dispatch, and is integrated then.
+  const fresh = packet.intake.filter(
+    ({ taskId, kind, state }) => !tookIn.has(taskId) && (kind !== 'integrated' || state === 'completed'),
+  )
   return {
     leaseId: lease.id,
     generation: lease.generation,
@@ -30,25 +37,29 @@ export function toAssignment(packet: Packet, config: Config): Assignment {
     sandbox: dispatch.sandbox,
     repositoryKey: repositoryKey(dispatch.repository),
     baseCommit,
-    dependencies: [
-      ...packet.dependencies.map(({ taskId, work }) => {
-        const tip = tips.get(taskId)
-        return tip
-          ? { taskId, commit: tip, bundle: null }
-          : { taskId, commit: work.head, bundle: work.bundle }
-      }),
-      ...(task.needsBase ? [{ taskId: dispatch.baseRef, commit: baseCommit, bundle: null }] : []),
-    ],
+    dependencies: listStarts(packet, baseCommit),
+    intake: {
+      taskIds: fresh.map(({ taskId }) => taskId),
+      work: fresh.flatMap(({ taskId, state, work }) =>
+        state === 'completed' && work && work.head !== work.start
+          ? [{ taskId, commit: work.head, bundle: work.bundle }]
+          : [],
+      ),
+      workedMs: Math.max(0, ...fresh.map(({ kind, workedMs }) => (kind === 'delegated' ? workedMs : 0))),
+    },
+    mergeSummary:
+      task.joins && !child.feedback && !fresh.some(({ kind }) => kind === 'delegated')
+        ? summarizeMerge(packet)
+        : null,
     isWriting: isWriting(task),
     checkpoint: checkpoint ? { digest: checkpoint.digest, manifest: checkpoint.manifest } : null,
-    brief: buildBrief(packet),
-    feedback:
-      feedback && checkpoint?.manifest.attemptId !== lease.attemptId ? describeFeedback(feedback) : null,
+    brief: buildBrief(packet, config),
+    feedback: describeNews(packet, fresh, config),
     messages: packet.messages,
     setup: task.setup,
     validate: task.validate,
     env: dispatch.env,
-    harness: configured ? harness : { kind: 'missing', profile: task.profile },
+    harness: configured ? harness : { kind: 'missing', profile: child.profile },
     model: {
       name: modelName,
       contextTokens: served?.model.contextTokens ?? 0,
@@ -56,9 +67,24 @@ export function toAssignment(packet: Packet, config: Config): Assignment {
     },
     timeouts: {
       silenceMs: profile.silenceSeconds * 1000,
-      deadlineMs: profile.deadlineSeconds * 1000,
+      deadlineMs: deadlineOf(profile, task, packet.workedMs),
       commandMs: profile.commandSeconds * 1000,
       checkpointMs: config.recovery.checkpointSeconds * 1000,
     },
   }
+}
+
+/** The commits whose merge the child starts from. */
+function listStarts({ task, origin, dependencies, dispatch }: Packet, baseCommit: string): Work[] {
+  const tips = new Map(Object.entries(task.tips ?? {}))
+  const ofDependencies = dependencies.flatMap(({ taskId, work }): Work[] => {
+    const tip = tips.get(taskId)
+    if (tip) return [{ taskId, commit: tip, bundle: null }]
+    return work ? [{ taskId, commit: work.head, bundle: work.bundle }] : []
+  })
+  return [
+    ...(origin ? [{ taskId: task.parent ?? '', commit: origin.head, bundle: origin.bundle }] : []),
+    ...ofDependencies,
+    ...(task.needsBase ? [{ taskId: dispatch.baseRef, commit: baseCommit, bundle: null }] : []),
+  ]
 }

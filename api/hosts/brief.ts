@@ -1,10 +1,18 @@
 import type { Packet } from '../../db/leases/read-packet.ts'
 import { FOLLOW_UP } from '../../shared/blockers.ts'
+import type { Config } from '../../shared/config/schema.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
-import { clip, oneLine } from '../../shared/text.ts'
+import { condense } from '../../shared/planning/condense.ts'
+import { BYTES_PER_TOKEN, budgetOf } from '../../shared/planning/context-budget.ts'
+import { clip, count, oneLine } from '../../shared/text.ts'
 
-const SUMMARY_LENGTH = 4000
+/** Of the budget, for the background, and as much again for other tasks' results. */
+const SHARE = 0.1
+const SUMMARY_LENGTH = 20_000
+const LISTED = 100
+
+type Others = Packet['intake']
 
 const section = (title: string, parts: readonly (string | null | false)[], joint = '\n\n') => {
   const filled = parts.filter(Boolean)
@@ -17,25 +25,49 @@ const list = (title: string, items: readonly string[]) =>
     '\n',
   )
 
-export const describeFeedback = ({ code, message }: Failure): string =>
+const roomOf = ({ child }: Packet, config: Config): number =>
+  SHARE * BYTES_PER_TOKEN * budgetOf(config, child)
+
+const describeFeedback = ({ code, message }: Failure): string =>
   code === FOLLOW_UP
     ? message
     : `The last attempt at this task was not accepted. Its files are still in place; fix the cause and finish.\n\n${message}`
 
-/** All that a harness is told. The task's own prompt comes first, byte for byte. */
-export function buildBrief({ task, snapshot, dependencies, feedback }: Packet): string {
-  const reports = dependencies.map(
-    ({ title, result }) => `### ${oneLine(title)}\n\n${clip(result?.summary ?? '', SUMMARY_LENGTH)}`,
+function describeResults(tasks: Others, room: number): string[] {
+  const texts = tasks.map(({ state, result, error }) =>
+    state === 'completed'
+      ? (result?.summary ?? '')
+      : `It ${state === 'failed' ? 'failed' : 'was cancelled'}, and none of its work is here. ${error?.message ?? ''}`,
   )
+  return condense(texts, room).map(
+    (text, index) => `### ${clip(oneLine(tasks[index]?.title ?? ''), 200)}\n\n${text}`,
+  )
+}
+
+const describeIntake = (intake: Others, room: number) =>
+  section(
+    'Results of other tasks, whose changes have been merged into your files',
+    describeResults(intake, room),
+  )
+
+/** All that a harness is told. The task's own prompt comes first, byte for byte. */
+export function buildBrief(packet: Packet, config: Config): string {
+  const { task, child, snapshot, dependencies, intake } = packet
+  const { feedback } = child
+  const room = roomOf(packet, config)
+  const conversation = snapshot.messages.map(({ role, content }) => `${role}: ${content}`).join('\n\n')
+  const [context = '', said = ''] = condense([snapshot.context ?? '', conversation], room)
+  const isPart = child.parentId !== null && child.level === 0
   return [
     task.prompt,
-    section('Context', [snapshot.context]),
-    section(
-      'The conversation that led to this task',
-      snapshot.messages.map(({ role, content }) => `${role}: ${content}`),
+    section('Context', [context]),
+    section('The conversation that led to this task', [said]),
+    section('Work that this task builds on, already in the repository', describeResults(dependencies, room)),
+    describeIntake(intake, room),
+    list(
+      isPart ? 'Others are doing the rest of this task, so do it only for these files' : 'Start by reading',
+      task.files,
     ),
-    section('Work that this task builds on, already in the repository', reports),
-    list('Start by reading', task.files),
     list('Change only these paths', task.writeScopes),
     list('These commands must pass afterwards', task.validate),
     section('Read-only', [!isWriting(task) && 'Change no file. Your last message is your report.']),
@@ -43,4 +75,22 @@ export function buildBrief({ task, snapshot, dependencies, feedback }: Packet): 
   ]
     .filter(Boolean)
     .join('\n\n')
+}
+
+/** What a conversation that goes on has yet to be told. */
+export function describeNews(packet: Packet, fresh: Others, config: Config): string | null {
+  const { child, checkpoint, lease } = packet
+  const feedback = checkpoint?.manifest.attemptId === lease.attemptId ? null : child.feedback
+  const news = [feedback && describeFeedback(feedback), describeIntake(fresh, roomOf(packet, config))]
+  return news.filter(Boolean).join('\n\n') || null
+}
+
+/** Stands in for a harness's last words when merging was all that a task needed. */
+export function summarizeMerge({ task, intake }: Packet): string {
+  const joined = intake.filter(({ kind }) => kind !== 'delegated')
+  if (task.joins?.kind === 'part') return describeResults(joined, SUMMARY_LENGTH).join('\n\n')
+  const missing = joined.filter(({ state }) => state !== 'completed').map(({ taskId }) => taskId)
+  const merged = `Merged ${count(joined.length - missing.length, 'task')}.`
+  const named = missing.slice(0, LISTED).join(', ') + (missing.length > LISTED ? ', …' : '')
+  return missing.length > 0 ? `${merged} Left out, because they did not complete: ${named}` : merged
 }

@@ -4,9 +4,13 @@ import { type DispatchReceipt, dispatchReceipt, preview } from '../../shared/con
 import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
 import { READS_ONLY } from '../../shared/forges/allowance.ts'
 import type { Issue } from '../../shared/forges/forge.ts'
+import { measureAt } from '../../shared/git/measure-files.ts'
 import { Mirrors } from '../../shared/git/mirror.ts'
 import { isGitUrl, resolveBase } from '../../shared/git/resolve-base.ts'
 import { checkLanes, type Plan, planDispatch, previewOf } from '../../shared/plan.ts'
+import { fitPlan } from '../../shared/planning/fit-plan.ts'
+import { awaitedBy, compareReady, graphOf } from '../../shared/planning/order.ts'
+import { rankTasks } from '../../shared/task-graph.ts'
 import { clip, hideUrlCredentials, oneLine } from '../../shared/text.ts'
 import { type BacklogFlags, toBacklogRequest } from '../backlog-request.ts'
 import type { Client } from '../client.ts'
@@ -36,13 +40,15 @@ export async function run(file: string | undefined, flags: RunFlags): Promise<nu
     const forges = new Forges(config, settings.env, READS_ONLY)
     return previewBacklog(forges, new Mirrors(mirrorsIn, forges.gitEnv).of(repository), repository, backlog)
   }
+  const makePlan = async () =>
+    fitPlan(planDispatch(request, config), config, measureAt(request, new Mirrors(mirrorsIn).of(repository)))
   async function check(plan: Plan): Promise<void> {
     if (!isGitUrl(repository)) await resolveBase(repository, baseRef, new Mirrors(mirrorsIn).of(repository))
     checkLanes(plan, config)
   }
 
   if (flags.dryRun) {
-    const plan = planDispatch(request, config)
+    const plan = await makePlan()
     const issues = (await listIssues()).slice(0, backlog?.limit)
     const listed = backlog && { issues: issues.map(({ number, title, url }) => ({ number, title, url })) }
     const heading = describePreview(previewOf(plan, config, issues), hideUrlCredentials(repository))
@@ -50,13 +56,14 @@ export async function run(file: string | undefined, flags: RunFlags): Promise<nu
     else print(`${heading}\n\n${backlog ? describeIssues(issues) : describeOrder(plan)}`)
     await check(plan).catch((error) => {
       // A file can be checked anywhere, and without a key. A repository that it names must be there.
-      if (codeOf(error) !== 'no_lane' && repository !== currentRepository()) throw error
+      if (!['no_lane', 'no_pool'].includes(codeOf(error) ?? '') && repository !== currentRepository())
+        throw error
       notify(`A real run would be refused: ${messageOf(error)}`)
     })
     return EXIT.completed
   }
   return seeThrough(settings, flags, {
-    check: () => check(planDispatch(request, config)).then(listIssues),
+    check: () => makePlan().then(check).then(listIssues),
     begin: (client) => announceAndDispatch(client, request, flags.json || flags.detach ? notify : print),
   })
 }
@@ -94,16 +101,25 @@ const describeIssues = (issues: readonly Issue[]): string =>
   `${table([['ISSUE', 'TITLE'], ...issues.map(({ number, title }) => [`#${number}`, clip(oneLine(title), 100)])])}\n\nSome may be blocked, which is asked only when their turn comes.`
 
 function describeOrder(plan: Plan): string {
-  const waveOf = new Map(plan.waves.flatMap((ids, index) => ids.map((id) => [id, index + 1])))
+  const ranks = rankTasks(graphOf(plan.tasks))
   const rows = plan.tasks
-    .map((task) => ({ task, wave: waveOf.get(task.id) ?? 0 }))
-    .sort((a, b) => a.wave - b.wave || b.task.priority - a.task.priority)
+    .map((task) => ({
+      task,
+      priority: task.priority,
+      isDeferred: false,
+      attempt: 0,
+      wave: 1,
+      chain: 1,
+      ...ranks.get(task.id),
+    }))
+    .sort((a, b) => a.wave - b.wave || compareReady(a, b))
     .map(({ task, wave }) => [
       String(wave),
       nameOf(task.id),
       task.profile,
       clip(oneLine(task.title), 60),
-      task.dependsOn.map(nameOf).join(', '),
+      clip(awaitedBy(task).map(nameOf).join(', '), 1000),
     ])
-  return table([['WAVE', 'TASK', 'PROFILE', 'TITLE', 'AFTER'], ...rows])
+  const reasons = plan.decisions.map(({ taskId, reason }) => `${nameOf(taskId)}: ${reason}`)
+  return [table([['WAVE', 'TASK', 'PROFILE', 'TITLE', 'AFTER'], ...rows]), ...reasons].join('\n\n')
 }

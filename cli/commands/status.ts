@@ -1,11 +1,18 @@
 import { machineView } from '../../shared/contracts/fleet.ts'
 import { type ChildReceipt, dispatchReceipt, pageOf } from '../../shared/contracts/receipts.ts'
+import { dispatchStats, failureView } from '../../shared/contracts/stats.ts'
+import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { formatUsd } from '../../shared/money.ts'
 import { describeCounts, describeUsage } from '../../shared/summarize.ts'
 import { clip, oneLine } from '../../shared/text.ts'
 import { withServer } from '../fleet/connect.ts'
-import { describeDispatch, describePullRequest } from '../progress/describe.ts'
+import {
+  describeAttempts,
+  describeDispatch,
+  describePullRequest,
+  describeStats,
+} from '../progress/describe.ts'
 import type { CommonFlags } from '../settings.ts'
 import { indent, notify, print, printJson, table } from '../terminal.ts'
 import { findReceipt } from './find-receipt.ts'
@@ -13,7 +20,10 @@ import { findReceipt } from './find-receipt.ts'
 export const NOT_LIVE =
   'No server is running, so nothing unfinished makes progress. "oxfleet up" goes on with it.'
 
-export const status = (id: string | undefined, flags: CommonFlags & { json?: boolean }) =>
+export const status = (
+  id: string | undefined,
+  flags: CommonFlags & { json?: boolean; failed?: boolean; stats?: boolean },
+) =>
   withServer(flags, async ({ client, isLive }) => {
     const show = (value: object, text: string, shown: { state: ChildReceipt['state'] }[]) => {
       if (flags.json) printJson(value)
@@ -26,6 +36,17 @@ export const status = (id: string | undefined, flags: CommonFlags & { json?: boo
       notify(
         `The VM ${name} in ${zone} may be costing money. ${error?.message ?? '"oxfleet up" looks after it.'}`,
       )
+    }
+    if (flags.failed && id !== undefined) throw new OxfleetError('bad_usage', '--failed takes no id.')
+    if (flags.stats && id === undefined)
+      throw new OxfleetError('bad_usage', '--stats needs the id of a dispatch.')
+    if (flags.failed) {
+      const page = await client.get('/fleet/failures', pageOf(failureView))
+      const entries = page.items.map(
+        ({ id, taskId, dispatchId, attempts }) =>
+          `${oneLine(taskId)} (${id}), of dispatch ${dispatchId}\n${indent(describeAttempts(attempts))}`,
+      )
+      return show(page, entries.join('\n\n') || 'No failed child waits for you.', [])
     }
     if (id === undefined) {
       const page = await client.get('/chat/dispatches?limit=20', pageOf(dispatchReceipt))
@@ -44,6 +65,10 @@ export const status = (id: string | undefined, flags: CommonFlags & { json?: boo
       return show(page, text, page.items)
     }
     const { dispatch, child } = await findReceipt(client, id)
+    if (flags.stats) {
+      const stats = await client.get(`/chat/dispatches/${dispatch.id}/stats`, dispatchStats)
+      return show(stats, describeStats(stats), [dispatch])
+    }
     if (child) return show(child, describeChild(child), [child])
     const children = await client.children(dispatch.id)
     return show({ dispatch, children }, describeDispatch(dispatch, children), [dispatch])
@@ -55,6 +80,8 @@ function describeChild(child: ChildReceipt): string {
     Task: `${oneLine(child.taskId)}: ${clip(oneLine(child.title), 200)}`,
     Dispatch: child.dispatchId,
     State: `${child.state} (attempt ${child.attempt}, generation ${child.generation})`,
+    Profile: `${child.profile}, in wave ${child.wave}`,
+    Parent: child.parentId,
     Waiting: child.blockedBy?.message,
     Issue: child.issue?.url,
     'Pull request': publication?.pullRequest && describePullRequest(publication.pullRequest),
@@ -70,6 +97,8 @@ function describeChild(child: ChildReceipt): string {
   const cause = child.error ?? publication?.error
   return [
     table(facts),
+    child.decisions.length && `Decisions\n${indent(child.decisions.map(({ reason }) => reason).join('\n'))}`,
+    child.attempts.length > 1 && describeAttempts(child.attempts),
     checks?.length && `Validation\n${indent(checks.join('\n'))}`,
     result?.summary && `Summary\n${indent(result.summary)}`,
     cause && `Error: ${cause.code}\n${indent(cause.message)}`,

@@ -1,10 +1,12 @@
 import type { ChildFacts } from '../../shared/contracts/events.ts'
 import type {
+  AttemptReceipt,
   ChildReceipt,
   DispatchReceipt,
   Preview,
   PullRequestLink,
 } from '../../shared/contracts/receipts.ts'
+import type { DispatchStats } from '../../shared/contracts/stats.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { formatUsd } from '../../shared/money.ts'
 import { describeBacklog, nameBacklog, summarize } from '../../shared/summarize.ts'
@@ -46,23 +48,62 @@ export function detailOf({ blockedBy, error, publication, result }: ChildFacts):
   return oneLine(blockedBy?.message ?? result?.branch ?? '')
 }
 
+export const describeAttempts = (attempts: readonly AttemptReceipt[]): string =>
+  attempts
+    .map(({ number, profile, accepted, error, ranMs }) => {
+      const verdict = error
+        ? `${error.code}: ${clip(oneLine(error.message), 160)}`
+        : accepted
+          ? 'accepted'
+          : 'no verdict'
+      return `Attempt ${number} as ${profile}, ${(ranMs / 1000).toFixed(1)} s: ${verdict}`
+    })
+    .join('\n')
+
+export function describeStats({ total, waves, profiles }: DispatchStats): string {
+  const percent = (share: number | null) => (share === null ? '' : `${Math.round(share * 100)}%`)
+  const row = (
+    name: string,
+    { attempts, retries, successRate, waitedSeconds, ranSeconds, utilisation }: DispatchStats['total'],
+  ) => {
+    const mean = (seconds: number) => `${(seconds / Math.max(1, attempts)).toFixed(1)} s`
+    return [
+      name,
+      String(attempts),
+      String(retries),
+      percent(successRate),
+      mean(waitedSeconds),
+      mean(ranSeconds),
+      percent(utilisation),
+    ]
+  }
+  return table([
+    ['', 'ATTEMPTS', 'RETRIES', 'ACCEPTED', 'MEAN WAIT', 'MEAN RUN', 'UTILISATION'],
+    ...waves.map((figures) => row(`wave ${figures.wave}`, figures)),
+    ...profiles.map((figures) => row(figures.profile, figures)),
+    row('all', total),
+  ])
+}
+
 export function describeDispatch(dispatch: DispatchReceipt, children: readonly ChildReceipt[]): string {
   const rows = children.map((child) => [
     child.id,
     nameOf(child.taskId),
+    String(child.wave),
     child.state,
     clip(detailOf(child), 200),
   ])
   const lines = [summarize(dispatch), ...describeBacklog(dispatch)].join('\n')
-  return rows.length > 0 ? `${table([['CHILD', 'TASK', 'STATE', ''], ...rows])}\n\n${lines}` : lines
+  return rows.length > 0 ? `${table([['CHILD', 'TASK', 'WAVE', 'STATE', ''], ...rows])}\n\n${lines}` : lines
 }
 
 /** How a run ended: the cause of each failure in full, and where the work is. */
 export function describeEnd(dispatch: DispatchReceipt, children: readonly ChildReceipt[]): string {
-  const causes = children.flatMap(({ id, taskId, error, publication }) => {
+  const causes = children.flatMap(({ id, taskId, error, publication, attempts }) => {
     const cause = error ?? publication?.error
-    return cause && cause.code !== 'dependency_failed'
-      ? [`${nameOf(taskId)} (${id}): ${cause.code}\n${indent(cause.message)}\n`]
+    const earlier = error && attempts.length > 1 ? `${indent(describeAttempts(attempts))}\n` : ''
+    return cause && !['dependency_failed', 'parent_cancelled'].includes(cause.code)
+      ? [`${nameOf(taskId)} (${id}): ${cause.code}\n${earlier}${indent(cause.message)}\n`]
       : []
   })
   const published = children.filter(({ publication }) => publication?.state === 'published')
@@ -72,6 +113,7 @@ export function describeEnd(dispatch: DispatchReceipt, children: readonly ChildR
   const blocker = children.find(({ state }) => state === 'quota-blocked')?.blockedBy
   const canResume =
     isFinal(dispatch.state) &&
+    dispatch.state !== 'completed' &&
     children.some(({ state, publication }) => state !== 'completed' || publication?.state === 'failed')
   return [
     ...causes,

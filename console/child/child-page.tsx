@@ -15,6 +15,7 @@ import { Loaded, Notice, Problem } from '../ui/notices.tsx'
 import { describeBlocker, StateBadge } from '../ui/state.tsx'
 import { Activity } from './activity.tsx'
 import { Artifact } from './artifact.tsx'
+import { Decisions } from './decisions.tsx'
 import { Plan } from './plan.tsx'
 import { applyToStory, type Story } from './story.ts'
 import { Task } from './task.tsx'
@@ -94,6 +95,7 @@ function Body({ story, facts }: { story: Story; facts: ChildFacts }) {
         <aside className="stack" aria-label="Plan and usage">
           {plan && <Plan steps={plan} />}
           <UsageCard childId={child.id} facts={facts} />
+          <Decisions childId={child.id} facts={facts} />
         </aside>
       </div>
     </>

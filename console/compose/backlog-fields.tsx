@@ -34,7 +34,7 @@ export function BacklogFields({ draft, edit }: { draft: Draft; edit(change: Part
         </label>
         <label className="field">
           Profile
-          <input {...field('profile')} placeholder="task" />
+          <input {...field('profile')} placeholder="chosen for each issue" />
         </label>
       </div>
       <label className="field">

@@ -59,6 +59,7 @@ const Card = memo(({ child }: { child: ChildOverview }) => (
     <div className="row">
       <StateBadge state={child.state} />
       <code className="task-id cut muted">{child.taskId}</code>
+      <span className="wave muted small">wave {child.wave}</span>
     </div>
     <strong className="cut" title={child.title}>
       {child.title}

@@ -21,10 +21,17 @@ import { Controls } from './controls.tsx'
 import { Graph } from './graph.tsx'
 import { Notices } from './notices.tsx'
 import { PullRequests } from './pull-requests.tsx'
+import { Stats } from './stats.tsx'
 import { Summary } from './summary.tsx'
 import { Timeline } from './timeline.tsx'
 
-const VIEWS = { '': 'Children', timeline: 'Timeline', graph: 'Graph', pulls: 'Pull requests' }
+const VIEWS = {
+  '': 'Children',
+  timeline: 'Timeline',
+  graph: 'Graph',
+  pulls: 'Pull requests',
+  figures: 'Figures',
+}
 
 export function DispatchPage({ id, view = '' }: { id: string; view: string | undefined }) {
   const path = `/chat/dispatches/${id}`
@@ -107,7 +114,7 @@ function Body({ overview, view }: { overview: Overview; view: string }) {
             </Link>
           ))}
         </nav>
-        {view !== 'graph' && (
+        {view !== 'graph' && view !== 'figures' && (
           <>
             <div className="filters row wrap">
               {STATES.filter((state) => dispatch.counts[state] > 0 || state === filter).map((state) => (
@@ -134,6 +141,8 @@ function Body({ overview, view }: { overview: Overview; view: string }) {
       </div>
       {view === 'graph' ? (
         <Graph key={children.length} all={children} />
+      ) : view === 'figures' ? (
+        <Stats key={dispatch.state} dispatch={dispatch} />
       ) : shown.length === 0 ? (
         <Empty
           title={

@@ -11,6 +11,7 @@ import { Empty, Loaded } from '../ui/notices.tsx'
 import { Meter } from '../ui/state.tsx'
 import { Hosts, Leases, Machines } from './compute.tsx'
 import { LaneCard } from './lane-card.tsx'
+import { Failures, Profiles } from './planning.tsx'
 import { useLanes } from './use-lanes.ts'
 
 const SPANS = [
@@ -44,6 +45,8 @@ export function FleetPage() {
         <Leases />
       </div>
       {hasCloud && <Machines />}
+      <Profiles />
+      <Failures />
     </Page>
   )
 }

@@ -1,17 +1,21 @@
 import { randomBytes, randomUUID } from 'node:crypto'
 import { sql } from 'drizzle-orm'
-import type { Blocker, Failure } from '../../shared/contracts/receipts.ts'
+import type { Blocker, Decision, Failure } from '../../shared/contracts/receipts.ts'
+import type { Choice } from '../../shared/planning/select-profile.ts'
 import type { Change } from '../change.ts'
 import { getMachine, type MachinePlan, planMachine } from '../cloud/machines.ts'
 import { holdStretch } from '../cloud/stretches.ts'
+import { addDecisions } from '../dispatches/decisions.ts'
 import { moveChildren, subjectOf } from '../dispatches/move-children.ts'
 import { getDispatchRow } from '../dispatches/read-dispatches.ts'
 import { recordLease } from '../leases/leases.ts'
-import { attempts, computers, leases } from '../schema/index.ts'
+import { attempts, children, computers, dependencies, leases } from '../schema/index.ts'
 import { only } from '../store.ts'
 import type { WaitingChild } from './load-snapshot.ts'
 
-type Refusal = { state: 'queued' | 'quota-blocked'; blockedBy: Blocker } | { state: 'failed'; error: Failure }
+type Refusal =
+  | { state: 'queued' | 'quota-blocked'; blockedBy: Blocker; deferral?: Decision }
+  | { state: 'failed'; error: Failure }
 
 /** Where a lease will be. */
 export interface Seat {
@@ -20,32 +24,52 @@ export interface Seat {
   machine?: { id: string; plan?: MachinePlan; isTakenOver?: boolean }
 }
 
-export type Decision = { child: WaitingChild } & (({ state: 'admitted' } & Seat) | Refusal)
+export type Admission = Seat & Choice
+
+export type Ruling = { child: WaitingChild } & (({ state: 'admitted' } & Admission) | Refusal)
 
 export async function applyAdmissions(
   change: Change,
-  decisions: readonly Decision[],
+  rulings: readonly Ruling[],
   dailyCostUsd: number,
 ): Promise<void> {
   const unpaid = new Set<string>()
   // Thousands of children can wait for one reason, and then one statement says so for them all.
   const refused = new Map<string, { refusal: Refusal; children: WaitingChild[] }>()
-  for (const { child, ...decision } of decisions) {
-    if (decision.state === 'admitted') {
-      const { machine } = decision
+  const decided: (Decision & { childId: string })[] = []
+  for (const { child, ...ruling } of rulings) {
+    if (ruling.state === 'admitted') {
+      const { machine } = ruling
       // Model requests may have taken the money since the snapshot. The next pass then decides again.
-      if (machine && (unpaid.has(machine.id) || !(await payFor(change, child, machine, dailyCostUsd))))
+      if (machine && (unpaid.has(machine.id) || !(await payFor(change, child, machine, dailyCostUsd)))) {
         unpaid.add(machine.id)
-      else await reserveLease(change, child, decision)
+        continue
+      }
+      await reserveLease(change, child, ruling)
+      decided.push(...ruling.decisions.map((decision) => ({ childId: child.id, ...decision })))
       continue
     }
-    const key = JSON.stringify(decision)
-    const group = refused.get(key) ?? { refusal: decision, children: [] }
+    if ('deferral' in ruling && ruling.deferral) decided.push({ childId: child.id, ...ruling.deferral })
+    const key = JSON.stringify(ruling)
+    const group = refused.get(key) ?? { refusal: ruling, children: [] }
     group.children.push(child)
     refused.set(key, group)
   }
-  for (const { refusal, children } of refused.values()) await moveChildren(change, children, refusal)
+  for (const { refusal, children } of refused.values()) {
+    const { deferral, ...facts } = { deferral: undefined, ...refusal }
+    await moveChildren(change, children, facts, deferral ? { isDeferred: true } : {})
+  }
+  await addDecisions(change, decided)
 }
+
+/** From when the last of its dependencies, or its own last lease, ended. */
+const waitedMs = (
+  childId: string,
+  now: Date,
+) => sql`greatest(0, 1000 * extract(epoch from ${now.toISOString()}::timestamptz - greatest(
+  (select created_at from ${children} where id = ${childId}),
+  (select max(released_at) from ${leases} where child_id = ${childId}),
+  (select max(c.finished_at) from ${dependencies} d join ${children} c on c.id = d.depends_on_id where d.child_id = ${childId}))))`
 
 async function payFor(
   change: Change,
@@ -59,12 +83,22 @@ async function payFor(
   return (await holdStretch(change, await getMachine(change.tx, id), payer, dailyCostUsd)) === 'fits'
 }
 
-async function reserveLease(change: Change, child: WaitingChild, { pool, machine }: Seat): Promise<void> {
+async function reserveLease(
+  change: Change,
+  child: WaitingChild,
+  { pool, machine, profile }: Admission,
+): Promise<void> {
   const { tx, now } = change
   const { id: childId, dispatchId, conversationId } = child
   const attemptId = child.attemptId ?? randomUUID()
   const attempt = child.attemptId ? child.attempt : child.attempt + 1
-  if (!child.attemptId) await tx.insert(attempts).values({ id: attemptId, childId, number: attempt })
+  await tx
+    .insert(attempts)
+    .values({ id: attemptId, childId, number: attempt, profile, waitedMs: waitedMs(childId, now) })
+    .onConflictDoUpdate({
+      target: attempts.id,
+      set: { waitedMs: sql`${attempts.waitedMs} + excluded.waited_ms` },
+    })
   const { generation } = only(
     await tx
       .insert(computers)
@@ -97,7 +131,7 @@ async function reserveLease(change: Change, child: WaitingChild, { pool, machine
     change,
     [child],
     { state: 'admitted', attempt },
-    { attemptId, leaseId: lease.id, wakeAt: now },
+    { attemptId, leaseId: lease.id, wakeAt: now, profile, wish: null, isDeferred: false },
   )
   change.record(subjectOf(child), { type: 'child.changed', data: { generation } })
   recordLease(change, lease)

@@ -1,12 +1,13 @@
-import { and, count, eq, inArray, isNull, ne, sql } from 'drizzle-orm'
+import { and, count, eq, inArray, isNull, ne, notInArray, or, sql } from 'drizzle-orm'
 import { alias } from 'drizzle-orm/pg-core'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { gcePools } from '../../shared/config/pools.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import type { Board } from '../../shared/lanes/board.ts'
-import { WAITING_STATES } from '../../shared/lifecycle.ts'
+import { FINAL_STATES, WAITING_STATES } from '../../shared/lifecycle.ts'
 import { listLiveMachines } from '../cloud/machines.ts'
 import { listRegions } from '../cloud/regions.ts'
+import { listRestingHosts } from '../hosts/health.ts'
 import { listReadyHosts } from '../hosts/read-hosts.ts'
 import { findDay } from '../ledger/holds.ts'
 import { countUnreviewed } from '../pull-requests/pull-requests.ts'
@@ -19,6 +20,7 @@ import {
   dispatches,
   leases,
 } from '../schema/index.ts'
+import type { History } from '../stats/read-history.ts'
 import type { Db } from '../store.ts'
 
 const isWaiting = inArray(children.state, [...WAITING_STATES])
@@ -63,13 +65,23 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
     isWaiting,
   )
   const needed = alias(children, 'needed')
-  const [waiting, unmet, live, liveComputers, hosts, today, unreviewed] = await Promise.all([
+  const isNeeded = sql<boolean>`${dependencies.kind} in ('start', 'part')`
+  const [waiting, unmet, live, liveComputers, hosts, resting, today, unreviewed] = await Promise.all([
     db
       .select({
         id: children.id,
         dispatchId: children.dispatchId,
         conversationId: children.conversationId,
         profile: children.profile,
+        model: children.model,
+        wish: children.wish,
+        isDeferred: children.isDeferred,
+        avoidHostId: children.avoidHostId,
+        priority: children.priority,
+        wave: children.wave,
+        chain: children.chain,
+        level: children.level,
+        parentId: children.parentId,
         lanes: children.lanes,
         state: children.state,
         blockedBy: children.blockedBy,
@@ -83,14 +95,25 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
       .leftJoin(computers, eq(computers.childId, children.id))
       .leftJoin(claims, eq(claims.childId, children.id))
       .where(waitsHere)
-      // A child that has begun goes first: it has a computer, and work that is worth finishing.
-      .orderBy(sql`${children.priority} desc, ${children.attempt} > 0 desc`, children.position),
+      .orderBy(children.position),
     db
-      .select({ childId: dependencies.childId, id: needed.id, taskId: needed.taskId, state: needed.state })
+      .select({
+        childId: dependencies.childId,
+        id: needed.id,
+        taskId: needed.taskId,
+        state: needed.state,
+        isNeeded,
+      })
       .from(children)
       .innerJoin(dependencies, eq(dependencies.childId, children.id))
       .innerJoin(needed, eq(needed.id, dependencies.dependsOnId))
-      .where(and(waitsHere, ne(needed.state, 'completed'))),
+      .where(
+        and(
+          waitsHere,
+          ne(needed.state, 'completed'),
+          or(isNeeded, notInArray(needed.state, [...FINAL_STATES])),
+        ),
+      ),
     db
       .select({
         dispatchId: leases.dispatchId,
@@ -98,6 +121,8 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
         pool: leases.pool,
         hostId: leases.hostId,
         profile: children.profile,
+        model: children.model,
+        level: children.level,
         lanes: children.lanes,
         hasRunBefore: sql<boolean>`${leases.generation} > 1`,
       })
@@ -105,11 +130,13 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
       .innerJoin(children, eq(children.id, leases.childId))
       .where(isNull(leases.releasedAt)),
     db
-      .select({ conversationId: computers.conversationId, n: count() })
+      .select({ conversationId: computers.conversationId, parentId: children.parentId, n: count() })
       .from(computers)
+      .innerJoin(children, eq(children.id, computers.childId))
       .where(sql`${computers.state} <> 'destroyed'`)
-      .groupBy(computers.conversationId),
+      .groupBy(computers.conversationId, children.parentId),
     listReadyHosts(db, heartbeat(config).lateAfterMs),
+    listRestingHosts(db),
     findDay(db, now.getTime()),
     countUnreviewed(
       db,
@@ -127,10 +154,14 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
     leases: live,
     computers: liveComputers,
     hosts,
+    resting,
     today,
     unreviewed,
   }
 }
 
-export type AdmissionSnapshot = Awaited<ReturnType<typeof loadAdmissionSnapshot>> & { board: Board }
+export type AdmissionSnapshot = Awaited<ReturnType<typeof loadAdmissionSnapshot>> & {
+  board: Board
+  history: History
+}
 export type WaitingChild = AdmissionSnapshot['waiting'][number]

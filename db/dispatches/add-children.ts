@@ -1,57 +1,88 @@
 import { randomUUID } from 'node:crypto'
 import { awaitingDependencies } from '../../shared/blockers.ts'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
+import { awaitedBy } from '../../shared/planning/order.ts'
+import { needsOf } from '../../shared/planning/select-profile.ts'
 import type { Change } from '../change.ts'
 import { insertMany } from '../insert-many.ts'
-import { type ChildRow, children, type DispatchRow, dependencies, tasks } from '../schema/index.ts'
+import {
+  type ChildRow,
+  children,
+  type DependencyKind,
+  type DispatchRow,
+  dependencies,
+  tasks,
+} from '../schema/index.ts'
 import { subjectOf } from './move-children.ts'
 
 export type NewChild = { task: Task; position: number } & Partial<
-  Pick<ChildRow, 'feedback' | 'issue' | 'baseCommit' | 'pullRequestId'>
+  Pick<
+    ChildRow,
+    | 'feedback'
+    | 'issue'
+    | 'baseCommit'
+    | 'pullRequestId'
+    | 'wave'
+    | 'chain'
+    | 'level'
+    | 'profile'
+    | 'model'
+    | 'wish'
+  >
 >
+
+const USUAL = {
+  feedback: null,
+  issue: null,
+  baseCommit: null,
+  pullRequestId: null,
+  model: null,
+  wave: 1,
+  chain: 1,
+  level: 0,
+}
 
 /**
  * Appends children to a dispatch and to its flow, and gives their ids by task id.
- * `done` gives the ids of children that already completed the tasks on which the new ones may also depend.
+ * `known` gives the ids of other children that the new ones may name: their parent, and dependencies that have completed.
  */
 export async function addChildren(
   change: Change,
   dispatch: Pick<DispatchRow, 'id' | 'conversationId'>,
   added: readonly NewChild[],
-  done: ReadonlyMap<string, string> = new Map(),
+  known: ReadonlyMap<string, string> = new Map(),
 ): Promise<Map<string, string>> {
   const { tx, now } = change
-  const entries = added.map(
-    ({ task, position, feedback = null, issue = null, baseCommit = null, pullRequestId = null }) => {
-      const unmet = task.dependsOn.filter((id) => !done.has(id))
-      const row = {
-        id: randomUUID(),
-        dispatchId: dispatch.id,
-        conversationId: dispatch.conversationId,
-        position,
-        taskId: task.id,
-        title: task.title,
-        profile: task.profile,
-        priority: task.priority,
-        lanes: task.lanes,
-        state: 'queued' as const,
-        blockedBy: unmet.length > 0 ? awaitingDependencies(unmet) : null,
-        feedback,
-        issue,
-        baseCommit,
-        pullRequestId,
-        createdAt: now,
-      }
-      return { task, row }
-    },
-  )
-  const ids = new Map<string, string>(entries.map(({ row }) => [row.taskId, row.id]))
-  const edges = entries.flatMap(({ task, row }) =>
-    task.dependsOn.flatMap((taskId) => {
-      const dependsOnId = ids.get(taskId) ?? done.get(taskId)
-      return dependsOnId ? [{ childId: row.id, dependsOnId }] : []
-    }),
-  )
+  const identified = added.map((child) => ({ ...child, id: randomUUID() }))
+  const ids = new Map<string, string>(identified.map(({ task, id }) => [task.id, id]))
+  const idOf = (taskId: string) => ids.get(taskId) ?? known.get(taskId)
+  const entries = identified.map(({ task, ...given }) => {
+    const unmet = awaitedBy(task).filter((id) => !known.has(id))
+    const row = {
+      ...USUAL,
+      dispatchId: dispatch.id,
+      conversationId: dispatch.conversationId,
+      parentId: (task.parent && idOf(task.parent)) || null,
+      taskId: task.id,
+      title: task.title,
+      profile: task.profile,
+      wish: { needs: task.selectsProfile ? needsOf(task) : null, overflow: task.overflow ?? 'queue' },
+      priority: task.priority,
+      lanes: task.lanes,
+      state: 'queued' as const,
+      blockedBy: unmet.length > 0 ? awaitingDependencies(unmet) : null,
+      createdAt: now,
+      ...given,
+    }
+    return { task, row }
+  })
+  const edges = entries.flatMap(({ task: { dependsOn, joins }, row }) => {
+    const edgesTo = (taskIds: string[], kind: DependencyKind) =>
+      taskIds
+        .flatMap((taskId) => idOf(taskId) ?? [])
+        .map((dependsOnId) => ({ childId: row.id, dependsOnId, kind }))
+    return [...edgesTo(dependsOn, 'start'), ...(joins ? edgesTo(joins.taskIds, joins.kind) : [])]
+  })
   // Sent in this order without waiting, so that each is encoded while Postgres works on the one before.
   await Promise.all([
     insertMany(
@@ -69,10 +100,10 @@ export async function addChildren(
 
   const unset = { attempt: 0, generation: 0, checkpoint: null, result: null, publication: null, error: null }
   for (const { task, row } of entries) {
-    const { taskId, title, issue, state, blockedBy } = row
+    const { taskId, title, issue, wave, state, blockedBy } = row
     change.record(subjectOf(row), {
       type: 'child.created',
-      data: { taskId, title, issue, dependsOn: task.dependsOn, state, blockedBy, ...unset },
+      data: { taskId, title, issue, wave, dependsOn: awaitedBy(task), state, blockedBy, ...unset },
     })
   }
   change.wake({ flow: dispatch.id, childIds: [...ids.values()] })

@@ -48,6 +48,21 @@ export async function stopChild(change: Change, id: string, cause: Failure | nul
   if (!isFinal(child.state) && !child.cancelRequested) await cancelChildren(change, [child], cause)
 }
 
+/** Cancels what is left of the tasks that a child was split into or has delegated. Each of them does the same in its turn. */
+export async function stopSubChildren(change: Change, { id, taskId }: ChildRow): Promise<void> {
+  const isLive = and(
+    eq(children.parentId, id),
+    notInArray(children.state, [...FINAL_STATES]),
+    eq(children.cancelRequested, false),
+  )
+  const live = await change.tx.select().from(children).where(isLive)
+  if (live.length > 0)
+    await cancelChildren(change, live, {
+      code: 'parent_cancelled',
+      message: `"${taskId}", which it works for, was cancelled.`,
+    })
+}
+
 /** A child that no host holds ends now. Any other ends once its host has saved its work and let go. */
 async function cancelChildren(
   change: Change,

@@ -6,7 +6,9 @@ import { invalidFields } from '../../shared/errors.ts'
 import type { Base } from '../../shared/git/resolve-base.ts'
 import { toNanos } from '../../shared/money.ts'
 import { type Plan, titleOf } from '../../shared/plan.ts'
+import { graphOf } from '../../shared/planning/order.ts'
 import { nameBacklog } from '../../shared/summarize.ts'
+import { rankTasks } from '../../shared/task-graph.ts'
 import { count, hideUrlCredentials } from '../../shared/text.ts'
 import { putBlob } from '../blobs/blobs.ts'
 import { type Change, change } from '../change.ts'
@@ -18,6 +20,7 @@ import { budgetAccounts, conversations, dispatches, messages } from '../schema/i
 import type { Db, Store } from '../store.ts'
 import { addChildren } from './add-children.ts'
 import { claimKey, type Idempotency, type Made } from './claim-key.ts'
+import { addDecisions } from './decisions.ts'
 import { getDispatch } from './read-dispatches.ts'
 
 export interface NewDispatch extends Idempotency {
@@ -66,10 +69,12 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
       concurrency: plan.concurrency,
       hasOwnCeiling: request.costCeilingUsd !== undefined,
     })
-    await addChildren(
+    const ranks = rankTasks(graphOf(plan.tasks))
+    const added = plan.tasks.map((task, position) => ({ task, position, ...ranks.get(task.id) }))
+    const ids = await addChildren(change, { id, conversationId }, added)
+    await addDecisions(
       change,
-      { id, conversationId },
-      plan.tasks.map((task, position) => ({ task, position })),
+      plan.decisions.map((decision) => ({ ...decision, childId: ids.get(decision.taskId) ?? '' })),
     )
     if (plan.backlog) await openBacklog(change, id, plan.backlog)
     return { receipt: await getDispatch(tx, id), isNew: true }

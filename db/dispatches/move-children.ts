@@ -14,7 +14,21 @@ export const subjectOf = (child: Omit<ChildRef, 'state'>): Subject => ({
 })
 
 type Facts = Partial<Pick<ChildFacts, 'blockedBy' | 'attempt' | 'result' | 'error'>> & { state: State }
-type Bookkeeping = Partial<Pick<ChildRow, 'attemptId' | 'leaseId' | 'hostLosses' | 'feedback' | 'wakeAt'>>
+type Bookkeeping = Partial<
+  Pick<
+    ChildRow,
+    | 'attemptId'
+    | 'leaseId'
+    | 'hostLosses'
+    | 'feedback'
+    | 'wakeAt'
+    | 'profile'
+    | 'model'
+    | 'wish'
+    | 'avoidHostId'
+    | 'isDeferred'
+  >
+>
 
 /** The only way that a child's state is written. `rows` must have been read inside this change. */
 export async function moveChildren(

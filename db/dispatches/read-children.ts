@@ -15,6 +15,7 @@ import {
   tasks,
 } from '../schema/index.ts'
 import { type Db, only } from '../store.ts'
+import { readHistories } from './decisions.ts'
 
 export async function getChildRow(db: Db, id: string): Promise<ChildRow> {
   const [row] = await db.select().from(children).where(eq(children.id, id))
@@ -55,7 +56,7 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
         error: publications.error,
       },
       dependsOn: sql<string[]>`array(select c.task_id from ${dependencies} d
-        join ${children} c on c.id = d.depends_on_id where d.child_id = ${children.id} order by c.position)`,
+        join ${children} c on c.id = d.depends_on_id where d.child_id = ${children.id} and d.kind <> 'delegated' order by c.position)`,
     })
     .from(children)
     .innerJoin(dispatches, eq(dispatches.id, children.dispatchId))
@@ -65,11 +66,8 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
     .where(where)
     .orderBy(children.position)
     .limit(page.limit + 1)
-  const usageOf = await readUsage(
-    db,
-    'childId',
-    rows.map(({ child }) => child.id),
-  )
+  const ids = rows.map(({ child }) => child.id)
+  const [usageOf, historyOf] = await Promise.all([readUsage(db, 'childId', ids), readHistories(db, ids)])
   return toPage(
     rows,
     page,
@@ -86,6 +84,9 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
       profile: child.profile,
       title: child.title,
       dependsOn: joined.dependsOn,
+      wave: child.wave,
+      parentId: child.parentId,
+      ...historyOf(child.id),
       sandbox: joined.sandbox,
       issue: child.issue,
       blockedBy: child.blockedBy,

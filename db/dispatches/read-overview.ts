@@ -1,4 +1,4 @@
-import { and, eq, inArray } from 'drizzle-orm'
+import { and, eq, inArray, ne } from 'drizzle-orm'
 import { alias } from 'drizzle-orm/pg-core'
 import { childFacts } from '../../shared/contracts/events.ts'
 import type { Overview } from '../../shared/contracts/overview.ts'
@@ -24,6 +24,7 @@ export async function readOverview(db: Db, id: string): Promise<Overview> {
           taskId: children.taskId,
           title: children.title,
           issue: children.issue,
+          wave: children.wave,
           state: children.state,
           blockedBy: children.blockedBy,
           error: children.error,
@@ -43,7 +44,7 @@ export async function readOverview(db: Db, id: string): Promise<Overview> {
         .from(children)
         .innerJoin(dependencies, eq(dependencies.childId, children.id))
         .innerJoin(needed, eq(needed.id, dependencies.dependsOnId))
-        .where(eq(children.dispatchId, id)),
+        .where(and(eq(children.dispatchId, id), ne(dependencies.kind, 'delegated'))),
       readSpans(db, id),
     ])
     const dependsOn = new Map(rows.map(({ id }): [string, string[]] => [id, []]))

@@ -30,8 +30,10 @@ export async function refreshDispatch(change: Change, id: string): Promise<void>
         state: dispatches.state,
         sealed: dispatches.sealed,
         cancelMode: dispatches.cancelMode,
+        // What comes of a delegated task that did not complete is for its parent to say.
         childStates: sql<State[]>`array(select s from unnest(${ALL_STATES}) s where (
-          select true from ${children} c where c.dispatch_id = ${id} and c.state = s limit 1))`,
+          select true from ${children} c where c.dispatch_id = ${id} and c.state = s
+            and (c.level = 0 or s not in ('failed', 'cancelled')) limit 1))`,
         hasLiveLease: any(leases, eq(leases.dispatchId, id), isNull(leases.releasedAt)),
         hasPendingPublication: publication('pending'),
         hasFailedPublication: publication('failed'),

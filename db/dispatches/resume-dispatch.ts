@@ -8,6 +8,7 @@ import { isFinal } from '../../shared/lifecycle.ts'
 import { toUsd } from '../../shared/money.ts'
 import { change } from '../change.ts'
 import { wantClaim } from '../forges/claims.ts'
+import { insertMany } from '../insert-many.ts'
 import { setHead } from '../leases/advance-checkpoint.ts'
 import {
   budgetAccounts,
@@ -50,7 +51,7 @@ export async function resumeDispatch(
       .from(dispatches)
       .where(eq(dispatches.resumes, id))
     if (successor) throw conflict('already_resumed', `The dispatch was already resumed as ${successor.id}.`)
-    const { unfinished, done } = await sortChildren(tx, id)
+    const { unfinished, done, delegated } = await sortChildren(tx, id)
     if (unfinished.length === 0) throw conflict('nothing_to_resume', 'Every child of the dispatch completed.')
 
     const { idempotencyKey, requestDigest, budgets } = request
@@ -58,22 +59,37 @@ export async function resumeDispatch(
     const account = only(await tx.select().from(budgetAccounts).where(eq(budgetAccounts.id, old.accountId)))
     await insertDispatch(change, toUsd(account.ceiling), dispatch)
     await applyBudgets(change, dispatch, budgets, limits)
-    const added = unfinished.map(({ child, task, head }) => ({
+    const added = unfinished.map(({ child, task, head, publication }) => ({
       task,
       position: child.position,
       issue: child.issue,
       baseCommit: child.baseCommit,
-      pullRequestId: child.pullRequestId,
+      // An integration that has more to merge makes a branch of its own.
+      pullRequestId: publication === 'published' ? null : child.pullRequestId,
+      wave: child.wave,
+      chain: child.chain,
+      level: child.level,
+      profile: child.profile,
+      model: child.model,
+      wish: child.wish,
       // A complaint needs work to be about, and is not made again once an attempt has taken it up.
       feedback:
         head &&
-        (child.state === 'failed'
+        (child.state === 'failed' && child.error?.code !== 'nothing_to_merge'
           ? child.error
           : head.manifest.attemptId === child.attemptId
             ? null
             : child.feedback),
     }))
     const ids = await addChildren(change, dispatch, added, done)
+    await insertMany(
+      tx,
+      dependencies,
+      delegated.flatMap(({ parent, taskId, id }) => {
+        const childId = ids.get(parent)
+        return childId ? [{ childId, dependsOnId: ids.get(taskId) ?? id, kind: 'delegated' as const }] : []
+      }),
+    )
     const steeringOf = await readSteering(
       tx,
       unfinished.map(({ child }) => child.id),
@@ -104,18 +120,29 @@ async function sortChildren(db: Db, dispatchId: string) {
     .leftJoin(publications, eq(publications.childId, children.id))
     .where(eq(children.dispatchId, dispatchId))
     .orderBy(children.position)
-  const unfinished = rows.filter(
-    ({ child, publication }) => child.state !== 'completed' || publication === 'failed',
-  )
+  const resumed = new Map<string, (typeof rows)[number]>()
+  // A parent comes before its sub-tasks, and an integration after the tasks that it merges.
+  for (const row of rows) {
+    const { child, task, publication } = row
+    const parent = task.parent === undefined ? undefined : resumed.get(task.parent)
+    const isWanted = task.parent === undefined || (parent && !parent.head?.manifest.tookIn?.includes(task.id))
+    const hasMoreToMerge =
+      task.joins?.kind === 'integrated' && task.joins.taskIds.some((id) => resumed.has(id))
+    if (isWanted && (child.state !== 'completed' || publication === 'failed' || hasMoreToMerge))
+      resumed.set(task.id, row)
+  }
 
   const needed = alias(children, 'needed')
   const edges = await db
-    .selectDistinct({ taskId: needed.taskId, id: needed.id })
+    .select({ parent: children.taskId, kind: dependencies.kind, taskId: needed.taskId, id: needed.id })
     .from(dependencies)
     .innerJoin(children, eq(children.id, dependencies.childId))
     .innerJoin(needed, eq(needed.id, dependencies.dependsOnId))
     .where(eq(children.dispatchId, dispatchId))
-  const done = new Map(edges.map(({ taskId, id }) => [taskId, id]))
-  for (const { task } of unfinished) done.delete(task.id)
-  return { unfinished, done }
+  const done = new Map(edges.flatMap(({ taskId, id }) => (resumed.has(taskId) ? [] : [[taskId, id]])))
+  return {
+    unfinished: [...resumed.values()],
+    done,
+    delegated: edges.filter(({ kind }) => kind === 'delegated'),
+  }
 }

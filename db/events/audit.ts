@@ -54,7 +54,7 @@ async function auditDispatch(db: Db, id: string, report: AuditReport): Promise<v
       )
     }
   }
-  const { items: children } = await listChildren(db, id, { limit: MAX_TASKS })
+  const { items: children } = await listChildren(db, id, { limit: 3 * MAX_TASKS })
   compare(await getDispatch(db, id), Object.keys(dispatchFacts.shape))
   for (const child of children) compare(child, Object.keys(childFacts.shape))
   for (const lease of await db.select().from(leases).where(eq(leases.dispatchId, id))) {

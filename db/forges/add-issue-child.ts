@@ -18,14 +18,14 @@ export async function addIssueChild(
   if (dispatch.cancelMode) return false
   const isSibling = eq(children.dispatchId, dispatch.id)
   const lowers = await tx
-    .select({ taskId: children.taskId, id: children.id })
+    .select({ taskId: children.taskId, id: children.id, wave: children.wave })
     .from(children)
     .where(and(isSibling, inArray(children.taskId, work.task.dependsOn)))
   const position = await tx.$count(children, isSibling)
   const ids = await addChildren(
     change,
     dispatch,
-    [{ ...work, position }],
+    [{ ...work, position, wave: 1 + Math.max(0, ...lowers.map(({ wave }) => wave)) }],
     new Map(lowers.map(({ taskId, id }) => [taskId, id])),
   )
   await updateClaim(change, dispatch, claim.id, { state: 'held', childId: ids.get(work.task.id) })

@@ -7,7 +7,7 @@ import { ago } from './read-hosts.ts'
 
 export async function joinHost(
   store: Store,
-  host: Omit<HostRow, 'serial' | 'state' | 'seenAt'>,
+  host: Omit<HostRow, 'serial' | 'state' | 'seenAt' | 'faults' | 'restsUntil'>,
 ): Promise<void> {
   await store.db
     .insert(hosts)

@@ -1,4 +1,4 @@
-import { and, eq, gt, isNull, ne, sql } from 'drizzle-orm'
+import { and, eq, gt, isNull, lte, ne, or, sql } from 'drizzle-orm'
 import type { HostView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { toPage } from '../page.ts'
@@ -20,7 +20,13 @@ export function listReadyHosts(db: Db, seenWithinMs: number): Promise<ReadyHost[
       used: db.$count(leases, and(eq(leases.hostId, hosts.id), isNull(leases.releasedAt))),
     })
     .from(hosts)
-    .where(and(eq(hosts.state, 'ready'), gt(hosts.seenAt, ago(seenWithinMs))))
+    .where(
+      and(
+        eq(hosts.state, 'ready'),
+        gt(hosts.seenAt, ago(seenWithinMs)),
+        or(isNull(hosts.restsUntil), lte(hosts.restsUntil, sql`now()`)),
+      ),
+    )
     .orderBy(hosts.serial)
 }
 
@@ -48,6 +54,10 @@ export async function listHosts(db: Db, page: PageRequest): Promise<Page<HostVie
     rows,
     page,
     ({ serial }) => serial,
-    ({ serial, seenAt, credentialId, ...host }) => ({ ...host, seenAt: seenAt.toISOString() }),
+    ({ serial, seenAt, credentialId, faults, restsUntil, ...host }) => ({
+      ...host,
+      restsUntil: restsUntil && restsUntil > new Date() ? restsUntil.toISOString() : null,
+      seenAt: seenAt.toISOString(),
+    }),
   )
 }

@@ -12,6 +12,7 @@ import { getLease, releaseLease, setComputer, updateLease } from './leases.ts'
 export interface Demand {
   pool: string
   needsSandbox: boolean
+  avoidHostId: string | null
 }
 
 export type Placement = { hostId: string } | { blockedBy: Blocker }
@@ -37,7 +38,7 @@ export async function grantLease(
       return callChore(change, 'machines', lease.machineId)
     }
     await takeTurn(change, 'placement')
-    const demand = { pool: lease.pool, needsSandbox: sandbox === 'required' }
+    const demand = { pool: lease.pool, needsSandbox: sandbox === 'required', avoidHostId: child.avoidHostId }
     const placement = place(demand, await listReadyHosts(tx, seenWithinMs))
     if ('hostId' in placement) {
       await giveToHost(change, child, lease, placement.hostId)

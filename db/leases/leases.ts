@@ -1,4 +1,4 @@
-import { and, eq, getTableColumns, gt, isNull } from 'drizzle-orm'
+import { and, eq, getTableColumns, gt, isNull, sql } from 'drizzle-orm'
 import type { ComputerState } from '../../shared/contracts/computer.ts'
 import type { LeaseView } from '../../shared/contracts/fleet.ts'
 import type { StopReason } from '../../shared/contracts/host-protocol.ts'
@@ -6,7 +6,7 @@ import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { notFound, OxfleetError } from '../../shared/errors.ts'
 import type { Change } from '../change.ts'
 import { toPage } from '../page.ts'
-import { children, computers, type LeaseRow, leases } from '../schema/index.ts'
+import { attempts, children, computers, type LeaseRow, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
 export async function getLease(db: Db, id: string): Promise<LeaseRow> {
@@ -72,6 +72,8 @@ export async function releaseLease(
   stopReason = lease.stopReason,
 ): Promise<void> {
   await updateLease(change, lease, { state: 'released', releasedAt: change.now, stopReason })
+  const ranMs = sql`${attempts.ranMs} + ${Math.max(0, change.now.getTime() - lease.createdAt.getTime())}`
+  await change.tx.update(attempts).set({ ranMs }).where(eq(attempts.id, lease.attemptId))
   await setComputer(change, lease.childId, stopReason === 'host_lost' ? 'failed' : 'cold')
   await change.tx.update(children).set({ wakeAt: change.now }).where(eq(children.id, lease.childId))
   change.wake({ queue: 'children', id: lease.childId })

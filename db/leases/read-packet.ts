@@ -1,16 +1,25 @@
-import { eq } from 'drizzle-orm'
+import { eq, sql } from 'drizzle-orm'
 import { snapshot } from '../../shared/contracts/chat.ts'
 import { getBlob } from '../blobs/blobs.ts'
 import { findCheckpoint } from '../blobs/restore-work.ts'
 import { getChildRow, getTask } from '../dispatches/read-children.ts'
 import { getDispatchRow } from '../dispatches/read-dispatches.ts'
 import { readSteering } from '../dispatches/steer.ts'
-import { checkpoints, children, dependencies, type LeaseRow } from '../schema/index.ts'
+import { attempts, checkpoints, children, dependencies, type LeaseRow } from '../schema/index.ts'
 import type { Db } from '../store.ts'
+
+/** What a child's attempts that have a verdict have used of their deadlines. */
+const workedMs =
+  sql`(select coalesce(sum(a.worked_ms), 0) from ${attempts} a where a.child_id = "children".id)`.mapWith(
+    Number,
+  )
+
+export const readWorkedMs = async (db: Db, childId: string): Promise<number> =>
+  (await db.select({ workedMs }).from(children).where(eq(children.id, childId)))[0]?.workedMs ?? 0
 
 /** All that a lease's holder is told. Only its messages can change between the grant and the holder's first report. */
 export async function readPacket(db: Db, lease: LeaseRow) {
-  const [dispatch, child, task, checkpoint, steeringOf, needs] = await Promise.all([
+  const [dispatch, child, task, checkpoint, steeringOf, awaited] = await Promise.all([
     getDispatchRow(db, lease.dispatchId),
     getChildRow(db, lease.childId),
     getTask(db, lease.childId),
@@ -18,27 +27,34 @@ export async function readPacket(db: Db, lease: LeaseRow) {
     readSteering(db, [lease.childId]),
     db
       .select({
+        kind: dependencies.kind,
         taskId: children.taskId,
         title: children.title,
+        state: children.state,
         result: children.result,
+        error: children.error,
         work: checkpoints.manifest,
+        workedMs,
       })
       .from(dependencies)
       .innerJoin(children, eq(children.id, dependencies.dependsOnId))
-      .innerJoin(checkpoints, eq(checkpoints.childId, children.id))
+      .leftJoin(checkpoints, eq(checkpoints.childId, children.id))
       .where(eq(dependencies.childId, lease.childId))
       .orderBy(children.position),
   ])
-  const frozen = snapshot.parse(JSON.parse(String(await getBlob(db, dispatch.snapshotDigest))))
+  const delegatorId = child.level > 0 ? child.parentId : null
   return {
     lease,
     dispatch,
-    baseCommit: child.baseCommit ?? dispatch.baseCommit,
+    child,
     task,
     checkpoint,
-    dependencies: needs,
-    snapshot: frozen,
-    feedback: child.feedback,
+    /** Where the harness that delegated it stands. */
+    origin: delegatorId ? (await findCheckpoint(db, delegatorId))?.manifest : undefined,
+    workedMs: delegatorId ? await readWorkedMs(db, child.id) : 0,
+    dependencies: awaited.filter(({ kind }) => kind === 'start'),
+    intake: awaited.filter(({ kind }) => kind !== 'start'),
+    snapshot: snapshot.parse(JSON.parse(String(await getBlob(db, dispatch.snapshotDigest)))),
     messages: steeringOf(lease.childId),
   }
 }

@@ -72,10 +72,13 @@ export async function createFollowUp(
     dependsOn: [],
     needsBase: false,
     tips: {},
+    joins: undefined,
   }
   const added = {
     task,
     position: 0,
+    profile: last.profile,
+    wish: null,
     issue: first.issue,
     pullRequestId: pull.id,
     feedback: { code: FOLLOW_UP, message: evidence },

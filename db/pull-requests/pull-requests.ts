@@ -90,7 +90,11 @@ export async function linkPullRequest(
 export async function countUnreviewed(db: Db, keys: string[]): Promise<Map<string | null, number>> {
   const counts = new Map<string | null, number>()
   if (keys.length === 0) return counts
-  const isUnderWay = and(gt(children.attempt, 0), notInArray(children.state, [...FINAL_STATES]))
+  const isUnderWay = and(
+    gt(children.attempt, 0),
+    isNull(children.parentId),
+    notInArray(children.state, [...FINAL_STATES]),
+  )
   const open = db
     .select({ key: pullRequests.forgeRepository, n: count() })
     .from(pullRequests)

@@ -27,7 +27,7 @@ export async function findLowers(db: Db, childId: string) {
       .from(dependencies)
       .innerJoin(children, eq(children.id, dependencies.dependsOnId))
       .leftJoin(publications, eq(publications.childId, children.id))
-      .where(inArray(dependencies.childId, ids))
+      .where(and(inArray(dependencies.childId, ids), eq(dependencies.kind, 'start')))
       .orderBy(children.position)
 
   async function walk(from: string[], goesOn: (row: { publication: string | null }) => boolean) {

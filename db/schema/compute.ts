@@ -1,8 +1,10 @@
 import { sql } from 'drizzle-orm'
 import { check, index, integer, json, pgTable, text, unique, uniqueIndex, uuid } from 'drizzle-orm/pg-core'
 import type { ComputerState } from '../../shared/contracts/computer.ts'
+import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { HostView, LeaseView, TokenView } from '../../shared/contracts/fleet.ts'
 import type { CheckpointManifest, Outcome, StopReason } from '../../shared/contracts/host-protocol.ts'
+import type { Faults } from '../../shared/planning/host-health.ts'
 import { blobs } from './blobs.ts'
 import { createdAt, moment, serial } from './columns.ts'
 import { attempts, childId } from './dispatches.ts'
@@ -32,6 +34,9 @@ export const hosts = pgTable('hosts', {
   sandboxProblem: text(),
   /** The token or the machine by which it joined. Null for the operator token. */
   credentialId: uuid(),
+  /** The leases that have failed on it one after another, through no fault of their tasks. */
+  faults: json().$type<Faults>(),
+  restsUntil: moment(),
   seenAt: createdAt(),
 })
 export type HostRow = typeof hosts.$inferSelect
@@ -105,6 +110,8 @@ export const leases = pgTable(
     reports: integer().notNull().default(0),
     stopReason: text().$type<StopReason>(),
     outcome: json().$type<Outcome>(),
+    /** Each call of `delegate`. Its tasks become children only with the checkpoint that holds the call. */
+    delegations: json().$type<{ digest: string; tasks: Task[] }[]>(),
     createdAt: createdAt(),
     releasedAt: moment(),
   },

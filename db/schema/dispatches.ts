@@ -16,10 +16,12 @@ import type {
   Blocker,
   ChildReceipt,
   ChildResult,
+  Decision,
   Failure,
   SandboxMode,
 } from '../../shared/contracts/receipts.ts'
 import type { State } from '../../shared/lifecycle.ts'
+import type { Wish } from '../../shared/planning/select-profile.ts'
 import { blobs } from './blobs.ts'
 import { conversations, messages } from './chat.ts'
 import { createdAt, moment, serial, wide } from './columns.ts'
@@ -116,7 +118,18 @@ export const children = pgTable(
     taskId: text().notNull(),
     title: text().notNull(),
     profile: text().notNull(),
+    /** Stands in for its profile's, after a retry on `retryModel`. */
+    model: text(),
+    /** What is left to admission. Null once its profile is settled. */
+    wish: json().$type<Wish>(),
+    isDeferred: boolean().notNull().default(false),
+    /** The host of an attempt that failed, when its profile retries on another. */
+    avoidHostId: uuid(),
     priority: integer().notNull(),
+    wave: integer().notNull().default(1),
+    chain: integer().notNull().default(1),
+    /** How many delegations lie between it and the dispatch's own tasks. */
+    level: integer().notNull().default(0),
     lanes: json().$type<string[]>().notNull(),
     issue: json().$type<ChildReceipt['issue']>(),
     /** Stands in for its dispatch's. An issue starts from the base as it is when the issue is taken. */
@@ -147,6 +160,8 @@ export const children = pgTable(
     unique('children_position').on(t.dispatchId, t.position),
     index('children_by_state').on(t.dispatchId, t.state),
     index('children_by_pull_request').on(t.pullRequestId).where(sql`${t.pullRequestId} is not null`),
+    index('children_by_parent').on(t.parentId).where(sql`${t.parentId} is not null`),
+    index('children_failed').on(t.finishedAt).where(sql`${t.state} = 'failed'`),
     index('children_due').on(t.wakeAt).where(sql`${t.wakeAt} is not null`),
   ],
 )
@@ -163,10 +178,33 @@ export const tasks = pgTable('tasks', {
   task: json().$type<Task>().notNull(),
 })
 
+/**
+ * A child starts from the work of a `start` dependency, and takes in that of any other. It needs a `start` or a `part` to
+ * complete, and the others only to end.
+ */
+export type DependencyKind = 'start' | 'part' | 'delegated' | 'integrated'
+
 /** A resumed child may depend on one that completed in the earlier dispatch. */
-export const dependencies = pgTable('dependencies', { childId: childId(), dependsOnId: childId() }, (t) => [
-  primaryKey({ columns: [t.childId, t.dependsOnId] }),
-])
+export const dependencies = pgTable(
+  'dependencies',
+  {
+    childId: childId(),
+    dependsOnId: childId(),
+    kind: text().$type<DependencyKind>().notNull().default('start'),
+  },
+  (t) => [primaryKey({ columns: [t.childId, t.dependsOnId] })],
+)
+
+export const decisions = pgTable(
+  'decisions',
+  {
+    serial: serial().primaryKey(),
+    childId: childId(),
+    rule: text().$type<Decision['rule']>().notNull(),
+    reason: text().notNull(),
+  },
+  (t) => [index('decisions_by_child').on(t.childId)],
+)
 
 export const attempts = pgTable(
   'attempts',
@@ -177,9 +215,16 @@ export const attempts = pgTable(
     /** Null until the verdict. */
     accepted: boolean(),
     error: json().$type<Failure>(),
+    profile: text().notNull(),
+    /** From being ready to having a lease, over all of its leases. */
+    waitedMs: wide().notNull().default(0),
+    /** Under leases that have ended. */
+    ranMs: wide().notNull().default(0),
+    /** What of that counted against its deadline. Set with the verdict. */
+    workedMs: wide().notNull().default(0),
     createdAt: createdAt(),
   },
-  (t) => [unique('attempts_number').on(t.childId, t.number)],
+  (t) => [unique('attempts_number').on(t.childId, t.number), index('attempts_by_time').on(t.createdAt)],
 )
 
 /** The user's messages to a child's harness. A child that resumes another has its messages too, by the same ids. */

@@ -8,7 +8,7 @@ const SUMMARY_LENGTH = 4000
 /** Any program, with the brief on stdin. After a lost host it starts again, on the files of its last checkpoint. */
 export function commandHarness(
   argv: string[],
-  { assignment, slot, gatewayUrl, emit }: HarnessContext,
+  { assignment, slot, gatewayUrl, mcpUrl, emit }: HarnessContext,
 ): Harness {
   return {
     retriesStreams: false,
@@ -21,6 +21,7 @@ export function commandHarness(
           env: {
             OPENAI_BASE_URL: gatewayUrl,
             OPENAI_API_KEY: assignment.gatewayKey,
+            OXFLEET_MCP_URL: mcpUrl,
             OXFLEET_MODEL: assignment.model.name,
           },
           onText: (text) =>

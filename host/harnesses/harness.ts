@@ -9,6 +9,7 @@ export interface HarnessContext {
   inbox: Inbox
   /** Where the lease's gateway key is taken. */
   gatewayUrl: string
+  mcpUrl: string
   emit(event: HarnessEvent): void
   /** Whether the last model reply broke off because the gateway went away. That is no fault of the task's. */
   wasCutOff(): boolean

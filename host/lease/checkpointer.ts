@@ -30,6 +30,8 @@ export interface Moment {
   workedMs: number
   /** The harness's last words, once it has finished. Its uncommitted files are then committed. */
   summary?: string | undefined
+  /** The harness has stopped for sub-tasks. Its files are committed, for them to start from. */
+  handsOver?: boolean
 }
 
 /** Takes a lease's checkpoints, one at a time, each naming the one before as its parent. */
@@ -47,11 +49,12 @@ export class Checkpointer {
   /** Resolves once the checkpoint is the computer's head, or at once when it would hold nothing new. */
   take(moment: Moment): Promise<void> {
     return this.#inTurn(async () => {
-      const { assignment, slot, outbox, fence, start, conflicts, setup } = this.#parts
+      const { assignment, slot, outbox, fence, start, conflicts, tookIn, setup } = this.#parts
       const { baseCommit: base, leaseId, attemptId, title } = assignment
-      const { workedMs } = moment
+      const { workedMs, handsOver } = moment
       const summary = moment.summary === undefined ? null : hideKey(moment.summary, assignment)
-      const message = summary === null ? undefined : clip(oneLine(title), 200) || 'Untitled task'
+      const subject = clip(oneLine(title), 200) || 'Untitled task'
+      const message = handsOver ? `${subject} (before delegating)` : summary === null ? undefined : subject
       const capturing = captureFiles(
         slot,
         { base, start, setup, leaseId, known: this.#files, message },
@@ -64,7 +67,7 @@ export class Checkpointer {
 
       const before = this.#head?.manifest
       const isSaid = !said || digestOf(said) === before?.conversation
-      if (!changed && isSaid && summary === before?.summary) return
+      if (!changed && isSaid && !handsOver && summary === before?.summary) return
       const [files, conversation] = await Promise.all([
         changed ? this.#upload(changed.bundle).then((bundle) => ({ ...changed, bundle })) : this.#files,
         isSaid ? (before?.conversation ?? null) : this.#upload(said),
@@ -74,6 +77,8 @@ export class Checkpointer {
       const manifest: CheckpointManifest = {
         start,
         conflicts,
+        tookIn,
+        handover: handsOver ? leaseId : undefined,
         head,
         snapshot,
         bundle,

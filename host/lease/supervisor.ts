@@ -1,5 +1,6 @@
 import type { HarnessEvent } from '../../shared/contracts/events.ts'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
+import { OxfleetError } from '../../shared/errors.ts'
 import type { Harness } from '../harnesses/harness.ts'
 import type { ModelCall } from '../pass-reply.ts'
 import type { Relay } from '../relay.ts'
@@ -13,6 +14,7 @@ export class Supervisor {
   wasCutOff = false
   /** Once `work` has ended: whether the harness got as far as to have anything worth saving. */
   hasBegun = false
+  hasDelegated = false
   readonly #assignment: Assignment
   readonly #outbox: Outbox
   readonly #watchdog: Watchdog
@@ -23,7 +25,7 @@ export class Supervisor {
     this.#outbox = outbox
     this.#watchdog = new Watchdog(
       assignment.timeouts,
-      resumed?.attemptId === assignment.attemptId ? resumed.workedMs : 0,
+      (resumed?.attemptId === assignment.attemptId ? resumed.workedMs : 0) + assignment.intake.workedMs,
     )
   }
 
@@ -36,7 +38,7 @@ export class Supervisor {
     this.#outbox.emit(event)
   }
 
-  /** Like `harness.work`, but it also throws `harness_silent` and `deadline_exceeded`. */
+  /** Like `harness.work`, but it also throws `harness_silent` and `deadline_exceeded`, and `stopped` once it has delegated. */
   async work(
     parts: { harness: Harness; relay: Relay; checkpointer: Checkpointer },
     conversation: Buffer | undefined,
@@ -50,7 +52,19 @@ export class Supervisor {
       take: () => checkpointer.take({ conversation: () => harness.save(), workedMs: this.workedMs }),
       notice: (text) => this.#outbox.emit({ type: 'host.notice', data: { text } }),
     })
-    const onCall = (): ModelCall => {
+    const handOver = new OxfleetError('stopped', 'It waits for its sub-tasks.')
+    const onToolCall = () => {
+      const watch = this.#watchdog.watchModelCall()
+      return (hasDelegated: boolean) => {
+        this.hasDelegated ||= hasDelegated
+        watch.onEnd()
+      }
+    }
+    const onCall = (): ModelCall | undefined => {
+      if (this.hasDelegated) {
+        stop.abort(handOver)
+        return undefined
+      }
       const watch = this.#watchdog.watchModelCall()
       pacer.onModelCall()
       return {
@@ -68,9 +82,11 @@ export class Supervisor {
       if (stall) stop.abort(stall)
       else if (!stop.signal.aborted) pacer.takeIfDue()
     }, TICK_MS)
-    const shutOut = relay.admit(gatewayKey, { retriesStreams: harness.retriesStreams, onCall })
+    const shutOut = relay.admit(gatewayKey, { retriesStreams: harness.retriesStreams, onCall, onToolCall })
     try {
-      return await harness.work(conversation, stop.signal)
+      const summary = await harness.work(conversation, stop.signal)
+      if (this.hasDelegated) throw handOver
+      return summary
     } finally {
       clearInterval(timer)
       shutOut()

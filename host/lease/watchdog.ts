@@ -51,7 +51,7 @@ export class Watchdog {
     if (this.workedMs > deadlineMs) {
       return new OxfleetError(
         'deadline_exceeded',
-        `The harness worked for ${deadlineMs / 1000} s, its profile's deadlineSeconds.`,
+        `The harness worked for ${deadlineMs / 1000} s, all that deadlineSeconds left it.`,
       )
     }
     if (this.#silentMs > silenceMs) {

@@ -11,10 +11,10 @@ import { OpenCodeHarness } from '../harnesses/opencode/opencode.ts'
 import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
 import type { Relay } from '../relay.ts'
 import { noteFiles, type SetupEffect } from '../workspace/capture.ts'
-import { checkOut, rewriteOwnFiles, type Start } from '../workspace/clone.ts'
+import { type Clone, checkOut, rewriteOwnFiles } from '../workspace/clone.ts'
 import { fetchSource, leasePath } from '../workspace/fetch-source.ts'
 import { makeSlotFolders, type Slot } from '../workspace/slot.ts'
-import { Checkpointer } from './checkpointer.ts'
+import { Checkpointer, type Moment } from './checkpointer.ts'
 import type { Outbox } from './outbox.ts'
 import { Supervisor } from './supervisor.ts'
 
@@ -37,63 +37,77 @@ export async function workLease(lease: Lease): Promise<Outcome> {
   const { assignment, plane, relay, slot, outbox } = lease
   const { signal } = lease.stop
   const download = (digest: string) => plane.call(`${leasePath(assignment)}/blobs/${digest}`, { signal })
+  const { mergeSummary, feedback } = assignment
   const resumed = assignment.checkpoint?.manifest
-  const isWorked = resumed !== undefined && resumed.summary !== null && assignment.feedback === null
+  const isFinished = resumed !== undefined && resumed.summary !== null
+  const isWorked = isFinished && feedback === null
+  const mayOnlyMerge = mergeSummary !== null && (isFinished || !resumed)
 
   await makeSlotFolders(slot.folder, slot.sandbox.owner)
   await fetchSource(plane, slot.sandbox.mirrors.get(assignment.repositoryKey), assignment, signal)
   const supervisor = new Supervisor(assignment, outbox)
-  const harness = isWorked
-    ? undefined
-    : openHarness(lease, {
-        assignment,
-        slot,
-        inbox: lease.inbox,
-        gatewayUrl: relay.url,
-        emit: (event) => supervisor.emit(event),
-        wasCutOff: () => supervisor.wasCutOff,
-      })
+  const open = () =>
+    openHarness(lease, {
+      assignment,
+      slot,
+      inbox: lease.inbox,
+      gatewayUrl: relay.url,
+      mcpUrl: relay.mcpUrl,
+      emit: (event) => supervisor.emit(event),
+      wasCutOff: () => supervisor.wasCutOff,
+    })
+  let harness = isWorked || mayOnlyMerge ? undefined : open()
   try {
-    const start = await checkOut(slot, assignment, download, signal)
-    // The control plane cannot tell what will conflict, and a follow-up's prompt says so already.
-    if (start.conflicts && assignment.dependencies.length > 1) {
-      assignment.brief += `\n\n## Conflicts between its dependencies\n\n${describeConflicts(start.conflicts)}`
+    const clone = await checkOut(slot, assignment, download, signal)
+    // The control plane cannot tell what will conflict.
+    if (clone.conflicts && (clone.newConflicts.length > 0 || !resumed?.conversation)) {
+      const told = `\n\n## Conflicts between the tasks that it builds on\n\n${describeConflicts(clone.conflicts)}`
+      assignment.brief += told
+      assignment.feedback &&= assignment.feedback + told
     }
-    const setup = await setUp(lease, start)
+    if (clone.newConflicts.length > 0) harness ??= open()
+    const checkpointer = new Checkpointer({ ...lease, ...clone, setup: await setUp(lease, clone) })
     const conversation = harness && resumed?.conversation ? await download(resumed.conversation) : undefined
     await outbox.send({ kind: 'started' })
-    if (harness) {
-      await runHarness(
-        lease,
-        harness,
-        supervisor,
-        new Checkpointer({ ...lease, ...start, setup }),
-        conversation,
-      )
-    }
+    if (harness) await runHarness(lease, harness, supervisor, checkpointer, conversation)
+    else if (!isWorked)
+      await store(checkpointer, {
+        conversation: async () => undefined,
+        workedMs: 0,
+        summary: mergeSummary ?? '',
+      })
   } finally {
     await harness?.close()
   }
   return { kind: 'worked', validation: await runCommands(lease, 'validate') }
 }
 
-/** After a resume it runs on the restored files, so that it installs what the harness has added to a manifest. */
-async function setUp(lease: Lease, { start, conflicts }: Start): Promise<SetupEffect | undefined> {
+/** It runs on restored and merged files too, so that it installs what a harness has added to a manifest. */
+async function setUp(lease: Lease, clone: Clone): Promise<SetupEffect | undefined> {
   const { assignment, slot, outbox, stop } = lease
   if (assignment.setup.length === 0) return undefined
-  const resumed = assignment.checkpoint?.manifest
+  const { start, files, conflicts } = clone
+  const hasOwnFiles = files !== start
   const failed = (await runCommands(lease, 'setup')).find(({ exitCode }) => exitCode !== 0)
-  if (failed && !resumed && !conflicts) throw new OxfleetError('setup_failed', describeFailedCommand(failed))
   // Half-finished work or a conflict can break setup, and only the harness can mend that.
+  if (failed && !hasOwnFiles && !conflicts)
+    throw new OxfleetError('setup_failed', describeFailedCommand(failed))
   if (failed) {
     outbox.emit({
       type: 'host.notice',
-      data: { text: `Setup failed on the ${resumed ? 'restored' : 'conflicting'} files, and work goes on.` },
+      data: {
+        text: `Setup failed on the ${hasOwnFiles ? 'restored' : 'conflicting'} files, and work goes on.`,
+      },
     })
   }
-  if (resumed) await rewriteOwnFiles(slot, resumed, stop.signal)
-  return { before: resumed?.snapshot ?? start, after: await noteFiles(slot, start, stop.signal) }
+  if (hasOwnFiles) await rewriteOwnFiles(slot, clone, stop.signal)
+  return { before: files, after: await noteFiles(slot, start, stop.signal) }
 }
+
+const store = (checkpointer: Checkpointer, moment: Moment): Promise<void> =>
+  checkpointer.take(moment).catch((error) => {
+    throw new OxfleetError('checkpoint_failed', `Its work could not be stored: ${messageOf(error)}`)
+  })
 
 function openHarness({ servers }: Lease, context: HarnessContext): Harness {
   const { harness } = context.assignment
@@ -124,11 +138,13 @@ async function runHarness(
     .catch(() => (end.status === 'rejected' ? Promise.reject(end.reason) : undefined))
   await harness.close()
   const summary = end.status === 'fulfilled' ? end.value : undefined
-  await checkpointer
-    .take({ conversation: async () => conversation, workedMs: supervisor.workedMs, summary })
-    .catch((error) => {
-      throw new OxfleetError('checkpoint_failed', `Its work could not be stored: ${messageOf(error)}`)
-    })
+  const handsOver = supervisor.hasDelegated && end.status === 'rejected' && codeOf(end.reason) === 'stopped'
+  await store(checkpointer, {
+    conversation: async () => conversation,
+    workedMs: supervisor.workedMs,
+    summary,
+    handsOver,
+  })
   if (end.status === 'rejected') throw end.reason
 }
 

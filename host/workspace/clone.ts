@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Assignment, CheckpointManifest } from '../../shared/contracts/host-protocol.ts'
+import type { Assignment, CheckpointManifest, Work } from '../../shared/contracts/host-protocol.ts'
 import { clip, oneLine } from '../../shared/text.ts'
 import { putFile } from './folders.ts'
 import { runScript } from './git-script.ts'
@@ -32,7 +32,7 @@ const MERGE = `
     git merge --quiet --no-edit -m "Merge $1" "$2" > /dev/null || {
       [ -f .git/MERGE_HEAD ] || exit 1
       [ -n "$may_conflict" ] || {
-        printf 'The work of "%s" conflicts with that of another dependency in:\\n' "$1" >&2
+        printf 'The work of "%s" conflicts with that of another task in:\\n' "$1" >&2
         git diff --name-only --diff-filter=U >&2
         exit 1
       }
@@ -44,42 +44,60 @@ const MERGE = `
   done
   git rev-parse HEAD`
 
-/** Where a child's own work begins. */
-export type Start = Pick<CheckpointManifest, 'start' | 'conflicts'>
+const COMMIT_ALL = `
+  git add --all
+  git diff --cached --quiet || git commit --quiet -m 'Work so far'`
 
-/** Makes the clone, from its checkpoint or its merged dependencies. */
+/** Where a child's own work begins, and what has been merged into it. */
+export type Start = Pick<CheckpointManifest, 'start' | 'conflicts' | 'tookIn'>
+
+export interface Clone extends Start {
+  /** A commit with the files as they are now. */
+  files: string
+  /** Those of `conflicts` that its harness has not been told of. */
+  newConflicts: string[]
+}
+
+/** Makes the clone, from its checkpoint or its merged dependencies, and merges its intake in. */
 export async function checkOut(
   slot: Slot,
   assignment: Assignment,
   download: (digest: string) => Promise<Buffer>,
   signal: AbortSignal,
-): Promise<Start> {
-  const { baseCommit, dependencies } = assignment
+): Promise<Clone> {
+  const { baseCommit, dependencies, intake } = assignment
   const resumed = assignment.checkpoint?.manifest
-  for (const [index, { bundle }] of (resumed ? [resumed] : dependencies).entries()) {
+  for (const [index, { bundle }] of [...(resumed ? [resumed] : dependencies), ...intake.work].entries()) {
     if (bundle) await putFile(join(slot.folder, `in/${index}.bundle`), await download(bundle))
   }
-  const start = resumed?.start ?? dependencies[0]?.commit ?? baseCommit
+  const first = resumed?.start ?? dependencies[0]?.commit ?? baseCommit
   await runScript(
     slot,
     'workspace_failed',
     resumed ? CHECK_OUT + UNCOMMIT : CHECK_OUT,
-    [slot.inside.mirror, join(slot.inside.folder, 'in'), baseCommit, resumed?.snapshot ?? start],
+    [slot.inside.mirror, join(slot.inside.folder, 'in'), baseCommit, resumed?.snapshot ?? first],
     signal,
   )
-  if (resumed || dependencies.length < 2) return { start, conflicts: resumed?.conflicts }
-  const rest = dependencies.slice(1).flatMap(({ taskId, commit }) => [clip(oneLine(taskId), 100), commit])
-  const output = await runScript(
-    slot,
-    'merge_conflict',
-    MERGE,
-    [assignment.isWriting ? 'yes' : '', ...rest],
-    signal,
-  )
-  const paths = String(output).split('\0')
+
+  const newConflicts = new Set<string>()
+  async function merge(works: readonly Work[], before = ''): Promise<string | undefined> {
+    if (works.length === 0) return undefined
+    const named = works.flatMap(({ taskId, commit }) => [clip(oneLine(taskId), 100), commit])
+    const args = [assignment.isWriting ? 'yes' : '', ...named]
+    const paths = String(await runScript(slot, 'merge_conflict', before + MERGE, args, signal)).split('\0')
+    const commit = paths.pop()?.trim()
+    for (const path of paths) newConflicts.add(path)
+    return commit
+  }
+  const start = (await merge(resumed ? [] : dependencies.slice(1))) ?? first
+  const files = (await merge(intake.work, COMMIT_ALL)) ?? resumed?.snapshot ?? start
+  const unlessEmpty = (items: string[]) => (items.length > 0 ? items : undefined)
   return {
-    start: paths.pop()?.trim() ?? start,
-    conflicts: paths.length > 0 ? [...new Set(paths)] : undefined,
+    start,
+    files,
+    newConflicts: [...newConflicts],
+    conflicts: unlessEmpty([...new Set([...(resumed?.conflicts ?? []), ...newConflicts])]),
+    tookIn: unlessEmpty([...(resumed?.tookIn ?? []), ...intake.taskIds]),
   }
 }
 
@@ -89,10 +107,6 @@ const REWRITE = `
   git diff-tree -r -z --name-only --no-renames --diff-filter=d "$1" "$2" | git checkout-index --force -z --stdin`
 
 /** Writes the child's own files once more, in case `setup` has written over some. */
-export async function rewriteOwnFiles(
-  slot: Slot,
-  { start, snapshot }: CheckpointManifest,
-  signal: AbortSignal,
-) {
-  await runScript(slot, 'workspace_failed', REWRITE, [start, snapshot], signal)
+export async function rewriteOwnFiles(slot: Slot, { start, files }: Clone, signal: AbortSignal) {
+  await runScript(slot, 'workspace_failed', REWRITE, [start, files], signal)
 }

@@ -1,10 +1,9 @@
 import { type FieldError, invalidFields } from '../errors.ts'
 import { parse, suggest } from '../parse.ts'
 import { PRESETS, type Preset } from './presets.ts'
+import { resolveProfiles } from './profiles.ts'
 import { servedModels } from './routes.ts'
-import { type Config, type ConfigFile, configFile, DEFAULT_MODEL, type Lane, profile } from './schema.ts'
-
-export const DEFAULT_PROFILE = 'task'
+import { type Config, type ConfigFile, configFile, DEFAULT_MODEL, type Lane } from './schema.ts'
 
 const OPENROUTER_LANE: ConfigFile['lanes'][number] = {
   name: 'openrouter',
@@ -25,11 +24,8 @@ export function resolveConfig(input: unknown, env: NodeJS.ProcessEnv): Config {
   const file = parse(configFile, input ?? {}, 'invalid_config')
   const stated = file.lanes.length === 0 && env.OPENROUTER_API_KEY ? [OPENROUTER_LANE] : file.lanes
   const lanes = stated.map(applyPreset)
-  const builtIn = file.profiles.some(({ name }) => name === DEFAULT_PROFILE)
-    ? []
-    : [profile.parse({ name: DEFAULT_PROFILE })]
-  const config = { ...file, lanes, profiles: [...file.profiles, ...builtIn] }
-  const problems = [...findProblems(config)]
+  const config = { ...file, lanes, profiles: resolveProfiles(file.profiles) }
+  const problems = [...findProblems(config), ...findProfileProblems(config, file.profiles.length)]
   if (problems.length > 0) throw invalidFields('invalid_config', problems)
   return config
 }
@@ -64,11 +60,6 @@ function* findProblems(config: Config): Iterable<FieldError> {
     const message = `no lane serves "${name}", so it has no price${suggest(name, served)}`
     if (!served.includes(name)) yield { field: `fallbackModels[${index}]`, message }
   }
-  for (const [index, { harness, command }] of config.profiles.entries()) {
-    const field = `profiles[${index}].command`
-    if (harness === 'command' && !command) yield { field, message: 'is required by the command harness' }
-    if (harness !== 'command' && command) yield { field, message: 'needs "harness: command"' }
-  }
   if (!config.publicUrl && config.pools.some(({ kind }) => kind === 'gce')) {
     yield { field: 'publicUrl', message: 'is required by a gce pool, whose VMs reach the API there' }
   }
@@ -76,6 +67,25 @@ function* findProblems(config: Config): Iterable<FieldError> {
   if (chatConcurrency > chatConcurrencyMax) {
     const message = `is ${chatConcurrency}, above budgets.chatConcurrencyMax (${chatConcurrencyMax})`
     yield { field: 'budgets.chatConcurrency', message }
+  }
+}
+
+function* findProfileProblems(config: Config, configured: number): Iterable<FieldError> {
+  const [names, served] = [config.profiles.map(({ name }) => name), servedModels(config)]
+  for (const [index, profile] of config.profiles.slice(0, configured).entries()) {
+    const { harness, command, retryModel, fallbackProfile } = profile
+    const problem = (key: string, message: string) => ({ field: `profiles[${index}].${key}`, message })
+    if (harness === 'command' && !command) yield problem('command', 'is required by the command harness')
+    if (harness !== 'command' && command) yield problem('command', 'needs "harness: command"')
+    if (retryModel && !served.includes(retryModel)) {
+      yield problem('retryModel', `no lane serves "${retryModel}"${suggest(retryModel, served)}`)
+    }
+    if (fallbackProfile && !names.includes(fallbackProfile)) {
+      yield problem(
+        'fallbackProfile',
+        `there is no profile "${fallbackProfile}"${suggest(fallbackProfile, names)}`,
+      )
+    }
   }
 }
 

@@ -5,6 +5,7 @@ import { filledText, strictObject, text } from '../parse.ts'
 import { httpUrl, name, positive, seconds, usd, variable } from './fields.ts'
 import { pool } from './pools.ts'
 import { PRESETS, type Preset } from './presets.ts'
+import { type Profile, profileEntry } from './profiles.ts'
 
 export const DEFAULT_MODEL = 'stealth/ox-alpha'
 
@@ -61,18 +62,6 @@ const repository = strictObject({
   pullRequests: pullRequests.prefault({}),
 })
 
-export const profile = strictObject({
-  name,
-  harness: z.enum(['opencode', 'command']).default('opencode'),
-  command: z.array(text(100_000)).min(1).optional(),
-  model: name.optional(),
-  maxRetries: z.int().min(0).max(20).default(0),
-  silenceSeconds: seconds.default(300),
-  deadlineSeconds: seconds.default(3600),
-  commandSeconds: seconds.default(1800),
-})
-export type Profile = z.infer<typeof profile>
-
 const forge = strictObject({
   kind: z.enum(['github', 'gitea', 'openagents']),
   url: httpUrl.optional(),
@@ -104,12 +93,12 @@ export const configFile = strictObject({
     .min(1)
     .prefault([{ name: 'local', kind: 'local' }]),
   repositories: z.array(repository).default([]),
-  profiles: z.array(profile).default([]),
+  profiles: z.array(profileEntry).default([]),
   forges: z.array(forge).default([]),
   recovery: recovery.prefault({}),
 })
 export type ConfigFile = z.infer<typeof configFile>
 
 export type Lane = ConfigFile['lanes'][number] & Omit<Preset, 'ids'> & { baseUrl: string }
-export type Config = Omit<ConfigFile, 'lanes'> & { lanes: Lane[] }
+export type Config = Omit<ConfigFile, 'lanes' | 'profiles'> & { lanes: Lane[]; profiles: Profile[] }
 export type Budgets = Config['budgets']

@@ -11,6 +11,10 @@ export const commands = z.array(filledText(30_000)).max(100)
 const concurrency = z.int().min(1).max(100_000)
 const costCeilingUsd = z.number().min(0).max(MAX_USD)
 
+/** What a task does when its profile is full. */
+export const overflow = z.enum(['queue', 'upgrade', 'external', 'defer'])
+export type Overflow = z.infer<typeof overflow>
+
 export const taskRequest = strictObject({
   id: taskId.optional(),
   title: text(10_000).optional(),
@@ -26,6 +30,7 @@ export const taskRequest = strictObject({
   action: z.enum(['implement', 'explore', 'review']).default('implement'),
   priority: z.int32().default(0),
   lanes: names.default([]),
+  overflow: overflow.optional(),
 })
 export type TaskRequest = z.infer<typeof taskRequest>
 
@@ -56,9 +61,14 @@ export const dispatchRequest = strictObject({
     .max(MAX_TASKS, `must hold at most ${MAX_TASKS} tasks`)
     .optional(),
   backlog: backlog.optional(),
+  integrate: z.boolean().optional(),
 })
   .refine(({ tasks, backlog }) => tasks || backlog, { path: ['tasks'], error: 'is required' })
   .refine(({ tasks, backlog }) => !tasks || !backlog, { path: ['backlog'], error: 'cannot go with "tasks"' })
+  .refine(({ integrate, backlog }) => !integrate || !backlog, {
+    path: ['integrate'],
+    error: 'cannot go with "backlog"',
+  })
   .meta({ id: 'DispatchRequest' })
 export type DispatchRequest = z.infer<typeof dispatchRequest>
 
@@ -78,12 +88,21 @@ export type Task = Omit<TaskRequest, 'id' | 'title' | 'setup' | 'validate' | 'pr
   setup: string[]
   validate: string[]
   profile: string
+  /** It named no profile. `profile` is then only the likely one, until its child is admitted. */
+  selectsProfile?: boolean
+  /** The task that it is a part of, or that delegated it. */
+  parent?: string
+  /** Its work is the merge of these tasks' work, and a harness is needed only when that goes wrong. */
+  joins?: { kind: 'part' | 'integrated'; taskIds: string[] }
+  /** What was left of its parent's deadline, for all of its attempts together. */
+  deadlineMs?: number
   /** It needs the base commit as well as its dependencies, which may have started from an earlier one. */
   needsBase?: boolean
   /** By task id, the commits that stand in for its dependencies' results, which people have changed or merged since. */
   tips?: Record<string, string>
 }
 
-export type TaskDefaults = Pick<Task, 'setup' | 'validate' | 'profile'>
+export type TaskDefaults = Pick<Task, 'setup' | 'validate' | 'profile' | 'selectsProfile'> &
+  Partial<Pick<Task, 'action'>>
 
 export const isWriting = (task: Pick<Task, 'action'>): boolean => task.action === 'implement'

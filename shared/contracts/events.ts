@@ -48,6 +48,7 @@ export const journalEvent = z.discriminatedUnion('type', [
       title: z.string(),
       dependsOn: z.array(z.string()).default([]),
       issue: issueLink.nullable().default(null),
+      wave: z.int().default(1),
     }),
   ),
   event('child.changed', childFacts.partial()),

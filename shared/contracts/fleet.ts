@@ -13,6 +13,8 @@ export const hostView = z.object({
   capabilities: z.array(z.string()),
   /** Why the host has no sandbox, or null when it has one. */
   sandboxProblem: z.string().nullable(),
+  /** Lease after lease failed on it, so it gets none before this time. */
+  restsUntil: time.nullable(),
   seenAt: time,
 })
 export type HostView = z.infer<typeof hostView>

@@ -14,6 +14,10 @@ export const checkpointManifest = z.object({
   start: commit,
   /** The files that `start` has with their conflicts unresolved. */
   conflicts: z.array(z.string()).optional(),
+  /** The tasks whose work has been merged in since, or whose results the conversation has been told. */
+  tookIn: z.array(z.string()).optional(),
+  /** The lease whose sub-tasks start from `head`. Set only when it has stopped to wait for them. */
+  handover: z.uuid().optional(),
   /** The last commit made. */
   head: commit,
   /** A commit on top of `head` that holds the uncommitted files. */
@@ -29,6 +33,9 @@ export const checkpointManifest = z.object({
 })
 export type CheckpointManifest = z.infer<typeof checkpointManifest>
 
+const work = z.object({ taskId: z.string(), commit, bundle: digest.nullable() })
+export type Work = z.infer<typeof work>
+
 export const assignment = z.object({
   leaseId: z.uuid(),
   generation: z.int(),
@@ -42,12 +49,16 @@ export const assignment = z.object({
   /** Names the host's mirror. Hosts never learn the repository's address, which may hold credentials. */
   repositoryKey: z.string().regex(/^[0-9a-f]+$/),
   baseCommit: commit,
-  dependencies: z.array(z.object({ taskId: z.string(), commit, bundle: digest.nullable() })),
+  dependencies: z.array(work),
+  /** The sub-tasks, parts or integrated tasks that its checkpoint has not taken in, and the work of those that have some. */
+  intake: z.object({ taskIds: z.array(z.string()), work: z.array(work), workedMs: z.int() }),
+  /** Set when merging the intake is all the work, unless that conflicts. */
+  mergeSummary: z.string().nullable(),
   /** Whether its harness may change files, and so resolve conflicts between its dependencies. */
   isWriting: z.boolean(),
   checkpoint: z.object({ digest, manifest: checkpointManifest }).nullable(),
   brief: z.string(),
-  /** Why the checkpoint's work was not accepted, unless its conversation has been told already. */
+  /** What the checkpoint's conversation has yet to be told: why its work was not accepted, or its intake's results. */
   feedback: z.string().nullable(),
   messages: z.array(steering),
   setup: z.array(z.string()),

@@ -12,6 +12,7 @@ export const childOverview = childReceipt
     publication: true,
     dependsOn: true,
     issue: true,
+    wave: true,
   })
   .extend({
     branch: z.string().nullable(),

@@ -122,6 +122,25 @@ export const publication = z.object({
 })
 export type Publication = z.infer<typeof publication>
 
+/** Something that the planner decided about a child, and why. */
+export const decision = z.object({
+  rule: z.enum(['order', 'profile', 'overflow', 'context', 'retry', 'fallback', 'delegation', 'integrate']),
+  reason: z.string(),
+})
+export type Decision = z.infer<typeof decision>
+
+export const attemptReceipt = z.object({
+  number: z.int(),
+  profile: z.string(),
+  /** Null until the verdict. */
+  accepted: z.boolean().nullable(),
+  /** A long message is cut here. The event `attempt.judged` has all of it. */
+  error: failure.nullable(),
+  waitedMs: z.int(),
+  ranMs: z.int(),
+})
+export type AttemptReceipt = z.infer<typeof attemptReceipt>
+
 export const childReceipt = z
   .object({
     id: z.uuid(),
@@ -135,6 +154,12 @@ export const childReceipt = z
     profile: z.string(),
     title: z.string(),
     dependsOn: z.array(z.string()),
+    /** Its depth in the graph, from 1. */
+    wave: z.int(),
+    /** The child that it is a part of, or that delegated it. */
+    parentId: z.uuid().nullable(),
+    decisions: z.array(decision),
+    attempts: z.array(attemptReceipt),
     sandbox: sandboxMode,
     issue: issueLink.nullable(),
     blockedBy: blocker.nullable(),

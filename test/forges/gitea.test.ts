@@ -48,7 +48,7 @@ describe.skipIf(!giteaPath)('on a real Gitea', () => {
       .cli('run', '--backlog', '--repo', repository.url, ...flags)
       .finally(project.close)
     expect(code, stderr).toBe(0)
-    expect(stderr).toContain('Backlog of issues labelled "agent" (15 unclaimed now)')
+    expect(stderr).toContain('Backlog of issues labelled "agent" (15 to take now)')
 
     const { children } = JSON.parse(stdout)
     const pulls = await repository.pulls()

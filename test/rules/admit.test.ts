@@ -5,8 +5,8 @@ import { emptyBoard } from '../../shared/lanes/board.ts'
 import { admit } from '../../workers/admission/admit.ts'
 
 const NOW = new Date('2030-01-01T12:00:00Z')
-const configWith = (budgets = {}) =>
-  resolveConfig({ budgets, profiles: [{ name: 'sh', harness: 'command', command: ['sh'] }] }, {})
+const SH = { name: 'sh', harness: 'command', command: ['sh'] }
+const configWith = (budgets = {}, more = {}) => resolveConfig({ budgets, profiles: [SH], ...more }, {})
 const account = (more) => ({
   id: 'account',
   ceiling: 1e9,
@@ -46,10 +46,13 @@ function snapshotOf(specs, { slots = 100, ...rest } = {}) {
       attempt: 0,
       attemptId: null,
       generation: 0,
+      ...{ wave: 1, chain: 1, level: 0, priority: 0, isDeferred: false },
       profile: 'sh',
       lanes: [],
     })),
     unmet: [],
+    resting: [],
+    history: new Map(),
     regions: [],
     machines: [],
     leases,
@@ -228,5 +231,80 @@ describe('admission', () => {
       expect(admit({ ...before, waiting, leases, computers }, configWith(budgets), NOW)).toEqual([])
     })
     fc.assert(property, { seed: 1, numRuns: 300 })
+  })
+})
+
+describe('planning', () => {
+  const withChildren = (children, spec = {}, rest = {}) => {
+    const snapshot = snapshotOf([{ waiting: children.length, ...spec }], rest)
+    for (const [n, child] of children.entries()) Object.assign(snapshot.waiting[n], child)
+    return snapshot
+  }
+  const admitted = (snapshot, config = configWith()) =>
+    admit(snapshot, config, NOW).filter(({ state }) => state === 'admitted')
+
+  it('starts by priority, then by the longest chain, and deferred work last', () => {
+    const snapshot = withChildren([
+      { id: 'deferred', priority: 9, isDeferred: true },
+      { id: 'short' },
+      { id: 'long', chain: 5, wave: 3 },
+      { id: 'urgent', priority: 1 },
+    ])
+    expect(admitted(snapshot).map(({ child }) => child.id)).toEqual(['urgent', 'long', 'short', 'deferred'])
+  })
+
+  it("applies each task's overflow policy when its profile is full", () => {
+    const pools = [
+      { name: 'local', kind: 'local' },
+      { name: 'office', kind: 'joined' },
+    ]
+    const config = configWith({}, { pools, profiles: [{ ...SH, name: 'task', concurrency: 1 }] })
+    const hosts = pools.map(({ name }) => ({ id: name, pool: name, slots: 9, sandboxProblem: null }))
+    const policies = ['queue', 'queue', 'upgrade', 'external', 'defer']
+    const children = policies.map((overflow) => ({ profile: 'task', wish: { needs: null, overflow } }))
+    const rulings = admit(withChildren(children, {}, { hosts }), config, NOW)
+    expect(
+      rulings.map(({ profile, pool, blockedBy, deferral }) =>
+        profile ? `${profile} ${pool}` : (deferral?.rule ?? blockedBy.resource),
+      ),
+    ).toEqual(['task local', 'general-purpose local', 'external office', 'profile_concurrency', 'overflow'])
+    expect(rulings[1].decisions.map(({ rule }) => rule)).toEqual(['order', 'profile', 'overflow'])
+  })
+
+  it('selects by history, and spreads work as a profile fills', () => {
+    const rust = (name) => ({ ...SH, name, capabilities: ['rust'], concurrency: 2 })
+    const history = new Map([
+      ['slow', { attempts: 9, errors: 0, meanMs: 2000 }],
+      ['quick', { attempts: 9, errors: 0, meanMs: 1000 }],
+    ])
+    const wish = { needs: { capabilities: ['rust'], isWriting: true }, overflow: 'queue' }
+    const config = configWith({}, { profiles: [SH, rust('slow'), rust('quick')] })
+    expect(
+      admitted(withChildren([{ wish }, { wish }], {}, { history }), config).map(({ profile }) => profile),
+    ).toEqual(['quick', 'slow'])
+  })
+
+  it("halves a level's leases, and lends a parent's computer to one sub-task", () => {
+    const subs = ['p', 'p', 'q', 'r'].map((parentId) => ({ level: 1, parentId }))
+    expect(outcomes(withChildren(subs))).toEqual([...times(2, 'admitted'), ...times(2, 'level_concurrency')])
+    const full = { computers: [{ conversationId: 'chat', parentId: null, n: 30 }] }
+    expect(outcomes(withChildren(subs, { concurrency: 8 }, full))).toEqual([
+      ...times(3, 'admitted'),
+      'computers_per_chat',
+    ])
+  })
+
+  it('waits for another host for a retry, and for a host that rests', () => {
+    const hosts = ['host', 'other'].map((id) => ({ id, pool: 'local', slots: 1, sandboxProblem: null }))
+    expect(outcomes(withChildren([{ avoidHostId: 'other' }], { running: 1 }, { hosts }))).toEqual([
+      'host_slots',
+    ])
+    expect(outcomes(withChildren([{ avoidHostId: 'host' }]))).toEqual(['admitted'])
+    const resting = [{ name: 'box', pool: 'local', restsUntil: NOW }]
+    const [{ blockedBy }] = admit(withChildren([{}], {}, { slots: 0, resting }), configWith(), NOW)
+    expect(blockedBy).toMatchObject({
+      message: expect.stringMatching(/^The host box rests/),
+      retryAt: NOW.toISOString(),
+    })
   })
 })

@@ -77,7 +77,10 @@ describe('the verdict', () => {
     isWriting: fc.constant(true),
     validate: fc.constantFrom([], ['test']),
     branch: fc.constant('branch'),
-    retriesLeft: fc.nat(1),
+    setback: fc.record({
+      attempt: fc.integer({ min: 1, max: 2 }),
+      profile: fc.constant({ name: 'once-more', maxRetries: 1, onRetry: 'repeat' }),
+    }),
     hostLossesLeft: fc.nat(1),
   })
 
@@ -90,9 +93,9 @@ describe('the verdict', () => {
         validate.every((command, n) => outcome.validation[n]?.command === command)
       expect(verdict.kind === 'accept').toBe(Boolean(passed && work?.changesFiles))
       if (outcome === null) {
-        expect(verdict).toMatchObject(given.hostLossesLeft > 0 ? { kind: 'continue' } : { retry: false })
+        expect(verdict).toMatchObject(given.hostLossesLeft > 0 ? { kind: 'continue' } : { retry: undefined })
       }
-      if (given.retriesLeft === 0) expect(verdict.retry).toBeFalsy()
+      if (given.setback.attempt === 2) expect(verdict.retry).toBeFalsy()
     })
     fc.assert(property, options)
   })

@@ -1,14 +1,17 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Decision, Seat } from '../../db/admission/apply-admissions.ts'
+import type { Admission, Ruling } from '../../db/admission/apply-admissions.ts'
 import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
 import { awaitingClaim, awaitingDependencies } from '../../shared/blockers.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
 import { findMissingSetting } from '../../shared/plan.ts'
+import { compareReady, explainOrder } from '../../shared/planning/order.ts'
+import { explainDeferral } from '../../shared/planning/select-profile.ts'
 import { Capacity, type Dispatch, isSeat } from './capacity.ts'
 import { findSpentCeiling } from './ceilings.ts'
 import { findDoomed } from './find-doomed.ts'
 import { LaneRoom } from './lane-room.ts'
+import { ProfileRoom } from './profile-room.ts'
 
 /**
  * A dispatch that holds no lease this long after it was made gets one despite the lanes' queues, which are fair to
@@ -25,11 +28,11 @@ const QUOTAS: Blocker['code'][] = [
 ]
 
 /** Decides which waiting children start, and why each of the others waits. It gives only what would change. */
-export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): Decision[] {
-  const decisions: Decision[] = []
+export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): Ruling[] {
+  const rulings: Ruling[] = []
   const wait = (child: WaitingChild, state: 'queued' | 'quota-blocked', why: Blocker) => {
     if (child.state !== state || !isDeepStrictEqual(child.blockedBy, why)) {
-      decisions.push({ child, state, blockedBy: why })
+      rulings.push({ child, state, blockedBy: why })
     }
   }
 
@@ -45,11 +48,11 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
       ]
     }),
   )
-  for (const child of snapshot.waiting) {
+  for (const child of snapshot.waiting.toSorted(compareReady)) {
     const [error, needs, line] = [doomed.get(child.id), unmet.get(child.id), lines.get(child.dispatchId)]
     // A restart with a key or a profile missing must not fail a night's work.
     const missing = findMissingSetting(child, config)
-    if (error) decisions.push({ child, state: 'failed', error })
+    if (error) rulings.push({ child, state: 'failed', error })
     else if (needs) wait(child, 'queued', awaitingDependencies(needs))
     else if (child.claim && child.claim !== 'held') wait(child, 'queued', awaitingClaim)
     else if (missing) wait(child, 'queued', blockedBy('capability_unavailable', missing.message, missing))
@@ -64,11 +67,16 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
   for (const { dispatch, ready } of lines.values()) {
     for (const child of ready) lanes.offerProber(child, () => isSeat(capacity.find(dispatch, child)))
   }
-  function findRoom(dispatch: Dispatch, child: WaitingChild): Seat | Blocker {
+  const profiles = new ProfileRoom(snapshot, config)
+  function findRoom(dispatch: Dispatch, waiting: WaitingChild): Admission | Blocker {
+    const choice = profiles.find(waiting)
+    if ('code' in choice) return choice
+    const child = choice.profile === waiting.profile ? waiting : { ...waiting, profile: choice.profile }
     const room = lanes.findExhaustion(child) ?? capacity.find(dispatch, child)
+    if (!isSeat(room)) return room
     const isShutOut =
       capacity.leasesOf(dispatch) === 0 && now.getTime() - dispatch.createdAt.getTime() > SHUT_OUT_MS
-    return !isSeat(room) || isShutOut ? room : (lanes.findStandingQueue(child) ?? room)
+    return (isShutOut ? undefined : lanes.findStandingQueue(child)) ?? { ...room, ...choice }
   }
   const contenders = [...lines.values()]
   while (contenders.length > 0) {
@@ -77,9 +85,15 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
     const seat = child && findRoom(line.dispatch, child)
     if (child && seat && isSeat(seat)) {
       capacity.take(line.dispatch, child, seat)
-      lanes.cover({ ...child, hasRunBefore: child.attempt > 0 })
+      profiles.take(seat.profile)
+      lanes.cover({ ...child, profile: seat.profile, hasRunBefore: child.attempt > 0 })
       line.ready.splice(line.ready.indexOf(child), 1)
-      decisions.push({ child, state: 'admitted', ...seat })
+      rulings.push({
+        child,
+        state: 'admitted',
+        ...seat,
+        decisions: child.wish ? [explainOrder(child), ...seat.decisions] : [],
+      })
     } else {
       contenders.splice(contenders.indexOf(line), 1)
     }
@@ -88,10 +102,16 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): D
   for (const { dispatch, ready } of lines.values()) {
     for (const child of ready) {
       const lack = findRoom(dispatch, child)
-      if (!isSeat(lack)) {
-        wait(child, QUOTAS.includes(lack.code) ? 'quota-blocked' : 'queued', lack)
-      }
+      if (isSeat(lack)) continue
+      if (lack.resource === 'profile_concurrency' && child.wish?.overflow === 'defer' && !child.isDeferred) {
+        rulings.push({
+          child,
+          state: 'queued',
+          blockedBy: lack,
+          deferral: explainDeferral(lack.scope ?? child.profile),
+        })
+      } else wait(child, QUOTAS.includes(lack.code) ? 'quota-blocked' : 'queued', lack)
     }
   }
-  return decisions
+  return rulings
 }

@@ -1,38 +1,35 @@
 import type { Seat } from '../../db/admission/apply-admissions.ts'
 import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
-import { awaitingReviewers, mayPass } from '../../shared/blockers.ts'
+import { awaitingReviewers } from '../../shared/blockers.ts'
+import { findProfile } from '../../shared/config/profiles.ts'
 import type { Config } from '../../shared/config/schema.ts'
-import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
+import type { Blocker } from '../../shared/contracts/receipts.ts'
 import { pullRequestRules } from '../../shared/forges/locate.ts'
+import { concurrencyAt } from '../../shared/planning/delegation.ts'
 import { CloudRoom } from './cloud-room.ts'
+import { explainNoSeat } from './explain-no-seat.ts'
+import { shortOf, Tally } from './tally.ts'
 
 export type Dispatch = AdmissionSnapshot['dispatches'][number]
 
-export const isSeat = (room: Seat | Blocker): room is Seat => 'pool' in room
+export const isSeat = <Room extends Seat>(room: Room | Blocker): room is Room => 'pool' in room
 
-class Tally extends Map<string | null, number> {
-  of = (key: string | null): number => this.get(key) ?? 0
-  add = (key: string | null, n = 1): void => void this.set(key, this.of(key) + n)
-}
-
-function shortOf(resource: string, what: string, scope: string | null, limit: number, used: number) {
-  if (used < limit) return undefined
-  const message = `${used} of ${limit} ${what} are in use.`
-  return blockedBy('capacity_deferred', message, { resource, scope, limit, used, needed: 1 })
-}
-
-const isNewWork = ({ attempt, pullRequestId }: WaitingChild): boolean => attempt === 0 && !pullRequestId
+const isNewWork = ({ attempt, pullRequestId, parentId }: WaitingChild): boolean =>
+  attempt === 0 && !pullRequestId && !parentId
 
 /** Counts what is in use as one pass of admission hands more out. */
 export class Capacity {
   readonly #config: Config
   readonly #hosts: AdmissionSnapshot['hosts']
+  readonly #resting: AdmissionSnapshot['resting']
   readonly #cloud: CloudRoom
-  /** Each dispatch's next seat, which stays the same until one is taken. */
+  /** The next seat for each dispatch and kind of demand, which stays the same until one is taken. */
   readonly #seats = new Map<string, Seat | Blocker>()
   readonly #byDispatch = new Tally()
   readonly #byConversation = new Tally()
+  readonly #byLevel = new Tally()
   readonly #computers = new Tally()
+  readonly #computersByParent = new Tally()
   readonly #unreviewed: Tally
   readonly #maxOpen = new Map<string, number>()
   readonly #byHost = new Tally()
@@ -44,11 +41,16 @@ export class Capacity {
     this.#config = config
     this.#cloud = new CloudRoom(snapshot, config, now)
     this.#hosts = snapshot.hosts
+    this.#resting = snapshot.resting
     this.#unreviewed = new Tally(snapshot.unreviewed)
     this.#inFleet = snapshot.leases.length
-    for (const { conversationId, n } of snapshot.computers) this.#computers.add(conversationId, n)
+    for (const { conversationId, parentId, n } of snapshot.computers) {
+      this.#computers.add(conversationId, n)
+      this.#computersByParent.add(parentId, n)
+    }
     for (const lease of snapshot.leases) {
       this.#byDispatch.add(lease.dispatchId)
+      this.#byLevel.add(`${lease.dispatchId} ${lease.level}`)
       this.#byConversation.add(lease.conversationId)
       if (lease.hostId) this.#byHost.add(lease.hostId)
       else this.#reserved.add(lease.pool)
@@ -69,6 +71,9 @@ export class Capacity {
     const { id, conversationId: chat, concurrency } = dispatch
     const { chatConcurrency, computersPerChat, fleetConcurrency } = this.#config.budgets
     const chatLimit = Math.max(chatConcurrency, concurrency)
+    const { level, parentId } = child
+    // A parent that waits lends its computer's place, so parents alone can never fill a conversation.
+    const hasComputer = child.attempt > 0 || (level > 0 && this.#computersByParent.of(parentId) === 0)
     return (
       this.#findReviewersBehind(dispatch, child) ??
       shortOf('chat_concurrency', "of this dispatch's leases", id, concurrency, this.leasesOf(dispatch)) ??
@@ -79,7 +84,16 @@ export class Capacity {
         chatLimit,
         this.#byConversation.of(chat),
       ) ??
-      (child.attempt > 0
+      (level > 0
+        ? shortOf(
+            'level_concurrency',
+            `leases for sub-tasks of level ${level}`,
+            id,
+            concurrencyAt(level, concurrency),
+            this.#byLevel.of(`${id} ${level}`),
+          )
+        : undefined) ??
+      (hasComputer
         ? undefined
         : shortOf(
             'computers_per_chat',
@@ -89,8 +103,7 @@ export class Capacity {
             this.#computers.of(chat),
           )) ??
       shortOf('fleet_concurrency', "of the fleet's leases", null, fleetConcurrency, this.#inFleet) ??
-      this.#seats.get(id) ??
-      this.#findSeat(dispatch)
+      this.#findSeat(dispatch, child)
     )
   }
 
@@ -101,7 +114,11 @@ export class Capacity {
     this.#byDispatch.add(dispatch.id)
     this.#byConversation.add(dispatch.conversationId)
     this.#reserved.add(pool)
-    if (child.attempt === 0) this.#computers.add(dispatch.conversationId)
+    this.#byLevel.add(`${dispatch.id} ${child.level}`)
+    if (child.attempt === 0) {
+      this.#computers.add(dispatch.conversationId)
+      this.#computersByParent.add(child.parentId)
+    }
     if (isNewWork(child)) this.#unreviewed.add(dispatch.forgeRepository)
   }
 
@@ -118,47 +135,37 @@ export class Capacity {
   }
 
   /** Pools fill in their configured order. */
-  #findSeat(dispatch: Dispatch): Seat | Blocker {
-    const { pools } = this.#config
+  #findSeat(dispatch: Dispatch, { profile, avoidHostId }: WaitingChild): Seat | Blocker {
+    const onlyJoined = findProfile(this.#config, profile)?.needsJoinedHost
+    const key = `${dispatch.id} ${onlyJoined} ${avoidHostId}`
+    const known = this.#seats.get(key)
+    if (known) return known
+
+    const pools = this.#config.pools.filter(({ kind }) => !onlyJoined || kind === 'joined')
+    const standing = pools.flatMap(({ kind, name }) => (kind === 'gce' ? [] : name))
+    const present = this.#hosts.filter(({ pool }) => standing.includes(pool))
+    const fit = present.filter((host) => dispatch.sandbox === 'none' || host.sandboxProblem === null)
+    const hosts = fit.length > 1 ? fit.filter(({ id }) => id !== avoidHostId) : fit
     const answers = pools.map((pool) =>
-      pool.kind === 'gce' ? this.#cloud.find(pool, dispatch) : this.#findSlot(pool.name, dispatch),
+      pool.kind === 'gce' ? this.#cloud.find(pool, dispatch) : this.#findSlot(pool.name, hosts),
     )
     const seat =
       answers.find((answer) => answer && isSeat(answer)) ??
-      this.#explainFull(
-        dispatch,
-        answers.find((answer): answer is Blocker => answer !== undefined),
-      )
-    this.#seats.set(dispatch.id, seat)
+      explainNoSeat({
+        slots: hosts.reduce((sum, { slots }) => sum + slots, 0),
+        lacksSandbox: fit.length === 0 && present.length > 0,
+        onlyJoined,
+        resting: this.#resting.find(({ pool }) => standing.includes(pool)),
+        ofCloud: answers.find((answer): answer is Blocker => answer !== undefined),
+      })
+    this.#seats.set(key, seat)
     return seat
   }
 
-  #fitFor({ sandbox }: Dispatch) {
-    return this.#hosts.filter((host) => sandbox === 'none' || host.sandboxProblem === null)
-  }
-
-  #findSlot(pool: string, dispatch: Dispatch): Seat | undefined {
-    const hosts = this.#fitFor(dispatch).filter((host) => host.pool === pool)
-    const free = hosts.reduce(
-      (sum, host) => sum + host.slots - this.#byHost.of(host.id),
-      -this.#reserved.of(pool),
-    )
+  #findSlot(pool: string, hosts: AdmissionSnapshot['hosts']): Seat | undefined {
+    const free = hosts
+      .filter((host) => host.pool === pool)
+      .reduce((sum, host) => sum + host.slots - this.#byHost.of(host.id), -this.#reserved.of(pool))
     return free > 0 ? { pool } : undefined
-  }
-
-  /** A cloud's reason says the most, unless it needs the user while a slot elsewhere will come free by itself. */
-  #explainFull(dispatch: Dispatch, ofCloud: Blocker | undefined): Blocker {
-    const standing = this.#config.pools.flatMap(({ kind, name }) => (kind === 'gce' ? [] : name))
-    const fit = this.#fitFor(dispatch).filter(({ pool }) => standing.includes(pool))
-    if (ofCloud && (fit.length === 0 || mayPass(ofCloud))) return ofCloud
-    if (fit.length === 0 && this.#hosts.length > 0) {
-      return blockedBy('capability_unavailable', 'No connected host has a sandbox.', { resource: 'sandbox' })
-    }
-    const limit = fit.reduce((sum, host) => sum + host.slots, 0)
-    const message =
-      limit === 0
-        ? 'No host is connected.'
-        : `All ${limit} host slots are in use. ${ofCloud?.message ?? ''}`.trim()
-    return blockedBy('capacity_deferred', message, { resource: 'host_slots', limit, used: limit, needed: 1 })
   }
 }

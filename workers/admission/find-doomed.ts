@@ -3,7 +3,8 @@ import type { Failure } from '../../shared/contracts/receipts.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 
 /** The children that can never start because a dependency, however far back, ended without completing. */
-export function findDoomed(unmet: AdmissionSnapshot['unmet']): Map<string, Failure> {
+export function findDoomed(edges: AdmissionSnapshot['unmet']): Map<string, Failure> {
+  const unmet = edges.filter(({ isNeeded }) => isNeeded)
   const edgesTo = new Map(unmet.map(({ id }): [string, typeof unmet] => [id, []]))
   for (const edge of unmet) edgesTo.get(edge.id)?.push(edge)
 

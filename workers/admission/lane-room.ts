@@ -1,4 +1,5 @@
 import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
+import { findProfile, modelOf } from '../../shared/config/profiles.ts'
 import { type Route, routesFor } from '../../shared/config/routes.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
@@ -7,7 +8,7 @@ import { describeOutages } from '../../shared/lanes/describe.ts'
 import { findOutages, type Outage } from '../../shared/lanes/grant.ts'
 import { needsUser } from '../../shared/lanes/trouble.ts'
 
-type Child = Pick<WaitingChild, 'profile' | 'lanes'>
+type Child = Pick<WaitingChild, 'profile' | 'model' | 'lanes'>
 
 /** A queue that has not been empty for this long is a standing one. */
 const STANDING_AFTER_MS = 2000
@@ -77,17 +78,17 @@ export class LaneRoom {
 
   /** A command may need no model. One that names lanes, or has been stopped before, is taken to need one. */
   #usesModel({ profile, lanes, hasRunBefore }: Child & { hasRunBefore: boolean }): boolean {
-    const harness = this.#config.profiles.find(({ name }) => name === profile)?.harness
+    const harness = findProfile(this.#config, profile)?.harness
     return harness !== 'command' || lanes.length > 0 || hasRunBefore
   }
 
-  #prospectOf({ profile, lanes }: Child): Prospect {
-    const key = JSON.stringify([profile, lanes])
+  #prospectOf(child: Child): Prospect {
+    const config = this.#config
+    const model = modelOf(config, child)
+    const key = JSON.stringify([model, child.lanes])
     const known = this.#prospects.get(key)
     if (known) return known
-    const config = this.#config
-    const model = config.profiles.find(({ name }) => name === profile)?.model ?? config.model
-    const routes = routesFor(config, model, lanes)
+    const routes = routesFor(config, model, child.lanes)
     const outages = findOutages(this.#board, routes, this.#now, config.recovery.laneWaitSeconds * 1000)
     const prospect = {
       routes,

@@ -3,24 +3,31 @@ import { listWaitingConversations, loadAdmissionSnapshot } from '../../db/admiss
 import { change } from '../../db/change.ts'
 import { takeAdmissionTurn } from '../../db/cloud/machines.ts'
 import { consume } from '../../db/redis/consume.ts'
+import { type History, readHistory } from '../../db/stats/read-history.ts'
 import { warnOf } from '../../shared/log.ts'
 import { every, inTurn, type Stoppable } from '../../shared/timing.ts'
 import type { WorkerContext } from '../worker-context.ts'
 import { admit } from './admit.ts'
 
 const SAFETY_NET_MS = 2000
+const HISTORY_MS = 5000
 
 export function startAdmission({ store, config, log }: WorkerContext): Stoppable[] {
+  let known: { history: History; readAt: number } | undefined
+
   async function pass(): Promise<void> {
     const conversationIds = await listWaitingConversations(store.db)
     if (conversationIds.length === 0) return
+    if (!known || Date.now() - known.readAt > HISTORY_MS)
+      known = { history: await readHistory(store.db), readAt: Date.now() }
+    const { history } = known
     const board = await store.board.read()
     await change(store, conversationIds, async (change) => {
       await takeAdmissionTurn(change)
       const snapshot = await loadAdmissionSnapshot(change.tx, conversationIds, change.now, config)
       await applyAdmissions(
         change,
-        admit({ ...snapshot, board }, config, change.now),
+        admit({ ...snapshot, board, history }, config, change.now),
         config.budgets.dailyCostUsd,
       )
     })

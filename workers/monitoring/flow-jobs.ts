@@ -1,7 +1,9 @@
 import { DelayedError, type Job, WaitingChildrenError } from 'bullmq'
 import { change } from '../../db/change.ts'
+import { stopSubChildren } from '../../db/dispatches/cancel.ts'
 import { clearWake } from '../../db/dispatches/find-due.ts'
 import { getChildRow } from '../../db/dispatches/read-children.ts'
+import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
 import { summarizeDispatch } from '../../db/dispatches/summarize-dispatch.ts'
 import { callClaim } from '../../db/forges/claims.ts'
 import { getLease } from '../../db/leases/leases.ts'
@@ -24,13 +26,16 @@ export async function runChildJob(context: WorkerContext, job: Job<JobData>): Pr
 
 async function reviewChild(context: WorkerContext, id: string): Promise<boolean> {
   const { store } = context
-  let child = await getChildRow(store.db, id)
-  const lease = child.leaseId ? await getLease(store.db, child.leaseId) : undefined
-  if (lease?.state === 'released') {
-    await settleLease(store, lease, judge(await gatherEvidence(context, child, lease)))
-    child = await getChildRow(store.db, id)
-  }
+  const before = await getChildRow(store.db, id)
+  const lease = before.leaseId ? await getLease(store.db, before.leaseId) : undefined
+  const isReleased = lease?.state === 'released'
+  if (isReleased) await settleLease(store, lease, judge(await gatherEvidence(context, before, lease)))
+  const child = isReleased ? await getChildRow(store.db, id) : before
   if (!isFinal(child.state)) return false
+  // A drain spares the sub-tasks that are running.
+  if (child.state === 'cancelled' && !(await getDispatchRow(store.db, child.dispatchId)).cancelMode) {
+    await change(store, [child.conversationId], (change) => stopSubChildren(change, child))
+  }
   if (child.issue) await change(store, [child.conversationId], (change) => callClaim(change, id))
   await clearWake(store.db, id)
   return true

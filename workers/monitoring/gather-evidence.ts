@@ -1,10 +1,14 @@
 import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
 import { getTask } from '../../db/dispatches/read-children.ts'
+import { readWorkedMs } from '../../db/leases/read-packet.ts'
 import { getPullRequest } from '../../db/pull-requests/pull-requests.ts'
-import type { ChildRow, LeaseRow } from '../../db/schema/index.ts'
+import type { CheckpointRow, ChildRow, LeaseRow } from '../../db/schema/index.ts'
+import { findProfile, PLAIN_PROFILE } from '../../shared/config/profiles.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import { codeOf, messageOf } from '../../shared/errors.ts'
 import { findMarkers } from '../../shared/git/merge.ts'
+import { findMissingSetting } from '../../shared/plan.ts'
+import { deadlineOf, mayDelegate } from '../../shared/planning/delegation.ts'
 import type { WorkerContext } from '../worker-context.ts'
 import { branchName } from './branch-name.ts'
 import type { Evidence, Work } from './judge.ts'
@@ -18,24 +22,46 @@ export async function gatherEvidence(
   lease: LeaseRow,
 ): Promise<Evidence> {
   const { store, config } = context
-  const task = await getTask(store.db, child.id)
-  const maxRetries = config.profiles.find(({ name }) => name === child.profile)?.maxRetries ?? 0
+  const [task, checkpoint] = await Promise.all([
+    getTask(store.db, child.id),
+    findCheckpoint(store.db, child.id),
+  ])
+  const profile = findProfile(config, child.profile)
+  const fallback = findProfile(config, profile?.fallbackProfile ?? null)
+  const { handover, attemptId, workedMs = 0 } = checkpoint?.manifest ?? {}
+  const earlierMs = task.deadlineMs === undefined ? 0 : await readWorkedMs(store.db, child.id)
+  const leftMs =
+    deadlineOf(profile ?? PLAIN_PROFILE, task, earlierMs) - (attemptId === lease.attemptId ? workedMs : 0)
   return {
     outcome: lease.outcome,
     stopReason: lease.stopReason,
-    work: lease.outcome?.kind === 'worked' ? await inspectWork(context, lease) : undefined,
+    work: lease.outcome?.kind === 'worked' ? await inspectWork(context, lease, checkpoint) : undefined,
     isWriting: isWriting(task),
+    isSub: child.parentId !== null,
     validate: task.validate,
     branch: child.pullRequestId
       ? (await getPullRequest(store.db, child.pullRequestId)).branch
       : branchName(child.dispatchId, child.position, task),
-    retriesLeft: maxRetries - (child.attempt - 1),
+    handover: handover === lease.id && lease.delegations ? { deadlineMs: leftMs } : undefined,
+    setback: profile && {
+      attempt: child.attempt,
+      profile,
+      fallback:
+        fallback && !findMissingSetting({ ...task, profile: fallback.name }, config) ? fallback : undefined,
+      model: child.model,
+      isJoin: task.joins !== undefined,
+      mayDelegate: mayDelegate(config, child),
+      isOutOfTime: task.deadlineMs !== undefined && task.deadlineMs - earlierMs - workedMs <= 0,
+    },
     hostLossesLeft: config.recovery.maxHostLosses - child.hostLosses,
   }
 }
 
-async function inspectWork({ store, mirrors }: WorkerContext, lease: LeaseRow): Promise<Work | undefined> {
-  const checkpoint = await findCheckpoint(store.db, lease.childId)
+async function inspectWork(
+  { store, mirrors }: WorkerContext,
+  lease: LeaseRow,
+  checkpoint: CheckpointRow | undefined,
+): Promise<Work | undefined> {
   if (!checkpoint || checkpoint.manifest.summary === null) return undefined
   const { start, head, summary, conflicts = [] } = checkpoint.manifest
   try {

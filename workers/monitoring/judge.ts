@@ -2,6 +2,7 @@ import type { Verdict } from '../../db/leases/settle-lease.ts'
 import type { Outcome, StopReason } from '../../shared/contracts/host-protocol.ts'
 import type { ChildResult, CommandResult, Failure } from '../../shared/contracts/receipts.ts'
 import { describeFailedCommand } from '../../shared/failed-command.ts'
+import { planRetry, type Setback } from '../../shared/planning/retry.ts'
 
 /** What the control plane found in the stored bundle, with its own git. */
 export type Work =
@@ -14,24 +15,27 @@ export interface Evidence {
   stopReason: StopReason | null
   work: Work | undefined
   isWriting: boolean
+  /** It works for another child, so it gets no branch, and may find that nothing needs changing. */
+  isSub: boolean
   validate: readonly string[]
   branch: string
-  retriesLeft: number
+  /** Set when its checkpoint hands sub-tasks over. */
+  handover: { deadlineMs: number } | undefined
+  /** Undefined when its profile has left the config. */
+  setback: Omit<Setback, 'error'> | undefined
   hostLossesLeft: number
 }
 
-/** These would only fail the same way again. */
-const NOT_RETRIED = ['sandbox_unavailable', 'checkpoint_failed']
-
 export function judge(evidence: Evidence): Verdict {
-  const { outcome, stopReason, work } = evidence
+  const { outcome, stopReason, work, handover, setback } = evidence
   const reject = (error: Failure, result: ChildResult | null = null): Verdict => ({
     kind: 'reject',
     error,
     result,
-    retry: evidence.retriesLeft > 0 && !NOT_RETRIED.includes(error.code),
+    retry: setback && planRetry({ ...setback, error }),
   })
 
+  if (handover) return { kind: 'continue', hostLost: false, handover }
   const wasTurnedAway = stopReason === 'cost_ceiling' || stopReason === 'lanes_exhausted'
   if (outcome?.kind === 'stopped' || (wasTurnedAway && outcome?.kind === 'failed')) {
     return { kind: 'continue', hostLost: false }
@@ -40,7 +44,7 @@ export function judge(evidence: Evidence): Verdict {
     if (evidence.hostLossesLeft > 0) return { kind: 'continue', hostLost: true }
     const last = outcome?.message ?? 'Its host stopped answering.'
     const message = `It was interrupted more often than recovery.maxHostLosses allows. The last time: ${last}`
-    return { kind: 'reject', error: { code: 'host_lost', message }, result: null, retry: false }
+    return { kind: 'reject', error: { code: 'host_lost', message }, result: null, retry: undefined }
   }
   if (outcome.kind === 'failed') return reject(outcome.error)
   if (!work || 'problem' in work) {
@@ -53,10 +57,16 @@ export function judge(evidence: Evidence): Verdict {
   const result = { branch: null, commit: work.commit, validation: outcome.validation, summary: work.summary }
   const error = checkDiff(evidence, work) ?? checkValidation(evidence.validate, outcome.validation)
   if (error) return reject(error, result)
-  return { kind: 'accept', result: { ...result, branch: evidence.isWriting ? evidence.branch : null } }
+  return {
+    kind: 'accept',
+    result: { ...result, branch: evidence.isWriting && !evidence.isSub ? evidence.branch : null },
+  }
 }
 
-function checkDiff({ isWriting }: Evidence, work: Exclude<Work, { problem: string }>): Failure | undefined {
+function checkDiff(
+  { isWriting, isSub, setback }: Evidence,
+  work: Exclude<Work, { problem: string }>,
+): Failure | undefined {
   const said = work.summary.trim()
   if (work.unresolved?.length) {
     return {
@@ -64,7 +74,12 @@ function checkDiff({ isWriting }: Evidence, work: Exclude<Work, { problem: strin
       message: `A merge's conflict markers are still in:\n${work.unresolved.join('\n')}`,
     }
   }
-  if (isWriting && !work.changesFiles) {
+  if (isWriting && !isSub && !work.changesFiles) {
+    if (setback?.isJoin)
+      return {
+        code: 'nothing_to_merge',
+        message: 'None of the tasks that it merges completed with a change.',
+      }
     return {
       code: 'no_changes',
       message: `The harness changed no file.${said && ` Its last words:\n${said}`}`,

@@ -32,6 +32,8 @@ export class OpenCodeHarness implements Harness {
   readonly #context: HarnessContext
   readonly #seat: Seat
   readonly #directory: string
+  /** Named in each prompt, or a conversation would keep the model that it began on. */
+  readonly #model: { providerID: string; modelID: string }
   readonly #idle = new Bell()
   #client: OpencodeClient | undefined
   #session: Session | undefined
@@ -39,9 +41,10 @@ export class OpenCodeHarness implements Harness {
   #closed: Promise<void> | undefined
 
   constructor(pool: ServerPool, perProcess: number, context: HarnessContext) {
-    const { assignment, slot, gatewayUrl } = context
-    const settings = { gatewayUrl, model: assignment.model, commandMs: assignment.timeouts.commandMs }
+    const { assignment, slot, gatewayUrl, mcpUrl } = context
+    const settings = { gatewayUrl, mcpUrl, model: assignment.model, commandMs: assignment.timeouts.commandMs }
     this.#context = context
+    this.#model = { providerID: 'oxfleet', modelID: assignment.model.name }
     this.#seat = pool.take(assignment.dispatchId, slot, settings, perProcess)
     this.#directory = join(slot.inside.folder, 'ws')
   }
@@ -59,7 +62,10 @@ export class OpenCodeHarness implements Harness {
     )
     this.#session = session
     const add = async (parts: TextPartInput[]) => {
-      const adding = client.session.prompt({ sessionID: session.id, parts, noReply: true }, orThrow)
+      const adding = client.session.prompt(
+        { sessionID: session.id, model: this.#model, parts, noReply: true },
+        orThrow,
+      )
       return (await this.#call(adding)).data.info.id
     }
     for (let text = conversation ? feedback : brief; ; text = null) {
@@ -107,7 +113,7 @@ export class OpenCodeHarness implements Harness {
   async #prompt(client: OpencodeClient, sessionID: string, parts: TextPartInput[], signal: AbortSignal) {
     signal.throwIfAborted()
     let isAnswered = false
-    const prompting = client.session.prompt({ sessionID, parts }, orThrow).finally(() => {
+    const prompting = client.session.prompt({ sessionID, model: this.#model, parts }, orThrow).finally(() => {
       isAnswered = true
     })
     try {

@@ -8,6 +8,7 @@ import type { Slot } from '../../workspace/slot.ts'
 /** What all the conversations in one server have in common. */
 export interface Settings {
   gatewayUrl: string
+  mcpUrl: string
   model: Assignment['model']
   commandMs: number
 }
@@ -25,7 +26,7 @@ const DISABLED = [
 const DENIED = ['question', 'webfetch', 'websearch', 'task', 'skill', 'external_directory']
 
 /** `{file:…}` is read anew for each directory, which is how leases in one server get their own key and shell. */
-function config({ gatewayUrl, model }: Settings) {
+function config({ gatewayUrl, mcpUrl, model }: Settings) {
   return {
     model: `oxfleet/${model.name}`,
     small_model: `oxfleet/${model.name}`,
@@ -41,6 +42,14 @@ function config({ gatewayUrl, model }: Settings) {
     // Every permission is either allowed or denied, so nothing ever waits for an answer.
     permission: { '*': 'allow', ...Object.fromEntries(DENIED.map((name) => [name, 'deny'])) },
     experimental: { continue_loop_on_deny: true },
+    mcp: {
+      oxfleet: {
+        type: 'remote',
+        url: mcpUrl,
+        oauth: false,
+        headers: { authorization: 'Bearer {file:../key}' },
+      },
+    },
     provider: {
       oxfleet: {
         npm: '@ai-sdk/openai-compatible',

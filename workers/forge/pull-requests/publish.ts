@@ -15,6 +15,7 @@ import {
 } from '../../../db/pull-requests/pull-requests.ts'
 import { findLowers, readStack } from '../../../db/pull-requests/stack.ts'
 import type { CheckpointRow, ChildRow, DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
+import { findProfile } from '../../../shared/config/profiles.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../../shared/errors.ts'
 import { pullRequestRules } from '../../../shared/forges/locate.ts'
@@ -174,7 +175,7 @@ async function openPullRequest(
   const stack = await readStack(store.db, planned)
   // A conflict is left to the pull request's watch.
   await restack(remote, planned, stack)
-  const hasModel = config.profiles.find(({ name }) => name === child.profile)?.harness === 'opencode'
+  const hasModel = findProfile(config, child.profile)?.harness === 'opencode'
   const lowers = stack.unmerged.flatMap(({ link }) => link?.number ?? [])
   return remote.forge.openPullRequest({
     title: withoutClosingWords(clip(oneLine(child.title), 200)) || 'Untitled task',

@@ -1,0 +1,37 @@
+import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
+import { listFailures, readDispatchStats, readProfileStats } from '../../db/stats/read-stats.ts'
+import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
+import { dispatchStats, failureView, profileView } from '../../shared/contracts/stats.ts'
+import type { ApiContext, App } from '../api-context.ts'
+import { route } from '../http/route.ts'
+
+export function statsRoutes(app: App, { store: { db }, config }: ApiContext): void {
+  route(
+    app,
+    'GET /chat/dispatches/:id/stats',
+    {
+      summary: 'Times, success rate, retries and utilisation, by wave and by profile',
+      returns: dispatchStats,
+    },
+    async ({ id }) => readDispatchStats(db, await getDispatchRow(db, id)),
+  )
+
+  route(
+    app,
+    'GET /fleet/profiles',
+    { summary: 'The profiles, and how they have done', returns: pageOf(profileView) },
+    async () => ({ items: await readProfileStats(db, config), next: null }),
+  )
+
+  route(
+    app,
+    'GET /fleet/failures',
+    {
+      summary:
+        "The latest children whose retries are spent and that nobody has resumed, with each attempt's cause",
+      query: pageRequest.pick({ limit: true }),
+      returns: pageOf(failureView),
+    },
+    async ({ query }) => ({ items: await listFailures(db, query.limit), next: null }),
+  )
+}

@@ -1,0 +1,107 @@
+import { and, eq, max } from 'drizzle-orm'
+import type { Config } from '../../shared/config/schema.ts'
+import type { SubTask } from '../../shared/contracts/delegation.ts'
+import { MAX_TASKS } from '../../shared/contracts/dispatch-request.ts'
+import { digestOfJson } from '../../shared/digest.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { planSubTasks } from '../../shared/planning/delegation.ts'
+import { graphOf } from '../../shared/planning/order.ts'
+import { rankTasks, takeId } from '../../shared/task-graph.ts'
+import { count } from '../../shared/text.ts'
+import { type Change, change } from '../change.ts'
+import { insertMany } from '../insert-many.ts'
+import { getLease, isCurrent, staleGeneration } from '../leases/leases.ts'
+import { type ChildRow, children, dependencies, type LeaseRow, leases } from '../schema/index.ts'
+import { type Db, only, type Store } from '../store.ts'
+import { addChildren } from './add-children.ts'
+import { addDecisions } from './decisions.ts'
+import { getTask } from './read-children.ts'
+
+async function listSubTaskIds(db: Db, childId: string): Promise<string[]> {
+  const rows = await db
+    .select({ taskId: children.taskId })
+    .from(dependencies)
+    .innerJoin(children, eq(children.id, dependencies.dependsOnId))
+    .where(and(eq(dependencies.childId, childId), eq(dependencies.kind, 'delegated')))
+  return rows.map(({ taskId }) => taskId)
+}
+
+/** Notes a call of `delegate` on its lease. The same call again, as after a lost answer, adds nothing. */
+export function noteDelegation(store: Store, caller: LeaseRow, requests: readonly SubTask[], config: Config) {
+  return change(store, [caller.conversationId], async ({ tx }) => {
+    const lease = await getLease(tx, caller.id)
+    if (!isCurrent(lease, caller.generation)) throw staleGeneration(caller.generation)
+    const [calls, digest] = [lease.delegations ?? [], digestOfJson(requests)]
+    if (calls.some((call) => call.digest === digest)) return
+    if ((await tx.$count(children, eq(children.dispatchId, lease.dispatchId))) >= 2 * MAX_TASKS) {
+      throw new OxfleetError(
+        'too_many_tasks',
+        'The dispatch has as many tasks as it may. Do this work yourself.',
+      )
+    }
+    const siblings = [
+      ...(await listSubTaskIds(tx, lease.childId)),
+      ...calls.flatMap(({ tasks }) => tasks.map(({ id }) => id)),
+    ]
+    const tasks = planSubTasks(await getTask(tx, lease.childId), requests, siblings, config)
+    await tx
+      .update(leases)
+      .set({ delegations: [...calls, { digest, tasks }] })
+      .where(eq(leases.id, lease.id))
+  })
+}
+
+/** Makes children of a lease's delegations, for which their parent then waits. They share `deadlineMs` of its time. */
+export async function addSubChildren(
+  change: Change,
+  parent: ChildRow,
+  lease: LeaseRow,
+  deadlineMs: number,
+): Promise<void> {
+  const { tx } = change
+  const { dispatchId, conversationId, baseCommit } = parent
+  const planned = (lease.delegations ?? []).flatMap(({ tasks }) => tasks)
+  const others = await tx
+    .select({ taskId: children.taskId })
+    .from(children)
+    .where(eq(children.dispatchId, dispatchId))
+  const { last } = only(
+    await tx
+      .select({ last: max(children.position) })
+      .from(children)
+      .where(eq(children.dispatchId, dispatchId)),
+  )
+  // One of the user's own tasks may have the id that a sub-task was meant to get.
+  const taken = new Set(others.map(({ taskId }) => taskId))
+  const renamed = new Map(planned.map(({ id }) => [id, takeId(id, taken)]))
+  const rename = (id: string) => renamed.get(id) ?? id
+  const tasks = planned.map((task) => ({
+    ...task,
+    id: rename(task.id),
+    dependsOn: task.dependsOn.map(rename),
+    deadlineMs,
+  }))
+
+  const ranks = rankTasks(graphOf(tasks))
+  const added = tasks.map((task, index) => ({
+    task,
+    baseCommit,
+    position: (last ?? 0) + 1 + index,
+    level: parent.level + 1,
+    wave: parent.wave - 1 + (ranks.get(task.id)?.wave ?? 1),
+    chain: parent.chain + (ranks.get(task.id)?.chain ?? 1),
+  }))
+  const ids = await addChildren(
+    change,
+    { id: dispatchId, conversationId },
+    added,
+    new Map([[parent.taskId, parent.id]]),
+  )
+  await insertMany(
+    tx,
+    dependencies,
+    [...ids.values()].map((dependsOnId) => ({ childId: parent.id, dependsOnId, kind: 'delegated' as const })),
+  )
+  const reason = `Its harness delegated ${count(tasks.length, 'task')}, and gave up its lease until they have ended.`
+  await addDecisions(change, [{ childId: parent.id, rule: 'delegation', reason }])
+}

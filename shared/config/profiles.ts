@@ -1,0 +1,104 @@
+import { z } from 'zod'
+import { filledText, strictObject, text } from '../parse.ts'
+import { name, positive, seconds } from './fields.ts'
+
+export const DEFAULT_PROFILE = 'task'
+export const GENERAL_PROFILE = 'general-purpose'
+export const EXTERNAL_PROFILE = 'external'
+
+export const profileEntry = strictObject({
+  name,
+  harness: z.enum(['opencode', 'command']).optional(),
+  command: z.array(text(100_000)).min(1).optional(),
+  model: name.optional(),
+  capabilities: z.array(filledText(1000)).max(100).optional(),
+  concurrency: positive.optional(),
+  contextTokens: positive.min(10_000).optional(),
+  maxRetries: z.int().min(0).max(20).optional(),
+  onRetry: z.enum(['repeat', 'refine', 'split', 'otherHost']).optional(),
+  retryModel: name.optional(),
+  fallbackProfile: name.nullable().optional(),
+  delegates: z.boolean().optional(),
+  silenceSeconds: seconds.optional(),
+  deadlineSeconds: seconds.optional(),
+  commandSeconds: seconds.optional(),
+})
+type Entry = z.infer<typeof profileEntry>
+
+type Unset = 'command' | 'model' | 'concurrency' | 'contextTokens' | 'retryModel'
+export type Profile = Pick<Entry, Unset> &
+  Required<Omit<Entry, Unset>> & { isReadOnly: boolean; needsJoinedHost: boolean }
+
+export const PLAIN_PROFILE: Omit<Profile, 'name'> = {
+  harness: 'opencode',
+  capabilities: [],
+  maxRetries: 0,
+  onRetry: 'repeat',
+  fallbackProfile: null,
+  delegates: true,
+  silenceSeconds: 300,
+  deadlineSeconds: 3600,
+  commandSeconds: 1800,
+  isReadOnly: false,
+  needsJoinedHost: false,
+}
+
+/** What each is for, and how it copes with trouble when it is OpenCode. */
+const BUILT_IN: { role: Partial<Profile> & { name: string }; conduct: Partial<Profile> }[] = [
+  {
+    role: { name: DEFAULT_PROFILE, capabilities: ['implement'] },
+    conduct: { silenceSeconds: 120, maxRetries: 2, fallbackProfile: GENERAL_PROFILE },
+  },
+  {
+    role: { name: 'explore', capabilities: ['explore', 'review'], isReadOnly: true },
+    conduct: { silenceSeconds: 60, maxRetries: 1, onRetry: 'refine', fallbackProfile: GENERAL_PROFILE },
+  },
+  {
+    role: { name: GENERAL_PROFILE, capabilities: ['implement', 'explore', 'review', 'plan'] },
+    conduct: { silenceSeconds: 300, maxRetries: 2, onRetry: 'split' },
+  },
+  {
+    role: { name: EXTERNAL_PROFILE, capabilities: ['external'], needsJoinedHost: true },
+    conduct: { silenceSeconds: 600, maxRetries: 1, onRetry: 'otherHost' },
+  },
+]
+
+/**
+ * The configured profiles, then the built-in ones that they leave. An OpenCode entry with a built-in name changes only what
+ * it states. How `task` is set to run goes for the other built-in ones too, since a task may be given to any of them.
+ */
+export function resolveProfiles(entries: readonly Entry[]): Profile[] {
+  const usual = entries.find(({ name }) => name === DEFAULT_PROFILE)
+  const { name, capabilities, concurrency, onRetry, fallbackProfile, ...inherited }: Entry = usual ?? {
+    name: '',
+  }
+  const configured = entries.map((entry) => {
+    const builtIn = BUILT_IN.find(({ role }) => role.name === entry.name)
+    const defaults =
+      entry.harness === 'command'
+        ? { capabilities: builtIn?.role.capabilities ?? [] }
+        : { ...builtIn?.role, ...builtIn?.conduct }
+    return { ...PLAIN_PROFILE, ...defaults, ...entry }
+  })
+  const others = BUILT_IN.filter(({ role }) => !entries.some(({ name }) => name === role.name)).map(
+    ({ role, conduct }) => ({
+      ...PLAIN_PROFILE,
+      ...role,
+      ...(usual?.harness !== 'command' && conduct),
+      ...inherited,
+    }),
+  )
+  return [...configured, ...others]
+}
+
+interface Settings {
+  model: string
+  profiles: readonly Profile[]
+}
+
+export const findProfile = ({ profiles }: Settings, name: string | null): Profile | undefined =>
+  profiles.find((profile) => profile.name === name)
+
+/** A child has a `model` of its own after a retry on its profile's `retryModel`. */
+export const modelOf = (config: Settings, child: { profile: string; model?: string | null }): string =>
+  child.model ?? findProfile(config, child.profile)?.model ?? config.model

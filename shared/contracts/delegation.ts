@@ -1,0 +1,26 @@
+import { z } from 'zod'
+import { filledText, strictObject } from '../parse.ts'
+import { taskRequest } from './dispatch-request.ts'
+
+export const MAX_TASKS_PER_CALL = 20
+
+const { id, title, dependsOn, files, writeScopes, validate, action, profile } = taskRequest.shape
+
+/** The descriptions are for the model that calls the tool. */
+export const subTask = strictObject({
+  prompt: filledText(100_000).describe('All that it needs to know. It does not see your conversation.'),
+  title,
+  id: id.describe('Needed only for dependsOn.'),
+  dependsOn: dependsOn.describe('Ids of tasks in this same call that must be done first.'),
+  action: action.describe('explore and review change nothing, and give a report.'),
+  files: files.describe('Paths to read first, such as src/a.ts:10-80.'),
+  writeScopes: writeScopes.describe('Paths or globs that it may change, within your own. By default, yours.'),
+  validate: validate.describe('Shell commands that must pass afterwards.'),
+  profile,
+})
+export type SubTask = z.infer<typeof subTask>
+
+export const delegation = strictObject({ tasks: z.array(subTask).min(1).max(MAX_TASKS_PER_CALL) })
+
+/** On the answer to a call that has delegated. The host then ends the lease at the harness's next step. */
+export const DELEGATED_HEADER = 'x-oxfleet-delegated'

@@ -1,0 +1,32 @@
+import { mayPass } from '../../shared/blockers.ts'
+import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
+
+interface Lack {
+  /** Of the standing hosts that could take the child. */
+  slots: number
+  lacksSandbox: boolean
+  onlyJoined: boolean | undefined
+  resting: { name: string; restsUntil: Date | null } | undefined
+  ofCloud: Blocker | undefined
+}
+
+/** A cloud's reason says the most, unless it needs the user while a slot elsewhere will come free by itself. */
+export function explainNoSeat({ slots, lacksSandbox, onlyJoined, resting, ofCloud }: Lack): Blocker {
+  if (ofCloud && (slots === 0 || mayPass(ofCloud))) return ofCloud
+  if (lacksSandbox)
+    return blockedBy('capability_unavailable', 'No connected host has a sandbox.', { resource: 'sandbox' })
+  const message = [
+    slots > 0
+      ? `All ${slots} host slots are in use.`
+      : !resting && `No ${onlyJoined ? 'joined ' : ''}host is connected.`,
+    resting && `The host ${resting.name} rests, because one lease after another failed on it.`,
+    ofCloud?.message,
+  ]
+  return blockedBy('capacity_deferred', message.filter(Boolean).join(' '), {
+    resource: 'host_slots',
+    limit: slots,
+    used: slots,
+    needed: 1,
+    retryAt: resting?.restsUntil?.toISOString() ?? null,
+  })
+}
