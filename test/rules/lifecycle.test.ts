@@ -79,6 +79,7 @@ describe('the verdict', () => {
     branch: fc.constant('branch'),
     setback: fc.record({
       attempt: fc.integer({ min: 1, max: 2 }),
+      isJoin: fc.constant(false),
       profile: fc.constant({ name: 'once-more', maxRetries: 1, onRetry: 'repeat' }),
     }),
     hostLossesLeft: fc.nat(1),
