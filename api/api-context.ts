@@ -1,5 +1,6 @@
 import type { HttpBindings } from '@hono/node-server'
 import type { OpenAPIHono } from '@hono/zod-openapi'
+import type { TokenRow } from '../db/schema/index.ts'
 import type { Store } from '../db/store.ts'
 import type { Config } from '../shared/config/schema.ts'
 import type { Forges } from '../shared/forges/forges.ts'
@@ -25,7 +26,8 @@ export interface HostCredential {
 
 export interface ApiEnv {
   Bindings: HttpBindings
-  Variables: { credential: HostCredential | undefined }
+  /** With neither, the caller is the operator. */
+  Variables: { credential: HostCredential | undefined; peer: TokenRow | undefined }
 }
 
 export type App = OpenAPIHono<ApiEnv>

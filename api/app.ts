@@ -21,6 +21,9 @@ import { requireOperator } from './http/access.ts'
 import { answerWithProblem, unavailable } from './http/problems.ts'
 import { mcpRoutes } from './mcp/routes.ts'
 import { protectPages, serveConsole } from './pages/serve-console.ts'
+import { admitPeers } from './peers/access.ts'
+import { coordinatorRoutes } from './peers/coordinator-routes.ts'
+import { peerRoutes } from './peers/routes.ts'
 
 interface Parts {
   gateway: Gateway
@@ -56,7 +59,7 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
   gatewayRoutes(app, api, gateway, operatorToken)
   mcpRoutes(app, api, operatorToken)
 
-  app.use(protectPages, admitHosts(api.store.db, requireOperator(operatorToken)))
+  app.use(protectPages, admitHosts(api.store.db, admitPeers(api.store.db, requireOperator(operatorToken))))
   serveConsole(app)
   conversationRoutes(app, api, gateway, inBackground)
   dispatchRoutes(app, api)
@@ -66,6 +69,8 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
   statsRoutes(app, api)
   claimRoutes(app, api)
   goalRoutes(app, api)
+  peerRoutes(app, api)
+  coordinatorRoutes(app, api)
   metricsRoute(app, api)
   hostRoutes(app, api)
   queueBoard(app, api.store.queues)

@@ -15,13 +15,22 @@ export interface BacklogFlags {
   profile?: string
 }
 
-/** Issues are on a forge, so a clone stands for its `origin`. With no repository named, it is the one we are in. */
-export async function findForgeRepository(given: string | undefined): Promise<string> {
+/** With no repository named, it is the one we are in. */
+export function locateGiven(given: string | undefined): string {
   if (given === '') throw new OxfleetError('bad_usage', '--repo is empty.')
-  const repository = given ? locateRepository(given, '.') : currentRepository()
-  if (isGitUrl(repository)) return repository
-  const origin = await git(repository, ['config', '--get', 'remote.origin.url']).catch(() => '')
-  if (isGitUrl(origin)) return origin.trim()
+  return given ? locateRepository(given, '.') : currentRepository()
+}
+
+export async function findOrigin(clone: string): Promise<string | undefined> {
+  const origin = await git(clone, ['config', '--get', 'remote.origin.url']).catch(() => '')
+  return isGitUrl(origin) ? origin.trim() : undefined
+}
+
+/** Issues are on a forge, so a clone stands for its `origin`. */
+export async function findForgeRepository(given: string | undefined): Promise<string> {
+  const repository = locateGiven(given)
+  const url = isGitUrl(repository) ? repository : await findOrigin(repository)
+  if (url) return url
   throw new OxfleetError(
     'no_forge',
     `${repository} is no clone of a repository on a forge. Give its URL with --repo.`,

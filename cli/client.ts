@@ -102,7 +102,7 @@ export class Client {
     const until = Date.now() + PATIENCE_MS
     for (let tries = 0; ; tries++) {
       try {
-        return await this.#fetch(path, init)
+        return await this.fetch(path, init)
       } catch (error) {
         if (!isAway(error) || !this.#hasAnswered || Date.now() > until || init.signal?.aborted) throw error
         await pause(backoffMs(tries, 100, 2000), init.signal ?? undefined)
@@ -110,7 +110,8 @@ export class Client {
     }
   }
 
-  async #fetch(path: string, init: RequestInit): Promise<Response> {
+  /** One try. An answer that is an error is thrown. */
+  async fetch(path: string, init: RequestInit): Promise<Response> {
     const away = (cause: string) =>
       new OxfleetError('unavailable', `The server at ${this.url} cannot be reached: ${cause}`)
     const headers = { ...init.headers, authorization: `Bearer ${this.#token}` }

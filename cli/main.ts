@@ -90,7 +90,10 @@ withBudgets(
   .option('--base <ref>', "the backlog's base (default: the default branch)")
   .option('--validate <command>', "what the backlog's work must pass; repeat it for more", add)
   .option('--profile <name>', "the backlog's profile")
-  .option('--goal <id>', 'the goal for which next issues are proposed when the backlog drains')
+  .option(
+    '--goal <id>',
+    'the goal whose policy applies, and for which a drained backlog proposes next issues',
+  )
 define('demo', 'work the bundled sample with a scripted model', 'demo --concurrency 15', async (c) =>
   (await import('./demo/demo.ts')).demo(c.optsWithGlobals()),
 )
@@ -118,6 +121,15 @@ withBudgets(
     async (c) => (await import('./commands/resume.ts')).resume(c.processedArgs[0], c.optsWithGlobals()),
   ),
 )
+const decision = (verb: 'approve' | 'accept' | 'reject', summary: string, flags = '') =>
+  define(`${verb} <child>`, summary, `${verb} CHILD${flags}`, async (c) =>
+    (await import('./commands/decide.ts')).decide(verb, c.processedArgs[0], c.optsWithGlobals()),
+  ).option('--json', 'print the receipt')
+decision('approve', 'let a production action start')
+decision('accept', 'complete a child whose work waits for manual acceptance')
+decision('reject', 'send such work back', ' --reason "Keep the old flag"')
+  .requiredOption('--reason <text>', 'the feedback for its next attempt')
+  .option('--no-retry', 'fail the child instead')
 define(
   'usage',
   "show the lanes' budgets, and what tokens and money went on",
@@ -133,7 +145,16 @@ define(
   async (c) => (await import('./commands/goal.ts')).goal(c.processedArgs[0], c.optsWithGlobals()),
 )
   .option('--objective <text>', 'what the goal is; with no id, a new goal is stored')
-  .option('--repo <repository>', "a new goal's repository (default: the origin of the one you are in)")
+  .option(
+    '--repo <repository>',
+    "a new goal's repository (default: the one you are in, or its origin on a forge)",
+  )
+  .option(
+    '--set <key=value>',
+    'preview a change to its policy, such as maxChildren=4 or allowedDomains=api,web; repeat it for more',
+    add,
+  )
+  .option('--apply [preview]', 'make the change, if the goal is still as that preview saw it')
   .option('--json', 'print goals')
 define(
   'proposals [id]',
@@ -157,16 +178,26 @@ define('claims', "list a repository's claimed issues, or break a claim", 'claims
     positive,
   )
   .option('--json', 'print claims')
-define(
-  'token',
-  'list, mint or revoke the tokens with which machines join',
-  'token --mint laptop',
-  async (c) => (await import('./commands/token.ts')).token(c.optsWithGlobals()),
+define('token', 'list, mint or revoke the tokens of hosts and peers', 'token --mint laptop', async (c) =>
+  (await import('./commands/token.ts')).token(c.optsWithGlobals()),
 )
   .option('--mint <name>', 'make a token, and print it')
   .option('--pool <name>', "the new token's pool (default: the first joined pool)")
-  .option('--revoke <id>', 'end a token, and retire the hosts that joined with it')
+  .option('--peer', 'register an outside agent by that name')
+  .option('--capability <name>', 'something that the peer can do; repeat it for more', add)
+  .option('--repo <repository>', 'limit the peer to this repository; repeat it for more', add)
+  .option('--revoke <id>', 'end a token, and the leases of its hosts or its peer')
   .option('--json', 'print tokens')
+define('mcp', "serve MCP on stdio, with the tools of OXFLEET_TOKEN's holder", 'mcp', async (c) =>
+  (await import('./commands/mcp.ts')).mcp(c.optsWithGlobals()),
+)
+define(
+  'agent-context <phase>',
+  'print the context for an agent at before_plan, before_delegate or after_delegate_result',
+  'agent-context before_plan',
+  async (c) =>
+    (await import('./commands/agent-context.ts')).agentContext(c.processedArgs[0], c.optsWithGlobals()),
+).option('--dispatch <id>', "count only this dispatch, and apply its goal's policy")
 define('doctor', 'check the config, lanes, sandbox, forges and cloud quota', 'doctor', async (c) =>
   (await import('./doctor/doctor.ts')).doctor(c.optsWithGlobals()),
 ).option('--json', 'print the findings')

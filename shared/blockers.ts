@@ -1,4 +1,5 @@
 import { type Blocker, blockedBy } from './contracts/receipts.ts'
+import type { State } from './lifecycle.ts'
 
 const NAMED = 3
 
@@ -22,6 +23,14 @@ export const awaitingClaim = blockedBy('dependency_not_ready', 'Waits for the cl
   resource: 'claim',
 })
 
+export const awaitingAcceptance = blockedBy(
+  'needs_approval',
+  'Its work passed its checks, and waits to be accepted.',
+  {
+    resource: 'acceptance',
+  },
+)
+
 export function awaitingReviewers(repository: string, limit: number, used: number): Blocker {
   const message = `${used} pull requests are open or on their way, and pullRequests.maxOpen is ${limit}.`
   return blockedBy('capacity_deferred', message, {
@@ -43,4 +52,24 @@ export const FOLLOW_UP = 'follow_up'
 export function mayPass({ code, resource, retryAt, limit, needed }: Blocker): boolean {
   if (code === 'capacity_deferred' || resource === 'reading' || resource === 'cloud_unavailable') return true
   return code === 'cloud_quota' ? (needed ?? 0) <= (limit ?? Number.POSITIVE_INFINITY) : retryAt !== null
+}
+
+/** Whether a queued child that is blocked so goes on only when somebody decides or changes something. */
+export const needsOperator = ({ code, resource }: Blocker): boolean =>
+  /^(needs_|task_|paused$|write_scope_(missing|not_allowed))/.test(code) ||
+  (code === 'capability_unavailable' && resource === 'host')
+
+/** Whether nothing more of a dispatch can run until then. A wait behind another child is no way out. */
+export function awaitsOperator(
+  { state }: { state: State },
+  children: readonly { state: State; blockedBy: Blocker | null }[],
+): boolean {
+  const waiting = children.filter((child) => child.state === 'queued').map(({ blockedBy }) => blockedBy)
+  const isBehind = ({ code, resource }: Blocker) =>
+    (code === 'dependency_not_ready' && !resource) || resource === 'computers_per_chat'
+  return (
+    state === 'queued' &&
+    waiting.some((why) => why && needsOperator(why)) &&
+    waiting.every((why) => why && (needsOperator(why) || isBehind(why)))
+  )
 }

@@ -7,17 +7,20 @@ import {
   isWriting,
   type Task,
   type TaskDefaults,
+  type TaskRequest,
   taskRequest,
 } from './contracts/dispatch-request.ts'
 import type { Decision, Preview, SandboxMode } from './contracts/receipts.ts'
-import { type FieldError, invalidFields, OxfleetError } from './errors.ts'
+import { invalidFields, OxfleetError } from './errors.ts'
 import type { Issue } from './forges/forge.ts'
 import { findDefaults, locate } from './forges/locate.ts'
-import { suggest } from './parse.ts'
+import { findContradictions, findUnknownNames } from './planning/check-tasks.ts'
 import { graphOf } from './planning/order.ts'
 import { isAble, needsOf, selectProfile } from './planning/select-profile.ts'
 import { orderTasks, takeId } from './task-graph.ts'
 import { clip, count, oneLine } from './text.ts'
+
+export type DispatchDefaults = Pick<Task, 'setup' | 'validate'> & { profile?: string | undefined }
 
 /** A dispatch request with every default filled in and every rule checked that needs no stored state. */
 export interface Plan {
@@ -29,8 +32,12 @@ export interface Plan {
   costCeilingUsd: number
   sandbox: SandboxMode
   env: Record<string, string>
+  /** Stored once, on the dispatch. */
+  defaults: DispatchDefaults
   /** A backlog has no tasks yet. Each of its issues becomes one with these defaults. */
   backlog?: Backlog & { defaults: TaskDefaults }
+  /** Its goal's preferred model. */
+  model?: string | null
   /** Names the repository, when it is on a configured forge. */
   forgeRepository?: string
 }
@@ -42,21 +49,14 @@ export function planDispatch(request: DispatchRequest, config: Config): Plan {
     validate: request.validate ?? defaults?.validate ?? [],
     ...withProfile({ capabilities: [], action: 'implement', lanes: [] }, request.profile, config),
   }
-  const tasks = (request.tasks ?? []).map(
-    (task, index): Task => ({
-      ...task,
-      id: task.id ?? `task-${index + 1}`,
-      title: task.title?.trim() ? task.title : titleOf(task.prompt),
-      dependsOn: [...new Set(task.dependsOn)],
-      setup: task.setup ?? usual.setup,
-      validate: task.validate ?? usual.validate,
-      ...withProfile(task, task.profile ?? request.profile, config),
-    }),
+  const shared = { setup: usual.setup, validate: usual.validate, profile: request.profile }
+  const tasks = (request.tasks ?? []).map((task, index) =>
+    planTask({ ...task, id: task.id ?? `task-${index + 1}` }, shared, config),
   )
   const integration = request.integrate ? planIntegration(tasks, usual) : undefined
   if (integration) tasks.push(integration.task)
   const waves = wavesOf(tasks)
-  const problems = [...findUnknownNames(request, config)]
+  const problems = [...findUnknownNames(request, config), ...findContradictions(tasks)]
   if (problems.length > 0) throw invalidFields('invalid_request', problems)
 
   const { budgets } = config
@@ -70,10 +70,24 @@ export function planDispatch(request: DispatchRequest, config: Config): Plan {
     costCeilingUsd: request.costCeilingUsd ?? budgets.dispatchCostUsd,
     sandbox: defaults?.sandbox ?? config.sandbox,
     env: defaults?.env ?? {},
+    defaults: shared,
     backlog: request.backlog && { ...request.backlog, defaults: usual },
     forgeRepository: locate(config, request.repository)?.key,
   }
 }
+
+export const planTask = (
+  task: TaskRequest & { id: string },
+  defaults: DispatchDefaults,
+  config: Config,
+): Task => ({
+  ...task,
+  title: task.title?.trim() ? task.title : titleOf(task.prompt),
+  dependsOn: [...new Set(task.dependsOn)],
+  setup: task.setup ?? defaults.setup,
+  validate: task.validate ?? defaults.validate,
+  ...withProfile(task, task.profile ?? defaults.profile, config),
+})
 
 export const wavesOf = (tasks: readonly Task[]): string[][] =>
   orderTasks(graphOf(tasks)).map((wave) => wave.map(({ id }) => id))
@@ -88,7 +102,7 @@ export function withProfile(
   if (named !== undefined) {
     return {
       profile: named,
-      action: isWriting(task) && findProfile(config, named)?.isReadOnly ? 'explore' : action,
+      action: action === 'implement' && findProfile(config, named)?.isReadOnly ? 'explore' : action,
     }
   }
   const all = config.profiles.map((profile) => ({ ...profile, free: 1 }))
@@ -105,7 +119,9 @@ export function withProfile(
 }
 
 function planIntegration(tasks: readonly Task[], usual: TaskDefaults) {
-  const taskIds = tasks.filter(isWriting).map(({ id }) => id)
+  const writers = tasks.filter(isWriting)
+  const taskIds = writers.map(({ id }) => id)
+  const isScoped = writers.every(({ writeScopes }) => writeScopes.length > 0)
   if (taskIds.length === 0 || usual.action !== 'implement') {
     throw invalidFields('invalid_request', [
       { field: 'integrate', message: 'needs tasks and a profile that change files' },
@@ -119,6 +135,7 @@ function planIntegration(tasks: readonly Task[], usual: TaskDefaults) {
     ...usual,
     id: takeId('integrate', new Set(tasks.map(({ id }) => id))),
     title: `Integrate ${count(taskIds.length, 'task')}`,
+    writeScopes: isScoped ? [...new Set(writers.flatMap(({ writeScopes }) => writeScopes))] : [],
     joins: { kind: 'integrated', taskIds },
   }
   const reason =
@@ -127,20 +144,6 @@ function planIntegration(tasks: readonly Task[], usual: TaskDefaults) {
 }
 
 export const titleOf = (text: string): string => clip(oneLine(text.trim().split('\n', 1).join('')), 72)
-
-function* findUnknownNames(request: DispatchRequest, config: Config): Iterable<FieldError> {
-  const profiles = config.profiles.map(({ name }) => name)
-  const lanes = config.lanes.map(({ name }) => name)
-  function* check(field: string, kind: string, known: string[], name: string | undefined) {
-    if (name === undefined || known.includes(name)) return
-    yield { field, message: `there is no ${kind} "${name}"${suggest(name, known)}` }
-  }
-  yield* check('profile', 'profile', profiles, request.profile)
-  for (const [index, task] of (request.tasks ?? []).entries()) {
-    yield* check(`tasks[${index}].profile`, 'profile', profiles, task.profile)
-    for (const lane of task.lanes) yield* check(`tasks[${index}].lanes`, 'lane', lanes, lane)
-  }
-}
 
 export function checkConcurrency(concurrency: number, hasOwnCeiling: boolean, budgets: Budgets): void {
   const refuse = (message: string) =>
@@ -157,9 +160,10 @@ export function checkConcurrency(concurrency: number, hasOwnCeiling: boolean, bu
 
 /** Why a task cannot be worked under this config. OpenCode takes no step without a model; a command may need none. */
 export function findMissingSetting(
-  task: Pick<Task, 'profile' | 'lanes'> & { model?: string | null },
+  task: Pick<Task, 'profile' | 'lanes' | 'forPeers'> & { model?: string | null },
   config: Config,
 ) {
+  if (task.forPeers) return undefined
   const profile = findProfile(config, task.profile)
   if (!profile) return { resource: 'profile', message: `The profile "${task.profile}" is not in the config.` }
   if (profile.needsJoinedHost && !config.pools.some(({ kind }) => kind === 'joined')) {
@@ -173,10 +177,10 @@ export function findMissingSetting(
   return { resource: 'lane', message: explainNoLane(config, model) }
 }
 
-function findRefusal({ tasks, backlog }: Plan, config: Config) {
+function findRefusal({ tasks, backlog, model }: Plan, config: Config) {
   const subjects = backlog ? [{ ...backlog.defaults, lanes: [], id: undefined }] : tasks
   for (const task of subjects) {
-    const missing = findMissingSetting(task, config)
+    const missing = findMissingSetting({ ...task, model }, config)
     if (!missing) continue
     const [code, lack] = missing.resource === 'pool' ? ['no_pool', 'a host'] : ['no_lane', 'a model']
     return {

@@ -1,3 +1,4 @@
+import type { Evidence } from './contracts/evidence.ts'
 import type { LaneBudget } from './contracts/lanes.ts'
 import type { DispatchReceipt, Usage } from './contracts/receipts.ts'
 import { STATES } from './lifecycle.ts'
@@ -95,3 +96,6 @@ export const nameBacklog = (labels: readonly string[]): string =>
   labels.length > 0
     ? `issues labelled ${labels.map((label) => `"${label}"`).join(' and ')}`
     : 'all open issues'
+
+export const describeEvidence = ({ status, agent, decidedBy }: Evidence): string =>
+  [status, agent && `from ${agent}`, decidedBy && `decided by ${decidedBy}`].filter(Boolean).join(', ')

@@ -2,6 +2,8 @@ import { findByKey, type Idempotency, type Made } from '../../db/dispatches/clai
 import { createDispatch } from '../../db/dispatches/create-dispatch.ts'
 import { findGoal } from '../../db/goals/goals.ts'
 import { listReadyHosts } from '../../db/hosts/read-hosts.ts'
+import { findBar } from '../../shared/admission/gates.ts'
+import { PLAIN_TERMS } from '../../shared/admission/terms.ts'
 import { explainNoSandbox } from '../../shared/blockers.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { gcePools } from '../../shared/config/pools.ts'
@@ -17,6 +19,7 @@ import { resolveBase } from '../../shared/git/resolve-base.ts'
 import { checkLanes, planDispatch, previewOf } from '../../shared/plan.ts'
 import { fitPlan } from '../../shared/planning/fit-plan.ts'
 import type { ApiContext } from '../api-context.ts'
+import { checkPeerNames } from '../peers/coordinate.ts'
 
 /** Everything that can refuse a dispatch does so before anything is stored. */
 export async function acceptDispatch(
@@ -29,14 +32,15 @@ export async function acceptDispatch(
   const earlier = await findByKey(store.db, idempotency)
   if (earlier) return earlier
 
-  await checkGoal(api, request)
+  const model = await checkGoal(api, request)
+  await checkPeerNames(api, request)
   await checkForge(api, request)
   const mirror = mirrors.of(request.repository)
   const [base, hosts, plan] = await Promise.all([
     resolveBase(request.repository, request.baseRef, mirror),
     listReadyHosts(store.db, heartbeat(config).lateAfterMs),
     // Git runs meanwhile.
-    Promise.resolve().then(() => planDispatch(request, config)),
+    Promise.resolve().then(() => ({ ...planDispatch(request, config), model })),
   ])
   checkLanes(plan, config)
   const problem = hosts.every((host) => host.sandboxProblem) && hosts[0]?.sandboxProblem
@@ -52,12 +56,13 @@ export async function acceptDispatch(
 export async function previewDispatch(api: ApiContext, request: DispatchRequest): Promise<Preview> {
   const { config, forges, mirrors } = api
   const { repository, backlog } = request
+  const model = await checkGoal(api, request)
   const plan = await fitPlan(
-    planDispatch(request, config),
+    { ...planDispatch(request, config), model },
     config,
     measureAt(request, mirrors.of(repository)),
   )
-  await checkGoal(api, request)
+  await checkPeerNames(api, request)
   return previewOf(
     plan,
     config,
@@ -65,15 +70,22 @@ export async function previewDispatch(api: ApiContext, request: DispatchRequest)
   )
 }
 
+/** Gives the goal's preferred model. */
 async function checkGoal(
   { store, config }: ApiContext,
-  { goalId, repository }: DispatchRequest,
-): Promise<void> {
-  if (!goalId) return
+  { goalId, repository, backlog }: DispatchRequest,
+): Promise<string | null> {
+  if (!goalId) return null
+  const refuse = (code: string, message: string) => invalidFields(code, [{ field: 'goalId', message }])
   const goal = await findGoal(store.db, goalId)
-  if (goal && isSameRepository(config, goal.repository, repository)) return
-  const message = goal ? `the goal is for another repository, ${goal.repository}` : 'there is no such goal'
-  throw invalidFields('invalid_request', [{ field: 'goalId', message }])
+  if (!goal) throw refuse('invalid_request', 'there is no such goal')
+  if (!isSameRepository(config, goal.repository, repository)) {
+    throw refuse('task_repository_not_allowed', `the goal is for another repository, ${goal.repository}`)
+  }
+  // Issues have no domain and no scopes, and would be claimed only to wait.
+  const bar = backlog && findBar({ terms: PLAIN_TERMS, approvedAt: null, forPeers: false }, goal.policy)
+  if (bar) throw refuse(bar.code, `its policy would let no issue start. ${bar.message}`)
+  return goal.policy.childModel
 }
 
 async function checkForge(

@@ -2,17 +2,22 @@ import { z } from 'zod'
 import { getBlob } from '../../db/blobs/blobs.ts'
 import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
 import { cancelChild } from '../../db/dispatches/cancel.ts'
+import { approveChild } from '../../db/dispatches/decide.ts'
 import { getChild, getChildRow, getTask } from '../../db/dispatches/read-children.ts'
 import { steerChild } from '../../db/dispatches/steer.ts'
 import { readComputer } from '../../db/leases/read-computer.ts'
+import { findLatestPacket } from '../../db/leases/seal-packet.ts'
 import { listRequests } from '../../db/ledger/list-requests.ts'
 import { findPublication } from '../../db/pull-requests/publications.ts'
+import type { ChildRow } from '../../db/schema/index.ts'
 import { findProfile } from '../../shared/config/profiles.ts'
 import { computer } from '../../shared/contracts/computer.ts'
 import { steering } from '../../shared/contracts/events.ts'
 import { requestView } from '../../shared/contracts/fleet.ts'
 import { taskView } from '../../shared/contracts/overview.ts'
+import { sealedPacket } from '../../shared/contracts/packet.ts'
 import { childReceipt, pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
+import { digestOfJson } from '../../shared/digest.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { filledText, strictObject } from '../../shared/parse.ts'
@@ -31,7 +36,8 @@ export function childRoutes(app: App, api: ApiContext): void {
     return head
   }
 
-  const isSteerable = (profile: string) => findProfile(config, profile)?.harness === 'opencode'
+  const isSteerable = ({ profile, forPeers }: ChildRow) =>
+    !forPeers && findProfile(config, profile)?.harness === 'opencode'
 
   route(app, 'GET /chat/children/:id', { summary: 'The child receipt', returns: childReceipt }, ({ id }) =>
     getChild(db, id),
@@ -91,8 +97,8 @@ export function childRoutes(app: App, api: ApiContext): void {
     'GET /chat/children/:id/task',
     { summary: 'What the child was asked to do', returns: taskView },
     async ({ id }) => {
-      const { profile } = await getChildRow(db, id)
-      return { ...(await getTask(db, id)), profile, isSteerable: isSteerable(profile) }
+      const child = await getChildRow(db, id)
+      return { ...(await getTask(db, id)), profile: child.profile, isSteerable: isSteerable(child) }
     },
   )
 
@@ -107,8 +113,29 @@ export function childRoutes(app: App, api: ApiContext): void {
     },
     async ({ id, body }) => {
       const child = await getChildRow(db, id)
-      if (isSteerable(child.profile)) return steerChild(store, child, body)
+      if (isSteerable(child)) return steerChild(store, child, body)
       throw new OxfleetError('not_steerable', 'Only an OpenCode harness takes messages.', { status: 409 })
+    },
+  )
+
+  route(
+    app,
+    'GET /chat/children/:id/packet',
+    { summary: "The packet of the child's latest lease", returns: sealedPacket },
+    async ({ id }) => {
+      const packet = await findLatestPacket(db, (await getChildRow(db, id)).id)
+      if (!packet) throw new OxfleetError('no_packet', 'This child has not been launched.', { status: 404 })
+      return { packet, packetDigest: digestOfJson(packet) }
+    },
+  )
+
+  route(
+    app,
+    'POST /chat/children/:id/approve',
+    { summary: 'Let a production action start', returns: childReceipt },
+    async ({ id }) => {
+      await approveChild(store, id)
+      return getChild(db, id)
     },
   )
 

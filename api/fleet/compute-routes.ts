@@ -12,6 +12,7 @@ import {
   tokenView,
 } from '../../shared/contracts/fleet.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
+import { hideUrlCredentials } from '../../shared/text.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { findStandingPool } from '../hosts/join.ts'
 import { route } from '../http/route.ts'
@@ -47,7 +48,7 @@ export function computeRoutes(app: App, { store, config }: ApiContext): void {
   route(
     app,
     'GET /fleet/tokens',
-    { summary: "Hosts' tokens, newest first", query: pageRequest, returns: pageOf(tokenView) },
+    { summary: "Hosts' and peers' tokens, newest first", query: pageRequest, returns: pageOf(tokenView) },
     ({ query }) => listTokens(db, query),
   )
 
@@ -55,18 +56,24 @@ export function computeRoutes(app: App, { store, config }: ApiContext): void {
     app,
     'POST /fleet/tokens',
     {
-      summary: 'Mint a token with which machines can join',
+      summary: 'Mint a token with which machines can join, or register a peer',
       body: tokenRequest,
       returns: mintedToken,
       status: 201,
     },
-    ({ body }) => mintToken(db, { ...body, pool: findStandingPool(config, body.pool).name }),
+    ({ body }) =>
+      mintToken(
+        db,
+        body.kind === 'peer'
+          ? { ...body, repositories: body.repositories?.map(hideUrlCredentials) }
+          : { ...body, pool: findStandingPool(config, body.pool).name },
+      ),
   )
 
   route(
     app,
     'POST /fleet/tokens/:id/revoke',
-    { summary: 'Revoke a token, and retire its hosts', returns: tokenView },
+    { summary: 'Revoke a token, and end the leases of its hosts or its peer', returns: tokenView },
     ({ id }) => revokeToken(store, id),
   )
 }

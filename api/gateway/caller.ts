@@ -43,7 +43,7 @@ export async function identifyCaller(
   if (dispatchId) return identifyDrafter(api, dispatchId, key)
   const [, leaseId, generation] = KEY.exec(key ?? '') ?? []
   const holder = leaseId ? await findKeyHolder(api.store.db, leaseId) : undefined
-  if (!holder || !matches(key, gatewayKey(holder.lease))) {
+  if (!holder || holder.lease.peer || !matches(key, gatewayKey(holder.lease))) {
     throw unknownKey()
   }
   if (!isCurrent(holder.lease, Number(generation))) throw leaseHasEnded()
@@ -88,3 +88,9 @@ export function allowedRoutes(config: Config, caller: Caller, request: Completio
   if (routes.length === 0) throw new OxfleetError('no_lane', explainNoLane(config, model), { status: 404 })
   return routes
 }
+
+/** Adds the goal's preferred reasoning effort, unless the harness has chosen one. */
+export const withEffort = (request: CompletionRequest, { lease }: Caller): CompletionRequest =>
+  lease?.reasoningEffort && !request.reasoning
+    ? { reasoning_effort: lease.reasoningEffort, ...request }
+    : request

@@ -4,7 +4,7 @@ import type { Route } from '../../shared/config/routes.ts'
 import type { Ticket } from '../../shared/lanes/budget.ts'
 import type { Report } from '../../shared/lanes/learn.ts'
 import type { ApiContext } from '../api-context.ts'
-import { allowedRoutes, type Caller, leaseHasEnded } from './caller.ts'
+import { allowedRoutes, type Caller, leaseHasEnded, withEffort } from './caller.ts'
 import { CHAT_LINE } from './fair-queue.ts'
 import { Holds, type Place, placeFor } from './holds.ts'
 import { Journey, LaneError } from './journey.ts'
@@ -82,7 +82,7 @@ export class Gateway {
       listener,
       signal,
       journey,
-      outbound: new Outbound(request),
+      outbound: new Outbound(withEffort(request, caller)),
       place: placeFor(caller),
     }
     const call: Call = { ...parts, arrivedAt: store.board.now(), hasBegun: false }

@@ -9,13 +9,16 @@ import {
   proposalChange,
   proposalState,
 } from '../../shared/contracts/goals.ts'
+import { policyChange, policyOrder, policyPreview } from '../../shared/contracts/policy.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
 import { invalidFields } from '../../shared/errors.ts'
 import { isGitUrl } from '../../shared/git/resolve-base.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { route } from '../http/route.ts'
+import { applyPolicy, previewPolicy } from './change-policy.ts'
 
-export function goalRoutes(app: App, { store }: ApiContext): void {
+export function goalRoutes(app: App, api: ApiContext): void {
+  const { store } = api
   const { db } = store
 
   route(
@@ -44,6 +47,20 @@ export function goalRoutes(app: App, { store }: ApiContext): void {
     'PATCH /goals/:id',
     { summary: "Change a goal's objective", body: goalChange, returns: goal },
     ({ id, body }) => changeGoal(db, id, body),
+  )
+
+  route(
+    app,
+    'POST /goals/:id/policy/preview',
+    { summary: "What a change to a goal's policy would do", body: policyChange, returns: policyPreview },
+    ({ id, body }) => previewPolicy(api, id, body),
+  )
+
+  route(
+    app,
+    'POST /goals/:id/policy',
+    { summary: 'Apply a change that was previewed', body: policyOrder, returns: goal },
+    ({ id, body }) => applyPolicy(api, id, body.previewId, body.change),
   )
 
   route(

@@ -10,7 +10,7 @@ import { bearerOf, matches } from '../http/access.ts'
 
 const MACHINE_TOKEN = /^ox([jm])_([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})_/
 
-const revoked = (message: string) => new OxfleetError('token_revoked', message, { status: 401 })
+export const revoked = (message: string) => new OxfleetError('token_revoked', message, { status: 401 })
 export const forbidden = (message: string) => new OxfleetError('forbidden', message, { status: 403 })
 
 /** Lets a host's token into the hosts' routes. Everything else is for `otherwise` to decide. */
@@ -28,7 +28,7 @@ async function identify(db: Db, given: string, path: string): Promise<HostCreden
   if (given.startsWith('oxh_')) {
     const token = await findToken(db, given)
     if (token?.revokedAt) throw revoked(`The token "${token.name}" has been revoked.`)
-    return token && { kind: 'token', id: token.id, pool: token.pool }
+    return token?.pool ? { kind: 'token', id: token.id, pool: token.pool } : undefined
   }
   const [, letter, id] = MACHINE_TOKEN.exec(given) ?? []
   const use = letter === 'j' ? 'join' : 'host'

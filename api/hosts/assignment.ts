@@ -1,16 +1,19 @@
-import type { Packet } from '../../db/leases/read-packet.ts'
+import type { Sources } from '../../db/leases/read-sources.ts'
 import { findProfile, modelOf, PLAIN_PROFILE } from '../../shared/config/profiles.ts'
 import { routesFor } from '../../shared/config/routes.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import type { Assignment, Work } from '../../shared/contracts/host-protocol.ts'
+import type { Packet } from '../../shared/contracts/packet.ts'
+import { bindingOf } from '../../shared/evidence.ts'
 import { repositoryKey } from '../../shared/git/mirror.ts'
 import { deadlineOf } from '../../shared/planning/delegation.ts'
 import { gatewayKey } from '../gateway/caller.ts'
-import { buildBrief, describeNews, summarizeMerge } from './brief.ts'
+import { buildBrief, describeNews, summarizeMerge } from '../handoff/brief.ts'
+import { listFreshIntake } from '../handoff/draft-packet.ts'
 
-export function toAssignment(packet: Packet, config: Config): Assignment {
-  const { lease, dispatch, child, task, checkpoint } = packet
+export function toAssignment(packet: Packet, sources: Sources, config: Config): Assignment {
+  const { lease, dispatch, child, task, checkpoint } = sources
   const configured = findProfile(config, child.profile)
   const profile = configured ?? PLAIN_PROFILE
   const modelName = modelOf(config, child)
@@ -19,12 +22,8 @@ export function toAssignment(packet: Packet, config: Config): Assignment {
   const harness: Assignment['harness'] = profile.command
     ? { kind: 'command', command: profile.command }
     : { kind: 'opencode', perProcess }
-  const baseCommit = child.baseCommit ?? dispatch.baseCommit
-  const tookIn = new Set(checkpoint?.manifest.tookIn)
-  // A task that did not complete may yet do so in a resumed dispatch, and is integrated then.
-  const fresh = packet.intake.filter(
-    ({ taskId, kind, state }) => !tookIn.has(taskId) && (kind !== 'integrated' || state === 'completed'),
-  )
+  const { baseCommit } = packet.state
+  const fresh = listFreshIntake(sources)
   return {
     leaseId: lease.id,
     generation: lease.generation,
@@ -34,10 +33,11 @@ export function toAssignment(packet: Packet, config: Config): Assignment {
     taskId: task.id,
     title: task.title,
     gatewayKey: gatewayKey(lease),
+    binding: bindingOf(packet),
     sandbox: dispatch.sandbox,
     repositoryKey: repositoryKey(dispatch.repository),
     baseCommit,
-    dependencies: listStarts(packet, baseCommit),
+    dependencies: listStarts(sources, baseCommit),
     intake: {
       taskIds: fresh.map(({ taskId }) => taskId),
       work: fresh.flatMap(({ taskId, state, work }) =>
@@ -49,15 +49,19 @@ export function toAssignment(packet: Packet, config: Config): Assignment {
     },
     mergeSummary:
       task.joins && !child.feedback && !fresh.some(({ kind }) => kind === 'delegated')
-        ? summarizeMerge(packet)
+        ? summarizeMerge(sources)
         : null,
     isWriting: isWriting(task),
-    checkpoint: checkpoint ? { digest: checkpoint.digest, manifest: checkpoint.manifest } : null,
-    brief: buildBrief(packet, config),
-    feedback: describeNews(packet, fresh, config),
-    messages: packet.messages,
-    setup: task.setup,
-    validate: task.validate,
+    checkpoint: checkpoint
+      ? {
+          digest: checkpoint.digest,
+          manifest: { ...checkpoint.manifest, ...(packet.context === 'fresh' && { conversation: null }) },
+        }
+      : null,
+    brief: buildBrief(packet, sources, config),
+    feedback: describeNews(sources, fresh, config),
+    messages: sources.messages,
+    ...packet.validation,
     env: dispatch.env,
     harness: configured ? harness : { kind: 'missing', profile: child.profile },
     model: {
@@ -67,7 +71,7 @@ export function toAssignment(packet: Packet, config: Config): Assignment {
     },
     timeouts: {
       silenceMs: profile.silenceSeconds * 1000,
-      deadlineMs: deadlineOf(profile, task, packet.workedMs),
+      deadlineMs: deadlineOf(profile, task, sources.workedMs),
       commandMs: profile.commandSeconds * 1000,
       checkpointMs: config.recovery.checkpointSeconds * 1000,
     },
@@ -75,7 +79,7 @@ export function toAssignment(packet: Packet, config: Config): Assignment {
 }
 
 /** The commits whose merge the child starts from. */
-function listStarts({ task, origin, dependencies, dispatch }: Packet, baseCommit: string): Work[] {
+export function listStarts({ task, origin, dependencies, dispatch }: Sources, baseCommit: string): Work[] {
   const tips = new Map(Object.entries(task.tips ?? {}))
   const ofDependencies = dependencies.flatMap(({ taskId, work }): Work[] => {
     const tip = tips.get(taskId)

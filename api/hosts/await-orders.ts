@@ -1,11 +1,14 @@
 import { readSteering } from '../../db/dispatches/steer.ts'
 import { fenceLeases } from '../../db/hosts/membership.ts'
 import { listHostLeases } from '../../db/hosts/read-hosts.ts'
-import { readPacket } from '../../db/leases/read-packet.ts'
+import { readSources } from '../../db/leases/read-sources.ts'
+import { sealPacket } from '../../db/leases/seal-packet.ts'
+import type { LeaseRow } from '../../db/schema/index.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
-import type { Orders, PollRequest } from '../../shared/contracts/host-protocol.ts'
+import type { Assignment, Orders, PollRequest } from '../../shared/contracts/host-protocol.ts'
 import { Bell } from '../../shared/timing.ts'
 import type { ApiContext } from '../api-context.ts'
+import { draftPacket } from '../handoff/draft-packet.ts'
 import { toAssignment } from './assignment.ts'
 
 const STARTS_PER_POLL = 16
@@ -52,12 +55,18 @@ export async function awaitOrders(api: ApiContext, hostId: string, { held }: Pol
         Date.now() >= until ||
         stopping.aborted
       ) {
-        const packets = await Promise.all(start.map((lease) => readPacket(store.db, lease)))
-        return { start: packets.map((packet) => toAssignment(packet, config)), stop, tell, drop }
+        const assignments = await Promise.all(start.map((lease) => assign(api, lease)))
+        return { start: assignments.flat(), stop, tell, drop }
       }
       await news.wait(until - Date.now(), stopping)
     }
   } finally {
     unsubscribe()
   }
+}
+
+async function assign({ store, config }: ApiContext, lease: LeaseRow): Promise<Assignment[]> {
+  const sources = await readSources(store.db, lease)
+  const packet = await sealPacket(store, lease, draftPacket(sources, new Date()))
+  return packet ? [toAssignment(packet, sources, config)] : []
 }

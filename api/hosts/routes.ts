@@ -1,5 +1,3 @@
-import { promisify } from 'node:util'
-import { gunzip } from 'node:zlib'
 import type { Context } from 'hono'
 import { z } from 'zod'
 import { getBlob, putBlob } from '../../db/blobs/blobs.ts'
@@ -11,7 +9,6 @@ import { gcePools } from '../../shared/config/pools.ts'
 import {
   joinReceipt,
   joinRequest,
-  MAX_BLOB_BYTES,
   orders,
   pollRequest,
   reportBatch,
@@ -23,7 +20,7 @@ import { warnOf } from '../../shared/log.ts'
 import { readBody } from '../../shared/read-body.ts'
 import type { ApiContext, ApiEnv, App } from '../api-context.ts'
 import { route } from '../http/route.ts'
-import { streamGit } from '../http/stream-git.ts'
+import { serveSource } from '../http/serve-source.ts'
 import { forbidden, speaksFor } from './access.ts'
 import { awaitOrders } from './await-orders.ts'
 import { join } from './join.ts'
@@ -124,32 +121,5 @@ export function hostRoutes(app: App, api: ApiContext): void {
     },
   )
 
-  const advertisement = 'application/x-git-upload-pack-advertisement'
-  route(
-    app,
-    'GET /hosts/leases/:id/:generation/source.git/info/refs',
-    { summary: "The lease's repository, read-only, over git's protocol 2", returns: advertisement },
-    async ({ c, id }) => {
-      const mirror = await sourceOf(c, id)
-      return streamGit(
-        mirror,
-        ['upload-pack', '--stateless-rpc', '--advertise-refs', mirror.path],
-        advertisement,
-      )
-    },
-  )
-
-  const pack = 'application/x-git-upload-pack-result'
-  route(
-    app,
-    'POST /hosts/leases/:id/:generation/source.git/git-upload-pack',
-    { summary: 'A git fetch', returns: pack },
-    async ({ c, id }) => {
-      const mirror = await sourceOf(c, id)
-      const sent = await readBody(c.env.incoming)
-      const isZipped = c.req.header('content-encoding') === 'gzip'
-      const wants = isZipped ? await promisify(gunzip)(sent, { maxOutputLength: MAX_BLOB_BYTES }) : sent
-      return streamGit(mirror, ['upload-pack', '--stateless-rpc', mirror.path], pack, wants)
-    },
-  )
+  serveSource(app, '/hosts/leases/:id/:generation', sourceOf)
 }

@@ -54,3 +54,9 @@ function isFromOwnPage(c: Context): boolean {
   if (!URL.canParse(origin)) return false
   return new URL(origin).host === c.req.header('host') || c.req.header('sec-fetch-site') === 'same-origin'
 }
+
+/** Where the caller reached this API, through any proxy. */
+export function originOf(c: Context): string {
+  const { protocol, host } = new URL(c.req.url)
+  return `${c.req.header('x-forwarded-proto') === 'https' ? 'https:' : protocol}//${host}`
+}

@@ -1,19 +1,22 @@
 import type { ApiContext, App } from '../api-context.ts'
 import { identifyCaller } from '../gateway/caller.ts'
-import { bearerOf } from '../http/access.ts'
+import { bearerOf, originOf, unauthorized } from '../http/access.ts'
 import { readJson, route } from '../http/route.ts'
+import { identifyPeer } from '../peers/access.ts'
 
-/** It takes leases' keys, so it checks its own callers. */
+/** It takes leases' keys and peers' tokens, so it checks its own callers. */
 export function mcpRoutes(app: App, api: ApiContext, operatorToken: string): void {
   route(
     app,
     'POST /mcp',
-    { summary: "The MCP server, whose tools depend on the caller's key", returns: 'application/json' },
+    { summary: "The MCP server, whose tools depend on the caller's token", returns: 'application/json' },
     async ({ c }) => {
-      const caller = await identifyCaller(api, bearerOf(c), operatorToken)
+      const peer = await identifyPeer(api.store.db, bearerOf(c))
+      const { lease, drafter } = peer ? {} : await identifyCaller(api, bearerOf(c), operatorToken)
+      if (drafter) throw unauthorized('This key is only for the gateway.')
       // The SDK is slow to load, and a command that only reads receipts starts an API too.
       const { serveMcp } = await import('./server.ts')
-      return serveMcp(api, caller, c.req.raw, await readJson(c))
+      return serveMcp(api, { lease, peer, origin: originOf(c) }, c.req.raw, await readJson(c))
     },
   )
   // The server keeps no session, so there is none to listen to or to end.

@@ -1,25 +1,50 @@
+import { join } from 'node:path'
 import { type Goal, goal as goalShape } from '../../shared/contracts/goals.ts'
 import { OxfleetError } from '../../shared/errors.ts'
+import { locate } from '../../shared/forges/locate.ts'
+import { Mirrors } from '../../shared/git/mirror.ts'
+import { isGitUrl, resolveBase } from '../../shared/git/resolve-base.ts'
 import { clip, oneLine } from '../../shared/text.ts'
-import { findForgeRepository } from '../backlog-request.ts'
+import { findOrigin, locateGiven } from '../backlog-request.ts'
 import { withServer } from '../fleet/connect.ts'
-import type { CommonFlags } from '../settings.ts'
+import { type CommonFlags, loadSettings } from '../settings.ts'
 import { indent, print, printJson, table } from '../terminal.ts'
 import { findById } from './find-by-id.ts'
+import { changePolicy, describePolicy } from './goal-policy.ts'
 
-const describeGoal = ({ id, repository, version, objective }: Goal): string =>
-  `Goal ${id}, version ${version}, for ${repository}\n${indent(objective)}`
+const describeGoal = (goal: Goal): string =>
+  `Goal ${goal.id}, version ${goal.version}, for ${goal.repository}\n${indent(goal.objective)}\n\n${describePolicy(goal)}`
+
+/** A clone of a repository on a configured forge stands for that one. */
+async function findRepository(flags: CommonFlags & { repo?: string }): Promise<string> {
+  const { config, dataDir } = loadSettings(flags)
+  const given = locateGiven(flags.repo)
+  if (isGitUrl(given)) return given
+  await resolveBase(given, undefined, new Mirrors(join(dataDir, 'mirrors')).of(given))
+  const origin = await findOrigin(given)
+  return origin && locate(config, origin) ? origin : given
+}
 
 /** Lists goals or shows one. With an objective, it stores a new one or changes that one. */
 export async function goal(
   id: string | undefined,
-  flags: CommonFlags & { objective?: string; repo?: string; json?: boolean },
+  flags: CommonFlags & {
+    objective?: string
+    repo?: string
+    set?: string[]
+    apply?: string | true
+    json?: boolean
+  },
 ): Promise<number> {
-  const { objective } = flags
+  const { objective, set } = flags
+  if (set && (id === undefined || objective !== undefined))
+    throw new OxfleetError('bad_usage', "--set needs a goal's id, and goes without --objective.")
+  if (flags.apply && !set)
+    throw new OxfleetError('bad_usage', '--apply needs the --set flags that were previewed.')
   const isNew = id === undefined && objective !== undefined
   if (flags.repo !== undefined && !isNew)
     throw new OxfleetError('bad_usage', '--repo is for a new goal, with --objective.')
-  const repository = isNew ? await findForgeRepository(flags.repo) : undefined
+  const repository = isNew ? await findRepository(flags) : undefined
   const show = (value: object, text: string) => {
     if (flags.json) printJson(value)
     else print(text)
@@ -45,6 +70,10 @@ export async function goal(
         )
       }
       const found = findById(items, id, 'goal')
+      if (set) {
+        const changed = await changePolicy(client, found, { ...flags, set })
+        return changed ? show(changed, describeGoal(changed)) : 0
+      }
       const now =
         objective === undefined
           ? found

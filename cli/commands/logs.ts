@@ -1,4 +1,5 @@
 import type { StreamEvent } from '../../shared/contracts/events.ts'
+import { describeEvidence } from '../../shared/summarize.ts'
 import { clip, oneLine } from '../../shared/text.ts'
 import { withServer } from '../fleet/connect.ts'
 import { nameOf } from '../progress/describe.ts'
@@ -66,6 +67,10 @@ function describe(event: StreamEvent): string | undefined {
       return event.data.steps.map(({ status, content }) => `[${status}] ${oneLine(content)}\n`).join('')
     case 'child.steered':
       return `-- message from the user: ${event.data.content}\n`
+    case 'approval.given':
+      return '-- approved by the operator\n'
+    case 'evidence.judged':
+      return `-- evidence ${describeEvidence(event.data)}\n`
     case 'host.notice':
       return `-- ${event.data.text}\n`
     case 'dispatch.changed':

@@ -116,7 +116,7 @@ function describeOrder(plan: Plan): string {
     .map(({ task, wave }) => [
       String(wave),
       nameOf(task.id),
-      task.profile,
+      task.forPeers ? '(a peer)' : task.profile,
       clip(oneLine(task.title), 60),
       clip(awaitedBy(task).map(nameOf).join(', '), 1000),
     ])

@@ -4,7 +4,7 @@ import { dispatchStats, failureView } from '../../shared/contracts/stats.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { formatUsd } from '../../shared/money.ts'
-import { describeCounts, describeUsage } from '../../shared/summarize.ts'
+import { describeCounts, describeEvidence, describeUsage } from '../../shared/summarize.ts'
 import { clip, oneLine } from '../../shared/text.ts'
 import { withServer } from '../fleet/connect.ts'
 import {
@@ -82,6 +82,10 @@ function describeChild(child: ChildReceipt): string {
     State: `${child.state} (attempt ${child.attempt}, generation ${child.generation})`,
     Profile: `${child.profile}, in wave ${child.wave}`,
     Parent: child.parentId,
+    Model: child.models
+      .map(({ requested, served }) => `${requested}, served as ${served ?? 'unknown'}`)
+      .join('; '),
+    Evidence: child.evidence && describeEvidence(child.evidence),
     Waiting: child.blockedBy?.message,
     Issue: child.issue?.url,
     'Pull request': publication?.pullRequest && describePullRequest(publication.pullRequest),

@@ -2,18 +2,35 @@ import { mintedToken, tokenView } from '../../shared/contracts/fleet.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { oneLine } from '../../shared/text.ts'
 import { withServer } from '../fleet/connect.ts'
-import type { CommonFlags } from '../settings.ts'
+import { type CommonFlags, locateRepository } from '../settings.ts'
 import { notify, print, printJson, table } from '../terminal.ts'
 import { findById } from './find-by-id.ts'
 
 export function token(
-  flags: CommonFlags & { mint?: string; pool?: string; revoke?: string; json?: boolean },
+  flags: CommonFlags & {
+    mint?: string
+    pool?: string
+    peer?: boolean
+    capability?: string[]
+    repo?: string[]
+    revoke?: string
+    json?: boolean
+  },
 ): Promise<number> {
-  const { mint: name, pool, revoke } = flags
+  const { mint: name, pool, revoke, peer, capability: capabilities, repo } = flags
   if (name !== undefined && revoke !== undefined)
     throw new OxfleetError('bad_usage', 'Give --mint or --revoke, not both.')
-  if (pool !== undefined && name === undefined)
-    throw new OxfleetError('bad_usage', '--pool goes with --mint.')
+  if ((pool !== undefined || peer) && name === undefined)
+    throw new OxfleetError('bad_usage', '--pool and --peer go with --mint.')
+  if (peer ? pool !== undefined : capabilities || repo) {
+    throw new OxfleetError(
+      'bad_usage',
+      "--pool is for a host's token, and --capability and --repo are for a --peer.",
+    )
+  }
+  const request = peer
+    ? { kind: 'peer', name, capabilities, repositories: repo?.map((one) => locateRepository(one, '.')) }
+    : { name, pool }
   const show = (value: object, text: string) => {
     if (flags.json) printJson(value)
     else print(text)
@@ -23,10 +40,11 @@ export function token(
     flags,
     async ({ client }) => {
       if (name !== undefined) {
-        const minted = await client.send('POST', '/fleet/tokens', { name, pool }, mintedToken)
-        notify(
-          `Token ${minted.id} lets machines join the pool "${minted.pool}", as their OXFLEET_TOKEN. It is shown only now.`,
-        )
+        const minted = await client.send('POST', '/fleet/tokens', request, mintedToken)
+        const use = peer
+          ? `is the OXFLEET_TOKEN of the peer "${name}"`
+          : `lets machines join the pool "${minted.pool}", as their OXFLEET_TOKEN`
+        notify(`Token ${minted.id} ${use}. It is shown only now.`)
         return show(minted, minted.token)
       }
       const items = await client.list('/fleet/tokens', tokenView)
@@ -42,7 +60,7 @@ export function token(
       const rows = items.map(({ id, name, pool, revokedAt }) => [
         id,
         oneLine(name),
-        pool,
+        pool ?? '(a peer)',
         revokedAt ? 'revoked' : 'good',
       ])
       return show(

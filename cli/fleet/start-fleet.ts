@@ -41,8 +41,9 @@ export async function startFleet(
   warnOfInertSettings(given.config)
   await takeDataFolder(defer, given)
   const pools = given.config.pools.filter(({ kind }) => kind === 'local')
-  const preparing = pools.map(async ({ name }) => ({
+  const preparing = pools.map(async ({ name, capabilities }) => ({
     pool: name,
+    capabilities,
     ...(await prepareHost(defer, given, name)),
   }))
   const starting = runServices(defer, given)

@@ -1,3 +1,4 @@
+import { needsOperator } from '../../shared/blockers.ts'
 import type { ChildFacts } from '../../shared/contracts/events.ts'
 import type {
   AttemptReceipt,
@@ -14,6 +15,7 @@ import { clip, count, oneLine } from '../../shared/text.ts'
 import { indent, table } from '../terminal.ts'
 
 const COMMANDS_SHOWN = 5
+const WAITS_SHOWN = 20
 
 export const nameOf = (taskId: string): string => clip(oneLine(taskId), 32)
 
@@ -97,6 +99,19 @@ export function describeDispatch(dispatch: DispatchReceipt, children: readonly C
   return rows.length > 0 ? `${table([['CHILD', 'TASK', 'WAVE', 'STATE', ''], ...rows])}\n\n${lines}` : lines
 }
 
+function describeWaits(children: readonly ChildReceipt[]): string[] {
+  const verbs: Record<string, string> = { production: 'approve', acceptance: 'accept' }
+  const lines = children.flatMap(({ id, taskId, blockedBy }) => {
+    const verb = verbs[blockedBy?.resource ?? '']
+    return blockedBy && needsOperator(blockedBy)
+      ? `${nameOf(taskId)}: ${blockedBy.message}${verb ? ` To go on: oxfleet ${verb} ${id}` : ''}`
+      : []
+  })
+  return lines.length > WAITS_SHOWN
+    ? [...lines.slice(0, WAITS_SHOWN), `and ${lines.length - WAITS_SHOWN} more`]
+    : lines
+}
+
 /** How a run ended: the cause of each failure in full, and where the work is. */
 export function describeEnd(dispatch: DispatchReceipt, children: readonly ChildReceipt[]): string {
   const causes = children.flatMap(({ id, taskId, error, publication, attempts }) => {
@@ -122,6 +137,7 @@ export function describeEnd(dispatch: DispatchReceipt, children: readonly ChildR
     ...describeBacklog(dispatch),
     Boolean(dispatch.backlog?.drafted?.proposals) && 'To see them: oxfleet proposals',
     blocker?.message,
+    ...describeWaits(children),
     blocker?.resource === 'dispatch_cost' && `To go on: oxfleet resume ${dispatch.id} --cost-ceiling USD`,
     canResume && `To go on with what is unfinished: oxfleet resume ${dispatch.id}`,
   ]

@@ -1,4 +1,4 @@
-import { mayPass } from '../../shared/blockers.ts'
+import { awaitsOperator, mayPass } from '../../shared/blockers.ts'
 import type { StreamEvent } from '../../shared/contracts/events.ts'
 import { fleetUsage, laneView } from '../../shared/contracts/lanes.ts'
 import { pageOf } from '../../shared/contracts/receipts.ts'
@@ -49,7 +49,9 @@ export async function follow(
       dispatch.compute.heldUsd > 0 ||
       [...rows.values()].some(({ blockedBy }) => blockedBy && mayPass(blockedBy))
     // A ceiling that was just raised takes admission a moment to notice.
-    blockedLooks = dispatch.state === 'quota-blocked' && !endsByItself ? blockedLooks + 1 : 0
+    const isStuck =
+      dispatch.state === 'quota-blocked' ? !endsByItself : awaitsOperator(dispatch, [...rows.values()])
+    blockedLooks = isStuck ? blockedLooks + 1 : 0
     if (blockedLooks === 3) leave()
   }
 
@@ -77,5 +79,7 @@ export async function report(client: Client, id: string, json: boolean | undefin
   progressStream(json).write(`\n${plain(lanes + describeEnd(dispatch, children))}\n`)
   if (json) printJson({ dispatch, children })
   if (dispatch.state === 'completed') return EXIT.completed
-  return dispatch.state === 'quota-blocked' ? EXIT.needsUser : EXIT.incomplete
+  return dispatch.state === 'quota-blocked' || awaitsOperator(dispatch, children)
+    ? EXIT.needsUser
+    : EXIT.incomplete
 }

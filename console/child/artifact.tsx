@@ -13,13 +13,13 @@ const PUBLICATION_TONES = { pending: 'active', published: 'good', failed: 'bad' 
 /** What a child has made: its result once it has been judged, and until then its last checkpoint. */
 export function Artifact({
   childId,
-  facts: { state, result, publication, checkpoint },
+  facts: { state, blockedBy, result, publication, checkpoint },
 }: {
   childId: string
   facts: ChildFacts
 }) {
   if (!result && !checkpoint) return null
-  const isReport = state === 'completed' && result && !result.branch
+  const isReport = (state === 'completed' || blockedBy?.resource === 'acceptance') && result && !result.branch
   const pullRequest = publication?.pullRequest
   return (
     <section className="card stack" aria-label="Artifact">

@@ -14,6 +14,7 @@ import { MessageBox } from '../ui/message-box.tsx'
 import { Loaded, Notice, Problem } from '../ui/notices.tsx'
 import { describeBlocker, StateBadge } from '../ui/state.tsx'
 import { Activity } from './activity.tsx'
+import { Approval } from './approval.tsx'
 import { Artifact } from './artifact.tsx'
 import { Decisions } from './decisions.tsx'
 import { Plan } from './plan.tsx'
@@ -46,7 +47,14 @@ export function ChildPage({ id }: { id: string }) {
       title={child?.title ?? 'Child'}
       parent={child && { title: 'Dispatch', to: `/d/${child.dispatchId}` }}
       status={facts && <StateBadge state={facts.state} />}
-      actions={cancel}
+      actions={
+        facts && (
+          <>
+            <Approval key={facts.attempt} path={path} facts={facts} />
+            {cancel}
+          </>
+        )
+      }
     >
       <Loaded query={query}>{(story) => story.facts && <Body story={story} facts={story.facts} />}</Loaded>
       {isCancelling && (

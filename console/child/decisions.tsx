@@ -2,6 +2,7 @@ import { useEffect } from 'react'
 import { Link } from 'wouter'
 import type { ChildFacts } from '../../shared/contracts/events.ts'
 import type { ChildReceipt } from '../../shared/contracts/receipts.ts'
+import { describeEvidence } from '../../shared/summarize.ts'
 import { useGet } from '../client/queries.ts'
 import { formatDuration } from '../ui/format.ts'
 
@@ -13,7 +14,7 @@ export function Decisions({ childId, facts }: { childId: string; facts: ChildFac
     if (moment) void refetch()
   }, [moment, refetch])
   if (!data) return null
-  const { decisions, attempts, wave, parentId } = data
+  const { decisions, attempts, wave, parentId, evidence, models } = data
   return (
     <section className="card stack tight" aria-label="Decisions">
       <h2>Decisions</h2>
@@ -37,6 +38,12 @@ export function Decisions({ childId, facts }: { childId: string; facts: ChildFac
         <p key={number} className="muted small">
           Attempt {number} as {profile} waited {formatDuration(waitedMs)}
           {accepted !== null && `, ran ${formatDuration(ranMs)}: ${error?.code ?? 'accepted'}`}
+        </p>
+      ))}
+      {evidence && <p className="small">Evidence: {describeEvidence(evidence)}</p>}
+      {models.map(({ requested, served }) => (
+        <p key={`${requested} ${served}`} className="muted small">
+          Asked for {requested}, served as {served ?? 'unknown'}
         </p>
       ))}
     </section>

@@ -1,4 +1,5 @@
 import { Link } from 'wouter'
+import { needsOperator } from '../../shared/blockers.ts'
 import type { Overview } from '../../shared/contracts/overview.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
@@ -10,6 +11,7 @@ import { describeBlocker } from '../ui/state.tsx'
 export function Notices({ overview: { dispatch, children } }: { overview: Overview }) {
   const { resumedBy, followsUp } = dispatch
   const blocker = children.find(({ state }) => state === 'quota-blocked')?.blockedBy
+  const waiting = children.filter(({ blockedBy }) => blockedBy && needsOperator(blockedBy))
   const related = resumedBy ?? dispatch.resumes
   return (
     <>
@@ -17,6 +19,17 @@ export function Notices({ overview: { dispatch, children } }: { overview: Overvi
         <Notice tone="warn">
           <strong>{count(dispatch.counts['quota-blocked'], 'child is', 'children are')} blocked</strong>
           <p>{describeBlocker(blocker)}</p>
+        </Notice>
+      )}
+      {waiting[0] && (
+        <Notice tone="warn">
+          <strong>{count(waiting.length, 'child waits', 'children wait')} for you</strong>
+          <p>
+            <Link className="link" to={`/child/${waiting[0].id}`}>
+              {waiting[0].taskId}
+            </Link>
+            : {waiting[0].blockedBy?.message}
+          </p>
         </Notice>
       )}
       {dispatch.cancelMode && !isFinal(dispatch.state) && (

@@ -1,5 +1,6 @@
 import { Link } from 'wouter'
 import type { HostView, LeaseView, MachineView } from '../../shared/contracts/fleet.ts'
+import type { PeerView } from '../../shared/contracts/peers.ts'
 import { formatUsd } from '../../shared/money.ts'
 import { formatTime } from '../ui/format.ts'
 import { Badge } from '../ui/state.tsx'
@@ -27,6 +28,22 @@ export const Hosts = () => (
         <span title={sandboxProblem ?? undefined}>{sandboxProblem ? 'none' : 'yes'}</span>
       ),
       Seen: ({ seenAt }) => formatTime(seenAt),
+    }}
+  />
+)
+
+export const Peers = () => (
+  <Listing<PeerView>
+    title="Peers"
+    path="/peers"
+    whenEmpty='No peer is registered. "oxfleet token --mint NAME --peer" adds one.'
+    columns={{
+      Name: ({ name }) => name,
+      State: ({ state }) =>
+        state === 'active' ? <Badge tone="good">ready</Badge> : <Badge tone="warn">blocked: dormant</Badge>,
+      Leases: ({ leases }) => leases,
+      Capabilities: ({ capabilities }) => capabilities.join(', '),
+      Seen: ({ seenAt }) => (seenAt ? formatTime(seenAt) : 'never'),
     }}
   />
 )
@@ -64,7 +81,7 @@ export const Leases = () => (
         </Link>
       ),
       State: ({ state }) => state,
-      Pool: ({ pool }) => pool,
+      'Pool or peer': ({ pool, peer }) => peer ?? pool,
       Generation: ({ generation }) => generation,
       Since: ({ createdAt }) => formatTime(createdAt),
     }}

@@ -9,7 +9,7 @@ import { useGet, useSettings } from '../client/queries.ts'
 import { Page } from '../shell/page.tsx'
 import { Empty, Loaded } from '../ui/notices.tsx'
 import { Meter } from '../ui/state.tsx'
-import { Hosts, Leases, Machines } from './compute.tsx'
+import { Hosts, Leases, Machines, Peers } from './compute.tsx'
 import { LaneCard } from './lane-card.tsx'
 import { Failures, Profiles } from './planning.tsx'
 import { useLanes } from './use-lanes.ts'
@@ -40,6 +40,7 @@ export function FleetPage() {
         )}
       </Loaded>
       <Lanes />
+      <Peers />
       <div className="compute">
         <Hosts />
         <Leases />

@@ -1,7 +1,8 @@
-import { Pencil, Plus, Send } from 'lucide-react'
+import { Pencil, Plus, Send, SlidersHorizontal } from 'lucide-react'
 import { useState } from 'react'
 import { useLocation } from 'wouter'
 import type { Goal, Proposal } from '../../shared/contracts/goals.ts'
+import { formatSetting, OPEN_POLICY, policy } from '../../shared/contracts/policy.ts'
 import type { Page as PageOf } from '../../shared/contracts/receipts.ts'
 import { refresh, useGet } from '../client/queries.ts'
 import { send } from '../client/request.ts'
@@ -9,6 +10,7 @@ import { putGoalInDraft } from '../compose/draft.ts'
 import { Page } from '../shell/page.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { Empty, Loaded } from '../ui/notices.tsx'
+import { POLICY_LABELS, PolicyDialog } from './policy-dialog.tsx'
 import { ProposalCard } from './proposal-card.tsx'
 
 export function GoalsPage() {
@@ -50,6 +52,8 @@ export function GoalsPage() {
 
 function GoalSection({ goal, proposals, onEdit }: { goal: Goal; proposals: Proposal[]; onEdit(): void }) {
   const [, navigate] = useLocation()
+  const [isEditingPolicy, setEditingPolicy] = useState(false)
+  const settings = policy.keyof().options.filter((key) => goal.policy[key] !== OPEN_POLICY[key])
   function dispatchBacklog(): void {
     putGoalInDraft(goal)
     navigate('/new')
@@ -61,11 +65,20 @@ function GoalSection({ goal, proposals, onEdit }: { goal: Goal; proposals: Propo
         <button type="button" className="button" onClick={onEdit}>
           <Pencil /> Edit the goal
         </button>
+        <button type="button" className="button" onClick={() => setEditingPolicy(true)}>
+          <SlidersHorizontal /> Policy
+        </button>
         <button type="button" className="button" onClick={dispatchBacklog}>
           <Send /> Work its backlog
         </button>
       </div>
       <p className="typed">{goal.objective}</p>
+      {settings.length > 0 && (
+        <p className="muted small">
+          {settings.map((key) => `${POLICY_LABELS[key]}: ${formatSetting(goal.policy[key])}`).join(' · ')}
+        </p>
+      )}
+      {isEditingPolicy && <PolicyDialog goal={goal} onClose={() => setEditingPolicy(false)} />}
       {proposals.length === 0 && <p className="muted small">No issue has been proposed for it yet.</p>}
       {proposals.map((proposal) => (
         <ProposalCard key={proposal.id} proposal={proposal} />

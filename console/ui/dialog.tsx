@@ -2,6 +2,9 @@ import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useEffect, useId, useRef } from 'react'
 import { Problem } from './notices.tsx'
 
+/** What `onSubmit` gives when the form has another step. */
+export const STAY = Symbol('stay')
+
 interface Props {
   title: string
   /** The words on the button that does it. */
@@ -15,7 +18,10 @@ interface Props {
 export function Dialog({ title, action, onSubmit, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null)
   const titleId = useId()
-  const submit = useMutation({ mutationFn: onSubmit, onSuccess: () => dialog.current?.close() })
+  const submit = useMutation({
+    mutationFn: onSubmit,
+    onSuccess: (result) => result === STAY || dialog.current?.close(),
+  })
   useEffect(() => {
     if (!dialog.current?.open) dialog.current?.showModal()
   }, [])

@@ -9,7 +9,7 @@ import { addDecisions } from '../dispatches/decisions.ts'
 import { moveChildren, subjectOf } from '../dispatches/move-children.ts'
 import { getDispatchRow } from '../dispatches/read-dispatches.ts'
 import { recordLease } from '../leases/leases.ts'
-import { attempts, children, computers, dependencies, leases } from '../schema/index.ts'
+import { attempts, children, computers, dependencies, type LeaseRow, leases } from '../schema/index.ts'
 import { only } from '../store.ts'
 import type { WaitingChild } from './load-snapshot.ts'
 
@@ -24,7 +24,7 @@ export interface Seat {
   machine?: { id: string; plan?: MachinePlan; isTakenOver?: boolean }
 }
 
-export type Admission = Seat & Choice
+export type Admission = Seat & Choice & { reasoningEffort?: string | null }
 
 export type Ruling = { child: WaitingChild } & (({ state: 'admitted' } & Admission) | Refusal)
 
@@ -46,6 +46,7 @@ export async function applyAdmissions(
         continue
       }
       await reserveLease(change, child, ruling)
+      change.wake({ queue: 'provisioning', id: child.id })
       decided.push(...ruling.decisions.map((decision) => ({ childId: child.id, ...decision })))
       continue
     }
@@ -83,11 +84,11 @@ async function payFor(
   return (await holdStretch(change, await getMachine(change.tx, id), payer, dailyCostUsd)) === 'fits'
 }
 
-async function reserveLease(
+export async function reserveLease(
   change: Change,
   child: WaitingChild,
-  { pool, machine, profile }: Admission,
-): Promise<void> {
+  { pool, machine, profile, reasoningEffort }: Omit<Admission, 'decisions'>,
+): Promise<LeaseRow> {
   const { tx, now } = change
   const { id: childId, dispatchId, conversationId } = child
   const attemptId = child.attemptId ?? randomUUID()
@@ -123,6 +124,8 @@ async function reserveLease(
         pool,
         machineId: machine?.id,
         secret,
+        model: child.model,
+        reasoningEffort,
         state: 'reserved',
       })
       .returning(),
@@ -135,5 +138,5 @@ async function reserveLease(
   )
   change.record(subjectOf(child), { type: 'child.changed', data: { generation } })
   recordLease(change, lease)
-  change.wake({ queue: 'provisioning', id: childId })
+  return lease
 }

@@ -3,6 +3,7 @@ import { alias } from 'drizzle-orm/pg-core'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { gcePools } from '../../shared/config/pools.ts'
 import type { Config } from '../../shared/config/schema.ts'
+import { OPEN_POLICY } from '../../shared/contracts/policy.ts'
 import type { Board } from '../../shared/lanes/board.ts'
 import { FINAL_STATES, WAITING_STATES } from '../../shared/lifecycle.ts'
 import { listLiveMachines } from '../cloud/machines.ts'
@@ -10,6 +11,7 @@ import { listRegions } from '../cloud/regions.ts'
 import { listRestingHosts } from '../hosts/health.ts'
 import { listReadyHosts } from '../hosts/read-hosts.ts'
 import { findDay } from '../ledger/holds.ts'
+import { listPeerRows, readAuthors } from '../peers/read-peers.ts'
 import { countUnreviewed } from '../pull-requests/pull-requests.ts'
 import {
   budgetAccounts,
@@ -18,6 +20,7 @@ import {
   computers,
   dependencies,
   dispatches,
+  goals,
   leases,
 } from '../schema/index.ts'
 import type { History } from '../stats/read-history.ts'
@@ -26,14 +29,17 @@ import type { Db } from '../store.ts'
 const isWaiting = inArray(children.state, [...WAITING_STATES])
 const isOpen = isNull(dispatches.summarizedAt)
 
-export async function listWaitingConversations(db: Db): Promise<string[]> {
+const { taskId, profile, level, lanes, terms, stage, forPeers } = children
+const standing = { taskId, profile, level, lanes, terms, stage, forPeers }
+
+export async function listWaitingConversations(db: Db, { forPeers = false } = {}): Promise<string[]> {
   const rows = await db
     .selectDistinct({ id: dispatches.conversationId })
     .from(dispatches)
     .where(
       and(
         isOpen,
-        sql`exists (select 1 from ${children} c where c.dispatch_id = ${dispatches}.id and c.state in ${WAITING_STATES})`,
+        sql`exists (select 1 from ${children} c where c.dispatch_id = ${dispatches}.id and c.state in ${WAITING_STATES} ${forPeers ? sql`and c.for_peers` : sql``})`,
       ),
     )
   return rows.map(({ id }) => id)
@@ -52,8 +58,11 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
       forgeRepository: dispatches.forgeRepository,
       createdAt: dispatches.createdAt,
       account: budgetAccounts,
+      goalId: dispatches.goalId,
+      policy: goals.policy,
     })
     .from(dispatches)
+    .leftJoin(goals, eq(goals.id, dispatches.goalId))
     .innerJoin(budgetAccounts, eq(budgetAccounts.id, dispatches.accountId))
     .where(and(isOpen, inArray(dispatches.conversationId, conversationIds)))
     .orderBy(dispatches.serial)
@@ -72,7 +81,9 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
         id: children.id,
         dispatchId: children.dispatchId,
         conversationId: children.conversationId,
-        profile: children.profile,
+        ...standing,
+        title: sql<string>`case when ${children.forPeers} then left(${children.title}, 200) else '' end`,
+        approvedAt: children.approvedAt,
         model: children.model,
         wish: children.wish,
         isDeferred: children.isDeferred,
@@ -80,9 +91,7 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
         priority: children.priority,
         wave: children.wave,
         chain: children.chain,
-        level: children.level,
         parentId: children.parentId,
-        lanes: children.lanes,
         state: children.state,
         blockedBy: children.blockedBy,
         attempt: children.attempt,
@@ -120,14 +129,16 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
         conversationId: leases.conversationId,
         pool: leases.pool,
         hostId: leases.hostId,
-        profile: children.profile,
-        model: children.model,
-        level: children.level,
-        lanes: children.lanes,
+        peer: leases.peer,
+        model: leases.model,
+        ...standing,
+        repository: dispatches.repository,
+        goalId: dispatches.goalId,
         hasRunBefore: sql<boolean>`${leases.generation} > 1`,
       })
       .from(leases)
       .innerJoin(children, eq(children.id, leases.childId))
+      .innerJoin(dispatches, eq(dispatches.id, leases.dispatchId))
       .where(isNull(leases.releasedAt)),
     db
       .select({ conversationId: computers.conversationId, parentId: children.parentId, n: count() })
@@ -145,10 +156,13 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
   ])
   const [regions, machines] =
     pools.length > 0 ? await Promise.all([listRegions(db, pools), listLiveMachines(db)]) : [[], []]
+  const forPeers = waiting.flatMap(({ id, forPeers }) => (forPeers ? id : []))
   return {
     regions,
     machines,
-    dispatches: open,
+    peers: forPeers.length > 0 ? await listPeerRows(db) : [],
+    authors: await readAuthors(db, forPeers),
+    dispatches: open.map((dispatch) => ({ ...dispatch, policy: { ...OPEN_POLICY, ...dispatch.policy } })),
     waiting,
     unmet,
     leases: live,
@@ -160,8 +174,16 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
   }
 }
 
-export type AdmissionSnapshot = Awaited<ReturnType<typeof loadAdmissionSnapshot>> & {
+export type StoredSnapshot = Awaited<ReturnType<typeof loadAdmissionSnapshot>>
+export type AdmissionSnapshot = StoredSnapshot & {
   board: Board
   history: History
 }
 export type WaitingChild = AdmissionSnapshot['waiting'][number]
+
+/** By child, the ids of the tasks that it waits for. */
+export function listUnmet({ unmet }: StoredSnapshot): Map<string, string[]> {
+  const byChild = new Map(unmet.map(({ childId }): [string, string[]] => [childId, []]))
+  for (const { childId, taskId } of unmet) byChild.get(childId)?.push(taskId)
+  return byChild
+}

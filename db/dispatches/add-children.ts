@@ -1,6 +1,9 @@
 import { randomUUID } from 'node:crypto'
+import { isDeepStrictEqual } from 'node:util'
+import { termsOf } from '../../shared/admission/terms.ts'
 import { awaitingDependencies } from '../../shared/blockers.ts'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
+import type { DispatchDefaults } from '../../shared/plan.ts'
 import { awaitedBy } from '../../shared/planning/order.ts'
 import { needsOf } from '../../shared/planning/select-profile.ts'
 import type { Change } from '../change.ts'
@@ -11,9 +14,11 @@ import {
   type DependencyKind,
   type DispatchRow,
   dependencies,
+  type StoredTask,
   tasks,
 } from '../schema/index.ts'
 import { subjectOf } from './move-children.ts'
+import { getDispatchRow } from './read-dispatches.ts'
 
 export type NewChild = { task: Task; position: number } & Partial<
   Pick<
@@ -28,6 +33,8 @@ export type NewChild = { task: Task; position: number } & Partial<
     | 'profile'
     | 'model'
     | 'wish'
+    | 'stage'
+    | 'authors'
   >
 >
 
@@ -40,6 +47,16 @@ const USUAL = {
   wave: 1,
   chain: 1,
   level: 0,
+  stage: 'work' as const,
+  authors: [],
+}
+
+function withoutDefaults({ setup, validate, ...task }: Task, defaults: DispatchDefaults): StoredTask {
+  return {
+    ...task,
+    ...(!isDeepStrictEqual(setup, defaults.setup) && { setup }),
+    ...(!isDeepStrictEqual(validate, defaults.validate) && { validate }),
+  }
 }
 
 /**
@@ -53,6 +70,7 @@ export async function addChildren(
   known: ReadonlyMap<string, string> = new Map(),
 ): Promise<Map<string, string>> {
   const { tx, now } = change
+  const { defaults } = await getDispatchRow(tx, dispatch.id)
   const identified = added.map((child) => ({ ...child, id: randomUUID() }))
   const ids = new Map<string, string>(identified.map(({ task, id }) => [task.id, id]))
   const idOf = (taskId: string) => ids.get(taskId) ?? known.get(taskId)
@@ -69,6 +87,8 @@ export async function addChildren(
       wish: { needs: task.selectsProfile ? needsOf(task) : null, overflow: task.overflow ?? 'queue' },
       priority: task.priority,
       lanes: task.lanes,
+      terms: termsOf(task),
+      forPeers: task.forPeers ?? false,
       state: 'queued' as const,
       blockedBy: unmet.length > 0 ? awaitingDependencies(unmet) : null,
       createdAt: now,
@@ -93,7 +113,7 @@ export async function addChildren(
     insertMany(
       tx,
       tasks,
-      entries.map(({ task, row }) => ({ childId: row.id, task })),
+      entries.map(({ task, row }) => ({ childId: row.id, task: withoutDefaults(task, defaults) })),
     ),
     insertMany(tx, dependencies, edges),
   ])

@@ -73,8 +73,10 @@ async function cancelChildren(
   const held: string[] = []
   for (const child of rows) {
     const lease = child.leaseId ? await getLease(change.tx, child.leaseId) : undefined
-    if (lease?.state === 'reserved') await releaseLease(change, lease, 'cancelled')
-    if (lease?.state === 'granted') await askToStop(change, lease, 'cancelled')
+    // A peer has no checkpoint to take, so it is fenced at once.
+    if (lease?.state === 'reserved' || (lease?.state === 'granted' && lease.peer))
+      await releaseLease(change, lease, 'cancelled')
+    else if (lease) await askToStop(change, lease, 'cancelled')
     if (!lease || lease.state === 'reserved') idle.push(child)
     else held.push(child.id)
   }

@@ -66,6 +66,9 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
       baseCommit: base.commit,
       sandbox: plan.sandbox,
       env: plan.env,
+      defaults: plan.defaults,
+      acceptance: request.acceptance,
+      coordinator: request.coordinator,
       concurrency: plan.concurrency,
       hasOwnCeiling: request.costCeilingUsd !== undefined,
     })

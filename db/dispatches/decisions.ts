@@ -28,9 +28,11 @@ export async function readHistories(db: Db, childIds: string[]) {
   const none = (): { decisions: Decision[]; attempts: AttemptReceipt[] } => ({ decisions: [], attempts: [] })
   const histories = new Map(childIds.map((id) => [id, none()]))
   for (const { childId, rule, reason } of decided) histories.get(childId)?.decisions.push({ rule, reason })
-  for (const { childId, number, profile, accepted, error, waitedMs, ranMs } of tried) {
+  for (const { childId, number, profile, accepted, error, evidence, waitedMs, ranMs } of tried) {
     const cause = error && { ...error, message: excerpt(error.message, CAUSE_LENGTH) }
-    histories.get(childId)?.attempts.push({ number, profile, accepted, error: cause, waitedMs, ranMs })
+    histories
+      .get(childId)
+      ?.attempts.push({ number, profile, accepted, error: cause, evidence, waitedMs, ranMs })
   }
   return (childId: string) => histories.get(childId) ?? none()
 }

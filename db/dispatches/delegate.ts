@@ -1,7 +1,10 @@
 import { and, eq, max } from 'drizzle-orm'
+import { findBreach } from '../../shared/admission/gates.ts'
+import { termsOf } from '../../shared/admission/terms.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import type { SubTask } from '../../shared/contracts/delegation.ts'
 import { MAX_TASKS } from '../../shared/contracts/dispatch-request.ts'
+import { OPEN_POLICY } from '../../shared/contracts/policy.ts'
 import { digestOfJson } from '../../shared/digest.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { planSubTasks } from '../../shared/planning/delegation.ts'
@@ -9,6 +12,7 @@ import { graphOf } from '../../shared/planning/order.ts'
 import { rankTasks, takeId } from '../../shared/task-graph.ts'
 import { count } from '../../shared/text.ts'
 import { type Change, change } from '../change.ts'
+import { getGoal } from '../goals/goals.ts'
 import { insertMany } from '../insert-many.ts'
 import { getLease, isCurrent, staleGeneration } from '../leases/leases.ts'
 import { type ChildRow, children, dependencies, type LeaseRow, leases } from '../schema/index.ts'
@@ -16,6 +20,7 @@ import { type Db, only, type Store } from '../store.ts'
 import { addChildren } from './add-children.ts'
 import { addDecisions } from './decisions.ts'
 import { getTask } from './read-children.ts'
+import { getDispatchRow } from './read-dispatches.ts'
 
 async function listSubTaskIds(db: Db, childId: string): Promise<string[]> {
   const rows = await db
@@ -33,6 +38,11 @@ export function noteDelegation(store: Store, caller: LeaseRow, requests: readonl
     if (!isCurrent(lease, caller.generation)) throw staleGeneration(caller.generation)
     const [calls, digest] = [lease.delegations ?? [], digestOfJson(requests)]
     if (calls.some((call) => call.digest === digest)) return
+    const { goalId } = await getDispatchRow(tx, lease.dispatchId)
+    const policy = goalId ? (await getGoal(tx, goalId)).policy : OPEN_POLICY
+    if (!policy.spawning) {
+      throw new OxfleetError('paused', "The goal's policy has spawning off. Do this work yourself.")
+    }
     if ((await tx.$count(children, eq(children.dispatchId, lease.dispatchId))) >= 2 * MAX_TASKS) {
       throw new OxfleetError(
         'too_many_tasks',
@@ -44,6 +54,8 @@ export function noteDelegation(store: Store, caller: LeaseRow, requests: readonl
       ...calls.flatMap(({ tasks }) => tasks.map(({ id }) => id)),
     ]
     const tasks = planSubTasks(await getTask(tx, lease.childId), requests, siblings, config)
+    const [breach] = tasks.flatMap((task) => findBreach(termsOf(task), policy) ?? [])
+    if (breach) throw new OxfleetError(breach.code, breach.message)
     await tx
       .update(leases)
       .set({ delegations: [...calls, { digest, tasks }] })

@@ -27,6 +27,9 @@ type Bookkeeping = Partial<
     | 'wish'
     | 'avoidHostId'
     | 'isDeferred'
+    | 'stage'
+    | 'offer'
+    | 'authors'
   >
 >
 

@@ -2,6 +2,8 @@ import { and, eq, gt, type SQL, sql } from 'drizzle-orm'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { ChildReceipt, Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { notFound } from '../../shared/errors.ts'
+import type { DispatchDefaults } from '../../shared/plan.ts'
+import { readModels } from '../ledger/list-requests.ts'
 import { readUsage } from '../ledger/read-usage.ts'
 import { toPage } from '../page.ts'
 import {
@@ -12,6 +14,7 @@ import {
   dependencies,
   dispatches,
   publications,
+  type StoredTask,
   tasks,
 } from '../schema/index.ts'
 import { type Db, only } from '../store.ts'
@@ -24,8 +27,22 @@ export async function getChildRow(db: Db, id: string): Promise<ChildRow> {
 }
 
 export async function getTask(db: Db, childId: string): Promise<Task> {
-  return only(await db.select().from(tasks).where(eq(tasks.childId, childId))).task
+  const { task, defaults } = only(
+    await db
+      .select({ task: tasks.task, defaults: dispatches.defaults })
+      .from(tasks)
+      .innerJoin(children, eq(children.id, tasks.childId))
+      .innerJoin(dispatches, eq(dispatches.id, children.dispatchId))
+      .where(eq(tasks.childId, childId)),
+  )
+  return withDefaults(task, defaults)
 }
+
+export const withDefaults = (task: StoredTask, { setup, validate }: DispatchDefaults): Task => ({
+  setup,
+  validate,
+  ...task,
+})
 
 export async function getChild(db: Db, id: string): Promise<ChildReceipt> {
   const [receipt] = (await readChildren(db, eq(children.id, id), { limit: 1 })).items
@@ -67,7 +84,11 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
     .orderBy(children.position)
     .limit(page.limit + 1)
   const ids = rows.map(({ child }) => child.id)
-  const [usageOf, historyOf] = await Promise.all([readUsage(db, 'childId', ids), readHistories(db, ids)])
+  const [usageOf, historyOf, modelsOf] = await Promise.all([
+    readUsage(db, 'childId', ids),
+    readHistories(db, ids),
+    readModels(db, ids),
+  ])
   return toPage(
     rows,
     page,
@@ -87,6 +108,9 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
       wave: child.wave,
       parentId: child.parentId,
       ...historyOf(child.id),
+      evidence: historyOf(child.id).attempts.at(-1)?.evidence ?? null,
+      approvedAt: child.approvedAt?.toISOString() ?? null,
+      models: modelsOf(child.id),
       sandbox: joined.sandbox,
       issue: child.issue,
       blockedBy: child.blockedBy,

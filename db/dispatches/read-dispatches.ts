@@ -83,6 +83,8 @@ async function readDispatches(
       resumedBy,
       followsUp: row.followsUp,
       goalId: row.goalId,
+      acceptance: row.acceptance,
+      coordinator: row.coordinator,
       backlog: backlog && { labels: backlog.labels, limit: backlog.limit, ...backlog.status },
       stuckClaims: stuck.flatMap(({ dispatchId, issue, error }) =>
         dispatchId === row.id && error ? [{ issue, error }] : [],

@@ -12,6 +12,8 @@ import { insertMany } from '../insert-many.ts'
 import { setHead } from '../leases/advance-checkpoint.ts'
 import {
   budgetAccounts,
+  type CheckpointRow,
+  type ChildRow,
   checkpoints,
   children,
   dependencies,
@@ -24,6 +26,7 @@ import { addChildren } from './add-children.ts'
 import { applyBudgets } from './change-budgets.ts'
 import { claimKey, type Idempotency, type Made } from './claim-key.ts'
 import { insertDispatch } from './create-dispatch.ts'
+import { withDefaults } from './read-children.ts'
 import { getDispatch, getDispatchRow } from './read-dispatches.ts'
 import { addSteering, readSteering } from './steer.ts'
 
@@ -55,12 +58,19 @@ export async function resumeDispatch(
     if (unfinished.length === 0) throw conflict('nothing_to_resume', 'Every child of the dispatch completed.')
 
     const { idempotencyKey, requestDigest, budgets } = request
-    const dispatch = { ...old, id: randomUUID(), resumes: id, idempotencyKey, requestDigest }
+    const dispatch = {
+      ...old,
+      id: randomUUID(),
+      resumes: id,
+      coordinator: null,
+      idempotencyKey,
+      requestDigest,
+    }
     const account = only(await tx.select().from(budgetAccounts).where(eq(budgetAccounts.id, old.accountId)))
     await insertDispatch(change, toUsd(account.ceiling), dispatch)
     await applyBudgets(change, dispatch, budgets, limits)
     const added = unfinished.map(({ child, task, head, publication }) => ({
-      task,
+      task: withDefaults(task, old.defaults),
       position: child.position,
       issue: child.issue,
       baseCommit: child.baseCommit,
@@ -72,14 +82,8 @@ export async function resumeDispatch(
       profile: child.profile,
       model: child.model,
       wish: child.wish,
-      // A complaint needs work to be about, and is not made again once an attempt has taken it up.
-      feedback:
-        head &&
-        (child.state === 'failed' && child.error?.code !== 'nothing_to_merge'
-          ? child.error
-          : head.manifest.attemptId === child.attemptId
-            ? null
-            : child.feedback),
+      authors: child.authors,
+      ...whereItStands(child, head),
     }))
     const ids = await addChildren(change, dispatch, added, done)
     await insertMany(
@@ -108,6 +112,19 @@ export async function resumeDispatch(
     }
     return { receipt: await getDispatch(tx, dispatch.id), isNew: true }
   })
+}
+
+function whereItStands(child: ChildRow, head: CheckpointRow | null): Pick<ChildRow, 'feedback' | 'stage'> {
+  // A complaint needs work to be about, and is not made again once an attempt has taken it up.
+  const feedback =
+    head &&
+    (child.state === 'failed' && child.error?.code !== 'nothing_to_merge'
+      ? child.error
+      : head.manifest.attemptId === child.attemptId
+        ? null
+        : child.feedback)
+  const isReturned = child.forPeers && head && head.manifest.summary !== null && !feedback
+  return { feedback, stage: isReturned ? 'check' : 'work' }
 }
 
 /** Work that was accepted but could not be published is unfinished too. It needs no model to finish. */

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
-import { desc, eq, lt, sql } from 'drizzle-orm'
+import { and, desc, eq, lt, sql } from 'drizzle-orm'
 import type { Goal } from '../../shared/contracts/goals.ts'
+import { OPEN_POLICY, type Policy } from '../../shared/contracts/policy.ts'
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { notFound } from '../../shared/errors.ts'
 import { hideUrlCredentials } from '../../shared/text.ts'
@@ -8,10 +9,18 @@ import { toPage } from '../page.ts'
 import { goals } from '../schema/index.ts'
 import { type Db, only } from '../store.ts'
 
-const toGoal = ({ id, repository, objective, version, createdAt }: typeof goals.$inferSelect): Goal => ({
+const toGoal = ({
   id,
   repository,
   objective,
+  policy,
+  version,
+  createdAt,
+}: typeof goals.$inferSelect): Goal => ({
+  id,
+  repository,
+  objective,
+  policy: { ...OPEN_POLICY, ...policy },
   version,
   createdAt: createdAt.toISOString(),
 })
@@ -41,6 +50,16 @@ export async function changeGoal(db: Db, id: string, { objective }: Pick<Goal, '
     .set({ objective, version: sql`${goals.version} + 1` })
     .where(eq(goals.id, id))
   return getGoal(db, id)
+}
+
+/** False when the goal is no longer at the version that was read. */
+export async function setPolicy(db: Db, { id, version }: Goal, policy: Policy): Promise<boolean> {
+  const rows = await db
+    .update(goals)
+    .set({ policy, version: version + 1 })
+    .where(and(eq(goals.id, id), eq(goals.version, version)))
+    .returning({ id: goals.id })
+  return rows.length > 0
 }
 
 /** Newest first. */

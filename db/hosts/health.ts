@@ -22,7 +22,12 @@ export async function noteOutcome({ tx, now }: Change, lease: LeaseRow): Promise
 
 export const listRestingHosts = (db: Db) =>
   db
-    .select({ name: hosts.name, pool: hosts.pool, restsUntil: hosts.restsUntil })
+    .select({
+      name: hosts.name,
+      pool: hosts.pool,
+      capabilities: hosts.capabilities,
+      restsUntil: hosts.restsUntil,
+    })
     .from(hosts)
     .where(and(eq(hosts.state, 'ready'), gt(hosts.restsUntil, sql`now()`)))
     .orderBy(hosts.restsUntil)

@@ -5,7 +5,9 @@ import { toPage } from '../page.ts'
 import { type HostRow, hosts, type LeaseRow, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
-export type ReadyHost = Pick<HostRow, 'id' | 'pool' | 'slots' | 'sandboxProblem'> & { used: number }
+export type ReadyHost = Pick<HostRow, 'id' | 'pool' | 'slots' | 'sandboxProblem' | 'capabilities'> & {
+  used: number
+}
 
 export const ago = (ms: number) => sql`now() - ${ms} * interval '1 millisecond'`
 
@@ -16,6 +18,7 @@ export function listReadyHosts(db: Db, seenWithinMs: number): Promise<ReadyHost[
       id: hosts.id,
       pool: hosts.pool,
       slots: hosts.slots,
+      capabilities: hosts.capabilities,
       sandboxProblem: hosts.sandboxProblem,
       used: db.$count(leases, and(eq(leases.hostId, hosts.id), isNull(leases.releasedAt))),
     })

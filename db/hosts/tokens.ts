@@ -3,36 +3,40 @@ import { and, desc, eq, isNull, lt, sql } from 'drizzle-orm'
 import type { TokenView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { sha256 } from '../../shared/digest.ts'
-import { notFound } from '../../shared/errors.ts'
+import { notFound, OxfleetError } from '../../shared/errors.ts'
 import { toPage } from '../page.ts'
-import { hosts, tokens } from '../schema/index.ts'
-import { type Db, only, type Store } from '../store.ts'
+import { expirePeerLeases } from '../peers/peer-leases.ts'
+import { hosts, type TokenRow, tokens } from '../schema/index.ts'
+import type { Db, Store } from '../store.ts'
 import { fenceStrandedLeases } from './membership.ts'
 
-const toView = ({ id, kind, name, pool, createdAt, revokedAt }: typeof tokens.$inferSelect): TokenView => ({
+const toView = ({ id, kind, name, pool, createdAt, revokedAt }: TokenRow): TokenView => ({
   ...{ id, kind, name, pool },
   createdAt: createdAt.toISOString(),
   revokedAt: revokedAt?.toISOString() ?? null,
 })
 
+type NewToken = Pick<typeof tokens.$inferInsert, 'kind' | 'name' | 'pool' | 'capabilities' | 'repositories'>
+
 /** Only its digest is stored, so this is the one time that the token can be shown. */
-export async function mintToken(db: Db, fields: Pick<TokenView, 'kind' | 'name' | 'pool'>) {
-  const token = `oxh_${randomBytes(24).toString('hex')}`
-  const row = only(
-    await db
-      .insert(tokens)
-      .values({ id: randomUUID(), digest: sha256(token), ...fields })
-      .returning(),
-  )
-  return { ...toView(row), token }
+export async function mintToken(db: Db, fields: NewToken) {
+  const token = `${fields.kind === 'peer' ? 'oxp' : 'oxh'}_${randomBytes(24).toString('hex')}`
+  const [row] = await db
+    .insert(tokens)
+    .values({ id: randomUUID(), digest: sha256(token), ...fields })
+    .onConflictDoNothing()
+    .returning()
+  if (row) return { ...toView(row), token }
+  const message = `The peer "${fields.name}" has a token already. Revoke it to mint another.`
+  throw new OxfleetError('peer_exists', message, { status: 409 })
 }
 
-export async function findToken(db: Db, token: string): Promise<TokenView | undefined> {
+export async function findToken(db: Db, token: string): Promise<TokenRow | undefined> {
   const [row] = await db
     .select()
     .from(tokens)
     .where(eq(tokens.digest, sha256(token)))
-  return row && toView(row)
+  return row
 }
 
 /** Newest first. */
@@ -46,7 +50,7 @@ export async function listTokens(db: Db, page: PageRequest): Promise<Page<TokenV
   return toPage(rows, page, ({ serial }) => serial, toView)
 }
 
-/** Its hosts are gone at once, and their children go on elsewhere from their last checkpoints. */
+/** Its hosts or its peer's leases are gone at once, and their children go on elsewhere from their last checkpoints. */
 export async function revokeToken(store: Store, id: string): Promise<TokenView> {
   const { db } = store
   await db
@@ -57,5 +61,6 @@ export async function revokeToken(store: Store, id: string): Promise<TokenView> 
   if (!row) throw notFound('token', id)
   await db.update(hosts).set({ state: 'gone' }).where(eq(hosts.credentialId, id))
   await fenceStrandedLeases(store)
+  await expirePeerLeases(store)
   return toView(row)
 }

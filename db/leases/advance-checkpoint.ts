@@ -2,7 +2,8 @@ import { inArray } from 'drizzle-orm'
 import type { CheckpointManifest } from '../../shared/contracts/host-protocol.ts'
 import { digestOfJson } from '../../shared/digest.ts'
 import { OxfleetError } from '../../shared/errors.ts'
-import { releaseBlobs } from '../blobs/blobs.ts'
+import type { PackedFiles } from '../../shared/git/pack-files.ts'
+import { putBlob, releaseBlobs } from '../blobs/blobs.ts'
 import { findCheckpoint } from '../blobs/restore-work.ts'
 import type { Change, Subject } from '../change.ts'
 import { blobs, checkpoints, type LeaseRow } from '../schema/index.ts'
@@ -27,6 +28,18 @@ export async function advanceCheckpoint(
   }
   await setHead(change, lease, manifest)
   if (head) await releaseBlobs(tx, blobsOf(head.manifest))
+}
+
+/** A checkpoint that the control plane has made with its own git. */
+export async function replaceFiles(
+  change: Change,
+  child: Required<Subject>,
+  rest: Omit<CheckpointManifest, keyof PackedFiles>,
+  files: PackedFiles,
+): Promise<void> {
+  const before = await findCheckpoint(change.tx, child.childId)
+  await setHead(change, child, { ...rest, ...files, bundle: await putBlob(change.tx, files.bundle) })
+  if (before) await releaseBlobs(change.tx, blobsOf(before.manifest))
 }
 
 export async function setHead(

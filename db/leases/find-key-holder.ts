@@ -9,7 +9,7 @@ export async function findKeyHolder(db: Db, leaseId: string) {
       lease: leases,
       accountId: dispatches.accountId,
       profile: children.profile,
-      model: children.model,
+      model: leases.model,
       lanes: children.lanes,
     })
     .from(leases)

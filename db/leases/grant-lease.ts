@@ -1,3 +1,6 @@
+import { listHostNeeds } from '../../shared/admission/terms.ts'
+import { heartbeat } from '../../shared/config/heartbeat.ts'
+import type { Config } from '../../shared/config/schema.ts'
 import type { Blocker } from '../../shared/contracts/receipts.ts'
 import { type Change, change, takeTurn } from '../change.ts'
 import { callChore } from '../chores/chores.ts'
@@ -13,6 +16,7 @@ export interface Demand {
   pool: string
   needsSandbox: boolean
   avoidHostId: string | null
+  capabilities: readonly string[]
 }
 
 export type Placement = { hostId: string } | { blockedBy: Blocker }
@@ -21,7 +25,7 @@ export type Placement = { hostId: string } | { blockedBy: Blocker }
 export async function grantLease(
   store: Store,
   childId: string,
-  seenWithinMs: number,
+  config: Config,
   place: (demand: Demand, hosts: ReadyHost[]) => Placement,
 ): Promise<void> {
   const { conversationId, dispatchId } = await getChildRow(store.db, childId)
@@ -38,8 +42,13 @@ export async function grantLease(
       return callChore(change, 'machines', lease.machineId)
     }
     await takeTurn(change, 'placement')
-    const demand = { pool: lease.pool, needsSandbox: sandbox === 'required', avoidHostId: child.avoidHostId }
-    const placement = place(demand, await listReadyHosts(tx, seenWithinMs))
+    const demand = {
+      pool: lease.pool,
+      needsSandbox: sandbox === 'required',
+      avoidHostId: child.avoidHostId,
+      capabilities: child.forPeers ? [] : listHostNeeds(config, child.terms),
+    }
+    const placement = place(demand, await listReadyHosts(tx, heartbeat(config).lateAfterMs))
     if ('hostId' in placement) {
       await giveToHost(change, child, lease, placement.hostId)
     } else {

@@ -35,23 +35,25 @@ export async function listLiveLeases(db: Db, page: PageRequest): Promise<Page<Le
     rows,
     page,
     ({ serial }) => serial,
-    ({ id, dispatchId, childId, taskId, generation, state, pool, hostId, createdAt }) => ({
-      ...{ id, dispatchId, childId, taskId, generation, state, pool, hostId },
+    ({ id, dispatchId, childId, taskId, generation, state, pool, hostId, peer, createdAt }) => ({
+      ...{ id, dispatchId, childId, taskId, generation, state, pool, hostId, peer },
       createdAt: createdAt.toISOString(),
     }),
   )
 }
 
 export function recordLease(change: Change, lease: LeaseRow): void {
-  const { id, generation, state, hostId, stopReason } = lease
-  change.record(lease, { type: 'lease.changed', data: { id, generation, state, hostId, stopReason } })
+  const { id, generation, state, hostId, peer, stopReason } = lease
+  change.record(lease, { type: 'lease.changed', data: { id, generation, state, hostId, peer, stopReason } })
 }
 
 export async function setComputer({ tx }: Change, childId: string, state: ComputerState): Promise<void> {
   await tx.update(computers).set({ state }).where(eq(computers.childId, childId))
 }
 
-type LeaseChange = Partial<Pick<LeaseRow, 'state' | 'hostId' | 'stopReason' | 'releasedAt'>>
+type LeaseChange = Partial<
+  Pick<LeaseRow, 'state' | 'hostId' | 'stopReason' | 'releasedAt' | 'holder' | 'peer' | 'expiresAt'>
+>
 
 /** Writes the change and its event, and tells the lease's host. */
 export async function updateLease(change: Change, lease: LeaseRow, patch: LeaseChange): Promise<void> {

@@ -38,6 +38,7 @@ export function readComputer(db: Db, id: string): Promise<Computer> {
 function* toReceipts(events: readonly (JournalEvent & { at: Date })[]): Iterable<ComputerReceipt> {
   let generation = 0
   let hostId: string | null = null
+  let isHeld = false
   let head: string | null = null
   for (const { type, data, at } of events) {
     const receipt = (operation: ComputerReceipt['operation'], more: Partial<ComputerReceipt> = {}) => ({
@@ -52,14 +53,15 @@ function* toReceipts(events: readonly (JournalEvent & { at: Date })[]): Iterable
     if (type === 'child.created') yield receipt('create')
     if (type === 'lease.changed') {
       generation = data.generation
-      if (data.state === 'granted' && !hostId) yield receipt('start', { hostId: data.hostId })
-      if (data.state === 'released' && hostId) yield receipt('stop', { reason: data.stopReason })
-      hostId = data.state === 'granted' ? data.hostId : null
+      if (data.state === 'granted' && !isHeld) yield receipt('start', { hostId: data.hostId })
+      if (data.state === 'released' && isHeld) yield receipt('stop', { reason: data.stopReason })
+      isHeld = data.state === 'granted'
+      hostId = isHeld ? data.hostId : null
     }
     if (type !== 'child.changed') continue
     head = data.checkpoint?.digest ?? head
     // A resumed child is given its first checkpoint, and does not take it.
-    if (data.checkpoint && hostId) yield receipt('checkpoint', { checkpoint: head })
+    if (data.checkpoint && isHeld) yield receipt('checkpoint', { checkpoint: head })
     if (data.state === 'running' && head) yield receipt('restore', { checkpoint: head })
     if (data.state && isFinal(data.state)) yield receipt('destroy')
   }

@@ -1,4 +1,4 @@
-import { and, eq, gt } from 'drizzle-orm'
+import { and, eq, gt, inArray } from 'drizzle-orm'
 import type { RequestView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { toUsd } from '../../shared/money.ts'
@@ -42,4 +42,14 @@ export async function listRequests(db: Db, query: LedgerFilter & PageRequest): P
       createdAt: createdAt.toISOString(),
     }),
   )
+}
+
+/** The pairs of requested and served model in each child's requests that were answered. */
+export async function readModels(db: Db, childIds: string[]) {
+  const rows = await db
+    .selectDistinct({ childId: ledger.childId, requested: ledger.requestedModel, served: ledger.servedModel })
+    .from(ledger)
+    .where(and(inArray(ledger.childId, childIds), eq(ledger.outcome, 'succeeded')))
+    .orderBy(ledger.requestedModel, ledger.servedModel)
+  return (id: string) => rows.flatMap(({ childId, ...pair }) => (childId === id ? pair : []))
 }

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { eq } from 'drizzle-orm'
 import { FOLLOW_UP } from '../../shared/blockers.ts'
-import type { CheckpointManifest } from '../../shared/contracts/host-protocol.ts'
+import type { PackedFiles } from '../../shared/git/pack-files.ts'
 import { toUsd } from '../../shared/money.ts'
-import { putBlob } from '../blobs/blobs.ts'
 import { findCheckpoint } from '../blobs/restore-work.ts'
 import type { Change } from '../change.ts'
 import { addMessage } from '../chat/add-message.ts'
@@ -11,7 +10,7 @@ import { addChildren } from '../dispatches/add-children.ts'
 import { insertDispatch } from '../dispatches/create-dispatch.ts'
 import { getChildRow, getTask } from '../dispatches/read-children.ts'
 import { getDispatchRow } from '../dispatches/read-dispatches.ts'
-import { setHead } from '../leases/advance-checkpoint.ts'
+import { replaceFiles } from '../leases/advance-checkpoint.ts'
 import { budgetAccounts, followUps, type PullRequestRow } from '../schema/index.ts'
 import { type Db, only } from '../store.ts'
 import { listAuthors, updatePullRequest } from './pull-requests.ts'
@@ -28,7 +27,8 @@ export interface FollowUp {
   /** What the harness is told. */
   evidence: string
   /** Where the harness starts: at the tip, or at a merge into it that has conflicts. */
-  files: Pick<CheckpointManifest, 'start' | 'snapshot' | 'conflicts'> & { bundle: Buffer }
+  files: PackedFiles
+  conflicts: string[] | undefined
 }
 
 /** Goes back to a pull request in a dispatch of its own, with the conversation of the last work that went to it. */
@@ -38,7 +38,7 @@ export async function createFollowUp(
   followUp: FollowUp,
 ): Promise<void> {
   const { tx } = change
-  const { commit, causes, evidence, files } = followUp
+  const { commit, causes, evidence, files, conflicts } = followUp
   const first = await getChildRow(tx, pull.childId)
   const published = (await listAuthors(tx, pull.id)).filter(
     ({ publication }) => publication?.state === 'published',
@@ -55,6 +55,7 @@ export async function createFollowUp(
     messageId: await addMessage(change, conversationId, 'fleet', followUp.headline),
     idempotencyKey: `follow-up ${id}`,
     resumes: null,
+    coordinator: null,
     followsUp: first.id,
     baseRef: pull.branch,
     baseCommit: commit,
@@ -84,18 +85,18 @@ export async function createFollowUp(
     feedback: { code: FOLLOW_UP, message: evidence },
   }
   const [childId = ''] = (await addChildren(change, { id, conversationId }, [added])).values()
-  await setHead(
+  await replaceFiles(
     change,
     { conversationId, dispatchId: id, childId },
     {
-      ...files,
-      head: files.start,
-      bundle: await putBlob(tx, files.bundle),
+      start: files.head,
+      conflicts,
       conversation: (await findCheckpoint(tx, last.id))?.conversation ?? null,
       attemptId: randomUUID(),
       workedMs: 0,
       summary: null,
     },
+    files,
   )
   await updatePullRequest(change, pull.id, {
     link: { followUps: [...(pull.link?.followUps ?? []), id], notice: null },

@@ -4,6 +4,7 @@ import type { ComputerState } from '../../shared/contracts/computer.ts'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { HostView, LeaseView, TokenView } from '../../shared/contracts/fleet.ts'
 import type { CheckpointManifest, Outcome, StopReason } from '../../shared/contracts/host-protocol.ts'
+import type { Packet } from '../../shared/contracts/packet.ts'
 import type { Faults } from '../../shared/planning/host-health.ts'
 import { blobs } from './blobs.ts'
 import { createdAt, moment, serial } from './columns.ts'
@@ -41,17 +42,27 @@ export const hosts = pgTable('hosts', {
 })
 export type HostRow = typeof hosts.$inferSelect
 
-/** What an operator has minted for machines to join with. */
-export const tokens = pgTable('tokens', {
-  id: uuid().primaryKey(),
-  serial: serial().unique(),
-  kind: text().$type<TokenView['kind']>().notNull(),
-  name: text().notNull(),
-  pool: text().notNull(),
-  digest: text().notNull().unique(),
-  createdAt: createdAt(),
-  revokedAt: moment(),
-})
+/** What an operator has minted for machines to join with, and for peers. A peer is its name, and outlasts its tokens. */
+export const tokens = pgTable(
+  'tokens',
+  {
+    id: uuid().primaryKey(),
+    serial: serial().unique(),
+    kind: text().$type<TokenView['kind']>().notNull(),
+    name: text().notNull(),
+    pool: text(),
+    capabilities: json().$type<string[]>().notNull().default([]),
+    repositories: json().$type<string[]>(),
+    digest: text().notNull().unique(),
+    createdAt: createdAt(),
+    seenAt: moment(),
+    revokedAt: moment(),
+  },
+  (t) => [
+    uniqueIndex('tokens_one_per_peer').on(t.name).where(sql`${t.kind} = 'peer' and ${t.revokedAt} is null`),
+  ],
+)
+export type TokenRow = typeof tokens.$inferSelect
 
 /** Made when its child is first admitted. It counts against its conversation until it is destroyed. */
 export const computers = pgTable(
@@ -102,6 +113,17 @@ export const leases = pgTable(
     pool: text().notNull(),
     holder: text().$type<'host' | 'peer'>().notNull().default('host'),
     hostId: uuid().references(() => hosts.id),
+    peer: text(),
+    /** Only a peer's lease runs out. */
+    expiresAt: moment(),
+    /** The digests of a peer's last upload, and of the result that it returned. */
+    upload: text(),
+    returned: text(),
+    /** Stand in for its profile's. */
+    model: text(),
+    reasoningEffort: text(),
+    /** Set once, just before launch. */
+    packet: json().$type<Packet>(),
     /** The VM on which it has a slot, from before that has a host. */
     machineId: uuid(),
     /** The random part of its gateway key, which opens nothing once the lease is released. */

@@ -11,7 +11,10 @@ import {
   unique,
   uuid,
 } from 'drizzle-orm/pg-core'
-import type { CancelMode, Task } from '../../shared/contracts/dispatch-request.ts'
+import { PLAIN_TERMS, type Stage, type Terms } from '../../shared/admission/terms.ts'
+import type { Acceptance, CancelMode, Task } from '../../shared/contracts/dispatch-request.ts'
+import type { Evidence } from '../../shared/contracts/evidence.ts'
+import type { Policy } from '../../shared/contracts/policy.ts'
 import type {
   Blocker,
   ChildReceipt,
@@ -21,6 +24,7 @@ import type {
   SandboxMode,
 } from '../../shared/contracts/receipts.ts'
 import type { State } from '../../shared/lifecycle.ts'
+import type { DispatchDefaults } from '../../shared/plan.ts'
 import type { Wish } from '../../shared/planning/select-profile.ts'
 import { blobs } from './blobs.ts'
 import { conversations, messages } from './chat.ts'
@@ -31,7 +35,8 @@ export const goals = pgTable('goals', {
   serial: serial().unique(),
   repository: text().notNull(),
   objective: text().notNull(),
-  policy: json().notNull(),
+  /** Only what differs from the open policy need be here. */
+  policy: json().$type<Partial<Policy>>().notNull(),
   version: integer().notNull().default(1),
   createdAt: createdAt(),
 })
@@ -86,6 +91,10 @@ export const dispatches = pgTable(
     baseCommit: text().notNull(),
     sandbox: text().$type<SandboxMode>().notNull(),
     env: json().$type<Record<string, string>>().notNull(),
+    defaults: json().$type<DispatchDefaults>().notNull().default({ setup: [], validate: [] }),
+    acceptance: text().$type<Acceptance>().notNull().default('automatic'),
+    /** A peer's name. No dispatch that continues this one inherits it. */
+    coordinator: text(),
     concurrency: integer().notNull(),
     hasOwnCeiling: boolean().notNull(),
     state: text().$type<State>().notNull(),
@@ -131,6 +140,14 @@ export const children = pgTable(
     /** How many delegations lie between it and the dispatch's own tasks. */
     level: integer().notNull().default(0),
     lanes: json().$type<string[]>().notNull(),
+    terms: json().$type<Terms>().notNull().default(PLAIN_TERMS),
+    approvedAt: moment(),
+    forPeers: boolean().notNull().default(false),
+    /** The peers that have returned work for it, the last one last. */
+    authors: json().$type<string[]>().notNull().default([]),
+    stage: text().$type<Stage>().notNull().default('work'),
+    /** What its result will be once it is accepted. */
+    offer: json().$type<ChildResult>(),
     issue: json().$type<ChildReceipt['issue']>(),
     /** Stands in for its dispatch's. An issue starts from the base as it is when the issue is taken. */
     baseCommit: text(),
@@ -172,10 +189,13 @@ export const childId = () =>
     .notNull()
     .references(() => children.id)
 
+/** It leaves out the commands that are its dispatch's defaults. */
+export type StoredTask = Omit<Task, 'setup' | 'validate'> & Partial<Pick<Task, 'setup' | 'validate'>>
+
 /** Kept apart from `children`, whose rows are read all the time, because a prompt can be megabytes. */
 export const tasks = pgTable('tasks', {
   childId: childId().primaryKey(),
-  task: json().$type<Task>().notNull(),
+  task: json().$type<StoredTask>().notNull(),
 })
 
 /**
@@ -215,6 +235,9 @@ export const attempts = pgTable(
     /** Null until the verdict. */
     accepted: boolean(),
     error: json().$type<Failure>(),
+    evidence: json().$type<Evidence>(),
+    /** The commits between which its evidence's diff lies. */
+    span: json().$type<[string, string]>(),
     profile: text().notNull(),
     /** From being ready to having a lease, over all of its leases. */
     waitedMs: wide().notNull().default(0),

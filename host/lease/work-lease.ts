@@ -79,7 +79,7 @@ export async function workLease(lease: Lease): Promise<Outcome> {
   } finally {
     await harness?.close()
   }
-  return { kind: 'worked', validation: await runCommands(lease, 'validate') }
+  return { kind: 'worked', validation: await runCommands(lease, 'validate'), binding: assignment.binding }
 }
 
 /** It runs on restored and merged files too, so that it installs what a harness has added to a manifest. */

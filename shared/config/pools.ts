@@ -3,7 +3,14 @@ import { commands } from '../contracts/dispatch-request.ts'
 import { filledText, strictObject } from '../parse.ts'
 import { httpUrl, name, positive, seconds, usd, variable } from './fields.ts'
 
-const common = { name, harnessesPerProcess: positive.default(50) }
+const common = {
+  name,
+  harnessesPerProcess:
+    positive.default(
+      50,
+    ) /** What the hosts that Oxfleet starts for it report. A machine that joins speaks for itself. */,
+  capabilities: z.array(filledText(200)).max(100).default([]),
+}
 
 const standingPool = strictObject({
   ...common,

@@ -78,6 +78,7 @@ const recovery = strictObject({
   hostTimeoutSeconds: seconds.min(2).default(15),
   maxHostLosses: z.int().min(0).default(5),
   laneWaitSeconds: seconds.default(120),
+  peerDormantSeconds: seconds.default(900),
 })
 
 export const configFile = strictObject({

@@ -14,7 +14,9 @@ export const subTask = strictObject({
   dependsOn: dependsOn.describe('Ids of tasks in this same call that must be done first.'),
   action: action.describe('explore and review change nothing, and give a report.'),
   files: files.describe('Paths to read first, such as src/a.ts:10-80.'),
-  writeScopes: writeScopes.describe('Paths or globs that it may change, within your own. By default, yours.'),
+  writeScopes: writeScopes.describe(
+    'Paths or globs that it may change, within your own. By default, yours. Tasks whose scopes overlap take turns.',
+  ),
   validate: validate.describe('Shell commands that must pass afterwards.'),
   profile,
 })

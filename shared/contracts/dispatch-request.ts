@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { MAX_USD } from '../money.ts'
 import { filledText, strictObject, text } from '../parse.ts'
+import { findScopeProblem } from '../planning/scopes.ts'
 
 export const MAX_TASKS = 10_000
 export const MAX_PROMPT_LENGTH = 2_000_000
@@ -11,6 +12,24 @@ export const commands = z.array(filledText(30_000)).max(100)
 const concurrency = z.int().min(1).max(100_000)
 const costCeilingUsd = z.number().min(0).max(MAX_USD)
 
+export const writeScopes = z
+  .array(
+    filledText(1000).superRefine((scope, context) => {
+      const message = findScopeProblem(scope)
+      if (message) context.addIssue({ code: 'custom', message })
+    }),
+  )
+  .max(1000)
+
+export const peerName = z.string().regex(/^[\w.@+-]{1,64}$/, 'must be up to 64 letters, digits and . _ - @ +')
+
+/** `production` is `implement` that needs the operator's approval. The other two are read-only. */
+export const action = z.enum(['implement', 'explore', 'review', 'production'])
+export const continuation = z.enum(['independent_handoff', 'same_agent_non_delivery'])
+export const taskContext = z.enum(['fresh', 'resume'])
+export const acceptance = z.enum(['automatic', 'manual'])
+export type Acceptance = z.infer<typeof acceptance>
+
 /** What a task does when its profile is full. */
 export const overflow = z.enum(['queue', 'upgrade', 'external', 'defer'])
 export type Overflow = z.infer<typeof overflow>
@@ -20,17 +39,21 @@ export const taskRequest = strictObject({
   title: text(10_000).optional(),
   prompt: filledText(MAX_PROMPT_LENGTH),
   dependsOn: z.array(taskId).max(MAX_TASKS).default([]),
-  writeScopes: names.default([]),
+  writeScopes: writeScopes.default([]),
   files: names.default([]),
   setup: commands.optional(),
   validate: commands.optional(),
   profile: filledText(200).optional(),
   capabilities: names.default([]),
   domain: filledText(200).optional(),
-  action: z.enum(['implement', 'explore', 'review']).default('implement'),
+  action: action.default('implement'),
   priority: z.int32().default(0),
   lanes: names.default([]),
   overflow: overflow.optional(),
+  context: taskContext.optional(),
+  forPeers: z.boolean().optional(),
+  excludedAgents: z.array(peerName).max(100).optional(),
+  continuation: continuation.optional(),
 })
 export type TaskRequest = z.infer<typeof taskRequest>
 
@@ -62,6 +85,8 @@ export const dispatchRequest = strictObject({
     .optional(),
   backlog: backlog.optional(),
   integrate: z.boolean().optional(),
+  acceptance: acceptance.optional(),
+  coordinator: peerName.optional(),
 })
   .refine(({ tasks, backlog }) => tasks || backlog, { path: ['tasks'], error: 'is required' })
   .refine(({ tasks, backlog }) => !tasks || !backlog, { path: ['backlog'], error: 'cannot go with "tasks"' })
@@ -105,4 +130,5 @@ export type Task = Omit<TaskRequest, 'id' | 'title' | 'setup' | 'validate' | 'pr
 export type TaskDefaults = Pick<Task, 'setup' | 'validate' | 'profile' | 'selectsProfile'> &
   Partial<Pick<Task, 'action'>>
 
-export const isWriting = (task: Pick<Task, 'action'>): boolean => task.action === 'implement'
+export const isWriting = (task: Pick<Task, 'action'>): boolean =>
+  task.action === 'implement' || task.action === 'production'

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { message } from './chat.ts'
+import { evidence } from './evidence.ts'
 import { backlogStatus, childReceipt, dispatchReceipt, failure, issueLink, time } from './receipts.ts'
 
 const event = <Type extends string, Data extends z.ZodType>(type: Type, data: Data) =>
@@ -55,6 +56,8 @@ export const journalEvent = z.discriminatedUnion('type', [
   event('backlog.changed', backlogStatus),
   event('claim.changed', z.object({ issue: z.int(), state: claimState })),
   event('child.steered', steering),
+  event('approval.given', z.object({})),
+  event('evidence.judged', evidence),
   event('attempt.judged', z.object({ attempt: z.int(), error: failure.nullable() })),
   event(
     'lease.changed',
@@ -63,6 +66,7 @@ export const journalEvent = z.discriminatedUnion('type', [
       generation: z.int(),
       state: leaseState,
       hostId: z.uuid().nullable(),
+      peer: z.string().nullable().default(null),
       stopReason: z.string().nullable(),
     }),
   ),

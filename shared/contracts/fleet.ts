@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { filledText, strictObject } from '../parse.ts'
+import { peerName } from './dispatch-request.ts'
 import { leaseState } from './events.ts'
 import { fault } from './lanes.ts'
 import { computeCost, failure, time } from './receipts.ts'
@@ -37,17 +38,30 @@ export const machineView = computeCost.extend({
 })
 export type MachineView = z.infer<typeof machineView>
 
-export const tokenRequest = strictObject({
-  kind: z.literal('host').default('host'),
-  name: filledText(200),
-  pool: filledText(200).optional(),
-})
+export const tokenRequest = z.discriminatedUnion(
+  'kind',
+  [
+    strictObject({
+      kind: z.literal('host').default('host'),
+      name: filledText(200),
+      pool: filledText(200).optional(),
+    }),
+    strictObject({
+      kind: z.literal('peer'),
+      name: peerName,
+      capabilities: z.array(filledText(200)).max(100).default([]),
+      repositories: z.array(filledText(4000)).min(1).max(100).optional(),
+    }),
+  ],
+  { error: ({ code }) => (code === 'invalid_union' ? 'must be "host" or "peer"' : undefined) },
+)
 
 export const tokenView = z.object({
   id: z.uuid(),
-  kind: z.literal('host'),
+  kind: z.enum(['host', 'peer']),
   name: z.string(),
-  pool: z.string(),
+  /** Null for a peer's. */
+  pool: z.string().nullable(),
   createdAt: time,
   revokedAt: time.nullable(),
 })
@@ -64,6 +78,7 @@ export const leaseView = z.object({
   state: leaseState,
   pool: z.string(),
   hostId: z.uuid().nullable(),
+  peer: z.string().nullable(),
   createdAt: time,
 })
 export type LeaseView = z.infer<typeof leaseView>

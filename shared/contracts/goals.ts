@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { filledText, strictObject, text } from '../parse.ts'
 import { labels } from './dispatch-request.ts'
+import { policy } from './policy.ts'
 import { failure, issueLink, time } from './receipts.ts'
 
 const objective = filledText(20_000)
@@ -9,7 +10,14 @@ export const newGoal = strictObject({ repository: filledText(4000), objective })
 export const goalChange = strictObject({ objective })
 
 export const goal = z
-  .object({ id: z.uuid(), repository: z.string(), objective: z.string(), version: z.int(), createdAt: time })
+  .object({
+    id: z.uuid(),
+    repository: z.string(),
+    objective: z.string(),
+    policy,
+    version: z.int(),
+    createdAt: time,
+  })
   .meta({ id: 'Goal' })
 export type Goal = z.infer<typeof goal>
 

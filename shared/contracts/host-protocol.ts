@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { filledText } from '../parse.ts'
 import { harnessEvent, steering } from './events.ts'
+import { binding } from './evidence.ts'
 import { commandResult, failure, sandboxMode } from './receipts.ts'
 
 /** The most that a checkpoint's bundle, or its conversation, may weigh. */
@@ -45,6 +46,8 @@ export const assignment = z.object({
   taskId: z.string(),
   title: z.string(),
   gatewayKey: z.string(),
+  /** Comes back with its work. */
+  binding,
   sandbox: sandboxMode,
   /** Names the host's mirror. Hosts never learn the repository's address, which may hold credentials. */
   repositoryKey: z.string().regex(/^[0-9a-f]+$/),
@@ -87,12 +90,16 @@ export const stopReason = z.enum([
   'host_lost',
   'no_host',
   'host_retired',
+  /** A peer's lease ran out, or its token was revoked. */
+  'expired',
+  /** A peer gave it back, or its packet said to wait. */
+  'given_back',
 ])
 export type StopReason = z.infer<typeof stopReason>
 
 /** How a lease ended, as its host saw it. The verdict is the control plane's. */
 export const outcome = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('worked'), validation: z.array(commandResult) }),
+  z.object({ kind: z.literal('worked'), validation: z.array(commandResult), binding: binding.optional() }),
   z.object({ kind: z.literal('failed'), error: failure }),
   /** The host, not the task, was at fault, so another lease may do better. */
   z.object({ kind: z.literal('interrupted'), message: z.string() }),

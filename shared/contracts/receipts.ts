@@ -1,5 +1,7 @@
 import { z } from 'zod'
 import { STATES } from '../lifecycle.ts'
+import { acceptance } from './dispatch-request.ts'
+import { evidence } from './evidence.ts'
 
 export const time = z.iso.datetime()
 export const state = z.enum(STATES)
@@ -136,6 +138,7 @@ export const attemptReceipt = z.object({
   accepted: z.boolean().nullable(),
   /** A long message is cut here. The event `attempt.judged` has all of it. */
   error: failure.nullable(),
+  evidence: evidence.nullable(),
   waitedMs: z.int(),
   ranMs: z.int(),
 })
@@ -160,6 +163,12 @@ export const childReceipt = z
     parentId: z.uuid().nullable(),
     decisions: z.array(decision),
     attempts: z.array(attemptReceipt),
+    /** That of its latest attempt. */
+    evidence: evidence.nullable(),
+    /** When the operator approved its production action. */
+    approvedAt: time.nullable(),
+    /** What its harness asked for, and what the providers said that they served. */
+    models: z.array(z.object({ requested: z.string(), served: z.string().nullable() })),
     sandbox: sandboxMode,
     issue: issueLink.nullable(),
     blockedBy: blocker.nullable(),
@@ -208,6 +217,9 @@ export const dispatchReceipt = z
     /** The child to whose pull request this dispatch goes back. */
     followsUp: z.uuid().nullable(),
     goalId: z.uuid().nullable(),
+    acceptance,
+    /** The peer that may delegate and accept for it while it is open. */
+    coordinator: z.string().nullable(),
     backlog: backlogStatus.extend({ labels: z.array(z.string()), limit: z.int() }).nullable(),
     /** Claims that the forge would not take back. Oxfleet goes on trying. */
     stuckClaims: z.array(z.object({ issue: z.int(), error: failure })),

@@ -1,4 +1,5 @@
 import { type Config, type ForgeConfig, pullRequests } from '../config/schema.ts'
+import { hideUrlCredentials } from '../text.ts'
 
 /** A configured forge with its defaults filled in. */
 export type ForgeSettings = Required<ForgeConfig> & { apiUrl: string }
@@ -61,12 +62,15 @@ export function locate(config: Pick<Config, 'forges'>, repository: string): Loca
   return { forge, owner, name, key: `${forge.url}/${owner}/${name}`.toLowerCase() }
 }
 
-/** Whether two addresses or paths name one repository. */
-export function isSameRepository(config: Pick<Config, 'forges'>, a: string, b: string): boolean {
-  const keyOf = (repository: string) =>
-    locate(config, repository)?.key ?? repository.replace(/(\/?\.git)?\/*$/, '')
-  return keyOf(a) === keyOf(b)
-}
+/** The same for the usual spellings of one repository's address or path. */
+export const identify = (config: Pick<Config, 'forges'>, repository: string): string =>
+  locate(config, repository)?.key ??
+  hideUrlCredentials(repository)
+    .replace(/^file:\/\//, '')
+    .replace(/(\/?\.git)?\/*$/, '')
+
+export const isSameRepository = (config: Pick<Config, 'forges'>, a: string, b: string): boolean =>
+  identify(config, a) === identify(config, b)
 
 /** The config's `repositories` entry. */
 export const findDefaults = (config: Config, repository: string) =>

@@ -15,11 +15,12 @@ export const BYTES_PER_TOKEN = 4
 const tokensIn = (bytes: number): number => Math.ceil(bytes / BYTES_PER_TOKEN)
 const format = (tokens: number): string => tokens.toLocaleString('en-US')
 
-/** In tokens. A command may use no model, so it has a budget only when its profile states one. */
+/** In tokens. A command may use no model, so it has a budget only when its profile states one. A peer's is its own. */
 export function budgetOf(
   config: Config,
-  task: Pick<Task, 'profile' | 'lanes'> & { model?: string | null },
+  task: Pick<Task, 'profile' | 'lanes' | 'forPeers'> & { model?: string | null },
 ): number {
+  if (task.forPeers) return Number.POSITIVE_INFINITY
   const profile = findProfile(config, task.profile)
   if (profile?.harness === 'command' && !profile.contextTokens) return Number.POSITIVE_INFINITY
   const windows = routesFor(config, modelOf(config, task), task.lanes).map(({ model }) => model.contextTokens)

@@ -1,3 +1,4 @@
+import { listHostNeeds } from '../admission/terms.ts'
 import { findProfile, type Profile } from '../config/profiles.ts'
 import type { Config } from '../config/schema.ts'
 import type { SubTask } from '../contracts/delegation.ts'
@@ -6,7 +7,7 @@ import { type FieldError, invalidFields } from '../errors.ts'
 import { suggest } from '../parse.ts'
 import { findMissingSetting, titleOf, withProfile } from '../plan.ts'
 import { orderTasks, takeId } from '../task-graph.ts'
-import { covers } from './scopes.ts'
+import { Scopes } from './scopes.ts'
 
 /** A dispatch's own tasks are level 0. */
 const LEVELS = 3
@@ -54,7 +55,7 @@ export function planSubTasks(
       action: isWriting(parent) || !isWriting(request) ? request.action : parent.action,
       writeScopes: request.writeScopes.length > 0 ? request.writeScopes : parent.writeScopes,
       validate: request.validate ?? [],
-      capabilities: [],
+      capabilities: listHostNeeds(config, parent),
       setup: parent.setup,
       domain: parent.domain,
       priority: parent.priority,
@@ -77,9 +78,8 @@ function* findProblems(parent: Task, task: Task, field: string, config: Config):
     ? findMissingSetting(task, config)?.message
     : `there is no profile "${task.profile}"${suggest(task.profile, names)}`
   if (message) yield { field: `${field}.profile`, message }
-  const outside = task.writeScopes.find(
-    (scope) => !parent.writeScopes.some((own) => own === scope || covers(own, scope)),
-  )
+  const own = new Scopes(parent.writeScopes)
+  const outside = task.writeScopes.find((scope) => !own.covers(scope))
   if (outside !== undefined && parent.writeScopes.length > 0) {
     yield {
       field: `${field}.writeScopes`,

@@ -19,7 +19,12 @@ export async function fitPlan(plan: Plan, config: Config, measure: Measure): Pro
   const problems: FieldError[] = []
   const parts: Plan['tasks'] = []
   const wholes = plan.tasks.map((task, index) => {
-    const fit = fitTask(task, budgetOf(config, task), (file) => sizes?.get(file) ?? 0, taken)
+    const fit = fitTask(
+      task,
+      budgetOf(config, { ...task, model: plan.model }),
+      (file) => sizes?.get(file) ?? 0,
+      taken,
+    )
     if (fit.kind === 'refused') problems.push({ field: `tasks[${index}]`, message: fit.message })
     if (fit.kind !== 'split') return task
     decisions.push({ taskId: task.id, ...fit.decision })

@@ -1,5 +1,5 @@
 import { EXTERNAL_PROFILE, GENERAL_PROFILE, type Profile } from '../config/profiles.ts'
-import type { Overflow, Task } from '../contracts/dispatch-request.ts'
+import { isWriting, type Overflow, type Task } from '../contracts/dispatch-request.ts'
 import type { Decision } from '../contracts/receipts.ts'
 
 /** What a task has left to admission. */
@@ -29,8 +29,9 @@ export interface Choice {
 const WEIGHTS = { match: 0.4, capacity: 0.25, latency: 0.2, reliability: 0.15 }
 
 export const needsOf = ({ capabilities, action }: Pick<Task, 'capabilities' | 'action'>): Needs => ({
-  capabilities: capabilities.length > 0 ? [...new Set(capabilities)] : [action],
-  isWriting: action === 'implement',
+  capabilities:
+    capabilities.length > 0 ? [...new Set(capabilities)] : [isWriting({ action }) ? 'implement' : action],
+  isWriting: isWriting({ action }),
 })
 
 export const isAble = ({ capabilities, isReadOnly }: Candidate, needs: Needs): boolean =>

@@ -10,7 +10,6 @@ import { concurrencyAt, mayDelegate, planSubTasks } from '../../shared/planning/
 import { fitPlan } from '../../shared/planning/fit-plan.ts'
 import { addFault } from '../../shared/planning/host-health.ts'
 import { planRetry } from '../../shared/planning/retry.ts'
-import { covers } from '../../shared/planning/scopes.ts'
 import { selectProfile } from '../../shared/planning/select-profile.ts'
 import { rankTasks } from '../../shared/task-graph.ts'
 
@@ -249,18 +248,6 @@ describe('delegation', () => {
       '"docs" is not within your own',
     )
     expect(subTasks({ action: 'explore' }, [{ prompt: 'a', profile: 'task' }])[0].action).toBe('explore')
-  })
-
-  it.each([
-    ['src', 'src/**/*.ts', true],
-    ['src/', './src/a.ts', true],
-    ['**/*.ts', 'src/a.ts', true],
-    ['src', 'src-old/a', false],
-    ['src', 'src/../docs', false],
-    ['src', 'src/{..,a}/b', false],
-    ['src/*.ts', 'src/**', false],
-  ])('takes %s to cover %s: %s', (outer, inner, expected) => {
-    expect(covers(outer, inner)).toBe(expected)
   })
 })
 

@@ -12,7 +12,10 @@ const files = {
   manifest: 'a\n',
   gone: 'gone',
 }
-const fleet = await startFleet({ files, config: { budgets: { chatConcurrency: 15 } } })
+const fleet = await startFleet({
+  files,
+  config: { budgets: { chatConcurrency: 15 }, profiles: [{ name: 'once' }] },
+})
 const { api, provider, repo } = fleet
 afterAll(fleet.close)
 
@@ -83,7 +86,10 @@ describe('a restored workspace', () => {
 describe('a restored conversation', () => {
   it('is still told why it failed when it was stopped before it could be', async () => {
     provider.script = turns(write('first', 'x'), { text: 'Done.' }, write('second', 'x'))
-    const { dispatch } = await api.run({ tasks: [{ prompt: 'Two files', profile: 'once' }], validate: ['test -f second'] })
+    const { dispatch } = await api.run({
+      tasks: [{ prompt: 'Two files', profile: 'once' }],
+      validate: ['test -f second'],
+    })
     const { id } = await api.post(`/chat/dispatches/${dispatch.id}/resume`)
     await api.childrenWhen(
       id,

@@ -1,6 +1,8 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
+import { PLAIN_TERMS } from '../../shared/admission/terms.ts'
 import { resolveConfig } from '../../shared/config/resolve.ts'
+import { OPEN_POLICY } from '../../shared/contracts/policy.ts'
 import { emptyBoard } from '../../shared/lanes/board.ts'
 import { admit } from '../../workers/admission/admit.ts'
 
@@ -26,6 +28,9 @@ function snapshotOf(specs, { slots = 100, ...rest } = {}) {
     sandbox: 'required',
     account: account(),
     createdAt: NOW,
+    repository: '/repo',
+    goalId: null,
+    policy: OPEN_POLICY,
     ...more,
   }))
   const each = (kind, make) =>
@@ -33,6 +38,13 @@ function snapshotOf(specs, { slots = 100, ...rest } = {}) {
       Array.from({ length: d[kind] ?? 0 }, (_, n) => ({
         dispatchId: d.id,
         conversationId: d.conversationId,
+        ...{
+          repository: d.repository,
+          goalId: d.goalId,
+          taskId: `t${n}`,
+          terms: { ...PLAIN_TERMS, ...d.terms },
+          stage: 'work',
+        },
         ...make(`${d.id}-${n}`),
       })),
     )
@@ -57,7 +69,8 @@ function snapshotOf(specs, { slots = 100, ...rest } = {}) {
     machines: [],
     leases,
     computers: leases.map(({ conversationId }) => ({ conversationId, n: 1 })),
-    hosts: slots > 0 ? [{ id: 'host', pool: 'local', slots, sandboxProblem: null }] : [],
+    hosts:
+      slots > 0 ? [{ id: 'host', pool: 'local', slots, sandboxProblem: null, capabilities: ['gpu'] }] : [],
     today: undefined,
     board: emptyBoard(),
     ...rest,
@@ -94,6 +107,54 @@ describe('admission', () => {
         snapshotOf(eight, { hosts: [{ id: 'host', pool: 'local', slots: 9, sandboxProblem: 'none' }] }),
       ),
     ).toEqual(times(4, 'sandbox'))
+  })
+
+  it('keeps overlapping scopes apart in one repository, however it is spelled, and across dispatches', () => {
+    const scoped = (scope, more) => ({ chat: scope, waiting: 1, terms: { writeScopes: [scope] }, ...more })
+    const snapshot = snapshotOf([
+      scoped('src/a.ts', { waiting: 0, running: 1 }),
+      scoped('**/*.ts', { repository: 'file:///repo/.git' }),
+      scoped('src', { repository: '/other' }),
+      scoped('docs', { waiting: 2 }),
+      { chat: 'unscoped', waiting: 1 },
+    ])
+    const rulings = admit(snapshot, configWith(), NOW)
+    expect(
+      Object.fromEntries(rulings.map(({ child, state, blockedBy }) => [child.id, blockedBy?.code ?? state])),
+    ).toEqual({
+      'd1-0': 'write_scope_conflict',
+      'd2-0': 'admitted',
+      'd3-0': 'admitted',
+      'd3-1': 'write_scope_conflict',
+      'd4-0': 'admitted',
+    })
+  })
+
+  it.each([
+    [{ allowedDomains: ['api'] }, { domain: 'web' }, 'task_domain_not_allowed'],
+    [{ allowedDomains: ['api'] }, {}, 'task_domain_not_allowed'],
+    [{ allowedDomains: ['api'] }, { domain: 'api' }, 'admitted'],
+    [{ requireScopes: true }, {}, 'write_scope_missing'],
+    [{ requireScopes: true }, { action: 'review' }, 'admitted'],
+    [{ allowedWriteScopes: ['src'] }, {}, 'admitted'],
+    [{ allowedWriteScopes: ['src'] }, { writeScopes: ['src/a', '**/*.md'] }, 'write_scope_not_allowed'],
+    [{ spawning: false }, {}, 'spawning'],
+    [{}, { action: 'production' }, 'production'],
+    [{}, { capabilities: ['gpu', 'implement'] }, 'admitted'],
+    [{}, { capabilities: ['gpu', 'macos'] }, 'host'],
+  ])('under the policy %j, gives a task with %j: %s', (policy, terms, outcome) => {
+    expect(outcomes(snapshotOf([{ waiting: 1, terms, policy: { ...OPEN_POLICY, ...policy } }]))).toEqual([
+      outcome,
+    ])
+  })
+
+  it("counts a goal's children over its dispatches", () => {
+    const ofGoal = { goalId: 'goal', policy: { ...OPEN_POLICY, maxChildren: 3 } }
+    const snapshot = snapshotOf([
+      { ...ofGoal, running: 2 },
+      { ...ofGoal, chat: 'other', waiting: 2 },
+    ])
+    expect(outcomes(snapshot)).toEqual(['admitted', 'goal_children'])
   })
 
   it('lets a child that has a computer go on when there is none for others', () => {

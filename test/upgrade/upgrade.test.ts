@@ -29,7 +29,9 @@ it('opens the database of the release before forges, and finishes what it left u
   const [{ id }] = (await api.get('/chat/dispatches')).items
   const { dispatch, by } = await api.finished(id)
   expect(dispatch).toMatchObject({ state: 'failed', backlog: null, counts: { completed: 1, failed: 1 } })
-  expect(by.unpublished.attempts).toMatchObject([{ number: 1, profile: by.unpublished.profile, accepted: true }])
+  expect(by.unpublished.attempts).toMatchObject([
+    { number: 1, profile: by.unpublished.profile, accepted: true },
+  ])
   expect(repo.read(by.unpublished, 'kept')).toBe('kept')
 
   const { child } = await api.finished((await api.post(`/chat/dispatches/${id}/resume`)).id)

@@ -1,17 +1,20 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Admission, Ruling } from '../../db/admission/apply-admissions.ts'
-import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
-import { awaitingClaim, awaitingDependencies } from '../../shared/blockers.ts'
+import { type AdmissionSnapshot, listUnmet, type WaitingChild } from '../../db/admission/load-snapshot.ts'
+import { findHindrance } from '../../shared/admission/gates.ts'
+import { LeaseRoom } from '../../shared/admission/lease-room.ts'
+import { awaitingPeer } from '../../shared/admission/peers.ts'
+import { awaitsPeer } from '../../shared/admission/terms.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
 import { findMissingSetting } from '../../shared/plan.ts'
 import { compareReady, explainOrder } from '../../shared/planning/order.ts'
 import { explainDeferral } from '../../shared/planning/select-profile.ts'
-import { Capacity, type Dispatch, isSeat } from './capacity.ts'
 import { findSpentCeiling } from './ceilings.ts'
 import { findDoomed } from './find-doomed.ts'
 import { LaneRoom } from './lane-room.ts'
 import { ProfileRoom } from './profile-room.ts'
+import { type Dispatch, isSeat, SeatRoom } from './seat-room.ts'
 
 /**
  * A dispatch that holds no lease this long after it was made gets one despite the lanes' queues, which are fair to
@@ -37,8 +40,7 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): R
   }
 
   const doomed = findDoomed(snapshot.unmet)
-  const unmet = new Map(snapshot.unmet.map(({ childId }): [string, string[]] => [childId, []]))
-  for (const { childId, taskId } of snapshot.unmet) unmet.get(childId)?.push(taskId)
+  const unmet = listUnmet(snapshot)
   const lines = new Map(
     snapshot.dispatches.map((dispatch) => {
       const ready: WaitingChild[] = []
@@ -48,50 +50,67 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): R
       ]
     }),
   )
-  for (const child of snapshot.waiting.toSorted(compareReady)) {
-    const [error, needs, line] = [doomed.get(child.id), unmet.get(child.id), lines.get(child.dispatchId)]
+  for (const waiting of snapshot.waiting.toSorted(compareReady)) {
+    const line = lines.get(waiting.dispatchId)
+    if (!line) continue
+    const { dispatch, ceiling } = line
+    const { policy } = dispatch
+    const child = policy.childModel ? { ...waiting, model: waiting.model ?? policy.childModel } : waiting
+    const [error, hindrance] = [doomed.get(child.id), findHindrance(child, policy, unmet.get(child.id))]
     // A restart with a key or a profile missing must not fail a night's work.
     const missing = findMissingSetting(child, config)
     if (error) rulings.push({ child, state: 'failed', error })
-    else if (needs) wait(child, 'queued', awaitingDependencies(needs))
-    else if (child.claim && child.claim !== 'held') wait(child, 'queued', awaitingClaim)
-    else if (missing) wait(child, 'queued', blockedBy('capability_unavailable', missing.message, missing))
-    else if (line?.ceiling) wait(child, 'quota-blocked', line.ceiling)
-    else line?.ready.push(child)
+    else if (hindrance) wait(child, 'queued', hindrance)
+    else if (awaitsPeer(child)) {
+      const authors = snapshot.authors.get(child.id) ?? []
+      wait(child, 'queued', awaitingPeer({ dispatch, child, authors }, snapshot.peers, config, now))
+    } else if (missing) wait(child, 'queued', blockedBy('capability_unavailable', missing.message, missing))
+    else if (ceiling && !child.forPeers) wait(child, 'quota-blocked', ceiling)
+    else line.ready.push(child)
   }
 
   // Each lease goes to the conversation that holds the fewest, and within it to the dispatch that does, so a large one
   // cannot starve those that came later.
-  const capacity = new Capacity(snapshot, config, now)
+  const leases = new LeaseRoom(snapshot, config)
+  const seats = new SeatRoom(snapshot, config, now)
+  const findSeat = (dispatch: Dispatch, child: WaitingChild) =>
+    leases.find(dispatch, child) ?? seats.find(dispatch, child)
   const lanes = new LaneRoom(snapshot, config, now)
   for (const { dispatch, ready } of lines.values()) {
-    for (const child of ready) lanes.offerProber(child, () => isSeat(capacity.find(dispatch, child)))
+    for (const child of ready) lanes.offerProber(child, () => isSeat(findSeat(dispatch, child)))
   }
   const profiles = new ProfileRoom(snapshot, config)
   function findRoom(dispatch: Dispatch, waiting: WaitingChild): Admission | Blocker {
+    // A peer's work needs a host only to be validated.
+    if (waiting.forPeers) {
+      const room = findSeat(dispatch, waiting)
+      return isSeat(room) ? { ...room, profile: waiting.profile, decisions: [] } : room
+    }
     const choice = profiles.find(waiting)
     if ('code' in choice) return choice
     const child = choice.profile === waiting.profile ? waiting : { ...waiting, profile: choice.profile }
-    const room = lanes.findExhaustion(child) ?? capacity.find(dispatch, child)
+    const room = lanes.findExhaustion(child) ?? findSeat(dispatch, child)
     if (!isSeat(room)) return room
     const isShutOut =
-      capacity.leasesOf(dispatch) === 0 && now.getTime() - dispatch.createdAt.getTime() > SHUT_OUT_MS
+      leases.leasesOf(dispatch) === 0 && now.getTime() - dispatch.createdAt.getTime() > SHUT_OUT_MS
     return (isShutOut ? undefined : lanes.findStandingQueue(child)) ?? { ...room, ...choice }
   }
   const contenders = [...lines.values()]
   while (contenders.length > 0) {
-    const line = contenders.reduce((a, b) => (capacity.holdsLess(b.dispatch, a.dispatch) ? b : a))
+    const line = contenders.reduce((a, b) => (leases.holdsLess(b.dispatch, a.dispatch) ? b : a))
     const child = line.ready.find((child) => isSeat(findRoom(line.dispatch, child)))
     const seat = child && findRoom(line.dispatch, child)
     if (child && seat && isSeat(seat)) {
-      capacity.take(line.dispatch, child, seat)
-      profiles.take(seat.profile)
+      leases.take(line.dispatch, child)
+      seats.take(line.dispatch, seat)
+      if (!child.forPeers) profiles.take(seat.profile)
       lanes.cover({ ...child, profile: seat.profile, hasRunBefore: child.attempt > 0 })
       line.ready.splice(line.ready.indexOf(child), 1)
       rulings.push({
         child,
         state: 'admitted',
         ...seat,
+        reasoningEffort: line.dispatch.policy.reasoningEffort,
         decisions: child.wish ? [explainOrder(child), ...seat.decisions] : [],
       })
     } else {

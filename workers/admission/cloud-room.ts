@@ -11,7 +11,7 @@ import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
 import { formatUsd, toNanos, toUsd } from '../../shared/money.ts'
 import { nextMidnight, utcDate } from '../../shared/timing.ts'
-import type { Dispatch } from './capacity.ts'
+import type { Dispatch } from './seat-room.ts'
 
 type Machine = MachinePlan &
   Pick<LiveMachine, 'id' | 'used' | 'hostId' | 'payingAccountId'> & { isOpen: boolean }

@@ -1,20 +1,41 @@
 import { mayPass } from '../../shared/blockers.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
+import { clip } from '../../shared/text.ts'
 
 interface Lack {
   /** Of the standing hosts that could take the child. */
   slots: number
   lacksSandbox: boolean
+  /** The capabilities that it needs, when no host has them all. */
+  unreported: readonly string[]
   onlyJoined: boolean | undefined
   resting: { name: string; restsUntil: Date | null } | undefined
   ofCloud: Blocker | undefined
 }
 
 /** A cloud's reason says the most, unless it needs the user while a slot elsewhere will come free by itself. */
-export function explainNoSeat({ slots, lacksSandbox, onlyJoined, resting, ofCloud }: Lack): Blocker {
+export function explainNoSeat({
+  slots,
+  lacksSandbox,
+  unreported,
+  onlyJoined,
+  resting,
+  ofCloud,
+}: Lack): Blocker {
   if (ofCloud && (slots === 0 || mayPass(ofCloud))) return ofCloud
   if (lacksSandbox)
     return blockedBy('capability_unavailable', 'No connected host has a sandbox.', { resource: 'sandbox' })
+  if (unreported.length > 0 && !resting) {
+    const scope = clip(unreported.join(', '), 300)
+    return blockedBy(
+      'capability_unavailable',
+      `No profile has ${scope}, and no connected host has reported it.`,
+      {
+        resource: 'host',
+        scope,
+      },
+    )
+  }
   const message = [
     slots > 0
       ? `All ${slots} host slots are in use.`

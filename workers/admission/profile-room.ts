@@ -1,10 +1,10 @@
 import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
+import { shortOf, Tally } from '../../shared/admission/tally.ts'
 import { findProfile } from '../../shared/config/profiles.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import type { Blocker } from '../../shared/contracts/receipts.ts'
 import { findMissingSetting } from '../../shared/plan.ts'
 import { type Choice, overflowFrom, selectProfile } from '../../shared/planning/select-profile.ts'
-import { shortOf, Tally } from './tally.ts'
 
 /** Gives children their profiles, and counts the profiles' leases as one pass of admission hands more out. */
 export class ProfileRoom {
@@ -17,7 +17,7 @@ export class ProfileRoom {
   constructor({ leases, history }: AdmissionSnapshot, config: Config) {
     this.#config = config
     this.#history = history
-    for (const { profile } of leases) this.#used.add(profile)
+    for (const { profile, forPeers } of leases) if (!forPeers) this.#used.add(profile)
   }
 
   /** The profile under which the child could start now, or why there is none. */

@@ -1,6 +1,6 @@
 import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
 import { getTask } from '../../db/dispatches/read-children.ts'
-import { readWorkedMs } from '../../db/leases/read-packet.ts'
+import { readWorkedMs } from '../../db/leases/read-sources.ts'
 import { getPullRequest } from '../../db/pull-requests/pull-requests.ts'
 import type { CheckpointRow, ChildRow, LeaseRow } from '../../db/schema/index.ts'
 import { findProfile, PLAIN_PROFILE } from '../../shared/config/profiles.ts'
@@ -11,7 +11,8 @@ import { findMissingSetting } from '../../shared/plan.ts'
 import { deadlineOf, mayDelegate } from '../../shared/planning/delegation.ts'
 import type { WorkerContext } from '../worker-context.ts'
 import { branchName } from './branch-name.ts'
-import type { Evidence, Work } from './judge.ts'
+import { checkScope } from './check-scope.ts'
+import type { Findings, Work } from './judge.ts'
 
 /** How long a repository that cannot be reached may delay a verdict. */
 const GIT_PATIENCE_MS = 60_000
@@ -20,7 +21,7 @@ export async function gatherEvidence(
   context: WorkerContext,
   child: ChildRow,
   lease: LeaseRow,
-): Promise<Evidence> {
+): Promise<Findings> {
   const { store, config } = context
   const [task, checkpoint] = await Promise.all([
     getTask(store.db, child.id),
@@ -33,6 +34,8 @@ export async function gatherEvidence(
   const leftMs =
     deadlineOf(profile ?? PLAIN_PROFILE, task, earlierMs) - (attemptId === lease.attemptId ? workedMs : 0)
   return {
+    packet: lease.packet,
+    isPeers: lease.peer !== null,
     outcome: lease.outcome,
     stopReason: lease.stopReason,
     work: lease.outcome?.kind === 'worked' ? await inspectWork(context, lease, checkpoint) : undefined,
@@ -45,7 +48,10 @@ export async function gatherEvidence(
     handover: handover === lease.id && lease.delegations ? { deadlineMs: leftMs } : undefined,
     setback: profile && {
       attempt: child.attempt,
-      profile,
+      // A peer's retry has no other model, profile or advice.
+      profile: child.forPeers
+        ? { ...PLAIN_PROFILE, name: profile.name, maxRetries: profile.maxRetries }
+        : profile,
       fallback:
         fallback && !findMissingSetting({ ...task, profile: fallback.name }, config) ? fallback : undefined,
       model: child.model,
@@ -73,7 +79,12 @@ async function inspectWork(
     ])
     if (dropped) return { problem: 'its commits do not build on the commit that it started from' }
     const [before, after] = trees.split('\n')
-    return { commit: head, summary, changesFiles: before !== after, unresolved }
+    return {
+      ...(await checkScope(store, mirror, lease, checkpoint.manifest)),
+      summary,
+      changesFiles: before !== after,
+      unresolved,
+    }
   } catch (error) {
     const waitedMs = Date.now() - (lease.releasedAt?.getTime() ?? 0)
     if (codeOf(error) !== 'git_failed' || waitedMs < GIT_PATIENCE_MS) throw error

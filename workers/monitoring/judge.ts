@@ -1,15 +1,27 @@
 import type { Verdict } from '../../db/leases/settle-lease.ts'
 import type { Outcome, StopReason } from '../../shared/contracts/host-protocol.ts'
+import type { Packet } from '../../shared/contracts/packet.ts'
 import type { ChildResult, CommandResult, Failure } from '../../shared/contracts/receipts.ts'
+import { checkBinding } from '../../shared/evidence.ts'
 import { describeFailedCommand } from '../../shared/failed-command.ts'
 import { planRetry, type Setback } from '../../shared/planning/retry.ts'
 
 /** What the control plane found in the stored bundle, with its own git. */
 export type Work =
-  | { commit: string; summary: string; changesFiles: boolean; unresolved?: readonly string[] }
+  | {
+      commit: string
+      summary: string
+      changesFiles: boolean
+      unresolved?: readonly string[] /** Set when it changes paths outside its scope. */
+      trespass?: Failure | undefined
+    }
   | { problem: string }
 
-export interface Evidence {
+export interface Findings {
+  /** Null when the lease ended before its launch. */
+  packet: Packet | null
+  /** A peer held the lease. It is not asked to run validation, since it could report anything. */
+  isPeers: boolean
   /** Null when the host never said how the lease ended. */
   outcome: Outcome | null
   stopReason: StopReason | null
@@ -26,8 +38,8 @@ export interface Evidence {
   hostLossesLeft: number
 }
 
-export function judge(evidence: Evidence): Verdict {
-  const { outcome, stopReason, work, handover, setback } = evidence
+export function judge(findings: Findings): Verdict {
+  const { packet, isPeers, outcome, stopReason, work, handover, setback } = findings
   const reject = (error: Failure, result: ChildResult | null = null): Verdict => ({
     kind: 'reject',
     error,
@@ -37,11 +49,12 @@ export function judge(evidence: Evidence): Verdict {
 
   if (handover) return { kind: 'continue', hostLost: false, handover }
   const wasTurnedAway = stopReason === 'cost_ceiling' || stopReason === 'lanes_exhausted'
-  if (outcome?.kind === 'stopped' || (wasTurnedAway && outcome?.kind === 'failed')) {
+  const isGivenUp = outcome === null && (isPeers || stopReason === 'given_back')
+  if (isGivenUp || outcome?.kind === 'stopped' || (wasTurnedAway && outcome?.kind === 'failed')) {
     return { kind: 'continue', hostLost: false }
   }
   if (outcome === null || outcome.kind === 'interrupted') {
-    if (evidence.hostLossesLeft > 0) return { kind: 'continue', hostLost: true }
+    if (findings.hostLossesLeft > 0) return { kind: 'continue', hostLost: true }
     const last = outcome?.message ?? 'Its host stopped answering.'
     const message = `It was interrupted more often than recovery.maxHostLosses allows. The last time: ${last}`
     return { kind: 'reject', error: { code: 'host_lost', message }, result: null, retry: undefined }
@@ -55,19 +68,25 @@ export function judge(evidence: Evidence): Verdict {
   }
 
   const result = { branch: null, commit: work.commit, validation: outcome.validation, summary: work.summary }
-  const error = checkDiff(evidence, work) ?? checkValidation(evidence.validate, outcome.validation)
+  const fault =
+    (packet ? checkBinding(packet, outcome.binding, work.changesFiles) : undefined) ??
+    checkDiff(findings, work)
+  if (!fault && isPeers && findings.validate.length > 0)
+    return { kind: 'continue', hostLost: false, stage: 'check' }
+  const error = fault ?? checkValidation(findings.validate, outcome.validation)
   if (error) return reject(error, result)
   return {
     kind: 'accept',
-    result: { ...result, branch: evidence.isWriting && !evidence.isSub ? evidence.branch : null },
+    result: { ...result, branch: findings.isWriting && !findings.isSub ? findings.branch : null },
   }
 }
 
 function checkDiff(
-  { isWriting, isSub, setback }: Evidence,
+  { isWriting, isSub, isPeers, setback }: Findings,
   work: Exclude<Work, { problem: string }>,
 ): Failure | undefined {
   const said = work.summary.trim()
+  if (work.trespass) return work.trespass
   if (work.unresolved?.length) {
     return {
       code: 'merge_conflict',
@@ -82,7 +101,7 @@ function checkDiff(
       }
     return {
       code: 'no_changes',
-      message: `The harness changed no file.${said && ` Its last words:\n${said}`}`,
+      message: `${isPeers ? 'The peer' : 'The harness'} changed no file.${said && ` Its last words:\n${said}`}`,
     }
   }
   if (!isWriting && work.changesFiles) {

@@ -2,6 +2,7 @@ import { collectStrayBlobs } from '../../db/blobs/blobs.ts'
 import { failOrphanedReplies } from '../../db/chat/replies.ts'
 import { fenceStrandedLeases, markLostHosts } from '../../db/hosts/membership.ts'
 import { RENEW_MS, settleOrphanedHolds } from '../../db/ledger/settle.ts'
+import { expirePeerLeases } from '../../db/peers/peer-leases.ts'
 import { consume } from '../../db/redis/consume.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { warnOf } from '../../shared/log.ts'
@@ -18,6 +19,7 @@ export function startMonitoring(context: WorkerContext): Stoppable[] {
       log.warn({ host }, 'a host is lost')
     }
     await fenceStrandedLeases(store)
+    await expirePeerLeases(store)
   }
 
   async function settleOrphans(): Promise<void> {

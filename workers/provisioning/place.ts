@@ -3,8 +3,16 @@ import type { Demand, Placement } from '../../db/leases/grant-lease.ts'
 import { blockedBy } from '../../shared/contracts/receipts.ts'
 
 /** The least loaded host of the pool that can take the lease. */
-export function place({ pool, needsSandbox, avoidHostId }: Demand, hosts: readonly ReadyHost[]): Placement {
-  const fit = hosts.filter((host) => host.pool === pool && !(needsSandbox && host.sandboxProblem))
+export function place(
+  { pool, needsSandbox, avoidHostId, capabilities }: Demand,
+  hosts: readonly ReadyHost[],
+): Placement {
+  const fit = hosts.filter(
+    (host) =>
+      host.pool === pool &&
+      !(needsSandbox && host.sandboxProblem) &&
+      capabilities.every((needed) => host.capabilities.includes(needed)),
+  )
   const [host] = fit
     .filter((host) => host.used < host.slots && (host.id !== avoidHostId || fit.length === 1))
     .sort((a, b) => a.used / a.slots - b.used / b.slots)

@@ -1,7 +1,6 @@
 import { takeRefresh } from '../../db/cloud/regions.ts'
 import { grantLease } from '../../db/leases/grant-lease.ts'
 import { consume } from '../../db/redis/consume.ts'
-import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { type GcePool, gcePools, regionOf, regionsOf } from '../../shared/config/pools.ts'
 import { warnOf } from '../../shared/log.ts'
 import { every, type Stoppable } from '../../shared/timing.ts'
@@ -26,7 +25,7 @@ export function startProvisioning(context: WorkerContext): Stoppable[] {
 
   return [
     consume(store.queues, 'provisioning', { concurrency: 2, log }, (job) =>
-      grantLease(store, job.data.id, heartbeat(config).lateAfterMs, place),
+      grantLease(store, job.data.id, config, place),
     ),
     consumeChores(context, 'machines', tendMachine(cloud), 16),
     ...gcePools(config).flatMap((pool) =>

@@ -1,6 +1,3 @@
-import { randomUUID } from 'node:crypto'
-import { readFile, rm } from 'node:fs/promises'
-import { join } from 'node:path'
 import { createFollowUp, listFollowedCauses } from '../../../db/pull-requests/follow-ups.ts'
 import type { Author } from '../../../db/pull-requests/pull-requests.ts'
 import type { Stack } from '../../../db/pull-requests/stack.ts'
@@ -9,8 +6,7 @@ import { describeConflicts } from '../../../shared/blockers.ts'
 import type { Objection, PullRequest } from '../../../shared/forges/forge.ts'
 import { pullRequestRules } from '../../../shared/forges/locate.ts'
 import { fence } from '../../../shared/forges/safe-text.ts'
-import { commitTree } from '../../../shared/git/merge.ts'
-import type { Mirror } from '../../../shared/git/mirror.ts'
+import { packFiles } from '../../../shared/git/pack-files.ts'
 import { clip, count, oneLine } from '../../../shared/text.ts'
 import type { Run } from '../../chores/chore.ts'
 import { UNTRUSTED } from '../backlog/issue-task.ts'
@@ -94,7 +90,7 @@ export async function followUp(run: Run, remote: Remote, sighting: Sighting): Pr
   for (const { title, readEvidence } of fresh.slice(0, OBJECTIONS_SHOWN)) {
     evidence.push(fence(clip(`${title}.\n\n${await readEvidence()}`, EVIDENCE_LENGTH)))
   }
-  const files = await packFiles(remote.mirror, seen.head, conflict)
+  const files = await packFiles(remote.mirror, seen.head, conflict?.commit ?? seen.head)
   await run.change(dispatch, (change) =>
     createFollowUp(change, pull, {
       commit: seen.head,
@@ -102,22 +98,8 @@ export async function followUp(run: Run, remote: Remote, sighting: Sighting): Pr
       headline: `Follow up on pull request #${seen.number}. ${listTitles(fresh)}`,
       evidence: evidence.join('\n\n'),
       files,
+      conflicts: conflict?.conflicts,
     }),
   )
   return undefined
-}
-
-/** A checkpoint's files, as if a harness had stopped at the branch's tip, or at a merge into it that has conflicts. */
-async function packFiles(mirror: Mirror, tip: string, conflict: Conflict | undefined) {
-  const start = conflict?.commit ?? tip
-  const snapshot = await commitTree(mirror, start, [start], 'No uncommitted files')
-  const name = randomUUID()
-  const [ref, path] = [`refs/oxfleet/follow-up/${name}`, join(mirror.path, `${name}.bundle`)]
-  await mirror.git(['update-ref', ref, snapshot])
-  try {
-    await mirror.git(['bundle', 'create', '--quiet', path, ref, `^${tip}`])
-    return { start, snapshot, conflicts: conflict?.conflicts, bundle: await readFile(path) }
-  } finally {
-    await Promise.all([rm(path, { force: true }), mirror.git(['update-ref', '-d', ref])])
-  }
 }

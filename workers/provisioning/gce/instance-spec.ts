@@ -12,7 +12,12 @@ export function toInstanceSpec(machine: MachineRow, installationId: string, publ
   const { id, name, zone, pool } = machine
   const inProject = (path: string, given: string) => (given.includes('/') ? given : `${path}/${given}`)
   const labels = { [INSTALLATION_LABEL]: installationId, [MACHINE_LABEL]: id }
-  const script = startupScript({ url: publicUrl, token: machineToken(machine, 'join'), setup: pool.setup })
+  const script = startupScript({
+    url: publicUrl,
+    token: machineToken(machine, 'join'),
+    setup: pool.setup,
+    capabilities: pool.capabilities,
+  })
   return {
     name,
     labels,

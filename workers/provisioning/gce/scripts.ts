@@ -13,10 +13,12 @@ export const startupScript = ({
   url,
   token,
   setup,
+  capabilities,
 }: {
   url: string
   token: string
   setup: readonly string[]
+  capabilities: readonly string[]
 }): string =>
   String.raw`#!/bin/sh
 set -eu
@@ -54,7 +56,7 @@ prefix="$root/opencode-$version"
 ln -sfn "$prefix/node_modules/$package" "build/node_modules/$package"
 
 step='running the host'
-OXFLEET_TOKEN=$token node build/dist/cli/main.js host --join "$url" --data "$root/data" &
+OXFLEET_TOKEN=$token node build/dist/cli/main.js host --join "$url" --data "$root/data"${capabilities.map((name) => ` --capability=${shellQuote(name)}`).join('')} &
 echo $! > host.pid
 wait $!
 trap - EXIT

@@ -1,7 +1,7 @@
-import type { Packet } from '../../db/leases/read-packet.ts'
+import type { Sources } from '../../db/leases/read-sources.ts'
 import { FOLLOW_UP } from '../../shared/blockers.ts'
 import type { Config } from '../../shared/config/schema.ts'
-import { isWriting } from '../../shared/contracts/dispatch-request.ts'
+import type { Packet } from '../../shared/contracts/packet.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
 import { condense } from '../../shared/planning/condense.ts'
 import { BYTES_PER_TOKEN, budgetOf } from '../../shared/planning/context-budget.ts'
@@ -12,7 +12,7 @@ const SHARE = 0.1
 const SUMMARY_LENGTH = 20_000
 const LISTED = 100
 
-type Others = Packet['intake']
+type Others = Sources['intake']
 
 const section = (title: string, parts: readonly (string | null | false)[], joint = '\n\n') => {
   const filled = parts.filter(Boolean)
@@ -25,7 +25,7 @@ const list = (title: string, items: readonly string[]) =>
     '\n',
   )
 
-const roomOf = ({ child }: Packet, config: Config): number =>
+const roomOf = ({ child }: Sources, config: Config): number =>
   SHARE * BYTES_PER_TOKEN * budgetOf(config, child)
 
 const describeFeedback = ({ code, message }: Failure): string =>
@@ -50,27 +50,30 @@ const describeIntake = (intake: Others, room: number) =>
     describeResults(intake, room),
   )
 
-/** All that a harness is told. The task's own prompt comes first, byte for byte. */
-export function buildBrief(packet: Packet, config: Config): string {
-  const { task, child, snapshot, dependencies, intake } = packet
+/** All that a harness or a peer is told: the packet, with the texts that it names. The task's own prompt comes first, byte for byte. */
+export function buildBrief(packet: Packet, sources: Sources, config: Config): string {
+  const { task, child, snapshot, dependencies, intake } = sources
   const { feedback } = child
-  const room = roomOf(packet, config)
+  const room = roomOf(sources, config)
   const conversation = snapshot.messages.map(({ role, content }) => `${role}: ${content}`).join('\n\n')
   const [context = '', said = ''] = condense([snapshot.context ?? '', conversation], room)
   const isPart = child.parentId !== null && child.level === 0
   return [
     task.prompt,
+    section('The goal that this task serves', [packet.goal?.objective ?? null]),
     section('Context', [context]),
     section('The conversation that led to this task', [said]),
     section('Work that this task builds on, already in the repository', describeResults(dependencies, room)),
     describeIntake(intake, room),
     list(
       isPart ? 'Others are doing the rest of this task, so do it only for these files' : 'Start by reading',
-      task.files,
+      packet.task.files,
     ),
-    list('Change only these paths', task.writeScopes),
-    list('These commands must pass afterwards', task.validate),
-    section('Read-only', [!isWriting(task) && 'Change no file. Your last message is your report.']),
+    list('Change only these paths', packet.scope.write),
+    list('These commands must pass afterwards', packet.validation.validate),
+    section('Read-only', [
+      packet.expectedOutput === 'report' && 'Change no file. Your last message is your report.',
+    ]),
     section('Feedback', [feedback && feedback.code !== FOLLOW_UP && describeFeedback(feedback)]),
   ]
     .filter(Boolean)
@@ -78,15 +81,15 @@ export function buildBrief(packet: Packet, config: Config): string {
 }
 
 /** What a conversation that goes on has yet to be told. */
-export function describeNews(packet: Packet, fresh: Others, config: Config): string | null {
-  const { child, checkpoint, lease } = packet
+export function describeNews(sources: Sources, fresh: Others, config: Config): string | null {
+  const { child, checkpoint, lease } = sources
   const feedback = checkpoint?.manifest.attemptId === lease.attemptId ? null : child.feedback
-  const news = [feedback && describeFeedback(feedback), describeIntake(fresh, roomOf(packet, config))]
+  const news = [feedback && describeFeedback(feedback), describeIntake(fresh, roomOf(sources, config))]
   return news.filter(Boolean).join('\n\n') || null
 }
 
 /** Stands in for a harness's last words when merging was all that a task needed. */
-export function summarizeMerge({ task, intake }: Packet): string {
+export function summarizeMerge({ task, intake }: Sources): string {
   const joined = intake.filter(({ kind }) => kind !== 'delegated')
   if (task.joins?.kind === 'part') return describeResults(joined, SUMMARY_LENGTH).join('\n\n')
   const missing = joined.filter(({ state }) => state !== 'completed').map(({ taskId }) => taskId)

@@ -1,4 +1,4 @@
-import { blockedBy } from '../../shared/contracts/receipts.ts'
+import { blockedBy } from '../contracts/receipts.ts'
 
 export class Tally extends Map<string | null, number> {
   of = (key: string | null): number => this.get(key) ?? 0

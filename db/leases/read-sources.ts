@@ -5,8 +5,16 @@ import { findCheckpoint } from '../blobs/restore-work.ts'
 import { getChildRow, getTask } from '../dispatches/read-children.ts'
 import { getDispatchRow } from '../dispatches/read-dispatches.ts'
 import { readSteering } from '../dispatches/steer.ts'
-import { attempts, checkpoints, children, dependencies, type LeaseRow } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import { getGoal } from '../goals/goals.ts'
+import {
+  attempts,
+  budgetAccounts,
+  checkpoints,
+  children,
+  dependencies,
+  type LeaseRow,
+} from '../schema/index.ts'
+import { type Db, only } from '../store.ts'
 
 /** What a child's attempts that have a verdict have used of their deadlines. */
 const workedMs =
@@ -17,8 +25,8 @@ const workedMs =
 export const readWorkedMs = async (db: Db, childId: string): Promise<number> =>
   (await db.select({ workedMs }).from(children).where(eq(children.id, childId)))[0]?.workedMs ?? 0
 
-/** All that a lease's holder is told. Only its messages can change between the grant and the holder's first report. */
-export async function readPacket(db: Db, lease: LeaseRow) {
+/** All that a lease's packet and brief are made from. */
+export async function readSources(db: Db, lease: LeaseRow) {
   const [dispatch, child, task, checkpoint, steeringOf, awaited] = await Promise.all([
     getDispatchRow(db, lease.dispatchId),
     getChildRow(db, lease.childId),
@@ -46,8 +54,10 @@ export async function readPacket(db: Db, lease: LeaseRow) {
   return {
     lease,
     dispatch,
-    child,
+    child: { ...child, model: lease.model },
     task,
+    goal: dispatch.goalId ? await getGoal(db, dispatch.goalId) : undefined,
+    account: only(await db.select().from(budgetAccounts).where(eq(budgetAccounts.id, dispatch.accountId))),
     checkpoint,
     /** Where the harness that delegated it stands. */
     origin: delegatorId ? (await findCheckpoint(db, delegatorId))?.manifest : undefined,
@@ -58,4 +68,4 @@ export async function readPacket(db: Db, lease: LeaseRow) {
     messages: steeringOf(lease.childId),
   }
 }
-export type Packet = Awaited<ReturnType<typeof readPacket>>
+export type Sources = Awaited<ReturnType<typeof readSources>>

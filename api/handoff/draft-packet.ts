@@ -1,0 +1,79 @@
+import type { Sources } from '../../db/leases/read-sources.ts'
+import { findBar } from '../../shared/admission/gates.ts'
+import { isWriting } from '../../shared/contracts/dispatch-request.ts'
+import type { Effect } from '../../shared/contracts/evidence.ts'
+import { type Packet, packet } from '../../shared/contracts/packet.ts'
+import { OPEN_POLICY } from '../../shared/contracts/policy.ts'
+import { digestOf } from '../../shared/digest.ts'
+import { toUsd } from '../../shared/money.ts'
+
+/** The packet as things stand now. It says to wait when the goal's policy has changed against the child since admission. */
+export function draftPacket(sources: Sources, now: Date): Packet {
+  const { lease, dispatch, child, task, checkpoint, goal, account } = sources
+  const policy = goal?.policy ?? OPEN_POLICY
+  const writes = isWriting(task)
+  const effects: Effect[] = writes ? ['write_repository'] : []
+  if (task.action === 'production') effects.push('change_production')
+  const manifest = checkpoint?.manifest
+  const isSameAttempt = manifest?.attemptId === lease.attemptId
+  const isFinished =
+    manifest &&
+    manifest.summary !== null &&
+    (isSameAttempt || !child.feedback) &&
+    listFreshIntake(sources).length === 0
+  // An attempt that lost its host goes on with its own conversation, even when it began afresh.
+  const isFresh = (task.context === 'fresh' || task.action === 'review') && !isSameAttempt
+  const isManual = dispatch.acceptance === 'manual' && child.parentId === null
+  const coordinator =
+    dispatch.coordinator && dispatch.coordinator !== lease.peer ? [`peer:${dispatch.coordinator}`] : []
+  return packet.parse({
+    contract: 'handoff.v1',
+    goal: goal ?? null,
+    authority: {
+      dispatchId: dispatch.id,
+      childId: child.id,
+      attempt: child.attempt,
+      generation: lease.generation,
+      peer: lease.peer,
+      effects,
+      approvedAt: child.approvedAt?.toISOString() ?? null,
+    },
+    state: {
+      baseCommit: child.baseCommit ?? dispatch.baseCommit,
+      checkpoint: checkpoint?.digest ?? null,
+      snapshotDigest: dispatch.snapshotDigest,
+    },
+    quota: {
+      costCeilingUsd: toUsd(account.ceiling),
+      chargedUsd: toUsd(account.spent),
+      concurrency: dispatch.concurrency,
+      at: now.toISOString(),
+    },
+    evidenceBoundary: { workspace: `ws_${lease.id.replaceAll('-', '')}` },
+    acceptedBy: isManual ? ['operator', ...coordinator] : ['checks'],
+    spentBy: lease.peer ? 'peer' : 'dispatch',
+    decision: findBar(child, policy)
+      ? 'wait'
+      : isFinished && !lease.peer
+        ? 'reuse_existing_evidence'
+        : 'continue',
+    context: manifest?.conversation && !isFresh ? 'resume' : 'fresh',
+    task: { ...task, domain: task.domain ?? null, promptDigest: digestOf(task.prompt) },
+    scope: { write: writes ? task.writeScopes : [], allows: policy.allowedWriteScopes },
+    expectedOutput: writes ? 'commit' : 'report',
+    validation: task,
+    continuation: {
+      policy: task.continuation ?? 'independent_handoff',
+      excludedAgents: task.excludedAgents ?? [],
+    },
+  } satisfies Packet)
+}
+
+/** The other tasks' work that its checkpoint has not taken in. */
+export function listFreshIntake({ checkpoint, intake }: Sources): Sources['intake'] {
+  const tookIn = new Set(checkpoint?.manifest.tookIn)
+  // A task that did not complete may yet do so in a resumed dispatch, and is integrated then.
+  return intake.filter(
+    ({ taskId, kind, state }) => !tookIn.has(taskId) && (kind !== 'integrated' || state === 'completed'),
+  )
+}

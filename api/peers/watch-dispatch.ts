@@ -1,0 +1,67 @@
+import { z } from 'zod'
+import { hasNews } from '../../db/dispatches/has-news.ts'
+import { listChildren } from '../../db/dispatches/read-children.ts'
+import { getDispatch } from '../../db/dispatches/read-dispatches.ts'
+import type { DispatchRow } from '../../db/schema/index.ts'
+import { childReceipt, dispatchReceipt, pageRequest } from '../../shared/contracts/receipts.ts'
+import { excerpt } from '../../shared/planning/condense.ts'
+import { pause } from '../../shared/timing.ts'
+import type { ApiContext } from '../api-context.ts'
+
+const LOOK_MS = 250
+const TEXT_LENGTH = 2000
+
+export const watchRequest = pageRequest.extend({
+  /** MCP clients give up after a minute. */
+  waitSeconds: z.coerce
+    .number()
+    .min(0)
+    .max(50)
+    .default(0)
+    .describe('Waits this long for the dispatch to end, or to need a decision.'),
+})
+
+const brief = childReceipt.pick({
+  id: true,
+  taskId: true,
+  state: true,
+  attempt: true,
+  blockedBy: true,
+  evidence: true,
+  error: true,
+  publication: true,
+})
+const briefChild = brief.extend({ branch: z.string().nullable(), summary: z.string().nullable() })
+const briefDispatch = dispatchReceipt.pick({
+  id: true,
+  state: true,
+  counts: true,
+  chargedUsd: true,
+  costCeilingUsd: true,
+  finishedAt: true,
+})
+
+export const watched = z.object({
+  dispatch: briefDispatch,
+  children: z.array(briefChild),
+  next: z.string().nullable(),
+})
+
+/** A dispatch in few words, for an agent's context. */
+export async function watchDispatch(
+  { store: { db }, stopping }: ApiContext,
+  { id }: DispatchRow,
+  { waitSeconds, ...page }: z.infer<typeof watchRequest>,
+): Promise<z.infer<typeof watched>> {
+  const until = Date.now() + waitSeconds * 1000
+  while (Date.now() < until && !stopping.aborted && !(await hasNews(db, id))) await pause(LOOK_MS, stopping)
+  const dispatch = await getDispatch(db, id)
+  const { items, next } = await listChildren(db, id, page)
+  const children = items.map(({ result, error, ...child }) => ({
+    ...child,
+    error: error && { ...error, message: excerpt(error.message, TEXT_LENGTH) },
+    branch: result?.branch ?? null,
+    summary: result && excerpt(result.summary, TEXT_LENGTH),
+  }))
+  return watched.parse({ dispatch, children, next })
+}

@@ -1,0 +1,37 @@
+import type { Config } from '../config/schema.ts'
+import { type DispatchRequest, isWriting, type Task } from '../contracts/dispatch-request.ts'
+import type { FieldError } from '../errors.ts'
+import { suggest } from '../parse.ts'
+
+export function* findUnknownNames(
+  request: Pick<DispatchRequest, 'profile' | 'tasks'>,
+  config: Config,
+): Iterable<FieldError> {
+  const profiles = config.profiles.map(({ name }) => name)
+  const lanes = config.lanes.map(({ name }) => name)
+  function* check(field: string, kind: string, known: string[], name: string | undefined) {
+    if (name === undefined || known.includes(name)) return
+    yield { field, message: `there is no ${kind} "${name}"${suggest(name, known)}` }
+  }
+  yield* check('profile', 'profile', profiles, request.profile)
+  for (const [index, task] of (request.tasks ?? []).entries()) {
+    yield* check(`tasks[${index}].profile`, 'profile', profiles, task.profile)
+    for (const lane of task.lanes) yield* check(`tasks[${index}].lanes`, 'lane', lanes, lane)
+  }
+}
+
+export function* findContradictions(tasks: readonly Task[]): Iterable<FieldError> {
+  for (const [index, task] of tasks.entries()) {
+    const { action, forPeers, continuation, dependsOn } = task
+    const problem = (key: keyof Task, message: string) => ({ field: `tasks[${index}].${key}`, message })
+    if (action === 'review' && task.context === 'resume')
+      yield problem('context', 'must be "fresh" for a review')
+    if (task.excludedAgents?.length && !forPeers) yield problem('excludedAgents', 'needs "forPeers: true"')
+    if (continuation !== 'same_agent_non_delivery') continue
+    if (!forPeers) yield problem('continuation', 'needs "forPeers: true"')
+    if (isWriting(task) || action === 'review')
+      yield problem('continuation', 'is only for the action "explore"')
+    if (dependsOn.length !== 1)
+      yield problem('continuation', 'needs one task in dependsOn, with whose peer it stays')
+  }
+}
