@@ -10,6 +10,8 @@ import type { Log } from '../shared/log.ts'
 export interface ApiContext {
   store: Store
   config: Config
+  /** Has the repositories' secrets. */
+  env: NodeJS.ProcessEnv
   mirrors: Mirrors
   forges: Forges
   log: Log

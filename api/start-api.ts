@@ -22,10 +22,10 @@ export interface ApiOptions extends Omit<ApiContext, 'stopping'> {
 }
 
 export async function startApi(options: ApiOptions): Promise<Stoppable & { url: string }> {
-  const { store, config, mirrors, forges, log, operatorToken } = options
+  const { store, config, env, mirrors, forges, log, operatorToken } = options
   const stop = new AbortController()
   setMaxListeners(0, stop.signal)
-  const api = { store, config, mirrors, forges, log, stopping: stop.signal }
+  const api = { store, config, env, mirrors, forges, log, stopping: stop.signal }
 
   const underWay = new Set<Promise<unknown>>()
   function inBackground(work: Promise<unknown>): void {

@@ -10,6 +10,7 @@ export interface BacklogFlags {
   label?: string[]
   allIssues?: boolean
   limit?: number
+  prove?: boolean
   base?: string
   validate?: string[]
   profile?: string
@@ -42,13 +43,14 @@ export async function toBacklogRequest(flags: BacklogFlags & Overrides): Promise
     throw new OxfleetError('bad_usage', 'Give --label or --all-issues, not both.')
   const request = {
     repository: await findForgeRepository(flags.repo),
-    backlog: { labels: flags.allIssues ? [] : flags.label, limit: flags.limit },
+    backlog: { labels: flags.allIssues ? [] : flags.label, limit: flags.limit, prove: flags.prove },
     baseRef: flags.base,
     validate: flags.validate,
     profile: flags.profile,
     goalId: flags.goal,
     concurrency: flags.concurrency,
     costCeilingUsd: flags.costCeiling,
+    taskCostCeilingUsd: flags.taskCostCeiling,
   }
   return parse(dispatchRequest, request, 'invalid_request')
 }

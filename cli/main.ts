@@ -29,6 +29,7 @@ function addUrl(text: string, earlier: string[] = []): string[] {
   return [...earlier, text]
 }
 
+const ATTEMPT = ['--attempt <n>', 'refuse unless the work is of this attempt', positive] as const
 const HEALTH_PORT = ['--health-port <n>', 'serve /healthz and /readyz on this port', port] as const
 
 const program = new Command('oxfleet')
@@ -86,6 +87,8 @@ withBudgets(
     add,
   )
   .option('--all-issues', 'take issues whatever their labels')
+  .option('--task-cost-ceiling <usd>', 'the most that any one task may spend', dollars)
+  .option('--no-prove', "do not first check that setup and validation pass on the backlog's base")
   .option('--limit <n>', 'take at most this many issues', positive)
   .option('--base <ref>', "the backlog's base (default: the default branch)")
   .option('--validate <command>', "what the backlog's work must pass; repeat it for more", add)
@@ -121,14 +124,49 @@ withBudgets(
     async (c) => (await import('./commands/resume.ts')).resume(c.processedArgs[0], c.optsWithGlobals()),
   ),
 )
+define(
+  'report',
+  'show what is ready for review, what needs an answer, and what failed',
+  'report --since 12h',
+  async (c) => (await import('./commands/report.ts')).report(c.optsWithGlobals()),
+)
+  .option('--since <age>', 'how far back to look, such as 30m, 12h or 7d (default: 12h)', ago)
+  .option('--json', 'print the report')
+define(
+  'checkout <child>',
+  "put a child's result or last checkpoint in a git worktree",
+  'checkout CHILD --to ../review',
+  async (c) => (await import('./commands/checkout.ts')).checkout(c.processedArgs[0], c.optsWithGlobals()),
+)
+  .option('--to <folder>', 'the new worktree (default: beside the clone)')
+  .option(
+    '--repo <clone>',
+    "your clone (default: the dispatch's repository if it is here, else the one you are in)",
+  )
+withBudgets(
+  define(
+    'retry <child>',
+    'continue one child that has ended',
+    'retry CHILD --message "Keep the old flag"',
+    async (c) => (await import('./commands/resume.ts')).retry(c.processedArgs[0], c.optsWithGlobals()),
+  ),
+)
+  .option('--message <text>', 'what it should do differently')
+  .option('--task-cost-ceiling <usd>', "the task's own new ceiling", dollars)
+define('answer <child> [text]', "answer a child's question", 'answer CHILD "Use Postgres"', async (c) =>
+  (await import('./commands/decide.ts')).answer(c.processedArgs[0], c.processedArgs[1], c.optsWithGlobals()),
+)
+  .option('--message <text>', 'the answer')
+  .option('--json', 'print the receipt')
 const decision = (verb: 'approve' | 'accept' | 'reject', summary: string, flags = '') =>
   define(`${verb} <child>`, summary, `${verb} CHILD${flags}`, async (c) =>
     (await import('./commands/decide.ts')).decide(verb, c.processedArgs[0], c.optsWithGlobals()),
   ).option('--json', 'print the receipt')
 decision('approve', 'let a production action start')
-decision('accept', 'complete a child whose work waits for manual acceptance')
+decision('accept', 'complete a child whose work waits for manual acceptance').option(...ATTEMPT)
 decision('reject', 'send such work back', ' --reason "Keep the old flag"')
   .requiredOption('--reason <text>', 'the feedback for its next attempt')
+  .option(...ATTEMPT)
   .option('--no-retry', 'fail the child instead')
 define(
   'usage',
@@ -200,7 +238,10 @@ define(
 ).option('--dispatch <id>', "count only this dispatch, and apply its goal's policy")
 define('doctor', 'check the config, lanes, sandbox, forges and cloud quota', 'doctor', async (c) =>
   (await import('./doctor/doctor.ts')).doctor(c.optsWithGlobals()),
-).option('--json', 'print the findings')
+)
+  .option('--repo <repository>', "also run this repository's setup and validation on its base commit")
+  .option('--base <ref>', 'that base (default: the default branch)')
+  .option('--json', 'print the findings')
 define('verify', 'replay the journal against the stored receipts', 'verify', async (c) =>
   (await import('./commands/verify.ts')).verify(c.optsWithGlobals()),
 ).option('--json', 'print the report')

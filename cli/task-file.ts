@@ -10,6 +10,7 @@ export interface Overrides {
   repo?: string
   concurrency?: number
   costCeiling?: number
+  taskCostCeiling?: number
   goal?: string
 }
 
@@ -35,6 +36,7 @@ export function readTaskFile(path: string, flags: Overrides): DispatchRequest {
       goalId: flags.goal ?? file.goalId,
       concurrency: flags.concurrency ?? file.concurrency,
       costCeilingUsd: flags.costCeiling ?? file.costCeilingUsd,
+      taskCostCeilingUsd: flags.taskCostCeiling ?? file.taskCostCeilingUsd,
     }
     return parse(dispatchRequest, request, 'invalid_request')
   })

@@ -13,6 +13,7 @@ import { ComposePage } from './compose/compose-page.tsx'
 import { DispatchPage } from './dispatch/dispatch-page.tsx'
 import { FleetPage } from './fleet/fleet-page.tsx'
 import { GoalsPage } from './goals/goals-page.tsx'
+import { ReportPage } from './report/report-page.tsx'
 import { Page } from './shell/page.tsx'
 import { Shell } from './shell/shell.tsx'
 import { Empty } from './ui/notices.tsx'
@@ -26,6 +27,7 @@ const app = (
             <Route path="/" component={StartPage} />
             <Route path="/new">{() => <ComposePage />}</Route>
             <Route path="/fleet" component={FleetPage} />
+            <Route path="/report" component={ReportPage} />
             <Route path="/goals" component={GoalsPage} />
             <Route path="/c/:id">{({ id }) => <ChatPage key={id} id={id} />}</Route>
             <Route path="/c/:id/dispatch">{({ id }) => <ComposePage key={id} conversationId={id} />}</Route>

@@ -17,6 +17,7 @@ import { ServerPool } from './harnesses/opencode/server-pool.ts'
 import { HeldLease, type HostParts } from './lease/held-lease.ts'
 import { Relay } from './relay.ts'
 import type { Sandboxes } from './sandbox/open-sandboxes.ts'
+import { Prepared } from './workspace/prepared.ts'
 
 /** The API answers a poll within three seconds. One that does not is frozen, and the next may be better. */
 const POLL_TIMEOUT_MS = 6000
@@ -48,7 +49,10 @@ export interface RunningHost extends Stoppable {
 /** Joins the fleet and works leases until stopped. It waits for an API that is away, and throws if it is refused. */
 export async function startHost(options: HostOptions): Promise<RunningHost> {
   const plane = new ControlPlane(options.urls, options.token, options.log)
-  const host = new Host({ ...options, plane, relay: new Relay(plane), servers: new ServerPool() }, options)
+  const host = new Host(
+    { ...options, plane, relay: new Relay(plane), servers: new ServerPool(), prepared: new Prepared() },
+    options,
+  )
   await host.start().catch(async (error) => {
     await plane.agent.destroy()
     throw error

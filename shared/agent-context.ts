@@ -22,6 +22,7 @@ const GUIDANCE = {
   after_delegate_result: [
     "Judge by a child's evidence and artifact, not by its summary. Only accepted, aligned evidence completes it.",
     'Reuse what is accepted. Send back what is wrong with the reason, and do not dispatch it a second time.',
+    'A dispatch ends with its last child, so delegate what is still to do before you accept that one.',
   ],
 }
 

@@ -1,4 +1,4 @@
-import { type Blocker, blockedBy } from './contracts/receipts.ts'
+import { type Blocker, blockedBy, type DispatchReceipt, type Failure } from './contracts/receipts.ts'
 import type { State } from './lifecycle.ts'
 
 const NAMED = 3
@@ -31,6 +31,18 @@ export const awaitingAcceptance = blockedBy(
   },
 )
 
+export const PROOF_TASK = {
+  id: 'base',
+  title: 'Check the base',
+  prompt: 'Run setup and validation on the base commit.',
+  action: 'verify',
+} as const
+
+export const awaitingAnswer = ({ text }: { text: string }): Blocker => blockedBy('needs_input', text)
+
+export const pausedFor = ({ code, message }: Failure): Blocker =>
+  blockedBy('paused', message, { resource: 'failures', scope: code })
+
 export function awaitingReviewers(repository: string, limit: number, used: number): Blocker {
   const message = `${used} pull requests are open or on their way, and pullRequests.maxOpen is ${limit}.`
   return blockedBy('capacity_deferred', message, {
@@ -47,6 +59,8 @@ export const describeConflicts = (paths: readonly string[]): string =>
 
 /** The code of the feedback with which a follow-up begins. */
 export const FOLLOW_UP = 'follow_up'
+/** That of the user's own words, with which a retry begins. */
+export const GUIDANCE = 'guidance'
 
 /** Whether a child that is blocked so will start with nobody's help. Others' use of a cloud's quota comes and goes. */
 export function mayPass({ code, resource, retryAt, limit, needed }: Blocker): boolean {
@@ -57,14 +71,17 @@ export function mayPass({ code, resource, retryAt, limit, needed }: Blocker): bo
 /** Whether a queued child that is blocked so goes on only when somebody decides or changes something. */
 export const needsOperator = ({ code, resource }: Blocker): boolean =>
   /^(needs_|task_|paused$|write_scope_(missing|not_allowed))/.test(code) ||
-  (code === 'capability_unavailable' && resource === 'host')
+  (code === 'capability_unavailable' && (resource === 'host' || resource === 'no_peer'))
 
 /** Whether nothing more of a dispatch can run until then. A wait behind another child is no way out. */
 export function awaitsOperator(
-  { state }: { state: State },
+  { state, backlog }: Pick<DispatchReceipt, 'state' | 'backlog'>,
   children: readonly { state: State; blockedBy: Blocker | null }[],
 ): boolean {
-  const waiting = children.filter((child) => child.state === 'queued').map(({ blockedBy }) => blockedBy)
+  const waiting = [
+    ...children.filter((child) => child.state === 'queued').map(({ blockedBy }) => blockedBy),
+    ...(backlog?.isOpen ? [backlog.blockedBy] : []),
+  ]
   const isBehind = ({ code, resource }: Blocker) =>
     (code === 'dependency_not_ready' && !resource) || resource === 'computers_per_chat'
   return (

@@ -1,3 +1,4 @@
+import type { Stage } from './admission/terms.ts'
 import { findProfile, modelOf } from './config/profiles.ts'
 import { explainNoLane, routesFor } from './config/routes.ts'
 import type { Budgets, Config } from './config/schema.ts'
@@ -20,7 +21,9 @@ import { isAble, needsOf, selectProfile } from './planning/select-profile.ts'
 import { orderTasks, takeId } from './task-graph.ts'
 import { clip, count, oneLine } from './text.ts'
 
-export type DispatchDefaults = Pick<Task, 'setup' | 'validate'> & { profile?: string | undefined }
+export type DispatchDefaults = Pick<Task, 'setup' | 'validate' | 'costCeilingUsd'> & {
+  profile?: string | undefined
+}
 
 /** A dispatch request with every default filled in and every rule checked that needs no stored state. */
 export interface Plan {
@@ -36,6 +39,7 @@ export interface Plan {
   defaults: DispatchDefaults
   /** A backlog has no tasks yet. Each of its issues becomes one with these defaults. */
   backlog?: Backlog & { defaults: TaskDefaults }
+  contextBytes: number
   /** Its goal's preferred model. */
   model?: string | null
   /** Names the repository, when it is on a configured forge. */
@@ -47,9 +51,15 @@ export function planDispatch(request: DispatchRequest, config: Config): Plan {
   const usual: TaskDefaults = {
     setup: request.setup ?? defaults?.setup ?? [],
     validate: request.validate ?? defaults?.validate ?? [],
+    costCeilingUsd: request.taskCostCeilingUsd,
     ...withProfile({ capabilities: [], action: 'implement', lanes: [] }, request.profile, config),
   }
-  const shared = { setup: usual.setup, validate: usual.validate, profile: request.profile }
+  const shared = {
+    setup: usual.setup,
+    validate: usual.validate,
+    profile: request.profile,
+    costCeilingUsd: usual.costCeilingUsd,
+  }
   const tasks = (request.tasks ?? []).map((task, index) =>
     planTask({ ...task, id: task.id ?? `task-${index + 1}` }, shared, config),
   )
@@ -71,6 +81,7 @@ export function planDispatch(request: DispatchRequest, config: Config): Plan {
     sandbox: defaults?.sandbox ?? config.sandbox,
     env: defaults?.env ?? {},
     defaults: shared,
+    contextBytes: new TextEncoder().encode(request.context).length,
     backlog: request.backlog && { ...request.backlog, defaults: usual },
     forgeRepository: locate(config, request.repository)?.key,
   }
@@ -86,6 +97,7 @@ export const planTask = (
   dependsOn: [...new Set(task.dependsOn)],
   setup: task.setup ?? defaults.setup,
   validate: task.validate ?? defaults.validate,
+  costCeilingUsd: task.costCeilingUsd ?? defaults.costCeilingUsd,
   ...withProfile(task, task.profile ?? defaults.profile, config),
 })
 
@@ -102,7 +114,7 @@ export function withProfile(
   if (named !== undefined) {
     return {
       profile: named,
-      action: action === 'implement' && findProfile(config, named)?.isReadOnly ? 'explore' : action,
+      action: action === 'implement' && findProfile(config, named)?.readOnly ? 'explore' : action,
     }
   }
   const all = config.profiles.map((profile) => ({ ...profile, free: 1 }))
@@ -136,6 +148,8 @@ function planIntegration(tasks: readonly Task[], usual: TaskDefaults) {
     id: takeId('integrate', new Set(tasks.map(({ id }) => id))),
     title: `Integrate ${count(taskIds.length, 'task')}`,
     writeScopes: isScoped ? [...new Set(writers.flatMap(({ writeScopes }) => writeScopes))] : [],
+    checks:
+      usual.validate.length > 0 ? undefined : writers.map(({ id, validate }) => ({ taskId: id, validate })),
     joins: { kind: 'integrated', taskIds },
   }
   const reason =
@@ -160,13 +174,17 @@ export function checkConcurrency(concurrency: number, hasOwnCeiling: boolean, bu
 
 /** Why a task cannot be worked under this config. OpenCode takes no step without a model; a command may need none. */
 export function findMissingSetting(
-  task: Pick<Task, 'profile' | 'lanes' | 'forPeers'> & { model?: string | null },
+  task: Pick<Task, 'profile' | 'lanes' | 'forPeers'> & {
+    model?: string | null
+    action?: Task['action']
+    stage?: Stage
+  },
   config: Config,
 ) {
-  if (task.forPeers) return undefined
+  if (task.forPeers || task.action === 'verify' || task.stage === 'check') return undefined
   const profile = findProfile(config, task.profile)
   if (!profile) return { resource: 'profile', message: `The profile "${task.profile}" is not in the config.` }
-  if (profile.needsJoinedHost && !config.pools.some(({ kind }) => kind === 'joined')) {
+  if (profile.joinedOnly && !config.pools.some(({ kind }) => kind === 'joined')) {
     return {
       resource: 'pool',
       message: `The profile "${profile.name}" runs on a pool of the kind "joined", and the config has none.`,
@@ -216,7 +234,8 @@ export function previewOf(plan: Plan, config: Config, issues: readonly Issue[] =
     refusal: findRefusal(plan, config)?.message ?? null,
     setup: backlog?.defaults.setup ?? [...new Set(tasks.flatMap((task) => task.setup))],
     validate: backlog?.defaults.validate ?? [...new Set(tasks.flatMap((task) => task.validate))],
-    unvalidated: tasks.filter((task) => task.validate.length === 0 && !('parent' in task)).length,
+    unvalidated: tasks.filter((task) => task.validate.length === 0 && !('parent' in task || 'joins' in task))
+      .length,
     labels: backlog?.labels ?? null,
     opensPullRequests: plan.forgeRepository !== undefined,
   }

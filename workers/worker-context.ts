@@ -8,6 +8,7 @@ import type { Cloud } from './provisioning/gce/compute.ts'
 export interface WorkerContext {
   store: Store
   config: Config
+  env: NodeJS.ProcessEnv
   mirrors: Mirrors
   forges: Forges
   cloud: Cloud

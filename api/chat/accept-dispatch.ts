@@ -7,6 +7,7 @@ import { PLAIN_TERMS } from '../../shared/admission/terms.ts'
 import { explainNoSandbox } from '../../shared/blockers.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { gcePools } from '../../shared/config/pools.ts'
+import { checkSecrets } from '../../shared/config/secrets.ts'
 import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import type { Preview } from '../../shared/contracts/receipts.ts'
 import { invalidFields, OxfleetError } from '../../shared/errors.ts'
@@ -32,6 +33,7 @@ export async function acceptDispatch(
   const earlier = await findByKey(store.db, idempotency)
   if (earlier) return earlier
 
+  checkSecrets(config, request.repository, api.env)
   const model = await checkGoal(api, request)
   await checkPeerNames(api, request)
   await checkForge(api, request)

@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import { getBlob } from '../../db/blobs/blobs.ts'
 import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
 import { cancelChild } from '../../db/dispatches/cancel.ts'
 import { approveChild } from '../../db/dispatches/decide.ts'
+import { answerChild } from '../../db/dispatches/questions.ts'
 import { getChild, getChildRow, getTask } from '../../db/dispatches/read-children.ts'
 import { steerChild } from '../../db/dispatches/steer.ts'
 import { readComputer } from '../../db/leases/read-computer.ts'
@@ -25,6 +27,8 @@ import type { ApiContext, App } from '../api-context.ts'
 import { streamEvents } from '../http/event-stream.ts'
 import { route } from '../http/route.ts'
 import { streamGit } from '../http/stream-git.ts'
+
+const message = strictObject({ id: z.uuid().optional(), content: filledText(100_000) })
 
 export function childRoutes(app: App, api: ApiContext): void {
   const { store, mirrors, config } = api
@@ -107,12 +111,16 @@ export function childRoutes(app: App, api: ApiContext): void {
     'POST /chat/children/:id/messages',
     {
       summary: "Steer a child's harness; its next model request carries the message",
-      body: strictObject({ id: z.uuid().optional(), content: filledText(100_000) }),
+      body: message,
       returns: steering,
       status: 202,
     },
     async ({ id, body }) => {
       const child = await getChildRow(db, id)
+      if (child.question && child.state === 'queued') {
+        const answer = { id: randomUUID(), ...body }
+        return answerChild(store, id, answer).then(() => answer)
+      }
       if (isSteerable(child)) return steerChild(store, child, body)
       throw new OxfleetError('not_steerable', 'Only an OpenCode harness takes messages.', { status: 409 })
     },
@@ -135,6 +143,16 @@ export function childRoutes(app: App, api: ApiContext): void {
     { summary: 'Let a production action start', returns: childReceipt },
     async ({ id }) => {
       await approveChild(store, id)
+      return getChild(db, id)
+    },
+  )
+
+  route(
+    app,
+    'POST /chat/children/:id/answer',
+    { summary: "Answer a child's question", body: message, returns: childReceipt },
+    async ({ id, body }) => {
+      await answerChild(store, id, body)
       return getChild(db, id)
     },
   )

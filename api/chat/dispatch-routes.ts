@@ -3,11 +3,17 @@ import { z } from 'zod'
 import { cancelDispatch } from '../../db/dispatches/cancel.ts'
 import { changeBudgets } from '../../db/dispatches/change-budgets.ts'
 import type { Idempotency, Made } from '../../db/dispatches/claim-key.ts'
+import { unpause } from '../../db/dispatches/pause.ts'
 import { listChildren } from '../../db/dispatches/read-children.ts'
 import { getDispatch, getDispatchRow, listDispatches } from '../../db/dispatches/read-dispatches.ts'
 import { readOverview } from '../../db/dispatches/read-overview.ts'
-import { resumeDispatch } from '../../db/dispatches/resume-dispatch.ts'
-import { budgetChange, cancelMode, dispatchRequest } from '../../shared/contracts/dispatch-request.ts'
+import { resumeDispatch, retryChild } from '../../db/dispatches/resume-dispatch.ts'
+import {
+  budgetChange,
+  cancelMode,
+  dispatchRequest,
+  retryRequest,
+} from '../../shared/contracts/dispatch-request.ts'
 import { overview } from '../../shared/contracts/overview.ts'
 import {
   childReceipt,
@@ -155,5 +161,29 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
         c,
         await resumeDispatch(store, id, { ...readIdempotency(c, json), budgets: body }, config.budgets),
       ),
+  )
+
+  route(
+    app,
+    'POST /chat/dispatches/:id/unpause',
+    { summary: 'Go on after a run of failures', returns: dispatchReceipt },
+    async ({ id }) => {
+      await unpause(store, id)
+      return getDispatch(db, id)
+    },
+  )
+
+  route(
+    app,
+    'POST /chat/children/:id/retry',
+    {
+      summary: 'Continue one child, with guidance, in a new dispatch',
+      headers,
+      body: retryRequest,
+      returns: dispatchReceipt,
+      status: 202,
+    },
+    async ({ c, id, body, json }) =>
+      answer(c, await retryChild(store, id, { ...readIdempotency(c, json), ...body }, config.budgets)),
   )
 }

@@ -1,6 +1,9 @@
+import { z } from 'zod'
 import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
+import { readReport } from '../../db/stats/read-report.ts'
 import { listFailures, readDispatchStats, readProfileStats } from '../../db/stats/read-stats.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
+import { report } from '../../shared/contracts/report.ts'
 import { dispatchStats, failureView, profileView } from '../../shared/contracts/stats.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { route } from '../http/route.ts'
@@ -33,5 +36,16 @@ export function statsRoutes(app: App, { store: { db }, config }: ApiContext): vo
       returns: pageOf(failureView),
     },
     async ({ query }) => ({ items: await listFailures(db, query.limit), next: null }),
+  )
+
+  route(
+    app,
+    'GET /fleet/report',
+    {
+      summary: 'What is ready, what needs an answer and what failed',
+      query: z.object({ since: z.iso.datetime({ offset: true }).optional() }),
+      returns: report,
+    },
+    ({ query: { since } }) => readReport(db, new Date(since ?? Date.now() - 12 * 3_600_000)),
   )
 }

@@ -15,6 +15,7 @@ import type { CompletionRequest } from './wire.ts'
 export interface Caller {
   lease?: LeaseRow
   accountId?: string
+  capAccountId?: string | null
   reply?: { id: string; conversationId: string }
   /** The dispatch for whose goal it drafts issues. */
   drafter?: { dispatchId: string; conversationId: string }
@@ -47,10 +48,10 @@ export async function identifyCaller(
     throw unknownKey()
   }
   if (!isCurrent(holder.lease, Number(generation))) throw leaseHasEnded()
-  const { lease, accountId, lanes } = holder
+  const { lease, accountId, capAccountId, lanes } = holder
   const profile = findProfile(api.config, holder.profile)
   const model = modelOf(api.config, holder)
-  return { lease, accountId, lanes, model, takesWholeReplies: profile?.harness === 'command' }
+  return { lease, accountId, capAccountId, lanes, model, takesWholeReplies: profile?.harness === 'command' }
 }
 
 async function identifyDrafter(

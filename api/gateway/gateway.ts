@@ -9,11 +9,12 @@ import { CHAT_LINE } from './fair-queue.ts'
 import { Holds, type Place, placeFor } from './holds.ts'
 import { Journey, LaneError } from './journey.ts'
 import { Lanes } from './lanes.ts'
+import { isLooping } from './looping.ts'
 import { Meter } from './meter.ts'
 import { Outbound } from './outbound.ts'
 import type { Chunk } from './read-stream.ts'
 import { RouteMemory } from './route-memory.ts'
-import { outOfLanes, outOfMoney } from './turn-away.ts'
+import { outOfLanes, outOfMoney, stopLoop } from './turn-away.ts'
 import { type Result, Upstream } from './upstream.ts'
 import type { CompletionRequest } from './wire.ts'
 
@@ -71,6 +72,9 @@ export class Gateway {
    */
   async complete(caller: Caller, request: CompletionRequest, listener: Listener, signal: AbortSignal) {
     const { config, store } = this.#api
+    const { maxRepeats } = config.recovery
+    if (caller.lease && maxRepeats && isLooping(request.messages, maxRepeats))
+      throw await stopLoop(this.#api, caller, signal)
     const callerId = caller.lease?.childId ?? caller.reply?.conversationId
     const journey = new Journey(
       allowedRoutes(config, caller, request),

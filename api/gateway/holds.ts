@@ -17,8 +17,9 @@ const LOOK_AGAIN_MS = 100
 /** A reply is not kept from its caller for longer than this because Postgres is away. */
 const SETTLE_PATIENCE_MS = 2000
 
-export const placeFor = ({ accountId, lease }: Caller): Place => ({
+export const placeFor = ({ accountId, capAccountId, lease }: Caller): Place => ({
   accountId,
+  capAccountId,
   leaseId: lease?.id,
   amount: 0,
   request: undefined,

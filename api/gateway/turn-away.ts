@@ -37,6 +37,13 @@ export async function outOfMoney(
   signal: AbortSignal,
 ) {
   const { amount, outages } = shortfall
+  if (shortfall.accountId === caller.capAccountId) {
+    if (outages) return outOfLanes(api, caller, outages, signal)
+    await stopChild(api, caller, 'task_cost_ceiling', signal)
+    return new OxfleetError('cost_ceiling', "This request could pass the task's own cost ceiling.", {
+      status: 402,
+    })
+  }
   const until = outages && new Date(Math.min(...outages.map(({ trouble }) => trouble.until)))
   if (caller.lease && caller.accountId) await noteRefusal(api.store.db, caller.accountId, amount, until)
   await stopChild(api, caller, 'cost_ceiling', signal)
@@ -46,6 +53,11 @@ export async function outOfMoney(
       ? "the dispatch's cost ceiling"
       : "the fleet's ceiling for today (budgets.dailyCostUsd)"
   return new OxfleetError('cost_ceiling', `This request could pass ${ceiling}.`, { status: 402 })
+}
+
+export async function stopLoop(api: ApiContext, caller: Caller, signal: AbortSignal) {
+  await stopChild(api, caller, 'harness_looping', signal)
+  return new OxfleetError('harness_looping', 'The conversation only repeats one tool call.', { status: 400 })
 }
 
 async function stopChild({ store }: ApiContext, { lease }: Caller, reason: StopReason, signal: AbortSignal) {

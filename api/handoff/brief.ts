@@ -1,5 +1,6 @@
 import type { Sources } from '../../db/leases/read-sources.ts'
-import { FOLLOW_UP } from '../../shared/blockers.ts'
+import { FOLLOW_UP, GUIDANCE } from '../../shared/blockers.ts'
+import { findProfile } from '../../shared/config/profiles.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import type { Packet } from '../../shared/contracts/packet.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
@@ -7,7 +8,7 @@ import { condense } from '../../shared/planning/condense.ts'
 import { BYTES_PER_TOKEN, budgetOf } from '../../shared/planning/context-budget.ts'
 import { clip, count, oneLine } from '../../shared/text.ts'
 
-/** Of the budget, for the background, and as much again for other tasks' results. */
+/** Of the budget, for the conversation, and as much again for other tasks' results. */
 const SHARE = 0.1
 const SUMMARY_LENGTH = 20_000
 const LISTED = 100
@@ -29,7 +30,7 @@ const roomOf = ({ child }: Sources, config: Config): number =>
   SHARE * BYTES_PER_TOKEN * budgetOf(config, child)
 
 const describeFeedback = ({ code, message }: Failure): string =>
-  code === FOLLOW_UP
+  code === FOLLOW_UP || code === GUIDANCE
     ? message
     : `The last attempt at this task was not accepted. Its files are still in place; fix the cause and finish.\n\n${message}`
 
@@ -56,12 +57,13 @@ export function buildBrief(packet: Packet, sources: Sources, config: Config): st
   const { feedback } = child
   const room = roomOf(sources, config)
   const conversation = snapshot.messages.map(({ role, content }) => `${role}: ${content}`).join('\n\n')
-  const [context = '', said = ''] = condense([snapshot.context ?? '', conversation], room)
+  const [said = ''] = condense([conversation], room)
+  const hasConversation = !child.forPeers && findProfile(config, child.profile)?.harness === 'opencode'
   const isPart = child.parentId !== null && child.level === 0
   return [
     task.prompt,
     section('The goal that this task serves', [packet.goal?.objective ?? null]),
-    section('Context', [context]),
+    section('Context', [snapshot.context]),
     section('The conversation that led to this task', [said]),
     section('Work that this task builds on, already in the repository', describeResults(dependencies, room)),
     describeIntake(intake, room),
@@ -74,6 +76,7 @@ export function buildBrief(packet: Packet, sources: Sources, config: Config): st
     section('Read-only', [
       packet.expectedOutput === 'report' && 'Change no file. Your last message is your report.',
     ]),
+    section('Answers', hasConversation ? [] : sources.messages.map(({ content }) => content)),
     section('Feedback', [feedback && feedback.code !== FOLLOW_UP && describeFeedback(feedback)]),
   ]
     .filter(Boolean)

@@ -61,7 +61,7 @@ export function draftPacket(sources: Sources, now: Date): Packet {
     task: { ...task, domain: task.domain ?? null, promptDigest: digestOf(task.prompt) },
     scope: { write: writes ? task.writeScopes : [], allows: policy.allowedWriteScopes },
     expectedOutput: writes ? 'commit' : 'report',
-    validation: task,
+    validation: { setup: task.setup, validate: listChecks(sources) },
     continuation: {
       policy: task.continuation ?? 'independent_handoff',
       excludedAgents: task.excludedAgents ?? [],
@@ -76,4 +76,10 @@ export function listFreshIntake({ checkpoint, intake }: Sources): Sources['intak
   return intake.filter(
     ({ taskId, kind, state }) => !tookIn.has(taskId) && (kind !== 'integrated' || state === 'completed'),
   )
+}
+
+function listChecks({ task, intake }: Sources): string[] {
+  if (!task.checks) return task.validate
+  const merged = new Set(intake.flatMap(({ taskId, state }) => (state === 'completed' ? taskId : [])))
+  return [...new Set(task.checks.flatMap(({ taskId, validate }) => (merged.has(taskId) ? validate : [])))]
 }

@@ -1,18 +1,20 @@
 import type { Sources } from '../../db/leases/read-sources.ts'
 import { findProfile, modelOf, PLAIN_PROFILE } from '../../shared/config/profiles.ts'
 import { routesFor } from '../../shared/config/routes.ts'
-import type { Config } from '../../shared/config/schema.ts'
+import { readSecrets } from '../../shared/config/secrets.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import type { Assignment, Work } from '../../shared/contracts/host-protocol.ts'
 import type { Packet } from '../../shared/contracts/packet.ts'
 import { bindingOf } from '../../shared/evidence.ts'
+import { identityOf } from '../../shared/git/identity.ts'
 import { repositoryKey } from '../../shared/git/mirror.ts'
 import { deadlineOf } from '../../shared/planning/delegation.ts'
+import type { ApiContext } from '../api-context.ts'
 import { gatewayKey } from '../gateway/caller.ts'
 import { buildBrief, describeNews, summarizeMerge } from '../handoff/brief.ts'
 import { listFreshIntake } from '../handoff/draft-packet.ts'
 
-export function toAssignment(packet: Packet, sources: Sources, config: Config): Assignment {
+export function toAssignment(packet: Packet, sources: Sources, { config, env }: ApiContext): Assignment {
   const { lease, dispatch, child, task, checkpoint } = sources
   const configured = findProfile(config, child.profile)
   const profile = configured ?? PLAIN_PROFILE
@@ -24,6 +26,9 @@ export function toAssignment(packet: Packet, sources: Sources, config: Config): 
     : { kind: 'opencode', perProcess }
   const { baseCommit } = packet.state
   const fresh = listFreshIntake(sources)
+  const secrets = readSecrets(config, dispatch.repository, env)
+  const isProof = task.action === 'verify'
+  const isMerge = task.joins && !child.feedback && !fresh.some(({ kind }) => kind === 'delegated')
   return {
     leaseId: lease.id,
     generation: lease.generation,
@@ -37,6 +42,7 @@ export function toAssignment(packet: Packet, sources: Sources, config: Config): 
     sandbox: dispatch.sandbox,
     repositoryKey: repositoryKey(dispatch.repository),
     baseCommit,
+    setupCommit: (Object.keys(secrets.setup).length > 0 && sources.trustedCommit) || baseCommit,
     dependencies: listStarts(sources, baseCommit),
     intake: {
       taskIds: fresh.map(({ taskId }) => taskId),
@@ -47,10 +53,8 @@ export function toAssignment(packet: Packet, sources: Sources, config: Config): 
       ),
       workedMs: Math.max(0, ...fresh.map(({ kind, workedMs }) => (kind === 'delegated' ? workedMs : 0))),
     },
-    mergeSummary:
-      task.joins && !child.feedback && !fresh.some(({ kind }) => kind === 'delegated')
-        ? summarizeMerge(sources)
-        : null,
+    mergeSummary: isProof ? 'Only setup and validation were run.' : isMerge ? summarizeMerge(sources) : null,
+    isProof,
     isWriting: isWriting(task),
     checkpoint: checkpoint
       ? {
@@ -63,6 +67,8 @@ export function toAssignment(packet: Packet, sources: Sources, config: Config): 
     messages: sources.messages,
     ...packet.validation,
     env: dispatch.env,
+    identity: identityOf(config, dispatch.repository),
+    secrets,
     harness: configured ? harness : { kind: 'missing', profile: child.profile },
     model: {
       name: modelName,

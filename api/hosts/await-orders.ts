@@ -65,8 +65,9 @@ export async function awaitOrders(api: ApiContext, hostId: string, { held }: Pol
   }
 }
 
-async function assign({ store, config }: ApiContext, lease: LeaseRow): Promise<Assignment[]> {
+async function assign(api: ApiContext, lease: LeaseRow): Promise<Assignment[]> {
+  const { store } = api
   const sources = await readSources(store.db, lease)
   const packet = await sealPacket(store, lease, draftPacket(sources, new Date()))
-  return packet ? [toAssignment(packet, sources, config)] : []
+  return packet ? [toAssignment(packet, sources, api)] : []
 }

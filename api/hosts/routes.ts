@@ -1,12 +1,15 @@
+import { createReadStream } from 'node:fs'
+import { Readable } from 'node:stream'
 import type { Context } from 'hono'
 import { z } from 'zod'
 import { getBlob, putBlob } from '../../db/blobs/blobs.ts'
-import { restoreBase } from '../../db/blobs/restore-work.ts'
+import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
 import { noteHeartbeat, retireHost } from '../../db/hosts/membership.ts'
 import { applyReports } from '../../db/leases/apply-reports.ts'
 import { getLease, isCurrent, staleGeneration } from '../../db/leases/leases.ts'
 import { gcePools } from '../../shared/config/pools.ts'
 import {
+  extras,
   joinReceipt,
   joinRequest,
   orders,
@@ -23,6 +26,8 @@ import { route } from '../http/route.ts'
 import { serveSource } from '../http/serve-source.ts'
 import { forbidden, speaksFor } from './access.ts'
 import { awaitOrders } from './await-orders.ts'
+import { downloadLfs } from './download-lfs.ts'
+import { openExtras } from './extras.ts'
 import { join } from './join.ts'
 import { packBuild } from './pack-build.ts'
 
@@ -30,7 +35,7 @@ const nothing = z.object({})
 
 /** How hosts dial in. Only a host of the same release is expected here. */
 export function hostRoutes(app: App, api: ApiContext): void {
-  const { store, config, mirrors } = api
+  const { store, config } = api
   const { db } = store
 
   // Made now, so that it is the code that runs here even if the files are replaced later.
@@ -48,8 +53,8 @@ export function hostRoutes(app: App, api: ApiContext): void {
     if (!isCurrent(lease, generation)) throw staleGeneration(generation)
     return lease
   }
-  const sourceOf = async (c: Context<ApiEnv>, id: string) =>
-    restoreBase(db, mirrors, (await currentLease(c, id)).childId)
+  const extrasOf = openExtras(api)
+  const sourceOf = async (c: Context<ApiEnv>, id: string) => extrasOf((await currentLease(c, id)).childId)
 
   route(
     app,
@@ -121,5 +126,26 @@ export function hostRoutes(app: App, api: ApiContext): void {
     },
   )
 
-  serveSource(app, '/hosts/leases/:id/:generation', sourceOf)
+  route(
+    app,
+    'GET /hosts/leases/:id/:generation/extras',
+    { summary: "The base commit's submodules and Git LFS files", returns: extras },
+    async ({ c, id }) => (await sourceOf(c, id)).extras,
+  )
+
+  route(
+    app,
+    'GET /hosts/leases/:id/:generation/lfs/:oid',
+    { summary: 'A Git LFS object', returns: 'application/octet-stream' },
+    async ({ c, id }) => {
+      const [{ mirror, extras }, oid = ''] = [await sourceOf(c, id), c.req.param('oid')]
+      const file = extras.lfs?.find((file) => file.oid === oid)
+      if (!file) throw notFound('Git LFS object', oid)
+      const { repository } = await getDispatchRow(db, (await getLease(db, id)).dispatchId)
+      const path = await mirror.keepLfs(oid, async () => downloadLfs(api, repository, file))
+      return new Response(Readable.toWeb(createReadStream(path)))
+    },
+  )
+
+  serveSource(app, '/hosts/leases/:id/:generation', async (c, id) => (await sourceOf(c, id)).mirror)
 }

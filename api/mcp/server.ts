@@ -6,13 +6,8 @@ import { DELEGATED_HEADER } from '../../shared/contracts/delegation.ts'
 import { packageVersion } from '../../shared/package-root.ts'
 import type { ApiContext } from '../api-context.ts'
 import { toOxfleetError } from '../http/problems.ts'
-import {
-  type Offer,
-  offerCoordinatorTools,
-  offerHarnessTools,
-  offerOperatorTools,
-  offerPeerTools,
-} from './tools.ts'
+import { offerHarnessTools } from './harness-tools.ts'
+import { type Offer, offerCoordinatorTools, offerOperatorTools, offerPeerTools } from './tools.ts'
 
 /** With neither a lease nor a peer, it is the operator. */
 interface Caller {

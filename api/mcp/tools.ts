@@ -1,23 +1,19 @@
 import { z } from 'zod'
 import { cancelDispatch } from '../../db/dispatches/cancel.ts'
-import { noteDelegation } from '../../db/dispatches/delegate.ts'
-import { getChildRow } from '../../db/dispatches/read-children.ts'
 import { getDispatch } from '../../db/dispatches/read-dispatches.ts'
 import { listOpenTasks } from '../../db/peers/claim-task.ts'
 import { giveBack, readPeerLease, renewLease } from '../../db/peers/peer-leases.ts'
 import type { LeaseRow, TokenRow } from '../../db/schema/index.ts'
 import { contextRequest } from '../../shared/contracts/agent-context.ts'
-import { delegation } from '../../shared/contracts/delegation.ts'
 import { cancelMode, dispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import { accepting, addedTasks, leaseTerm, peerResult, rejecting } from '../../shared/contracts/peers.ts'
 import { pageRequest } from '../../shared/contracts/receipts.ts'
 import { digestOfJson } from '../../shared/digest.ts'
 import { filledText, strictObject } from '../../shared/parse.ts'
-import { mayDelegate } from '../../shared/planning/delegation.ts'
-import { clip, count } from '../../shared/text.ts'
+import { clip } from '../../shared/text.ts'
 import type { ApiContext } from '../api-context.ts'
 import { acceptDispatch } from '../chat/accept-dispatch.ts'
-import { getCoordinated, getOwnLease } from '../peers/access.ts'
+import { getOwnLease } from '../peers/access.ts'
 import { readAgentContext } from '../peers/agent-context.ts'
 import { openArtifact } from '../peers/artifacts.ts'
 import { claim } from '../peers/claim.ts'
@@ -35,28 +31,6 @@ export type Offer = <Input>(
 
 const DIFF_LENGTH = 100_000
 const id = z.guid()
-
-export async function offerHarnessTools(
-  offer: Offer,
-  { store, config }: ApiContext,
-  lease: LeaseRow,
-  onDelegated: () => void,
-) {
-  const tool = offer(
-    'delegate',
-    'Hands sub-tasks to other agents, who work on them at the same time, each on a copy of your files as they are now. ' +
-      'You are paused until all have ended. Their changes are then merged into your files, and you are told their results. ' +
-      'Use it for large pieces that are independent of each other, and give them all in one call.',
-    delegation,
-    async ({ tasks }) => {
-      await noteDelegation(store, lease, tasks, config)
-      onDelegated()
-      return `Handed over ${count(tasks.length, 'task')}. Their results follow.`
-    },
-  )
-  // A server that has never had a tool does not answer a request to list them.
-  if (!mayDelegate(config, await getChildRow(store.db, lease.childId))) tool.disable()
-}
 
 /** Approving a production action is not among them: that takes a person. */
 export function offerOperatorTools(offer: Offer, api: ApiContext): void {
@@ -132,8 +106,7 @@ export function offerCoordinatorTools(offer: Offer, api: ApiContext, peer: Token
     'status',
     `Gives the state of ${whose} and of its children. It has ended when finishedAt is set.`,
     watchRequest.extend({ dispatchId: id }),
-    async ({ dispatchId, ...query }) =>
-      watchDispatch(api, await getCoordinated(api.store.db, peer, dispatchId, 'read'), query),
+    async ({ dispatchId, ...query }) => watchDispatch(api, peer, dispatchId, query),
     true,
   )
   offer(

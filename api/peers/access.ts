@@ -5,9 +5,10 @@ import { getLease } from '../../db/leases/leases.ts'
 import { listPeerRows, notePeerSeen } from '../../db/peers/read-peers.ts'
 import type { DispatchRow, LeaseRow, TokenRow } from '../../db/schema/index.ts'
 import type { Db } from '../../db/store.ts'
+import { mayWorkIn } from '../../shared/admission/peers.ts'
 import { codeOf } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
-import type { ApiEnv } from '../api-context.ts'
+import type { ApiContext, ApiEnv } from '../api-context.ts'
 import { forbidden, revoked } from '../hosts/access.ts'
 import { bearerOf, matches } from '../http/access.ts'
 
@@ -62,7 +63,7 @@ export async function getOwnLease(db: Db, peer: TokenRow, id: string): Promise<L
 
 /** The dispatch, for the operator or for its coordinator. Once it has ended, its coordinator may only read it. */
 export async function getCoordinated(
-  db: Db,
+  { store: { db }, config }: ApiContext,
   peer: TokenRow | undefined,
   id: string,
   use: 'read' | 'change',
@@ -70,6 +71,8 @@ export async function getCoordinated(
   const dispatch = await getDispatchRow(db, id)
   if (peer && dispatch.coordinator !== peer.name)
     throw forbidden(`${peer.name} is not the coordinator of this dispatch.`)
+  if (peer && !mayWorkIn(peer, dispatch.repository, config))
+    throw forbidden(`The token of ${peer.name} is for other repositories.`)
   if (peer && use === 'change' && isFinal(dispatch.state))
     throw forbidden("The dispatch has ended, and so has its coordinator's role.")
   return dispatch

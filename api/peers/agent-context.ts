@@ -33,7 +33,7 @@ export async function readAgentContext(
 ): Promise<AgentContext> {
   const { store, config } = api
   const { db } = store
-  const dispatch = dispatchId ? await getCoordinated(db, peer, dispatchId, 'read') : undefined
+  const dispatch = dispatchId ? await getCoordinated(api, peer, dispatchId, 'read') : undefined
   const [goal, hosts, peers, board, receipts] = await Promise.all([
     dispatch?.goalId ? getGoal(db, dispatch.goalId) : undefined,
     listReadyHosts(db, heartbeat(config).lateAfterMs),
@@ -42,7 +42,7 @@ export async function readAgentContext(
     countReceipts(db, { dispatchId, coordinator: peer?.name }),
   ])
 
-  function judgeProfile({ name, harness, needsJoinedHost }: Profile, policy: Policy | undefined): Standing {
+  function judgeProfile({ name, harness, joinedOnly }: Profile, policy: Policy | undefined): Standing {
     const child = { profile: name, lanes: [], model: policy?.childModel }
     const missing = findMissingSetting(child, config)
     if (policy?.spawning === false) return blocked('spawning_off')
@@ -54,9 +54,9 @@ export async function readAgentContext(
     if (harness === 'opencode' && lanes.every((state) => state === 'out' || state === 'probing'))
       return unknown('lanes_probing')
     const isFit = ({ pool }: ReadyHost) =>
-      !needsJoinedHost || config.pools.some(({ name, kind }) => name === pool && kind === 'joined')
+      !joinedOnly || config.pools.some(({ name, kind }) => name === pool && kind === 'joined')
     if (hosts.some(isFit)) return READY
-    return !needsJoinedHost && gcePools(config).length > 0 ? unknown('no_vm_yet') : blocked('no_host')
+    return !joinedOnly && gcePools(config).length > 0 ? unknown('no_vm_yet') : blocked('no_host')
   }
 
   const routes = [

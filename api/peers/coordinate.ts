@@ -12,14 +12,10 @@ import { forbidden } from '../hosts/access.ts'
 import { getCoordinated } from './access.ts'
 
 /** Accepts or turns down a child's evidence, as the operator or as its dispatch's coordinator. */
-export async function decide(
-  { store }: ApiContext,
-  peer: TokenRow | undefined,
-  childId: string,
-  decided: Decided,
-) {
+export async function decide(api: ApiContext, peer: TokenRow | undefined, childId: string, decided: Decided) {
+  const { store } = api
   const { dispatchId, authors, attempt } = await getChildRow(store.db, childId)
-  await getCoordinated(store.db, peer, dispatchId, 'change')
+  await getCoordinated(api, peer, dispatchId, 'change')
   if (peer && authors.includes(peer.name))
     throw forbidden(`${peer.name} worked on it, so it is the operator's to decide.`)
   await decideEvidence(store, childId, { attempt, ...decided }, peer ? `peer:${peer.name}` : 'operator')
@@ -32,7 +28,7 @@ export async function delegate(
   dispatchId: string,
   tasks: AddedTask[],
 ) {
-  const dispatch = await getCoordinated(api.store.db, peer, dispatchId, 'change')
+  const dispatch = await getCoordinated(api, peer, dispatchId, 'change')
   await checkPeerNames(api, { tasks })
   return {
     items: await addTasks(

@@ -5,7 +5,6 @@ import { childReceipt } from '../../shared/contracts/receipts.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { route } from '../http/route.ts'
 import { streamGit } from '../http/stream-git.ts'
-import { getCoordinated } from './access.ts'
 import { readAgentContext } from './agent-context.ts'
 import { openArtifact } from './artifacts.ts'
 import { decide, delegate } from './coordinate.ts'
@@ -13,8 +12,6 @@ import { watchDispatch, watched, watchRequest } from './watch-dispatch.ts'
 
 /** What the operator may do for any dispatch, and a coordinator for its own. */
 export function coordinatorRoutes(app: App, api: ApiContext): void {
-  const { db } = api.store
-
   for (const prefix of ['/chat', '/peers'] as const) {
     route(
       app,
@@ -34,8 +31,7 @@ export function coordinatorRoutes(app: App, api: ApiContext): void {
     app,
     'GET /peers/dispatches/:id',
     { summary: 'A dispatch in brief', query: watchRequest, returns: watched },
-    async ({ c, id, query }) =>
-      watchDispatch(api, await getCoordinated(db, c.get('peer'), id, 'read'), query),
+    async ({ c, id, query }) => watchDispatch(api, c.get('peer'), id, query),
   )
 
   route(

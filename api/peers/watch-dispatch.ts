@@ -1,14 +1,15 @@
 import { z } from 'zod'
-import { hasNews } from '../../db/dispatches/has-news.ts'
+import { watchForNews } from '../../db/dispatches/has-news.ts'
 import { listChildren } from '../../db/dispatches/read-children.ts'
 import { getDispatch } from '../../db/dispatches/read-dispatches.ts'
-import type { DispatchRow } from '../../db/schema/index.ts'
+import type { TokenRow } from '../../db/schema/index.ts'
 import { childReceipt, dispatchReceipt, pageRequest } from '../../shared/contracts/receipts.ts'
 import { excerpt } from '../../shared/planning/condense.ts'
 import { pause } from '../../shared/timing.ts'
 import type { ApiContext } from '../api-context.ts'
+import { getCoordinated } from './access.ts'
 
-const LOOK_MS = 250
+const LOOK_MS = 500
 const TEXT_LENGTH = 2000
 
 export const watchRequest = pageRequest.extend({
@@ -49,12 +50,19 @@ export const watched = z.object({
 
 /** A dispatch in few words, for an agent's context. */
 export async function watchDispatch(
-  { store: { db }, stopping }: ApiContext,
-  { id }: DispatchRow,
+  api: ApiContext,
+  peer: TokenRow | undefined,
+  id: string,
   { waitSeconds, ...page }: z.infer<typeof watchRequest>,
 ): Promise<z.infer<typeof watched>> {
+  const {
+    store: { db },
+    stopping,
+  } = api
+  await getCoordinated(api, peer, id, 'read')
+  const hasNews = watchForNews(db, id, peer?.name)
   const until = Date.now() + waitSeconds * 1000
-  while (Date.now() < until && !stopping.aborted && !(await hasNews(db, id))) await pause(LOOK_MS, stopping)
+  while (Date.now() < until && !stopping.aborted && !(await hasNews())) await pause(LOOK_MS, stopping)
   const dispatch = await getDispatch(db, id)
   const { items, next } = await listChildren(db, id, page)
   const children = items.map(({ result, error, ...child }) => ({

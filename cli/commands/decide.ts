@@ -1,10 +1,11 @@
+import { randomUUID } from 'node:crypto'
 import { childReceipt } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { withServer } from '../fleet/connect.ts'
 import { nameOf } from '../progress/describe.ts'
 import type { CommonFlags } from '../settings.ts'
 import { notify, print, printJson } from '../terminal.ts'
-import { findReceipt } from './find-receipt.ts'
+import { findChild } from './find-receipt.ts'
 import { NOT_LIVE } from './status.ts'
 
 const DONE = { approve: 'approved', accept: 'accepted', reject: 'turned down' }
@@ -12,21 +13,38 @@ const DONE = { approve: 'approved', accept: 'accepted', reject: 'turned down' }
 export const decide = (
   verb: keyof typeof DONE,
   id: string,
-  flags: CommonFlags & { reason?: string; retry?: boolean; json?: boolean },
+  flags: CommonFlags & { attempt?: number; reason?: string; retry?: boolean; json?: boolean },
 ) =>
   withServer(flags, async ({ client, isLive }) => {
-    const { dispatch, child } = await findReceipt(client, id)
-    if (!child) {
-      throw new OxfleetError(
-        'bad_usage',
-        `This takes a child's id. "oxfleet status ${dispatch.id}" lists them.`,
-      )
-    }
-    const { reason, retry } = flags
-    const body = { attempt: child.attempt || undefined, reason, retry }
+    const { child } = await findChild(client, id)
+    const { attempt, reason, retry } = flags
+    const body = { attempt, reason, retry }
     const now = await client.send('POST', `/chat/children/${child.id}/${verb}`, body, childReceipt)
     if (flags.json) printJson(now)
     else print(`${nameOf(now.taskId)} is ${DONE[verb]}, and is now ${now.state}.`)
     if (!isLive) notify(NOT_LIVE)
     return 0
   })
+
+export const answer = (
+  id: string,
+  text: string | undefined,
+  flags: CommonFlags & { message?: string; json?: boolean },
+) => {
+  const content = text ?? flags.message
+  if (content === undefined)
+    throw new OxfleetError('bad_usage', 'Give the answer after the id, or with --message.')
+  return withServer(flags, async ({ client, isLive }) => {
+    const { child } = await findChild(client, id)
+    const now = await client.send(
+      'POST',
+      `/chat/children/${child.id}/answer`,
+      { id: randomUUID(), content },
+      childReceipt,
+    )
+    if (flags.json) printJson(now)
+    else print(`${nameOf(now.taskId)} has its answer.`)
+    if (!isLive) notify(NOT_LIVE)
+    return 0
+  })
+}

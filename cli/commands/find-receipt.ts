@@ -32,3 +32,11 @@ export async function findReceipt(client: Client, id: string): Promise<Found> {
     `There is no dispatch or child "${id}". "oxfleet status" lists the dispatches.`,
   )
 }
+
+/** Takes the id of a child, or of a dispatch that has only one. */
+export async function findChild(client: Client, id: string): Promise<Required<Found>> {
+  const { dispatch, child } = await findReceipt(client, id)
+  const [only, other] = child ? [child] : await client.children(dispatch.id)
+  if (only && !other) return { dispatch, child: only }
+  throw new OxfleetError('bad_usage', `This takes a child's id. "oxfleet status ${dispatch.id}" lists them.`)
+}

@@ -9,6 +9,12 @@ import { notify, onInterrupt, untilAborted } from '../terminal.ts'
 /** Carries MCP between stdio and the running server. It starts no fleet, which would end with the agent. */
 export async function mcp(flags: CommonFlags): Promise<number> {
   const settings = loadSettings(flags)
+  if (settings.env.OXFLEET_TOKEN?.trim() === '') {
+    throw new OxfleetError(
+      'token_missing',
+      "OXFLEET_TOKEN is empty. Set it to a peer's token, or unset it to act as the operator.",
+    )
+  }
   const stdio = new StdioServerTransport()
   const underWay = new Set<Promise<void>>()
   stdio.onerror = (error) => notify(`oxfleet: ${messageOf(error)}`)

@@ -74,9 +74,15 @@ async function readRequest(file: string | undefined, flags: RunFlags): Promise<D
     throw new OxfleetError('bad_usage', 'Give either a task file or --backlog.')
   const { label, allIssues, limit, base, validate, profile } = flags
   const [stray] =
-    Object.entries({ label, 'all-issues': allIssues, limit, base, validate, profile }).find(
-      ([, value]) => value !== undefined,
-    ) ?? []
+    Object.entries({
+      label,
+      'all-issues': allIssues,
+      limit,
+      base,
+      validate,
+      profile,
+      'no-prove': flags.prove === false || undefined,
+    }).find(([, value]) => value !== undefined) ?? []
   if (stray) throw new OxfleetError('bad_usage', `--${stray} goes with --backlog, not with a task file.`)
   return readTaskFile(file, flags)
 }

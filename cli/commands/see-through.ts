@@ -37,6 +37,7 @@ export async function seeThrough(settings: Settings, flags: FollowFlags, job: Jo
     const port = flags.port ?? (gcePools(settings.config).length > 0 ? undefined : 0)
     const { client } = await startFleet(defer, settings, { flags: { ...flags, port }, signal })
     signal.throwIfAborted()
+    notify(`It is at ${client.url} until the run ends.`)
     const { id } = await job.begin(client)
     const code = await followOnOwnFleet(client, id, flags.json, signal)
     await waitForOthers(client, signal)

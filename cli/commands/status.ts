@@ -82,6 +82,8 @@ function describeChild(child: ChildReceipt): string {
     State: `${child.state} (attempt ${child.attempt}, generation ${child.generation})`,
     Profile: `${child.profile}, in wave ${child.wave}`,
     Parent: child.parentId,
+    'Held by': child.heldBy && `${child.heldBy.peer}, until ${child.heldBy.expiresAt}`,
+    'Continued as': child.continuedBy,
     Model: child.models
       .map(({ requested, served }) => `${requested}, served as ${served ?? 'unknown'}`)
       .join('; '),

@@ -9,17 +9,22 @@ import { READS_ONLY } from '../../shared/forges/allowance.ts'
 import { checkAccess } from '../../shared/forges/backlog.ts'
 import { Forges } from '../../shared/forges/forges.ts'
 import { locate } from '../../shared/forges/locate.ts'
+import { hideUrlCredentials } from '../../shared/text.ts'
 import { openCloud } from '../../workers/provisioning/gce/compute.ts'
+import { locateGiven } from '../backlog-request.ts'
 import { prepareHost } from '../fleet/prepare-host.ts'
 import { readLaneKeys } from '../fleet/run-api.ts'
 import { withTeardown } from '../fleet/teardown.ts'
 import { type CommonFlags, loadSettings, type Settings } from '../settings.ts'
 import { indent, print, printJson } from '../terminal.ts'
 import { examineRegion } from './examine-region.ts'
+import { examineRepository } from './examine-repository.ts'
 import { examine } from './finding.ts'
 
-/** Checks what it can with no server, and spends nothing. */
-export async function doctor(flags: CommonFlags & { json?: boolean }): Promise<number> {
+/** Checks what it can, and asks no model. */
+export async function doctor(
+  flags: CommonFlags & { json?: boolean; repo?: string; base?: string },
+): Promise<number> {
   const settings = loadSettings(flags)
   const { config, configPath, env } = settings
   const [forges, cloud] = [new Forges(config, env, READS_ONLY), openCloud(env)]
@@ -45,6 +50,14 @@ export async function doctor(flags: CommonFlags & { json?: boolean }): Promise<n
       ),
     ),
   ])
+  if (flags.repo !== undefined) {
+    const repository = locateGiven(flags.repo)
+    findings.push(
+      await examine(`Base of ${hideUrlCredentials(repository)}`, () =>
+        examineRepository(settings, repository, flags.base),
+      ),
+    )
+  }
   if (flags.json) printJson({ findings })
   else
     print(

@@ -2,10 +2,13 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { storedAllowance } from '../../db/forges/allowance.ts'
 import { openStore } from '../../db/store.ts'
+import { OxfleetError } from '../../shared/errors.ts'
 import { Forges } from '../../shared/forges/forges.ts'
 import { listForges } from '../../shared/forges/locate.ts'
+import { identityOf } from '../../shared/git/identity.ts'
 import { Mirrors } from '../../shared/git/mirror.ts'
 import type { Log } from '../../shared/log.ts'
+import { SHORTEST_SECRET } from '../../shared/redact.ts'
 import { openCloud } from '../../workers/provisioning/gce/compute.ts'
 import type { WorkerContext } from '../../workers/worker-context.ts'
 import type { Settings } from '../settings.ts'
@@ -18,14 +21,24 @@ export async function openControlPlane(
   log: Log,
 ): Promise<WorkerContext> {
   const { config, dataDir, env } = settings
+  const { urlEnv } = config.webhook ?? {}
+  if (urlEnv && !/^https?:\/\//.test(env[urlEnv] ?? '')) {
+    throw new OxfleetError(
+      'invalid_config',
+      `The webhook takes its URL from ${urlEnv}, which is not set to one.`,
+    )
+  }
   const store = await openStore(urls, log)
   defer(() => store.close())
   const forges = new Forges(config, env, storedAllowance(store.db))
-  const mirrors = new Mirrors(join(dataDir, 'mirrors'), forges.gitEnv)
+  const mirrors = new Mirrors(join(dataDir, 'mirrors'), forges.gitEnv, (repository) =>
+    identityOf(config, repository),
+  )
   const gatewayUrl = env.OXFLEET_URL || config.publicUrl
   return {
     store,
     config,
+    env,
     log,
     forges,
     mirrors,
@@ -35,13 +48,12 @@ export async function openControlPlane(
   }
 }
 
-/** A shorter value is too likely to be an ordinary word. */
-const SHORTEST_SECRET = 8
-
 function listSecrets({ config, dataDir, env }: Settings): string[] {
   const named = [
     ...config.lanes.map(({ apiKeyEnv }) => apiKeyEnv),
     ...listForges(config).map(({ tokenEnv }) => tokenEnv),
+    ...config.repositories.flatMap(({ secrets = {} }) => Object.values(secrets).flat()),
+    config.webhook?.urlEnv,
   ]
   const variables = [env, ...config.repositories.map(({ env }) => env)].flatMap((env) => Object.entries(env))
   const values = variables

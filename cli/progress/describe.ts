@@ -47,7 +47,7 @@ export function detailOf({ blockedBy, error, publication, result }: ChildFacts):
   }
   if (publication?.state === 'pending') return 'publishing'
   if (publication?.pullRequest) return describePullRequest(publication.pullRequest)
-  return oneLine(blockedBy?.message ?? result?.branch ?? '')
+  return oneLine(blockedBy?.message ?? result?.branch ?? (result?.alreadyDone ? 'already done' : ''))
 }
 
 export const describeAttempts = (attempts: readonly AttemptReceipt[]): string =>
@@ -102,8 +102,8 @@ export function describeDispatch(dispatch: DispatchReceipt, children: readonly C
 function describeWaits(children: readonly ChildReceipt[]): string[] {
   const verbs: Record<string, string> = { production: 'approve', acceptance: 'accept' }
   const lines = children.flatMap(({ id, taskId, blockedBy }) => {
-    const verb = verbs[blockedBy?.resource ?? '']
-    return blockedBy && needsOperator(blockedBy)
+    const verb = blockedBy?.code === 'needs_input' ? 'answer' : verbs[blockedBy?.resource ?? '']
+    return blockedBy && needsOperator(blockedBy) && blockedBy.resource !== 'failures'
       ? `${nameOf(taskId)}: ${blockedBy.message}${verb ? ` To go on: oxfleet ${verb} ${id}` : ''}`
       : []
   })
@@ -138,6 +138,8 @@ export function describeEnd(dispatch: DispatchReceipt, children: readonly ChildR
     Boolean(dispatch.backlog?.drafted?.proposals) && 'To see them: oxfleet proposals',
     blocker?.message,
     ...describeWaits(children),
+    dispatch.pausedBy &&
+      `${dispatch.backlog ? '' : `${dispatch.pausedBy.message}\n`}To go on all the same: oxfleet resume ${dispatch.id}`,
     blocker?.resource === 'dispatch_cost' && `To go on: oxfleet resume ${dispatch.id} --cost-ceiling USD`,
     canResume && `To go on with what is unfinished: oxfleet resume ${dispatch.id}`,
   ]

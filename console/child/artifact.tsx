@@ -23,7 +23,7 @@ export function Artifact({
   const pullRequest = publication?.pullRequest
   return (
     <section className="card stack" aria-label="Artifact">
-      <h2>{result ? 'Result' : 'Changes at the last checkpoint'}</h2>
+      <h2>{result?.alreadyDone ? 'Already done' : result ? 'Result' : 'Changes at the last checkpoint'}</h2>
       {result && (
         <dl className="facts">
           {result.branch && (

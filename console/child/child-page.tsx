@@ -18,6 +18,7 @@ import { Approval } from './approval.tsx'
 import { Artifact } from './artifact.tsx'
 import { Decisions } from './decisions.tsx'
 import { Plan } from './plan.tsx'
+import { Retry } from './retry.tsx'
 import { applyToStory, type Story } from './story.ts'
 import { Task } from './task.tsx'
 import { UsageCard } from './usage-card.tsx'
@@ -51,7 +52,7 @@ export function ChildPage({ id }: { id: string }) {
         facts && (
           <>
             <Approval key={facts.attempt} path={path} facts={facts} />
-            {cancel}
+            {cancel || <Retry path={path} />}
           </>
         )
       }
@@ -76,9 +77,23 @@ function Body({ story, facts }: { story: Story; facts: ChildFacts }) {
   const path = `/chat/children/${child.id}`
   const task = useGet<TaskView>(`${path}/task`)
   const { state, blockedBy, error } = facts
+  const isAsking = blockedBy?.code === 'needs_input'
   return (
     <>
-      {blockedBy && (
+      {isAsking && (
+        <Notice tone="warn">
+          <strong>It has a question</strong>
+          <p className="typed">{blockedBy.message}</p>
+        </Notice>
+      )}
+      {isAsking && (
+        <MessageBox
+          name={`answer ${child.id}`}
+          label="Your answer"
+          onSend={(answer) => send('POST', `${path}/answer`, answer)}
+        />
+      )}
+      {blockedBy && !isAsking && (
         <Notice tone={state === 'quota-blocked' ? 'warn' : 'idle'}>
           <p>{describeBlocker(blockedBy)}</p>
           <code className="muted">{[blockedBy.code, blockedBy.resource].filter(Boolean).join(' · ')}</code>
@@ -90,7 +105,7 @@ function Body({ story, facts }: { story: Story; facts: ChildFacts }) {
           <Loaded query={task}>{(task) => <Task child={child} task={task} />}</Loaded>
           <Artifact childId={child.id} facts={facts} />
           <Activity story={story} state={state} />
-          {task.data?.isSteerable && (
+          {task.data?.isSteerable && !isAsking && (
             <MessageBox
               name={child.id}
               label="Steer the harness"

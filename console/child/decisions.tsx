@@ -14,7 +14,7 @@ export function Decisions({ childId, facts }: { childId: string; facts: ChildFac
     if (moment) void refetch()
   }, [moment, refetch])
   if (!data) return null
-  const { decisions, attempts, wave, parentId, evidence, models } = data
+  const { decisions, attempts, wave, parentId, evidence, models, heldBy } = data
   return (
     <section className="card stack tight" aria-label="Decisions">
       <h2>Decisions</h2>
@@ -40,6 +40,7 @@ export function Decisions({ childId, facts }: { childId: string; facts: ChildFac
           {accepted !== null && `, ran ${formatDuration(ranMs)}: ${error?.code ?? 'accepted'}`}
         </p>
       ))}
+      {heldBy && <p className="small">The peer {heldBy.peer} holds it.</p>}
       {evidence && <p className="small">Evidence: {describeEvidence(evidence)}</p>}
       {models.map(({ requested, served }) => (
         <p key={`${requested} ${served}`} className="muted small">

@@ -9,7 +9,7 @@ import { totalOf } from '../ui/state.tsx'
 
 export function Controls({ dispatch }: { dispatch: DispatchReceipt }) {
   const [, navigate] = useLocation()
-  const [open, setOpen] = useState<'budgets' | 'drain' | 'cancel' | 'resume'>()
+  const [open, setOpen] = useState<'budgets' | 'drain' | 'cancel' | 'resume' | 'unpause'>()
   const [key] = useState(newId)
   const path = `/chat/dispatches/${dispatch.id}`
   const isLive = !isFinal(dispatch.state)
@@ -33,6 +33,11 @@ export function Controls({ dispatch }: { dispatch: DispatchReceipt }) {
 
   return (
     <>
+      {isLive && dispatch.pausedBy && (
+        <button type="button" className="button primary" onClick={() => setOpen('unpause')}>
+          <Play /> Go on
+        </button>
+      )}
       {isLive && (
         <button type="button" className="button" onClick={() => setOpen('budgets')}>
           <SlidersHorizontal /> Budgets
@@ -74,6 +79,16 @@ export function Controls({ dispatch }: { dispatch: DispatchReceipt }) {
             ceiling.
           </p>
           <BudgetFields dispatch={dispatch} />
+        </Dialog>
+      )}
+      {open === 'unpause' && (
+        <Dialog
+          title="Go on despite the failures?"
+          action="Start the rest"
+          onClose={onClose}
+          onSubmit={() => send('POST', `${path}/unpause`)}
+        >
+          <p>It is paused again if as many more fail in a row.</p>
         </Dialog>
       )}
       {open === 'drain' && (

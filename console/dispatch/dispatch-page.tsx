@@ -58,6 +58,7 @@ export function DispatchPage({ id, view = '' }: { id: string; view: string | und
     compute: polled.compute,
     chargedUsd: polled.chargedUsd,
     resumedBy: polled.resumedBy,
+    pausedBy: polled.pausedBy,
     stuckClaims: polled.stuckClaims,
   }
   const dispatch = query.data && { ...query.data.dispatch, ...fresh }

@@ -4,14 +4,18 @@ import type { Overview } from '../../shared/contracts/overview.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { describeBacklog } from '../../shared/summarize.ts'
-import { count } from '../../shared/text.ts'
+import { clip, count } from '../../shared/text.ts'
 import { Notice } from '../ui/notices.tsx'
 import { describeBlocker } from '../ui/state.tsx'
+
+const WAITING_SHOWN = 5
 
 export function Notices({ overview: { dispatch, children } }: { overview: Overview }) {
   const { resumedBy, followsUp } = dispatch
   const blocker = children.find(({ state }) => state === 'quota-blocked')?.blockedBy
-  const waiting = children.filter(({ blockedBy }) => blockedBy && needsOperator(blockedBy))
+  const waiting = children.filter(
+    ({ blockedBy }) => blockedBy && needsOperator(blockedBy) && blockedBy.resource !== 'failures',
+  )
   const related = resumedBy ?? dispatch.resumes
   return (
     <>
@@ -21,15 +25,22 @@ export function Notices({ overview: { dispatch, children } }: { overview: Overvi
           <p>{describeBlocker(blocker)}</p>
         </Notice>
       )}
-      {waiting[0] && (
+      {dispatch.pausedBy && !dispatch.backlog?.blockedBy && (
+        <Notice tone="warn">
+          <p className="typed">{dispatch.pausedBy.message}</p>
+        </Notice>
+      )}
+      {waiting.length > 0 && (
         <Notice tone="warn">
           <strong>{count(waiting.length, 'child waits', 'children wait')} for you</strong>
-          <p>
-            <Link className="link" to={`/child/${waiting[0].id}`}>
-              {waiting[0].taskId}
-            </Link>
-            : {waiting[0].blockedBy?.message}
-          </p>
+          {waiting.slice(0, WAITING_SHOWN).map(({ id, taskId, blockedBy }) => (
+            <p key={id}>
+              <Link className="link" to={`/child/${id}`}>
+                {taskId}
+              </Link>
+              : {clip(blockedBy?.message ?? '', 300)}
+            </p>
+          ))}
         </Notice>
       )}
       {dispatch.cancelMode && !isFinal(dispatch.state) && (

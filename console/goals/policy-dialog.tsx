@@ -18,7 +18,7 @@ export const POLICY_LABELS = {
 
 function readForm(form: FormData) {
   const text = (name: string) => String(form.get(name)).trim() || null
-  const lines = (name: string) => text(name)?.split(/\s*\n\s*/) ?? null
+  const lines = (name: string) => text(name)?.split(/\s*(?:\n|,(?![^{]*\}))\s*/) ?? null
   return {
     spawning: form.has('spawning'),
     maxChildren: text('maxChildren') && Number(text('maxChildren')),

@@ -1,5 +1,5 @@
 import { useInfiniteQuery } from '@tanstack/react-query'
-import { Gauge, Monitor, Moon, Send, SquarePen, Sun, Target, X } from 'lucide-react'
+import { Gauge, Monitor, Moon, Send, SquarePen, Sun, Sunrise, Target, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { Link, useLocation } from 'wouter'
 import type { Conversation } from '../../shared/contracts/chat.ts'
@@ -39,6 +39,9 @@ export function Sidebar({ onClose }: { onClose?: () => void }) {
       </Item>
       <Item to="/new">
         <Send /> New dispatch
+      </Item>
+      <Item to="/report">
+        <Sunrise /> Report
       </Item>
       <Item to="/goals">
         <Target /> Goals

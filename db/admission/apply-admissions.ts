@@ -9,6 +9,7 @@ import { addDecisions } from '../dispatches/decisions.ts'
 import { moveChildren, subjectOf } from '../dispatches/move-children.ts'
 import { getDispatchRow } from '../dispatches/read-dispatches.ts'
 import { recordLease } from '../leases/leases.ts'
+import { notePreceding } from '../leases/read-sources.ts'
 import { attempts, children, computers, dependencies, type LeaseRow, leases } from '../schema/index.ts'
 import { only } from '../store.ts'
 import type { WaitingChild } from './load-snapshot.ts'
@@ -98,8 +99,9 @@ export async function reserveLease(
     .values({ id: attemptId, childId, number: attempt, profile, waitedMs: waitedMs(childId, now) })
     .onConflictDoUpdate({
       target: attempts.id,
-      set: { waitedMs: sql`${attempts.waitedMs} + excluded.waited_ms` },
+      set: { waitedMs: sql`${attempts.waitedMs} + excluded.waited_ms`, evidence: null },
     })
+  if (child.level > 0 && child.attempt === 0) await notePreceding(tx, childId)
   const { generation } = only(
     await tx
       .insert(computers)

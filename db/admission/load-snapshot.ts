@@ -59,6 +59,7 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
       createdAt: dispatches.createdAt,
       account: budgetAccounts,
       goalId: dispatches.goalId,
+      pausedBy: dispatches.pausedBy,
       policy: goals.policy,
     })
     .from(dispatches)
@@ -84,6 +85,7 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
         ...standing,
         title: sql<string>`case when ${children.forPeers} then left(${children.title}, 200) else '' end`,
         approvedAt: children.approvedAt,
+        question: children.question,
         model: children.model,
         wish: children.wish,
         isDeferred: children.isDeferred,
@@ -161,7 +163,11 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
     regions,
     machines,
     peers: forPeers.length > 0 ? await listPeerRows(db) : [],
-    authors: await readAuthors(db, forPeers),
+    authors: await readAuthors(
+      db,
+      forPeers,
+      waiting.flatMap(({ id, terms }) => (terms.action === 'review' ? id : [])),
+    ),
     dispatches: open.map((dispatch) => ({ ...dispatch, policy: { ...OPEN_POLICY, ...dispatch.policy } })),
     waiting,
     unmet,

@@ -1,20 +1,29 @@
 import { eq, sql } from 'drizzle-orm'
 import type { Mirror, Mirrors } from '../../shared/git/mirror.ts'
 import { getTask } from '../dispatches/read-children.ts'
-import { type CheckpointRow, checkpoints, children, dispatches } from '../schema/index.ts'
+import { type CheckpointRow, type ChildRow, checkpoints, children, dispatches } from '../schema/index.ts'
 import { type Db, only } from '../store.ts'
 import { getBlob } from './blobs.ts'
 
-/** Where a child's work begins. */
-async function getSource(db: Db, childId: string) {
+/** Where a child's work begins. A follow-up begins at a harness's work, so its `trustedCommit` is the first child's base. */
+export async function getSource(
+  db: Db,
+  childId: string,
+): Promise<{ repository: string; baseCommit: string; trustedCommit: string; issue: ChildRow['issue'] }> {
   const baseCommit = sql<string>`coalesce(${children.baseCommit}, ${dispatches.baseCommit})`
-  return only(
+  const { followsUp, ...source } = only(
     await db
-      .select({ repository: dispatches.repository, baseCommit, issue: children.issue })
+      .select({
+        repository: dispatches.repository,
+        baseCommit,
+        issue: children.issue,
+        followsUp: dispatches.followsUp,
+      })
       .from(children)
       .innerJoin(dispatches, eq(dispatches.id, children.dispatchId))
       .where(eq(children.id, childId)),
   )
+  return { ...source, trustedCommit: (followsUp ? await getSource(db, followsUp) : source).baseCommit }
 }
 
 export async function findCheckpoint(db: Db, childId: string): Promise<CheckpointRow | undefined> {
@@ -24,10 +33,11 @@ export async function findCheckpoint(db: Db, childId: string): Promise<Checkpoin
 
 /** This process's mirror of the child's repository, with the commits that it starts from. */
 export async function restoreBase(db: Db, mirrors: Mirrors, childId: string): Promise<Mirror> {
-  const { repository, baseCommit, issue } = await getSource(db, childId)
+  const { repository, baseCommit, trustedCommit, issue } = await getSource(db, childId)
   const mirror = mirrors.of(repository)
   const tips = issue ? (await getTask(db, childId)).tips : undefined
-  for (const commit of [baseCommit, ...Object.values(tips ?? {})]) await mirror.fetch(repository, commit)
+  for (const commit of [baseCommit, trustedCommit, ...Object.values(tips ?? {})])
+    await mirror.fetch(repository, commit)
   return mirror
 }
 

@@ -3,12 +3,14 @@ import { isDeepStrictEqual } from 'node:util'
 import { termsOf } from '../../shared/admission/terms.ts'
 import { awaitingDependencies } from '../../shared/blockers.ts'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
+import { toNanos } from '../../shared/money.ts'
 import type { DispatchDefaults } from '../../shared/plan.ts'
 import { awaitedBy } from '../../shared/planning/order.ts'
 import { needsOf } from '../../shared/planning/select-profile.ts'
 import type { Change } from '../change.ts'
 import { insertMany } from '../insert-many.ts'
 import {
+  budgetAccounts,
   type ChildRow,
   children,
   type DependencyKind,
@@ -35,6 +37,10 @@ export type NewChild = { task: Task; position: number } & Partial<
     | 'wish'
     | 'stage'
     | 'authors'
+    | 'question'
+    | 'alreadyDone'
+    | 'continues'
+    | 'capAccountId'
   >
 >
 
@@ -47,8 +53,10 @@ const USUAL = {
   wave: 1,
   chain: 1,
   level: 0,
-  stage: 'work' as const,
   authors: [],
+  question: null,
+  alreadyDone: null,
+  continues: null,
 }
 
 function withoutDefaults({ setup, validate, ...task }: Task, defaults: DispatchDefaults): StoredTask {
@@ -89,6 +97,9 @@ export async function addChildren(
       lanes: task.lanes,
       terms: termsOf(task),
       forPeers: task.forPeers ?? false,
+      stage: task.action === 'verify' ? ('check' as const) : ('work' as const),
+      // The parts of a split task have its ceiling between them.
+      capAccountId: task.costCeilingUsd === undefined ? null : `task ${idOf(task.parent ?? task.id)}`,
       state: 'queued' as const,
       blockedBy: unmet.length > 0 ? awaitingDependencies(unmet) : null,
       createdAt: now,
@@ -103,6 +114,9 @@ export async function addChildren(
         .map((dependsOnId) => ({ childId: row.id, dependsOnId, kind }))
     return [...edgesTo(dependsOn, 'start'), ...(joins ? edgesTo(joins.taskIds, joins.kind) : [])]
   })
+  const caps = entries.flatMap(({ task: { costCeilingUsd = 0 }, row }) =>
+    row.capAccountId === `task ${row.id}` ? { id: row.capAccountId, ceiling: toNanos(costCeilingUsd) } : [],
+  )
   // Sent in this order without waiting, so that each is encoded while Postgres works on the one before.
   await Promise.all([
     insertMany(
@@ -116,6 +130,7 @@ export async function addChildren(
       entries.map(({ task, row }) => ({ childId: row.id, task: withoutDefaults(task, defaults) })),
     ),
     insertMany(tx, dependencies, edges),
+    insertMany(tx, budgetAccounts, caps),
   ])
 
   const unset = { attempt: 0, generation: 0, checkpoint: null, result: null, publication: null, error: null }

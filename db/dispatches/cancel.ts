@@ -4,6 +4,7 @@ import type { Failure } from '../../shared/contracts/receipts.ts'
 import { FINAL_STATES, isFinal } from '../../shared/lifecycle.ts'
 import { type Change, change } from '../change.ts'
 import { updateBacklog } from '../forges/backlogs.ts'
+import { findProof } from '../forges/proofs.ts'
 import { askToStop, getLease, releaseLease } from '../leases/leases.ts'
 import { type ChildRow, children, dispatches } from '../schema/index.ts'
 import type { Store } from '../store.ts'
@@ -24,12 +25,15 @@ export async function cancelDispatch(store: Store, id: string, mode: CancelMode)
       { type: 'dispatch.changed', data: { cancelMode: mode } },
     )
     await updateBacklog(change, { id, conversationId }, { isOpen: false })
+    const proof = await findProof(tx, id)
+    if (proof) await stopChild(change, proof.id, null)
     const live = await tx
       .select()
       .from(children)
       .where(and(eq(children.dispatchId, id), notInArray(children.state, [...FINAL_STATES])))
-    const isSpared = ({ state }: ChildRow) =>
-      mode === 'drain' && (state === 'running' || state === 'checkpointing')
+    const isSpared = ({ state, stage, attempt }: ChildRow) =>
+      mode === 'drain' &&
+      (state === 'running' || state === 'checkpointing' || (stage !== 'work' && attempt > 0))
     await cancelChildren(
       change,
       live.filter((child) => !isSpared(child)),

@@ -4,7 +4,7 @@ import type { Snapshot } from '../../shared/contracts/chat.ts'
 import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import { invalidFields } from '../../shared/errors.ts'
 import type { Base } from '../../shared/git/resolve-base.ts'
-import { toNanos } from '../../shared/money.ts'
+import { toNanos, toUsd } from '../../shared/money.ts'
 import { type Plan, titleOf } from '../../shared/plan.ts'
 import { graphOf } from '../../shared/planning/order.ts'
 import { nameBacklog } from '../../shared/summarize.ts'
@@ -16,8 +16,8 @@ import { addMessage } from '../chat/add-message.ts'
 import { createConversation } from '../chat/conversations.ts'
 import { readTranscript } from '../chat/read-messages.ts'
 import { openBacklog } from '../forges/backlogs.ts'
-import { budgetAccounts, conversations, dispatches, messages } from '../schema/index.ts'
-import type { Db, Store } from '../store.ts'
+import { budgetAccounts, conversations, type DispatchRow, dispatches, messages } from '../schema/index.ts'
+import { type Db, only, type Store } from '../store.ts'
 import { addChildren } from './add-children.ts'
 import { claimKey, type Idempotency, type Made } from './claim-key.ts'
 import { addDecisions } from './decisions.ts'
@@ -84,7 +84,34 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
   })
 }
 
-export async function insertDispatch(
+/** A dispatch that goes on from `old`, with its settings and on its budget account, but with none of its history. */
+export async function insertSuccessor(
+  change: Change,
+  old: DispatchRow,
+  own: Pick<DispatchRow, 'id' | 'idempotencyKey'> & Partial<DispatchRow>,
+) {
+  const {
+    serial,
+    summarizedAt,
+    finishedAt,
+    cancelMode,
+    coordinator,
+    streak,
+    pausedBy,
+    resumes,
+    followsUp,
+    proves,
+    ...kept
+  } = old
+  const { ceiling } = only(
+    await change.tx.select().from(budgetAccounts).where(eq(budgetAccounts.id, old.accountId)),
+  )
+  const row = { ...kept, sealed: true, ...own }
+  await insertDispatch(change, toUsd(ceiling), row)
+  return row
+}
+
+async function insertDispatch(
   change: Change,
   costCeilingUsd: number,
   row: Omit<typeof dispatches.$inferInsert, 'state'>,

@@ -60,7 +60,13 @@ export async function decideEvidence(
 
     const error = { code: 'not_accepted', message: decided.reason }
     await closeAttempt(change, child, error)
-    const next = { stage: 'work', offer: null, attemptId: null, feedback: error } as const
+    const next = {
+      stage: 'work',
+      offer: null,
+      attemptId: null,
+      feedback: error,
+      ...(decided.retry && { approvedAt: null }),
+    } as const
     const isDraining = (await getDispatchRow(change.tx, child.dispatchId)).cancelMode !== null
     if (!decided.retry) return moveChildren(change, [child], { state: 'failed', error }, next)
     await moveChildren(change, [child], { state: isDraining ? 'cancelled' : 'queued', result: null }, next)

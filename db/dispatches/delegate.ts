@@ -15,19 +15,26 @@ import { type Change, change } from '../change.ts'
 import { getGoal } from '../goals/goals.ts'
 import { insertMany } from '../insert-many.ts'
 import { getLease, isCurrent, staleGeneration } from '../leases/leases.ts'
-import { type ChildRow, children, dependencies, type LeaseRow, leases } from '../schema/index.ts'
+import {
+  type ChildRow,
+  children,
+  type DependencyKind,
+  dependencies,
+  type LeaseRow,
+  leases,
+} from '../schema/index.ts'
 import { type Db, only, type Store } from '../store.ts'
 import { addChildren } from './add-children.ts'
 import { addDecisions } from './decisions.ts'
 import { getTask } from './read-children.ts'
 import { getDispatchRow } from './read-dispatches.ts'
 
-async function listSubTaskIds(db: Db, childId: string): Promise<string[]> {
+async function listAwaitedIds(db: Db, childId: string, kind?: DependencyKind): Promise<string[]> {
   const rows = await db
     .select({ taskId: children.taskId })
     .from(dependencies)
     .innerJoin(children, eq(children.id, dependencies.dependsOnId))
-    .where(and(eq(dependencies.childId, childId), eq(dependencies.kind, 'delegated')))
+    .where(and(eq(dependencies.childId, childId), kind && eq(dependencies.kind, kind)))
   return rows.map(({ taskId }) => taskId)
 }
 
@@ -49,10 +56,22 @@ export function noteDelegation(store: Store, caller: LeaseRow, requests: readonl
         'The dispatch has as many tasks as it may. Do this work yourself.',
       )
     }
-    const siblings = [
-      ...(await listSubTaskIds(tx, lease.childId)),
-      ...calls.flatMap(({ tasks }) => tasks.map(({ id }) => id)),
-    ]
+    const made = await listAwaitedIds(tx, lease.childId, 'delegated')
+    const earlier = await tx
+      .select({ calls: leases.delegations })
+      .from(leases)
+      .where(and(eq(leases.childId, lease.childId), eq(leases.attemptId, lease.attemptId)))
+    if (
+      earlier.some(({ calls }) =>
+        calls?.some((call) => call.digest === digest && call.tasks.every(({ id }) => made.includes(id))),
+      )
+    ) {
+      throw new OxfleetError(
+        'already_delegated',
+        'These very tasks have ended already. Their results are in your brief and your files.',
+      )
+    }
+    const siblings = [...made, ...calls.flatMap(({ tasks }) => tasks.map(({ id }) => id))]
     const tasks = planSubTasks(await getTask(tx, lease.childId), requests, siblings, config)
     const [breach] = tasks.flatMap((task) => findBreach(termsOf(task), policy) ?? [])
     if (breach) throw new OxfleetError(breach.code, breach.message)
@@ -83,8 +102,8 @@ export async function addSubChildren(
       .from(children)
       .where(eq(children.dispatchId, dispatchId)),
   )
-  // One of the user's own tasks may have the id that a sub-task was meant to get.
-  const taken = new Set(others.map(({ taskId }) => taskId))
+  // One of the user's own tasks, or a part that an earlier dispatch merged, may have the id that a sub-task was meant to get.
+  const taken = new Set([...others.map(({ taskId }) => taskId), ...(await listAwaitedIds(tx, parent.id))])
   const renamed = new Map(planned.map(({ id }) => [id, takeId(id, taken)]))
   const rename = (id: string) => renamed.get(id) ?? id
   const tasks = planned.map((task) => ({
@@ -98,6 +117,7 @@ export async function addSubChildren(
   const added = tasks.map((task, index) => ({
     task,
     baseCommit,
+    capAccountId: parent.capAccountId,
     position: (last ?? 0) + 1 + index,
     level: parent.level + 1,
     wave: parent.wave - 1 + (ranks.get(task.id)?.wave ?? 1),

@@ -28,6 +28,8 @@ type Bookkeeping = Partial<
     | 'avoidHostId'
     | 'isDeferred'
     | 'stage'
+    | 'approvedAt'
+    | 'question'
     | 'offer'
     | 'authors'
   >

@@ -13,6 +13,7 @@ import {
   computers,
   dependencies,
   dispatches,
+  leases,
   publications,
   type StoredTask,
   tasks,
@@ -66,6 +67,9 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
       messageId: dispatches.messageId,
       sandbox: dispatches.sandbox,
       generation: computers.generation,
+      peer: leases.peer,
+      expiresAt: leases.expiresAt,
+      continuedBy: sql<string | null>`(select c.id from ${children} c where c.continues = ${children.id})`,
       head: { digest: checkpoints.digest, at: checkpoints.createdAt },
       publication: {
         state: publications.state,
@@ -78,6 +82,7 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
     .from(children)
     .innerJoin(dispatches, eq(dispatches.id, children.dispatchId))
     .leftJoin(computers, eq(computers.childId, children.id))
+    .leftJoin(leases, and(eq(leases.id, children.leaseId), eq(leases.state, 'granted')))
     .leftJoin(checkpoints, eq(checkpoints.childId, children.id))
     .leftJoin(publications, eq(publications.childId, children.id))
     .where(where)
@@ -93,7 +98,7 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
     rows,
     page,
     ({ child }) => child.position,
-    ({ child, head, ...joined }) => ({
+    ({ child, head, peer, expiresAt, ...joined }) => ({
       id: child.id,
       dispatchId: child.dispatchId,
       taskId: child.taskId,
@@ -109,6 +114,8 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
       parentId: child.parentId,
       ...historyOf(child.id),
       evidence: historyOf(child.id).attempts.at(-1)?.evidence ?? null,
+      continuedBy: joined.continuedBy,
+      heldBy: peer && expiresAt ? { peer, expiresAt: expiresAt.toISOString() } : null,
       approvedAt: child.approvedAt?.toISOString() ?? null,
       models: modelsOf(child.id),
       sandbox: joined.sandbox,

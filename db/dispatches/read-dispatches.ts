@@ -1,4 +1,4 @@
-import { and, count, desc, eq, inArray, lt, type SQL } from 'drizzle-orm'
+import { and, count, desc, eq, inArray, isNull, lt, type SQL } from 'drizzle-orm'
 import { alias } from 'drizzle-orm/pg-core'
 import type { DispatchReceipt, Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { notFound } from '../../shared/errors.ts'
@@ -31,6 +31,7 @@ export function listDispatches(
 ): Promise<Page<DispatchReceipt>> {
   const { cursor, conversationId } = query
   const where = and(
+    isNull(dispatches.proves),
     cursor === undefined ? undefined : lt(dispatches.serial, cursor),
     conversationId === undefined ? undefined : eq(dispatches.conversationId, conversationId),
   )
@@ -38,6 +39,7 @@ export function listDispatches(
 }
 
 const successor = alias(dispatches, 'successor')
+const proofs = alias(dispatches, 'proofs')
 
 async function readDispatches(
   db: Db,
@@ -45,10 +47,17 @@ async function readDispatches(
   page: PageRequest,
 ): Promise<Page<DispatchReceipt>> {
   const rows = await db
-    .select({ row: dispatches, account: budgetAccounts, resumedBy: successor.id, backlog: backlogs })
+    .select({
+      row: dispatches,
+      account: budgetAccounts,
+      resumedBy: successor.id,
+      backlog: backlogs,
+      proof: proofs.id,
+    })
     .from(dispatches)
     .innerJoin(budgetAccounts, eq(budgetAccounts.id, dispatches.accountId))
     .leftJoin(successor, eq(successor.resumes, dispatches.id))
+    .leftJoin(proofs, eq(proofs.proves, dispatches.id))
     .leftJoin(backlogs, eq(backlogs.dispatchId, dispatches.id))
     .where(where)
     .orderBy(desc(dispatches.serial))
@@ -69,7 +78,7 @@ async function readDispatches(
     rows,
     page,
     ({ row }) => row.serial,
-    ({ row, account, resumedBy, backlog }) => ({
+    ({ row, account, resumedBy, backlog, proof }) => ({
       id: row.id,
       state: row.state,
       conversationId: row.conversationId,
@@ -81,11 +90,12 @@ async function readDispatches(
       sandbox: row.sandbox,
       resumes: row.resumes,
       resumedBy,
+      pausedBy: row.finishedAt ? null : row.pausedBy,
       followsUp: row.followsUp,
       goalId: row.goalId,
       acceptance: row.acceptance,
       coordinator: row.coordinator,
-      backlog: backlog && { labels: backlog.labels, limit: backlog.limit, ...backlog.status },
+      backlog: backlog && { labels: backlog.labels, limit: backlog.limit, proof, ...backlog.status },
       stuckClaims: stuck.flatMap(({ dispatchId, issue, error }) =>
         dispatchId === row.id && error ? [{ issue, error }] : [],
       ),

@@ -1,40 +1,25 @@
-import { randomUUID } from 'node:crypto'
 import { eq } from 'drizzle-orm'
-import { alias } from 'drizzle-orm/pg-core'
+import { GUIDANCE } from '../../shared/blockers.ts'
 import type { Budgets } from '../../shared/config/schema.ts'
-import type { BudgetChange } from '../../shared/contracts/dispatch-request.ts'
+import type { BudgetChange, RetryRequest } from '../../shared/contracts/dispatch-request.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
-import { toUsd } from '../../shared/money.ts'
-import { change } from '../change.ts'
-import { wantClaim } from '../forges/claims.ts'
-import { insertMany } from '../insert-many.ts'
-import { setHead } from '../leases/advance-checkpoint.ts'
-import {
-  budgetAccounts,
-  type CheckpointRow,
-  type ChildRow,
-  checkpoints,
-  children,
-  dependencies,
-  dispatches,
-  publications,
-  tasks,
-} from '../schema/index.ts'
-import { type Db, only, type Store } from '../store.ts'
-import { addChildren } from './add-children.ts'
-import { applyBudgets } from './change-budgets.ts'
+import { toNanos } from '../../shared/money.ts'
+import { clip, oneLine } from '../../shared/text.ts'
+import { type Change, change } from '../change.ts'
+import { addMessage } from '../chat/add-message.ts'
+import { findPublication } from '../pull-requests/publications.ts'
+import { getPullRequest, listAuthors, updatePullRequest } from '../pull-requests/pull-requests.ts'
+import { budgetAccounts, type ChildRow, children, dispatches } from '../schema/index.ts'
+import type { Store } from '../store.ts'
 import { claimKey, type Idempotency, type Made } from './claim-key.ts'
-import { insertDispatch } from './create-dispatch.ts'
-import { withDefaults } from './read-children.ts'
+import { continueChildren, findContinuations, sortChildren } from './continue-children.ts'
+import { getChildRow } from './read-children.ts'
 import { getDispatch, getDispatchRow } from './read-dispatches.ts'
-import { addSteering, readSteering } from './steer.ts'
 
 const conflict = (code: string, message: string) => new OxfleetError(code, message, { status: 409 })
 
-/**
- * Continues a final dispatch's unfinished children, from their checkpoints, in a new one on the same budget account.
- */
+/** Continues a final dispatch's unfinished children, from their checkpoints, in a new one on the same budget account. */
 export async function resumeDispatch(
   store: Store,
   id: string,
@@ -47,119 +32,99 @@ export async function resumeDispatch(
     const earlier = await claimKey(change, request)
     if (earlier) return earlier
 
-    const { serial, summarizedAt, finishedAt, cancelMode, ...old } = await getDispatchRow(tx, id)
+    const old = await getDispatchRow(tx, id)
     if (!isFinal(old.state)) throw conflict('dispatch_not_final', `The dispatch is still ${old.state}.`)
     const [successor] = await tx
       .select({ id: dispatches.id })
       .from(dispatches)
       .where(eq(dispatches.resumes, id))
     if (successor) throw conflict('already_resumed', `The dispatch was already resumed as ${successor.id}.`)
-    const { unfinished, done, delegated } = await sortChildren(tx, id)
-    if (unfinished.length === 0) throw conflict('nothing_to_resume', 'Every child of the dispatch completed.')
-
-    const { idempotencyKey, requestDigest, budgets } = request
-    const dispatch = {
-      ...old,
-      id: randomUUID(),
-      resumes: id,
-      coordinator: null,
-      idempotencyKey,
-      requestDigest,
-    }
-    const account = only(await tx.select().from(budgetAccounts).where(eq(budgetAccounts.id, old.accountId)))
-    await insertDispatch(change, toUsd(account.ceiling), dispatch)
-    await applyBudgets(change, dispatch, budgets, limits)
-    const added = unfinished.map(({ child, task, head, publication }) => ({
-      task: withDefaults(task, old.defaults),
-      position: child.position,
-      issue: child.issue,
-      baseCommit: child.baseCommit,
-      // An integration that has more to merge makes a branch of its own.
-      pullRequestId: publication === 'published' ? null : child.pullRequestId,
-      wave: child.wave,
-      chain: child.chain,
-      level: child.level,
-      profile: child.profile,
-      model: child.model,
-      wish: child.wish,
-      authors: child.authors,
-      ...whereItStands(child, head),
-    }))
-    const ids = await addChildren(change, dispatch, added, done)
-    await insertMany(
-      tx,
-      dependencies,
-      delegated.flatMap(({ parent, taskId, id }) => {
-        const childId = ids.get(parent)
-        return childId ? [{ childId, dependsOnId: ids.get(taskId) ?? id, kind: 'delegated' as const }] : []
-      }),
-    )
-    const steeringOf = await readSteering(
-      tx,
-      unfinished.map(({ child }) => child.id),
-    )
-    const place = { conversationId, dispatchId: dispatch.id }
-    for (const { child, task, head } of unfinished) {
-      const childId = ids.get(task.id)
-      if (!childId) continue
-      // A follow-up works under the claim of the child that it follows.
-      if (child.issue && !old.followsUp)
-        await wantClaim(change, dispatch, { issue: child.issue.number, childId })
-      if (head) await setHead(change, { ...place, childId }, head.manifest)
-      for (const message of steeringOf(child.id)) {
-        await addSteering(change, { ...place, id: childId }, message)
-      }
-    }
-    return { receipt: await getDispatch(tx, dispatch.id), isNew: true }
+    const sorted = await sortChildren(tx, id)
+    if (sorted.unfinished.length === 0)
+      throw conflict('nothing_to_resume', 'Every child of the dispatch completed, or was retried.')
+    const made = await continueChildren(change, { ...old, resumes: id }, sorted, request, limits)
+    return { receipt: await getDispatch(tx, made.id), isNew: true }
   })
 }
 
-function whereItStands(child: ChildRow, head: CheckpointRow | null): Pick<ChildRow, 'feedback' | 'stage'> {
-  // A complaint needs work to be about, and is not made again once an attempt has taken it up.
-  const feedback =
-    head &&
-    (child.state === 'failed' && child.error?.code !== 'nothing_to_merge'
-      ? child.error
-      : head.manifest.attemptId === child.attemptId
-        ? null
-        : child.feedback)
-  const isReturned = child.forPeers && head && head.manifest.summary !== null && !feedback
-  return { feedback, stage: isReturned ? 'check' : 'work' }
+/** The same for one child that has ended, however it did, with the user's guidance. Its dispatch may still be open. */
+export async function retryChild(
+  store: Store,
+  id: string,
+  request: Idempotency & RetryRequest,
+  limits: Budgets,
+): Promise<Made> {
+  const { conversationId } = await getChildRow(store.db, id)
+  return change(store, [conversationId], async (change) => {
+    const { tx } = change
+    const earlier = await claimKey(change, request)
+    if (earlier) return earlier
+
+    const child = await getChildRow(tx, id)
+    const { message, taskCostCeilingUsd, ...budgets } = request
+    const pull = await checkRetry(change, child, message)
+    const sorted = await sortChildren(tx, child.dispatchId, child)
+    if (sorted.lacking)
+      throw conflict(
+        'dependency_failed',
+        `It depends on "${sorted.lacking}", which did not complete. Retry that first.`,
+      )
+    const error =
+      child.state === 'failed' &&
+      child.attempt > 0 &&
+      `The last attempt was not accepted.\n\n${child.error?.message}\n\n`
+    const feedback = message
+      ? {
+          code: GUIDANCE,
+          message: `${error || ''}Go on from the files as they are. The user says:\n\n${message}`,
+        }
+      : undefined
+
+    const old = await getDispatchRow(tx, child.dispatchId)
+    const messageId = await addMessage(
+      change,
+      conversationId,
+      'fleet',
+      `Retry "${clip(oneLine(child.title), 200)}".`,
+    )
+    const next = { ...old, messageId, resumes: null, followsUp: pull?.childId ?? old.followsUp }
+    const made = await continueChildren(change, next, sorted, { ...request, budgets }, limits, {
+      id,
+      feedback,
+      pullRequestId: pull?.id,
+    })
+    if (pull)
+      await updatePullRequest(change, pull.id, {
+        link: { followUps: [...(pull.link?.followUps ?? []), made.id] },
+      })
+    if (taskCostCeilingUsd !== undefined) {
+      const cap = { id: child.capAccountId ?? `task ${id}`, ceiling: toNanos(taskCostCeilingUsd) }
+      await tx.insert(budgetAccounts).values(cap).onConflictDoUpdate({ target: budgetAccounts.id, set: cap })
+      await tx.update(children).set({ capAccountId: cap.id }).where(eq(children.dispatchId, made.id))
+    }
+    return { receipt: await getDispatch(tx, made.id), isNew: true }
+  })
 }
 
-/** Work that was accepted but could not be published is unfinished too. It needs no model to finish. */
-async function sortChildren(db: Db, dispatchId: string) {
-  const rows = await db
-    .select({ child: children, task: tasks.task, head: checkpoints, publication: publications.state })
-    .from(children)
-    .innerJoin(tasks, eq(tasks.childId, children.id))
-    .leftJoin(checkpoints, eq(checkpoints.childId, children.id))
-    .leftJoin(publications, eq(publications.childId, children.id))
-    .where(eq(children.dispatchId, dispatchId))
-    .orderBy(children.position)
-  const resumed = new Map<string, (typeof rows)[number]>()
-  // A parent comes before its sub-tasks, and an integration after the tasks that it merges.
-  for (const row of rows) {
-    const { child, task, publication } = row
-    const parent = task.parent === undefined ? undefined : resumed.get(task.parent)
-    const isWanted = task.parent === undefined || (parent && !parent.head?.manifest.tookIn?.includes(task.id))
-    const hasMoreToMerge =
-      task.joins?.kind === 'integrated' && task.joins.taskIds.some((id) => resumed.has(id))
-    if (isWanted && (child.state !== 'completed' || publication === 'failed' || hasMoreToMerge))
-      resumed.set(task.id, row)
+/** Gives the open pull request that the retry is to add to, if there is one. */
+async function checkRetry({ tx }: Change, child: ChildRow, message: string | undefined) {
+  const publication = (await findPublication(tx, child.id))?.state
+  const later = (await findContinuations(tx, [child.id])).get(child.id)
+  if (!isFinal(child.state) || publication === 'pending') {
+    throw conflict('child_not_final', `The child is still ${publication ? 'being published' : child.state}.`)
   }
-
-  const needed = alias(children, 'needed')
-  const edges = await db
-    .select({ parent: children.taskId, kind: dependencies.kind, taskId: needed.taskId, id: needed.id })
-    .from(dependencies)
-    .innerJoin(children, eq(children.id, dependencies.childId))
-    .innerJoin(needed, eq(needed.id, dependencies.dependsOnId))
-    .where(eq(children.dispatchId, dispatchId))
-  const done = new Map(edges.flatMap(({ taskId, id }) => (resumed.has(taskId) ? [] : [[taskId, id]])))
-  return {
-    unfinished: [...resumed.values()],
-    done,
-    delegated: edges.filter(({ kind }) => kind === 'delegated'),
+  if (child.parentId)
+    throw conflict('not_retriable', `It works for the child ${child.parentId}. Retry that one.`)
+  if (later) throw conflict('already_resumed', `The child has been continued as ${later.id}. Retry that one.`)
+  if (child.state === 'completed' && publication !== 'failed' && !message) {
+    throw conflict('nothing_to_resume', 'The child completed. Give a message that says what is still to do.')
   }
+  const pull = child.pullRequestId ? await getPullRequest(tx, child.pullRequestId) : undefined
+  if (!pull?.link) return undefined
+  if (pull.state !== 'open')
+    throw conflict('pull_request_ended', `Its pull request #${pull.link.number} is ${pull.state}.`)
+  const atWork = (await listAuthors(tx, pull.id)).find((author) => !isFinal(author.child.state))
+  if (atWork)
+    throw conflict('child_not_final', `The child ${atWork.child.id} is at work on its pull request.`)
+  return pull
 }

@@ -66,7 +66,7 @@ export function listTried(db: Db, dispatchId: string) {
       child: children.state,
       attempt: children.attempt,
       title: children.title,
-      error: children.error,
+      blockedBy: children.blockedBy,
       publication: publications.state,
       publicationError: publications.error,
       pullRequest: pullRequests.state,

@@ -5,13 +5,24 @@ import { artifactOf } from '../../shared/evidence.ts'
 import { findCheckpoint } from '../blobs/restore-work.ts'
 import type { Change } from '../change.ts'
 import { moveChildren, subjectOf } from '../dispatches/move-children.ts'
+import { getChildRow } from '../dispatches/read-children.ts'
 import { openPublication } from '../pull-requests/publications.ts'
-import { attempts, type ChildRow, type LeaseRow, leases } from '../schema/index.ts'
+import { attempts, type ChildRow, children, type LeaseRow, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
 export async function findAttempt(db: Db, id: string) {
   const [row] = await db.select().from(attempts).where(eq(attempts.id, id))
   return row
+}
+
+/** What a peer last returned for a child, or for one that it continues. */
+async function findReturned(db: Db, { id, continues }: ChildRow): Promise<LeaseRow['outcome']> {
+  const [lease] = await db
+    .select()
+    .from(leases)
+    .where(and(eq(leases.childId, id), isNotNull(leases.returned)))
+    .orderBy(desc(leases.generation))
+  return lease?.outcome ?? (continues ? findReturned(db, await getChildRow(db, continues)) : null)
 }
 
 /** Records what a lease's end amounts to. A host that validated a peer's work does not become its author. */
@@ -23,14 +34,7 @@ export async function judgeEvidence(
 ): Promise<void> {
   const { tx } = change
   const isCheck = child.forPeers && !lease.peer
-  const [returned] = isCheck
-    ? await tx
-        .select()
-        .from(leases)
-        .where(and(eq(leases.attemptId, lease.attemptId), isNotNull(leases.returned)))
-        .orderBy(desc(leases.generation))
-    : []
-  const { outcome } = returned ?? lease
+  const outcome = isCheck ? await findReturned(tx, child) : lease.outcome
   const binding = (outcome?.kind === 'worked' && outcome.binding) || null
   const manifest = binding && (await findCheckpoint(tx, child.id))?.manifest
   const agent = isCheck ? (child.authors.at(-1) ?? null) : lease.peer
@@ -71,5 +75,7 @@ export async function closeAttempt(change: Change, child: ChildRow, error: Failu
     .update(attempts)
     .set({ accepted: !error, error, workedMs })
     .where(eq(attempts.id, child.attemptId ?? ''))
+  if (child.alreadyDone && error)
+    await change.tx.update(children).set({ alreadyDone: null }).where(eq(children.id, child.id))
   change.record(subjectOf(child), { type: 'attempt.judged', data: { attempt: child.attempt, error } })
 }

@@ -8,6 +8,7 @@ export async function findKeyHolder(db: Db, leaseId: string) {
     .select({
       lease: leases,
       accountId: dispatches.accountId,
+      capAccountId: children.capAccountId,
       profile: children.profile,
       model: leases.model,
       lanes: children.lanes,

@@ -1,7 +1,7 @@
-import { eq, sql } from 'drizzle-orm'
+import { and, eq, sql } from 'drizzle-orm'
 import { snapshot } from '../../shared/contracts/chat.ts'
 import { getBlob } from '../blobs/blobs.ts'
-import { findCheckpoint } from '../blobs/restore-work.ts'
+import { findCheckpoint, getSource } from '../blobs/restore-work.ts'
 import { getChildRow, getTask } from '../dispatches/read-children.ts'
 import { getDispatchRow } from '../dispatches/read-dispatches.ts'
 import { readSteering } from '../dispatches/steer.ts'
@@ -16,14 +16,27 @@ import {
 } from '../schema/index.ts'
 import { type Db, only } from '../store.ts'
 
-/** What a child's attempts that have a verdict have used of their deadlines. */
+/** What has been used of a child's deadline before its present attempt. */
 const workedMs =
-  sql`(select coalesce(sum(a.worked_ms), 0) from ${attempts} a where a.child_id = "children".id)`.mapWith(
+  sql`(select "children".preceded_ms + coalesce(sum(a.worked_ms), 0) from ${attempts} a where a.child_id = "children".id)`.mapWith(
     Number,
   )
 
 export const readWorkedMs = async (db: Db, childId: string): Promise<number> =>
   (await db.select({ workedMs }).from(children).where(eq(children.id, childId)))[0]?.workedMs ?? 0
+
+export async function notePreceding(db: Db, childId: string): Promise<void> {
+  const before = await db
+    .select({ workedMs })
+    .from(dependencies)
+    .innerJoin(children, eq(children.id, dependencies.dependsOnId))
+    .where(and(eq(dependencies.childId, childId), eq(dependencies.kind, 'start')))
+  if (before.length === 0) return
+  await db
+    .update(children)
+    .set({ precededMs: Math.max(...before.map(({ workedMs }) => workedMs)) })
+    .where(eq(children.id, childId))
+}
 
 /** All that a lease's packet and brief are made from. */
 export async function readSources(db: Db, lease: LeaseRow) {
@@ -59,6 +72,7 @@ export async function readSources(db: Db, lease: LeaseRow) {
     goal: dispatch.goalId ? await getGoal(db, dispatch.goalId) : undefined,
     account: only(await db.select().from(budgetAccounts).where(eq(budgetAccounts.id, dispatch.accountId))),
     checkpoint,
+    trustedCommit: dispatch.followsUp ? (await getSource(db, child.id)).trustedCommit : undefined,
     /** Where the harness that delegated it stands. */
     origin: delegatorId ? (await findCheckpoint(db, delegatorId))?.manifest : undefined,
     workedMs: delegatorId ? await readWorkedMs(db, child.id) : 0,

@@ -25,6 +25,8 @@ export interface Claim {
   amount: number
   /** Its dispatch's account. The day's is charged too. */
   accountId: string | undefined
+  /** Its task's, if that has a ceiling of its own. */
+  capAccountId?: string | null | undefined
   leaseId: string | undefined
   /** Without it, the claim only keeps its place in line and asks whether it would fit. */
   request: NewRequest | undefined
@@ -62,30 +64,35 @@ export async function openDay(db: Db, day: Day): Promise<void> {
  * row to be unlocked.
  */
 export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<HoldAnswer[]> {
-  const rows = claims.map(({ amount, accountId, leaseId, request }, n) => ({
+  const rows = claims.map(({ amount, accountId, capAccountId, leaseId, request }, n) => ({
     ...request,
     n,
     amount,
     leaseId,
     accountId,
+    capAccountId,
   }))
   const answers = await db.execute(sql`
     with claims as (
       select * from json_to_recordset(${JSON.stringify(rows)}::text::json) as claim(
-        n int, amount bigint, "accountId" text, "leaseId" uuid, id uuid, "conversationId" uuid, "messageId" uuid,
+        n int, amount bigint, "accountId" text, "capAccountId" text, "leaseId" uuid, id uuid, "conversationId" uuid, "messageId" uuid,
         "dispatchId" uuid, "childId" uuid, "attemptId" uuid, lane text, "requestedModel" text, "routedModel" text,
         "movedFrom" text, "movedBecause" text, "budgetPerMinute" real)
     ), accounts as (
       select id, held, (case when id = ${day.id} then ${day.ceiling}::bigint else ceiling end) - spent - reserved as unspent
-      from budget_accounts where id = any(array(select "accountId" from claims) || ${day.id}::text)
+      from budget_accounts where id = any(array(select unnest(array["accountId", "capAccountId"]) from claims) || ${day.id}::text)
       order by id for no key update
     ), checked as (
       select claims.*, today.unspent - today.held as free_today,
         (select state from leases where id = "leaseId") <> 'granted' as is_stale,
-        case when amount > own.unspent then own.id when amount > today.unspent then today.id end as spent_id,
-        amount > 0 and own.held + sum(amount) filter (where amount <= least(own.unspent, today.unspent))
-          over (partition by own.id order by n) > own.unspent as waits_for_own
+        case when amount > cap.unspent then cap.id when amount > own.unspent then own.id
+          when amount > today.unspent then today.id end as spent_id,
+        amount > 0 and (own.held + sum(amount) filter (where amount <= least(cap.unspent, own.unspent, today.unspent))
+          over (partition by own.id order by n) > own.unspent
+          or cap.held + sum(amount) filter (where amount <= least(cap.unspent, own.unspent, today.unspent))
+          over (partition by cap.id order by n) > cap.unspent) as waits_for_own
       from claims left join accounts own on own.id = "accountId" left join accounts today on today.id = ${day.id}
+        left join accounts cap on cap.id = "capAccountId"
     ), answers as (
       select *, case
         when is_stale then 'stale'
@@ -99,7 +106,7 @@ export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<
       insert into ledger (id, conversation_id, message_id, dispatch_id, child_id, attempt_id, account_ids, lane,
         requested_model, routed_model, moved_from, moved_because, budget_per_minute, held, outcome)
       select id, "conversationId", "messageId", "dispatchId", "childId", "attemptId",
-        array_remove(array["accountId", ${day.id}::text], null), lane, "requestedModel", "routedModel",
+        array_remove(array["accountId", "capAccountId", ${day.id}::text], null), lane, "requestedModel", "routedModel",
         "movedFrom", "movedBecause", "budgetPerMinute", amount, 'open'
       from answers where kind = 'fits' and id is not null order by n
       returning account_ids, held

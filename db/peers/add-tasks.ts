@@ -2,6 +2,7 @@ import { eq } from 'drizzle-orm'
 import type { Config } from '../../shared/config/schema.ts'
 import { MAX_TASKS } from '../../shared/contracts/dispatch-request.ts'
 import type { AddedTask } from '../../shared/contracts/peers.ts'
+import { digestOfJson } from '../../shared/digest.ts'
 import { invalidFields, OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { findMissingSetting, planTask } from '../../shared/plan.ts'
@@ -35,7 +36,11 @@ export function addTasks(
     const known = new Map(others.map(({ taskId, id }) => [taskId, id]))
     const tasks = requests.map((request) =>
       planTask(
-        { ...request, validate: [...defaults.validate, ...(request.validate ?? [])] },
+        {
+          ...request,
+          validate: [...defaults.validate, ...(request.validate ?? [])],
+          costCeilingUsd: defaults.costCeilingUsd ?? request.costCeilingUsd,
+        },
         defaults,
         config,
       ),
@@ -44,7 +49,7 @@ export function addTasks(
     for (const [index, task] of tasks.entries()) {
       const [twin, message] = [known.get(task.id), findMissingSetting(task, config)?.message]
       if (message && problems.length === 0) problems.push({ field: `tasks[${index}]`, message })
-      if (twin && (await getTask(tx, twin)).prompt !== task.prompt) {
+      if (twin && digestOfJson(await getTask(tx, twin)) !== digestOfJson(task)) {
         problems.push({ field: `tasks[${index}].id`, message: `the dispatch has another task "${task.id}"` })
       }
     }

@@ -40,7 +40,7 @@ function listOpenings(snapshot: StoredSnapshot, peer: Peer, config: Config) {
       const opening = { dispatch, child, authors: snapshot.authors.get(child.id) ?? [] }
       const blocker =
         findUnfitness(peer, opening, config) ??
-        findHindrance(child, dispatch.policy, unmet.get(child.id)) ??
+        findHindrance(child, dispatch, unmet.get(child.id)) ??
         findTwin(opening, snapshot.leases) ??
         room.find(dispatch, child)
       return [{ dispatch, child, blocker }]

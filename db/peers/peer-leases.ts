@@ -83,12 +83,12 @@ export async function readPeerLease(db: Db, id: string): Promise<PeerLease> {
   const held = isHeld(lease, new Date())
   // An attempt outlasts a lease that returned nothing, and its evidence may then be another lease's.
   const isOwn = lease.outcome !== null && Boolean(evidence?.binding)
-  const status = lease.stopReason === 'cancelled' ? 'cancelled' : 'missing'
+  const status = lease.stopReason === 'cancelled' || lease.outcome ? 'cancelled' : 'missing'
   const none = { status, agent: lease.peer, binding: null, artifact: null, decidedBy: null } as const
   return {
     ...{ leaseId: id, childId, generation, isHeld: held, state },
     expiresAt: held ? (lease.expiresAt?.toISOString() ?? null) : null,
-    evidence: isOwn ? evidence : held || lease.outcome ? null : none,
+    evidence: isOwn ? evidence : held || (lease.outcome && state !== 'cancelled') ? null : none,
     error: isOwn ? error : null,
   }
 }

@@ -1,5 +1,4 @@
 import { and, eq, isNull, sql } from 'drizzle-orm'
-import { alias } from 'drizzle-orm/pg-core'
 import { isDormant } from '../../shared/admission/peers.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import type { PeerView } from '../../shared/contracts/peers.ts'
@@ -30,16 +29,23 @@ export async function notePeerSeen(db: Db, id: string): Promise<void> {
   await db.update(tokens).set({ seenAt: new Date() }).where(eq(tokens.id, id))
 }
 
-/** For each child, the peers that worked on each of its dependencies. */
-export async function readAuthors(db: Db, childIds: string[]): Promise<Map<string, string[][]>> {
+/** For each child, the peers that worked on each of its dependencies, and for a review on theirs too. */
+export async function readAuthors(
+  db: Db,
+  childIds: string[],
+  reviewIds: string[],
+): Promise<Map<string, string[][]>> {
   const found = new Map(childIds.map((id): [string, string[][]] => [id, []]))
   if (childIds.length === 0) return found
-  const needed = alias(children, 'needed')
-  const rows = await db
-    .select({ childId: dependencies.childId, authors: needed.authors })
-    .from(dependencies)
-    .innerJoin(needed, eq(needed.id, dependencies.dependsOnId))
-    .where(sql`${dependencies.childId} = any(${sql.param(childIds)}::text[]::uuid[])`)
-  for (const { childId, authors } of rows) found.get(childId)?.push(authors)
+  const rows = await db.execute<{ root: string; authors: string[] }>(sql`
+    with recursive below as (
+      select child_id as root, depends_on_id as id, true as is_direct from ${dependencies}
+      where child_id = any(${sql.param(childIds)}::text[]::uuid[])
+      union
+      select root, depends_on_id, false from below join ${dependencies} on child_id = below.id
+      where root = any(${sql.param(reviewIds)}::text[]::uuid[])
+    )
+    select root, authors from below join ${children} using (id) order by is_direct desc`)
+  for (const { root, authors } of rows) found.get(root)?.push(authors)
   return found
 }

@@ -2,17 +2,16 @@ import { randomUUID } from 'node:crypto'
 import { eq } from 'drizzle-orm'
 import { FOLLOW_UP } from '../../shared/blockers.ts'
 import type { PackedFiles } from '../../shared/git/pack-files.ts'
-import { toUsd } from '../../shared/money.ts'
 import { findCheckpoint } from '../blobs/restore-work.ts'
 import type { Change } from '../change.ts'
 import { addMessage } from '../chat/add-message.ts'
 import { addChildren } from '../dispatches/add-children.ts'
-import { insertDispatch } from '../dispatches/create-dispatch.ts'
+import { insertSuccessor } from '../dispatches/create-dispatch.ts'
 import { getChildRow, getTask } from '../dispatches/read-children.ts'
 import { getDispatchRow } from '../dispatches/read-dispatches.ts'
 import { replaceFiles } from '../leases/advance-checkpoint.ts'
-import { budgetAccounts, followUps, type PullRequestRow } from '../schema/index.ts'
-import { type Db, only } from '../store.ts'
+import { followUps, type PullRequestRow } from '../schema/index.ts'
+import type { Db } from '../store.ts'
 import { listAuthors, updatePullRequest } from './pull-requests.ts'
 
 export const listFollowedCauses = (db: Db, pullRequestId: string) =>
@@ -44,22 +43,17 @@ export async function createFollowUp(
     ({ publication }) => publication?.state === 'published',
   )
   const last = published.at(-1)?.child ?? first
-  const { serial, summarizedAt, finishedAt, cancelMode, ...old } = await getDispatchRow(tx, last.dispatchId)
+  const old = await getDispatchRow(tx, last.dispatchId)
   const { conversationId } = old
 
   const id = randomUUID()
-  const account = only(await tx.select().from(budgetAccounts).where(eq(budgetAccounts.id, old.accountId)))
-  await insertDispatch(change, toUsd(account.ceiling), {
-    ...old,
+  await insertSuccessor(change, old, {
     id,
     messageId: await addMessage(change, conversationId, 'fleet', followUp.headline),
     idempotencyKey: `follow-up ${id}`,
-    resumes: null,
-    coordinator: null,
     followsUp: first.id,
     baseRef: pull.branch,
     baseCommit: commit,
-    sealed: true,
   })
   await tx
     .insert(followUps)
@@ -74,6 +68,8 @@ export async function createFollowUp(
     needsBase: false,
     tips: {},
     joins: undefined,
+    checks: undefined,
+    validate: first.result?.validation.map(({ command }) => command) ?? original.validate,
   }
   const added = {
     task,

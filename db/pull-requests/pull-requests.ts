@@ -81,7 +81,15 @@ export async function linkPullRequest(
 ) {
   const { number, url, base } = found
   // Should it have been closed already, its watch finds that out, and does what then has to be done.
-  const link: PullRequestLink = { number, url, base, state: 'open', followUps: [], notice: null }
+  const link: PullRequestLink = {
+    number,
+    url,
+    base,
+    state: 'open',
+    followUps: [],
+    notice: null,
+    failedChecks: null,
+  }
   await change.tx.update(pullRequests).set({ link }).where(eq(pullRequests.id, id))
   return updatePullRequest(change, id, {})
 }

@@ -5,7 +5,8 @@ import { type Log, warnOf } from '../../shared/log.ts'
 import { atMost } from '../../shared/timing.ts'
 
 /** `machines` is the provisioning role's. The others are the forge role's, and `forge` itself holds publications. */
-export type ChoreQueue = 'forge' | 'backlogs' | 'claims' | 'pulls' | 'proposals' | 'breaks' | 'machines'
+export type ChoreQueue =
+  'forge' | 'backlogs' | 'claims' | 'pulls' | 'proposals' | 'breaks' | 'webhooks' | 'machines'
 
 /** `dispatches` holds each flow's parent job and `children` its child jobs. Both are the monitoring role's. */
 export type QueueName = 'admission' | 'provisioning' | 'children' | 'dispatches' | ChoreQueue
@@ -68,6 +69,7 @@ export class Queues {
       pulls: queue('pulls'),
       proposals: queue('proposals'),
       breaks: queue('breaks'),
+      webhooks: queue('webhooks'),
       machines: queue('machines'),
     }
     this.#redis = connection

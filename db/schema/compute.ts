@@ -134,6 +134,8 @@ export const leases = pgTable(
     outcome: json().$type<Outcome>(),
     /** Each call of `delegate`. Its tasks become children only with the checkpoint that holds the call. */
     delegations: json().$type<{ digest: string; tasks: Task[] }[]>(),
+    /** A call of `ask`, which likewise counts only with its checkpoint. */
+    question: text(),
     createdAt: createdAt(),
     releasedAt: moment(),
   },

@@ -12,6 +12,7 @@ import {
   uuid,
 } from 'drizzle-orm/pg-core'
 import { PLAIN_TERMS, type Stage, type Terms } from '../../shared/admission/terms.ts'
+import type { AlreadyDone, Question } from '../../shared/contracts/delegation.ts'
 import type { Acceptance, CancelMode, Task } from '../../shared/contracts/dispatch-request.ts'
 import type { Evidence } from '../../shared/contracts/evidence.ts'
 import type { Policy } from '../../shared/contracts/policy.ts'
@@ -26,6 +27,7 @@ import type {
 import type { State } from '../../shared/lifecycle.ts'
 import type { DispatchDefaults } from '../../shared/plan.ts'
 import type { Wish } from '../../shared/planning/select-profile.ts'
+import type { Streak } from '../../shared/planning/streak.ts'
 import { blobs } from './blobs.ts'
 import { conversations, messages } from './chat.ts'
 import { createdAt, moment, serial, wide } from './columns.ts'
@@ -41,7 +43,7 @@ export const goals = pgTable('goals', {
   createdAt: createdAt(),
 })
 
-/** One per root dispatch, named by its id, and one per UTC day, named by the date. In nano-dollars. */
+/** One per root dispatch, named by its id, one per task with a ceiling of its own, and one per UTC day, named by the date. In nano-dollars. */
 export const budgetAccounts = pgTable('budget_accounts', {
   id: text().primaryKey(),
   ceiling: wide().notNull(),
@@ -84,6 +86,10 @@ export const dispatches = pgTable(
       .references((): AnyPgColumn => dispatches.id),
     /** The child to whose pull request it goes back. */
     followsUp: uuid(),
+    /** The backlog whose base it checks. Such a dispatch is not listed. */
+    proves: uuid().unique(),
+    streak: json().$type<Streak>(),
+    pausedBy: json().$type<Failure>(),
     repository: text().notNull(),
     /** Set when the repository was on a configured forge. Its children then end as pull requests. */
     forgeRepository: text(),
@@ -123,6 +129,10 @@ export const children = pgTable(
     conversationId: uuid().notNull(),
     /** The child that split or delegated this one. */
     parentId: uuid().references((): AnyPgColumn => children.id),
+    /** The child of an earlier dispatch that it goes on from. */
+    continues: uuid().unique(),
+    /** Its task's own ceiling, which its sub-tasks and continuations share. */
+    capAccountId: text(),
     position: integer().notNull(),
     taskId: text().notNull(),
     title: text().notNull(),
@@ -139,6 +149,8 @@ export const children = pgTable(
     chain: integer().notNull().default(1),
     /** How many delegations lie between it and the dispatch's own tasks. */
     level: integer().notNull().default(0),
+    /** For a delegated task, what the longest chain of siblings before it used of their parent's deadline. */
+    precededMs: wide().notNull().default(0),
     lanes: json().$type<string[]>().notNull(),
     terms: json().$type<Terms>().notNull().default(PLAIN_TERMS),
     approvedAt: moment(),
@@ -146,6 +158,9 @@ export const children = pgTable(
     /** The peers that have returned work for it, the last one last. */
     authors: json().$type<string[]>().notNull().default([]),
     stage: text().$type<Stage>().notNull().default('work'),
+    /** What its harness has asked and nobody has answered. The id is never published. */
+    question: json().$type<Question>(),
+    alreadyDone: json().$type<AlreadyDone>(),
     /** What its result will be once it is accepted. */
     offer: json().$type<ChildResult>(),
     issue: json().$type<ChildReceipt['issue']>(),

@@ -1,5 +1,6 @@
 import { index, integer, json, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core'
 import type { Failure, Publication } from '../../shared/contracts/receipts.ts'
+import type { News } from '../../shared/contracts/report.ts'
 import type { ChoreQueue } from '../redis/queues.ts'
 import { createdAt, moment } from './columns.ts'
 import { childId } from './dispatches.ts'
@@ -42,5 +43,13 @@ export const intents = pgTable('intents', {
   fence: integer().notNull(),
   deadline: moment().notNull(),
   settledAt: moment(),
+  createdAt: createdAt(),
+})
+
+/** What the webhook is told, once for each `name`. */
+export const announcements = pgTable('announcements', {
+  id: uuid().primaryKey(),
+  name: text().notNull().unique(),
+  news: json().$type<News>().notNull(),
   createdAt: createdAt(),
 })

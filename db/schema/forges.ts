@@ -16,6 +16,7 @@ export const backlogs = pgTable('backlogs', {
   dispatchId: dispatchId().primaryKey(),
   labels: json().$type<string[]>().notNull(),
   limit: integer().notNull(),
+  prove: boolean().notNull().default(false),
   defaults: json().$type<TaskDefaults>().notNull(),
   status: json().$type<BacklogStatus>().notNull(),
   /** The random part of the gateway key with which it drafts proposals. It opens nothing once the backlog is sealed. */
@@ -27,7 +28,8 @@ export type BacklogRow = typeof backlogs.$inferSelect
 export interface Ending {
   /** Null for a claim that nobody has been told of. */
   words: string | null
-  isFailure: boolean
+  /** Keeps the issue from being taken again. */
+  label?: string | undefined
 }
 
 /** This installation's side of its claims. The refs on the forge decide. */

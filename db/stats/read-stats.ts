@@ -1,10 +1,11 @@
-import { and, count, desc, eq, isNull, notExists, type SQL, sql } from 'drizzle-orm'
-import { alias, type PgColumn } from 'drizzle-orm/pg-core'
+import { and, count, desc, eq, inArray, isNull, type SQL, sql } from 'drizzle-orm'
+import type { PgColumn } from 'drizzle-orm/pg-core'
 import { findProfile, modelOf } from '../../shared/config/profiles.ts'
 import type { Config } from '../../shared/config/schema.ts'
+import { dispatchFacts } from '../../shared/contracts/events.ts'
 import type { DispatchStats, FailureView, Figures, ProfileView } from '../../shared/contracts/stats.ts'
 import { readHistories } from '../dispatches/decisions.ts'
-import { attempts, children, type DispatchRow, dispatches, leases } from '../schema/index.ts'
+import { attempts, children, type DispatchRow, dispatches, journal, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
 const countIf = (condition: SQL) => sql`count(*) filter (where ${condition})`.mapWith(Number)
@@ -54,12 +55,28 @@ function toFigures(rows: Sums): Figures {
   }
 }
 
-export async function readDispatchStats(
-  db: Db,
-  { id, concurrency, createdAt, finishedAt }: DispatchRow,
-): Promise<DispatchStats> {
-  const rows = await sumAttempts(db, eq(children.dispatchId, id))
-  const allowedMs = concurrency * Math.max(1, (finishedAt?.getTime() ?? Date.now()) - createdAt.getTime())
+/** The lease time that a dispatch's concurrency has allowed. Lowering that stops no child, so the highest so far counts. */
+async function readAllowedMs(db: Db, { id, createdAt, finishedAt }: DispatchRow): Promise<number> {
+  const events = await db
+    .select({ at: journal.at, data: journal.data })
+    .from(journal)
+    .where(and(eq(journal.dispatchId, id), inArray(journal.type, ['dispatch.created', 'dispatch.changed'])))
+    .orderBy(journal.id)
+  const end = Math.max(createdAt.getTime() + 1, finishedAt?.getTime() ?? Date.now())
+  let [highest, allowedMs] = [0, 0]
+  for (const { at, data } of events) {
+    const raise = Math.max(0, (dispatchFacts.partial().parse(data).concurrency ?? 0) - highest)
+    highest += raise
+    allowedMs += raise * (end - at.getTime())
+  }
+  return allowedMs
+}
+
+export async function readDispatchStats(db: Db, dispatch: DispatchRow): Promise<DispatchStats> {
+  const [rows, allowedMs] = await Promise.all([
+    sumAttempts(db, eq(children.dispatchId, dispatch.id)),
+    readAllowedMs(db, dispatch),
+  ])
   const share = (part: Sums) => ({ ...toFigures(part), utilisation: add(part, 'ranMs') / allowedMs })
   const distinct = <Key extends 'wave' | 'profile'>(key: Key) => [...new Set(rows.map((row) => row[key]))]
   return {
@@ -100,19 +117,11 @@ export const listOpenDispatches = (db: Db, limit: number): Promise<DispatchRow[]
 
 /** Newest first. A child that failed only for want of another is left out, and so is a delegated one. */
 export async function listFailures(db: Db, limit: number): Promise<FailureView[]> {
-  const successors = alias(dispatches, 'successors')
-  const isResumed = db
-    .select({ id: successors.id })
-    .from(successors)
-    .where(eq(successors.resumes, children.dispatchId))
   const rows = await db
     .select()
     .from(children)
     .where(
-      and(
-        sql`${children.state} = 'failed' and ${children.attempt} > 0 and ${children.level} = 0`,
-        notExists(isResumed),
-      ),
+      and(sql`${children.state} = 'failed' and ${children.attempt} > 0 and ${children.level} = 0`, isLatest),
     )
     .orderBy(desc(children.finishedAt))
     .limit(limit)
@@ -126,3 +135,6 @@ export async function listFailures(db: Db, limit: number): Promise<FailureView[]
     finishedAt: finishedAt?.toISOString() ?? null,
   }))
 }
+
+/** Of a child that nobody has resumed or retried. */
+export const isLatest = sql`not exists (select 1 from ${children} c where c.continues = "children".id)`

@@ -19,6 +19,7 @@ export function commandHarness(
           signal,
           input: assignment.brief,
           env: {
+            ...assignment.secrets.harness,
             OPENAI_BASE_URL: gatewayUrl,
             OPENAI_API_KEY: assignment.gatewayKey,
             OXFLEET_MCP_URL: mcpUrl,

@@ -30,7 +30,7 @@ export interface Moment {
   workedMs: number
   /** The harness's last words, once it has finished. Its uncommitted files are then committed. */
   summary?: string | undefined
-  /** The harness has stopped for sub-tasks. Its files are committed, for them to start from. */
+  /** The harness has stopped for an answer or for sub-tasks. Its files are committed, for those to start from. */
   handsOver?: boolean
 }
 
@@ -52,12 +52,13 @@ export class Checkpointer {
       const { assignment, slot, outbox, fence, start, conflicts, tookIn, setup } = this.#parts
       const { baseCommit: base, leaseId, attemptId, title } = assignment
       const { workedMs, handsOver } = moment
-      const summary = moment.summary === undefined ? null : hideKey(moment.summary, assignment)
+      const summary =
+        moment.summary === undefined ? null : slot.redactor.hide(hideKey(moment.summary, assignment))
       const subject = clip(oneLine(title), 200) || 'Untitled task'
-      const message = handsOver ? `${subject} (before delegating)` : summary === null ? undefined : subject
+      const message = handsOver ? `${subject} (so far)` : summary === null ? undefined : subject
       const capturing = captureFiles(
         slot,
-        { base, start, setup, leaseId, known: this.#files, message },
+        { base, start, setup, leaseId, secrets: assignment.secrets.harness, known: this.#files, message },
         fence,
       )
       const [changed, said] = await Promise.all([
@@ -73,7 +74,7 @@ export class Checkpointer {
         isSaid ? (before?.conversation ?? null) : this.#upload(said),
       ])
       if (!files) return
-      const { head, snapshot, bundle } = files
+      const { head, snapshot, bundle, submodulePatch } = files
       const manifest: CheckpointManifest = {
         start,
         conflicts,
@@ -82,6 +83,7 @@ export class Checkpointer {
         head,
         snapshot,
         bundle,
+        submodulePatch,
         conversation,
         attemptId,
         workedMs,

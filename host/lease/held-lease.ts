@@ -9,6 +9,7 @@ import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
 import type { Relay } from '../relay.ts'
 import type { Sandboxes } from '../sandbox/open-sandboxes.ts'
 import { moveFolder } from '../workspace/folders.ts'
+import type { Prepared } from '../workspace/prepared.ts'
 import { Slot } from '../workspace/slot.ts'
 import { Outbox } from './outbox.ts'
 import { workLease } from './work-lease.ts'
@@ -19,6 +20,7 @@ export interface HostParts {
   plane: ControlPlane
   relay: Relay
   servers: ServerPool
+  prepared: Prepared
   sandboxes: Sandboxes
   log: Log
 }

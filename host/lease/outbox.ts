@@ -5,8 +5,10 @@ import {
   type ReportReceipt,
   reportReceipt,
 } from '../../shared/contracts/host-protocol.ts'
+import type { Redactor } from '../../shared/redact.ts'
 import { inTurn } from '../../shared/timing.ts'
 import type { ControlPlane } from '../control-plane.ts'
+import { redactorOf } from '../workspace/slot.ts'
 
 const GATHER_MS = 150
 const EVENT_LENGTH = 16_000
@@ -25,6 +27,7 @@ export class Outbox {
   readonly #plane: ControlPlane
   readonly #assignment: Assignment
   readonly #fence: AbortController
+  readonly #redactor: Redactor
   readonly #inTurn = inTurn()
   #sent = 0
   #events: HarnessEvent[] = []
@@ -38,6 +41,7 @@ export class Outbox {
     this.#plane = plane
     this.#assignment = assignment
     this.#fence = fence
+    this.#redactor = redactorOf(assignment)
   }
 
   emit(event: HarnessEvent): void {
@@ -72,7 +76,10 @@ export class Outbox {
     const { signal } = this.#fence
     signal.throwIfAborted()
     if (reports.length === 0) return { moreToCome: true }
-    const batch = hideKey(JSON.stringify({ generation, first: this.#sent + 1, reports }), this.#assignment)
+    const batch = hideKey(
+      this.#redactor.stringify({ generation, first: this.#sent + 1, reports }),
+      this.#assignment,
+    )
     try {
       const receipt = await this.#plane.post(`/hosts/leases/${leaseId}/reports`, batch, reportReceipt, {
         signal,

@@ -38,7 +38,7 @@ export class Supervisor {
     this.#outbox.emit(event)
   }
 
-  /** Like `harness.work`, but it also throws `harness_silent` and `deadline_exceeded`, and `stopped` once it has delegated. */
+  /** Like `harness.work`, but it also throws `harness_silent` and `deadline_exceeded`, and `stopped` once it has delegated or asked. */
   async work(
     parts: { harness: Harness; relay: Relay; checkpointer: Checkpointer },
     conversation: Buffer | undefined,
@@ -52,7 +52,7 @@ export class Supervisor {
       take: () => checkpointer.take({ conversation: () => harness.save(), workedMs: this.workedMs }),
       notice: (text) => this.#outbox.emit({ type: 'host.notice', data: { text } }),
     })
-    const handOver = new OxfleetError('stopped', 'It waits for its sub-tasks.')
+    const handOver = new OxfleetError('stopped', 'It waits for an answer or for its sub-tasks.')
     const onToolCall = () => {
       const watch = this.#watchdog.watchModelCall()
       return (hasDelegated: boolean) => {

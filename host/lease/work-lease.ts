@@ -1,8 +1,6 @@
 import { describeConflicts } from '../../shared/blockers.ts'
 import type { Assignment, Outcome } from '../../shared/contracts/host-protocol.ts'
-import type { CommandResult } from '../../shared/contracts/receipts.ts'
 import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
-import { describeFailedCommand } from '../../shared/failed-command.ts'
 import type { ControlPlane } from '../control-plane.ts'
 import { commandHarness } from '../harnesses/command.ts'
 import type { Harness, HarnessContext } from '../harnesses/harness.ts'
@@ -10,12 +8,12 @@ import type { Inbox } from '../harnesses/inbox.ts'
 import { OpenCodeHarness } from '../harnesses/opencode/opencode.ts'
 import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
 import type { Relay } from '../relay.ts'
-import { noteFiles, type SetupEffect } from '../workspace/capture.ts'
-import { type Clone, checkOut, rewriteOwnFiles } from '../workspace/clone.ts'
 import { fetchSource, leasePath } from '../workspace/fetch-source.ts'
+import type { Prepared } from '../workspace/prepared.ts'
 import { makeSlotFolders, type Slot } from '../workspace/slot.ts'
 import { Checkpointer, type Moment } from './checkpointer.ts'
 import type { Outbox } from './outbox.ts'
+import { makeWorkspace, validate } from './phases.ts'
 import { Supervisor } from './supervisor.ts'
 
 export interface Lease {
@@ -23,6 +21,7 @@ export interface Lease {
   plane: ControlPlane
   relay: Relay
   servers: ServerPool
+  prepared: Prepared
   slot: Slot
   outbox: Outbox
   inbox: Inbox
@@ -44,7 +43,12 @@ export async function workLease(lease: Lease): Promise<Outcome> {
   const mayOnlyMerge = mergeSummary !== null && (isFinished || !resumed)
 
   await makeSlotFolders(slot.folder, slot.sandbox.owner)
-  await fetchSource(plane, slot.sandbox.mirrors.get(assignment.repositoryKey), assignment, signal)
+  const extras = await fetchSource(
+    plane,
+    slot.sandbox.mirrors.get(assignment.repositoryKey),
+    assignment,
+    signal,
+  )
   const supervisor = new Supervisor(assignment, outbox)
   const open = () =>
     openHarness(lease, {
@@ -58,7 +62,7 @@ export async function workLease(lease: Lease): Promise<Outcome> {
     })
   let harness = isWorked || mayOnlyMerge ? undefined : open()
   try {
-    const clone = await checkOut(slot, assignment, download, signal)
+    const { clone, setup } = await makeWorkspace(lease, extras, download)
     // The control plane cannot tell what will conflict.
     if (clone.conflicts && (clone.newConflicts.length > 0 || !resumed?.conversation)) {
       const told = `\n\n## Conflicts between the tasks that it builds on\n\n${describeConflicts(clone.conflicts)}`
@@ -66,7 +70,7 @@ export async function workLease(lease: Lease): Promise<Outcome> {
       assignment.feedback &&= assignment.feedback + told
     }
     if (clone.newConflicts.length > 0) harness ??= open()
-    const checkpointer = new Checkpointer({ ...lease, ...clone, setup: await setUp(lease, clone) })
+    const checkpointer = new Checkpointer({ ...lease, ...clone, setup })
     const conversation = harness && resumed?.conversation ? await download(resumed.conversation) : undefined
     await outbox.send({ kind: 'started' })
     if (harness) await runHarness(lease, harness, supervisor, checkpointer, conversation)
@@ -79,29 +83,7 @@ export async function workLease(lease: Lease): Promise<Outcome> {
   } finally {
     await harness?.close()
   }
-  return { kind: 'worked', validation: await runCommands(lease, 'validate'), binding: assignment.binding }
-}
-
-/** It runs on restored and merged files too, so that it installs what a harness has added to a manifest. */
-async function setUp(lease: Lease, clone: Clone): Promise<SetupEffect | undefined> {
-  const { assignment, slot, outbox, stop } = lease
-  if (assignment.setup.length === 0) return undefined
-  const { start, files, conflicts } = clone
-  const hasOwnFiles = files !== start
-  const failed = (await runCommands(lease, 'setup')).find(({ exitCode }) => exitCode !== 0)
-  // Half-finished work or a conflict can break setup, and only the harness can mend that.
-  if (failed && !hasOwnFiles && !conflicts)
-    throw new OxfleetError('setup_failed', describeFailedCommand(failed))
-  if (failed) {
-    outbox.emit({
-      type: 'host.notice',
-      data: {
-        text: `Setup failed on the ${hasOwnFiles ? 'restored' : 'conflicting'} files, and work goes on.`,
-      },
-    })
-  }
-  if (hasOwnFiles) await rewriteOwnFiles(slot, clone, stop.signal)
-  return { before: files, after: await noteFiles(slot, start, stop.signal) }
+  return { kind: 'worked', validation: await validate(lease), binding: assignment.binding }
 }
 
 const store = (checkpointer: Checkpointer, moment: Moment): Promise<void> =>
@@ -138,7 +120,7 @@ async function runHarness(
     .catch(() => (end.status === 'rejected' ? Promise.reject(end.reason) : undefined))
   await harness.close()
   const summary = end.status === 'fulfilled' ? end.value : undefined
-  const handsOver = supervisor.hasDelegated && end.status === 'rejected' && codeOf(end.reason) === 'stopped'
+  const handsOver = supervisor.hasDelegated && end.status === 'rejected'
   await store(checkpointer, {
     conversation: async () => conversation,
     workedMs: supervisor.workedMs,
@@ -146,25 +128,4 @@ async function runHarness(
     handsOver,
   })
   if (end.status === 'rejected') throw end.reason
-}
-
-/** Runs the commands in order, as far as the first that fails. */
-async function runCommands(
-  { assignment, slot, outbox, stop }: Lease,
-  phase: 'setup' | 'validate',
-): Promise<CommandResult[]> {
-  const onText = (text: string) =>
-    outbox.emit({ type: 'harness.terminal', data: { phase, callId: null, text } })
-  const results: CommandResult[] = []
-  for (const command of assignment[phase]) {
-    onText(`$ ${command}\n`)
-    const result = await slot.run(['/bin/sh', '-c', command], {
-      signal: stop.signal,
-      timeoutMs: assignment.timeouts.commandMs,
-      onText,
-    })
-    results.push({ command, ...result })
-    if (result.exitCode !== 0) break
-  }
-  return results
 }

@@ -21,10 +21,6 @@ export function allowedEnv(env: NodeJS.ProcessEnv, path: readonly string[]): Env
     ...Object.fromEntries(passed),
     PATH: path.join(delimiter),
     CI: 'true',
-    GIT_AUTHOR_NAME: 'Oxfleet',
-    GIT_AUTHOR_EMAIL: 'oxfleet@localhost',
-    GIT_COMMITTER_NAME: 'Oxfleet',
-    GIT_COMMITTER_EMAIL: 'oxfleet@localhost',
     GIT_TERMINAL_PROMPT: '0',
   }
 }

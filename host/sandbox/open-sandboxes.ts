@@ -5,6 +5,7 @@ import type { SandboxMode } from '../../shared/contracts/receipts.ts'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
 import { shellQuote } from '../../shared/text.ts'
 import { makeFolder, removeFolder } from '../workspace/folders.ts'
+import { preparedIn } from '../workspace/prepared.ts'
 import { makeSlotFolders } from '../workspace/slot.ts'
 import { type BubblewrapOptions, bubblewrapSandbox } from './bubblewrap.ts'
 import { clearUnsandboxed, noSandbox } from './no-sandbox.ts'
@@ -33,6 +34,7 @@ export async function openSandboxes(options: SandboxOptions): Promise<Sandboxes>
   const clear = async () => {
     await clearUnsandboxed(folder)
     await removeFolder(join(folder, 'work'))
+    await removeFolder(preparedIn(folder))
   }
   await clear()
 

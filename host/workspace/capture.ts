@@ -1,4 +1,6 @@
 import { OxfleetError } from '../../shared/errors.ts'
+import { REDACTED, Redactor } from '../../shared/redact.ts'
+import type { Env } from '../sandbox/sandbox.ts'
 import { runScript } from './git-script.ts'
 import type { Slot } from './slot.ts'
 
@@ -20,9 +22,42 @@ const STAGE_ALL = String.raw`
     [ -n "$nested" ] || break
     printf '%s\n' "$nested" | awk -v id="$start" '{ print "100644 " id "\t" $0 }' | git update-index --index-info
   done
-  git add --all`
+  { echo .; [ ! -f .git/oxfleet-submodules ] || sed 's/^/:(exclude,literal)/' .git/oxfleet-submodules; } |
+    git add --all --pathspec-from-file=-`
 
-const NOTE_FILES = `start=$1; ${STAGE_ALL}; git write-tree`
+/** Runs `command` in each submodule, with its `$path`, and the `$tree` that its files make now. */
+const inSubmodules = (command: string) => `
+  [ ! -f .git/oxfleet-submodules ] || while IFS= read -r path; do
+    [ ! -f "./$path/.git/oxfleet-base" ] || (
+      cd "./$path"
+      cp -p .git/index "$GIT_INDEX_FILE"
+      git add --all
+      tree=$(git write-tree)
+      ${command})
+  done < .git/oxfleet-submodules`
+
+const NOTE_FILES = `start=$1; ${STAGE_ALL}; ${inSubmodules('echo "$tree" > .git/oxfleet-base')}; git write-tree`
+
+const DIFF_SUBMODULES = inSubmodules(
+  'git diff-tree -p --binary --ignore-submodules --src-prefix="a/$path/" --dst-prefix="b/$path/" "$(cat .git/oxfleet-base)" "$tree"',
+)
+
+/** `$HIDDEN` has the harness's own secrets, one to a line. Commits that hold one are left out, and only the files are kept. */
+const REDACT = String.raw`
+  tells() { [ -n "$HIDDEN" ] && grep -aqF -e "$HIDDEN"; }
+  redact() {
+    awk 'BEGIN { n = split(ENVIRON["HIDDEN"], secrets, "\n") }
+      { for (i = 1; i <= n; i++) while (at = index($0, secrets[i])) $0 = substr($0, 1, at - 1) "${REDACTED}" substr($0, at + length(secrets[i]))
+        print }'
+  }
+  history_tells() { [ -n "$HIDDEN" ] && git log -p -m --text --no-textconv --no-ext-diff --format=%B "$start..$1" | tells; }
+  if history_tells "$head"; then head=$start; fi
+  [ -z "$HIDDEN" ] || {
+    git diff-index --cached --no-renames --ignore-submodules --diff-filter=d "$start" | while read -r was mode old id kind path; do
+      if git cat-file blob "$id" | tells; then printf '%s %s\t%s\n' "$mode" "$(git cat-file blob "$id" | redact | git hash-object -w --stdin)" "$path"; fi
+    done > .git/oxfleet-paths
+    git update-index --index-info < .git/oxfleet-paths
+  }`
 
 const CAPTURE = String.raw`
   base=$1 start=$2 before_setup=$3 after_setup=$4 known=$5 lease=$6 message=$7
@@ -38,22 +73,33 @@ const CAPTURE = String.raw`
         !($2 in touched) { split($1, f, " "); print f[2], f[4] "\t" $2 }' .git/oxfleet-paths - |
       git update-index --index-info
   fi
-  tree=$(git write-tree)
+  ${REDACT}
+  tree=$(git write-tree) patch=none
+  if [ -f .git/oxfleet-submodules ]; then
+    { ${DIFF_SUBMODULES}; } > .git/oxfleet-patch
+    [ ! -s .git/oxfleet-patch ] || patch=$(redact < .git/oxfleet-patch | git hash-object -w --stdin)
+  fi
   if [ -n "$message" ]; then
     [ "$tree" = "$(git rev-parse "$head^{tree}")" ] || head=$(git commit-tree -p "$head" -m "$message" "$tree")
     rm -f .git/index.lock .git/HEAD.lock .git/refs/heads/work.lock
     git update-ref HEAD "$head"
     mv "$GIT_INDEX_FILE" .git/index
   fi
-  [ "$head $tree" != "$known" ] || exit 0
+  [ "$head $tree $patch" != "$known" ] || exit 0
   snapshot=$(git commit-tree -p "$head" -m "Uncommitted files of lease $lease" "$tree")
   refs=refs/oxfleet/checkpoint n=0
   git update-ref $refs "$snapshot"
   [ ! -s .git/logs/refs/stash ] || for stash in $(cut -d ' ' -f 2 .git/logs/refs/stash); do
+    if history_tells "$stash"; then continue; fi
     n=$((n + 1)) refs="$refs refs/oxfleet/stash/$n"
     git update-ref "refs/oxfleet/stash/$n" "$stash"
   done
-  echo "$head $tree $snapshot"
+  if [ "$patch" != none ]; then
+    refs="$refs refs/oxfleet/submodules"
+    holder=$(printf '100644 blob %s\tsubmodules.patch\n' "$patch" | git mktree)
+    git update-ref refs/oxfleet/submodules "$(git commit-tree -m 'Changes inside submodules' "$holder")"
+  fi
+  echo "$head $tree $snapshot $patch"
   git bundle create --quiet - $refs "^$base"
   for ref in $refs; do git update-ref -d "$ref"; done`
 
@@ -72,6 +118,7 @@ export interface Files {
   head: string
   tree: string
   snapshot: string
+  submodulePatch: string | undefined
   bundle: Buffer
 }
 
@@ -80,8 +127,10 @@ export interface CaptureRequest {
   start: string
   setup: SetupEffect | undefined
   leaseId: string
+  /** The secrets that the harness was given. No others may be in its git's reach. */
+  secrets: Env
   /** The last capture. When nothing has changed since, there is no new one. */
-  known: Pick<Files, 'head' | 'tree'> | undefined
+  known: Pick<Files, 'head' | 'tree' | 'submodulePatch'> | undefined
   /** With a message, what is uncommitted is committed first. */
   message?: string | undefined
 }
@@ -98,16 +147,20 @@ export async function captureFiles(
     start,
     setup?.before ?? '',
     setup?.after ?? '',
-    known ? `${known.head} ${known.tree}` : '',
+    known ? `${known.head} ${known.tree} ${known.submodulePatch ?? 'none'}` : '',
     leaseId,
     message,
   ]
-  const output = await runScript(slot, 'checkpoint_failed', CAPTURE, args, signal)
+  const output = await runScript(slot, 'checkpoint_failed', CAPTURE, args, signal, {
+    HIDDEN: new Redactor(Object.values(request.secrets)).forms.join('\n'),
+  })
   if (output.length === 0 && known) return undefined
-  const [line, head, tree, snapshot] =
-    /^([0-9a-f]{40}) ([0-9a-f]{40}) ([0-9a-f]{40})\n/.exec(output.toString('latin1', 0, 123)) ?? []
+  const [line, head, tree, snapshot, submodulePatch] =
+    /^([0-9a-f]{40}) ([0-9a-f]{40}) ([0-9a-f]{40}) (?:none|([0-9a-f]{40}))\n/.exec(
+      output.toString('latin1', 0, 164),
+    ) ?? []
   if (!line || !head || !tree || !snapshot) {
     throw new OxfleetError('checkpoint_failed', 'git did not name its commits')
   }
-  return { head, tree, snapshot, bundle: output.subarray(line.length) }
+  return { head, tree, snapshot, submodulePatch, bundle: output.subarray(line.length) }
 }

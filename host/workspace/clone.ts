@@ -1,20 +1,25 @@
 import { join } from 'node:path'
 import type { Assignment, CheckpointManifest, Work } from '../../shared/contracts/host-protocol.ts'
 import { clip, oneLine } from '../../shared/text.ts'
+import type { SetupEffect } from './capture.ts'
 import { putFile } from './folders.ts'
 import { runScript } from './git-script.ts'
 import type { Slot } from './slot.ts'
 
-/** The clone borrows the mirror's objects, so making one costs only its checkout. */
+/**
+ * Moves the clone to other files. What setup added and git does not ignore is set aside until `PUT_BACK`, or a merge would
+ * commit it or refuse to overwrite it.
+ */
 const CHECK_OUT = `
-  mirror=$1 in=$2 base=$3 files=$4
-  (unset GIT_DIR GIT_WORK_TREE; git init --quiet --template= --object-format=sha1 --initial-branch=work)
-  mkdir .git/info .git/hooks
-  printf '%s/objects\\n' "$mirror" > .git/objects/info/alternates
-  [ ! -f "$mirror/shallow" ] || cp "$mirror/shallow" .git/shallow
-  git update-ref HEAD "$base"
+  in=$1 files=$2
   for bundle in "$in"/*.bundle; do [ ! -f "$bundle" ] || git bundle unbundle "$bundle"; done > .git/oxfleet-refs
+  git clean --quiet --force -d
   git reset --quiet --hard "$files"`
+
+const PUT_BACK = `
+  export GIT_INDEX_FILE=.git/oxfleet-index
+  git read-tree "$2"
+  git diff-tree -r -z --name-only --no-renames --diff-filter=A "$1" "$2" | git checkout-index --quiet -z --stdin || :`
 
 /** Turns a checkpoint's snapshot commit back into uncommitted files. Those that were added by force stay staged. */
 const UNCOMMIT = `
@@ -58,10 +63,11 @@ export interface Clone extends Start {
   newConflicts: string[]
 }
 
-/** Makes the clone, from its checkpoint or its merged dependencies, and merges its intake in. */
+/** Takes a clone of the base, with `setup`'s effect if any, to its checkpoint or its merged dependencies, and merges its intake in. */
 export async function checkOut(
   slot: Slot,
   assignment: Assignment,
+  setup: SetupEffect | undefined,
   download: (digest: string) => Promise<Buffer>,
   signal: AbortSignal,
 ): Promise<Clone> {
@@ -71,13 +77,12 @@ export async function checkOut(
     if (bundle) await putFile(join(slot.folder, `in/${index}.bundle`), await download(bundle))
   }
   const first = resumed?.start ?? dependencies[0]?.commit ?? baseCommit
-  await runScript(
-    slot,
-    'workspace_failed',
-    resumed ? CHECK_OUT + UNCOMMIT : CHECK_OUT,
-    [slot.inside.mirror, join(slot.inside.folder, 'in'), baseCommit, resumed?.snapshot ?? first],
-    signal,
-  )
+  const isAtBase =
+    !resumed && first === assignment.setupCommit && dependencies.length < 2 && intake.work.length === 0
+  if (!isAtBase) {
+    const args = [join(slot.inside.folder, 'in'), resumed?.snapshot ?? first]
+    await runScript(slot, 'workspace_failed', resumed ? CHECK_OUT + UNCOMMIT : CHECK_OUT, args, signal)
+  }
 
   const newConflicts = new Set<string>()
   async function merge(works: readonly Work[], before = ''): Promise<string | undefined> {
@@ -91,6 +96,8 @@ export async function checkOut(
   }
   const start = (await merge(resumed ? [] : dependencies.slice(1))) ?? first
   const files = (await merge(intake.work, COMMIT_ALL)) ?? resumed?.snapshot ?? start
+  if (setup && !isAtBase)
+    await runScript(slot, 'workspace_failed', PUT_BACK, [setup.before, setup.after], signal)
   const unlessEmpty = (items: string[]) => (items.length > 0 ? items : undefined)
   return {
     start,
@@ -109,4 +116,14 @@ const REWRITE = `
 /** Writes the child's own files once more, in case `setup` has written over some. */
 export async function rewriteOwnFiles(slot: Slot, { start, files }: Clone, signal: AbortSignal) {
   await runScript(slot, 'workspace_failed', REWRITE, [start, files], signal)
+}
+
+export async function restoreSubmodules(slot: Slot, patch: string, signal: AbortSignal): Promise<void> {
+  await runScript(
+    slot,
+    'workspace_failed',
+    'git cat-file blob "$1" | git apply --whitespace=nowarn',
+    [patch],
+    signal,
+  )
 }

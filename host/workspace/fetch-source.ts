@@ -1,4 +1,4 @@
-import type { Assignment } from '../../shared/contracts/host-protocol.ts'
+import { type Assignment, type Extras, extras } from '../../shared/contracts/host-protocol.ts'
 import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
 import type { Mirror } from '../../shared/git/mirror.ts'
 import { GIT_TIMEOUT_MS } from '../../shared/git/run-git.ts'
@@ -9,11 +9,46 @@ const TRIES = 5
 
 export const leasePath = ({ leaseId, generation }: Assignment) => `/hosts/leases/${leaseId}/${generation}`
 
-/** Brings the commits that the work starts from into this host's mirror, through the API, so that the host needs no forge credentials. */
+const unavailable = (cause: unknown) =>
+  new OxfleetError('source_unavailable', `The repository cannot be fetched: ${messageOf(cause)}`)
+
+/** Brings all that the work starts from into this host's mirror, through the API, so that the host needs no forge credentials. */
 export async function fetchSource(
   plane: ControlPlane,
   mirror: Mirror,
   assignment: Assignment,
+  signal: AbortSignal,
+): Promise<Extras> {
+  const { baseCommit, setupCommit, dependencies } = assignment
+  const starts = [
+    baseCommit,
+    setupCommit,
+    ...dependencies.flatMap(({ commit, bundle }) => (bundle ? [] : commit)),
+  ]
+  await fetchCommits(plane, mirror, assignment, starts, signal)
+  const get = (path: string, signal: AbortSignal) =>
+    plane.call(`${leasePath(assignment)}/${path}`, { signal, timeoutMs: GIT_TIMEOUT_MS })
+  const found = extras.parse(JSON.parse(String(await get('extras', signal))))
+  await fetchCommits(
+    plane,
+    mirror,
+    assignment,
+    found.submodules.map(({ commit }) => commit),
+    signal,
+  )
+  for (const { oid } of found.lfs ?? [])
+    await unlessAborted(
+      mirror.keepLfs(oid, async () => [await get(`lfs/${oid}`, signal)]),
+      signal,
+    )
+  return found
+}
+
+async function fetchCommits(
+  plane: ControlPlane,
+  mirror: Mirror,
+  assignment: Assignment,
+  commits: readonly string[],
   signal: AbortSignal,
 ) {
   const path = `${leasePath(assignment)}/source.git`
@@ -24,8 +59,6 @@ export async function fetchSource(
     GIT_CONFIG_VALUE_0: `Authorization: Bearer ${plane.token}`,
     no_proxy: '*',
   }
-  const { baseCommit, dependencies } = assignment
-  const commits = [baseCommit, ...dependencies.flatMap(({ commit, bundle }) => (bundle ? [] : commit))]
   for (let tries = 1; ; tries++) {
     const { url } = plane
     try {
@@ -40,9 +73,7 @@ export async function fetchSource(
         () => failure,
         (error) => (codeOf(error) === 'git_failed' ? error : Promise.reject(error)),
       )
-      if (tries === TRIES) {
-        throw new OxfleetError('source_unavailable', `The repository cannot be fetched: ${messageOf(cause)}`)
-      }
+      if (tries === TRIES) throw unavailable(cause)
     }
   }
 }

@@ -3,6 +3,7 @@ import { OxfleetError } from '../../shared/errors.ts'
 import { GIT_TIMEOUT_MS } from '../../shared/git/run-git.ts'
 import { tail } from '../../shared/text.ts'
 import { runProgram } from '../sandbox/run-program.ts'
+import type { Env } from '../sandbox/sandbox.ts'
 import type { Slot } from './slot.ts'
 
 /** Not a guard, as the sandbox is that: it keeps a repository's hooks from vetoing or slowing a checkpoint. */
@@ -21,13 +22,23 @@ export async function runScript(
   script: string,
   args: string[],
   signal: AbortSignal,
+  more: Env = {},
 ): Promise<Buffer> {
   const chunks: Buffer[] = []
   let bytes = 0
   let said = ''
   const { HOME = '', TMPDIR = '' } = slot.env
   // Git must not look above the clone for a repository, should the harness have deleted this one.
-  const env = { ...slot.sandbox.env, HOME, TMPDIR, GIT_DIR: '.git', GIT_WORK_TREE: '.', ...PLAIN_GIT }
+  const env = {
+    ...slot.sandbox.env,
+    ...slot.identity,
+    ...more,
+    HOME,
+    TMPDIR,
+    GIT_DIR: '.git',
+    GIT_WORK_TREE: '.',
+    ...PLAIN_GIT,
+  }
   const { exitCode, timedOut } = await runProgram(
     slot.sandbox.confine(slot, ['/bin/sh', '-ec', script, 'sh', ...args], env),
     {

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { StringDecoder } from 'node:string_decoder'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
 import type { CommandResult } from '../../shared/contracts/receipts.ts'
+import { Redactor } from '../../shared/redact.ts'
 import { tail } from '../../shared/text.ts'
 import { runProgram } from '../sandbox/run-program.ts'
 import type { Env, Owner, Place, Sandbox } from '../sandbox/sandbox.ts'
@@ -21,6 +22,9 @@ export async function makeSlotFolders(folder: string, owner: Owner | undefined):
   await chmod(join(folder, 'ws'), 0o555)
 }
 
+export const redactorOf = ({ secrets }: Assignment): Redactor =>
+  new Redactor(Object.values(secrets).flatMap(Object.values))
+
 export interface CommandOptions {
   env?: Env
   input?: string
@@ -36,14 +40,20 @@ export class Slot implements Place {
   readonly mirror: string
   readonly inside: Place
   readonly env: Env
+  readonly identity: Env
+  /** For every phase's secrets, since one phase may leave its own where the next prints them. */
+  readonly redactor: Redactor
 
   constructor(sandbox: Sandbox, assignment: Assignment) {
     this.sandbox = sandbox
     this.folder = enterDispatchFolder(sandbox.root, assignment.dispatchId, 'slots', assignment.childId)
     this.mirror = sandbox.mirrors.get(assignment.repositoryKey).path
     this.inside = sandbox.inside(this)
+    this.identity = assignment.identity
+    this.redactor = redactorOf(assignment)
     this.env = {
       ...sandbox.env,
+      ...assignment.identity,
       HOME: join(this.inside.folder, 'home'),
       TMPDIR: join(this.inside.folder, 'tmp'),
       ...assignment.env,
@@ -61,17 +71,32 @@ export class Slot implements Place {
   async run(argv: string[], options: CommandOptions): Promise<Omit<CommandResult, 'command'>> {
     const startedAt = performance.now()
     let output = ''
-    const collect = (decoder: StringDecoder) => (chunk: Buffer) => {
-      const text = decoder.write(chunk)
-      output = tail(output + text, OUTPUT_KEPT)
-      options.onText(text)
+    const collect = () => {
+      const [decoder, hide] = [new StringDecoder(), this.redactor.stream()]
+      return (chunk?: Buffer) => {
+        const text = chunk ? hide(decoder.write(chunk)) : hide(decoder.end(), true)
+        output = tail(output + text, OUTPUT_KEPT)
+        if (text) options.onText(text)
+      }
     }
-    const ended = await runProgram(this.sandbox.confine(this, argv, { ...this.env, ...options.env }), {
-      ...options,
-      onStdout: collect(new StringDecoder()),
-      onStderr: collect(new StringDecoder()),
-    })
+    const [onStdout, onStderr] = [collect(), collect()]
+    const launch = this.sandbox.confine(this, argv, { ...this.env, ...options.env })
+    const ended = await runProgram(launch, { ...options, onStdout, onStderr })
+    onStdout()
+    onStderr()
     return { ...ended, durationMs: Math.round(performance.now() - startedAt), output }
+  }
+
+  /** Runs the commands in order, as far as the first that fails. */
+  async runAll(commands: readonly string[], options: CommandOptions): Promise<CommandResult[]> {
+    const results: CommandResult[] = []
+    for (const command of commands) {
+      options.onText(`$ ${command}\n`)
+      const result = await this.run(['/bin/sh', '-c', command], options)
+      results.push({ command, ...result })
+      if (result.exitCode !== 0) break
+    }
+    return results
   }
 
   async remove(): Promise<void> {

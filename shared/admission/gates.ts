@@ -1,10 +1,16 @@
-import { awaitingAcceptance, awaitingClaim, awaitingDependencies } from '../blockers.ts'
+import {
+  awaitingAcceptance,
+  awaitingAnswer,
+  awaitingClaim,
+  awaitingDependencies,
+  pausedFor,
+} from '../blockers.ts'
 import { isWriting } from '../contracts/dispatch-request.ts'
 import type { Policy } from '../contracts/policy.ts'
 import { type Blocker, blockedBy } from '../contracts/receipts.ts'
 import { Scopes } from '../planning/scopes.ts'
 import { clip } from '../text.ts'
-import type { Applicant, Terms } from './terms.ts'
+import type { Applicant, OpenDispatch, Terms } from './terms.ts'
 
 const list = (items: readonly string[]): string => clip(items.join(', '), 300) || 'none'
 
@@ -48,11 +54,13 @@ export function findBar(
 /** Why a child could not start, however much room there were. `unmet` has the ids of the tasks that it waits for. */
 export function findHindrance(
   child: Applicant,
-  policy: Policy,
+  { policy, pausedBy }: OpenDispatch,
   unmet: readonly string[] | undefined,
 ): Blocker | undefined {
   if (child.stage === 'acceptance') return awaitingAcceptance
+  if (child.question) return awaitingAnswer(child.question)
   if (unmet) return findBreach(child.terms, policy) ?? awaitingDependencies(unmet)
   if (child.claim && child.claim !== 'held') return awaitingClaim
+  if (pausedBy && child.attempt === 0 && child.parentId === null) return pausedFor(pausedBy)
   return findBar(child, policy)
 }

@@ -50,13 +50,14 @@ export function findUnfitness(
     : undefined
 }
 
-/** One live lease per goal and task, though two of the goal's dispatches may hold it. */
+/** One live lease per goal and task, though two of the goal's dispatches may hold it. A default id names no task. */
 export function findTwin(
   { dispatch: { goalId }, child }: Opening,
   leases: readonly LiveLease[],
 ): Blocker | undefined {
   const isTaken =
     goalId !== null &&
+    !/^task-\d+$/.test(child.taskId) &&
     leases.some((lease) => lease.forPeers && lease.goalId === goalId && lease.taskId === child.taskId)
   const message = 'A task of this goal with the same id has a lease in another dispatch.'
   return isTaken
@@ -74,5 +75,5 @@ export function awaitingPeer(opening: Opening, peers: readonly Peer[], config: C
     fit.length > 0
       ? `Every peer that may claim it is dormant: ${clip(fit.map(({ name }) => name).join(', '), 300)}.`
       : 'No registered peer may claim it.'
-  return blockedBy('capability_unavailable', message, { resource: 'peer' })
+  return blockedBy('capability_unavailable', message, { resource: fit.length > 0 ? 'peer' : 'no_peer' })
 }

@@ -1,7 +1,9 @@
 import type { Config } from '../config/schema.ts'
+import type { Question } from '../contracts/delegation.ts'
 import { isWriting, type Task } from '../contracts/dispatch-request.ts'
 import type { ClaimState } from '../contracts/events.ts'
 import type { Policy } from '../contracts/policy.ts'
+import type { Failure } from '../contracts/receipts.ts'
 
 /** What admission needs of a task. It is kept on the child's row, because a task can be megabytes. */
 export interface Terms
@@ -28,7 +30,7 @@ export const listHostNeeds = (
 ): string[] =>
   capabilities.filter((needed) => !profiles.some((profile) => profile.capabilities.includes(needed)))
 
-/** `check`: a peer's work waits for a host to validate it. `acceptance`: aligned evidence waits for a decision. */
+/** `check`: it needs a host only to be validated, as a peer's work does. `acceptance`: aligned evidence waits for a decision. */
 export type Stage = 'work' | 'check' | 'acceptance'
 
 export interface Applicant {
@@ -38,6 +40,7 @@ export interface Applicant {
   stage: Stage
   forPeers: boolean
   approvedAt: Date | null
+  question: Question | null
   claim: ClaimState | null
   attempt: number
   level: number
@@ -56,6 +59,7 @@ export interface OpenDispatch {
   forgeRepository: string | null
   goalId: string | null
   policy: Policy
+  pausedBy: Failure | null
 }
 
 export interface LiveLease

@@ -19,6 +19,8 @@ export const profileEntry = strictObject({
   retryModel: name.optional(),
   fallbackProfile: name.nullable().optional(),
   delegates: z.boolean().optional(),
+  readOnly: z.boolean().optional(),
+  joinedOnly: z.boolean().optional(),
   silenceSeconds: seconds.optional(),
   deadlineSeconds: seconds.optional(),
   commandSeconds: seconds.optional(),
@@ -26,8 +28,7 @@ export const profileEntry = strictObject({
 type Entry = z.infer<typeof profileEntry>
 
 type Unset = 'command' | 'model' | 'concurrency' | 'contextTokens' | 'retryModel'
-export type Profile = Pick<Entry, Unset> &
-  Required<Omit<Entry, Unset>> & { isReadOnly: boolean; needsJoinedHost: boolean }
+export type Profile = Pick<Entry, Unset> & Required<Omit<Entry, Unset>>
 
 export const PLAIN_PROFILE: Omit<Profile, 'name'> = {
   harness: 'opencode',
@@ -39,8 +40,8 @@ export const PLAIN_PROFILE: Omit<Profile, 'name'> = {
   silenceSeconds: 300,
   deadlineSeconds: 3600,
   commandSeconds: 1800,
-  isReadOnly: false,
-  needsJoinedHost: false,
+  readOnly: false,
+  joinedOnly: false,
 }
 
 /** What each is for, and how it copes with trouble when it is OpenCode. */
@@ -50,7 +51,7 @@ const BUILT_IN: { role: Partial<Profile> & { name: string }; conduct: Partial<Pr
     conduct: { silenceSeconds: 120, maxRetries: 2, fallbackProfile: GENERAL_PROFILE },
   },
   {
-    role: { name: 'explore', capabilities: ['explore', 'review'], isReadOnly: true },
+    role: { name: 'explore', capabilities: ['explore', 'review'], readOnly: true },
     conduct: { silenceSeconds: 60, maxRetries: 1, onRetry: 'refine', fallbackProfile: GENERAL_PROFILE },
   },
   {
@@ -58,7 +59,7 @@ const BUILT_IN: { role: Partial<Profile> & { name: string }; conduct: Partial<Pr
     conduct: { silenceSeconds: 300, maxRetries: 2, onRetry: 'split' },
   },
   {
-    role: { name: EXTERNAL_PROFILE, capabilities: ['external'], needsJoinedHost: true },
+    role: { name: EXTERNAL_PROFILE, capabilities: ['external'], joinedOnly: true },
     conduct: { silenceSeconds: 600, maxRetries: 1, onRetry: 'otherHost' },
   },
 ]
@@ -67,9 +68,18 @@ const BUILT_IN: { role: Partial<Profile> & { name: string }; conduct: Partial<Pr
  * The configured profiles, then the built-in ones that they leave. An OpenCode entry with a built-in name changes only what
  * it states. How `task` is set to run goes for the other built-in ones too, since a task may be given to any of them.
  */
-export function resolveProfiles(entries: readonly Entry[]): Profile[] {
+export function resolveProfiles(entries: readonly Entry[], hasJoinedPool: boolean): Profile[] {
   const usual = entries.find(({ name }) => name === DEFAULT_PROFILE)
-  const { name, capabilities, concurrency, onRetry, fallbackProfile, ...inherited }: Entry = usual ?? {
+  const {
+    name,
+    capabilities,
+    concurrency,
+    onRetry,
+    fallbackProfile,
+    readOnly,
+    joinedOnly,
+    ...inherited
+  }: Entry = usual ?? {
     name: '',
   }
   const configured = entries.map((entry) => {
@@ -77,7 +87,8 @@ export function resolveProfiles(entries: readonly Entry[]): Profile[] {
     const defaults =
       entry.harness === 'command'
         ? { capabilities: builtIn?.role.capabilities ?? [] }
-        : { ...builtIn?.role, ...builtIn?.conduct }
+        : // With no such pool, an entry named `external` can only mean a profile of the user's own.
+          { ...builtIn?.role, ...builtIn?.conduct, ...(!hasJoinedPool && { joinedOnly: false }) }
     return { ...PLAIN_PROFILE, ...defaults, ...entry }
   })
   const others = BUILT_IN.filter(({ role }) => !entries.some(({ name }) => name === role.name)).map(

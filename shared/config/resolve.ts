@@ -4,6 +4,7 @@ import { PRESETS, type Preset } from './presets.ts'
 import { resolveProfiles } from './profiles.ts'
 import { servedModels } from './routes.ts'
 import { type Config, type ConfigFile, configFile, DEFAULT_MODEL, type Lane } from './schema.ts'
+import { PHASES } from './secrets.ts'
 
 const OPENROUTER_LANE: ConfigFile['lanes'][number] = {
   name: 'openrouter',
@@ -24,8 +25,15 @@ export function resolveConfig(input: unknown, env: NodeJS.ProcessEnv): Config {
   const file = parse(configFile, input ?? {}, 'invalid_config')
   const stated = file.lanes.length === 0 && env.OPENROUTER_API_KEY ? [OPENROUTER_LANE] : file.lanes
   const lanes = stated.map(applyPreset)
-  const config = { ...file, lanes, profiles: resolveProfiles(file.profiles) }
-  const problems = [...findProblems(config), ...findProfileProblems(config, file.profiles.length)]
+  const config = {
+    ...file,
+    lanes,
+    profiles: resolveProfiles(
+      file.profiles,
+      file.pools.some(({ kind }) => kind === 'joined'),
+    ),
+  }
+  const problems = [...findProblems(config), ...findProfileProblems(config, file.profiles)]
   if (problems.length > 0) throw invalidFields('invalid_config', problems)
   return config
 }
@@ -70,13 +78,17 @@ function* findProblems(config: Config): Iterable<FieldError> {
   }
 }
 
-function* findProfileProblems(config: Config, configured: number): Iterable<FieldError> {
+function* findProfileProblems(config: Config, entries: ConfigFile['profiles']): Iterable<FieldError> {
   const [names, served] = [config.profiles.map(({ name }) => name), servedModels(config)]
-  for (const [index, profile] of config.profiles.slice(0, configured).entries()) {
+  for (const [index, profile] of config.profiles.slice(0, entries.length).entries()) {
     const { harness, command, retryModel, fallbackProfile } = profile
     const problem = (key: string, message: string) => ({ field: `profiles[${index}].${key}`, message })
     if (harness === 'command' && !command) yield problem('command', 'is required by the command harness')
     if (harness !== 'command' && command) yield problem('command', 'needs "harness: command"')
+    for (const key of ['retryModel', 'fallbackProfile'] as const) {
+      if (entries[index]?.[key] && profile.maxRetries === 0)
+        yield problem(key, 'is used only by a retry, so it needs maxRetries above 0')
+    }
     if (retryModel && !served.includes(retryModel)) {
       yield problem('retryModel', `no lane serves "${retryModel}"${suggest(retryModel, served)}`)
     }
@@ -93,7 +105,9 @@ function* findProfileProblems(config: Config, configured: number): Iterable<Fiel
 export function findInertSettings(config: Config): string[] {
   const used = {
     'a gitea forge with no url': config.forges.some(({ kind, url }) => kind === 'gitea' && !url),
-    'repositories[].secrets': config.repositories.some((repository) => repository.secrets),
+    [`secrets for other phases than ${PHASES.join(', ')}`]: config.repositories.some(({ secrets = {} }) =>
+      Object.keys(secrets).some((phase) => !PHASES.some((known) => known === phase)),
+    ),
   }
   return Object.entries(used).flatMap(([key, isUsed]) => (isUsed ? [key] : []))
 }

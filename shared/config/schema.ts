@@ -50,6 +50,12 @@ export const pullRequests = strictObject({
   draft: z.boolean().default(false),
   maxOpen: positive.optional(),
   maxFollowUps: z.int().min(0).max(100).default(3),
+  title: filledText(200)
+    .refine(
+      (text) => !/\{(?!(title|task|issue)\})\w*\}/.test(text),
+      'may hold only {title}, {task} and {issue}',
+    )
+    .default('{title}'),
 })
 
 const repository = strictObject({
@@ -59,6 +65,10 @@ const repository = strictObject({
   env: z.record(variable, z.union([text(30_000), z.number().transform(String)])).default({}),
   sandbox: sandboxMode.optional(),
   secrets: z.record(z.string(), z.array(variable)).optional(),
+  commitAuthor: z
+    .string()
+    .regex(/^[^<>\n\0]*[\p{L}\p{N}][^<>\n\0]* <[^<>\s\0]+>$/u, 'must be like "Night Shift <bot@example.com>"')
+    .optional(),
   pullRequests: pullRequests.prefault({}),
 })
 
@@ -79,7 +89,15 @@ const recovery = strictObject({
   maxHostLosses: z.int().min(0).default(5),
   laneWaitSeconds: seconds.default(120),
   peerDormantSeconds: seconds.default(900),
+  pauseAfterFailures: positive.nullable().default(5),
+  maxRepeats: positive.min(2).nullable().default(5),
 })
+
+const webhook = strictObject({
+  url: httpUrl.optional(),
+  urlEnv: variable.optional(),
+  format: z.enum(['json', 'slack']).default('json'),
+}).refine(({ url, urlEnv }) => Boolean(url) !== Boolean(urlEnv), 'needs either a url or a urlEnv')
 
 export const configFile = strictObject({
   model: name.default(DEFAULT_MODEL),
@@ -97,6 +115,7 @@ export const configFile = strictObject({
   profiles: z.array(profileEntry).default([]),
   forges: z.array(forge).default([]),
   recovery: recovery.prefault({}),
+  webhook: webhook.optional(),
 })
 export type ConfigFile = z.infer<typeof configFile>
 

@@ -24,5 +24,26 @@ export type SubTask = z.infer<typeof subTask>
 
 export const delegation = strictObject({ tasks: z.array(subTask).min(1).max(MAX_TASKS_PER_CALL) })
 
-/** On the answer to a call that has delegated. The host then ends the lease at the harness's next step. */
+/** On the answer to a call that has delegated or asked. The host then ends the lease at the harness's next step. */
 export const DELEGATED_HEADER = 'x-oxfleet-delegated'
+
+export const asking = strictObject({
+  question: filledText(10_000).describe('It must make sense by itself. Give the choices, if there are some.'),
+})
+
+export interface Question {
+  id: string
+  text: string
+}
+
+export const alreadyDone = strictObject({
+  evidence: filledText(10_000).describe(
+    'What shows it: the code, the commit, or a command and what it printed.',
+  ),
+  files: z
+    .array(filledText(1000))
+    .min(1)
+    .max(20)
+    .describe('The files that show it, from the top of the repository.'),
+})
+export type AlreadyDone = z.infer<typeof alreadyDone>

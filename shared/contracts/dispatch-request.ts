@@ -10,7 +10,7 @@ const taskId = z.preprocess((id) => (typeof id === 'number' ? String(id) : id), 
 const names = z.array(filledText(1000)).max(1000)
 export const commands = z.array(filledText(30_000)).max(100)
 const concurrency = z.int().min(1).max(100_000)
-const costCeilingUsd = z.number().min(0).max(MAX_USD)
+export const costCeilingUsd = z.number().min(0).max(MAX_USD)
 
 export const writeScopes = z
   .array(
@@ -23,8 +23,8 @@ export const writeScopes = z
 
 export const peerName = z.string().regex(/^[\w.@+-]{1,64}$/, 'must be up to 64 letters, digits and . _ - @ +')
 
-/** `production` is `implement` that needs the operator's approval. The other two are read-only. */
-export const action = z.enum(['implement', 'explore', 'review', 'production'])
+/** `production` is `implement` that needs the operator's approval. The others are read-only, and `verify` runs no harness. */
+export const action = z.enum(['implement', 'explore', 'review', 'production', 'verify'])
 export const continuation = z.enum(['independent_handoff', 'same_agent_non_delivery'])
 export const taskContext = z.enum(['fresh', 'resume'])
 export const acceptance = z.enum(['automatic', 'manual'])
@@ -50,6 +50,7 @@ export const taskRequest = strictObject({
   priority: z.int32().default(0),
   lanes: names.default([]),
   overflow: overflow.optional(),
+  costCeilingUsd: costCeilingUsd.optional(),
   context: taskContext.optional(),
   forPeers: z.boolean().optional(),
   excludedAgents: z.array(peerName).max(100).optional(),
@@ -63,6 +64,7 @@ export const labels = z.array(filledText(100)).max(20)
 export const backlog = strictObject({
   labels: labels.default(['oxfleet']),
   limit: z.int().min(1).max(MAX_TASKS).default(MAX_TASKS),
+  prove: z.boolean().default(true),
 })
 export type Backlog = z.infer<typeof backlog>
 
@@ -75,6 +77,7 @@ export const dispatchRequest = strictObject({
   goalId: z.uuid().optional(),
   concurrency: concurrency.optional(),
   costCeilingUsd: costCeilingUsd.optional(),
+  taskCostCeilingUsd: costCeilingUsd.optional(),
   setup: commands.optional(),
   validate: commands.optional(),
   profile: filledText(200).optional(),
@@ -103,6 +106,12 @@ export const budgetChange = strictObject({
 })
 export type BudgetChange = z.infer<typeof budgetChange>
 
+export const retryRequest = budgetChange.extend({
+  message: filledText(100_000).optional(),
+  taskCostCeilingUsd: costCeilingUsd.optional(),
+})
+export type RetryRequest = z.infer<typeof retryRequest>
+
 export const cancelMode = z.enum(['checkpoint', 'drain'])
 export type CancelMode = z.infer<typeof cancelMode>
 
@@ -119,6 +128,8 @@ export type Task = Omit<TaskRequest, 'id' | 'title' | 'setup' | 'validate' | 'pr
   parent?: string
   /** Its work is the merge of these tasks' work, and a harness is needed only when that goes wrong. */
   joins?: { kind: 'part' | 'integrated'; taskIds: string[] }
+  /** For an integration with no commands of its own, those of each task that it merges. */
+  checks?: { taskId: string; validate: string[] }[]
   /** What was left of its parent's deadline, for all of its attempts together. */
   deadlineMs?: number
   /** It needs the base commit as well as its dependencies, which may have started from an earlier one. */
@@ -127,7 +138,10 @@ export type Task = Omit<TaskRequest, 'id' | 'title' | 'setup' | 'validate' | 'pr
   tips?: Record<string, string>
 }
 
-export type TaskDefaults = Pick<Task, 'setup' | 'validate' | 'profile' | 'selectsProfile'> &
+export type TaskDefaults = Pick<
+  Task,
+  'setup' | 'validate' | 'profile' | 'selectsProfile' | 'costCeilingUsd'
+> &
   Partial<Pick<Task, 'action'>>
 
 export const isWriting = (task: Pick<Task, 'action'>): boolean =>

@@ -56,6 +56,7 @@ export const journalEvent = z.discriminatedUnion('type', [
   event('backlog.changed', backlogStatus),
   event('claim.changed', z.object({ issue: z.int(), state: claimState })),
   event('child.steered', steering),
+  event('pause.changed', z.object({ pausedBy: failure.nullable() })),
   event('approval.given', z.object({})),
   event('evidence.judged', evidence),
   event('attempt.judged', z.object({ attempt: z.int(), error: failure.nullable() })),

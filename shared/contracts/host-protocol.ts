@@ -17,7 +17,7 @@ export const checkpointManifest = z.object({
   conflicts: z.array(z.string()).optional(),
   /** The tasks whose work has been merged in since, or whose results the conversation has been told. */
   tookIn: z.array(z.string()).optional(),
-  /** The lease whose sub-tasks start from `head`. Set only when it has stopped to wait for them. */
+  /** The lease that stopped here to wait for an answer, or for sub-tasks, which start from `head`. */
   handover: z.uuid().optional(),
   /** The last commit made. */
   head: commit,
@@ -25,6 +25,8 @@ export const checkpointManifest = z.object({
   snapshot: commit,
   /** A git bundle of `snapshot`, less the base commit's history. */
   bundle: digest,
+  /** A blob in the bundle with its changes inside submodules, which no commit of the repository can hold. */
+  submodulePatch: commit.optional(),
   conversation: digest.nullable(),
   /** The attempt whose brief the conversation has been given. */
   attemptId: z.uuid(),
@@ -36,6 +38,21 @@ export type CheckpointManifest = z.infer<typeof checkpointManifest>
 
 const work = z.object({ taskId: z.string(), commit, bundle: digest.nullable() })
 export type Work = z.infer<typeof work>
+
+const lfsFile = z.object({ path: z.string(), oid: z.string().regex(/^[0-9a-f]{64}$/), size: z.number() })
+export type LfsFile = z.infer<typeof lfsFile>
+
+/** What a commit needs beside its own objects. */
+export const extras = z.object({
+  submodules: z.array(z.object({ path: z.string(), commit })),
+  /** Null when the repository does not use Git LFS. */
+  lfs: z.array(lfsFile).nullable(),
+  /** What could not be fetched. The work may well not need it. */
+  problems: z.array(z.string()),
+})
+export type Extras = z.infer<typeof extras>
+
+const variables = z.record(z.string(), z.string())
 
 export const assignment = z.object({
   leaseId: z.uuid(),
@@ -52,6 +69,8 @@ export const assignment = z.object({
   /** Names the host's mirror. Hosts never learn the repository's address, which may hold credentials. */
   repositoryKey: z.string().regex(/^[0-9a-f]+$/),
   baseCommit: commit,
+  /** Where `setup` runs for the copy that the child starts from. No harness has had a hand in it, if there are secrets. */
+  setupCommit: commit,
   dependencies: z.array(work),
   /** The sub-tasks, parts or integrated tasks that its checkpoint has not taken in, and the work of those that have some. */
   intake: z.object({ taskIds: z.array(z.string()), work: z.array(work), workedMs: z.int() }),
@@ -66,7 +85,11 @@ export const assignment = z.object({
   messages: z.array(steering),
   setup: z.array(z.string()),
   validate: z.array(z.string()),
-  env: z.record(z.string(), z.string()),
+  env: variables,
+  identity: variables,
+  secrets: z.object({ setup: variables, harness: variables, validate: variables }),
+  /** It only runs setup and validation, so nothing that cannot be fetched is let pass. */
+  isProof: z.boolean(),
   harness: z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('opencode'), perProcess: z.int() }),
     z.object({ kind: z.literal('command'), command: z.array(z.string()) }),
@@ -86,6 +109,8 @@ export type Assignment = z.infer<typeof assignment>
 export const stopReason = z.enum([
   'cancelled',
   'cost_ceiling',
+  'task_cost_ceiling',
+  'harness_looping',
   'lanes_exhausted',
   'host_lost',
   'no_host',

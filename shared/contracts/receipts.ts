@@ -98,6 +98,8 @@ export const childResult = z.object({
   commit: z.string(),
   validation: z.array(commandResult),
   summary: z.string(),
+  /** Nothing needed changing. `summary` then has the evidence. */
+  alreadyDone: z.literal(true).optional(),
 })
 export type ChildResult = z.infer<typeof childResult>
 
@@ -114,6 +116,8 @@ export const pullRequestLink = z.object({
   followUps: z.array(z.uuid()),
   /** What it needs a person for, or why it cannot be watched. */
   notice: z.string().nullable(),
+  /** The checks that were failing when it was last seen. Null until then. */
+  failedChecks: z.array(z.string()).nullable(),
 })
 export type PullRequestLink = z.infer<typeof pullRequestLink>
 
@@ -163,6 +167,10 @@ export const childReceipt = z
     parentId: z.uuid().nullable(),
     decisions: z.array(decision),
     attempts: z.array(attemptReceipt),
+    /** The child that a resume or a retry made of it. */
+    continuedBy: z.uuid().nullable(),
+    /** The peer that holds its lease now. */
+    heldBy: z.object({ peer: z.string(), expiresAt: time }).nullable(),
     /** That of its latest attempt. */
     evidence: evidence.nullable(),
     /** When the operator approved its production action. */
@@ -214,13 +222,21 @@ export const dispatchReceipt = z
     sandbox: sandboxMode,
     resumes: z.uuid().nullable(),
     resumedBy: z.uuid().nullable(),
+    /** The failures for which it starts no more children, until it is told to go on. */
+    pausedBy: failure.nullable(),
     /** The child to whose pull request this dispatch goes back. */
     followsUp: z.uuid().nullable(),
     goalId: z.uuid().nullable(),
     acceptance,
     /** The peer that may delegate and accept for it while it is open. */
     coordinator: z.string().nullable(),
-    backlog: backlogStatus.extend({ labels: z.array(z.string()), limit: z.int() }).nullable(),
+    backlog: backlogStatus
+      .extend({
+        labels: z.array(z.string()),
+        limit: z.int() /** The dispatch that checked its base. */,
+        proof: z.uuid().nullable(),
+      })
+      .nullable(),
     /** Claims that the forge would not take back. Oxfleet goes on trying. */
     stuckClaims: z.array(z.object({ issue: z.int(), error: failure })),
     cancelMode: z.enum(['checkpoint', 'drain']).nullable(),

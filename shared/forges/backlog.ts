@@ -10,10 +10,14 @@ export const CLAIMED_LABEL = 'oxfleet:claimed'
 /** No installation takes an issue while it carries this. */
 export const FAILED_LABEL = 'oxfleet:failed'
 
+/** Nor while it carries this: a harness found nothing to do, and a person should close it. */
+export const DONE_LABEL = 'oxfleet:already-done'
+export const SETTLED_LABELS = [FAILED_LABEL, DONE_LABEL]
+
 export const isWanted = (issue: Issue, labels: readonly string[]): boolean =>
   issue.isOpen &&
   !issue.isPullRequest &&
-  !hasLabel(issue.labels, FAILED_LABEL) &&
+  !SETTLED_LABELS.some((name) => hasLabel(issue.labels, name)) &&
   labels.every((name) => hasLabel(issue.labels, name))
 
 /** The open issues with the labels, oldest first. An issue that is opened meanwhile can make a page repeat one. */

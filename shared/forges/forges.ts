@@ -51,16 +51,22 @@ export class Forges {
     const env: NodeJS.ProcessEnv = {}
     let count = Number(process.env.GIT_CONFIG_COUNT) || 0
     for (const forge of listForges(this.#config)) {
-      const token = this.#tokenOf(forge)
-      if (!token) continue
+      const authorization = this.basicAuthorization(forge)
+      if (!authorization) continue
       // An empty value drops the headers of other configs, as a forge refuses a request with two tokens.
-      for (const header of ['', `Authorization: Basic ${btoa(`x-access-token:${token}`)}`]) {
+      for (const header of ['', `Authorization: ${authorization}`]) {
         env[`GIT_CONFIG_KEY_${count}`] = `http.${forge.url}/.extraHeader`
         env[`GIT_CONFIG_VALUE_${count}`] = header
         env.GIT_CONFIG_COUNT = String(++count)
       }
     }
     return env
+  }
+
+  /** As git and Git LFS send it. */
+  basicAuthorization(forge: ForgeSettings): string | undefined {
+    const token = this.#tokenOf(forge)
+    return token && `Basic ${btoa(`x-access-token:${token}`)}`
   }
 
   #tokenOf({ tokenEnv }: ForgeSettings): string | undefined {

@@ -78,3 +78,9 @@ export const findDefaults = (config: Config, repository: string) =>
 
 export const pullRequestRules = (config: Config, repository: string) =>
   findDefaults(config, repository)?.pullRequests ?? pullRequests.parse({})
+
+/** A repository on a configured forge is reached over HTTP, where its token counts, even by an SSH address. */
+export function overHttp(config: Pick<Config, 'forges'>, repository: string): string {
+  const location = locate(config, repository)
+  return location ? `${location.forge.url}/${location.owner}/${location.name}.git` : repository
+}

@@ -17,7 +17,9 @@ export async function measureFiles(mirror: Mirror, url: string, commit: string, 
     ]),
   )
   const sizes = new Map<string, number>()
-  for (const entry of entries) {
+  // Sorted, so that the ranges of one file come together and it is read once.
+  let read = { id: '', lines: [''] }
+  for (const entry of entries.toSorted()) {
     const [, path = '', first, last = first] = /^(.*?)(?::(\d+)(?:-(\d+))?)?$/s.exec(entry) ?? []
     const blob = blobs.get(posix.normalize(path))
     if (!blob) continue
@@ -26,8 +28,9 @@ export async function measureFiles(mirror: Mirror, url: string, commit: string, 
     else if (blob.size > READ_BYTES)
       sizes.set(entry, Math.min(blob.size, Math.max(0, to - from) * USUAL_LINE))
     else {
-      const lines = (await mirror.git(['cat-file', 'blob', blob.id])).split('\n', Math.min(to, blob.size + 1))
-      sizes.set(entry, Buffer.byteLength(lines.slice(from).join('\n')))
+      if (read.id !== blob.id)
+        read = { id: blob.id, lines: (await mirror.git(['cat-file', 'blob', blob.id])).split('\n') }
+      sizes.set(entry, Buffer.byteLength(read.lines.slice(from, to).join('\n')))
     }
   }
   return sizes

@@ -1,16 +1,9 @@
 import { OxfleetError } from '../errors.ts'
 import type { Mirror } from './mirror.ts'
 
-const IDENTITY = {
-  GIT_AUTHOR_NAME: 'Oxfleet',
-  GIT_AUTHOR_EMAIL: 'oxfleet@localhost',
-  GIT_COMMITTER_NAME: 'Oxfleet',
-  GIT_COMMITTER_EMAIL: 'oxfleet@localhost',
-}
-
 export async function commitTree(mirror: Mirror, tree: string, parents: readonly string[], message: string) {
   const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), '-m', message]
-  return (await mirror.git([...args, `${tree}^{tree}`], { env: IDENTITY })).trim()
+  return (await mirror.git([...args, `${tree}^{tree}`], { env: mirror.identity })).trim()
 }
 
 export const contains = async (mirror: Mirror, commit: string, ancestor: string): Promise<boolean> =>

@@ -1,9 +1,11 @@
-import { randomUUID } from 'node:crypto'
-import { existsSync } from 'node:fs'
-import { chmod, mkdir, rename, rm } from 'node:fs/promises'
-import { join } from 'node:path'
+import { createHash, randomUUID } from 'node:crypto'
+import { createReadStream, existsSync } from 'node:fs'
+import { chmod, mkdir, rename, rm, writeFile } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
 import { sha256 } from '../digest.ts'
+import { OxfleetError } from '../errors.ts'
 import { inTurn } from '../timing.ts'
+import { OWN_IDENTITY } from './identity.ts'
 import { type GitOptions, git, succeeds } from './run-git.ts'
 
 export const repositoryKey = (repository: string): string => sha256(repository).slice(0, 24)
@@ -11,6 +13,7 @@ export const repositoryKey = (repository: string): string => sha256(repository).
 /** A bare cache of one repository, never pruned. It can be deleted between runs, and processes can share it. */
 export class Mirror {
   readonly path: string
+  identity = OWN_IDENTITY
   readonly #credentials: NodeJS.ProcessEnv
   readonly #inTurn = inTurn()
   readonly #present = new Set<string>()
@@ -60,6 +63,31 @@ export class Mirror {
     })
   }
 
+  /** Gives the path of a Git LFS object, which `read` supplies if it is not here yet. */
+  async keepLfs(
+    oid: string,
+    read: () => Promise<AsyncIterable<Uint8Array> | Iterable<Uint8Array>>,
+  ): Promise<string> {
+    const path = join(this.path, 'lfs', oid)
+    await this.#once(`lfs ${oid}`, async () => {
+      if (existsSync(path)) return
+      await mkdir(dirname(path), { recursive: true })
+      await chmod(dirname(path), 0o755)
+      const [draft, hash] = [`${path}.${randomUUID()}`, createHash('sha256')]
+      try {
+        await writeFile(draft, await read())
+        for await (const chunk of createReadStream(draft)) hash.update(chunk)
+        if (hash.digest('hex') !== oid)
+          throw new OxfleetError('lfs_unavailable', 'its content does not match its id')
+        await chmod(draft, 0o644)
+        await rename(draft, path)
+      } finally {
+        await rm(draft, { force: true })
+      }
+    })
+    return path
+  }
+
   async #once(name: string, bringIn: () => Promise<void>): Promise<void> {
     if (!existsSync(this.path)) this.#present.clear()
     if (this.#present.has(name)) return
@@ -87,9 +115,15 @@ export class Mirror {
 export class Mirrors {
   readonly #folder: string
   readonly #credentials: NodeJS.ProcessEnv
+  readonly #identityOf: (repository: string) => Mirror['identity']
   readonly #open = new Map<string, Mirror>()
 
-  constructor(folder: string, credentials: NodeJS.ProcessEnv = {}) {
+  constructor(
+    folder: string,
+    credentials: NodeJS.ProcessEnv = {},
+    identityOf = (_repository: string) => OWN_IDENTITY,
+  ) {
+    this.#identityOf = identityOf
     this.#folder = folder
     this.#credentials = credentials
   }
@@ -101,6 +135,6 @@ export class Mirrors {
   }
 
   of(repository: string): Mirror {
-    return this.get(repositoryKey(repository))
+    return Object.assign(this.get(repositoryKey(repository)), { identity: this.#identityOf(repository) })
   }
 }

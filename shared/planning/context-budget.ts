@@ -41,8 +41,9 @@ export function fitTask(
   budget: number,
   bytesOf: (file: string) => number,
   taken: Set<string>,
+  contextBytes = 0,
 ): Fit {
-  const fixed = tokensIn(Buffer.byteLength(task.prompt)) + OVERHEAD
+  const fixed = tokensIn(Buffer.byteLength(task.prompt) + contextBytes) + OVERHEAD
   const files = [...new Set(task.files)].map((name) => ({ name, tokens: tokensIn(bytesOf(name)) }))
   const estimate = files.reduce((sum, { tokens }) => sum + tokens, fixed)
   if (estimate <= budget) return { kind: 'fits' }
@@ -50,7 +51,10 @@ export function fitTask(
   const size = `about ${format(estimate)} tokens, over its budget of ${format(budget)}`
   const room = budget - MARGIN - fixed
   if (room <= 0)
-    return { kind: 'refused', message: `is ${size}, and its prompt alone is too large to split it by file` }
+    return {
+      kind: 'refused',
+      message: `is ${size}, and its prompt${contextBytes > 0 ? ' with the context' : ' alone'} is too large to split it by file`,
+    }
   const tooLarge = files.find(({ tokens }) => tokens > room)
   if (tooLarge) {
     const advice = `name the lines that matter, as in "${clip(tooLarge.name.replace(/:[\d-]+$/, ''), 200)}:1-200"`

@@ -24,6 +24,7 @@ export async function fitPlan(plan: Plan, config: Config, measure: Measure): Pro
       budgetOf(config, { ...task, model: plan.model }),
       (file) => sizes?.get(file) ?? 0,
       taken,
+      plan.contextBytes,
     )
     if (fit.kind === 'refused') problems.push({ field: `tasks[${index}]`, message: fit.message })
     if (fit.kind !== 'split') return task

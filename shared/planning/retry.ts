@@ -25,8 +25,8 @@ export interface Retry {
 }
 
 /** These would only fail the same way again. */
-const NOT_RETRIED = ['sandbox_unavailable', 'checkpoint_failed', 'nothing_to_merge']
-const HARNESS_ERRORS = ['harness_failed', 'harness_silent']
+const NOT_RETRIED = ['sandbox_unavailable', 'checkpoint_failed', 'nothing_to_merge', 'task_cost_ceiling']
+const HARNESS_ERRORS = ['harness_failed', 'harness_silent', 'harness_looping']
 
 const REFINEMENTS: Record<string, string> = {
   no_report:

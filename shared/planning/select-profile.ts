@@ -14,7 +14,7 @@ export interface Needs {
   isWriting: boolean
 }
 
-export interface Candidate extends Pick<Profile, 'name' | 'capabilities' | 'isReadOnly'> {
+export interface Candidate extends Pick<Profile, 'name' | 'capabilities' | 'readOnly'> {
   /** The share of its concurrency that is not in use. */
   free: number
   /** Of its recent attempts. */
@@ -34,8 +34,8 @@ export const needsOf = ({ capabilities, action }: Pick<Task, 'capabilities' | 'a
   isWriting: isWriting({ action }),
 })
 
-export const isAble = ({ capabilities, isReadOnly }: Candidate, needs: Needs): boolean =>
-  !(isReadOnly && needs.isWriting) && needs.capabilities.every((wanted) => capabilities.includes(wanted))
+export const isAble = ({ capabilities, readOnly }: Candidate, needs: Needs): boolean =>
+  !(readOnly && needs.isWriting) && needs.capabilities.every((wanted) => capabilities.includes(wanted))
 
 /** A specialist matches better than a generalist. With no history, a profile is taken to be middling. */
 export function selectProfile(needs: Needs, candidates: readonly Candidate[]): Choice {

@@ -173,15 +173,39 @@ describe('a backlog', () => {
     expect(await repository.read((await api.finished(id)).by['issue-3'].result.branch, 'used')).toBe('new')
   })
 
-  it('stops taking issues when the work on all of them fails', async () => {
+  it('takes no issue, says nothing on any, and asks no model when the base is broken', async () => {
     const repository = await github.makeRepository()
-    await addIssues(repository, 12)
-    const { dispatch } = await api.run(backlogOf(repository, { validate: ['nmp test'], concurrency: 2 }))
-    expect(dispatch.backlog.error).toMatchObject({
-      code: 'work_keeps_failing',
-      message: expect.stringContaining('validation_failed'),
+    const [number] = await addIssues(repository, 2)
+    const { dispatch } = await api.run(backlogOf(repository, { validate: ['nmp test'], profile: 'task' }))
+    expect(dispatch).toMatchObject({
+      state: 'failed',
+      chargedUsd: 0,
+      backlog: { error: { code: 'base_broken', message: expect.stringContaining('nmp: not found') } },
     })
-    expect(dispatch.counts.failed).toBeLessThan(8)
+    expect([
+      await repository.comments(number),
+      (await repository.issue(number)).labels,
+      fleet.provider.requests,
+    ]).toEqual([[], ['oxfleet'], []])
+    expect((await api.get('/chat/dispatches')).items[0].id).toBe(dispatch.id)
+  })
+
+  it('is paused by five failures of one kind before it claims another issue, until it is told to go on', async () => {
+    const repository = await github.makeRepository()
+    const numbers = await addIssues(repository, 6)
+    const { id } = await api.dispatch(
+      backlogOf(repository, { validate: ['! ls file-[1-5]'], concurrency: 1 }),
+    )
+    const paused = await until(() =>
+      api.receipt(id).then((now) => now.backlog.blockedBy?.code === 'paused' && now),
+    )
+    expect([paused.counts.failed, paused.pausedBy.code, await story(repository, numbers[5])]).toEqual([
+      5,
+      'validation_failed',
+      [],
+    ])
+    await api.post(`/chat/dispatches/${id}/unpause`)
+    expect((await api.finished(id)).dispatch.counts).toMatchObject({ failed: 5, completed: 1 })
   })
 
   it('stops taking issues when one result after another cannot be published', async () => {

@@ -111,7 +111,9 @@ describe('nothing is done twice', () => {
     const [dead, alive] = await Promise.all([1, 2].map(() => started(startForgeFleet(github), 'close')))
     const repository = await github.makeRepository()
     await repository.addIssue({ body: script('touch work') })
-    const { id } = await dead.api.dispatch(backlogOf(repository, { validate: ['sleep 600'] }))
+    const { id } = await dead.api.dispatch(
+      backlogOf(repository, { validate: ['sleep 600'], backlog: { prove: false } }),
+    )
     await dead.api.childrenWhen(id, ([child]) => child?.state === 'running')
     expect(await dead.cli('claims', '--repo', repository.url, '--break', '1')).toMatchObject({
       code: 2,

@@ -115,8 +115,11 @@ describe("a goal's policy", () => {
 })
 
 describe("the operator's word", () => {
-  it('is needed to start a production action', async () => {
-    const { id } = await api.dispatch({ tasks: [sh('ship', 'touch shipped', { action: 'production' })] })
+  it('is needed each time that a production action starts, and a drain spares work that waits for it', async () => {
+    const { id } = await api.dispatch({
+      tasks: [sh('ship', 'echo shipped', { action: 'production' })],
+      acceptance: 'manual',
+    })
     const [child] = await waitsFor(id, 'needs_approval')
     const following = await cli('resume', id)
     expect([following.code, following.stdout]).toEqual([
@@ -125,9 +128,17 @@ describe("the operator's word", () => {
     ])
     expect((await api.children(id))[0].attempt).toBe(0)
     await cli('approve', child.id)
+    await waitsFor(id, 'acceptance')
+    await api.post(`/chat/children/${child.id}/reject`, { reason: 'Again' })
+    await waitsFor(id, 'production')
+    await api.post(`/chat/children/${child.id}/approve`)
+    await waitsFor(id, 'acceptance')
+    await api.post(`/chat/dispatches/${id}/cancel`, { mode: 'drain' })
+    await cli('accept', child.id, '--attempt', '2')
     expect((await api.finished(id)).child).toMatchObject({
       state: 'completed',
       approvedAt: expect.any(String),
+      result: { branch: null, summary: 'shipped' },
     })
   })
 

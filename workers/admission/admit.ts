@@ -3,7 +3,7 @@ import type { Admission, Ruling } from '../../db/admission/apply-admissions.ts'
 import { type AdmissionSnapshot, listUnmet, type WaitingChild } from '../../db/admission/load-snapshot.ts'
 import { findHindrance } from '../../shared/admission/gates.ts'
 import { LeaseRoom } from '../../shared/admission/lease-room.ts'
-import { awaitingPeer } from '../../shared/admission/peers.ts'
+import { awaitingPeer, findTwin } from '../../shared/admission/peers.ts'
 import { awaitsPeer } from '../../shared/admission/terms.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
@@ -56,16 +56,20 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): R
     const { dispatch, ceiling } = line
     const { policy } = dispatch
     const child = policy.childModel ? { ...waiting, model: waiting.model ?? policy.childModel } : waiting
-    const [error, hindrance] = [doomed.get(child.id), findHindrance(child, policy, unmet.get(child.id))]
+    const [error, hindrance] = [doomed.get(child.id), findHindrance(child, dispatch, unmet.get(child.id))]
     // A restart with a key or a profile missing must not fail a night's work.
     const missing = findMissingSetting(child, config)
     if (error) rulings.push({ child, state: 'failed', error })
     else if (hindrance) wait(child, 'queued', hindrance)
     else if (awaitsPeer(child)) {
-      const authors = snapshot.authors.get(child.id) ?? []
-      wait(child, 'queued', awaitingPeer({ dispatch, child, authors }, snapshot.peers, config, now))
+      const opening = { dispatch, child, authors: snapshot.authors.get(child.id) ?? [] }
+      wait(
+        child,
+        'queued',
+        findTwin(opening, snapshot.leases) ?? awaitingPeer(opening, snapshot.peers, config, now),
+      )
     } else if (missing) wait(child, 'queued', blockedBy('capability_unavailable', missing.message, missing))
-    else if (ceiling && !child.forPeers) wait(child, 'quota-blocked', ceiling)
+    else if (ceiling && child.stage === 'work') wait(child, 'quota-blocked', ceiling)
     else line.ready.push(child)
   }
 
@@ -81,8 +85,7 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): R
   }
   const profiles = new ProfileRoom(snapshot, config)
   function findRoom(dispatch: Dispatch, waiting: WaitingChild): Admission | Blocker {
-    // A peer's work needs a host only to be validated.
-    if (waiting.forPeers) {
+    if (waiting.stage === 'check') {
       const room = findSeat(dispatch, waiting)
       return isSeat(room) ? { ...room, profile: waiting.profile, decisions: [] } : room
     }
@@ -103,7 +106,7 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): R
     if (child && seat && isSeat(seat)) {
       leases.take(line.dispatch, child)
       seats.take(line.dispatch, seat)
-      if (!child.forPeers) profiles.take(seat.profile)
+      if (child.stage === 'work') profiles.take(seat.profile)
       lanes.cover({ ...child, profile: seat.profile, hasRunBefore: child.attempt > 0 })
       line.ready.splice(line.ready.indexOf(child), 1)
       rulings.push({

@@ -8,7 +8,7 @@ import { describeOutages } from '../../shared/lanes/describe.ts'
 import { findOutages, type Outage } from '../../shared/lanes/grant.ts'
 import { needsUser } from '../../shared/lanes/trouble.ts'
 
-type Child = Pick<WaitingChild, 'profile' | 'model' | 'lanes' | 'forPeers'>
+type Child = Pick<WaitingChild, 'profile' | 'model' | 'lanes' | 'forPeers' | 'stage'>
 
 /** A queue that has not been empty for this long is a standing one. */
 const STANDING_AFTER_MS = 2000
@@ -77,8 +77,8 @@ export class LaneRoom {
   }
 
   /** A command may need no model. One that names lanes, or has been stopped before, is taken to need one. */
-  #usesModel({ profile, lanes, hasRunBefore, forPeers }: Child & { hasRunBefore: boolean }): boolean {
-    if (forPeers) return false
+  #usesModel({ profile, lanes, hasRunBefore, forPeers, stage }: Child & { hasRunBefore: boolean }): boolean {
+    if (forPeers || stage === 'check') return false
     const harness = findProfile(this.#config, profile)?.harness
     return harness !== 'command' || lanes.length > 0 || hasRunBefore
   }

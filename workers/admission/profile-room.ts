@@ -17,7 +17,8 @@ export class ProfileRoom {
   constructor({ leases, history }: AdmissionSnapshot, config: Config) {
     this.#config = config
     this.#history = history
-    for (const { profile, forPeers } of leases) if (!forPeers) this.#used.add(profile)
+    for (const { profile, forPeers, stage } of leases)
+      if (!forPeers && stage === 'work') this.#used.add(profile)
   }
 
   /** The profile under which the child could start now, or why there is none. */

@@ -37,7 +37,7 @@ export class SeatRoom {
 
   /** Pools fill in their configured order. */
   find(dispatch: Dispatch, { profile, avoidHostId, terms, forPeers }: WaitingChild): Seat | Blocker {
-    const onlyJoined = !forPeers && findProfile(this.#config, profile)?.needsJoinedHost
+    const onlyJoined = !forPeers && findProfile(this.#config, profile)?.joinedOnly
     const needs = forPeers ? [] : listHostNeeds(this.#config, terms)
     const key = `${dispatch.id} ${onlyJoined} ${avoidHostId} ${needs.join('\0')}`
     const known = this.#seats.get(key)

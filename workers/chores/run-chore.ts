@@ -16,7 +16,7 @@ import type { Again, Chore, Run } from './chore.ts'
 const RETRY_MS = [1000, 5000, 15_000, 60_000, 240_000]
 const TRIES = 20
 /** These may pass by themselves. Anything else is an answer of "no", which is asked for only once more. */
-const PASSING = ['forge_unavailable', 'git_failed']
+const PASSING = ['forge_unavailable', 'git_failed', 'webhook_unavailable']
 /** Keeps a chore that is called for without end from holding its slot, and its worker from stopping. */
 const ROUNDS = 20
 

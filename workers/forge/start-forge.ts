@@ -1,3 +1,4 @@
+import { noteAnnouncements } from '../../db/chores/announcements.ts'
 import { findDue } from '../../db/dispatches/find-due.ts'
 import type { ChoreQueue } from '../../db/redis/queues.ts'
 import { warnOf } from '../../shared/log.ts'
@@ -5,6 +6,7 @@ import { every, type Stoppable } from '../../shared/timing.ts'
 import type { Chore } from '../chores/chore.ts'
 import { consumeChores } from '../chores/run-chore.ts'
 import type { WorkerContext } from '../worker-context.ts'
+import { announce } from './announce.ts'
 import { pullBacklog } from './backlog/pull-backlog.ts'
 import { breakClaim } from './claims/break-claim.ts'
 import { tendClaim } from './claims/tend-claim.ts'
@@ -23,6 +25,7 @@ const CHORES: [ChoreQueue, Chore][] = [
   ['backlogs', pullBacklog],
   ['claims', tendClaim],
   ['pulls', watchPullRequest],
+  ['webhooks', announce],
   ...ERRANDS,
 ]
 
@@ -31,7 +34,12 @@ const start =
   (context: WorkerContext): Stoppable[] =>
     chores.map(([queue, chore]) => consumeChores(context, queue, chore))
 
-export const startForge = start(CHORES)
+export function startForge(context: WorkerContext): Stoppable[] {
+  const { store, config, log } = context
+  const watch = () =>
+    every(2000, () => noteAnnouncements(store), warnOf(log, 'the webhook could not be told'))
+  return [...start(CHORES)(context), ...(config.webhook ? [watch()] : [])]
+}
 
 /** With no monitoring role beside it, it repeats its own wake-ups. */
 export function startErrands(context: WorkerContext): Stoppable[] {

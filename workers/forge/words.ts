@@ -1,5 +1,5 @@
 import type { ChildReceipt, CommandResult, Failure } from '../../shared/contracts/receipts.ts'
-import { FAILED_LABEL } from '../../shared/forges/backlog.ts'
+import { DONE_LABEL, FAILED_LABEL } from '../../shared/forges/backlog.ts'
 import { defuse, fence, scrub } from '../../shared/forges/safe-text.ts'
 import { describeUsage } from '../../shared/summarize.ts'
 import { clip, oneLine } from '../../shared/text.ts'
@@ -19,6 +19,9 @@ export interface Commit {
 const paragraphs = (...parts: (string | false | null | undefined)[]): string =>
   parts.filter(Boolean).join('\n\n')
 const line = (text: string, secrets: Secrets): string => clip(oneLine(scrub(text, secrets)), LINE_LENGTH)
+
+const quote = (text: string, secrets: Secrets): string =>
+  defuse(clip(scrub(text.trim(), secrets), SUMMARY_LENGTH)).replace(/^/gm, '> ')
 
 /** Only a message's first line is Oxfleet's own. The rest is a program's output. */
 export function describeCause({ code, message }: Failure, secrets: Secrets): string {
@@ -72,12 +75,11 @@ export function pullRequestBody(
   summary: string,
   secrets: Secrets,
 ) {
-  const quoted = defuse(clip(scrub(summary.trim(), secrets), SUMMARY_LENGTH)).replace(/^/gm, '> ')
   return paragraphs(
     child.issue && `Closes #${child.issue.number}.`,
     lowers.length > 0 &&
       `Stacked on ${lowers.map((number) => `#${number}`).join(' and ')}, to be merged first.`,
-    summary.trim() && `The model's own account:\n\n${quoted}`,
+    summary.trim() && `The model's own account:\n\n${quote(summary, secrets)}`,
     describeValidation(child.result?.validation ?? [], secrets),
     describeReceipts(child),
   )
@@ -94,6 +96,26 @@ export function release(
     child && describeReceipts(child),
   )
 }
+
+export const asking = (
+  question: string,
+  child: Pick<ChildReceipt, 'dispatchId' | 'id'>,
+  secrets: Secrets,
+): string =>
+  paragraphs(
+    'Oxfleet has a question, and waits for a collaborator to reply here.',
+    quote(question, secrets),
+    describeReceipts(child),
+  )
+
+export const nothingToDo = (child: ChildReceipt, secrets: Secrets): string =>
+  paragraphs(
+    "Oxfleet has released this issue, because it seems to be done already. The harness's evidence:",
+    quote(child.result?.summary ?? '', secrets),
+    describeValidation(child.result?.validation ?? [], secrets),
+    `Close it, or remove the label \`${DONE_LABEL}\` to have it taken again.`,
+    describeReceipts(child),
+  )
 
 export const notice = (text: string, secrets: Secrets): string =>
   `Oxfleet leaves this to a person. ${defuse(clip(oneLine(scrub(text, secrets)), 2000))}`

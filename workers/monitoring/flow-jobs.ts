@@ -29,7 +29,13 @@ async function reviewChild(context: WorkerContext, id: string): Promise<boolean>
   const before = await getChildRow(store.db, id)
   const lease = before.leaseId ? await getLease(store.db, before.leaseId) : undefined
   const isReleased = lease?.state === 'released'
-  if (isReleased) await settleLease(store, lease, judge(await gatherEvidence(context, before, lease)))
+  if (isReleased)
+    await settleLease(
+      store,
+      lease,
+      judge(await gatherEvidence(context, before, lease)),
+      context.config.recovery.pauseAfterFailures,
+    )
   const child = isReleased ? await getChildRow(store.db, id) : before
   if (!isFinal(child.state)) return false
   // A drain spares the sub-tasks that are running.

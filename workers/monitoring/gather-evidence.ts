@@ -4,14 +4,18 @@ import { readWorkedMs } from '../../db/leases/read-sources.ts'
 import { getPullRequest } from '../../db/pull-requests/pull-requests.ts'
 import type { CheckpointRow, ChildRow, LeaseRow } from '../../db/schema/index.ts'
 import { findProfile, PLAIN_PROFILE } from '../../shared/config/profiles.ts'
+import type { AlreadyDone } from '../../shared/contracts/delegation.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import { codeOf, messageOf } from '../../shared/errors.ts'
 import { findMarkers } from '../../shared/git/merge.ts'
+import type { Mirror } from '../../shared/git/mirror.ts'
+import { succeeds } from '../../shared/git/run-git.ts'
 import { findMissingSetting } from '../../shared/plan.ts'
 import { deadlineOf, mayDelegate } from '../../shared/planning/delegation.ts'
 import type { WorkerContext } from '../worker-context.ts'
 import { branchName } from './branch-name.ts'
 import { checkScope } from './check-scope.ts'
+import { findUnpublishable } from './find-unpublishable.ts'
 import type { Findings, Work } from './judge.ts'
 
 /** How long a repository that cannot be reached may delay a verdict. */
@@ -27,7 +31,8 @@ export async function gatherEvidence(
     getTask(store.db, child.id),
     findCheckpoint(store.db, child.id),
   ])
-  const profile = findProfile(config, child.profile)
+  // Commands that failed with no harness to mend anything would only fail again.
+  const profile = task.action === 'verify' ? undefined : findProfile(config, child.profile)
   const fallback = findProfile(config, profile?.fallbackProfile ?? null)
   const { handover, attemptId, workedMs = 0 } = checkpoint?.manifest ?? {}
   const earlierMs = task.deadlineMs === undefined ? 0 : await readWorkedMs(store.db, child.id)
@@ -38,14 +43,15 @@ export async function gatherEvidence(
     isPeers: lease.peer !== null,
     outcome: lease.outcome,
     stopReason: lease.stopReason,
-    work: lease.outcome?.kind === 'worked' ? await inspectWork(context, lease, checkpoint) : undefined,
+    work: lease.outcome?.kind === 'worked' ? await inspectWork(context, child, lease, checkpoint) : undefined,
     isWriting: isWriting(task),
     isSub: child.parentId !== null,
-    validate: task.validate,
+    isProduction: task.action === 'production',
+    validate: lease.packet?.validation.validate ?? task.validate,
     branch: child.pullRequestId
       ? (await getPullRequest(store.db, child.pullRequestId)).branch
       : branchName(child.dispatchId, child.position, task),
-    handover: handover === lease.id && lease.delegations ? { deadlineMs: leftMs } : undefined,
+    handover: handover === lease.id ? { deadlineMs: leftMs } : undefined,
     setback: profile && {
       attempt: child.attempt,
       // A peer's retry has no other model, profile or advice.
@@ -65,6 +71,7 @@ export async function gatherEvidence(
 
 async function inspectWork(
   { store, mirrors }: WorkerContext,
+  child: ChildRow,
   lease: LeaseRow,
   checkpoint: CheckpointRow | undefined,
 ): Promise<Work | undefined> {
@@ -79,15 +86,28 @@ async function inspectWork(
     ])
     if (dropped) return { problem: 'its commits do not build on the commit that it started from' }
     const [before, after] = trees.split('\n')
+    const changesFiles = before !== after
+    const { commit, trespass } = await checkScope(store, mirror, lease, checkpoint.manifest)
+    const claim = isWriting(child.terms) && !changesFiles ? child.alreadyDone : null
     return {
-      ...(await checkScope(store, mirror, lease, checkpoint.manifest)),
-      summary,
-      changesFiles: before !== after,
-      unresolved,
+      ...{ commit, summary, changesFiles, unresolved },
+      trespass: trespass ?? (await findUnpublishable(mirror, checkpoint.manifest)),
+      alreadyDone: claim ? await checkCitations(mirror, start, claim) : undefined,
     }
   } catch (error) {
     const waitedMs = Date.now() - (lease.releasedAt?.getTime() ?? 0)
     if (codeOf(error) !== 'git_failed' || waitedMs < GIT_PATIENCE_MS) throw error
     return { problem: messageOf(error) }
   }
+}
+
+async function checkCitations(mirror: Mirror, commit: string, { evidence, files }: AlreadyDone) {
+  const missing: string[] = []
+  for (const file of files) {
+    const path = file.replace(/:[\d-]+$/, '').replace(/^\.\//, '')
+    const isThere = (name: string) => succeeds(mirror.git(['cat-file', '-e', `${commit}:${name}`]))
+    // OpenCode has the clone in a folder of that name.
+    if (!(await isThere(path)) && !(await isThere(path.replace(/^repo\//, '')))) missing.push(file)
+  }
+  return { evidence: `${evidence}\n\nSee ${files.join(', ')}`, missing }
 }

@@ -12,8 +12,11 @@ export type Work =
       commit: string
       summary: string
       changesFiles: boolean
-      unresolved?: readonly string[] /** Set when it changes paths outside its scope. */
+      unresolved?: readonly string[]
+      /** Set when it changes what it may not, or what cannot be published. */
       trespass?: Failure | undefined
+      /** Its harness's case that nothing needs changing, and the files that it cites and that are not there. */
+      alreadyDone?: { evidence: string; missing: readonly string[] } | undefined
     }
   | { problem: string }
 
@@ -27,15 +30,24 @@ export interface Findings {
   stopReason: StopReason | null
   work: Work | undefined
   isWriting: boolean
+  /** Its effect may lie wholly outside the repository, and a report then stands for it. */
+  isProduction: boolean
   /** It works for another child, so it gets no branch, and may find that nothing needs changing. */
   isSub: boolean
   validate: readonly string[]
   branch: string
-  /** Set when its checkpoint hands sub-tasks over. */
+  /** Set when its checkpoint hands sub-tasks over, or asks a question. */
   handover: { deadlineMs: number } | undefined
   /** Undefined when its profile has left the config. */
   setback: Omit<Setback, 'error'> | undefined
   hostLossesLeft: number
+}
+
+/** Why the gateway stops a lease for its harness's own doing. */
+const HALTS: Partial<Record<StopReason, string>> = {
+  harness_looping:
+    'The harness made the same tool call, and got the same result, again and again. Try another way.',
+  task_cost_ceiling: "Its next request could have passed the task's own costCeilingUsd.",
 }
 
 export function judge(findings: Findings): Verdict {
@@ -48,6 +60,8 @@ export function judge(findings: Findings): Verdict {
   })
 
   if (handover) return { kind: 'continue', hostLost: false, handover }
+  const halt = stopReason && outcome?.kind !== 'worked' && HALTS[stopReason]
+  if (halt) return reject({ code: stopReason, message: halt })
   const wasTurnedAway = stopReason === 'cost_ceiling' || stopReason === 'lanes_exhausted'
   const isGivenUp = outcome === null && (isPeers || stopReason === 'given_back')
   if (isGivenUp || outcome?.kind === 'stopped' || (wasTurnedAway && outcome?.kind === 'failed')) {
@@ -75,14 +89,16 @@ export function judge(findings: Findings): Verdict {
     return { kind: 'continue', hostLost: false, stage: 'check' }
   const error = fault ?? checkValidation(findings.validate, outcome.validation)
   if (error) return reject(error, result)
+  if (work.alreadyDone)
+    return { kind: 'accept', result: { ...result, summary: work.alreadyDone.evidence, alreadyDone: true } }
   return {
     kind: 'accept',
-    result: { ...result, branch: findings.isWriting && !findings.isSub ? findings.branch : null },
+    result: { ...result, branch: work.changesFiles && !findings.isSub ? findings.branch : null },
   }
 }
 
 function checkDiff(
-  { isWriting, isSub, isPeers, setback }: Findings,
+  { isWriting, isProduction, isSub, isPeers, setback }: Findings,
   work: Exclude<Work, { problem: string }>,
 ): Failure | undefined {
   const said = work.summary.trim()
@@ -93,7 +109,12 @@ function checkDiff(
       message: `A merge's conflict markers are still in:\n${work.unresolved.join('\n')}`,
     }
   }
-  if (isWriting && !isSub && !work.changesFiles) {
+  if (work.alreadyDone) {
+    const { missing } = work.alreadyDone
+    const message = `It says that the task is already done, but cites files that are not there:\n${missing.join('\n')}`
+    return missing.length > 0 ? { code: 'no_changes', message } : undefined
+  }
+  if (isWriting && !isSub && !work.changesFiles && !(isProduction && said)) {
     if (setback?.isJoin)
       return {
         code: 'nothing_to_merge',

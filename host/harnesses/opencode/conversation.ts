@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { promisify } from 'node:util'
 import { gunzip, gzip } from 'node:zlib'
 import type { Message, OpencodeClient, Part, Session } from '@opencode-ai/sdk/v2/client'
+import type { Redactor } from '../../../shared/redact.ts'
 
 export interface Turn {
   info: Message
@@ -27,10 +28,14 @@ export async function createSession(client: OpencodeClient): Promise<Session> {
 const isStillborn = ({ info, parts }: Turn) =>
   info.role === 'assistant' && (!info.finish || info.error) && !parts.some((part) => part.type === 'tool')
 
-export async function exportSession(client: OpencodeClient, info: Session): Promise<Buffer | undefined> {
+export async function exportSession(
+  client: OpencodeClient,
+  info: Session,
+  redactor: Redactor,
+): Promise<Buffer | undefined> {
   const { data } = await client.session.messages({ sessionID: info.id }, orThrow)
   const conversation: Conversation = { info, messages: data.filter((turn) => !isStillborn(turn)) }
-  return data.length > 0 ? promisify(gzip)(JSON.stringify(conversation)) : undefined
+  return data.length > 0 ? promisify(gzip)(redactor.stringify(conversation)) : undefined
 }
 
 export async function readConversation(saved: Buffer): Promise<Conversation> {

@@ -83,7 +83,11 @@ export class OpenCodeHarness implements Harness {
   }
 
   async save(): Promise<Buffer | undefined> {
-    return this.#client && this.#session && this.#call(exportSession(this.#client, this.#session))
+    return (
+      this.#client &&
+      this.#session &&
+      this.#call(exportSession(this.#client, this.#session, this.#context.slot.redactor))
+    )
   }
 
   close(): Promise<void> {
@@ -97,7 +101,7 @@ export class OpenCodeHarness implements Harness {
   async #connect(signal: AbortSignal): Promise<OpencodeClient> {
     const { slot, assignment, emit } = this.#context
     const agentsMd = String(await runScript(slot, 'workspace_failed', READ_AGENTS_MD, [], signal))
-    await seedSlot(slot, assignment.gatewayKey, agentsMd, this.#seat.confinement)
+    await seedSlot(slot, assignment, agentsMd, this.#seat.confinement)
     const translate = translateEvents(emit)
     const connecting = this.#seat.server.connect(this.#directory, (event) => {
       if (event.type === 'session.idle') this.#idle.ring()

@@ -126,20 +126,24 @@ esac`
 /** Writes what `config` refers to. `confinement` is the command that each shell command of this lease runs under. */
 export async function seedSlot(
   slot: Slot,
-  key: string,
+  { gatewayKey: key, secrets }: Assignment,
   agentsMd: string,
   confinement: string[] | undefined,
 ): Promise<void> {
   const inside = (name: string) => join(slot.inside.folder, name)
   // `env -i` comes first, because the sandbox's own first process can be inspected from inside it.
-  const clean = ['/usr/bin/env', '-i', ...Object.entries(slot.env).map(([name, value]) => `${name}=${value}`)]
+  const clean = [
+    '/usr/bin/env',
+    '-i',
+    ...Object.entries({ ...slot.env, ...secrets.harness }).map(([name, value]) => `${name}=${value}`),
+  ]
   const start = confinement
     ? `${[...clean, ...confinement].map(shellQuote).join(' ')} --chdir "$(pwd)" --`
     : `${clean.map(shellQuote).join(' ')} OXFLEET_WORKSPACE="$OXFLEET_WORKSPACE"`
   const instructions = [
     `The git repository is in ${inside('ws/repo')}, which is \`repo/\` in your working directory. Only files in it can be changed.`,
     'Paths in the task are relative to the repository: prefix them with `repo/`, and run commands with `workdir` set to `repo`.',
-    'You work unattended, so nobody can answer a question. Whatever you leave uncommitted is committed for you. Do not push.',
+    'You work unattended, and nobody reads your messages until you have finished. To ask something, use the ask tool. Whatever you leave uncommitted is committed for you. Do not push.',
     agentsMd && `The repository's AGENTS.md:\n\n${agentsMd}`,
   ]
   await Promise.all([

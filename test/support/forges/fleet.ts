@@ -1,7 +1,7 @@
 import { makeProject } from '../project.ts'
 
 /** A harness that runs its brief's `RUN:` lines, wherever in the brief they are. */
-const RUNNER = {
+export const RUNNER = {
   name: 'runner',
   harness: 'command',
   command: ['sh', '-c', 'cat > "$TMPDIR/brief"; sed -n "s/^RUN: //p" "$TMPDIR/brief" | sh -e'],

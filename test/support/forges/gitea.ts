@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import { chmod, chown, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises'
 import { tmpdir, userInfo } from 'node:os'
 import { join } from 'node:path'
@@ -18,6 +19,7 @@ HTTP_PORT = ${port}
 ROOT_URL = http://127.0.0.1:${port}/
 DISABLE_SSH = true
 OFFLINE_MODE = true
+LFS_START_SERVER = true
 [database]
 DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL
@@ -124,6 +126,18 @@ export async function startGitea() {
     return {
       ...clone,
       url: `${url}/owner/${name}.git`,
+      /** Gives the pointer to commit. */
+      async uploadLfs(content) {
+        const [oid, size] = [createHash('sha256').update(content).digest('hex'), content.length]
+        const headers = { authorization: `Basic ${btoa(`owner:${tokens.owner}`)}` }
+        const response = await fetch(`${url}/owner/${name}.git/info/lfs/objects/${oid}/${size}`, {
+          method: 'PUT',
+          headers,
+          body: content,
+        })
+        if (!response.ok) throw new Error(`The LFS upload gave ${response.status}`)
+        return `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${size}\n`
+      },
       async addIssue({ title = 'An issue', body = '', labels = ['oxfleet'] } = {}) {
         return (
           await call('POST', `${root}/issues`, { title, body, labels: labels.map((name) => labelIds[name]) })

@@ -1,7 +1,7 @@
 import type { Tried } from '../../../db/forges/backlogs.ts'
 import type { Wanted } from '../../../db/forges/claims.ts'
 import type { BacklogStatus } from '../../../shared/contracts/receipts.ts'
-import { FAILED_LABEL, findNamedBlockers } from '../../../shared/forges/backlog.ts'
+import { findNamedBlockers, SETTLED_LABELS } from '../../../shared/forges/backlog.ts'
 import { type Forge, hasLabel, type Issue, type Prerequisite } from '../../../shared/forges/forge.ts'
 
 export interface Survey {
@@ -42,7 +42,8 @@ export async function chooseIssues(forge: Forge, { issues, claimed, tried }: Sur
     const { number, url } = issue
     const leave = (reason: string) => left.push({ number, url, reason })
     if (own.has(number)) continue
-    if (hasLabel(issue.labels, FAILED_LABEL)) leave(`it carries the label ${FAILED_LABEL}`)
+    const settled = SETTLED_LABELS.find((name) => hasLabel(issue.labels, name))
+    if (settled) leave(`it carries the label ${settled}`)
     else if (claimed.has(number)) leave('it is claimed')
     else {
       const blockers = await listBlockers(issue)

@@ -4,7 +4,7 @@ import { wantClaim } from '../../../db/forges/claims.ts'
 import { addProposals } from '../../../db/goals/proposals.ts'
 import { countUnreviewed } from '../../../db/pull-requests/pull-requests.ts'
 import type { DispatchRow } from '../../../db/schema/index.ts'
-import { awaitingReviewers } from '../../../shared/blockers.ts'
+import { awaitingReviewers, pausedFor } from '../../../shared/blockers.ts'
 import { type BacklogStatus, blockedBy } from '../../../shared/contracts/receipts.ts'
 import { checkLabels, readBacklog } from '../../../shared/forges/backlog.ts'
 import { pullRequestRules } from '../../../shared/forges/locate.ts'
@@ -14,8 +14,11 @@ import { draftProposals } from '../goals/draft-proposals.ts'
 import { reach } from '../remote.ts'
 import { chooseIssues } from './choose-issues.ts'
 import { findRoom } from './find-room.ts'
+import { proveBase } from './prove-base.ts'
 
 const LEFT_KEPT = 100
+/** The end of a proof calls for its backlog. This only keeps the reason for the wait fresh. */
+const PROOF_MS = 5000
 
 /** The dispatch loop: it wants a claim on the next issues whenever there is room, until none is left. */
 export const pullBacklog: Chore = {
@@ -27,9 +30,10 @@ export const pullBacklog: Chore = {
       listTried(db, id),
     ])
     if (!backlog?.status.isOpen) return undefined
+    if (!(await proveBase(run, dispatch, backlog))) return PROOF_MS
     const update = (patch: Partial<BacklogStatus>) =>
       run.change(dispatch, (change) => updateBacklog(change, dispatch, patch))
-    const { room, claiming, unbegun, isFull, isIdle, breakdown } = findRoom(tried, {
+    const { room, claiming, unbegun, isFull, isIdle, awaitsPerson, breakdown } = findRoom(tried, {
       ...dispatch,
       ...backlog,
     })
@@ -40,7 +44,8 @@ export const pullBacklog: Chore = {
 
     const { forge, mirror, url, pollMs } = reach(run, dispatch.repository)
     // A claim that waits for the forge has said so here.
-    const standing = { blockedBy: claiming > 0 ? backlog.status.blockedBy : null }
+    const paused = dispatch.pausedBy && pausedFor(dispatch.pausedBy)
+    const standing = { blockedBy: claiming > 0 ? backlog.status.blockedBy : paused }
     if (room <= 0) {
       await update(standing)
       return pollMs
@@ -52,14 +57,13 @@ export const pullBacklog: Chore = {
     const { chosen, left } = await chooseIssues(forge, survey, Math.max(1, Math.min(room, reviewers.room)))
 
     if (chosen.length > 0 || !isIdle) {
-      const isHeldUp = chosen.length > 0 && reviewers.room <= 0
+      const isFull = chosen.length > 0 && reviewers.room <= 0
+      const holdUp = isFull ? reviewers.blocker : chosen.length === 0 ? awaitsPerson : undefined
       await run.change(dispatch, async (change) => {
-        const isOpen = await updateBacklog(
-          change,
-          dispatch,
-          isHeldUp ? { blockedBy: reviewers.blocker } : standing,
-        )
-        if (isOpen && !isHeldUp) for (const wanted of chosen) await wantClaim(change, dispatch, wanted)
+        const isOpen = await updateBacklog(change, dispatch, holdUp ? { blockedBy: holdUp } : standing)
+        // It may have been paused while the forge was being read.
+        if (!isOpen || isFull || (await getDispatchRow(change.tx, id)).pausedBy) return
+        for (const wanted of chosen) await wantClaim(change, dispatch, wanted)
       })
       return pollMs
     }

@@ -6,7 +6,7 @@ import { findBacklog } from '../../../db/forges/backlogs.ts'
 import { findOwnClaims, updateClaim } from '../../../db/forges/claims.ts'
 import type { ClaimRow, DispatchRow } from '../../../db/schema/index.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
-import { CLAIMED_LABEL, FAILED_LABEL, isWanted } from '../../../shared/forges/backlog.ts'
+import { CLAIMED_LABEL, isWanted, SETTLED_LABELS } from '../../../shared/forges/backlog.ts'
 import { hasLabel } from '../../../shared/forges/forge.ts'
 import { takeClaimRef } from '../../../shared/git/claim-refs.ts'
 import { resolveBase } from '../../../shared/git/resolve-base.ts'
@@ -51,7 +51,8 @@ export async function takeClaim(run: Run, claim: ClaimRow, dispatch: DispatchRow
   if (!issue?.isOpen) return abandonClaim(run, claim, dispatch, ISSUE_CLOSED)
   if (backlog && !isWanted(issue, backlog.labels)) return abandonClaim(run, claim, dispatch, CANCELLED)
 
-  if (hasLabel(issue.labels, FAILED_LABEL)) await forge.removeLabel(issue.number, FAILED_LABEL)
+  for (const name of SETTLED_LABELS)
+    if (hasLabel(issue.labels, name)) await forge.removeLabel(issue.number, name)
   if (!hasLabel(issue.labels, CLAIMED_LABEL)) await forge.addLabel(issue.number, CLAIMED_LABEL)
   await commentOnce(forge, issue.number, announcementName(claim), announcement(dispatch.id))
 
@@ -83,7 +84,7 @@ export async function abandonClaim(
   cause: Failure,
   state: 'releasing' | 'lost' = 'releasing',
 ): Promise<Again> {
-  const ending = { words: release(describeCause(cause, run.secrets), false), isFailure: false }
+  const ending = { words: release(describeCause(cause, run.secrets), false) }
   await run.change(dispatch, async (change) => {
     await updateClaim(change, dispatch, claim.id, { state, ending })
     if (claim.childId) await stopChild(change, claim.childId, cause)

@@ -5,7 +5,7 @@ import { getClaim, updateClaim } from '../../../db/forges/claims.ts'
 import { getPullRequest } from '../../../db/pull-requests/pull-requests.ts'
 import type { ClaimRow, DispatchRow, Ending } from '../../../db/schema/index.ts'
 import type { ChildReceipt } from '../../../shared/contracts/receipts.ts'
-import { CLAIMED_LABEL, FAILED_LABEL } from '../../../shared/forges/backlog.ts'
+import { CLAIMED_LABEL, DONE_LABEL, FAILED_LABEL } from '../../../shared/forges/backlog.ts'
 import { hasLabel } from '../../../shared/forges/forge.ts'
 import { dropClaimRef, findClaimRef } from '../../../shared/git/claim-refs.ts'
 import { isFinal } from '../../../shared/lifecycle.ts'
@@ -13,7 +13,8 @@ import { type Again, type Chore, type Run, TRIES_ONCE_CANCELLED } from '../../ch
 import { holdUpBacklog } from '../backlog/pull-backlog.ts'
 import { commentOnce, hasComment } from '../marks.ts'
 import { reach } from '../remote.ts'
-import { describeCause, release } from '../words.ts'
+import { describeCause, nothingToDo, release } from '../words.ts'
+import { relayQuestion } from './relay-question.ts'
 import { abandonClaim, announcementName, ISSUE_CLOSED, takeClaim } from './take-claim.ts'
 
 export const CLAIM_BROKEN = { code: 'claim_broken', message: 'The claim on its issue was broken.' }
@@ -76,6 +77,7 @@ async function followChild(
     const isOurs = (await findClaimRef(mirror, url, claim.issue)) === claim.commit
     if (!isOpen || !isOurs)
       await run.change(dispatch, (change) => stopChild(change, childId, isOpen ? CLAIM_BROKEN : ISSUE_CLOSED))
+    else await relayQuestion(run, forge, claim.issue, await getChildRow(run.store.db, childId))
     return pollMs
   }
   if (child.publication?.state === 'pending') return undefined
@@ -86,6 +88,7 @@ async function followChild(
 }
 
 function endingOf(child: ChildReceipt, secrets: readonly string[]): Ending {
+  if (child.result?.alreadyDone) return { words: nothingToDo(child, secrets), label: DONE_LABEL }
   const error = child.error ?? child.publication?.error
   const isFailure = child.state !== 'cancelled'
   const what =
@@ -95,7 +98,7 @@ function endingOf(child: ChildReceipt, secrets: readonly string[]): Ending {
         ? 'The work failed'
         : 'The work was cancelled'
   const why = error ? `${what}.\n\n${describeCause(error, secrets)}` : `${what} by the operator.`
-  return { words: release(why, isFailure, child), isFailure }
+  return { words: release(why, isFailure, child), label: isFailure ? FAILED_LABEL : undefined }
 }
 
 async function followPullRequest(
@@ -110,12 +113,12 @@ async function followPullRequest(
   if (!pull?.link || pull.state === 'open') return undefined
   const { forge, pollMs } = reach(run, dispatch.repository)
   if (!(await forge.findIssue(claim.issue))?.isOpen)
-    return beginRelease(run, claim, dispatch, { words: null, isFailure: false })
+    return beginRelease(run, claim, dispatch, { words: null })
   // A merge into another pull request's branch closes no issue on GitHub, and the work is done all the same.
   if (pull.state === 'merged')
     return Math.max(pollMs, Math.min(HOUR_MS, (Date.now() - pull.changedAt.getTime()) / 10))
   const words = release(`#${pull.link.number} was closed without being merged.`, true)
-  return beginRelease(run, claim, dispatch, { words, isFailure: true })
+  return beginRelease(run, claim, dispatch, { words, label: FAILED_LABEL })
 }
 
 /** The ref goes last, so that the next claimant finds the issue's labels as they are meant to be. */
@@ -128,8 +131,8 @@ async function releaseClaim(run: Run, claim: ClaimRow, dispatch: DispatchRow): P
     if (issue && ending?.words && (await hasComment(forge, number, announcementName(claim)))) {
       await commentOnce(forge, number, `release ${claim.id}`, ending.words)
     }
-    if (issue?.isOpen && ending?.isFailure && !hasLabel(issue.labels, FAILED_LABEL))
-      await forge.addLabel(number, FAILED_LABEL)
+    if (issue?.isOpen && ending?.label && !hasLabel(issue.labels, ending.label))
+      await forge.addLabel(number, ending.label)
     if (issue && hasLabel(issue.labels, CLAIMED_LABEL)) await forge.removeLabel(number, CLAIMED_LABEL)
     await dropClaimRef(mirror, url, number, claim.commit)
   }

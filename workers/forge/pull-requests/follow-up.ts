@@ -23,6 +23,7 @@ interface Sighting {
   stack: Stack
   conflict: Conflict | undefined
   authors: readonly Author[]
+  failed: Objection[]
 }
 
 const toObjection = ({ lower, conflicts }: Conflict): Objection => ({
@@ -38,9 +39,9 @@ const listTitles = (objections: readonly Objection[]): string =>
     .join(' ')
 
 /** A check that fails on an open pull request below it too is mended there, and restacking brings the fix up. */
-async function listOwnFailures({ forge }: Remote, { seen, stack }: Sighting): Promise<Objection[]> {
-  let failed = await forge.listFailedChecks(seen.head)
-  for (const { state, head } of stack.unmerged) {
+async function listOwnFailures({ forge }: Remote, sighting: Sighting): Promise<Objection[]> {
+  let { failed } = sighting
+  for (const { state, head } of sighting.stack.unmerged) {
     const below = failed.length > 0 && state === 'open' && head ? await forge.listFailedChecks(head) : []
     failed = failed.filter(({ cause }) => !below.some((other) => other.cause === cause))
   }

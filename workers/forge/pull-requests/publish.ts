@@ -177,8 +177,17 @@ async function openPullRequest(
   await restack(remote, planned, stack)
   const hasModel = findProfile(config, child.profile)?.harness === 'opencode'
   const lowers = stack.unmerged.flatMap(({ link }) => link?.number ?? [])
+  const rules = pullRequestRules(config, dispatch.repository)
+  const fields: Record<string, string | number | undefined> = {
+    title: child.title,
+    task: child.taskId,
+    issue: child.issue?.number,
+  }
   return remote.forge.openPullRequest({
-    title: withoutClosingWords(clip(oneLine(child.title), 200)) || 'Untitled task',
+    title:
+      withoutClosingWords(
+        clip(oneLine(rules.title.replace(/\{(\w+)\}/g, (_, name) => String(fields[name] ?? ''))), 200),
+      ) || 'Untitled task',
     body: pullRequestBody(
       await getChild(store.db, child.id),
       lowers,
@@ -187,7 +196,7 @@ async function openPullRequest(
     ),
     branch,
     base: await findBase(remote, stack, dispatch.baseRef),
-    isDraft: pullRequestRules(config, dispatch.repository).draft,
+    isDraft: rules.draft,
   })
 }
 

@@ -12,6 +12,7 @@ import { readStack, type Stack } from '../../../db/pull-requests/stack.ts'
 import type { PullRequestRow } from '../../../db/schema/index.ts'
 import { codeOf } from '../../../shared/errors.ts'
 import { isFinal } from '../../../shared/lifecycle.ts'
+import { withoutNul } from '../../../shared/text.ts'
 import type { Chore, Run } from '../../chores/chore.ts'
 import { type Remote, reach } from '../remote.ts'
 import { restack } from './branches.ts'
@@ -50,10 +51,17 @@ export const watchPullRequest: Chore = {
     const base = isOrphaned ? await findBase(remote, stack, dispatch.baseRef) : seen.base
     if (base !== seen.base) await remote.forge.retarget(seen.number, base)
     const lowers = refusal || conflict?.lower.mergeCommit ? pull.lowers : stack.unmerged.map(({ id }) => id)
+    const failed = await remote.forge.listFailedChecks(seen.head)
+    const failedChecks = failed.map(({ cause }) => withoutNul(cause.replace(/^check /, '')))
     const now = await run.change(dispatch, async (change) => {
       // A forge that retargets by itself does so because a lower one was merged, and that cannot wait for its turn.
       if (seen.base !== pull.link?.base) for (const lower of lowers) await callChore(change, 'pulls', lower)
-      return updatePullRequest(change, id, { lowers, holds, head: seen.head, link: { base, state: 'open' } })
+      return updatePullRequest(change, id, {
+        lowers,
+        holds,
+        head: seen.head,
+        link: { base, state: 'open', failedChecks },
+      })
     })
 
     const authors = await listAuthors(db, id)
@@ -61,7 +69,8 @@ export const watchPullRequest: Chore = {
     const closed = stack.unmerged.find(({ state }) => state === 'closed')
     const left = atWork
       ? describeWait(atWork)
-      : (refusal ?? (await followUp(run, remote, { dispatch, pull: now, seen, stack, conflict, authors })))
+      : (refusal ??
+        (await followUp(run, remote, { dispatch, pull: now, seen, stack, conflict, authors, failed })))
     const notice =
       left ??
       (closed

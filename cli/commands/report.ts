@@ -1,0 +1,73 @@
+import {
+  describeChecks,
+  type Report,
+  type ReportItem,
+  report as shape,
+} from '../../shared/contracts/report.ts'
+import { formatUsd } from '../../shared/money.ts'
+import { clip, oneLine } from '../../shared/text.ts'
+import { withServer } from '../fleet/connect.ts'
+import type { CommonFlags } from '../settings.ts'
+import { indent, notify, print, printJson } from '../terminal.ts'
+import { NOT_LIVE } from './status.ts'
+
+const NEXT: Record<string, string> = { production: 'approve ID', acceptance: 'accept ID' }
+
+function group(
+  title: string,
+  items: readonly ReportItem[],
+  detailsOf: (item: ReportItem) => (string | null | undefined)[],
+): string {
+  const entries = items.map((item) => {
+    const { issue, title, costUsd } = item
+    const heading = [
+      `${issue ? `#${issue.number} ` : ''}${clip(oneLine(title), 80)}`,
+      formatUsd(costUsd),
+      describeChecks(item),
+    ]
+    return `${heading.filter(Boolean).join(' · ')}\n${indent(detailsOf(item).filter(Boolean).join('\n'))}`
+  })
+  return `${title} (${items.length})\n${indent(entries.join('\n'))}`.trimEnd()
+}
+
+const describeReport = ({
+  since,
+  ready,
+  needsAnswer,
+  failed,
+  stopped,
+  underWay,
+  cancelled,
+  costUsd,
+  truncated,
+}: Report): string =>
+  [
+    ...stopped.map(({ dispatchId, cause }) => `Dispatch ${dispatchId} has stopped\n${indent(cause.message)}`),
+    group('Ready for review', ready, ({ id, pullRequest, branch, repository, alreadyDone }) => [
+      pullRequest?.url ??
+        (branch ? `${branch} in ${repository}` : alreadyDone ? 'It was already done.' : 'It has a report.'),
+      pullRequest?.notice,
+      `oxfleet ${branch ? 'checkout' : 'status'} ${id}`,
+    ]),
+    group('Needs an answer', needsAnswer, ({ id, blockedBy }) => [
+      blockedBy?.message,
+      `oxfleet ${(NEXT[blockedBy?.resource ?? ''] ?? 'answer ID TEXT').replace('ID', id)}`,
+    ]),
+    group('Failed', failed, ({ id, error }) => [
+      error && `${error.code}: ${clip(oneLine(error.message), 300)}`,
+      `oxfleet retry ${id} --message TEXT`,
+    ]),
+    `Since ${since.replace(/\.\d+/, '')}: ${formatUsd(costUsd)} on models, ${underWay} under way, ${cancelled} cancelled.${truncated ? ' Not all are listed.' : ''}`,
+  ].join('\n\n')
+
+export const report = (flags: CommonFlags & { since?: Date; json?: boolean }) =>
+  withServer(flags, async ({ client, isLive }) => {
+    const found = await client.get(
+      `/fleet/report${flags.since ? `?since=${flags.since.toISOString()}` : ''}`,
+      shape,
+    )
+    if (flags.json) printJson(found)
+    else print(describeReport(found))
+    if (!isLive && found.underWay > 0) notify(NOT_LIVE)
+    return 0
+  })

@@ -1,0 +1,69 @@
+import { mkdtemp } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { removeFolder } from '../../host/workspace/folders.ts'
+import { PROOF_TASK } from '../../shared/blockers.ts'
+import { dispatchReceipt } from '../../shared/contracts/receipts.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { findDefaults } from '../../shared/forges/locate.ts'
+import { isFinal } from '../../shared/lifecycle.ts'
+import { count } from '../../shared/text.ts'
+import { pause } from '../../shared/timing.ts'
+import type { Client } from '../client.ts'
+import { findServer } from '../fleet/connect.ts'
+import { type Defer, withTeardown } from '../fleet/teardown.ts'
+import type { Settings } from '../settings.ts'
+import { onInterrupt } from '../terminal.ts'
+
+/** Only local hosts and a data folder of its own, so that it goes on with no stored work and spends nothing. */
+async function startScratchFleet(defer: Defer, settings: Settings, signal: AbortSignal): Promise<Client> {
+  const pools = settings.config.pools.filter(({ kind }) => kind === 'local')
+  if (pools.length === 0)
+    throw new OxfleetError('no_server', 'The config has no local pool, so this needs a running server.')
+  const dataDir = await mkdtemp(join(tmpdir(), 'oxfleet-doctor-'))
+  defer(() => removeFolder(dataDir))
+  const config = { ...settings.config, pools, lanes: [], webhook: undefined }
+  const scratch = {
+    ...settings,
+    config,
+    dataDir,
+    env: { ...settings.env, DATABASE_URL: '', REDIS_URL: '' },
+    privatePaths: [...settings.privatePaths, dataDir],
+  }
+  const { startFleet } = await import('../fleet/start-fleet.ts')
+  return (await startFleet(defer, scratch, { flags: { port: 0 }, signal })).client
+}
+
+/** Runs the repository's setup and validation on its base commit, as a child would. */
+export const examineRepository = (
+  settings: Settings,
+  repository: string,
+  baseRef: string | undefined,
+): Promise<string> =>
+  withTeardown(async (defer) => {
+    const signal = onInterrupt()
+    const client = (await findServer(settings)) ?? (await startScratchFleet(defer, settings, signal))
+    const { id, baseCommit } = await client.send(
+      'POST',
+      '/chat/dispatches',
+      { repository, baseRef, tasks: [PROOF_TASK] },
+      dispatchReceipt,
+    )
+    while (!signal.aborted && !isFinal((await client.dispatch(id)).state)) await pause(250, signal)
+    if (signal.aborted) await client.send('POST', `/chat/dispatches/${id}/cancel`, {}, dispatchReceipt)
+    const [child] = await client.children(id)
+    const at = baseCommit.slice(0, 10)
+    if (child?.state !== 'completed') {
+      throw new OxfleetError(
+        'base_broken',
+        child?.error ? `At ${at}, ${child.error.code}: ${child.error.message}` : 'The check was cancelled.',
+      )
+    }
+    const [setup, validate] = [
+      findDefaults(settings.config, repository)?.setup?.length ?? 0,
+      child.result?.validation.length ?? 0,
+    ]
+    if (setup + validate === 0)
+      return `It can be checked out at ${at}. Its "repositories" entry has no setup or validate to try.`
+    return `At ${at}, ${count(setup, 'setup command')} and ${count(validate, 'validation command')} pass.`
+  })

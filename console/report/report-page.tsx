@@ -1,0 +1,93 @@
+import { useState } from 'react'
+import { Link } from 'wouter'
+import { describeChecks, type Report, type ReportItem } from '../../shared/contracts/report.ts'
+import { formatUsd } from '../../shared/money.ts'
+import { clip } from '../../shared/text.ts'
+import { useGet } from '../client/queries.ts'
+import { Page } from '../shell/page.tsx'
+import { withoutAnsi } from '../ui/format.ts'
+import { OutsideLink } from '../ui/markdown.tsx'
+import { Loaded, Notice } from '../ui/notices.tsx'
+
+const SPANS = { '12 hours': 12, '3 days': 72, '2 weeks': 336 }
+
+const spanOf = (hours: number) => ({ hours, since: new Date(Date.now() - hours * 3_600_000).toISOString() })
+
+export function ReportPage() {
+  const [span, setSpan] = useState(() => spanOf(12))
+  const query = useGet<Report>(`/fleet/report?since=${span.since}`, 5000)
+  const spans = (
+    <div className="tabs">
+      {Object.entries(SPANS).map(([label, hours]) => (
+        <button
+          key={label}
+          type="button"
+          aria-pressed={hours === span.hours}
+          onClick={() => setSpan(spanOf(hours))}
+        >
+          {label}
+        </button>
+      ))}
+    </div>
+  )
+  return (
+    <Page title="Report" actions={spans} isNarrow>
+      <Loaded query={query}>
+        {({ ready, needsAnswer, failed, stopped, underWay, cancelled, costUsd, truncated }) => (
+          <>
+            <p className="muted">
+              {formatUsd(costUsd)} on models · {underWay} under way · {cancelled} cancelled
+              {truncated && ' · not all are listed'}
+            </p>
+            {stopped.map(({ dispatchId, repository, cause }) => (
+              <Notice key={dispatchId} tone="warn">
+                <Link className="link" to={`/d/${dispatchId}`}>
+                  A dispatch on {repository} has stopped
+                </Link>
+                <p className="typed">{withoutAnsi(clip(cause.message, 500))}</p>
+              </Notice>
+            ))}
+            <Group title="Ready for review" items={ready} />
+            <Group title="Needs an answer" items={needsAnswer} />
+            <Group title="Failed" items={failed} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  )
+}
+
+const Group = ({ title, items }: { title: string; items: readonly ReportItem[] }) => (
+  <section className="stack tight" aria-label={title}>
+    <h2>
+      {title} <span className="muted">{items.length}</span>
+    </h2>
+    {items.length === 0 && <p className="muted small">Nothing.</p>}
+    {items.map((item) => (
+      <Entry key={item.id} item={item} />
+    ))}
+  </section>
+)
+
+function Entry({ item }: { item: ReportItem }) {
+  const { id, title, issue, pullRequest, branch, error, blockedBy, alreadyDone, costUsd } = item
+  const note =
+    blockedBy?.message ?? (error ? `${error.code}: ${clip(error.message, 300)}` : pullRequest?.notice)
+  return (
+    <article className="card stack tight">
+      <div className="row">
+        <Link className="link grow cut" to={`/child/${id}`}>
+          {title}
+        </Link>
+        {issue && <OutsideLink href={issue.url}>Issue #{issue.number}</OutsideLink>}
+        {pullRequest && <OutsideLink href={pullRequest.url}>Pull request #{pullRequest.number}</OutsideLink>}
+      </div>
+      {note && <p className="typed small">{withoutAnsi(note)}</p>}
+      <p className="muted small">
+        {[formatUsd(costUsd), describeChecks(item), alreadyDone && 'already done', !pullRequest && branch]
+          .filter(Boolean)
+          .join(' · ')}
+      </p>
+    </article>
+  )
+}

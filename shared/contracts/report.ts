@@ -1,0 +1,56 @@
+import { z } from 'zod'
+import { childReceipt, failure, pullRequestLink, time } from './receipts.ts'
+
+export const reportItem = childReceipt
+  .pick({ id: true, dispatchId: true, taskId: true, title: true, issue: true, blockedBy: true })
+  .extend({
+    repository: z.string(),
+    branch: z.string().nullable(),
+    pullRequest: pullRequestLink.nullable(),
+    alreadyDone: z.boolean(),
+    /** Its own, or its publication's. */
+    error: failure.nullable(),
+    /** With that of its sub-tasks, and of the children that it continues. */
+    costUsd: z.number(),
+    /** `none` when it has no validation command, and null when it did not get that far. */
+    validation: z.enum(['passed', 'failed', 'none']).nullable(),
+  })
+export type ReportItem = z.infer<typeof reportItem>
+
+/** What has come of the work since a time. A child that was resumed or retried is left out, and so is a pull request that has ended. */
+export const report = z.object({
+  since: time,
+  ready: z.array(reportItem),
+  /** However long they have waited. */
+  needsAnswer: z.array(reportItem),
+  failed: z.array(reportItem),
+  /** Dispatches that are paused or blocked, and backlogs that gave up. */
+  stopped: z.array(z.object({ dispatchId: z.uuid(), repository: z.string(), cause: failure })),
+  /** Children that are in none of the groups, because they are at work or wait their turn. */
+  underWay: z.int(),
+  cancelled: z.int(),
+  /** All model requests since then. */
+  costUsd: z.number(),
+  /** Whether a group has more than is listed. */
+  truncated: z.boolean(),
+})
+export type Report = z.infer<typeof report>
+
+/** What the webhook is sent, with an `id` that is the same if it is sent again. */
+export interface News {
+  event: 'dispatch.finished' | 'dispatch.needs_person'
+  dispatchId: string
+  childId: string | null
+  repository: string
+  /** The dispatch's final state, or the code of what it waits for. */
+  code: string
+  text: string
+}
+
+export function describeChecks({ validation, pullRequest }: ReportItem): string {
+  const failed = pullRequest?.failedChecks
+  const own = validation && (validation === 'none' ? 'not validated' : `validation ${validation}`)
+  return [own, failed && (failed.length > 0 ? `failing: ${failed.join(', ')}` : 'no check failing')]
+    .filter(Boolean)
+    .join('; ')
+}

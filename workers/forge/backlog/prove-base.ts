@@ -1,0 +1,37 @@
+import { updateBacklog } from '../../../db/forges/backlogs.ts'
+import { beginProof, findProof } from '../../../db/forges/proofs.ts'
+import type { BacklogRow, DispatchRow } from '../../../db/schema/index.ts'
+import { type Blocker, blockedBy } from '../../../shared/contracts/receipts.ts'
+import { isFinal } from '../../../shared/lifecycle.ts'
+import type { Run } from '../../chores/chore.ts'
+
+const PROVING = 'It first checks that setup and validation pass on the base commit.'
+
+const describeWait = (why: Blocker | null | undefined): Blocker =>
+  why
+    ? { ...why, message: `${PROVING} ${why.message}` }
+    : blockedBy('dependency_not_ready', PROVING, { resource: 'proof' })
+
+/** Whether issues may be taken. A base that fails ends the backlog before the forge has been told anything. */
+export async function proveBase(
+  run: Run,
+  dispatch: DispatchRow,
+  { prove, defaults }: BacklogRow,
+): Promise<boolean> {
+  if (!prove || defaults.setup.length + defaults.validate.length === 0) return true
+  const proof = await findProof(run.store.db, dispatch.id)
+  if (proof?.state === 'completed') return true
+  await run.change(dispatch, async (change) => {
+    if (proof && isFinal(proof.state)) {
+      const cause = proof.error ? `${proof.error.code}: ${proof.error.message}` : 'The check was cancelled.'
+      const message = `The base commit ${dispatch.baseCommit.slice(0, 10)} does not pass by itself. ${cause}`
+      await updateBacklog(change, dispatch, { isOpen: false, error: { code: 'base_broken', message } })
+    } else if (
+      (await updateBacklog(change, dispatch, { blockedBy: describeWait(proof?.blockedBy) })) &&
+      !proof
+    ) {
+      await beginProof(change, dispatch.id, defaults)
+    }
+  })
+  return false
+}
