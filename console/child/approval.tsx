@@ -30,7 +30,7 @@ export function Approval({ path, facts: { blockedBy, attempt } }: { path: string
           onClose={onClose}
           onSubmit={() => send('POST', `${path}/approve`)}
         >
-          <p>It starts as soon as there is room, and its retries need no new approval.</p>
+          <p>It starts as soon as there is room, and you are asked again before any retry.</p>
         </Dialog>
       )}
       {asked === 'accept' && (

@@ -176,6 +176,7 @@ describe('a backlog', () => {
   it('takes no issue, says nothing on any, and asks no model when the base is broken', async () => {
     const repository = await github.makeRepository()
     const [number] = await addIssues(repository, 2)
+    const asked = fleet.provider.requests.length
     const { dispatch } = await api.run(backlogOf(repository, { validate: ['nmp test'], profile: 'task' }))
     expect(dispatch).toMatchObject({
       state: 'failed',
@@ -185,8 +186,8 @@ describe('a backlog', () => {
     expect([
       await repository.comments(number),
       (await repository.issue(number)).labels,
-      fleet.provider.requests,
-    ]).toEqual([[], ['oxfleet'], []])
+      fleet.provider.requests.length,
+    ]).toEqual([[], ['oxfleet'], asked])
     expect((await api.get('/chat/dispatches')).items[0].id).toBe(dispatch.id)
   })
 

@@ -38,6 +38,7 @@ describe.skipIf(!giteaPath)('on a real Gitea', () => {
       'agent',
       '--validate',
       'ls part-*',
+      '--no-prove',
       '--concurrency',
       '15',
       '--cost-ceiling',

@@ -162,8 +162,8 @@ describe('peers', () => {
     const outsider = await registerPeer(fleet, 'outsider', { repositories: ['/elsewhere'] })
     await registerPeer(fleet, 'sleeper', { capabilities: ['ios'] })
     const [first, second] = [
-      await offer([{}], { goalId }),
-      await offer([{}, { capabilities: ['ios'] }], { goalId }),
+      await offer([{ id: 'same' }], { goalId }),
+      await offer([{ id: 'same' }, { capabilities: ['ios'] }], { goalId }),
     ]
     expect((await outsider.claim(first.children[0])).code).toBe('task_repository_not_allowed')
     expect((await outsider.get('/peers/tasks')).items).toEqual([])

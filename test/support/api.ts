@@ -43,9 +43,7 @@ export function apiAt(url, repository) {
     childrenWhen: (id, check) =>
       until(() => api.children(id).then((children) => check(children) && children)),
     async finished(id) {
-      const dispatch = await until(() => api.receipt(id).then((receipt) => isFinal(receipt) && receipt), {
-        everyMs: 100,
-      })
+      const dispatch = await until(() => api.receipt(id).then((receipt) => isFinal(receipt) && receipt))
       const children = await api.children(id)
       return {
         dispatch,

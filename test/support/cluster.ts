@@ -6,6 +6,7 @@ import { startPostgres } from '../../cli/services/postgres.ts'
 import { startRedis } from '../../cli/services/redis.ts'
 import { hangUp, listen } from '../../shared/listen.ts'
 import { apiAt } from './api.ts'
+import { seedCluster } from './empty-cluster.ts'
 import { makeProject } from './project.ts'
 
 /** Below the range from which the kernel picks, so that nothing takes the port while its API is down. */
@@ -24,6 +25,7 @@ export async function startCluster({ apis = 1, workers = [[]], hosts = 1, config
   const project = await makeProject({ ...options, config: { publicUrl: addresses[0], ...config } })
   const serverOptions = { dataDir: join(project.folder, 'servers'), env: process.env, notify() {} }
   await mkdir(serverOptions.dataDir, { mode: 0o700 })
+  seedCluster(serverOptions.dataDir)
 
   async function server(start) {
     const handle = {

@@ -1,4 +1,9 @@
+import { mkdtemp } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { startPostgres } from '../../cli/services/postgres.ts'
 import { findProgram } from '../../cli/services/programs.ts'
+import { removeFolder } from '../../host/workspace/folders.ts'
 import { chromiumPath } from './browser.ts'
 import { composePath } from './compose.ts'
 import { giteaPath } from './forges/gitea.ts'
@@ -18,8 +23,15 @@ export default async function setup() {
     if (!path) console.warn(`Skipping ${suite}: ${problem}.`)
   }
   const problem = await findSandboxProblem()
+  process.env.TEST_HAS_SANDBOX = String(problem === null)
   if (problem && process.env.CI) throw new Error(`CI must run the sandbox's tests, but ${problem}`)
   if (problem) {
     console.warn(`The sandbox's tests are skipped, and the others run with "sandbox: none": ${problem}`)
   }
+
+  // An empty cluster is quicker to copy than to make.
+  const dataDir = await mkdtemp(join(tmpdir(), 'oxfleet-seed-'))
+  await (await startPostgres({ dataDir, env: process.env, notify() {} })).stop()
+  process.env.TEST_EMPTY_CLUSTER = join(dataDir, 'postgres')
+  return () => removeFolder(dataDir)
 }

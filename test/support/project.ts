@@ -3,12 +3,15 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { removeFolder } from '../../host/workspace/folders.ts'
 import { apiAt, TOKEN } from './api.ts'
+import { seedCluster } from './empty-cluster.ts'
 import { oxfleet, processesWith } from './processes.ts'
 import { laneFor, MODEL, PROVIDER_KEY, startProvider } from './provider.ts'
 import { makeRepository } from './repository.ts'
-import { findSandboxProblem } from './sandbox.ts'
 
-export const hasSandbox = (await findSandboxProblem()) === null
+/** The suite finds that out once. A benchmark or a drill does so here. */
+export const hasSandbox =
+  JSON.parse(process.env.TEST_HAS_SANDBOX ?? 'null') ??
+  (await (await import('./sandbox.ts')).findSandboxProblem()) === null
 
 /** A user's folder, private and with a space in its name: a config, a repository, and a provider for its lane. */
 export async function makeProject({ config = {}, files, env = {} } = {}) {
@@ -35,6 +38,7 @@ export async function makeProject({ config = {}, files, env = {} } = {}) {
     },
     cli: (...args) => project.start(args).ended,
     async up(env, port = 0) {
+      seedCluster(project.dataDir)
       const server = project.start(['up', '--port', String(port)], env)
       const [, url] = await server.printed(/is up at (\S+)/)
       return Object.assign(project, { server, api: apiAt(url, project.repo.path) })

@@ -1,17 +1,20 @@
 import { setTimeout } from 'node:timers/promises'
 
-/** Waits for `check` to give something truthy, and gives that. A check that throws counts as not yet. */
+/**
+ * Waits for `check` to give something truthy, and gives that. A check that throws counts as not yet. It looks less
+ * often the longer it has waited, since looking takes the processor from what it waits for.
+ */
 export async function until(check, { timeoutMs = 120_000, everyMs = 50 } = {}) {
-  const deadline = Date.now() + timeoutMs
+  const startedAt = Date.now()
   let cause
-  while (Date.now() < deadline) {
+  while (Date.now() < startedAt + timeoutMs) {
     try {
       const value = await check()
       if (value) return value
     } catch (error) {
       cause = error
     }
-    await setTimeout(everyMs)
+    await setTimeout(everyMs + Math.min(400, (Date.now() - startedAt) / 8))
   }
   throw new Error(`Gave up waiting for ${check}`, { cause })
 }
