@@ -2,6 +2,15 @@
 export const SHORTEST_SECRET = 8
 export const REDACTED = '[hidden]'
 
+/** Whole, and as it looks at each alignment inside a longer text, such as `user:secret`. */
+function inBase64(value: string): string[] {
+  const inner = [0, 1, 2].map((shift) => {
+    const bytes = Buffer.concat([Buffer.alloc(shift), Buffer.from(value)])
+    return bytes.toString('base64').slice(Math.ceil((shift * 4) / 3), Math.floor((bytes.length * 4) / 3))
+  })
+  return [Buffer.from(value).toString('base64'), ...inner]
+}
+
 /** Takes secrets out of text: as they are, line by line, URL-encoded and in base 64. */
 export class Redactor {
   /** Longest first. None has a line break. */
@@ -11,11 +20,7 @@ export class Redactor {
     const forms = values
       .map((value) => value.trim())
       .filter(({ length }) => length >= SHORTEST_SECRET)
-      .flatMap((value) => [
-        ...value.split(/\r?\n/),
-        encodeURIComponent(value),
-        Buffer.from(value).toString('base64'),
-      ])
+      .flatMap((value) => [...value.split(/\r?\n/), encodeURIComponent(value), ...inBase64(value)])
     this.forms = [...new Set(forms)]
       .filter((form) => form.length >= SHORTEST_SECRET && form !== REDACTED)
       .sort((a, b) => b.length - a.length)
@@ -25,9 +30,12 @@ export class Redactor {
     return this.forms.reduce((rest, form) => rest.replaceAll(form, REDACTED), text)
   }
 
-  stringify(value: unknown): string {
+  /** The values of `keptKey` are the user's own words, and stay as they are. */
+  stringify(value: unknown, keptKey?: string): string {
     if (this.forms.length === 0) return JSON.stringify(value)
-    return JSON.stringify(value, (_key, item) => (typeof item === 'string' ? this.hide(item) : item))
+    return JSON.stringify(value, (key, item) =>
+      typeof item === 'string' && key !== keptKey ? this.hide(item) : item,
+    )
   }
 
   /** For output that comes in pieces. What may be the start of a secret is held back until the next, or the last. */

@@ -51,7 +51,7 @@ const describeIntake = (intake: Others, room: number) =>
     describeResults(intake, room),
   )
 
-/** All that a harness or a peer is told: the packet, with the texts that it names. The task's own prompt comes first, byte for byte. */
+/** All that a harness or a peer is told: the packet, with the texts that it names. The prompt comes first, byte for byte. */
 export function buildBrief(packet: Packet, sources: Sources, config: Config): string {
   const { task, child, snapshot, dependencies, intake } = sources
   const { feedback } = child

@@ -18,6 +18,9 @@ export async function offerHarnessTools(
   lease: LeaseRow,
   onHandover: () => void,
 ) {
+  const { repository } = await getDispatchRow(store.db, lease.dispatchId)
+  const redactor = new Redactor(Object.values(readSecrets(config, repository, env).harness))
+  const hidden = <Input>(input: Input): Input => JSON.parse(redactor.stringify(input))
   const tool = offer(
     'delegate',
     'Hands sub-tasks to other agents, who work on them at the same time, each on a copy of your files as they are now. ' +
@@ -25,20 +28,18 @@ export async function offerHarnessTools(
       'Use it for large pieces that are independent of each other, and give them all in one call.',
     delegation,
     async ({ tasks }) => {
-      await noteDelegation(store, lease, tasks, config)
+      await noteDelegation(store, lease, hidden(tasks), config)
       onHandover()
       return `Handed over ${count(tasks.length, 'task')}. Their results follow.`
     },
   )
   if (!mayDelegate(config, await getChildRow(store.db, lease.childId))) tool.disable()
-  const { repository } = await getDispatchRow(store.db, lease.dispatchId)
-  const redactor = new Redactor(Object.values(readSecrets(config, repository, env).harness))
   offer(
     'ask',
     'Asks a person, when the task is unclear and a wrong guess would waste the work. You are paused until the answer comes, which may take hours.',
     asking,
     async ({ question }) => {
-      await noteQuestion(store, lease, redactor.hide(question))
+      await noteQuestion(store, lease, hidden(question))
       onHandover()
       return 'The question has been put. Its answer follows.'
     },
@@ -47,8 +48,8 @@ export async function offerHarnessTools(
     'already_done',
     'Reports that what the task asks for is in the repository already. Then change nothing, and end.',
     alreadyDone,
-    async ({ evidence, files }) => {
-      await noteAlreadyDone(store, lease, { evidence: redactor.hide(evidence), files })
+    async (claim) => {
+      await noteAlreadyDone(store, lease, hidden(claim))
       return 'Noted. It counts if no file is changed and validation passes.'
     },
   )

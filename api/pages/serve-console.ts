@@ -10,6 +10,7 @@ const PAGES = [
   '/chat/new',
   '/chat/fleet',
   '/chat/goals',
+  '/chat/report',
   '/chat/c/*',
   '/chat/d/*',
   '/chat/child/*',

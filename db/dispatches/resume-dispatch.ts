@@ -8,6 +8,7 @@ import { toNanos } from '../../shared/money.ts'
 import { clip, oneLine } from '../../shared/text.ts'
 import { type Change, change } from '../change.ts'
 import { addMessage } from '../chat/add-message.ts'
+import { findBacklog } from '../forges/backlogs.ts'
 import { findPublication } from '../pull-requests/publications.ts'
 import { getPullRequest, listAuthors, updatePullRequest } from '../pull-requests/pull-requests.ts'
 import { budgetAccounts, type ChildRow, children, dispatches } from '../schema/index.ts'
@@ -41,7 +42,12 @@ export async function resumeDispatch(
     if (successor) throw conflict('already_resumed', `The dispatch was already resumed as ${successor.id}.`)
     const sorted = await sortChildren(tx, id)
     if (sorted.unfinished.length === 0)
-      throw conflict('nothing_to_resume', 'Every child of the dispatch completed, or was retried.')
+      throw conflict(
+        'nothing_to_resume',
+        (await findBacklog(tx, id))
+          ? 'The backlog has no unfinished child. To take more issues, run it again.'
+          : 'Every child of the dispatch completed, or was retried.',
+      )
     const made = await continueChildren(change, { ...old, resumes: id }, sorted, request, limits)
     return { receipt: await getDispatch(tx, made.id), isNew: true }
   })

@@ -43,7 +43,7 @@ export const goals = pgTable('goals', {
   createdAt: createdAt(),
 })
 
-/** One per root dispatch, named by its id, one per task with a ceiling of its own, and one per UTC day, named by the date. In nano-dollars. */
+/** One per root dispatch, named by its id; per task with a ceiling; and per UTC day, named by the date. In nano-dollars. */
 export const budgetAccounts = pgTable('budget_accounts', {
   id: text().primaryKey(),
   ceiling: wide().notNull(),

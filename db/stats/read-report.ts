@@ -7,7 +7,6 @@ import { clip, hideUrlCredentials } from '../../shared/text.ts'
 import { isPersonal, listStandstills } from '../dispatches/standstills.ts'
 import { backlogs, children, dispatches, ledger, publications } from '../schema/index.ts'
 import { type Db, only } from '../store.ts'
-import { isLatest } from './read-stats.ts'
 
 const LISTED = 1000
 const TEXT_LENGTH = 1000
@@ -22,11 +21,7 @@ export async function readReport(db: Db, since: Date): Promise<Report> {
       .innerJoin(children, eq(children.dispatchId, dispatches.id))
       .leftJoin(publications, eq(publications.childId, children.id))
       .where(
-        and(
-          isNull(dispatches.proves),
-          or(isNull(dispatches.finishedAt), gte(dispatches.finishedAt, since)),
-          isLatest,
-        ),
+        and(isNull(dispatches.proves), or(isNull(dispatches.finishedAt), gte(dispatches.finishedAt, since))),
       )
       .orderBy(desc(dispatches.serial), children.position),
     listStandstills(db),
@@ -47,10 +42,21 @@ export async function readReport(db: Db, since: Date): Promise<Report> {
     failed: [],
   }
   const counts = { underWay: 0, cancelled: 0 }
+  const nextOf = new Map(rows.map(({ child }) => [child.continues, child]))
+  const isOutdone = ({ id }: { id: string }): boolean => {
+    const next = nextOf.get(id)
+    return next !== undefined && (next.state === 'completed' || isOutdone(next))
+  }
   const listedPulls = new Set<string | null>()
   for (const { child, repository, publication } of rows) {
     const { id, dispatchId, taskId, issue, state, blockedBy, result, pullRequestId } = child
     const error = child.error ?? (publication?.state === 'failed' ? publication.error : null)
+    // Completed work stands until a retry of it completes too.
+    if (
+      child.terms.action === 'verify' ||
+      (state === 'completed' && !error ? isOutdone(child) : nextOf.has(id))
+    )
+      continue
     const checks = result?.validation
     const item: ReportItem = {
       ...{ id, dispatchId, taskId, issue, blockedBy },

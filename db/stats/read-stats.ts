@@ -137,4 +137,4 @@ export async function listFailures(db: Db, limit: number): Promise<FailureView[]
 }
 
 /** Of a child that nobody has resumed or retried. */
-export const isLatest = sql`not exists (select 1 from ${children} c where c.continues = "children".id)`
+const isLatest = sql`not exists (select 1 from ${children} c where c.continues = "children".id)`

@@ -74,7 +74,7 @@ export class Checkpointer {
         isSaid ? (before?.conversation ?? null) : this.#upload(said),
       ])
       if (!files) return
-      const { head, snapshot, bundle, submodulePatch } = files
+      const { head, snapshot, bundle, submodulePatch, isRedacted } = files
       const manifest: CheckpointManifest = {
         start,
         conflicts,
@@ -84,6 +84,7 @@ export class Checkpointer {
         snapshot,
         bundle,
         submodulePatch,
+        isRedacted,
         conversation,
         attemptId,
         workedMs,

@@ -77,7 +77,7 @@ export class Outbox {
     signal.throwIfAborted()
     if (reports.length === 0) return { moreToCome: true }
     const batch = hideKey(
-      this.#redactor.stringify({ generation, first: this.#sent + 1, reports }),
+      this.#redactor.stringify({ generation, first: this.#sent + 1, reports }, 'command'),
       this.#assignment,
     )
     try {

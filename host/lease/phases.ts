@@ -7,52 +7,85 @@ import { type Clone, checkOut, restoreSubmodules, rewriteOwnFiles } from '../wor
 import { cloneBase } from '../workspace/clone-base.ts'
 import type { Lease } from './work-lease.ts'
 
+type Download = (digest: string) => Promise<Buffer>
+
+interface Workspace {
+  clone: Clone
+  setup: SetupEffect | undefined
+}
+
 const optionsFor = ({ assignment, outbox, stop }: Lease, phase: 'setup' | 'validate') => ({
   signal: stop.signal,
   timeoutMs: assignment.timeouts.commandMs,
   onText: (text: string) => outbox.emit({ type: 'harness.terminal', data: { phase, callId: null, text } }),
 })
 
+const notify = ({ outbox }: Lease, text: string) => outbox.emit({ type: 'host.notice', data: { text } })
+
 /** All that comes before the harness: the clone, set up, at the files that the child goes on from. */
-export async function makeWorkspace(
-  lease: Lease,
-  extras: Extras,
-  download: (digest: string) => Promise<Buffer>,
-) {
-  const { assignment, slot, prepared, outbox } = lease
-  const { signal, onText } = optionsFor(lease, 'setup')
+export async function makeWorkspace(lease: Lease, extras: Extras, download: Download): Promise<Workspace> {
+  const { assignment, slot, stop } = lease
   if (assignment.isProof && extras.problems.length > 0)
     throw new OxfleetError('source_unavailable', extras.problems.join('\n'))
-  for (const text of extras.problems) outbox.emit({ type: 'host.notice', data: { text } })
+  for (const text of extras.problems) notify(lease, text)
 
-  const onBase =
-    assignment.setup.length > 0 ? await prepared.copyTo(slot, assignment, extras, onText, signal) : undefined
-  if (!onBase) await cloneBase(slot, assignment, extras, signal)
-  const clone = await checkOut(slot, assignment, onBase, download, signal)
-  const setup = onBase && clone.files !== onBase.before ? await setUpAgain(lease, clone, onBase) : onBase
+  const open = (isPrepared: boolean) => openClone(lease, extras, download, isPrepared)
+  const first = await open(assignment.setup.length > 0)
+  const workspace =
+    first.setup && first.setup.before !== first.clone.files
+      ? await setUpAgain(lease, first.clone, open)
+      : first
   const patch = assignment.checkpoint?.manifest.submodulePatch
-  if (patch) await restoreSubmodules(slot, patch, signal)
-  return { clone, setup }
+  if (patch) await restoreSubmodules(slot, patch, stop.signal)
+  return workspace
+}
+
+async function openClone(
+  lease: Lease,
+  extras: Extras,
+  download: Download,
+  isPrepared: boolean,
+): Promise<Workspace> {
+  const { assignment, slot, prepared } = lease
+  const { signal, onText } = optionsFor(lease, 'setup')
+  const setup = isPrepared ? await prepared.copyTo(slot, assignment, extras, onText, signal) : undefined
+  if (!setup) await cloneBase(slot, assignment, extras, signal)
+  return { clone: await checkOut(slot, assignment, setup, download, signal), setup }
 }
 
 /** Installs what a harness has added to a manifest. That can run the harness's code, so it gets no secret. */
-async function setUpAgain(lease: Lease, clone: Clone, onBase: SetupEffect): Promise<SetupEffect> {
-  const { assignment, slot, outbox, stop } = lease
-  const { start, files, conflicts } = clone
-  const hasOwnFiles = files !== start
-  const lacksSecrets = Object.keys(assignment.secrets.setup).length > 0
-  const results = await slot.runAll(assignment.setup, optionsFor(lease, 'setup'))
-  const failed = results.find(({ exitCode }) => exitCode !== 0)
-  // Half-finished work or a conflict can break setup, and only the harness can mend that.
-  if (failed && !hasOwnFiles && !conflicts && !lacksSecrets)
-    throw new OxfleetError('setup_failed', describeFailedCommand(failed))
-  if (failed) {
-    const cause = lacksSecrets ? `, where it has no secrets as it had on ${onBase.before.slice(0, 10)}` : ''
-    const text = `Setup failed on the ${hasOwnFiles ? 'restored' : 'merged'} files${cause}, and work goes on.`
-    outbox.emit({ type: 'host.notice', data: { text } })
+async function setUpAgain(
+  lease: Lease,
+  first: Clone,
+  open: (isPrepared: boolean) => Promise<Workspace>,
+): Promise<Workspace> {
+  const { assignment, slot, stop } = lease
+  const findFailure = async () =>
+    (await slot.runAll(assignment.setup, optionsFor(lease, 'setup'))).find(({ exitCode }) => exitCode !== 0)
+  let clone = first
+  if (await findFailure()) {
+    // It may have taken the good result apart, or be unable to run on top of that.
+    const needsSecrets = Object.keys(assignment.secrets.setup).length > 0
+    notify(
+      lease,
+      needsSecrets
+        ? 'Setup failed on the changed files, where it has no secrets. Work goes on with what it made of the base commit.'
+        : 'Setup failed on top of its own result, so it runs in a fresh clone.',
+    )
+    await slot.empty()
+    clone = (await open(needsSecrets)).clone
+    const failed = needsSecrets ? undefined : await findFailure()
+    // Half-finished work or a conflict can break setup, and only the harness can mend that.
+    if (failed && clone.files === clone.start && !clone.conflicts)
+      throw new OxfleetError('setup_failed', describeFailedCommand(failed))
+    if (failed)
+      notify(
+        lease,
+        `Setup failed on the ${clone.conflicts ? 'conflicting' : 'restored'} files, and work goes on.`,
+      )
   }
-  if (hasOwnFiles) await rewriteOwnFiles(slot, clone, stop.signal)
-  return { before: files, after: await noteFiles(slot, start, stop.signal) }
+  if (clone.files !== clone.start) await rewriteOwnFiles(slot, clone, stop.signal)
+  return { clone, setup: { before: clone.files, after: await noteFiles(slot, clone.start, stop.signal) } }
 }
 
 export const validate = (lease: Lease): Promise<CommandResult[]> =>

@@ -25,38 +25,49 @@ const STAGE_ALL = String.raw`
   { echo .; [ ! -f .git/oxfleet-submodules ] || sed 's/^/:(exclude,literal)/' .git/oxfleet-submodules; } |
     git add --all --pathspec-from-file=-`
 
-/** Runs `command` in each submodule, with its `$path`, and the `$tree` that its files make now. */
+/** Runs `command` in each submodule, with its `$path`, its git `$dir`, and the `$tree` that its files make now. */
 const inSubmodules = (command: string) => `
   [ ! -f .git/oxfleet-submodules ] || while IFS= read -r path; do
-    [ ! -f "./$path/.git/oxfleet-base" ] || (
+    [ ! -e "./$path/.git" ] || (
       cd "./$path"
-      cp -p .git/index "$GIT_INDEX_FILE"
+      dir=$(git rev-parse --absolute-git-dir)
+      GIT_INDEX_FILE=$dir/oxfleet-index
+      cp -p "$dir/index" "$GIT_INDEX_FILE"
       git add --all
       tree=$(git write-tree)
       ${command})
   done < .git/oxfleet-submodules`
 
-const NOTE_FILES = `start=$1; ${STAGE_ALL}; ${inSubmodules('echo "$tree" > .git/oxfleet-base')}; git write-tree`
+const NOTE_FILES = `start=$1; ${STAGE_ALL}; ${inSubmodules('echo "$tree" > "$dir/oxfleet-base"')}; git write-tree`
 
 const DIFF_SUBMODULES = inSubmodules(
-  'git diff-tree -p --binary --ignore-submodules --src-prefix="a/$path/" --dst-prefix="b/$path/" "$(cat .git/oxfleet-base)" "$tree"',
+  'git diff-tree -p --binary --ignore-submodules --src-prefix="a/$path/" --dst-prefix="b/$path/" "$(cat "$dir/oxfleet-base" || git rev-parse HEAD)" "$tree"',
 )
 
-/** `$HIDDEN` has the harness's own secrets, one to a line. Commits that hold one are left out, and only the files are kept. */
+/**
+ * `$HIDDEN` has the harness's own secrets, one to a line. Text that the repository had already is none. Commits that hold
+ * one are left out, and it is taken out of the files.
+ */
 const REDACT = String.raw`
+  [ -z "$HIDDEN" ] || HIDDEN=$(printf '%s\n' "$HIDDEN" | while IFS= read -r text; do
+    git grep -qF -e "$text" "$base" || printf '%s\n' "$text"
+  done)
+  redacted=no
   tells() { [ -n "$HIDDEN" ] && grep -aqF -e "$HIDDEN"; }
   redact() {
     awk 'BEGIN { n = split(ENVIRON["HIDDEN"], secrets, "\n") }
       { for (i = 1; i <= n; i++) while (at = index($0, secrets[i])) $0 = substr($0, 1, at - 1) "${REDACTED}" substr($0, at + length(secrets[i]))
         print }'
   }
-  history_tells() { [ -n "$HIDDEN" ] && git log -p -m --text --no-textconv --no-ext-diff --format=%B "$start..$1" | tells; }
+  history_tells() { [ -n "$HIDDEN" ] && git log -p -m --text --no-textconv --no-ext-diff --format=raw "$start..$1" | tells; }
   if history_tells "$head"; then head=$start; fi
   [ -z "$HIDDEN" ] || {
     git diff-index --cached --no-renames --ignore-submodules --diff-filter=d "$start" | while read -r was mode old id kind path; do
-      if git cat-file blob "$id" | tells; then printf '%s %s\t%s\n' "$mode" "$(git cat-file blob "$id" | redact | git hash-object -w --stdin)" "$path"; fi
+      if printf %s "$path" | tells; then printf '0 %040d\t%s\n' 0 "$path"
+      elif git cat-file blob "$id" | tells; then printf '%s %s\t%s\n' "$mode" "$(git cat-file blob "$id" | redact | git hash-object -w --stdin)" "$path"; fi
     done > .git/oxfleet-paths
     git update-index --index-info < .git/oxfleet-paths
+    [ ! -s .git/oxfleet-paths ] || redacted=yes
   }`
 
 const CAPTURE = String.raw`
@@ -99,7 +110,7 @@ const CAPTURE = String.raw`
     holder=$(printf '100644 blob %s\tsubmodules.patch\n' "$patch" | git mktree)
     git update-ref refs/oxfleet/submodules "$(git commit-tree -m 'Changes inside submodules' "$holder")"
   fi
-  echo "$head $tree $snapshot $patch"
+  echo "$head $tree $snapshot $patch $redacted"
   git bundle create --quiet - $refs "^$base"
   for ref in $refs; do git update-ref -d "$ref"; done`
 
@@ -119,6 +130,7 @@ export interface Files {
   tree: string
   snapshot: string
   submodulePatch: string | undefined
+  isRedacted: true | undefined
   bundle: Buffer
 }
 
@@ -155,12 +167,19 @@ export async function captureFiles(
     HIDDEN: new Redactor(Object.values(request.secrets)).forms.join('\n'),
   })
   if (output.length === 0 && known) return undefined
-  const [line, head, tree, snapshot, submodulePatch] =
-    /^([0-9a-f]{40}) ([0-9a-f]{40}) ([0-9a-f]{40}) (?:none|([0-9a-f]{40}))\n/.exec(
-      output.toString('latin1', 0, 164),
+  const [line, head, tree, snapshot, submodulePatch, redacted] =
+    /^([0-9a-f]{40}) ([0-9a-f]{40}) ([0-9a-f]{40}) (?:none|([0-9a-f]{40})) (yes|no)\n/.exec(
+      output.toString('latin1', 0, 168),
     ) ?? []
   if (!line || !head || !tree || !snapshot) {
     throw new OxfleetError('checkpoint_failed', 'git did not name its commits')
   }
-  return { head, tree, snapshot, submodulePatch, bundle: output.subarray(line.length) }
+  return {
+    head,
+    tree,
+    snapshot,
+    submodulePatch,
+    isRedacted: redacted === 'yes' || undefined,
+    bundle: output.subarray(line.length),
+  }
 }

@@ -63,7 +63,7 @@ export interface Clone extends Start {
   newConflicts: string[]
 }
 
-/** Takes a clone of the base, with `setup`'s effect if any, to its checkpoint or its merged dependencies, and merges its intake in. */
+/** Takes a clone of the base to its checkpoint or its merged dependencies, and merges its intake in. */
 export async function checkOut(
   slot: Slot,
   assignment: Assignment,

@@ -13,11 +13,10 @@ import { noteFiles, type SetupEffect } from './capture.ts'
 import { cloneBase } from './clone-base.ts'
 import { removeFolder } from './folders.ts'
 import { findFilesWith, findLinksInto, overwrite, relocate, type Traces } from './relocate.ts'
-import { makeSlotFolders, Slot } from './slot.ts'
+import { makeSlotFolders, Slot, WRITABLE } from './slot.ts'
 
 /** How many are kept that nobody is using. */
 const KEPT = 3
-const COPIED = ['ws/repo', 'home', 'tmp']
 
 interface Original {
   folder: string
@@ -71,7 +70,7 @@ export class Prepared {
     entry.users.add(onText)
     try {
       const { folder, traces, effect } = await unlessAborted(entry.original, signal)
-      for (const name of COPIED) {
+      for (const name of WRITABLE) {
         await execa('cp', ['-a', `${join(folder, name)}/.`, join(slot.folder, name)]).catch((error) => {
           this.#forget(key, entry)
           throw new OxfleetError(
@@ -165,7 +164,7 @@ async function prepare(
     const folder = join(preparedIn(dirname(sandbox.root)), id)
     await mkdir(dirname(folder), { recursive: true, mode: 0o700 })
     await rename(slot.folder, folder)
-    const isCopied = (name: string) => COPIED.some((copied) => name.startsWith(`./${copied}/`))
+    const isCopied = (name: string) => WRITABLE.some((copied) => name.startsWith(`./${copied}/`))
     return { folder, effect, traces: { path, files: files.filter(isCopied), links: links.filter(isCopied) } }
   } finally {
     await slot.remove()

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { chmod } from 'node:fs/promises'
+import { chmod, readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { StringDecoder } from 'node:string_decoder'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
@@ -8,9 +8,12 @@ import { Redactor } from '../../shared/redact.ts'
 import { tail } from '../../shared/text.ts'
 import { runProgram } from '../sandbox/run-program.ts'
 import type { Env, Owner, Place, Sandbox } from '../sandbox/sandbox.ts'
-import { enterDispatchFolder, leaveDispatchFolder, makeFolder } from './folders.ts'
+import { enterDispatchFolder, leaveDispatchFolder, makeFolder, removeFolder } from './folders.ts'
 
 const OUTPUT_KEPT = 16_000
+
+/** The folders that a command can write to. */
+export const WRITABLE = ['ws/repo', 'home', 'tmp']
 
 /**
  * `ws` is OpenCode's directory and `ws/repo` the clone. OpenCode runs plugins that it finds in its directory, so
@@ -18,7 +21,7 @@ const OUTPUT_KEPT = 16_000
  */
 export async function makeSlotFolders(folder: string, owner: Owner | undefined): Promise<void> {
   await Promise.all(['.', 'ws', 'in'].map((name) => makeFolder(join(folder, name))))
-  await Promise.all(['ws/repo', 'home', 'tmp', 'state'].map((name) => makeFolder(join(folder, name), owner)))
+  await Promise.all([...WRITABLE, 'state'].map((name) => makeFolder(join(folder, name), owner)))
   await chmod(join(folder, 'ws'), 0o555)
 }
 
@@ -97,6 +100,14 @@ export class Slot implements Place {
       if (result.exitCode !== 0) break
     }
     return results
+  }
+
+  /** Takes away all that its commands have written. */
+  async empty(): Promise<void> {
+    await this.sandbox.endStrays(this)
+    for (const folder of WRITABLE.map((name) => join(this.folder, name))) {
+      for (const name of await readdir(folder)) await removeFolder(join(folder, name))
+    }
   }
 
   async remove(): Promise<void> {

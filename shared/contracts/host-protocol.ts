@@ -27,6 +27,8 @@ export const checkpointManifest = z.object({
   bundle: digest,
   /** A blob in the bundle with its changes inside submodules, which no commit of the repository can hold. */
   submodulePatch: commit.optional(),
+  /** A secret was taken out of its files, so they are not the ones that were validated. */
+  isRedacted: z.literal(true).optional(),
   conversation: digest.nullable(),
   /** The attempt whose brief the conversation has been given. */
   attemptId: z.uuid(),

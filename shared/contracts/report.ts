@@ -17,7 +17,7 @@ export const reportItem = childReceipt
   })
 export type ReportItem = z.infer<typeof reportItem>
 
-/** What has come of the work since a time. A child that was resumed or retried is left out, and so is a pull request that has ended. */
+/** What has come of the work since a time, less what later work has replaced and pull requests that have ended. */
 export const report = z.object({
   since: time,
   ready: z.array(reportItem),

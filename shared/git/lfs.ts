@@ -37,17 +37,10 @@ export async function listLfsFiles(mirror: Mirror, commit: string): Promise<LfsF
   return (await keepTracked(mirror, commit, [...files.keys()])).flatMap((path) => files.get(path) ?? [])
 }
 
-/** The Git LFS files that were added or changed, whose objects the remote does not have. */
-export async function listLfsChanges(mirror: Mirror, start: string, head: string): Promise<string[]> {
-  const changed = await mirror.git([
-    'diff-tree',
-    '-r',
-    '-z',
-    '--name-only',
-    '-M100%',
-    '--diff-filter=AMT',
-    start,
-    head,
-  ])
-  return keepTracked(mirror, head, changed.split('\0').filter(Boolean))
-}
+/** Those of the paths that a commit `wrote` which are for Git LFS, and whose objects the remote therefore lacks. */
+export const listLfsChanges = async (
+  mirror: Mirror,
+  commit: string,
+  wrote: readonly string[],
+): Promise<string[]> =>
+  wrote.length > 0 && (await usesLfs(mirror, commit)) ? keepTracked(mirror, commit, wrote) : []

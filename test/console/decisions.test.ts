@@ -37,7 +37,7 @@ describe.skipIf(!chromiumPath)('the console', () => {
     await page.keyboard.press('Enter')
     for (const name of ['Accept', 'Accept it']) await click(name)
     await page.getByText('aligned, decided by operator').waitFor()
-    await click('Report', 'link')
+    await page.goto(`${api.url}/chat/report`)
     await click('Ships', 'link')
     for (const name of ['Approve', 'Approve it', 'Accept', 'Accept it']) await click(name)
     expect([(await api.finished(id)).dispatch.state, page.faults]).toEqual(['completed', []])

@@ -101,6 +101,13 @@ describe('results', () => {
     expect(repo.read(child, 'brief.txt')).toBe(prompt)
   })
 
+  it('are made after a setup that cannot run on top of its own result', async () => {
+    const tasks = [sh('a', 'touch a'), sh('b', 'test -d built && touch b', { dependsOn: ['a'] })]
+    expect((await api.run({ setup: ['mkdir built && touch built/it'], tasks })).dispatch.state).toBe(
+      'completed',
+    )
+  })
+
   it('leave out what setup wrote, unless the harness changed it too', async () => {
     const setup = ['echo made > artifact; echo made > touched; echo setup >> README.md']
     const child = await runOne('cat artifact >> touched', { setup, validate: ['test -f artifact'] })

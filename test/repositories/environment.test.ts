@@ -71,6 +71,14 @@ describe('setup', () => {
 })
 
 describe('secrets', () => {
+  it('are kept from a setup on changed files, whose failure does not cost the child its install', async () => {
+    const { by } = await api.run({
+      setup: ['rm -rf installed; test -n "$FOR_SETUP" && mkdir installed && echo good > installed/it'],
+      tasks: [sh('first', 'touch first'), sh('second', 'cp installed/it second', { dependsOn: ['first'] })],
+    })
+    expect(repo.read(by.second, 'second')).toBe('good')
+  })
+
   it('reach only their phase, and are in nothing that is stored', async () => {
     const show = 'echo "saw $FOR_SETUP,$FOR_HARNESS,$FOR_VALIDATE"'
     const inPieces = 'printf %.6s "$FOR_VALIDATE"; sleep 0.3; echo "$FOR_VALIDATE" | cut -c 7-'
@@ -80,11 +88,14 @@ describe('secrets', () => {
       bash('touch fixed'),
     )
     const { child } = await api.run({
-      setup: [`${show}; [ -f ~/.npmrc ] || echo "token=$FOR_SETUP" > ~/.npmrc`],
+      setup: [
+        `${show}; [ -f ~/.npmrc ] || { echo "token=$FOR_SETUP"; printf 'user:%s' "$FOR_SETUP" | base64; } > ~/.npmrc`,
+      ],
       validate: [`${show}; ${inPieces}; test -f fixed`],
       tasks: [{ prompt: 'Look around' }],
     })
-    expect(repo.read(child, 'seen')).toBe(`saw ,[hidden],\ntoken=${'x'.repeat(SECRETS.FOR_SETUP.length)}`)
+    expect(repo.read(child, 'seen')).toMatch(/^saw ,\[hidden\],\ntoken=x{17}\ndXNlcjpx{22}.{0,3}$/)
+    expect(child.attempts[0].error.code).toBe('secret_in_work')
     const printed = (await api.terminal(child.id))
       .split('\n')
       .filter((line) => /^(saw|\[hidden|valid)/.test(line))
@@ -110,13 +121,15 @@ describe('submodules and Git LFS files', () => {
           'reads',
           'cat vendor/*/lib.txt > copy; od -An -tu1 a*.png | xargs >> copy; touch a*.png; git add -A; git commit -qm Mine',
         ),
-        sh('library', 'echo more >> "vendor/a lib/lib.txt"; touch beside'),
+        sh('library', 'git submodule absorbgitdirs; echo more >> "vendor/a lib/lib.txt"; touch beside'),
+        sh('moves', 'git mv "vendor/a lib" moved'),
         sh('picture', 'echo painted > "a [1].png"'),
       ],
     })
     expect(repo.read(by.reads, 'copy')).toBe('library\n0 1 2 255')
     expect(repo.git('diff', '--name-only', 'main', by.reads.result.branch)).toBe('copy')
-    expect([by.library.error, by.picture.error]).toEqual([
+    expect([by.moves.error, by.library.error, by.picture.error]).toEqual([
+      { code: 'submodule_changed', message: expect.stringMatching(/- moved$/) },
       { code: 'submodule_changed', message: expect.stringMatching(/- vendor\/a lib\/lib.txt$/) },
       { code: 'lfs_changed', message: expect.stringMatching(/- a \[1\].png$/) },
     ])

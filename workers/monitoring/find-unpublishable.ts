@@ -1,33 +1,54 @@
 import type { CheckpointManifest } from '../../shared/contracts/host-protocol.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
-import { listLfsChanges, usesLfs } from '../../shared/git/lfs.ts'
+import { listLfsChanges } from '../../shared/git/lfs.ts'
 import type { Mirror } from '../../shared/git/mirror.ts'
+import { REDACTED } from '../../shared/redact.ts'
 
 const PATHS_NAMED = 50
 
-const list = (paths: readonly string[]): string =>
-  paths
-    .slice(0, PATHS_NAMED)
-    .map((path) => `\n- ${path}`)
-    .join('')
+const failure = (code: string, message: string, paths: readonly string[]): Failure => ({
+  code,
+  message: [`${message}:`, ...paths.slice(0, PATHS_NAMED)].join('\n- '),
+})
 
-/** A change that no push to the repository could carry. */
+/** A change that no push to the repository could, or should, carry. */
 export async function findUnpublishable(
   mirror: Mirror,
-  { start, head, submodulePatch }: CheckpointManifest,
+  manifest: CheckpointManifest,
 ): Promise<Failure | undefined> {
+  const { start, head, submodulePatch, isRedacted } = manifest
+  if (isRedacted) {
+    const message = `It wrote a secret into its files, where that is now ${REDACTED}. Read it from the environment instead.`
+    return { code: 'secret_in_work', message }
+  }
   if (submodulePatch) {
     const patch = await mirror.git(['cat-file', 'blob', submodulePatch])
     const paths = [...patch.matchAll(/^diff --git "?a\/(.*?)"? "?b\//gm)].map(([, path = '']) => path)
-    return {
-      code: 'submodule_changed',
-      message: `It changed files inside a submodule, which cannot be published from here:${list(paths)}`,
-    }
+    return failure(
+      'submodule_changed',
+      'It changed files inside a submodule, which cannot be published from here',
+      paths,
+    )
   }
-  const paths = (await usesLfs(mirror, start)) ? await listLfsChanges(mirror, start, head) : []
-  if (paths.length === 0) return undefined
-  return {
-    code: 'lfs_changed',
-    message: `It added or changed Git LFS files, whose objects Oxfleet does not upload:${list(paths)}`,
-  }
+  const diff = await mirror.git(['diff-tree', '-r', '-z', '-M100%', '--ignore-submodules=none', start, head])
+  // A rename has its old path before its new one.
+  const changes = [...diff.matchAll(/:(\d+) (\d+) \w+ \w+ (?:R\d+\0[^\0]*|([A-Z]))\0([^\0]*)\0/g)].map(
+    ([, was, is, kind = 'R', path = '']) => ({ was, is, kind, path }),
+  )
+  const moved = changes.filter(({ was, is }) => was === '160000' && is === '160000').map(({ path }) => path)
+  if (moved.length > 0)
+    return failure(
+      'submodule_changed',
+      'It moved a submodule to a path or commit that was not validated',
+      moved,
+    )
+  const written = changes.filter(({ kind }) => kind !== 'D' && kind !== 'R').map(({ path }) => path)
+  const paths = await listLfsChanges(mirror, head, written)
+  return paths.length > 0
+    ? failure(
+        'lfs_changed',
+        'It added or changed Git LFS files, whose objects Oxfleet does not upload',
+        paths,
+      )
+    : undefined
 }

@@ -9,7 +9,6 @@ import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import { codeOf, messageOf } from '../../shared/errors.ts'
 import { findMarkers } from '../../shared/git/merge.ts'
 import type { Mirror } from '../../shared/git/mirror.ts'
-import { succeeds } from '../../shared/git/run-git.ts'
 import { findMissingSetting } from '../../shared/plan.ts'
 import { deadlineOf, mayDelegate } from '../../shared/planning/delegation.ts'
 import type { WorkerContext } from '../worker-context.ts'
@@ -102,12 +101,17 @@ async function inspectWork(
 }
 
 async function checkCitations(mirror: Mirror, commit: string, { evidence, files }: AlreadyDone) {
-  const missing: string[] = []
-  for (const file of files) {
-    const path = file.replace(/:[\d-]+$/, '').replace(/^\.\//, '')
-    const isThere = (name: string) => succeeds(mirror.git(['cat-file', '-e', `${commit}:${name}`]))
+  const entries = (await mirror.git(['ls-tree', '-r', '-t', '-z', commit]))
+    .split('\0')
+    .map((entry) => entry.split(/\t(.*)/s))
+  const isThere = (name: string) =>
+    entries.some(
+      ([kind, path]) => path === name || (kind?.startsWith('160000') && name.startsWith(`${path}/`)),
+    )
+  const missing = files.filter((file) => {
+    const path = file.replace(/:[\d-]+$/, '').replace(/^\.\/|\/$/g, '')
     // OpenCode has the clone in a folder of that name.
-    if (!(await isThere(path)) && !(await isThere(path.replace(/^repo\//, '')))) missing.push(file)
-  }
+    return !isThere(path) && !isThere(path.replace(/^repo\//, ''))
+  })
   return { evidence: `${evidence}\n\nSee ${files.join(', ')}`, missing }
 }

@@ -24,8 +24,12 @@ export async function proveBase(
   await run.change(dispatch, async (change) => {
     if (proof && isFinal(proof.state)) {
       const cause = proof.error ? `${proof.error.code}: ${proof.error.message}` : 'The check was cancelled.'
-      const message = `The base commit ${dispatch.baseCommit.slice(0, 10)} does not pass by itself. ${cause}`
-      await updateBacklog(change, dispatch, { isOpen: false, error: { code: 'base_broken', message } })
+      const isBroken = ['setup_failed', 'validation_failed'].includes(proof.error?.code ?? '')
+      const [code, what] = isBroken
+        ? ['base_broken', 'does not pass by itself']
+        : ['base_unchecked', 'could not be checked']
+      const message = `The base commit ${dispatch.baseCommit.slice(0, 10)} ${what}. ${cause}`
+      await updateBacklog(change, dispatch, { isOpen: false, error: { code, message } })
     } else if (
       (await updateBacklog(change, dispatch, { blockedBy: describeWait(proof?.blockedBy) })) &&
       !proof
