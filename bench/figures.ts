@@ -17,6 +17,18 @@ export function spread(values, unit = 's', digits = 2) {
   return `${middle} ${unit} (${low}–${high}, ${values.length} runs)`
 }
 
+export const medianOf = (runs, key) => median(runs.map((run) => run[key]))
+
+export const spreadOf = (runs, key, unit, digits) =>
+  spread(
+    runs.map((run) => run[key]),
+    unit,
+    digits,
+  )
+
+export const describeUsage = (runs) =>
+  `${spreadOf(runs, 'seconds', 's', 1)}, ${spreadOf(runs, 'mib', 'MiB', 0)}, ${medianOf(runs, 'cpu').toFixed(0)} CPU s`
+
 /** Prints a figure beside its target, and fails the run when it is missed. */
 export function target(label, isMet) {
   console.log(`  ${label}: ${isMet ? 'met' : 'MISSED'}`)

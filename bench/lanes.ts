@@ -1,59 +1,55 @@
-import { startCluster } from '../test/support/cluster.ts'
-import { target } from './figures.ts'
+import { startFleet } from '../test/support/project.ts'
+import { medianOf, spreadOf, target } from './figures.ts'
 import { lanesAt, load, startServer } from './load/load.ts'
+import { balancedOver, startPortkey } from './load/portkey.ts'
 
+const RATES = [10, 20, 40]
 const CALLERS = 64
+const SECONDS = 20
+const RUNS = 3
 
-const SCALES = [
-  { name: '10, 20 and 40 a second', limits: [10, 20, 40], windowMs: 1000, seconds: 30, apis: [1, 2] },
-  { name: '50, 100 and 200 a second', limits: [50, 100, 200], windowMs: 1000, seconds: 30, apis: [1, 2] },
-  { name: '20, 30 and 60 a minute', limits: [20, 30, 60], windowMs: 60_000, seconds: 300, apis: [2] },
-]
-/** Each lane enforces its limit in another way, and states its reset in another format. */
-const KINDS = [
-  { shape: 'sliding', reset: 'seconds' },
-  { shape: 'fixed', reset: 'epochMs' },
-  { shape: 'bucket', reset: 'duration' },
-]
-
-export async function lanes() {
-  console.log(`lanes: ${CALLERS} looping callers on three lanes whose limits are not configured`)
-  for (const scale of SCALES) {
-    for (const apis of scale.apis) {
-      // A slow scale takes minutes and next to no CPU, so its two runs can share the machine.
-      if (scale.seconds > 60) await Promise.all([run(scale, apis, true), run(scale, apis, false)])
-      else for (const hasHeaders of [true, false]) await run(scale, apis, hasHeaders)
-    }
-  }
+/** Portkey is told each lane's true rate. Oxfleet is told nothing, and starts cold in each run. */
+const ROUTERS = {
+  async Oxfleet(lanes) {
+    const { api, close } = await startFleet({ config: { lanes } })
+    return { url: api.url, stop: close }
+  },
+  Portkey: async (lanes) => ({
+    ...(await startPortkey()),
+    headers: balancedOver(lanes.map(({ baseUrl }, n) => ({ baseUrl, rate: RATES[n] }))),
+  }),
 }
 
-async function run({ name, limits, windowMs, seconds }, apis, hasHeaders) {
-  const enforced = KINDS.map(({ shape, reset }, n) => ({
-    shape,
-    limit: limits[n],
-    windowMs,
-    ...(hasHeaders && { reset }),
-  }))
-  const provider = await startServer('provider.ts', JSON.stringify(enforced))
-  const cluster = await startCluster({
-    apis,
-    workers: [],
-    hosts: 0,
-    config: { lanes: lanesAt(provider.url, 3) },
-  })
+export async function lanes() {
+  console.log(
+    `lanes: ${CALLERS} callers for ${SECONDS} s on buckets of ${RATES.join(', ')} a second, with no limit headers`,
+  )
+  const runs = { Oxfleet: [], Portkey: [] }
+  for (let n = 0; n < RUNS; n++) for (const name in runs) runs[name].push(await run(ROUTERS[name]))
+  for (const [name, own] of Object.entries(runs)) {
+    console.log(
+      `  ${name}: ${spreadOf(own, 'perSecond', 'a second', 1)}, p99 ${spreadOf(own, 'p99', 'ms', 0)}`,
+    )
+    console.log(
+      `    ${spreadOf(own, 'per100', '429s per 100 successes', 1)}, ${spreadOf(own, 'errors', 'errors', 0)}`,
+    )
+  }
+  const ratio = (key) => medianOf(runs.Oxfleet, key) / medianOf(runs.Portkey, key)
+  target(`Portkey's throughput within 5% (${ratio('perSecond').toFixed(3)})`, ratio('perSecond') >= 0.95)
+  target(`a tenth of its 429s (${ratio('per100').toFixed(3)})`, ratio('per100') <= 0.1)
+  target(`a fifth of its p99 (${ratio('p99').toFixed(3)})`, ratio('p99') <= 0.2)
+}
+
+async function run(start) {
+  const limits = RATES.map((limit) => ({ shape: 'bucket', limit, windowMs: 1000 }))
+  const provider = await startServer('provider.ts', JSON.stringify(limits))
+  const { url, headers, stop } = await start(lanesAt(provider.url, RATES.length))
   try {
-    const urls = cluster.clients.map(({ url }) => url)
-    const { perSecond, p99, errors } = await load(urls, CALLERS, seconds)
+    const { perSecond, p99, errors } = await load([url], CALLERS, SECONDS, { headers, drains: true })
     const { served, throttled } = await (await fetch(`${provider.url}/counts`)).json()
-    // The steady rate. A fixed window and a bucket each allow up to one limit more at the start.
-    const capacity = limits.reduce((sum, limit) => sum + (limit * seconds * 1000) / windowMs, 0)
-    const [share, per100] = [(perSecond * seconds) / capacity, (100 * throttled) / served]
-    const what = `${name}, ${hasHeaders ? 'with' : 'no'} headers, ${apis === 1 ? 'one API' : 'two APIs'}`
-    const figures = `${(100 * share).toFixed(0)}% used, ${per100.toFixed(1)} 429s per 100, ${errors.length} errors, p99 ${(p99 / 1000).toFixed(1)} s`
-    const [least, most] = hasHeaders ? [0.95, 2] : [0.85, 10]
-    target(`${what}: ${figures}`, share >= least && per100 <= most && errors.length === 0)
+    return { perSecond, p99, errors: errors.length, per100: (100 * throttled) / served }
   } finally {
-    await cluster.close()
+    await stop()
     provider.stop()
   }
 }

@@ -1,19 +1,36 @@
 import { cpus, totalmem } from 'node:os'
 import { consolePage } from './console.ts'
+import { control } from './control.ts'
+import { density } from './density.ts'
 import { fanout } from './fanout.ts'
 import { gateway } from './gateway.ts'
 import { graphs } from './graphs.ts'
+import { history } from './history.ts'
+import { isIsolated, runIsolated } from './isolate.ts'
 import { lanes } from './lanes.ts'
-import { receipt } from './receipt.ts'
+import { limits } from './limits.ts'
 import { recovery } from './recovery.ts'
 
-const BENCHMARKS = { fanout, graphs, receipt, recovery, gateway, console: consolePage, lanes }
+const BENCHMARKS = {
+  fanout,
+  density,
+  gateway,
+  lanes,
+  limits,
+  control,
+  history,
+  graphs,
+  recovery,
+  console: consolePage,
+}
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)
 if (names.some((name) => !Object.hasOwn(BENCHMARKS, name))) {
   console.error(`Usage: npm run bench [${Object.keys(BENCHMARKS).join(' | ')}]`)
   process.exit(2)
 }
+
+if (!isIsolated()) process.exit(await runIsolated())
 
 console.log(
   `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,

@@ -1,33 +1,9 @@
 #!/usr/bin/env node
-import { Command, CommanderError, InvalidArgumentError } from 'commander'
+import { Command, CommanderError } from 'commander'
 import { codeOf, OxfleetError } from '../shared/errors.ts'
 import { packageVersion } from '../shared/package-root.ts'
+import { add, addUrl, ago, dollars, port, positive, steps } from './flag-values.ts'
 import { notify } from './terminal.ts'
-
-const number = (what: string, isValid: (value: number) => boolean) => (text: string) => {
-  if (!/^\d*\.?\d+$/.test(text) || !isValid(Number(text))) {
-    throw new InvalidArgumentError(`It must be ${what}.`)
-  }
-  return Number(text)
-}
-const positive = number('a whole number above 0', (n) => Number.isInteger(n) && n > 0)
-const port = number('a port from 0 to 65535', (n) => Number.isInteger(n) && n < 65_536)
-const dollars = number('an amount of dollars, such as 2.50', () => true)
-
-function ago(text: string): Date {
-  const [, n, unit] = /^(\d{1,4})([mhd])$/.exec(text) ?? []
-  if (!unit) throw new InvalidArgumentError('It must be an age, such as 30m, 12h or 7d.')
-  return new Date(Date.now() - Number(n) * 60_000 * (unit === 'm' ? 1 : unit === 'h' ? 60 : 1440))
-}
-
-const add = (text: string, earlier: string[] = []): string[] => [...earlier, text]
-
-function addUrl(text: string, earlier: string[] = []): string[] {
-  if (!/^https?:\/\//.test(text) || !URL.canParse(text)) {
-    throw new InvalidArgumentError('It must be an http or https URL.')
-  }
-  return [...earlier, text]
-}
 
 const ATTEMPT = ['--attempt <n>', 'refuse unless the work is of this attempt', positive] as const
 const HEALTH_PORT = ['--health-port <n>', 'serve /healthz and /readyz on this port', port] as const
@@ -241,6 +217,18 @@ define('doctor', 'check the config, lanes, sandbox, forges and cloud quota', 'do
 )
   .option('--repo <repository>', "also run this repository's setup and validation on its base commit")
   .option('--base <ref>', 'that base (default: the default branch)')
+  .option('--json', 'print the findings')
+define(
+  'prove',
+  'ramp a stress test on your lanes and pools, and name what binds',
+  'prove --steps 4,8,15 --cost-ceiling 2',
+  async (c) => (await import('./prove/prove.ts')).prove(c.optsWithGlobals()),
+)
+  .option('--steps <list>', 'how many harnesses each step runs at once (default: 4,8,15)', steps)
+  .option('--cost-ceiling <usd>', 'the most that the whole ramp may spend (default: 1)', dollars)
+  .option('--repo <repository>', 'a repository that the harnesses only read (default: the bundled sample)')
+  .option('--profile <name>', 'their profile (default: task)')
+  .option('--demo', "use the demo's scripted lanes, and no config")
   .option('--json', 'print the findings')
 define('verify', 'replay the journal against the stored receipts', 'verify', async (c) =>
   (await import('./commands/verify.ts')).verify(c.optsWithGlobals()),

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
+import type { Vitals } from '../shared/contracts/fleet.ts'
 import {
   type JoinRequest,
   joinReceipt,
@@ -11,12 +12,14 @@ import {
 } from '../shared/contracts/host-protocol.ts'
 import { codeOf } from '../shared/errors.ts'
 import { type Log, warnOf } from '../shared/log.ts'
+import { countSlots } from '../shared/planning/host-capacity.ts'
 import { atMost, pause, type Stoppable } from '../shared/timing.ts'
 import { ControlPlane } from './control-plane.ts'
 import { ServerPool } from './harnesses/opencode/server-pool.ts'
 import { HeldLease, type HostParts } from './lease/held-lease.ts'
 import { Relay } from './relay.ts'
 import type { Sandboxes } from './sandbox/open-sandboxes.ts'
+import { measureMachine, watchVitals } from './vitals.ts'
 import { Prepared } from './workspace/prepared.ts'
 
 /** The API answers a poll within three seconds. One that does not is frozen, and the next may be better. */
@@ -71,6 +74,7 @@ class Host implements RunningHost {
   /** The leases that still have processes or a workspace here. */
   readonly #busy = new Set<HeldLease>()
   readonly #done = new AbortController()
+  readonly #readVitals: () => Promise<Vitals>
   #id = ''
   #isDraining = false
   #poll = new AbortController()
@@ -79,6 +83,7 @@ class Host implements RunningHost {
   constructor(parts: HostParts, options: HostOptions) {
     this.#parts = parts
     this.#options = options
+    this.#readVitals = watchVitals(options.folder)
   }
 
   async start(): Promise<void> {
@@ -117,6 +122,8 @@ class Host implements RunningHost {
       name,
       pool,
       slots,
+      capacity: countSlots(measureMachine(), !sandboxes.problem && !sandboxes.sharingProblem),
+      vitals: await this.#readVitals(),
       capabilities,
       sandboxProblem: sandboxes.problem,
     }
@@ -133,13 +140,14 @@ class Host implements RunningHost {
     while (!this.#done.signal.aborted) {
       this.#poll = new AbortController()
       const { signal } = this.#poll
+      const vitals = await this.#readVitals()
       const held = [...this.#held.values()].map(({ assignment: { leaseId, generation }, state, inbox }) => ({
         leaseId,
         generation,
         state,
         messages: inbox.messages.length,
       }))
-      const request: PollRequest = { held, draining: this.#isDraining }
+      const request: PollRequest = { held, draining: this.#isDraining, vitals }
       try {
         const path = `/hosts/${this.#id}/poll`
         this.#obey(

@@ -11,6 +11,7 @@ import { readComputer } from '../../db/leases/read-computer.ts'
 import { findLatestPacket } from '../../db/leases/seal-packet.ts'
 import { listRequests } from '../../db/ledger/list-requests.ts'
 import { findPublication } from '../../db/pull-requests/publications.ts'
+import { wasPruned } from '../../db/retention/prune-dispatches.ts'
 import type { ChildRow } from '../../db/schema/index.ts'
 import { findProfile } from '../../shared/config/profiles.ts'
 import { computer } from '../../shared/contracts/computer.ts'
@@ -35,9 +36,13 @@ export function childRoutes(app: App, api: ApiContext): void {
   const { db } = store
 
   async function getWork(id: string) {
-    const head = await findCheckpoint(db, (await getChildRow(db, id)).id)
-    if (!head) throw new OxfleetError('no_work', 'This child has stored no work.', { status: 404 })
-    return head
+    const { dispatchId } = await getChildRow(db, id)
+    const head = await findCheckpoint(db, id)
+    if (head) return head
+    const message = (await wasPruned(db, dispatchId, 'checkpoints'))
+      ? "Its dispatch's checkpoints have been removed, as retention.checkpointDays says."
+      : 'This child has stored no work.'
+    throw new OxfleetError('no_work', message, { status: 404 })
   }
 
   const isSteerable = ({ profile, forPeers }: ChildRow) =>

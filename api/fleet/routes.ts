@@ -117,6 +117,7 @@ export function fleetRoutes(app: App, { store, config }: ApiContext): void {
         concurrency: budgets.chatConcurrency,
         hasCloud: config.pools.some(({ kind }) => kind === 'gce'),
         concurrencyMax: budgets.chatConcurrencyMax,
+        computersPerChat: budgets.computersPerChat,
         costCeilingUsd: budgets.dispatchCostUsd,
       }
     },

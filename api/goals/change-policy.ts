@@ -77,7 +77,7 @@ async function listSupplies({ store, config }: ApiContext): Promise<PolicyPrevie
   const slots = config.pools.reduce((sum, pool) => {
     const joined = hosts.reduce((sum, host) => sum + (host.pool === pool.name ? host.slots : 0), 0)
     if (pool.kind === 'gce') return sum + pool.slots * (pool.maxVms ?? Number.POSITIVE_INFINITY)
-    return sum + (joined || (pool.kind === 'local' ? pool.slots : 0))
+    return sum + (joined || (pool.kind === 'local' ? (pool.slots ?? Number.POSITIVE_INFINITY) : 0))
   }, 0)
   const supply = (resource: string, limit: number, message: string) => ({ resource, limit, message })
   return [

@@ -6,6 +6,7 @@ import type { Config } from '../../shared/config/schema.ts'
 import type { JoinReceipt, JoinRequest } from '../../shared/contracts/host-protocol.ts'
 import { invalidFields } from '../../shared/errors.ts'
 import { suggest } from '../../shared/parse.ts'
+import { findShortage } from '../../shared/planning/host-capacity.ts'
 import type { ApiContext, ApiEnv } from '../api-context.ts'
 import { forbidden, speaksFor } from './access.ts'
 
@@ -43,12 +44,14 @@ export async function join(
     throw forbidden(`This token is for the pool "${credential.pool}".`)
   const pool = findStandingPool(config, request.pool ?? credential?.pool)
   if (replaces && (await speaksFor(c, store.db, replaces))) await retireHost(store, replaces)
-  const slots = request.slots ?? pool.slots
+  const { slots = pool.slots ?? request.capacity, vitals = null } = request
   await joinHost(store, {
     id,
     name,
     pool: pool.name,
     slots,
+    vitals,
+    shortage: vitals && findShortage(vitals, pool, null),
     sandboxProblem,
     capabilities,
     credentialId: credential?.id ?? null,

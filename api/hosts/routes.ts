@@ -78,7 +78,7 @@ export function hostRoutes(app: App, api: ApiContext): void {
     'POST /hosts/:id/poll',
     { summary: 'A heartbeat that waits for orders', body: pollRequest, returns: orders },
     async ({ c, id, body }) => {
-      if (!(await speaksFor(c, db, id)) || !(await noteHeartbeat(db, id, body.draining)))
+      if (!(await speaksFor(c, db, id)) || !(await noteHeartbeat(store, id, body, config.pools)))
         throw notFound('host', id)
       return awaitOrders(api, id, body)
     },

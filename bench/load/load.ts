@@ -40,24 +40,33 @@ export const lanesAt = (url, count) =>
     models: { [MODEL]: { inputUsdPerMTok: 0.01, outputUsdPerMTok: 0.01 } },
   }))
 
-/** Keeps `connections` callers looping for `seconds`, spread over `urls`. Only whole streams that end in time count. */
-export async function load(urls, connections, seconds) {
+/**
+ * Keeps `connections` callers looping for `seconds`, spread over `urls`. Only whole streams that end in time count towards
+ * the rate. With `drains`, those still open then are waited for, and count in the percentiles.
+ */
+export async function load(urls, connections, seconds, { headers: more = {}, drains = false } = {}) {
   const [latencies, errors] = [[], []]
+  let inTime = 0
   const endsAt = performance.now() + seconds * 1000
-  const headers = { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json' }
+  const headers = { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json', ...more }
   const clients = Array.from({ length: connections }, (_, n) => new Client(urls[n % urls.length]))
-  const timer = setTimeout(() => clients.map((client) => client.destroy()), seconds * 1000)
+  const timer = setTimeout(
+    () => clients.map((client) => client.destroy()),
+    (seconds + (drains ? 120 : 0)) * 1000,
+  )
 
   async function loop(client) {
-    while (!client.destroyed) {
+    while (performance.now() < endsAt) {
       const startedAt = performance.now()
       const text = await client
         .request({ path: '/v1/chat/completions', method: 'POST', headers, body: BODY })
         .then(({ body }) => body.text())
         .catch(String)
-      if (client.destroyed || performance.now() > endsAt) return
-      if (text.endsWith('data: [DONE]\n\n')) latencies.push(performance.now() - startedAt)
-      else errors.push(text)
+      if (client.destroyed && !drains) return
+      if (text.endsWith('data: [DONE]\n\n')) {
+        latencies.push(performance.now() - startedAt)
+        inTime += Number(performance.now() <= endsAt)
+      } else errors.push(text)
     }
   }
   await Promise.all(clients.map(loop))
@@ -65,5 +74,5 @@ export async function load(urls, connections, seconds) {
   await Promise.all(clients.map((client) => client.destroy()))
   latencies.sort((a, b) => a - b)
   const percentile = (share) => latencies[Math.floor(latencies.length * share)]
-  return { perSecond: latencies.length / seconds, p50: percentile(0.5), p99: percentile(0.99), errors }
+  return { perSecond: inTime / seconds, p50: percentile(0.5), p99: percentile(0.99), errors }
 }

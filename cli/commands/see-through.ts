@@ -33,9 +33,10 @@ export async function seeThrough(settings: Settings, flags: FollowFlags, job: Jo
   notify(`No server is running, so one is started on ${settings.dataDir} for this run.`)
   const { startFleet } = await import('../fleet/start-fleet.ts')
   return withTeardown(async (defer) => {
-    // VMs come to `publicUrl`, which leads to the usual port.
-    const port = flags.port ?? (gcePools(settings.config).length > 0 ? undefined : 0)
-    const { client } = await startFleet(defer, settings, { flags: { ...flags, port }, signal })
+    const { client } = await startFleet(defer, settings, {
+      flags: withPortForOneRun(flags, settings),
+      signal,
+    })
     signal.throwIfAborted()
     notify(`It is at ${client.url} until the run ends.`)
     const { id } = await job.begin(client)
@@ -49,6 +50,12 @@ export async function seeThrough(settings: Settings, flags: FollowFlags, job: Jo
     return code
   })
 }
+
+/** Any free port will do, unless VMs come to `publicUrl`, which leads to the usual one. */
+export const withPortForOneRun = (flags: CommonFlags, { config }: Settings): CommonFlags => ({
+  ...flags,
+  port: flags.port ?? (gcePools(config).length > 0 ? undefined : 0),
+})
 
 async function followOnServer(
   client: Client,
@@ -75,15 +82,19 @@ export async function followOnOwnFleet(
   await follow(client, id, progressStream(json), signal)
   if (signal.aborted) {
     notify('Saving the work so far and stopping…')
-    await client.send('POST', `/chat/dispatches/${id}/cancel`, {}, dispatchReceipt)
-    const deadline = AbortSignal.timeout(30_000)
-    while (!deadline.aborted && !isFinal((await client.dispatch(id)).state)) await pause(100)
+    await cancelAndWait(client, id)
   }
   return report(client, id, json)
 }
 
+export async function cancelAndWait(client: Client, id: string): Promise<void> {
+  await client.send('POST', `/chat/dispatches/${id}/cancel`, {}, dispatchReceipt)
+  const deadline = AbortSignal.timeout(30_000)
+  while (!deadline.aborted && !isFinal((await client.dispatch(id)).state)) await pause(100)
+}
+
 /** Other commands may have found this server and dispatched on it. */
-async function waitForOthers(client: Client, signal: AbortSignal): Promise<void> {
+export async function waitForOthers(client: Client, signal: AbortSignal): Promise<void> {
   let hasSaid = false
   for (let idleLooks = 0; !signal.aborted; await pause(500, signal)) {
     const { items } = await client.get('/chat/dispatches', pageOf(dispatchReceipt))

@@ -7,9 +7,10 @@ import { print, printJson } from '../terminal.ts'
 export const verify = (flags: CommonFlags & { json?: boolean }) =>
   withServer(flags, async ({ client }) => {
     const report = await client.get('/fleet/audit', auditReport)
-    const { events, dispatches, children, differences } = report
+    const { events, dispatches, children, pruned, differences } = report
     const scope = `${count(dispatches, 'dispatch', 'dispatches')} and ${count(children, 'child', 'children')}`
-    const verdict = `Replayed ${count(events, 'event')} against ${scope}: ${count(differences.length, 'difference')}.`
+    const left = pruned > 0 ? ` Retention has taken the journal of ${pruned} more.` : ''
+    const verdict = `Replayed ${count(events, 'event')} against ${scope}: ${count(differences.length, 'difference')}.${left}`
     if (flags.json) printJson(report)
     else print([...differences.map(({ id, message }) => `${id}: ${message}`), verdict].join('\n'))
     return differences.length === 0 ? 0 : 1

@@ -1,10 +1,7 @@
-import { existsSync } from 'node:fs'
-import { cp, rename, rm } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { resolveConfig } from '../../shared/config/resolve.ts'
 import { DEFAULT_MODEL } from '../../shared/config/schema.ts'
 import { dispatchReceipt, pageOf } from '../../shared/contracts/receipts.ts'
-import { git } from '../../shared/git/run-git.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import type { Client } from '../client.ts'
 import { announceAndDispatch } from '../commands/run.ts'
@@ -17,17 +14,31 @@ import { follow, report } from '../progress/follow.ts'
 import type { CommonFlags } from '../settings.ts'
 import { readTaskFile } from '../task-file.ts'
 import { notify, onInterrupt, print, type Say } from '../terminal.ts'
+import { makeSample, repositoryIn } from './sample-repository.ts'
 import { samplePath } from './script.ts'
 import { SCRIPTED_MODEL, startScriptedModel } from './scripted-model.ts'
 
 const CONCURRENCY = 8
 
-/**
- * `oxfleet demo`. It reads no config and keeps to a data folder and servers of its own, so it can run beside a real
- * fleet.
- */
 export function demo(flags: CommonFlags & { concurrency?: number; json?: boolean }): Promise<number> {
   const signal = onInterrupt()
+  const { concurrency = CONCURRENCY } = flags
+  return withDemoFleet(flags, concurrency, signal, async (client, dataDir) => {
+    const say = flags.json ? notify : print
+    const { id } = await dispatchSample(client, dataDir, concurrency, say)
+    const code = await followOnOwnFleet(client, id, flags.json, signal)
+    say(`To read what the harnesses did: oxfleet logs ${id} --data ${JSON.stringify(dataDir)}`)
+    return code
+  })
+}
+
+/** It reads no config and keeps to a data folder and servers of its own, so it can run beside a real fleet. */
+export function withDemoFleet(
+  flags: CommonFlags,
+  concurrency: number,
+  signal: AbortSignal,
+  use: (client: Client, dataDir: string) => Promise<number>,
+): Promise<number> {
   const outer = resolve(flags.data ?? '.oxfleet')
   const dataDir = flags.data ? outer : join(outer, 'demo')
   const settings = {
@@ -37,17 +48,12 @@ export function demo(flags: CommonFlags & { concurrency?: number; json?: boolean
     env: { ...process.env, DATABASE_URL: '', REDIS_URL: '', OXFLEET_LOG_LEVEL: '' },
     privatePaths: [outer],
   }
-  const { concurrency = CONCURRENCY } = flags
   return withTeardown(async (defer) => {
     makeDataFolder(outer)
     const adapt = await stage(defer, dataDir, concurrency)
     const { client } = await startFleet(defer, settings, { flags: { port: 0, ...flags }, signal, adapt })
     signal.throwIfAborted()
-    const say = flags.json ? notify : print
-    const { id } = await dispatchSample(client, dataDir, concurrency, say)
-    const code = await followOnOwnFleet(client, id, flags.json, signal)
-    say(`To read what the harnesses did: oxfleet logs ${id} --data ${JSON.stringify(dataDir)}`)
-    return code
+    return use(client, dataDir)
   })
 }
 
@@ -69,13 +75,11 @@ export const welcome: Welcome = async (defer, { dataDir }) => ({
   },
 })
 
-const repositoryIn = (dataDir: string) => join(dataDir, 'sample')
-
 /** Starts the scripted model, and gives the config that uses it. */
 async function stage(defer: Defer, dataDir: string, concurrency: number): Promise<FleetOptions['adapt']> {
   const model = await startScriptedModel()
   defer(model.stop)
-  return (_config, sandboxProblem) => {
+  return ({ budgets }, sandboxProblem) => {
     if (sandboxProblem) {
       notify(
         `The sample runs without a sandbox, which is safe only because it is scripted: ${sandboxProblem}`,
@@ -89,7 +93,11 @@ async function stage(defer: Defer, dataDir: string, concurrency: number): Promis
       })),
       // Real tasks keep asking for a real model, so they are refused with advice and never reach the script.
       profiles: [{ name: 'scripted' }, { name: 'task', model: DEFAULT_MODEL }],
-      budgets: { chatConcurrencyMax: Math.max(CONCURRENCY, concurrency) },
+      budgets: {
+        chatConcurrencyMax: Math.max(CONCURRENCY, concurrency),
+        computersPerChat: Math.max(budgets.computersPerChat, concurrency),
+        fleetConcurrency: Math.max(budgets.fleetConcurrency, concurrency),
+      },
       repositories: sandboxProblem ? [{ url: repositoryIn(dataDir), sandbox: 'none' }] : [],
     }
     return resolveConfig(file, {})
@@ -97,35 +105,10 @@ async function stage(defer: Defer, dataDir: string, concurrency: number): Promis
 }
 
 async function dispatchSample(client: Client, dataDir: string, concurrency: number, say: Say) {
-  const repo = repositoryIn(dataDir)
-  if (!existsSync(repo)) await createRepository(repo)
+  const repo = await makeSample(dataDir)
   say(
     'The sample: real OpenCode harnesses, real git and real tests, with a scripted model in place of a real one.\n' +
       'Its three lanes each throttle in their own way, so requests move between them.',
   )
   return announceAndDispatch(client, readTaskFile(samplePath('tasks.yaml'), { repo, concurrency }), say)
-}
-
-async function createRepository(path: string): Promise<void> {
-  const draft = `${path}.draft`
-  await rm(draft, { recursive: true, force: true })
-  await cp(samplePath('repo'), draft, { recursive: true })
-  const env = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' }
-  await git(draft, ['init', '--quiet', '--initial-branch=main'], { env })
-  await git(draft, ['add', '--all'], { env })
-  await git(
-    draft,
-    [
-      '-c',
-      'user.name=Oxfleet',
-      '-c',
-      'user.email=oxfleet@localhost',
-      'commit',
-      '--quiet',
-      '-m',
-      'Specify wordstats by its tests',
-    ],
-    { env },
-  )
-  await rename(draft, path)
 }

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { packagePath } from '../../shared/package-root.ts'
+import { RAMP_PROMPT } from '../prove/ramp.ts'
 
 export const samplePath = (...parts: string[]): string => packagePath('cli/demo/sample', ...parts)
 
@@ -15,6 +16,14 @@ const OFF_SCRIPT =
 /** The next of four turns: read the test, write the module, run the test, and say how that went. */
 export function nextTurn(transcript: readonly { role: string; text: string }[], hasTools: boolean): Turn {
   const brief = transcript.find(({ role }) => role === 'user')?.text ?? ''
+  const turn = transcript.filter(({ role }) => role === 'assistant').length
+  const [, wait] = RAMP_PROMPT.exec(brief) ?? []
+  if (hasTools && wait) {
+    const command = ['git log -1', wait][turn]
+    return command
+      ? { text: `I will run ${command}.`, calls: [['bash', { command, workdir: 'repo' }]] }
+      : { text: 'I ran both commands.', calls: [] }
+  }
   const [, name] = /^Write src\/([a-z-]+)\.js/.exec(brief) ?? []
   const solution = samplePath('solutions', `${name}.js`)
   if (!hasTools || !existsSync(solution)) return { text: OFF_SCRIPT, calls: [] }
@@ -44,5 +53,5 @@ export function nextTurn(transcript: readonly { role: string; text: string }[], 
   ]
   const passed = transcript.findLast(({ role }) => role === 'tool')?.text.includes('PASSED')
   const last = { text: `I wrote ${module}, and ${test} ${passed ? 'passes' : 'did not pass'}.`, calls: [] }
-  return turns[transcript.filter(({ role }) => role === 'assistant').length] ?? last
+  return turns[turn] ?? last
 }

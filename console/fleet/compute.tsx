@@ -8,6 +8,8 @@ import { Listing } from '../ui/table.tsx'
 
 const HOST_TONES = { ready: 'good', draining: 'warn', lost: 'bad', gone: 'idle' } as const
 
+const SHORT_OF = { host_memory: 'memory', host_cpu: 'CPU', host_disk: 'disk' }
+
 export const Hosts = () => (
   <Listing<HostView>
     title="Hosts"
@@ -15,8 +17,10 @@ export const Hosts = () => (
     whenEmpty='No host is connected. "oxfleet host --join URL" adds one.'
     columns={{
       Name: ({ name }) => name,
-      State: ({ state, restsUntil }) =>
-        restsUntil ? (
+      State: ({ state, restsUntil, shortage }) =>
+        shortage && state === 'ready' ? (
+          <Badge tone="warn">{`short of ${SHORT_OF[shortage.resource]}`}</Badge>
+        ) : restsUntil ? (
           <Badge tone="warn">{`rests until ${formatTime(restsUntil)}`}</Badge>
         ) : (
           <Badge tone={HOST_TONES[state]}>{state}</Badge>

@@ -45,8 +45,28 @@ export async function listWaitingConversations(db: Db, { forPeers = false } = {}
   return rows.map(({ id }) => id)
 }
 
-/** The waiting children of these conversations, and everything in the fleet that limits them. */
-export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], now: Date, config: Config) {
+/** Each dispatch's first children that wait for no other, in the order of `compareReady` and of their index. */
+const listFront = (dispatchIds: string[], size: number) => sql`
+  select front.id from unnest(${sql.param(dispatchIds)}::text[]::uuid[]) as dispatch(id), lateral (
+    select c.id from ${children} c
+    where c.dispatch_id = dispatch.id and c.state in ('queued', 'quota-blocked') and not exists (
+      select 1 from ${dependencies} d join ${children} needed on needed.id = d.depends_on_id
+      where d.child_id = c.id and needed.state <> 'completed'
+        and (d.kind in ('start', 'part') or needed.state not in ${FINAL_STATES}) offset 0)
+    order by c.is_deferred, c.priority desc, c.chain desc, (c.attempt = 0), c.position
+    limit ${sql.raw(String(size))}) front`
+
+/**
+ * The waiting children of these conversations, and everything in the fleet that limits them. With `front`, it has only that
+ * many of each dispatch's, and none that waits for another.
+ */
+export async function loadAdmissionSnapshot(
+  db: Db,
+  conversationIds: string[],
+  now: Date,
+  config: Config,
+  front?: number,
+) {
   const pools = gcePools(config)
   const open = await db
     .select({
@@ -67,13 +87,8 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
     .innerJoin(budgetAccounts, eq(budgetAccounts.id, dispatches.accountId))
     .where(and(isOpen, inArray(dispatches.conversationId, conversationIds)))
     .orderBy(dispatches.serial)
-  const waitsHere = and(
-    inArray(
-      children.dispatchId,
-      open.map(({ id }) => id),
-    ),
-    isWaiting,
-  )
+  const dispatchIds = open.map(({ id }) => id)
+  const waitsHere = and(inArray(children.dispatchId, dispatchIds), isWaiting)
   const needed = alias(children, 'needed')
   const isNeeded = sql<boolean>`${dependencies.kind} in ('start', 'part')`
   const [waiting, unmet, live, liveComputers, hosts, resting, today, unreviewed] = await Promise.all([
@@ -105,26 +120,28 @@ export async function loadAdmissionSnapshot(db: Db, conversationIds: string[], n
       .from(children)
       .leftJoin(computers, eq(computers.childId, children.id))
       .leftJoin(claims, eq(claims.childId, children.id))
-      .where(waitsHere)
+      .where(front ? sql`${children.id} = any(array(${listFront(dispatchIds, front)}))` : waitsHere)
       .orderBy(children.position),
-    db
-      .select({
-        childId: dependencies.childId,
-        id: needed.id,
-        taskId: needed.taskId,
-        state: needed.state,
-        isNeeded,
-      })
-      .from(children)
-      .innerJoin(dependencies, eq(dependencies.childId, children.id))
-      .innerJoin(needed, eq(needed.id, dependencies.dependsOnId))
-      .where(
-        and(
-          waitsHere,
-          ne(needed.state, 'completed'),
-          or(isNeeded, notInArray(needed.state, [...FINAL_STATES])),
-        ),
-      ),
+    front
+      ? []
+      : db
+          .select({
+            childId: dependencies.childId,
+            id: needed.id,
+            taskId: needed.taskId,
+            state: needed.state,
+            isNeeded,
+          })
+          .from(children)
+          .innerJoin(dependencies, eq(dependencies.childId, children.id))
+          .innerJoin(needed, eq(needed.id, dependencies.dependsOnId))
+          .where(
+            and(
+              waitsHere,
+              ne(needed.state, 'completed'),
+              or(isNeeded, notInArray(needed.state, [...FINAL_STATES])),
+            ),
+          ),
     db
       .select({
         dispatchId: leases.dispatchId,

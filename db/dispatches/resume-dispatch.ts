@@ -11,7 +11,8 @@ import { addMessage } from '../chat/add-message.ts'
 import { findBacklog } from '../forges/backlogs.ts'
 import { findPublication } from '../pull-requests/publications.ts'
 import { getPullRequest, listAuthors, updatePullRequest } from '../pull-requests/pull-requests.ts'
-import { budgetAccounts, type ChildRow, children, dispatches } from '../schema/index.ts'
+import { hasLostWork } from '../retention/prune-dispatches.ts'
+import { budgetAccounts, type ChildRow, children, type DispatchRow, dispatches } from '../schema/index.ts'
 import type { Store } from '../store.ts'
 import { claimKey, type Idempotency, type Made } from './claim-key.ts'
 import { continueChildren, findContinuations, sortChildren } from './continue-children.ts'
@@ -35,6 +36,7 @@ export async function resumeDispatch(
 
     const old = await getDispatchRow(tx, id)
     if (!isFinal(old.state)) throw conflict('dispatch_not_final', `The dispatch is still ${old.state}.`)
+    await checkWorkIsKept(change, old)
     const [successor] = await tx
       .select({ id: dispatches.id })
       .from(dispatches)
@@ -87,6 +89,7 @@ export async function retryChild(
       : undefined
 
     const old = await getDispatchRow(tx, child.dispatchId)
+    await checkWorkIsKept(change, old)
     const messageId = await addMessage(
       change,
       conversationId,
@@ -110,6 +113,14 @@ export async function retryChild(
     }
     return { receipt: await getDispatch(tx, made.id), isNew: true }
   })
+}
+
+async function checkWorkIsKept({ tx }: Change, dispatch: DispatchRow): Promise<void> {
+  if (!(await hasLostWork(tx, dispatch))) return
+  throw conflict(
+    'work_expired',
+    'Its checkpoints have been removed, as retention.checkpointDays says. Dispatch the tasks anew.',
+  )
 }
 
 /** Gives the open pull request that the retry is to add to, if there is one. */

@@ -6,12 +6,13 @@ import type { AuditReport } from '../../shared/contracts/fleet.ts'
 import { canMove, type State } from '../../shared/lifecycle.ts'
 import { listChildren } from '../dispatches/read-children.ts'
 import { getDispatch } from '../dispatches/read-dispatches.ts'
+import { wasPruned } from '../retention/prune-dispatches.ts'
 import { dispatches, journal, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
 /** Replays the journal and compares what it gives with what is stored. It is safe while the fleet works. */
 export async function audit(db: Db): Promise<AuditReport> {
-  const report: AuditReport = { dispatches: 0, children: 0, events: 0, differences: [] }
+  const report: AuditReport = { dispatches: 0, children: 0, events: 0, pruned: 0, differences: [] }
   for (const { id } of await db.select({ id: dispatches.id }).from(dispatches).orderBy(dispatches.serial)) {
     await db.transaction((tx) => auditDispatch(tx, id, report), {
       isolationLevel: 'repeatable read',
@@ -24,6 +25,10 @@ export async function audit(db: Db): Promise<AuditReport> {
 type Facts = Record<string, unknown>
 
 async function auditDispatch(db: Db, id: string, report: AuditReport): Promise<void> {
+  if (await wasPruned(db, id, 'journal')) {
+    report.pruned += 1
+    return
+  }
   const differs = (id: string, message: string) => report.differences.push({ id, message })
   const replayed = new Map<string, Facts>()
   const states = new Map<string, State>()

@@ -1,4 +1,7 @@
 import { and, eq, inArray, isNull, ne, sql } from 'drizzle-orm'
+import type { Pool } from '../../shared/config/pools.ts'
+import type { PollRequest } from '../../shared/contracts/host-protocol.ts'
+import { findShortage } from '../../shared/planning/host-capacity.ts'
 import { change } from '../change.ts'
 import { getLease, releaseLease } from '../leases/leases.ts'
 import { type HostRow, hosts, installation, leases } from '../schema/index.ts'
@@ -17,14 +20,31 @@ export async function joinHost(
 }
 
 /** A host that was lost is ready again, though its old leases stay fenced. False when the host is unknown or gone. */
-export async function noteHeartbeat(db: Db, id: string, draining: boolean): Promise<boolean> {
-  const rows = await db
+export async function noteHeartbeat(
+  { db, queues }: Store,
+  id: string,
+  { draining, vitals }: PollRequest,
+  pools: readonly Pool[],
+): Promise<boolean> {
+  const [host] = await db
     .update(hosts)
-    // A poll that was sent before the host began to drain may arrive after one that says so.
-    .set({ seenAt: sql`now()`, state: draining ? 'draining' : sql`replace(${hosts.state}, 'lost', 'ready')` })
+    .set({
+      seenAt: sql`now()`,
+      // A poll that was sent before the host began to drain may arrive after one that says so.
+      state: draining ? 'draining' : sql`replace(${hosts.state}, 'lost', 'ready')`,
+      vitals,
+    })
     .where(and(eq(hosts.id, id), ne(hosts.state, 'gone')))
-    .returning({ id: hosts.id })
-  return rows.length > 0
+    .returning()
+  const pool = pools.find(({ name }) => name === host?.pool)
+  if (host && pool && vitals) {
+    const shortage = findShortage(vitals, pool, host.shortage)
+    if (shortage !== host.shortage) {
+      await db.update(hosts).set({ shortage }).where(eq(hosts.id, id))
+      queues.wake([{ queue: 'admission' }])
+    }
+  }
+  return host !== undefined
 }
 
 export async function retireHost(store: Store, id: string): Promise<void> {

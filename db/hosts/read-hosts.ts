@@ -5,17 +5,22 @@ import { toPage } from '../page.ts'
 import { type HostRow, hosts, type LeaseRow, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
-export type ReadyHost = Pick<HostRow, 'id' | 'pool' | 'slots' | 'sandboxProblem' | 'capabilities'> & {
+export type ReadyHost = Pick<
+  HostRow,
+  'id' | 'name' | 'pool' | 'slots' | 'sandboxProblem' | 'capabilities' | 'shortage'
+> & {
   used: number
 }
 
 export const ago = (ms: number) => sql`now() - ${ms} * interval '1 millisecond'`
 
-/** Hosts that take leases. One that has missed a heartbeat gets no more, well before it counts as lost. */
+/** Hosts that take leases, unless they have a shortage. One that has missed a heartbeat gets no more, well before it counts as lost. */
 export function listReadyHosts(db: Db, seenWithinMs: number): Promise<ReadyHost[]> {
   return db
     .select({
       id: hosts.id,
+      name: hosts.name,
+      shortage: hosts.shortage,
       pool: hosts.pool,
       slots: hosts.slots,
       capabilities: hosts.capabilities,

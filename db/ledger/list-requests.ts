@@ -1,4 +1,4 @@
-import { and, eq, gt, inArray } from 'drizzle-orm'
+import { and, eq, gt, inArray, isNull } from 'drizzle-orm'
 import type { RequestView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { toUsd } from '../../shared/money.ts'
@@ -25,7 +25,7 @@ export async function listRequests(db: Db, query: LedgerFilter & PageRequest): P
     .select({ row: ledger, attempt: attempts.number })
     .from(ledger)
     .leftJoin(attempts, eq(attempts.id, ledger.attemptId))
-    .where(and(matching(query), gt(ledger.serial, query.cursor ?? 0)))
+    .where(and(matching(query), isNull(ledger.folded), gt(ledger.serial, query.cursor ?? 0)))
     .orderBy(ledger.serial)
     .limit(query.limit + 1)
   return toPage(
@@ -33,7 +33,7 @@ export async function listRequests(db: Db, query: LedgerFilter & PageRequest): P
     query,
     ({ row }) => row.serial,
     ({
-      row: { serial, accountIds, attemptId, aliveAt, budgetPerMinute, held, cost, createdAt, ...row },
+      row: { serial, accountIds, attemptId, aliveAt, budgetPerMinute, folded, held, cost, createdAt, ...row },
       attempt,
     }) => ({
       ...row,

@@ -1,4 +1,4 @@
-import { and, count, eq, gte, inArray, type SQL, sql } from 'drizzle-orm'
+import { and, eq, gte, inArray, isNotNull, type SQL, sql } from 'drizzle-orm'
 import type { PgColumn } from 'drizzle-orm/pg-core'
 import type { FleetUsage } from '../../shared/contracts/lanes.ts'
 import type { Tokens, Usage } from '../../shared/contracts/receipts.ts'
@@ -23,7 +23,9 @@ const use = sql<Use>`case
   when ${children.state} = 'cancelled' then 'cancelledWork'
   else 'undecided' end`
 
-const total = (column: PgColumn, where: SQL = sql`true`) =>
+const requests = sql`coalesce(${ledger.folded}, 1)`
+
+const total = (column: PgColumn | SQL, where: SQL = sql`true`) =>
   sql`coalesce(sum(${column}) filter (where ${where}), 0)`.mapWith(Number)
 
 const after = (since: Date | undefined) => since && gte(ledger.createdAt, since)
@@ -33,9 +35,9 @@ function sumLedger(db: Db, by: PgColumn, where: SQL | undefined) {
     .select({
       key: sql<string>`${by}`,
       use,
-      requests: count(),
-      refused: sql`count(*) filter (where ${ledger.outcome} = 'refused')`.mapWith(Number),
-      moved: count(ledger.movedFrom),
+      requests: total(requests),
+      refused: total(requests, eq(ledger.outcome, 'refused')),
+      moved: total(requests, isNotNull(ledger.movedFrom)),
       cost: total(ledger.cost),
       held: total(ledger.held, eq(ledger.outcome, 'open')),
       estimated: sql<boolean>`bool_or(${ledger.estimated})`,

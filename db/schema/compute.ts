@@ -38,6 +38,8 @@ export const hosts = pgTable('hosts', {
   /** The leases that have failed on it one after another, through no fault of their tasks. */
   faults: json().$type<Faults>(),
   restsUntil: moment(),
+  vitals: json().$type<HostView['vitals']>(),
+  shortage: json().$type<HostView['shortage']>(),
   seenAt: createdAt(),
 })
 export type HostRow = typeof hosts.$inferSelect

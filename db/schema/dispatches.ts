@@ -114,6 +114,7 @@ export const dispatches = pgTable(
   (t) => [
     index('dispatches_open').on(t.serial).where(sql`${t.summarizedAt} is null`),
     index('dispatches_by_conversation').on(t.conversationId),
+    index('dispatches_by_account').on(t.accountId),
     index('dispatches_by_snapshot').on(t.snapshotDigest),
   ],
 )
@@ -191,6 +192,16 @@ export const children = pgTable(
   (t) => [
     unique('children_position').on(t.dispatchId, t.position),
     index('children_by_state').on(t.dispatchId, t.state),
+    index('children_in_line')
+      .on(
+        t.dispatchId,
+        t.isDeferred,
+        t.priority.desc().nullsFirst(),
+        t.chain.desc().nullsFirst(),
+        sql`(${t.attempt} = 0)`,
+        t.position,
+      )
+      .where(sql`${t.state} in ('queued', 'quota-blocked')`),
     index('children_by_pull_request').on(t.pullRequestId).where(sql`${t.pullRequestId} is not null`),
     index('children_by_parent').on(t.parentId).where(sql`${t.parentId} is not null`),
     index('children_failed').on(t.finishedAt).where(sql`${t.state} = 'failed'`),

@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm'
-import { index, json, pgSequence, pgTable, text, uuid } from 'drizzle-orm/pg-core'
+import { index, json, pgSequence, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core'
 import { moment, wide } from './columns.ts'
 
 export const eventIds = pgSequence('event_ids')
@@ -26,3 +26,11 @@ const eventTable = (name: string) =>
 export const journal = eventTable('journal')
 /** What harnesses and models said. No receipt depends on it, so it can be pruned. */
 export const output = eventTable('output')
+
+/** What retention has taken from a dispatch. */
+export const prunings = pgTable(
+  'prunings',
+  { dispatchId: uuid().notNull(), part: text().$type<'output' | 'journal' | 'checkpoints'>().notNull() },
+  (t) => [primaryKey({ columns: [t.dispatchId, t.part] })],
+)
+export type PrunedPart = typeof prunings.$inferSelect.part

@@ -26,13 +26,15 @@ export const ledger = pgTable(
     movedBecause: text().$type<MoveReason>(),
     /** The route's budget in requests as it was then known, for plotting. */
     budgetPerMinute: real(),
-    inputTokens: integer(),
-    cachedInputTokens: integer(),
-    outputTokens: integer(),
-    reasoningTokens: integer(),
+    inputTokens: wide(),
+    cachedInputTokens: wide(),
+    outputTokens: wide(),
+    reasoningTokens: wide(),
     held: wide().notNull(),
     cost: wide(),
     estimated: boolean().notNull().default(false),
+    /** Set when retention has put this row in the place of that many, with their sums. */
+    folded: integer(),
     /** Renewed while the request is open, so a hold whose API instance died can be settled. */
     aliveAt: createdAt(),
     createdAt: createdAt(),

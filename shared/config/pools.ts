@@ -5,17 +5,18 @@ import { httpUrl, name, positive, seconds, usd, variable } from './fields.ts'
 
 const common = {
   name,
-  harnessesPerProcess:
-    positive.default(
-      50,
-    ) /** What the hosts that Oxfleet starts for it report. A machine that joins speaks for itself. */,
+  harnessesPerProcess: positive.default(50),
+  minFreeMemoryMb: positive.nullable().default(256),
+  minFreeDiskMb: positive.nullable().default(512),
+  maxLoadPerCpu: z.number().positive().nullable().default(20),
+  /** What the hosts that Oxfleet starts for it report. A machine that joins speaks for itself. */
   capabilities: z.array(filledText(200)).max(100).default([]),
 }
 
 const standingPool = strictObject({
   ...common,
   kind: z.enum(['local', 'joined']),
-  slots: positive.default(15),
+  slots: positive.optional(),
 })
 
 const id = (example: string) => z.string().regex(/^[a-z][-a-z0-9.:]*$/, `must be a name such as ${example}`)

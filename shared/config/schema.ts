@@ -93,6 +93,16 @@ const recovery = strictObject({
   maxRepeats: positive.min(2).nullable().default(5),
 })
 
+const days = z.number().positive().max(36_500).nullable().default(null)
+
+const retention = strictObject({
+  outputDays: days,
+  journalDays: days,
+  ledgerDays: days,
+  checkpointDays: days,
+})
+export type Retention = z.infer<typeof retention>
+
 const webhook = strictObject({
   url: httpUrl.optional(),
   urlEnv: variable.optional(),
@@ -115,6 +125,7 @@ export const configFile = strictObject({
   profiles: z.array(profileEntry).default([]),
   forges: z.array(forge).default([]),
   recovery: recovery.prefault({}),
+  retention: retention.prefault({}),
   webhook: webhook.optional(),
 })
 export type ConfigFile = z.infer<typeof configFile>

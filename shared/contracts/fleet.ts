@@ -5,6 +5,25 @@ import { leaseState } from './events.ts'
 import { fault } from './lanes.ts'
 import { computeCost, failure, time } from './receipts.ts'
 
+/** Each is null where the host cannot measure it. */
+export const vitals = z.object({
+  freeMemoryMb: z.number().nullable(),
+  freeDiskMb: z.number().nullable(),
+  /** The load average of the last minute. */
+  loadPerCpu: z.number().nullable(),
+  /** From 0 to 1. */
+  cpuBusy: z.number().nullable(),
+})
+export type Vitals = z.infer<typeof vitals>
+
+const shortage = z.object({
+  resource: z.enum(['host_memory', 'host_cpu', 'host_disk']),
+  limit: z.number(),
+  /** As it was when the shortage began. */
+  value: z.number(),
+})
+export type Shortage = z.infer<typeof shortage>
+
 export const hostView = z.object({
   id: z.uuid(),
   name: z.string(),
@@ -16,6 +35,9 @@ export const hostView = z.object({
   sandboxProblem: z.string().nullable(),
   /** Lease after lease failed on it, so it gets none before this time. */
   restsUntil: time.nullable(),
+  vitals: vitals.nullable(),
+  /** It takes no leases while this lasts. */
+  shortage: shortage.nullable(),
   seenAt: time,
 })
 export type HostView = z.infer<typeof hostView>
@@ -100,6 +122,7 @@ export const settingsView = z.object({
   repositories: z.array(z.string()),
   concurrency: z.int(),
   concurrencyMax: z.int(),
+  computersPerChat: z.int(),
   hasCloud: z.boolean(),
   costCeilingUsd: z.number(),
 })
@@ -144,6 +167,8 @@ export const auditReport = z.object({
   dispatches: z.int(),
   children: z.int(),
   events: z.int(),
+  /** The dispatches that were left out, since retention has taken their journal. */
+  pruned: z.int(),
   differences: z.array(z.object({ id: z.string(), message: z.string() })),
 })
 export type AuditReport = z.infer<typeof auditReport>

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { filledText } from '../parse.ts'
 import { harnessEvent, steering } from './events.ts'
 import { binding } from './evidence.ts'
+import { vitals } from './fleet.ts'
 import { commandResult, failure, sandboxMode } from './receipts.ts'
 
 /** The most that a checkpoint's bundle, or its conversation, may weigh. */
@@ -161,6 +162,9 @@ export const joinRequest = z.object({
   name: filledText(200),
   pool: filledText(200).optional(),
   slots: z.int().min(1).max(100_000).optional(),
+  /** What the machine can carry, for when neither it nor its pool names its slots. */
+  capacity: z.int().min(1).max(100_000).default(15),
+  vitals: vitals.optional(),
   capabilities: z.array(filledText(200)).max(100).default([]),
   sandboxProblem: filledText(4000).nullable(),
 })
@@ -183,6 +187,7 @@ export const pollRequest = z.object({
     }),
   ),
   draining: z.boolean(),
+  vitals: vitals.optional(),
 })
 export type PollRequest = z.infer<typeof pollRequest>
 

@@ -33,7 +33,7 @@ export class CloudRoom {
     this.#config = config
     this.#now = now
     const isThere = (hostId: string | null) =>
-      hostId === null || snapshot.hosts.some(({ id }) => id === hostId)
+      hostId === null || snapshot.hosts.some(({ id, shortage }) => id === hostId && !shortage)
     this.#machines = snapshot.machines.map((machine) => {
       const isYoung =
         now.getTime() - machine.createdAt.getTime() < (1 - OLD_AGE) * machine.pool.maxRunSeconds * 1000

@@ -1,5 +1,7 @@
+import type { ReadyHost } from '../../db/hosts/read-hosts.ts'
 import { mayPass } from '../../shared/blockers.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
+import { explainShortage } from '../../shared/planning/host-capacity.ts'
 import { clip } from '../../shared/text.ts'
 
 interface Lack {
@@ -9,6 +11,8 @@ interface Lack {
   /** The capabilities that it needs, when no host has them all. */
   unreported: readonly string[]
   onlyJoined: boolean | undefined
+  /** A host that has a free slot, and takes no lease for it. */
+  short: Pick<ReadyHost, 'name' | 'shortage'> | undefined
   resting: { name: string; restsUntil: Date | null } | undefined
   ofCloud: Blocker | undefined
 }
@@ -19,10 +23,12 @@ export function explainNoSeat({
   lacksSandbox,
   unreported,
   onlyJoined,
+  short,
   resting,
   ofCloud,
 }: Lack): Blocker {
   if (ofCloud && (slots === 0 || mayPass(ofCloud))) return ofCloud
+  if (short?.shortage) return explainShortage(short.name, short.shortage)
   if (lacksSandbox)
     return blockedBy('capability_unavailable', 'No connected host has a sandbox.', { resource: 'sandbox' })
   if (unreported.length > 0 && !resting) {

@@ -62,6 +62,7 @@ export class SeatRoom {
         lacksSandbox: fit.length === 0 && present.length > 0,
         unreported: present.length === 0 ? needs : [],
         onlyJoined,
+        short: hosts.find((host) => host.shortage && this.#byHost.of(host.id) < host.slots),
         resting: this.#resting.find((host) => standing.includes(host.pool) && isAble(host)),
         ofCloud: answers.find((answer): answer is Blocker => answer !== undefined),
       })
@@ -77,7 +78,7 @@ export class SeatRoom {
 
   #findSlot(pool: string, hosts: AdmissionSnapshot['hosts']): Seat | undefined {
     const free = hosts
-      .filter((host) => host.pool === pool)
+      .filter((host) => host.pool === pool && !host.shortage)
       .reduce((sum, host) => sum + host.slots - this.#byHost.of(host.id), -this.#reserved.of(pool))
     return free > 0 ? { pool } : undefined
   }

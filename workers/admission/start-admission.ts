@@ -8,12 +8,17 @@ import { warnOf } from '../../shared/log.ts'
 import { every, inTurn, type Stoppable } from '../../shared/timing.ts'
 import type { WorkerContext } from '../worker-context.ts'
 import { admit } from './admit.ts'
+import { FRONT, isEnough } from './front.ts'
 
 const SAFETY_NET_MS = 2000
 const HISTORY_MS = 5000
+/** With more children waiting, most passes look only at the front of each line, so a child's cost does not grow with it. */
+const SHORT_LINE = 100
+const WHOLE_MS_PER_CHILD = 1
 
 export function startAdmission({ store, config, log }: WorkerContext): Stoppable[] {
   let known: { history: History; readAt: number } | undefined
+  let wholeDueAt = 0
 
   async function pass(): Promise<void> {
     const conversationIds = await listWaitingConversations(store.db)
@@ -24,12 +29,18 @@ export function startAdmission({ store, config, log }: WorkerContext): Stoppable
     const board = await store.board.read()
     await change(store, conversationIds, async (change) => {
       await takeAdmissionTurn(change)
-      const snapshot = await loadAdmissionSnapshot(change.tx, conversationIds, change.now, config)
-      await applyAdmissions(
-        change,
-        admit({ ...snapshot, board, history }, config, change.now),
-        config.budgets.dailyCostUsd,
-      )
+      const decide = async (front?: number) => {
+        const snapshot = await loadAdmissionSnapshot(change.tx, conversationIds, change.now, config, front)
+        return { ...snapshot, rulings: admit({ ...snapshot, board, history }, config, change.now) }
+      }
+      let decided = Date.now() < wholeDueAt ? await decide(FRONT) : undefined
+      if (!decided || !isEnough(decided.waiting, decided.rulings)) {
+        decided = await decide()
+        const { length } = decided.waiting
+        wholeDueAt =
+          length > SHORT_LINE ? Date.now() + Math.max(SAFETY_NET_MS, length * WHOLE_MS_PER_CHILD) : 0
+      }
+      await applyAdmissions(change, decided.rulings, config.budgets.dailyCostUsd)
     })
   }
 

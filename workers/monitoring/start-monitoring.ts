@@ -8,6 +8,7 @@ import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { warnOf } from '../../shared/log.ts'
 import { every, type Stoppable } from '../../shared/timing.ts'
 import type { WorkerContext } from '../worker-context.ts'
+import { applyRetention } from './apply-retention.ts'
 import { runChildJob, runDispatchJob } from './flow-jobs.ts'
 import { reconcileJobs } from './reconcile.ts'
 
@@ -34,6 +35,7 @@ export function startMonitoring(context: WorkerContext): Stoppable[] {
     every(1000, () => reconcileJobs(store, new Date()), warnOf(log, 'jobs could not be reconciled')),
     every(1000, fenceLostHosts, warnOf(log, 'hosts could not be checked')),
     every(RENEW_MS, settleOrphans, warnOf(log, 'orphaned requests could not be settled')),
+    every(600_000, () => applyRetention(store, config.retention), warnOf(log, 'retention failed')),
     every(3_600_000, () => collectStrayBlobs(store.db), warnOf(log, 'blobs could not be collected')),
   ]
 }

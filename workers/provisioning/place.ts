@@ -14,7 +14,9 @@ export function place(
       capabilities.every((needed) => host.capabilities.includes(needed)),
   )
   const [host] = fit
-    .filter((host) => host.used < host.slots && (host.id !== avoidHostId || fit.length === 1))
+    .filter(
+      (host) => host.used < host.slots && !host.shortage && (host.id !== avoidHostId || fit.length === 1),
+    )
     .sort((a, b) => a.used / a.slots - b.used / b.slots)
   if (host) return { hostId: host.id }
   const message = `No host of the pool "${pool}" has a free slot.`

@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs'
+import { cp, rename, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { git } from '../../shared/git/run-git.ts'
+import { makeDataFolder } from '../data-folder.ts'
+import { samplePath } from './script.ts'
+
+export const repositoryIn = (dataDir: string): string => join(dataDir, 'sample')
+
+/** Gives the path of the sample's repository in a data folder, and makes it if it is not there. */
+export async function makeSample(dataDir: string): Promise<string> {
+  const path = repositoryIn(dataDir)
+  makeDataFolder(dataDir)
+  if (!existsSync(path)) await createRepository(path)
+  return path
+}
+
+async function createRepository(path: string): Promise<void> {
+  const draft = `${path}.draft`
+  await rm(draft, { recursive: true, force: true })
+  await cp(samplePath('repo'), draft, { recursive: true })
+  const env = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' }
+  await git(draft, ['init', '--quiet', '--initial-branch=main'], { env })
+  await git(draft, ['add', '--all'], { env })
+  await git(
+    draft,
+    [
+      '-c',
+      'user.name=Oxfleet',
+      '-c',
+      'user.email=oxfleet@localhost',
+      'commit',
+      '--quiet',
+      '-m',
+      'Specify wordstats by its tests',
+    ],
+    { env },
+  )
+  await rename(draft, path)
+}

@@ -1,0 +1,126 @@
+import { quotaView, requestView, settingsView } from '../../shared/contracts/fleet.ts'
+import { dispatchReceipt } from '../../shared/contracts/receipts.ts'
+import { isFinal } from '../../shared/lifecycle.ts'
+import { formatUsd } from '../../shared/money.ts'
+import type { Client } from '../client.ts'
+import { cancelAndWait, waitForOthers, withPortForOneRun } from '../commands/see-through.ts'
+import { withDemoFleet } from '../demo/demo.ts'
+import { makeSample } from '../demo/sample-repository.ts'
+import { findServer } from '../fleet/connect.ts'
+import { startFleet } from '../fleet/start-fleet.ts'
+import { withTeardown } from '../fleet/teardown.ts'
+import { EXIT, follow } from '../progress/follow.ts'
+import { type CommonFlags, loadSettings, locateRepository } from '../settings.ts'
+import { notify, onInterrupt, print, printJson, table } from '../terminal.ts'
+import { type Binding, findBinding, measureStep, type Step } from './findings.ts'
+import { checkBudgets, DEFAULT_STEPS, listBudgets, listRampTasks } from './ramp.ts'
+import { watchRamp } from './watch-ramp.ts'
+
+const COST_CEILING_USD = 1
+
+interface Flags extends CommonFlags {
+  steps?: number[]
+  costCeiling?: number
+  repo?: string
+  profile?: string
+  demo?: boolean
+  json?: boolean
+}
+
+/** `oxfleet prove`. With no server running, it starts one for the ramp. */
+export async function prove(flags: Flags): Promise<number> {
+  const signal = onInterrupt()
+  const { steps = DEFAULT_STEPS } = flags
+  const ramp = async (client: Client, dataDir: string) => {
+    const repository = flags.repo ? locateRepository(flags.repo, '.') : await makeSample(dataDir)
+    return runRamp(client, { ...flags, steps, repository }, signal)
+  }
+  if (flags.demo) return withDemoFleet(flags, Math.max(...steps), signal, ramp)
+  const settings = loadSettings(flags)
+  const running = await findServer(settings)
+  if (running) return ramp(running, settings.dataDir)
+  return withTeardown(async (defer) => {
+    const { client } = await startFleet(defer, settings, {
+      flags: withPortForOneRun(flags, settings),
+      signal,
+    })
+    const code = await ramp(client, settings.dataDir)
+    await waitForOthers(client, signal)
+    return code
+  })
+}
+
+async function runRamp(
+  client: Client,
+  flags: Flags & { steps: number[]; repository: string },
+  signal: AbortSignal,
+) {
+  const { steps, repository, profile = 'task' } = flags
+  const concurrency = Math.max(...steps)
+  const [settings, quota] = await Promise.all([
+    client.get('/fleet/settings', settingsView),
+    client.list('/fleet/quota', quotaView),
+  ])
+  const limitOf = (name: string) =>
+    quota.reduce((sum, { resource, limit }) => sum + (resource === name ? limit : 0), 0)
+  const budgets = listBudgets(settings, limitOf('fleet_concurrency'))
+  checkBudgets(budgets, concurrency)
+  const slots = { resource: 'host_slots', key: "the hosts' slots", limit: limitOf('host_slots') }
+
+  const costCeilingUsd = flags.costCeiling ?? Math.min(COST_CEILING_USD, settings.costCeilingUsd)
+  const request = {
+    ...{ repository, concurrency, costCeilingUsd, validate: [] },
+    profile: flags.demo ? 'scripted' : profile,
+    tasks: listRampTasks(steps),
+  }
+  signal.throwIfAborted()
+  const { id } = await client.send('POST', '/chat/dispatches', request, dispatchReceipt)
+  notify(
+    `Dispatch ${id} ramps through ${steps.join(', ')} harnesses, for at most ${formatUsd(costCeilingUsd)}.\n`,
+  )
+  const watch = watchRamp(client, id)
+  await follow(client, id, process.stderr, signal).finally(watch.stop)
+  // A ramp that is stuck, or that nobody watches, would only surprise its owner later.
+  const isCut = !isFinal((await client.dispatch(id)).state)
+  if (isCut) await cancelAndWait(client, id)
+
+  const children = await client.children(id)
+  const requests = await client.list(`/fleet/requests?dispatchId=${id}`, requestView)
+  const measured = steps.map((size) => measureStep(size, children, requests))
+  const failed = measured.find(({ isSustained }) => !isSustained)
+  const sustained = steps.findLast((size) => !failed || size < failed.harnesses) ?? 0
+  const telling = failed ?? measured.at(-1)
+  const limits = settings.hasCloud ? budgets : [...budgets, slots]
+  const binding = telling && !signal.aborted ? findBinding(telling, children, watch.samples, limits) : null
+  if (flags.json) printJson({ dispatchId: id, steps: measured, sustained, binding })
+  else print(describe(measured, sustained, binding))
+  if (!failed) return EXIT.completed
+  return isCut && !signal.aborted ? EXIT.needsUser : EXIT.incomplete
+}
+
+function describe(steps: readonly Step[], sustained: number, binding: Binding | null): string {
+  const rows = steps.map((step) =>
+    [
+      step.harnesses,
+      step.completed,
+      step.concurrent,
+      step.tokensPerSecond ?? '-',
+      `${step.throttled} of ${step.requests}`,
+      step.duplicated,
+      formatUsd(step.costUsd),
+      step.isSustained ? 'yes' : 'no',
+    ].map(String),
+  )
+  return [
+    '',
+    table([
+      ['STEP', 'COMPLETED', 'CONCURRENT', 'TOKENS/S', '429s', 'DUPLICATED', 'COST', 'SUSTAINED'],
+      ...rows,
+    ]),
+    '',
+    `Highest sustained concurrency: ${sustained}.`,
+    binding
+      ? `${binding.isReached ? 'What binds' : 'Not reached'}: ${binding.resource}. ${binding.message}`
+      : 'The ramp was interrupted.',
+  ].join('\n')
+}

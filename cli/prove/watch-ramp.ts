@@ -1,0 +1,37 @@
+import { hostView } from '../../shared/contracts/fleet.ts'
+import { laneView } from '../../shared/contracts/lanes.ts'
+import { pageOf } from '../../shared/contracts/receipts.ts'
+import { isFinal } from '../../shared/lifecycle.ts'
+import { every, type Stoppable } from '../../shared/timing.ts'
+import type { Client } from '../client.ts'
+import type { Sample } from './findings.ts'
+import { stepOf } from './ramp.ts'
+
+const FULL = 0.9
+
+/** Samples the fleet until it is stopped. A look that fails is left out. */
+export function watchRamp(client: Client, id: string): Stoppable & { samples: Sample[] } {
+  const samples: Sample[] = []
+
+  async function look(): Promise<void> {
+    const [children, lanes, hosts] = await Promise.all([
+      client.children(id),
+      client.get(`/fleet/lanes?since=${new Date().toISOString()}`, pageOf(laneView)),
+      client.list('/fleet/hosts', hostView),
+    ])
+    const open = children.filter(
+      ({ state, blockedBy }) => !isFinal(state) && blockedBy?.code !== 'dependency_not_ready',
+    )
+    const step = stepOf(open[0]?.taskId ?? '')
+    if (step === undefined) return
+    samples.push({
+      step,
+      queues: lanes.items.flatMap(({ name, waiting }) => (waiting > 0 ? name : [])),
+      busyHosts: hosts.flatMap(({ name, state, vitals }) =>
+        state === 'ready' && (vitals?.cpuBusy ?? 0) >= FULL ? name : [],
+      ),
+      blockers: open.flatMap(({ blockedBy }) => blockedBy ?? []),
+    })
+  }
+  return { samples, ...every(1000, look, () => {}) }
+}
