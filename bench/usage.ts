@@ -10,13 +10,21 @@ function residentMib(root) {
     try {
       const fields =
         /^\d/.test(pid) && readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ')
-      return fields ? { pid: Number(pid), parent: Number(fields[1]), pages: Number(fields[21]) } : []
+      return fields
+        ? { pid: Number(pid), parent: Number(fields[1]), size: fields[20], pages: Number(fields[21]) }
+        : []
     } catch {
       return []
     }
   })
   const tree = all.filter(({ pid }) => pid === root)
-  for (const { pid } of tree) tree.push(...all.filter(({ parent }) => parent === pid))
+  // Between fork and exec, a child only shows its parent's memory again.
+  for (const { pid, size } of tree)
+    tree.push(
+      ...all
+        .filter((one) => one.parent === pid)
+        .map((one) => (one.size === size ? { ...one, pages: 0 } : one)),
+    )
   return tree.reduce((sum, { pages }) => sum + pages * PAGE_MIB, 0)
 }
 

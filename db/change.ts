@@ -1,5 +1,6 @@
-import { inArray, sql } from 'drizzle-orm'
+import { sql } from 'drizzle-orm'
 import type { JournalEvent, OutputEvent } from '../shared/contracts/events.ts'
+import { compile, ID } from './compile.ts'
 import { refreshDispatch } from './dispatches/refresh-dispatch.ts'
 import { FEED_CHANNEL } from './events/feed.ts'
 import { insertMany } from './insert-many.ts'
@@ -25,6 +26,15 @@ export interface Change {
   alertHost(hostId: string): void
 }
 
+const lockConversations = compile((db) =>
+  db
+    .select({ id: conversations.id })
+    .from(conversations)
+    .where(sql`${conversations.id} = any(string_to_array(${ID}, ',')::uuid[])`)
+    .orderBy(conversations.id)
+    .for('no key update'),
+)
+
 /**
  * The one door for change: `work` and its events commit together, under the locks of the conversations named.
  * Each dispatch that an event touches then has its state derived again, in the same transaction.
@@ -36,12 +46,7 @@ export async function change<T>(
 ): Promise<T> {
   const wakes: Wake[] = []
   const result = await store.db.transaction(async (tx) => {
-    await tx
-      .select({ id: conversations.id })
-      .from(conversations)
-      .where(inArray(conversations.id, conversationIds))
-      .orderBy(conversations.id)
-      .for('no key update')
+    if (conversationIds.length > 0) await lockConversations(tx, conversationIds.join())
 
     const now = new Date()
     const topics = new Set<string>()

@@ -1,14 +1,24 @@
-import { setTimeout } from 'node:timers/promises'
+/** Without a reason, each abort builds an exception and its stack. */
+const NO_ERROR = 'over'
 
 /** Resolves after `ms`, or as soon as `signal` aborts. It never rejects. */
-export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
-  await setTimeout(ms, undefined, { signal }).catch(() => {})
+export function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal?.aborted) return resolve()
+    const end = () => {
+      clearTimeout(timer)
+      signal?.removeEventListener('abort', end)
+      resolve()
+    }
+    const timer = setTimeout(end, ms)
+    signal?.addEventListener('abort', end)
+  })
 }
 
 /** Waits for `work`, but no longer than `ms`. The work itself goes on. */
 export async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
   const done = new AbortController()
-  await Promise.race([work, pause(ms, done.signal)]).finally(() => done.abort())
+  await Promise.race([work, pause(ms, done.signal)]).finally(() => done.abort(NO_ERROR))
 }
 
 /** Doubles from `firstMs` up to `maxMs`. The jitter keeps a fleet that failed together from returning together. */
@@ -55,7 +65,7 @@ export function inTurn(): <T>(work: () => Promise<T>) => Promise<T> {
 export class Bell {
   #rung = new AbortController()
 
-  ring = (): void => this.#rung.abort()
+  ring = (): void => this.#rung.abort(NO_ERROR)
 
   async wait(ms: number, signal?: AbortSignal): Promise<void> {
     if (signal?.aborted) return
@@ -80,3 +90,32 @@ export const DAY_MS = 86_400_000
 
 export const utcDate = (now: number): string => new Date(now).toISOString().slice(0, 10)
 export const nextMidnight = (now: number): number => (Math.floor(now / DAY_MS) + 1) * DAY_MS
+
+/**
+ * Gives a function whose calls are worked together: those with one key that arrive while a batch of theirs is at work make
+ * the next. `rest` says how long to let more gather after a batch that took so long.
+ */
+export function inBatches<Item, Result>(
+  work: (key: string, items: Item[]) => Promise<Result>,
+  rest: (tookMs: number) => number = () => 0,
+): (key: string, item: Item) => Promise<Result> {
+  const lines = new Map<string, { items: Item[]; result: Promise<Result> | undefined; last: Promise<void> }>()
+  return (key, item) => {
+    const line = lines.get(key) ?? { items: [], result: undefined, last: Promise.resolve() }
+    lines.set(key, line)
+    line.items.push(item)
+    if (line.result) return line.result
+    let startedAt = 0
+    line.result = line.last.then(() => {
+      startedAt = performance.now()
+      line.result = undefined
+      return work(key, line.items.splice(0))
+    })
+    line.last = Promise.allSettled([line.result]).then(async () => {
+      const restMs = rest(performance.now() - startedAt)
+      if (restMs > 0) await pause(restMs)
+      if (line.items.length === 0) lines.delete(key)
+    })
+    return line.result
+  }
+}

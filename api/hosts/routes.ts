@@ -5,7 +5,7 @@ import { z } from 'zod'
 import { getBlob, putBlob } from '../../db/blobs/blobs.ts'
 import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
 import { noteHeartbeat, retireHost } from '../../db/hosts/membership.ts'
-import { applyReports } from '../../db/leases/apply-reports.ts'
+import { receiveReports } from '../../db/leases/apply-reports.ts'
 import { getLease, isCurrent, staleGeneration } from '../../db/leases/leases.ts'
 import { gcePools } from '../../shared/config/pools.ts'
 import {
@@ -53,6 +53,7 @@ export function hostRoutes(app: App, api: ApiContext): void {
     if (!isCurrent(lease, generation)) throw staleGeneration(generation)
     return lease
   }
+  const applyReports = receiveReports(store)
   const extrasOf = openExtras(api)
   const sourceOf = async (c: Context<ApiEnv>, id: string) => extrasOf((await currentLease(c, id)).childId)
 
@@ -94,8 +95,7 @@ export function hostRoutes(app: App, api: ApiContext): void {
     app,
     'POST /hosts/leases/:id/reports',
     { summary: "A lease's events, checkpoints and end", body: reportBatch, returns: reportReceipt },
-    async ({ c, id, body }) =>
-      applyReports(store, c.get('credential') ? (await ownLease(c, id)).id : id, body),
+    async ({ c, id, body }) => applyReports(await ownLease(c, id), body),
   )
 
   route(

@@ -1,5 +1,6 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
 import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js'
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv'
 import type { z } from 'zod'
 import type { LeaseRow, TokenRow } from '../../db/schema/index.ts'
 import { DELEGATED_HEADER } from '../../shared/contracts/delegation.ts'
@@ -8,6 +9,10 @@ import type { ApiContext } from '../api-context.ts'
 import { toOxfleetError } from '../http/problems.ts'
 import { offerHarnessTools } from './harness-tools.ts'
 import { type Offer, offerCoordinatorTools, offerOperatorTools, offerPeerTools } from './tools.ts'
+
+const INFO = { name: 'oxfleet', version: packageVersion() }
+/** Each server would make its own, which takes milliseconds. */
+const jsonSchemaValidator = new AjvJsonSchemaValidator()
 
 /** With neither a lease nor a peer, it is the operator. */
 interface Caller {
@@ -23,7 +28,7 @@ export async function serveMcp(
   request: Request,
   parsedBody: unknown,
 ): Promise<Response> {
-  const server = new McpServer({ name: 'oxfleet', version: packageVersion() })
+  const server = new McpServer(INFO, { jsonSchemaValidator })
   const offer: Offer = (name, description, input, run, readOnlyHint = false) => {
     const inputSchema: z.ZodType = input
     return server.registerTool(

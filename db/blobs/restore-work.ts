@@ -1,33 +1,37 @@
 import { eq, sql } from 'drizzle-orm'
 import type { Mirror, Mirrors } from '../../shared/git/mirror.ts'
+import { compile, ID } from '../compile.ts'
 import { getTask } from '../dispatches/read-children.ts'
 import { type CheckpointRow, type ChildRow, checkpoints, children, dispatches } from '../schema/index.ts'
 import { type Db, only } from '../store.ts'
 import { getBlob } from './blobs.ts'
+
+const selectSource = compile((db) =>
+  db
+    .select({
+      repository: dispatches.repository,
+      baseCommit: sql<string>`coalesce(${children.baseCommit}, ${dispatches.baseCommit})`,
+      issue: children.issue,
+      followsUp: dispatches.followsUp,
+    })
+    .from(children)
+    .innerJoin(dispatches, eq(dispatches.id, children.dispatchId))
+    .where(eq(children.id, ID)),
+)
 
 /** Where a child's work begins. A follow-up begins at a harness's work, so its `trustedCommit` is the first child's base. */
 export async function getSource(
   db: Db,
   childId: string,
 ): Promise<{ repository: string; baseCommit: string; trustedCommit: string; issue: ChildRow['issue'] }> {
-  const baseCommit = sql<string>`coalesce(${children.baseCommit}, ${dispatches.baseCommit})`
-  const { followsUp, ...source } = only(
-    await db
-      .select({
-        repository: dispatches.repository,
-        baseCommit,
-        issue: children.issue,
-        followsUp: dispatches.followsUp,
-      })
-      .from(children)
-      .innerJoin(dispatches, eq(dispatches.id, children.dispatchId))
-      .where(eq(children.id, childId)),
-  )
+  const { followsUp, ...source } = only(await selectSource(db, childId))
   return { ...source, trustedCommit: (followsUp ? await getSource(db, followsUp) : source).baseCommit }
 }
 
+const selectCheckpoint = compile((db) => db.select().from(checkpoints).where(eq(checkpoints.childId, ID)))
+
 export async function findCheckpoint(db: Db, childId: string): Promise<CheckpointRow | undefined> {
-  const [row] = await db.select().from(checkpoints).where(eq(checkpoints.childId, childId))
+  const [row] = await selectCheckpoint(db, childId)
   return row
 }
 

@@ -3,6 +3,7 @@ import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { ChildReceipt, Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { notFound } from '../../shared/errors.ts'
 import type { DispatchDefaults } from '../../shared/plan.ts'
+import { compile, ID } from '../compile.ts'
 import { readModels } from '../ledger/list-requests.ts'
 import { readUsage } from '../ledger/read-usage.ts'
 import { toPage } from '../page.ts'
@@ -21,8 +22,10 @@ import {
 import { type Db, only } from '../store.ts'
 import { readHistories } from './decisions.ts'
 
+const selectChild = compile((db) => db.select().from(children).where(eq(children.id, ID)))
+
 export async function getChildRow(db: Db, id: string): Promise<ChildRow> {
-  const [row] = await db.select().from(children).where(eq(children.id, id))
+  const [row] = await selectChild(db, id)
   if (!row) throw notFound('child', id)
   return row
 }

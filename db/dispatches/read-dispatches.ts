@@ -6,14 +6,17 @@ import type { State } from '../../shared/lifecycle.ts'
 import { toUsd } from '../../shared/money.ts'
 import { hideUrlCredentials } from '../../shared/text.ts'
 import { readComputeCost } from '../cloud/stretches.ts'
+import { compile, ID } from '../compile.ts'
 import { listStuckClaims } from '../forges/claims.ts'
 import { readUsage } from '../ledger/read-usage.ts'
 import { toPage } from '../page.ts'
 import { backlogs, budgetAccounts, children, type DispatchRow, dispatches } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
+const selectDispatch = compile((db) => db.select().from(dispatches).where(eq(dispatches.id, ID)))
+
 export async function getDispatchRow(db: Db, id: string): Promise<DispatchRow> {
-  const [row] = await db.select().from(dispatches).where(eq(dispatches.id, id))
+  const [row] = await selectDispatch(db, id)
   if (!row) throw notFound('dispatch', id)
   return row
 }

@@ -2,53 +2,54 @@ import { and, eq, exists, inArray, isNull, type SQL, sql } from 'drizzle-orm'
 import type { PgTable } from 'drizzle-orm/pg-core'
 import { dispatchState, isFinal, STATES, type State } from '../../shared/lifecycle.ts'
 import type { Change } from '../change.ts'
+import { compile, ID } from '../compile.ts'
 import { OPEN_CLAIM_STATES } from '../forges/claims.ts'
 import { backlogs, children, claims, dispatches, leases, publications } from '../schema/index.ts'
 import { only } from '../store.ts'
 
 const ALL_STATES = sql.raw(`array['${STATES.join("','")}']`)
 
-/**
- * Derives a dispatch's state again. It probes indexes and counts nothing, so its cost does not grow with the
- * dispatch.
- */
-export async function refreshDispatch(change: Change, id: string): Promise<void> {
-  const { tx } = change
+/** It probes indexes and counts nothing, so its cost does not grow with the dispatch. */
+const selectFacts = compile((db) => {
   const any = (table: PgTable, ...conditions: SQL[]) =>
     exists(
-      tx
+      db
         .select({ one: sql`1` })
         .from(table)
         .where(and(...conditions)),
     ).mapWith(Boolean)
   const publication = (state: 'pending' | 'failed') =>
-    any(publications, eq(publications.dispatchId, id), eq(publications.state, state))
-  const row = only(
-    await tx
-      .select({
-        conversationId: dispatches.conversationId,
-        state: dispatches.state,
-        sealed: dispatches.sealed,
-        cancelMode: dispatches.cancelMode,
-        // What comes of a delegated task that did not complete is for its parent to say.
-        childStates: sql<State[]>`array(select s from unnest(${ALL_STATES}) s where (
-          select true from ${children} c where c.dispatch_id = ${id} and c.state = s
+    any(publications, eq(publications.dispatchId, ID), eq(publications.state, state))
+  return db
+    .select({
+      conversationId: dispatches.conversationId,
+      state: dispatches.state,
+      sealed: dispatches.sealed,
+      cancelMode: dispatches.cancelMode,
+      // What comes of a delegated task that did not complete is for its parent to say.
+      childStates: sql<State[]>`array(select s from unnest(${ALL_STATES}) s where (
+          select true from ${children} c where c.dispatch_id = ${ID} and c.state = s
             and (c.level = 0 or s not in ('failed', 'cancelled')) limit 1))`,
-        hasLiveLease: any(leases, eq(leases.dispatchId, id), isNull(leases.releasedAt)),
-        hasPendingPublication: publication('pending'),
-        hasFailedPublication: publication('failed'),
-        hasOpenClaim: any(
-          claims,
-          eq(claims.dispatchId, id),
-          inArray(claims.state, OPEN_CLAIM_STATES),
-          isNull(claims.stuck),
-        ),
-        backlog: backlogs.status,
-      })
-      .from(dispatches)
-      .leftJoin(backlogs, eq(backlogs.dispatchId, dispatches.id))
-      .where(eq(dispatches.id, id)),
-  )
+      hasLiveLease: any(leases, eq(leases.dispatchId, ID), isNull(leases.releasedAt)),
+      hasPendingPublication: publication('pending'),
+      hasFailedPublication: publication('failed'),
+      hasOpenClaim: any(
+        claims,
+        eq(claims.dispatchId, ID),
+        inArray(claims.state, OPEN_CLAIM_STATES),
+        isNull(claims.stuck),
+      ),
+      backlog: backlogs.status,
+    })
+    .from(dispatches)
+    .leftJoin(backlogs, eq(backlogs.dispatchId, dispatches.id))
+    .where(eq(dispatches.id, ID))
+})
+
+/** Derives a dispatch's state again. */
+export async function refreshDispatch(change: Change, id: string): Promise<void> {
+  const { tx } = change
+  const row = only(await selectFacts(tx, id))
   const state = dispatchState({
     ...row,
     cancelRequested: row.cancelMode !== null,

@@ -1,8 +1,9 @@
-import { and, eq, inArray } from 'drizzle-orm'
+import { and, eq, inArray, sql } from 'drizzle-orm'
 import type { ComputerState } from '../../shared/contracts/computer.ts'
 import type { Report, ReportBatch, ReportReceipt } from '../../shared/contracts/host-protocol.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import type { State } from '../../shared/lifecycle.ts'
+import { inBatches } from '../../shared/timing.ts'
 import { type Change, change } from '../change.ts'
 import { moveChildren } from '../dispatches/move-children.ts'
 import { getChildRow } from '../dispatches/read-children.ts'
@@ -12,31 +13,47 @@ import type { Db, Store } from '../store.ts'
 import { advanceCheckpoint } from './advance-checkpoint.ts'
 import { getLease, isCurrent, releaseLease, setComputer, staleGeneration } from './leases.ts'
 
-/** Applies each of a host's reports exactly once, in order, and none from a stale generation. */
-export async function applyReports(
+interface Delivery {
+  leaseId: string
+  batch: ReportBatch
+}
+
+/**
+ * Gives the function that applies each of a host's reports exactly once, in order, and none from a stale generation. A
+ * conversation's changes take turns anyway, so the reports that wait for one share its commit.
+ */
+export function receiveReports(
   store: Store,
-  leaseId: string,
-  batch: ReportBatch,
-): Promise<ReportReceipt> {
-  const { conversationId, dispatchId } = await getLease(store.db, leaseId)
-  await change(store, [conversationId], async (change) => {
-    const lease = await getLease(change.tx, leaseId)
-    const applied = lease.reports - (batch.first - 1)
-    const fresh = batch.reports.slice(Math.max(0, applied))
-    // The answer to a release can be lost too, so a pure repeat is welcome after the lease has ended.
-    if (fresh.length === 0 && lease.generation === batch.generation) return
-    if (!isCurrent(lease, batch.generation)) throw staleGeneration(batch.generation)
-    if (applied < 0) {
-      throw new OxfleetError('report_gap', `Report ${lease.reports + 1} has not arrived.`, { status: 409 })
-    }
-    for (const report of fresh) await apply(change, lease, report)
-    await change.tx
-      .update(leases)
-      .set({ reports: lease.reports + fresh.length })
-      .where(eq(leases.id, leaseId))
-  })
-  const isEnding = batch.reports.some(({ kind }) => kind === 'finished')
-  return { moreToCome: !isEnding || (await hasChildrenToStart(store.db, dispatchId)) }
+): (lease: LeaseRow, batch: ReportBatch) => Promise<ReportReceipt> {
+  const commit = (conversationId: string, deliveries: Delivery[]) =>
+    change(store, [conversationId], async (change) => {
+      for (const delivery of deliveries) await applyBatch(change, delivery)
+    })
+  const commitTogether = inBatches(commit)
+  return async ({ id: leaseId, conversationId, dispatchId }, batch) => {
+    // One that is refused takes the others' commit with it.
+    await commitTogether(conversationId, { leaseId, batch }).catch(() =>
+      commit(conversationId, [{ leaseId, batch }]),
+    )
+    const isEnding = batch.reports.some(({ kind }) => kind === 'finished')
+    return { moreToCome: !isEnding || (await hasChildrenToStart(store.db, dispatchId)) }
+  }
+}
+
+async function applyBatch(change: Change, { leaseId, batch }: Delivery): Promise<void> {
+  const lease = await getLease(change.tx, leaseId)
+  const applied = lease.reports - (batch.first - 1)
+  const fresh = batch.reports.slice(Math.max(0, applied))
+  // The answer to a release can be lost too, so a pure repeat is welcome after the lease has ended.
+  if (fresh.length === 0 && lease.generation === batch.generation) return
+  if (!isCurrent(lease, batch.generation)) throw staleGeneration(batch.generation)
+  if (applied < 0) {
+    throw new OxfleetError('report_gap', `Report ${lease.reports + 1} has not arrived.`, { status: 409 })
+  }
+  for (const report of fresh) await apply(change, lease, report)
+  await change.tx.execute(
+    sql`update leases set reports = ${lease.reports + fresh.length} where id = ${leaseId}`,
+  )
 }
 
 async function apply(change: Change, lease: LeaseRow, report: Report): Promise<void> {

@@ -1,10 +1,10 @@
 import { eq } from 'drizzle-orm'
+import { compile, ID } from '../compile.ts'
 import { children, dispatches, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
-/** What the gateway needs to know about the lease that a key names. */
-export async function findKeyHolder(db: Db, leaseId: string) {
-  const [row] = await db
+const selectHolder = compile((db) =>
+  db
     .select({
       lease: leases,
       accountId: dispatches.accountId,
@@ -16,6 +16,8 @@ export async function findKeyHolder(db: Db, leaseId: string) {
     .from(leases)
     .innerJoin(dispatches, eq(dispatches.id, leases.dispatchId))
     .innerJoin(children, eq(children.id, leases.childId))
-    .where(eq(leases.id, leaseId))
-  return row
-}
+    .where(eq(leases.id, ID)),
+)
+
+/** What the gateway needs to know about the lease that a key names. */
+export const findKeyHolder = async (db: Db, leaseId: string) => (await selectHolder(db, leaseId)).at(0)

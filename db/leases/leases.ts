@@ -5,12 +5,15 @@ import type { StopReason } from '../../shared/contracts/host-protocol.ts'
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { notFound, OxfleetError } from '../../shared/errors.ts'
 import type { Change } from '../change.ts'
+import { compile, ID } from '../compile.ts'
 import { toPage } from '../page.ts'
 import { attempts, children, computers, type LeaseRow, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
+const selectLease = compile((db) => db.select().from(leases).where(eq(leases.id, ID)))
+
 export async function getLease(db: Db, id: string): Promise<LeaseRow> {
-  const [row] = await db.select().from(leases).where(eq(leases.id, id))
+  const [row] = await selectLease(db, id)
   if (!row) throw notFound('lease', id)
   return row
 }

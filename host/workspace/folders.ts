@@ -1,15 +1,18 @@
-import { chmodSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
-import { chmod, chown, mkdir, rm, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { chmodSync, chownSync, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { chmod, mkdir, writeFile } from 'node:fs/promises'
+import { dirname, join, resolve } from 'node:path'
 import { execa } from 'execa'
+import { runProgram } from '../../shared/launch/run-program.ts'
+import { tail } from '../../shared/text.ts'
 import type { Owner } from '../sandbox/sandbox.ts'
 
 // Modes are set outright, because harnesses may run as another user and our umask may shut that user out.
 
 export async function makeFolder(path: string, owner?: Owner): Promise<void> {
-  await mkdir(path, { recursive: true })
-  await chmod(path, 0o755)
-  if (owner) await chown(path, owner.uid, owner.gid)
+  // Each of these costs less than handing it to another thread would.
+  mkdirSync(path, { recursive: true })
+  chmodSync(path, 0o755)
+  if (owner) chownSync(path, owner.uid, owner.gid)
 }
 
 export async function putFile(path: string, content: string | Uint8Array, mode = 0o644): Promise<void> {
@@ -17,13 +20,23 @@ export async function putFile(path: string, content: string | Uint8Array, mode =
   await chmod(path, mode)
 }
 
+/** Read-only folders, such as Go's module cache, stop anybody but root. */
+const REMOVE = 'rm -rf "$1" 2> /dev/null || { chmod -R u+rwX "$1"; rm -rf "$1"; }'
+
+/** Node's own way takes several times the CPU. */
 export async function removeFolder(path: string): Promise<void> {
-  const remove = () => rm(path, { recursive: true, force: true, maxRetries: 3 })
-  await remove().catch(async () => {
-    // Read-only folders, such as Go's module cache, stop anybody but root.
-    await execa('chmod', ['-R', 'u+rwX', path], { reject: false })
-    await remove()
-  })
+  if (!lstatSync(path, { throwIfNoEntry: false })) return
+  let said = ''
+  const onStderr = (chunk: Buffer) => {
+    said = tail(said + chunk, 1000)
+  }
+  const start = {
+    argv: ['/bin/sh', '-c', REMOVE, 'sh', resolve(path)],
+    env: { PATH: process.env.PATH },
+    cwd: '/',
+  }
+  const { exitCode } = await runProgram(start, { onStdout() {}, onStderr })
+  if (exitCode !== 0) throw new Error(`${path} could not be removed: ${said.trim()}`)
 }
 
 export async function moveFolder(from: string, to: string): Promise<void> {

@@ -1,8 +1,8 @@
 import { MAX_BLOB_BYTES } from '../../shared/contracts/host-protocol.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { GIT_TIMEOUT_MS } from '../../shared/git/run-git.ts'
+import { runProgram } from '../../shared/launch/run-program.ts'
 import { tail } from '../../shared/text.ts'
-import { runProgram } from '../sandbox/run-program.ts'
 import type { Env } from '../sandbox/sandbox.ts'
 import type { Slot } from './slot.ts'
 

@@ -4,9 +4,9 @@ import { join } from 'node:path'
 import { StringDecoder } from 'node:string_decoder'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
 import type { CommandResult } from '../../shared/contracts/receipts.ts'
+import { runProgram } from '../../shared/launch/run-program.ts'
 import { Redactor } from '../../shared/redact.ts'
 import { tail } from '../../shared/text.ts'
-import { runProgram } from '../sandbox/run-program.ts'
 import type { Env, Owner, Place, Sandbox } from '../sandbox/sandbox.ts'
 import { enterDispatchFolder, leaveDispatchFolder, makeFolder, removeFolder } from './folders.ts'
 
@@ -84,7 +84,7 @@ export class Slot implements Place {
     }
     const [onStdout, onStderr] = [collect(), collect()]
     const launch = this.sandbox.confine(this, argv, { ...this.env, ...options.env })
-    const ended = await runProgram(launch, { ...options, onStdout, onStderr })
+    const ended = await runProgram({ ...launch, input: options.input }, { ...options, onStdout, onStderr })
     onStdout()
     onStderr()
     return { ...ended, durationMs: Math.round(performance.now() - startedAt), output }

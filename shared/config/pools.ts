@@ -5,7 +5,7 @@ import { httpUrl, name, positive, seconds, usd, variable } from './fields.ts'
 
 const common = {
   name,
-  harnessesPerProcess: positive.default(50),
+  harnessesPerProcess: positive.default(100),
   minFreeMemoryMb: positive.nullable().default(256),
   minFreeDiskMb: positive.nullable().default(512),
   maxLoadPerCpu: z.number().positive().nullable().default(20),

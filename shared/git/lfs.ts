@@ -1,13 +1,21 @@
 import { randomUUID } from 'node:crypto'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
+import { LRUCache } from 'lru-cache'
 import type { LfsFile } from '../contracts/host-protocol.ts'
 import type { Mirror } from './mirror.ts'
 
 const NO_MATCH = { allowedExitCode: 1 }
 
-export const usesLfs = async (mirror: Mirror, commit: string): Promise<boolean> =>
-  (await mirror.git(['grep', '-lF', 'filter=lfs', commit, '--', '*.gitattributes'], NO_MATCH)) !== ''
+const knownToUse = new LRUCache<string, boolean>({ max: 1000 })
+
+export async function usesLfs(mirror: Mirror, commit: string): Promise<boolean> {
+  const uses =
+    knownToUse.get(commit) ??
+    (await mirror.git(['grep', '-lF', 'filter=lfs', commit, '--', '*.gitattributes'], NO_MATCH)) !== ''
+  knownToUse.set(commit, uses)
+  return uses
+}
 
 /** Those of `paths` that the commit's attributes give to Git LFS. A bare repository reads attributes only from an index. */
 async function keepTracked(mirror: Mirror, commit: string, paths: readonly string[]): Promise<string[]> {
@@ -37,10 +45,15 @@ export async function listLfsFiles(mirror: Mirror, commit: string): Promise<LfsF
   return (await keepTracked(mirror, commit, [...files.keys()])).flatMap((path) => files.get(path) ?? [])
 }
 
-/** Those of the paths that a commit `wrote` which are for Git LFS, and whose objects the remote therefore lacks. */
-export const listLfsChanges = async (
+/** Those of the paths that the work up to `head` `wrote` which are for Git LFS, and whose objects the remote therefore lacks. */
+export async function listLfsChanges(
   mirror: Mirror,
-  commit: string,
+  start: string,
+  head: string,
   wrote: readonly string[],
-): Promise<string[]> =>
-  wrote.length > 0 && (await usesLfs(mirror, commit)) ? keepTracked(mirror, commit, wrote) : []
+): Promise<string[]> {
+  const hasNewRules = wrote.some((path) => path.endsWith('.gitattributes'))
+  return wrote.length > 0 && (await usesLfs(mirror, hasNewRules ? head : start))
+    ? keepTracked(mirror, head, wrote)
+    : []
+}

@@ -1,8 +1,10 @@
 import { messageOf, OxfleetError } from '../errors.ts'
 import type { Mirror } from './mirror.ts'
+import { succeeds } from './run-git.ts'
 
 const LIST_TIMEOUT_MS = 60_000
 const PUSH_TIMEOUT_MS = 10 * 60_000
+const PUSH_FLAGS = ['--quiet', '--no-verify', '--no-follow-tags']
 const REFUSAL = /\[remote rejected\]|returned error: 40[13]|Authentication failed|could not read Username/
 
 /** The remote's refs that match, with their commits. */
@@ -38,7 +40,7 @@ export async function swapRef(
   url: string,
   { ref, from, to }: Swap,
 ): Promise<string | undefined> {
-  const flags = ['--quiet', '--no-verify', '--no-follow-tags', `--force-with-lease=${ref}:${from ?? ''}`]
+  const flags = [...PUSH_FLAGS, `--force-with-lease=${ref}:${from ?? ''}`]
   try {
     await mirror.git(['push', ...flags, '--', url, `${to ?? ''}:${ref}`], { timeoutMs: PUSH_TIMEOUT_MS })
     return to
@@ -51,4 +53,15 @@ export async function swapRef(
     const name = ref.replace(/^refs\/heads\//, 'the branch ')
     throw new OxfleetError('push_refused', `The repository refused ${name}:\n${messageOf(error)}`)
   }
+}
+
+/** Makes refs that must not exist, in one push. False when that failed for any of them, which says nothing of the others. */
+export function createRefs(
+  mirror: Mirror,
+  url: string,
+  refs: readonly { ref: string; to: string }[],
+): Promise<boolean> {
+  const leases = refs.map(({ ref }) => `--force-with-lease=${ref}:`)
+  const args = ['push', ...PUSH_FLAGS, ...leases, '--', url, ...refs.map(({ ref, to }) => `${to}:${ref}`)]
+  return succeeds(mirror.git(args, { timeoutMs: PUSH_TIMEOUT_MS }))
 }

@@ -1,8 +1,10 @@
-import { execa } from 'execa'
-import { OxfleetError } from '../errors.ts'
+import { resolve } from 'node:path'
+import { messageOf, OxfleetError } from '../errors.ts'
+import { runProgram } from '../launch/run-program.ts'
 import { hideUrlCredentials, tail } from '../text.ts'
 
 export const GIT_TIMEOUT_MS = 30 * 60_000
+const MAX_OUTPUT_BYTES = 100_000_000
 
 /** Set by a hook or `git rebase --exec` that started us, these would aim every command at that repository. */
 const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE|PREFIX)$/
@@ -28,19 +30,32 @@ export interface GitOptions {
 
 /** Runs git on a repository that no harness has touched. Throws `git_failed` with git's own words. */
 export async function git(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
-  const result = await execa('git', ['-C', cwd, ...args], {
-    env: gitEnv(options.env),
-    extendEnv: false,
-    input: options.input ?? '',
-    // With no terminal, ssh cannot stop to ask a question, and Ctrl-C does not cut a push short.
-    detached: true,
-    timeout: options.timeoutMs ?? GIT_TIMEOUT_MS,
-    stripFinalNewline: false,
-    reject: false,
-  })
-  if (!result.failed || result.exitCode === (options.allowedExitCode ?? 0)) return result.stdout
-  const said = result.timedOut ? 'git did not finish in time' : result.stderr?.trim() || result.shortMessage
-  throw new OxfleetError('git_failed', hideUrlCredentials(tail(said ?? 'git failed', 2000)), { status: 502 })
+  const { env, input, timeoutMs = GIT_TIMEOUT_MS, allowedExitCode = 0 } = options
+  const chunks: Buffer[] = []
+  let [bytes, said] = [0, '']
+  const failure = (message: string) =>
+    new OxfleetError('git_failed', hideUrlCredentials(message), { status: 502 })
+  // With no terminal, ssh cannot stop to ask a question, and Ctrl-C does not cut a push short.
+  const { exitCode, timedOut } = await runProgram(
+    { argv: ['git', '-C', resolve(cwd), ...args], env: gitEnv(env), cwd: '/', input, leavesGroup: true },
+    {
+      timeoutMs,
+      // Git then takes its lock files away.
+      killSignal: 'SIGTERM',
+      onStdout(chunk) {
+        bytes += chunk.length
+        if (bytes <= MAX_OUTPUT_BYTES) chunks.push(chunk)
+      },
+      onStderr(chunk) {
+        said = tail(said + chunk, 20_000)
+      },
+    },
+  ).catch((error) => Promise.reject(failure(`git could not be run: ${messageOf(error)}`)))
+  if (bytes > MAX_OUTPUT_BYTES) throw failure('git printed too much')
+  if (exitCode === 0 || exitCode === allowedExitCode) return String(Buffer.concat(chunks))
+  throw failure(
+    timedOut ? 'git did not finish in time' : tail(hideUrlCredentials(said.trim()), 2000) || 'git failed',
+  )
 }
 
 export const succeeds = (work: Promise<unknown>): Promise<boolean> =>

@@ -11,7 +11,7 @@ import { pullBacklog } from './backlog/pull-backlog.ts'
 import { breakClaim } from './claims/break-claim.ts'
 import { tendClaim } from './claims/tend-claim.ts'
 import { fileProposal } from './goals/file-proposal.ts'
-import { publish } from './pull-requests/publish.ts'
+import { PUBLICATIONS_AT_ONCE, publish } from './pull-requests/publish.ts'
 import { watchPullRequest } from './pull-requests/watch.ts'
 
 /** What an operator orders by hand. It starts no work, so a command can see to it while no server runs. */
@@ -32,7 +32,9 @@ const CHORES: [ChoreQueue, Chore][] = [
 const start =
   (chores: typeof CHORES) =>
   (context: WorkerContext): Stoppable[] =>
-    chores.map(([queue, chore]) => consumeChores(context, queue, chore))
+    chores.map(([queue, chore]) =>
+      consumeChores(context, queue, chore, chore === publish ? PUBLICATIONS_AT_ONCE : undefined),
+    )
 
 export function startForge(context: WorkerContext): Stoppable[] {
   const { store, config, log } = context

@@ -1,6 +1,7 @@
 import type { CheckpointManifest } from '../../shared/contracts/host-protocol.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
 import { listLfsChanges } from '../../shared/git/lfs.ts'
+import type { PathChange } from '../../shared/git/list-changes.ts'
 import type { Mirror } from '../../shared/git/mirror.ts'
 import { REDACTED } from '../../shared/redact.ts'
 
@@ -15,6 +16,7 @@ const failure = (code: string, message: string, paths: readonly string[]): Failu
 export async function findUnpublishable(
   mirror: Mirror,
   manifest: CheckpointManifest,
+  changes: readonly PathChange[],
 ): Promise<Failure | undefined> {
   const { start, head, submodulePatch, isRedacted } = manifest
   if (isRedacted) {
@@ -30,11 +32,6 @@ export async function findUnpublishable(
       paths,
     )
   }
-  const diff = await mirror.git(['diff-tree', '-r', '-z', '-M100%', '--ignore-submodules=none', start, head])
-  // A rename has its old path before its new one.
-  const changes = [...diff.matchAll(/:(\d+) (\d+) \w+ \w+ (?:R\d+\0[^\0]*|([A-Z]))\0([^\0]*)\0/g)].map(
-    ([, was, is, kind = 'R', path = '']) => ({ was, is, kind, path }),
-  )
   const moved = changes.filter(({ was, is }) => was === '160000' && is === '160000').map(({ path }) => path)
   if (moved.length > 0)
     return failure(
@@ -42,8 +39,10 @@ export async function findUnpublishable(
       'It moved a submodule to a path or commit that was not validated',
       moved,
     )
-  const written = changes.filter(({ kind }) => kind !== 'D' && kind !== 'R').map(({ path }) => path)
-  const paths = await listLfsChanges(mirror, head, written)
+  const written = changes
+    .filter(({ kind, path }) => kind !== 'D' && (kind !== 'R' || path.endsWith('.gitattributes')))
+    .map(({ path }) => path)
+  const paths = await listLfsChanges(mirror, start, head, written)
   return paths.length > 0
     ? failure(
         'lfs_changed',

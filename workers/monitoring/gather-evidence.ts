@@ -7,6 +7,7 @@ import { findProfile, PLAIN_PROFILE } from '../../shared/config/profiles.ts'
 import type { AlreadyDone } from '../../shared/contracts/delegation.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import { codeOf, messageOf } from '../../shared/errors.ts'
+import { listChanges } from '../../shared/git/list-changes.ts'
 import { findMarkers } from '../../shared/git/merge.ts'
 import type { Mirror } from '../../shared/git/mirror.ts'
 import { findMissingSetting } from '../../shared/plan.ts'
@@ -78,19 +79,18 @@ async function inspectWork(
   const { start, head, summary, conflicts = [] } = checkpoint.manifest
   try {
     const mirror = await restoreWork(store.db, mirrors, checkpoint)
-    const [unresolved, dropped, trees] = await Promise.all([
+    const [unresolved, dropped, changes] = await Promise.all([
       findMarkers(mirror, head, conflicts),
       mirror.git(['rev-list', '-1', start, `^${head}`]),
-      mirror.git(['rev-parse', `${start}^{tree}`, `${head}^{tree}`]),
+      listChanges(mirror, start, head),
     ])
     if (dropped) return { problem: 'its commits do not build on the commit that it started from' }
-    const [before, after] = trees.split('\n')
-    const changesFiles = before !== after
+    const changesFiles = changes.length > 0
     const { commit, trespass } = await checkScope(store, mirror, lease, checkpoint.manifest)
     const claim = isWriting(child.terms) && !changesFiles ? child.alreadyDone : null
     return {
       ...{ commit, summary, changesFiles, unresolved },
-      trespass: trespass ?? (await findUnpublishable(mirror, checkpoint.manifest)),
+      trespass: trespass ?? (await findUnpublishable(mirror, checkpoint.manifest, changes)),
       alreadyDone: claim ? await checkCitations(mirror, start, claim) : undefined,
     }
   } catch (error) {

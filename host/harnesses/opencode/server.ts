@@ -1,13 +1,14 @@
 import { randomBytes } from 'node:crypto'
 import { setMaxListeners } from 'node:events'
 import { createInterface } from 'node:readline'
+import { PassThrough } from 'node:stream'
 import { createOpencodeClient, type GlobalEvent, type OpencodeClient } from '@opencode-ai/sdk/v2/client'
 import { createParser } from 'eventsource-parser'
 import { Agent, request } from 'undici'
 import { messageOf, OxfleetError } from '../../../shared/errors.ts'
+import { type Running, startProgram } from '../../../shared/launch/run-program.ts'
 import { tail } from '../../../shared/text.ts'
 import { pause, unlessAborted } from '../../../shared/timing.ts'
-import { type Running, startProgram } from '../../sandbox/run-program.ts'
 import type { Launch } from '../../sandbox/sandbox.ts'
 
 export type ServerEvent = GlobalEvent['payload']
@@ -24,13 +25,20 @@ export class Server {
   readonly #gone = new AbortController()
   readonly #running: Promise<Running>
   readonly #url: Promise<string>
+  readonly #stdout = new PassThrough()
   #said = ''
 
   /** `prepare` makes the server's state and says how to start it with these arguments. */
   constructor(prepare: (args: string[], password: string) => Promise<Launch>) {
     setMaxListeners(0, this.gone)
     this.#running = prepare(['serve', '--hostname', '127.0.0.1', '--port', '0'], this.#password).then(
-      startProgram,
+      (launch) =>
+        startProgram(launch, {
+          onStdout: (chunk) => this.#stdout.write(chunk),
+          onStderr: (chunk) => {
+            this.#said = tail(this.#said + chunk, 2000)
+          },
+        }),
     )
     this.#url = this.#running.then((running) => this.#watch(running))
     this.#url.catch((error) => this.#lose(messageOf(error)))
@@ -86,10 +94,7 @@ export class Server {
     })
   }
 
-  async #watch({ child, ended, kill }: Running): Promise<string> {
-    child.stderr.on('data', (chunk) => {
-      this.#said = tail(this.#said + chunk, 2000)
-    })
+  async #watch({ ended, kill }: Running): Promise<string> {
     ended.then(
       (code) => this.#lose(code === null ? 'it was killed' : `it exited with ${code}`),
       (error) => this.#lose(messageOf(error)),
@@ -97,7 +102,7 @@ export class Server {
     const timer = setTimeout(kill, START_TIMEOUT_MS)
     this.gone.addEventListener('abort', () => clearTimeout(timer))
     const url = await new Promise<string>((resolve) => {
-      createInterface(child.stdout).on('line', (line) => {
+      createInterface(this.#stdout).on('line', (line) => {
         const [url] = /(?<=listening on )http:\/\/\S+/.exec(line) ?? []
         if (url) resolve(url)
       })

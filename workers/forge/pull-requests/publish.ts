@@ -1,3 +1,4 @@
+import Bottleneck from 'bottleneck'
 import { findCheckpoint, restoreWork } from '../../../db/blobs/restore-work.ts'
 import { getChild, getChildRow, getTask } from '../../../db/dispatches/read-children.ts'
 import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
@@ -17,7 +18,6 @@ import { findLowers, readStack } from '../../../db/pull-requests/stack.ts'
 import type { CheckpointRow, ChildRow, DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
 import { findProfile } from '../../../shared/config/profiles.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
-import { OxfleetError } from '../../../shared/errors.ts'
 import { pullRequestRules } from '../../../shared/forges/locate.ts'
 import { withoutClosingWords } from '../../../shared/forges/safe-text.ts'
 import { findClaimRef } from '../../../shared/git/claim-refs.ts'
@@ -29,14 +29,19 @@ import { CLAIM_BROKEN } from '../claims/tend-claim.ts'
 import { commentOnce } from '../marks.ts'
 import { type Remote, reach } from '../remote.ts'
 import { type Commit, closeout, followUpReport, pullRequestBody } from '../words.ts'
-import { advanceBranch, createBranch, restack } from './branches.ts'
+import { advanceBranch, restack } from './branches.ts'
 import { findBase } from './find-base.ts'
+import { pushPlain } from './push-plain.ts'
 
 /** A lower's publication calls for this one when it ends. This is only the safety net. */
 const AWAIT_LOWER_MS = 10_000
 /** About five minutes. */
 const PLAIN_GIT_TRIES = 6
 const PUSH_FAILURES = ['git_failed', 'push_refused', 'branch_taken']
+
+/** Many publications may wait for one plain push, but a forge is asked for only a few at once. */
+export const PUBLICATIONS_AT_ONCE = 64
+const onForge = new Bottleneck({ maxConcurrent: 4 })
 
 interface Work {
   child: ChildRow
@@ -58,12 +63,15 @@ export const publish: Chore = {
     const { branch, commit } = child.result
     const dispatch = await getDispatchRow(db, child.dispatchId)
     if (dispatch.forgeRepository)
-      return publishOnForge(run, { child, dispatch, checkpoint, branch }, dispatch.forgeRepository)
+      return onForge.schedule(
+        publishOnForge,
+        run,
+        { child, dispatch, checkpoint, branch },
+        dispatch.forgeRepository,
+      )
 
     const mirror = await restoreWork(db, run.mirrors, checkpoint)
-    if (await createBranch({ mirror, url: dispatch.repository }, branch, commit)) {
-      throw new OxfleetError('branch_taken', `The branch ${branch} already exists at another commit.`)
-    }
+    await pushPlain(mirror, dispatch.repository, branch, commit)
     return settle(run, id, null)
   },
 

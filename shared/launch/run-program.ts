@@ -1,0 +1,96 @@
+import { type ChildProcess, fork } from 'node:child_process'
+import { packagePath } from '../package-root.ts'
+import type { Notice, Order, Start } from './messages.ts'
+
+export interface Listeners {
+  onStdout(chunk: Buffer): void
+  onStderr(chunk: Buffer): void
+}
+
+export interface Running {
+  /** Its exit code, or null after a signal. Rejects when it could not be started, or the launcher was lost. */
+  ended: Promise<number | null>
+  kill(signal?: NodeJS.Signals): void
+}
+
+/**
+ * Node starts a program by forking, which stops the event loop for longer the more memory the process has: about 10 ms in a
+ * server at work. So a small process does it for us.
+ */
+class Launcher {
+  isLost = false
+  readonly #process: ChildProcess
+  readonly #open = new Map<number, (notice: Notice) => void>()
+  #lastId = 0
+
+  constructor() {
+    this.#process = fork(packagePath('dist/shared/launch/launcher.js'), {
+      execArgv: ['--max-semi-space-size=1', '--no-opt'],
+      env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
+      cwd: '/',
+      detached: true,
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    })
+    const lose = () => {
+      this.isLost = true
+      for (const [id, hear] of this.#open)
+        hear({ id, kind: 'failed', message: 'The process that starts programs has ended.' })
+    }
+    this.#process.on('message', (notice: Notice) => this.#open.get(notice.id)?.(notice))
+    this.#process.on('disconnect', lose).on('error', lose).unref()
+  }
+
+  start(start: Start, { onStdout, onStderr }: Listeners): Running {
+    const id = ++this.#lastId
+    const send = (order: Order) => void (this.#open.has(id) && this.#process.send?.(order))
+    const ended = new Promise<number | null>((resolve, reject) => {
+      this.#open.set(id, (notice) => {
+        if ('chunk' in notice) return (notice.kind === 'stdout' ? onStdout : onStderr)(notice.chunk)
+        this.#open.delete(id)
+        if (this.#open.size === 0) this.#process.channel?.unref()
+        if (notice.kind === 'ended') resolve(notice.exitCode)
+        else reject(new Error(notice.message))
+      })
+    })
+    this.#process.channel?.ref()
+    send({ id, kind: 'start', ...start })
+    return { ended, kill: (signal = 'SIGKILL') => send({ id, kind: 'kill', signal }) }
+  }
+}
+
+let launcher: Launcher | undefined
+
+/** Starts a program in a process group of its own, with no terminal. */
+export function startProgram(start: Start, listeners: Listeners): Running {
+  if (!launcher || launcher.isLost) launcher = new Launcher()
+  return launcher.start(start, listeners)
+}
+
+export interface RunOptions extends Listeners {
+  timeoutMs?: number
+  signal?: AbortSignal
+  killSignal?: NodeJS.Signals
+}
+
+export async function runProgram(start: Start, options: RunOptions) {
+  const { timeoutMs, signal, killSignal } = options
+  signal?.throwIfAborted()
+  const running = startProgram(start, options)
+  const kill = () => running.kill(killSignal)
+  let timedOut = false
+  const onTimeout = () => {
+    timedOut = true
+    kill()
+  }
+  const timer = timeoutMs === undefined ? undefined : setTimeout(onTimeout, timeoutMs)
+  signal?.addEventListener('abort', kill)
+  try {
+    const exitCode = await running.ended
+    signal?.throwIfAborted()
+    return { exitCode, timedOut }
+  } finally {
+    clearTimeout(timer)
+    signal?.removeEventListener('abort', kill)
+  }
+}
