@@ -10,6 +10,7 @@ import { isIsolated, runIsolated } from './isolate.ts'
 import { lanes } from './lanes.ts'
 import { limits } from './limits.ts'
 import { recovery } from './recovery.ts'
+import { workspace } from './workspace.ts'
 
 const BENCHMARKS = {
   fanout,
@@ -19,6 +20,7 @@ const BENCHMARKS = {
   limits,
   control,
   history,
+  workspace,
   graphs,
   recovery,
   console: consolePage,

@@ -1,0 +1,32 @@
+import { expect, it } from 'vitest'
+import { runProgram } from '../../shared/launch/run-program.ts'
+
+async function run(argv, { input, ...options } = {}) {
+  const chunks = []
+  const listeners = { onStdout: (chunk) => chunks.push(chunk), onStderr() {} }
+  const ended = await runProgram(
+    { argv, env: { PATH: process.env.PATH }, cwd: '/', input },
+    { ...listeners, ...options },
+  )
+  return { ...ended, stdout: Buffer.concat(chunks) }
+}
+
+it('passes every byte in and out, for many programs at once', async () => {
+  const inputs = Array.from({ length: 20 }, (_, n) => Buffer.alloc(100_000 * n, n + 240))
+  const results = await Promise.all(inputs.map((input) => run(['cat'], { input })))
+  expect(results.map(({ stdout }, n) => stdout.equals(inputs[n]))).toEqual(inputs.map(() => true))
+})
+
+it('ends a program that runs out of time, and says why one cannot start', async () => {
+  expect(await run(['sh', '-c', 'sleep 600 & wait'], { timeoutMs: 50 })).toMatchObject({
+    exitCode: null,
+    timedOut: true,
+  })
+  await expect(run(['no-such-program'])).rejects.toThrow(/ENOENT/)
+  await expect(run(['echo', 'a\0b'])).rejects.toThrow(/null bytes/)
+})
+
+it('fails what was running when the launcher is killed, and starts another', async () => {
+  await expect(run(['sh', '-c', 'kill -9 $PPID'])).rejects.toThrow(/has ended/)
+  expect(String((await run(['echo', 'again'])).stdout)).toBe('again\n')
+})
