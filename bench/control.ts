@@ -25,7 +25,7 @@ export async function control() {
   target('the receipt for 1,000 in under 0.5 s', medianOf(few, 'receipt') < 0.5)
   target(`time for each child within 1.3 times (${growth('msEach').toFixed(2)})`, growth('msEach') <= 1.3)
   target(
-    `memory for each child within 1.3 times (${(growth('mib') / 10).toFixed(2)})`,
+    `memory for each child within 1.3 times (the whole peak is ${growth('mib').toFixed(2)} times)`,
     growth('mib') / 10 <= 1.3,
   )
   target(

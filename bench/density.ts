@@ -21,6 +21,7 @@ export async function density() {
     medianOf(double, 'seconds') / medianOf(hundred, 'seconds'),
   ]
   target(`within 1.5 times the bare server's time (${overFloor.toFixed(2)})`, overFloor <= 1.5)
+  target('all at once', medianOf(hundred, 'atOnce') === 100 && medianOf(double, 'atOnce') === 200)
   target('under 3 GiB at 100', medianOf(hundred, 'mib') < 3072)
   target(`200 take at most 2.2 times as long (${growth.toFixed(2)})`, growth <= 2.2)
 }

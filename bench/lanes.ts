@@ -36,6 +36,10 @@ export async function lanes() {
   }
   const ratio = (key) => medianOf(runs.Oxfleet, key) / medianOf(runs.Portkey, key)
   target(`Portkey's throughput within 5% (${ratio('perSecond').toFixed(3)})`, ratio('perSecond') >= 0.95)
+  target(
+    'no errors',
+    runs.Oxfleet.every(({ errors }) => errors === 0),
+  )
   target(`a tenth of its 429s (${ratio('per100').toFixed(3)})`, ratio('per100') <= 0.1)
   target(`a fifth of its p99 (${ratio('p99').toFixed(3)})`, ratio('p99') <= 0.2)
 }

@@ -225,6 +225,7 @@ define(
   async (c) => (await import('./prove/prove.ts')).prove(c.optsWithGlobals()),
 )
   .option('--steps <list>', 'how many harnesses each step runs at once (default: 4,8,15)', steps)
+  .option('--step-seconds <n>', 'end the ramp when a step takes longer (default: 300)', positive)
   .option('--cost-ceiling <usd>', 'the most that the whole ramp may spend (default: 1)', dollars)
   .option('--repo <repository>', 'a repository that the harnesses only read (default: the bundled sample)')
   .option('--profile <name>', 'their profile (default: task)')

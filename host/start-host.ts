@@ -12,7 +12,6 @@ import {
 } from '../shared/contracts/host-protocol.ts'
 import { codeOf } from '../shared/errors.ts'
 import { type Log, warnOf } from '../shared/log.ts'
-import { countSlots } from '../shared/planning/host-capacity.ts'
 import { atMost, pause, type Stoppable } from '../shared/timing.ts'
 import { ControlPlane } from './control-plane.ts'
 import { ServerPool } from './harnesses/opencode/server-pool.ts'
@@ -122,7 +121,7 @@ class Host implements RunningHost {
       name,
       pool,
       slots,
-      capacity: countSlots(measureMachine(), !sandboxes.problem && !sandboxes.sharingProblem),
+      machine: { ...measureMachine(), canShare: !sandboxes.problem && !sandboxes.sharingProblem },
       vitals: await this.#readVitals(),
       capabilities,
       sandboxProblem: sandboxes.problem,

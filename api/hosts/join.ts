@@ -6,9 +6,11 @@ import type { Config } from '../../shared/config/schema.ts'
 import type { JoinReceipt, JoinRequest } from '../../shared/contracts/host-protocol.ts'
 import { invalidFields } from '../../shared/errors.ts'
 import { suggest } from '../../shared/parse.ts'
-import { findShortage } from '../../shared/planning/host-capacity.ts'
+import { countSlots, findShortage } from '../../shared/planning/host-capacity.ts'
 import type { ApiContext, ApiEnv } from '../api-context.ts'
 import { forbidden, speaksFor } from './access.ts'
+
+const UNMEASURED_SLOTS = 15
 
 /** The pool of that name, or else the one that a machine joins by default. A `gce` pool makes its own hosts. */
 export function findStandingPool(config: Config, name: string | undefined) {
@@ -44,7 +46,12 @@ export async function join(
     throw forbidden(`This token is for the pool "${credential.pool}".`)
   const pool = findStandingPool(config, request.pool ?? credential?.pool)
   if (replaces && (await speaksFor(c, store.db, replaces))) await retireHost(store, replaces)
-  const { slots = pool.slots ?? request.capacity, vitals = null } = request
+  const { machine, vitals = null } = request
+  const sharesServers = config.sandbox === 'required' && pool.harnessesPerProcess > 1
+  const slots =
+    request.slots ??
+    pool.slots ??
+    (machine ? countSlots(machine, sharesServers && machine.canShare) : UNMEASURED_SLOTS)
   await joinHost(store, {
     id,
     name,

@@ -107,6 +107,11 @@ export function findBinding(
   if (step.duplicated > 0)
     return reached('interrupted', 'Leases were lost or stopped. "oxfleet logs" of the dispatch says why.')
 
+  if (!step.isSustained && own.some(({ state, usage }) => state === 'completed' && usage.requests < 2)) {
+    const message = 'Concurrency cannot be measured, since some harnesses made fewer than two model requests.'
+    return { resource: 'unknown', isReached: false, message }
+  }
+
   const pressure = (resource: string, key: 'queues' | 'busyHosts', what: string) => {
     const seen = samples.filter((sample) => sample[key].length > 0)
     const names = [...new Set(seen.flatMap((sample) => sample[key]))].join(', ')
@@ -126,7 +131,10 @@ export function findBinding(
   const { share, ...hardest } = lanes.share >= cpu.share ? lanes : cpu
   if (share >= OFTEN) return hardest
   if (!step.isSustained) {
-    const message = 'Nothing was seen to be full, but some harnesses had ended before others began.'
+    const message =
+      step.completed < step.harnesses
+        ? 'The step was cut short.'
+        : 'Some harnesses had ended before others began.'
     return { resource: 'unknown', isReached: false, message }
   }
   const { resource, key, limit } = limits.reduce((a, b) => (b.limit < a.limit ? b : a))

@@ -17,9 +17,11 @@ import { checkBudgets, DEFAULT_STEPS, listBudgets, listRampTasks } from './ramp.
 import { watchRamp } from './watch-ramp.ts'
 
 const COST_CEILING_USD = 1
+const STEP_SECONDS = 300
 
 interface Flags extends CommonFlags {
   steps?: number[]
+  stepSeconds?: number
   costCeiling?: number
   repo?: string
   profile?: string
@@ -55,7 +57,7 @@ async function runRamp(
   flags: Flags & { steps: number[]; repository: string },
   signal: AbortSignal,
 ) {
-  const { steps, repository, profile = 'task' } = flags
+  const { steps, repository, profile = 'task', stepSeconds = STEP_SECONDS } = flags
   const concurrency = Math.max(...steps)
   const [settings, quota] = await Promise.all([
     client.get('/fleet/settings', settingsView),
@@ -78,8 +80,11 @@ async function runRamp(
   notify(
     `Dispatch ${id} ramps through ${steps.join(', ')} harnesses, for at most ${formatUsd(costCeilingUsd)}.\n`,
   )
-  const watch = watchRamp(client, id)
-  await follow(client, id, process.stderr, signal).finally(watch.stop)
+  const overdue = new AbortController()
+  const watch = watchRamp(client, id, stepSeconds, () => overdue.abort())
+  await follow(client, id, process.stderr, AbortSignal.any([signal, overdue.signal])).finally(watch.stop)
+  if (overdue.signal.aborted)
+    notify(`A step took over ${stepSeconds} s, so the ramp ends. --step-seconds allows more.`)
   // A ramp that is stuck, or that nobody watches, would only surprise its owner later.
   const isCut = !isFinal((await client.dispatch(id)).state)
   if (isCut) await cancelAndWait(client, id)
@@ -91,7 +96,7 @@ async function runRamp(
   const sustained = steps.findLast((size) => !failed || size < failed.harnesses) ?? 0
   const telling = failed ?? measured.at(-1)
   const limits = settings.hasCloud ? budgets : [...budgets, slots]
-  const binding = telling && !signal.aborted ? findBinding(telling, children, watch.samples, limits) : null
+  const binding = telling ? findBinding(telling, children, watch.samples, limits) : null
   if (flags.json) printJson({ dispatchId: id, steps: measured, sustained, binding })
   else print(describe(measured, sustained, binding))
   if (!failed) return EXIT.completed
@@ -119,8 +124,10 @@ function describe(steps: readonly Step[], sustained: number, binding: Binding | 
     ]),
     '',
     `Highest sustained concurrency: ${sustained}.`,
-    binding
-      ? `${binding.isReached ? 'What binds' : 'Not reached'}: ${binding.resource}. ${binding.message}`
-      : 'The ramp was interrupted.',
+    ...(binding
+      ? [
+          `${binding.isReached ? `What binds: ${binding.resource}` : 'Nothing was seen to bind'}. ${binding.message}`,
+        ]
+      : []),
   ].join('\n')
 }

@@ -9,9 +9,15 @@ import { stepOf } from './ramp.ts'
 
 const FULL = 0.9
 
-/** Samples the fleet until it is stopped. A look that fails is left out. */
-export function watchRamp(client: Client, id: string): Stoppable & { samples: Sample[] } {
+/** Samples the fleet until it is stopped, and calls `onOverdue` when a step takes too long. A look that fails is left out. */
+export function watchRamp(
+  client: Client,
+  id: string,
+  stepSeconds: number,
+  onOverdue: () => void,
+): Stoppable & { samples: Sample[] } {
   const samples: Sample[] = []
+  const startedAt = new Map<number, number>()
 
   async function look(): Promise<void> {
     const [children, lanes, hosts] = await Promise.all([
@@ -24,6 +30,8 @@ export function watchRamp(client: Client, id: string): Stoppable & { samples: Sa
     )
     const step = stepOf(open[0]?.taskId ?? '')
     if (step === undefined) return
+    if (!startedAt.has(step)) startedAt.set(step, Date.now())
+    if (Date.now() - (startedAt.get(step) ?? 0) > 1000 * stepSeconds) onOverdue()
     samples.push({
       step,
       queues: lanes.items.flatMap(({ name, waiting }) => (waiting > 0 ? name : [])),

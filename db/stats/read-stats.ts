@@ -56,7 +56,10 @@ function toFigures(rows: Sums): Figures {
 }
 
 /** The lease time that a dispatch's concurrency has allowed. Lowering that stops no child, so the highest so far counts. */
-async function readAllowedMs(db: Db, { id, createdAt, finishedAt }: DispatchRow): Promise<number> {
+async function readAllowedMs(
+  db: Db,
+  { id, concurrency, createdAt, finishedAt }: DispatchRow,
+): Promise<number> {
   const events = await db
     .select({ at: journal.at, data: journal.data })
     .from(journal)
@@ -69,7 +72,8 @@ async function readAllowedMs(db: Db, { id, createdAt, finishedAt }: DispatchRow)
     highest += raise
     allowedMs += raise * (end - at.getTime())
   }
-  return allowedMs
+  // Retention may have taken the journal.
+  return allowedMs || concurrency * (end - createdAt.getTime())
 }
 
 export async function readDispatchStats(db: Db, dispatch: DispatchRow): Promise<DispatchStats> {

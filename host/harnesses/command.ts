@@ -1,4 +1,4 @@
-import { messageOf, OxfleetError } from '../../shared/errors.ts'
+import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
 import { describeFailedCommand } from '../../shared/failed-command.ts'
 import { tail } from '../../shared/text.ts'
 import type { Harness, HarnessContext } from './harness.ts'
@@ -30,6 +30,7 @@ export function commandHarness(
         })
         .catch((error) => {
           signal.throwIfAborted()
+          if (codeOf(error) === 'interrupted') throw error
           throw new OxfleetError('harness_failed', `The harness could not be started: ${messageOf(error)}`)
         })
       if (result.exitCode === 0) return tail(result.output.trim(), SUMMARY_LENGTH)

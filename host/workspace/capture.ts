@@ -6,24 +6,34 @@ import type { Slot } from './slot.ts'
 
 /**
  * Brings a copy of the index up to date with the files, so a harness at work notices nothing. Needs `$start`.
- * Git would record a repository inside the clone as a bare commit id and lose its files. It looks inside any folder
- * that the index has an entry in, so each such repository, unless it is a declared submodule, gets a placeholder.
+ * Git would record a repository inside the clone as a bare commit id and lose its files, or refuse it. It looks inside any
+ * folder that the index has an entry in, so then each such repository, unless it is a declared submodule, gets a placeholder.
+ * Most of a checkpoint's cost is that of starting processes, so the usual case starts few.
  */
 const STAGE_ALL = String.raw`
   export GIT_INDEX_FILE=.git/oxfleet-index
-  rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"
-  cp -p .git/index "$GIT_INDEX_FILE" 2> /dev/null || git read-tree "$start"
-  links=$(git diff-index --cached --no-renames --diff-filter=AT "$start" | grep '^:[0-7]* 160000 ' | cut -f 2)
-  [ -z "$links" ] || printf '%s\n' "$links" | while IFS= read -r path; do
-    grep -qF "path = $path" .gitmodules 2> /dev/null || printf '0 %040d\t%s\n' 0 "$path"
-  done | git update-index --index-info
-  for depth in 1 2 3 4 5; do
-    nested=$(git ls-files --others --exclude-standard | sed -n 's|/\("*\)$|/.oxfleet\1|p')
-    [ -n "$nested" ] || break
-    printf '%s\n' "$nested" | awk -v id="$start" '{ print "100644 " id "\t" $0 }' | git update-index --index-info
-  done
-  { echo .; [ ! -f .git/oxfleet-submodules ] || sed 's/^/:(exclude,literal)/' .git/oxfleet-submodules; } |
-    git add --all --pathspec-from-file=-`
+  copy_index() { rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"; cp -p .git/index "$GIT_INDEX_FILE" 2> /dev/null || git read-tree "$start"; }
+  list_added() { git diff-index --cached --no-renames --diff-filter=AT "$start"; }
+  add_all() {
+    if [ ! -f .git/oxfleet-submodules ]; then git add --all; return; fi
+    { echo .; sed 's/^/:(exclude,literal)/' .git/oxfleet-submodules; } | git add --all --pathspec-from-file=-
+  }
+  copy_index
+  added=' 160000 '
+  if add_all 2> /dev/null; then added=$(list_added); fi
+  case $added in *' 160000 '*)
+    copy_index
+    links=$(list_added | grep '^:[0-7]* 160000 ' | cut -f 2)
+    [ -z "$links" ] || printf '%s\n' "$links" | while IFS= read -r path; do
+      grep -qF "path = $path" .gitmodules 2> /dev/null || printf '0 %040d\t%s\n' 0 "$path"
+    done | git update-index --index-info
+    for depth in 1 2 3 4 5; do
+      nested=$(git ls-files --others --exclude-standard | sed -n 's|/\("*\)$|/.oxfleet\1|p')
+      [ -n "$nested" ] || break
+      printf '%s\n' "$nested" | awk -v id="$start" '{ print "100644 " id "\t" $0 }' | git update-index --index-info
+    done
+    add_all
+  esac`
 
 /** Runs `command` in each submodule, with its `$path`, its git `$dir`, and the `$tree` that its files make now. */
 const inSubmodules = (command: string) => `
@@ -74,7 +84,7 @@ const CAPTURE = String.raw`
   base=$1 start=$2 before_setup=$3 after_setup=$4 known=$5 lease=$6 message=$7
   head=$(git rev-parse --quiet --verify HEAD) || head=$start
   # Whatever was done to the history, the files are kept, on top of where the child began.
-  [ "$head" = "$start" ] || git merge-base --is-ancestor "$start" "$head" || head=$start
+  case "$start $known" in "$head "* | "$start $head "*) ;; *) git merge-base --is-ancestor "$start" "$head" || head=$start; esac
   ${STAGE_ALL}
   if [ -n "$after_setup" ]; then
     # Put back each path that setup changed and the harness then left alone.

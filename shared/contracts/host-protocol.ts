@@ -162,8 +162,10 @@ export const joinRequest = z.object({
   name: filledText(200),
   pool: filledText(200).optional(),
   slots: z.int().min(1).max(100_000).optional(),
-  /** What the machine can carry, for when neither it nor its pool names its slots. */
-  capacity: z.int().min(1).max(100_000).default(15),
+  /** For when neither it nor its pool names its slots. */
+  machine: z
+    .object({ memoryMb: z.number(), cpus: z.int().min(1).max(4096), canShare: z.boolean() })
+    .optional(),
   vitals: vitals.optional(),
   capabilities: z.array(filledText(200)).max(100).default([]),
   sandboxProblem: filledText(4000).nullable(),

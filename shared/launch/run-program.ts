@@ -1,6 +1,9 @@
 import { type ChildProcess, fork } from 'node:child_process'
+import { OxfleetError } from '../errors.ts'
 import { packagePath } from '../package-root.ts'
 import type { Notice, Order, Start } from './messages.ts'
+
+const GRACE_MS = 5000
 
 export interface Listeners {
   onStdout(chunk: Buffer): void
@@ -8,7 +11,7 @@ export interface Listeners {
 }
 
 export interface Running {
-  /** Its exit code, or null after a signal. Rejects when it could not be started, or the launcher was lost. */
+  /** Its exit code, or null after a signal. Rejects when it could not be started, and with `interrupted` when the launcher is lost. */
   ended: Promise<number | null>
   kill(signal?: NodeJS.Signals): void
 }
@@ -20,7 +23,7 @@ export interface Running {
 class Launcher {
   isLost = false
   readonly #process: ChildProcess
-  readonly #open = new Map<number, (notice: Notice) => void>()
+  readonly #open = new Map<number, (notice: Notice | { kind: 'lost' }) => void>()
   #lastId = 0
 
   constructor() {
@@ -34,8 +37,7 @@ class Launcher {
     })
     const lose = () => {
       this.isLost = true
-      for (const [id, hear] of this.#open)
-        hear({ id, kind: 'failed', message: 'The process that starts programs has ended.' })
+      for (const hear of this.#open.values()) hear({ kind: 'lost' })
     }
     this.#process.on('message', (notice: Notice) => this.#open.get(notice.id)?.(notice))
     this.#process.on('disconnect', lose).on('error', lose).unref()
@@ -50,7 +52,8 @@ class Launcher {
         this.#open.delete(id)
         if (this.#open.size === 0) this.#process.channel?.unref()
         if (notice.kind === 'ended') resolve(notice.exitCode)
-        else reject(new Error(notice.message))
+        else if (notice.kind === 'failed') reject(new Error(notice.message))
+        else reject(new OxfleetError('interrupted', 'The process that starts programs has ended.'))
       })
     })
     this.#process.channel?.ref()
@@ -70,6 +73,7 @@ export function startProgram(start: Start, listeners: Listeners): Running {
 export interface RunOptions extends Listeners {
   timeoutMs?: number
   signal?: AbortSignal
+  /** Comes first, and SIGKILL a little later. */
   killSignal?: NodeJS.Signals
 }
 
@@ -77,7 +81,10 @@ export async function runProgram(start: Start, options: RunOptions) {
   const { timeoutMs, signal, killSignal } = options
   signal?.throwIfAborted()
   const running = startProgram(start, options)
-  const kill = () => running.kill(killSignal)
+  const kill = () => {
+    running.kill(killSignal)
+    if (killSignal) setTimeout(running.kill, GRACE_MS).unref()
+  }
   let timedOut = false
   const onTimeout = () => {
     timedOut = true

@@ -15,6 +15,11 @@ beforeAll(async () => {
 })
 afterAll(() => fleet.close())
 
+it("ends a ramp that a host's shortage holds up, and names it", async () => {
+  const { code, stdout } = await fleet.cli('prove', '--steps', '2', '--step-seconds', '3')
+  expect([code, stdout]).toEqual([3, expect.stringMatching(/What binds: host_disk\. .*minFreeDiskMb/)])
+})
+
 it('gives a host that is short no lease, says so, and goes on once a heartbeat shows room', async () => {
   const { api } = fleet
   const { id } = await api.dispatch({ tasks: [sh('a', 'touch a')] })
@@ -29,7 +34,14 @@ it('gives a host that is short no lease, says so, and goes on once a heartbeat s
   expect(local.slots).toBeGreaterThan(0)
 
   const vitals = { freeMemoryMb: 10, freeDiskMb: 9000, loadPerCpu: 0, cpuBusy: null }
-  const host = { id: randomUUID(), replaces: null, name: 'small', capacity: 3, sandboxProblem: null, vitals }
+  const host = {
+    id: randomUUID(),
+    replaces: null,
+    name: 'small',
+    machine: { memoryMb: 1800, cpus: 1, canShare: true },
+    sandboxProblem: null,
+    vitals,
+  }
   await api.post('/hosts/join', host)
   const small = async () => (await api.get('/fleet/hosts')).items.at(-1)
   const poll = (vitals) => api.post(`/hosts/${host.id}/poll`, { held: [], draining: false, vitals })

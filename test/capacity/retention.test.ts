@@ -46,6 +46,7 @@ it('takes what is old and unneeded, says so, and leaves every receipt its result
   expect((await fleet.cli('logs', old.child.id)).stdout).toMatch(
     /output has been removed.*\n.*journal has been removed/,
   )
+  expect((await fleet.cli('status', old.dispatch.id, '--stats')).code).toBe(0)
   expect(await api.terminal(old.child.id)).toBe('')
   expect((await api.request('GET', `/chat/children/${old.child.id}/diff`)).body.detail).toMatch(
     /checkpointDays/,

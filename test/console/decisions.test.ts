@@ -6,7 +6,10 @@ import { startFleet } from '../support/project.ts'
 
 describe.skipIf(!chromiumPath)('the console', () => {
   it("takes a goal's policy, and from the report an answer, an approval and an acceptance", async () => {
-    const [fleet, browser] = await Promise.all([startFleet(), launch()])
+    const [fleet, browser] = await Promise.all([
+      startFleet({ config: { pools: [{ name: 'local', kind: 'local', slots: 15 }] } }),
+      launch(),
+    ])
     onTestFinished(() => Promise.all([browser.close(), fleet.close()]), 60_000)
     const { api, repo } = fleet
     const goal = await api.post('/goals', { repository: repo.path, objective: 'Be quick' })

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest'
 import { pool } from '../../shared/config/pools.ts'
 import { countSlots, explainShortage, findShortage } from '../../shared/planning/host-capacity.ts'
+import { place } from '../../workers/provisioning/place.ts'
 
 const LOCAL = pool.parse({ name: 'local', kind: 'local' })
 const WELL = { freeMemoryMb: 8000, freeDiskMb: 50_000, loadPerCpu: 1, cpuBusy: 0.5 }
@@ -31,4 +32,11 @@ it.each([
     read(null, null),
     read(short, null, { ...LOCAL, [key]: null }),
   ]).toEqual([null, null, null, null])
+})
+
+it('goes back to the host that a retry would avoid when the only other is short', () => {
+  const host = (id, shortage) => ({ id, shortage, pool: 'local', slots: 4, used: 0, capabilities: [] })
+  const beside = (shortage) =>
+    place({ pool: 'local', avoidHostId: 'a', capabilities: [] }, [host('a', null), host('b', shortage)])
+  expect([beside(null), beside({ resource: 'host_disk' })]).toEqual([{ hostId: 'b' }, { hostId: 'a' }])
 })

@@ -26,7 +26,12 @@ it('ends a program that runs out of time, and says why one cannot start', async 
   await expect(run(['echo', 'a\0b'])).rejects.toThrow(/null bytes/)
 })
 
+it('kills a program that does not heed a softer signal', async () => {
+  const options = { timeoutMs: 500, killSignal: 'SIGTERM' }
+  expect(await run(['sh', '-c', 'trap "" TERM; sleep 600'], options)).toMatchObject({ timedOut: true })
+})
+
 it('fails what was running when the launcher is killed, and starts another', async () => {
-  await expect(run(['sh', '-c', 'kill -9 $PPID'])).rejects.toThrow(/has ended/)
+  await expect(run(['sh', '-c', 'kill -9 $PPID'])).rejects.toMatchObject({ code: 'interrupted' })
   expect(String((await run(['echo', 'again'])).stdout)).toBe('again\n')
 })

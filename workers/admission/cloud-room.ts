@@ -10,6 +10,7 @@ import { type GcePool, regionOf, regionsOf } from '../../shared/config/pools.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
 import { formatUsd, toNanos, toUsd } from '../../shared/money.ts'
+import { explainShortage } from '../../shared/planning/host-capacity.ts'
 import { nextMidnight, utcDate } from '../../shared/timing.ts'
 import type { Dispatch } from './seat-room.ts'
 
@@ -67,6 +68,8 @@ export class CloudRoom {
     }
     const { maxVms: limit = Number.POSITIVE_INFINITY, name: scope } = pool
     if (own.length >= limit) {
+      const short = this.#snapshot.hosts.find((host) => host.pool === pool.name && host.shortage)
+      if (short?.shortage) return explainShortage(short.name, short.shortage)
       const message = `All ${limit} VMs of the pool "${scope}" are in use.`
       return blockedBy('capacity_deferred', message, {
         resource: 'host_slots',

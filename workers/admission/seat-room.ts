@@ -51,7 +51,8 @@ export class SeatRoom {
     const standing = pools.flatMap(({ kind, name }) => (kind === 'gce' ? [] : name))
     const present = this.#hosts.filter((host) => standing.includes(host.pool) && isAble(host))
     const fit = present.filter((host) => dispatch.sandbox === 'none' || host.sandboxProblem === null)
-    const hosts = fit.length > 1 ? fit.filter(({ id }) => id !== avoidHostId) : fit
+    const hasOther = fit.some(({ id, shortage }) => id !== avoidHostId && !shortage)
+    const hosts = hasOther ? fit.filter(({ id }) => id !== avoidHostId) : fit
     const answers = pools.map((pool) =>
       pool.kind === 'gce' ? this.#cloud.find(pool, dispatch) : this.#findSlot(pool.name, hosts),
     )

@@ -11,7 +11,7 @@ import { pullBacklog } from './backlog/pull-backlog.ts'
 import { breakClaim } from './claims/break-claim.ts'
 import { tendClaim } from './claims/tend-claim.ts'
 import { fileProposal } from './goals/file-proposal.ts'
-import { PUBLICATIONS_AT_ONCE, publish } from './pull-requests/publish.ts'
+import { publish } from './pull-requests/publish.ts'
 import { watchPullRequest } from './pull-requests/watch.ts'
 
 /** What an operator orders by hand. It starts no work, so a command can see to it while no server runs. */
@@ -29,11 +29,14 @@ const CHORES: [ChoreQueue, Chore][] = [
   ...ERRANDS,
 ]
 
+/** Many can share one plain push, but each that goes to a forge is work of its own. */
+const publicationsAtOnce = ({ config }: WorkerContext): number => (config.forges.length > 0 ? 8 : 64)
+
 const start =
   (chores: typeof CHORES) =>
   (context: WorkerContext): Stoppable[] =>
     chores.map(([queue, chore]) =>
-      consumeChores(context, queue, chore, chore === publish ? PUBLICATIONS_AT_ONCE : undefined),
+      consumeChores(context, queue, chore, chore === publish ? publicationsAtOnce(context) : undefined),
     )
 
 export function startForge(context: WorkerContext): Stoppable[] {

@@ -13,10 +13,9 @@ export function place(
       !(needsSandbox && host.sandboxProblem) &&
       capabilities.every((needed) => host.capabilities.includes(needed)),
   )
+  const hasOther = fit.some(({ id, shortage }) => id !== avoidHostId && !shortage)
   const [host] = fit
-    .filter(
-      (host) => host.used < host.slots && !host.shortage && (host.id !== avoidHostId || fit.length === 1),
-    )
+    .filter((host) => host.used < host.slots && !host.shortage && (host.id !== avoidHostId || !hasOther))
     .sort((a, b) => a.used / a.slots - b.used / b.slots)
   if (host) return { hostId: host.id }
   const message = `No host of the pool "${pool}" has a free slot.`

@@ -1,3 +1,4 @@
+import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AssistantMessage, OpencodeClient, Session, TextPartInput } from '@opencode-ai/sdk/v2/client'
 import { messageOf, OxfleetError } from '../../../shared/errors.ts'
@@ -100,7 +101,10 @@ export class OpenCodeHarness implements Harness {
 
   async #connect(signal: AbortSignal): Promise<OpencodeClient> {
     const { slot, assignment, emit } = this.#context
-    const agentsMd = String(await runScript(slot, 'workspace_failed', READ_AGENTS_MD, [], signal))
+    const hasAgentsMd = lstatSync(join(slot.folder, 'ws/repo/AGENTS.md'), { throwIfNoEntry: false })
+    const agentsMd = hasAgentsMd
+      ? String(await runScript(slot, 'workspace_failed', READ_AGENTS_MD, [], signal))
+      : ''
     await seedSlot(slot, assignment, agentsMd, this.#seat.confinement)
     const translate = translateEvents(emit)
     const connecting = this.#seat.server.connect(this.#directory, (event) => {

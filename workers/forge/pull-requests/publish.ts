@@ -1,4 +1,3 @@
-import Bottleneck from 'bottleneck'
 import { findCheckpoint, restoreWork } from '../../../db/blobs/restore-work.ts'
 import { getChild, getChildRow, getTask } from '../../../db/dispatches/read-children.ts'
 import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
@@ -39,10 +38,6 @@ const AWAIT_LOWER_MS = 10_000
 const PLAIN_GIT_TRIES = 6
 const PUSH_FAILURES = ['git_failed', 'push_refused', 'branch_taken']
 
-/** Many publications may wait for one plain push, but a forge is asked for only a few at once. */
-export const PUBLICATIONS_AT_ONCE = 64
-const onForge = new Bottleneck({ maxConcurrent: 4 })
-
 interface Work {
   child: ChildRow
   dispatch: DispatchRow
@@ -63,12 +58,7 @@ export const publish: Chore = {
     const { branch, commit } = child.result
     const dispatch = await getDispatchRow(db, child.dispatchId)
     if (dispatch.forgeRepository)
-      return onForge.schedule(
-        publishOnForge,
-        run,
-        { child, dispatch, checkpoint, branch },
-        dispatch.forgeRepository,
-      )
+      return publishOnForge(run, { child, dispatch, checkpoint, branch }, dispatch.forgeRepository)
 
     const mirror = await restoreWork(db, run.mirrors, checkpoint)
     await pushPlain(mirror, dispatch.repository, branch, commit)
