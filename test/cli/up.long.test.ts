@@ -109,7 +109,8 @@ describe('oxfleet up', () => {
       model.release()
       await fleet.up()
       const { dispatch, child } = await fleet.api.finished(id)
-      expect([dispatch.state, fleet.repo.read(child, 'steps')]).toEqual(['completed', FIVE_STEPS])
+      const { stdout: log } = await fleet.cli('logs', child.id)
+      expect([dispatch.state, fleet.repo.read(child, 'steps')], log).toEqual(['completed', FIVE_STEPS])
       expect(model.turnsOf('Count')).toEqual([1, 2, 3, 3, 4, 5, 6])
       expect([...processesWith(orphan), ...(await fleet.leftovers())]).toEqual([])
     },
