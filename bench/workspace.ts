@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
+import { setMaxListeners } from 'node:events'
 import { mkdtemp } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -16,6 +17,7 @@ import { medianOf, seconds, spreadOf, target } from './figures.ts'
 
 const [WORKSPACES, FILES, FEW_FILES, RUNS] = [50, 20_000, 200, 3]
 const { signal } = new AbortController()
+setMaxListeners(0, signal)
 
 const each = (count, work) => Promise.all(Array.from({ length: count }, (_, n) => work(n)))
 /** Files that are linked twice count once. */
