@@ -15,13 +15,6 @@ export async function keepRunning(
   const stopped = new AbortController()
   const { signal } = stopped
 
-  async function restart(): Promise<void> {
-    server = await start(options)
-    if (server.url === url) return
-    await server.stop()
-    throw new Error('another program has taken its port')
-  }
-
   const watching = (async () => {
     for (let failures = 0; ; ) {
       await unlessAborted(server.exited, signal).catch(() => {})
@@ -29,7 +22,7 @@ export async function keepRunning(
       if (signal.aborted) return
       options.notify(`${title} has ended, and is being started again.`)
       try {
-        await restart()
+        server = await start({ ...options, port: Number(new URL(url).port) })
         failures = 0
       } catch (error) {
         options.notify(`${title} could not be started: ${messageOf(error)}`)

@@ -44,6 +44,7 @@ export async function startPostgres(options: ServerOptions): Promise<Server> {
     runServer({
       title: 'Postgres',
       folder,
+      port: options.port,
       // SIGTERM would wait for every client to leave.
       stopSignals: ['SIGINT', 'SIGQUIT'],
       // The backends of a killed server hold its shared memory until they notice.

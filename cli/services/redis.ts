@@ -15,6 +15,7 @@ export async function startRedis(options: ServerOptions): Promise<Server> {
   return runServer({
     title: 'Redis',
     folder,
+    port: options.port,
     stopSignals: ['SIGTERM'],
     passingFailure: /Address (already )?in use/,
     async prepare(port) {

@@ -15,6 +15,8 @@ import { stopProcess } from './stop-process.ts'
 
 export interface ServerOptions extends ProgramOptions {
   dataDir: string
+  /** The only port that will do, because clients hold the URL. */
+  port?: number
 }
 
 export interface Server {
@@ -28,6 +30,7 @@ export interface Server {
 export interface ServerPlan {
   title: string
   folder: string
+  port: number | undefined
   /** Gentlest first. */
   stopSignals: readonly NodeJS.Signals[]
   /** Log lines of a failed start that another try can cure. */
@@ -64,16 +67,18 @@ const LOG_LINES_SHOWN = 12
 
 /** Replaces a server that an earlier run left in this folder, so the caller must hold the data lock. */
 export async function runServer(plan: ServerPlan): Promise<Server> {
-  const previous = await readRecord(recordPath(plan), serverRecord)
-  // In a copy of a data folder, the record names the server of the original.
-  if (previous?.folderInode === (await inodeOf(plan.folder))) await stopProcess(previous, plan.stopSignals)
+  const record = await readRecord(recordPath(plan), serverRecord)
+  // In a copy of a data folder, the record is the original's. The copy has its password too, so on its port it would
+  // be taken for the original while that is down.
+  const previous = record?.folderInode === (await inodeOf(plan.folder)) ? record : undefined
+  if (previous) await stopProcess(previous, plan.stopSignals)
   await rename(logPath(plan), join(plan.folder, 'previous.log')).catch((error: unknown) => {
     if (codeOf(error) !== 'ENOENT') throw error
   })
 
   const deadline = performance.now() + RETRY_WINDOW_MS
   for (;;) {
-    const server = await tryStart(plan, await findFreePort(previous?.port))
+    const server = await tryStart(plan, plan.port ?? (await findFreePort(previous?.port)))
     if (server) return server
     const log = await readFile(logPath(plan), 'utf8')
     if (!plan.passingFailure.test(log) || performance.now() > deadline) {

@@ -64,6 +64,15 @@ describe('Postgres', { timeout: 180_000 }, () => {
     expect([bystander.exitCode, bystander.signalCode]).toEqual([null, null])
   })
 
+  it("does not answer on the original's port from a copy of its data folder", async () => {
+    const [original, copy] = [await scratchFolder(), await scratchFolder()]
+    const first = await startPostgres(optionsFor(original))
+    await first.stop()
+    await execa('cp', ['-R', join(original, 'postgres'), copy])
+    await stoppedAfterTest(startPostgres(optionsFor(copy)))
+    await expect(query(first.url, 'select 1')).rejects.toThrow('ECONNREFUSED')
+  })
+
   it('leaves the original server alone when a copy of its data folder starts', async () => {
     const [original, copy] = [await scratchFolder(), await scratchFolder()]
     const first = await stoppedAfterTest(startPostgres(optionsFor(original)))

@@ -1,9 +1,11 @@
 import { once } from 'node:events'
-import { stat } from 'node:fs/promises'
+import { readFile, stat } from 'node:fs/promises'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
+import { keepRunning } from '../../cli/services/keep-running.ts'
 import { startRedis } from '../../cli/services/redis.ts'
+import { until } from '../support/until.ts'
 import { askRedis, optionsFor, scratchFolder, stoppedAfterTest } from './scratch.ts'
 
 describe('Redis', { timeout: 180_000 }, () => {
@@ -37,6 +39,20 @@ describe('Redis', { timeout: 180_000 }, () => {
     await first.stop()
     expect(second.url).toBe(first.url)
     expect(await askRedis(second.url, 'ping')).toBe('PONG')
+  })
+
+  it('comes back on its own port after dying, though that is taken for a while', async () => {
+    const dataDir = await scratchFolder()
+    const { url } = await stoppedAfterTest(keepRunning('Redis', startRedis, optionsFor(dataDir)))
+    const read = (name) => readFile(join(dataDir, 'redis', name), 'utf8')
+    process.kill(JSON.parse(await read('server.json')).pid, 'SIGKILL')
+    const squatter = createServer()
+    onTestFinished(() => void squatter.close())
+    await until(() => once(squatter.listen(Number(new URL(url).port), '127.0.0.1'), 'listening'))
+    await until(async () => /in use/.test(await read('server.log')))
+    squatter.close()
+    await until(async () => /ready to accept/i.test(await read('server.log')))
+    expect(await askRedis(url, 'ping')).toBe('PONG')
   })
 
   it('moves to another port when its last one is taken', async () => {
