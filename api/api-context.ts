@@ -17,6 +17,7 @@ export interface ApiContext {
   log: Log
   /** Aborts when the server begins to stop, which ends event streams and long polls. */
   stopping: AbortSignal
+  openStreams: Set<object>
 }
 
 /** What a host has shown in place of the operator token. `id` is that of its token, or of its VM. */

@@ -13,7 +13,7 @@ import { Gateway } from './gateway/gateway.ts'
 /** How long requests that are under way get to finish. A model reply that is cut has been paid for in vain. */
 const GRACE_MS = 20_000
 
-export interface ApiOptions extends Omit<ApiContext, 'stopping'> {
+export interface ApiOptions extends Omit<ApiContext, 'stopping' | 'openStreams'> {
   port: number
   address: string
   operatorToken: string
@@ -25,7 +25,16 @@ export async function startApi(options: ApiOptions): Promise<Stoppable & { url: 
   const { store, config, env, mirrors, forges, log, operatorToken } = options
   const stop = new AbortController()
   setMaxListeners(0, stop.signal)
-  const api = { store, config, env, mirrors, forges, log, stopping: stop.signal }
+  const api = {
+    store,
+    config,
+    env,
+    mirrors,
+    forges,
+    log,
+    stopping: stop.signal,
+    openStreams: new Set<object>(),
+  }
 
   const underWay = new Set<Promise<unknown>>()
   function inBackground(work: Promise<unknown>): void {

@@ -32,3 +32,15 @@ export function steps(text: string): number[] {
   }
   return sizes
 }
+
+export interface Prices {
+  inputUsdPerMTok: number
+  outputUsdPerMTok: number
+}
+
+export function prices(text: string): Prices {
+  const [, input, output] = /^\$?(\d*\.?\d+) *[, ] *\$?(\d*\.?\d+)$/.exec(text.trim()) ?? []
+  if (!output)
+    throw new InvalidArgumentError('It must be the prices of input and of output, such as 1.25,10.')
+  return { inputUsdPerMTok: Number(input), outputUsdPerMTok: Number(output) }
+}

@@ -1,29 +1,36 @@
 import { readFileSync } from 'node:fs'
-import { decodeText, parseData } from '../shared/data-file.ts'
-import { codeOf, messageOf, OxfleetError } from '../shared/errors.ts'
+import { codeOf, invalidFields, messageOf, OxfleetError } from '../shared/errors.ts'
+import { decodeText } from '../shared/files/decode-text.ts'
+import type { Reading } from '../shared/files/parse-data.ts'
+import { indent } from './terminal.ts'
 
 export function readText(path: string): string {
-  let bytes: Buffer
   try {
-    bytes = readFileSync(path)
+    return decodeText(readFileSync(path))
   } catch (error) {
     const cause = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' }[codeOf(error) ?? '']
     throw new OxfleetError('unreadable_file', `${path} cannot be read: ${cause ?? messageOf(error)}.`)
   }
-  const text = decodeText(bytes)
-  if (text === undefined) {
-    throw new OxfleetError('unreadable_file', `${path} is not UTF-8 text; save it as UTF-8.`)
-  }
-  return text
 }
 
-/** Reads JSON or YAML, and says which file is meant in whatever `interpret` throws. */
-export function readDataFile<T>(path: string, interpret: (data: unknown) => T): T {
+/** Adds the file's name to whatever `read` or `interpret` throws, and its line to each wrong field. */
+export function readDataFile<Read extends Reading, T>(
+  path: string,
+  read: (text: string) => Read,
+  interpret: (reading: Read) => T,
+): T {
   const text = readText(path)
+  let reading: Read | undefined
   try {
-    return interpret(parseData(text))
+    reading = read(text)
+    return interpret(reading)
   } catch (error) {
     const code = error instanceof OxfleetError ? error.code : 'unreadable_file'
-    throw new OxfleetError(code, `${path}:\n${messageOf(error).trimEnd().replace(/^/gm, '  ')}`)
+    const placed = (error instanceof OxfleetError ? error.fields : []).map(({ field, message }) => ({
+      field: [reading?.placeOf(field), field].filter(Boolean).join(': '),
+      message,
+    }))
+    const message = messageOf(placed.length > 0 ? invalidFields(code, placed) : error)
+    throw new OxfleetError(code, `${path}:\n${indent(message.trimEnd())}`)
   }
 }

@@ -4,7 +4,9 @@ import { dirname, join, resolve } from 'node:path'
 import { parseEnv } from 'node:util'
 import { z } from 'zod'
 import { resolveConfig } from '../shared/config/resolve.ts'
-import type { Config } from '../shared/config/schema.ts'
+import { type Config, configFile } from '../shared/config/schema.ts'
+import { parseData } from '../shared/files/parse-data.ts'
+import { tidy } from '../shared/files/tidy.ts'
 import { isGitUrl } from '../shared/git/resolve-base.ts'
 import { parse } from '../shared/parse.ts'
 import { readDataFile, readText } from './read-data-file.ts'
@@ -53,22 +55,27 @@ export function locateRepository(repository: string, from: string): string {
   return isGitUrl(repository) && !existsSync(path) ? repository : path
 }
 
+/** The process's environment, over the folder's `.env` file if it has one. */
+export function loadEnvironment(folder: string): { env: NodeJS.ProcessEnv; envPath?: string } {
+  const envPath = join(folder, '.env')
+  // A Python virtual environment is often a folder of that name.
+  if (!statSync(envPath, { throwIfNoEntry: false })?.isFile()) return { env: { ...process.env } }
+  return { env: { ...parseEnv(readText(envPath)), ...process.env }, envPath }
+}
+
 export function loadSettings(flags: CommonFlags): Settings {
   const configPath = flags.config ? resolve(flags.config) : findUpward('oxfleet.yaml')
   const home = configPath ? dirname(configPath) : process.cwd()
-  const envPath = join(home, '.env')
-  // A Python virtual environment is often a folder of that name.
-  const hasEnvFile = statSync(envPath, { throwIfNoEntry: false })?.isFile()
-  const env = { ...(hasEnvFile && parseEnv(readText(envPath))), ...process.env }
+  const { env, envPath } = loadEnvironment(home)
   parse(variables, env, 'invalid_environment')
   const config = configPath
-    ? readDataFile(configPath, (data) => resolveConfig(data, env))
+    ? readDataFile(configPath, parseData, ({ data }) => resolveConfig(tidy(configFile, data), env))
     : resolveConfig({}, env)
   const repositories = config.repositories.map((entry) => ({
     ...entry,
     url: locateRepository(entry.url, home),
   }))
   const dataDir = flags.data ? resolve(flags.data) : join(home, '.oxfleet')
-  const privatePaths = [dataDir, ...(hasEnvFile ? [envPath] : []), ...(configPath ? [configPath] : [])]
+  const privatePaths = [dataDir, ...(envPath ? [envPath] : []), ...(configPath ? [configPath] : [])]
   return { config: { ...config, repositories }, configPath, dataDir, env, privatePaths }
 }

@@ -5,6 +5,7 @@ export default defineConfig({
   build: {
     outDir: '../dist/console',
     emptyOutDir: true,
+    license: { fileName: 'licenses.md' },
     // The content security policy allows no font that is inlined.
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 1000,

@@ -31,7 +31,16 @@ function refresh(stamp, inputs, make) {
 
 refresh('node_modules/.oxfleet-installed', ['package-lock.json'], () => {
   console.error('Installing dependencies…')
-  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'])
+  // Within `npm install --global` or `npm pack --dry-run`, npm would pass those flags on.
+  run('npm', [
+    'ci',
+    '--global=false',
+    '--dry-run=false',
+    '--include=dev',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+  ])
 })
 
 const sources = JSON.parse(readFileSync('tsconfig.json', 'utf8'))
@@ -46,6 +55,7 @@ refresh(buildStamp, ['package-lock.json', 'tsconfig.json', ...sources], () => {
   console.error('Building…')
   rmSync('dist', { recursive: true, force: true })
   run(process.execPath, ['node_modules/typescript/bin/tsc'])
+  run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'client'])
   run(process.execPath, ['node_modules/vite/bin/vite.js', 'build', 'console', '--logLevel', 'warn'])
   chmodSync('dist/cli/main.js', 0o755)
 })

@@ -3,6 +3,9 @@ import { z } from 'zod'
 import { type FieldError, invalidFields } from './errors.ts'
 import { clip } from './text.ts'
 
+/** Of lists and objects, in a file or a body. What reads and writes them recurses. */
+export const MAX_NESTING = 200
+
 const EXPECTED: Record<string, string> = {
   array: 'must be a list, such as [one, two]',
   object: 'must be a set of keys and values',

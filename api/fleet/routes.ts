@@ -67,7 +67,7 @@ export function fleetRoutes(app: App, { store, config }: ApiContext): void {
     'GET /fleet/requests',
     {
       summary: 'The ledger: every try at a provider',
-      query: pageRequest.extend(filter),
+      query: pageRequest.extend({ since, ...filter }),
       returns: pageOf(requestView),
     },
     ({ query }) => listRequests(db, query),

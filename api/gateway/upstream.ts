@@ -1,8 +1,8 @@
-import { EnvHttpProxyAgent } from 'undici'
 import type { Route } from '../../shared/config/routes.ts'
 import type { Lane } from '../../shared/config/schema.ts'
 import { codeOf, messageOf } from '../../shared/errors.ts'
 import type { Reading } from '../../shared/lanes/gauge.ts'
+import { openProviderAgent } from '../../shared/lanes/provider-agent.ts'
 import type { Failure } from '../../shared/lanes/trouble.ts'
 import { parseJson } from '../../shared/parse.ts'
 import { clip, oneLine, withoutNul } from '../../shared/text.ts'
@@ -52,9 +52,7 @@ const WEB_PAGE: Failed = {
 /** Talks to providers. */
 export class Upstream {
   readonly #keys: ReadonlyMap<string, string>
-  readonly #agent = new EnvHttpProxyAgent({
-    noProxy: `localhost,127.0.0.1,[::1],${process.env.no_proxy ?? process.env.NO_PROXY ?? ''}`,
-  })
+  readonly #agent = openProviderAgent()
 
   /** `keys` has each lane's provider key by the lane's name. */
   constructor(keys: ReadonlyMap<string, string>) {

@@ -2,8 +2,10 @@ import type { Sources } from '../../db/leases/read-sources.ts'
 import { FOLLOW_UP, GUIDANCE } from '../../shared/blockers.ts'
 import { findProfile } from '../../shared/config/profiles.ts'
 import type { Config } from '../../shared/config/schema.ts'
+import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { Packet } from '../../shared/contracts/packet.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
+import { titleOf } from '../../shared/plan.ts'
 import { condense } from '../../shared/planning/condense.ts'
 import { BYTES_PER_TOKEN, budgetOf } from '../../shared/planning/context-budget.ts'
 import { clip, count, oneLine } from '../../shared/text.ts'
@@ -51,6 +53,9 @@ const describeIntake = (intake: Others, room: number) =>
     describeResults(intake, room),
   )
 
+/** In a tracker's export, the description often makes sense only under its title. */
+const addsToPrompt = ({ title, prompt }: Task) => title !== titleOf(prompt) && !prompt.includes(title)
+
 /** All that a harness or a peer is told: the packet, with the texts that it names. The prompt comes first, byte for byte. */
 export function buildBrief(packet: Packet, sources: Sources, config: Config): string {
   const { task, child, snapshot, dependencies, intake } = sources
@@ -62,6 +67,7 @@ export function buildBrief(packet: Packet, sources: Sources, config: Config): st
   const isPart = child.parentId !== null && child.level === 0
   return [
     task.prompt,
+    section('Its title', [(hasConversation || child.forPeers) && addsToPrompt(task) && task.title]),
     section('The goal that this task serves', [packet.goal?.objective ?? null]),
     section('Context', [snapshot.context]),
     section('The conversation that led to this task', [said]),

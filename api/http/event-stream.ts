@@ -1,11 +1,12 @@
 import type { Context } from 'hono'
 import { streamSSE } from 'hono/streaming'
 import { readEvents, type StreamScope } from '../../db/events/read-events.ts'
-import { invalidFields } from '../../shared/errors.ts'
+import { invalidFields, OxfleetError } from '../../shared/errors.ts'
 import { warnOf } from '../../shared/log.ts'
 import { Bell, pause } from '../../shared/timing.ts'
 import type { ApiContext } from '../api-context.ts'
 
+export const MAX_STREAMS = 2000
 const BATCH = 200
 const KEEP_ALIVE_MS = 5000
 /** A busy dispatch commits hundreds of times a second, and each reader would query as often. */
@@ -20,7 +21,7 @@ interface Source {
 
 /** Reads from Postgres at the reader's own pace, so one that stops reading holds a single batch. */
 export async function streamEvents(api: ApiContext, c: Context, source: Source): Promise<Response> {
-  const { store, stopping, log } = api
+  const { store, stopping, openStreams, log } = api
   const lastEventId = c.req.header('last-event-id') || '0'
   if (!/^\d{1,15}$/.test(lastEventId)) {
     throw invalidFields('invalid_request', [{ field: 'Last-Event-ID', message: 'is not the id of an event' }])
@@ -32,7 +33,12 @@ export async function streamEvents(api: ApiContext, c: Context, source: Source):
     return c.body(null, 204)
   }
 
+  if (openStreams.size >= MAX_STREAMS) {
+    const message = `This API instance has ${MAX_STREAMS} event streams open, which is its limit. A dispatch's stream carries all its children's events.`
+    throw new OxfleetError('too_many_streams', message, { status: 429 })
+  }
   return streamSSE(c, async (stream) => {
+    openStreams.add(stream)
     const news = new Bell()
     const unsubscribe = store.feed.subscribe(source.conversationId, news.ring)
     stream.onAbort(news.ring)
@@ -54,6 +60,7 @@ export async function streamEvents(api: ApiContext, c: Context, source: Source):
     } catch (error) {
       warnOf(log, 'an event stream broke off')(error)
     } finally {
+      openStreams.delete(stream)
       unsubscribe()
     }
   })

@@ -2,7 +2,7 @@ import type { Context } from 'hono'
 import { z } from 'zod'
 import { problem } from '../../shared/contracts/receipts.ts'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
-import { parse } from '../../shared/parse.ts'
+import { MAX_NESTING, parse } from '../../shared/parse.ts'
 import { readBody } from '../../shared/read-body.ts'
 import { clip } from '../../shared/text.ts'
 import type { ApiEnv, App } from '../api-context.ts'
@@ -79,9 +79,19 @@ function readId(id: string | undefined): string {
 /** Takes any content type, because `curl -d` sends the wrong one, and no body for `{}`. */
 export async function readJson(c: Context<ApiEnv>): Promise<unknown> {
   const text = (await readBody(c.env.incoming)).toString().trim()
+  let json: unknown
   try {
-    return text === '' ? {} : JSON.parse(text)
+    json = text === '' ? {} : JSON.parse(text)
   } catch (error) {
     throw new OxfleetError('invalid_json', `The body is not JSON: ${messageOf(error)}`, { status: 400 })
   }
+  if (!isDeeperThan(MAX_NESTING, json)) return json
+  throw new OxfleetError('invalid_json', `The body is nested more than ${MAX_NESTING} levels deep.`, {
+    status: 400,
+  })
 }
+
+const isDeeperThan = (levels: number, value: unknown): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner)))

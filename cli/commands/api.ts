@@ -1,6 +1,7 @@
 import { advertiseServer } from '../data-folder.ts'
+import { readLaneKeys } from '../fleet/lane-keys.ts'
 import { openControlPlane } from '../fleet/open-control-plane.ts'
-import { readLaneKeys, runApi, warnOfInertSettings } from '../fleet/run-api.ts'
+import { runApi, warnOfInertSettings } from '../fleet/run-api.ts'
 import type { CommonFlags } from '../settings.ts'
 import { serve, serviceUrls } from './serve.ts'
 

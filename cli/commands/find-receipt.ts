@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Client } from '../../client/client.ts'
 import {
   type ChildReceipt,
   childReceipt,
@@ -7,7 +8,6 @@ import {
   pageOf,
 } from '../../shared/contracts/receipts.ts'
 import { codeOf, OxfleetError } from '../../shared/errors.ts'
-import type { Client } from '../client.ts'
 
 export type Found = { dispatch: DispatchReceipt; child?: ChildReceipt }
 

@@ -1,8 +1,8 @@
+import type { Client } from '../../client/client.ts'
 import { type Goal, goal as goalShape } from '../../shared/contracts/goals.ts'
 import { formatSetting, policy, policyPreview } from '../../shared/contracts/policy.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { parseJson } from '../../shared/parse.ts'
-import type { Client } from '../client.ts'
 import { indent, notify, print, printJson, table } from '../terminal.ts'
 
 export const describePolicy = (goal: Goal): string =>

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import type { Client } from '../../client/client.ts'
 import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import { type DispatchReceipt, dispatchReceipt, preview } from '../../shared/contracts/receipts.ts'
 import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
@@ -13,7 +14,6 @@ import { awaitedBy, compareReady, graphOf } from '../../shared/planning/order.ts
 import { rankTasks } from '../../shared/task-graph.ts'
 import { clip, hideUrlCredentials, oneLine } from '../../shared/text.ts'
 import { type BacklogFlags, toBacklogRequest } from '../backlog-request.ts'
-import type { Client } from '../client.ts'
 import { describePreview, nameOf } from '../progress/describe.ts'
 import { EXIT } from '../progress/follow.ts'
 import { loadSettings } from '../settings.ts'

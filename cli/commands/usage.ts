@@ -1,14 +1,20 @@
+import { requestView } from '../../shared/contracts/fleet.ts'
 import { fleetUsage, laneView } from '../../shared/contracts/lanes.ts'
 import { pageOf } from '../../shared/contracts/receipts.ts'
 import { formatUsd } from '../../shared/money.ts'
 import { withServer } from '../fleet/connect.ts'
 import { describeLanes, describeLaneUsage, describeUses } from '../progress/describe-usage.ts'
+import { toLedgerCsv } from '../progress/ledger-csv.ts'
 import type { CommonFlags } from '../settings.ts'
 import { print, printJson } from '../terminal.ts'
 
-export const usage = (flags: CommonFlags & { json?: boolean; since?: Date }) =>
+export const usage = (flags: CommonFlags & { json?: boolean; csv?: boolean; since?: Date }) =>
   withServer(flags, async ({ client, isLive }) => {
     const query = flags.since ? `?since=${flags.since.toISOString()}` : ''
+    if (flags.csv) {
+      print(toLedgerCsv(await client.list(`/fleet/requests${query}`, requestView)))
+      return 0
+    }
     const spent = await client.get(`/fleet/usage${query}`, fleetUsage)
     if (flags.json) {
       printJson(spent)

@@ -4,22 +4,25 @@ import { join } from 'node:path'
 import { explainNoSandbox } from '../../shared/blockers.ts'
 import { gcePools, regionsOf } from '../../shared/config/pools.ts'
 import { explainNoLane, routesFor } from '../../shared/config/routes.ts'
+import type { Lane } from '../../shared/config/schema.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { READS_ONLY } from '../../shared/forges/allowance.ts'
 import { checkAccess } from '../../shared/forges/backlog.ts'
 import { Forges } from '../../shared/forges/forges.ts'
 import { locate } from '../../shared/forges/locate.ts'
+import { suggest } from '../../shared/parse.ts'
 import { hideUrlCredentials } from '../../shared/text.ts'
 import { openCloud } from '../../workers/provisioning/gce/compute.ts'
 import { locateGiven } from '../backlog-request.ts'
+import { readLaneKey } from '../fleet/lane-keys.ts'
 import { prepareHost } from '../fleet/prepare-host.ts'
-import { readLaneKeys } from '../fleet/run-api.ts'
 import { withTeardown } from '../fleet/teardown.ts'
 import { type CommonFlags, loadSettings, type Settings } from '../settings.ts'
 import { indent, print, printJson } from '../terminal.ts'
 import { examineRegion } from './examine-region.ts'
 import { examineRepository } from './examine-repository.ts'
 import { examine } from './finding.ts'
+import { probeLane } from './probe-lane.ts'
 
 /** Checks what it can, and asks no model. */
 export async function doctor(
@@ -30,8 +33,12 @@ export async function doctor(
   const [forges, cloud] = [new Forges(config, env, READS_ONLY), openCloud(env)]
   const hasLocalPool = config.pools.some(({ kind }) => kind === 'local')
   const findings = await Promise.all([
-    examine('Config', () => configPath ?? 'There is no oxfleet.yaml, so the defaults apply.'),
+    examine(
+      'Config',
+      () => configPath ?? 'There is no oxfleet.yaml, so the defaults apply. `oxfleet init` writes one.',
+    ),
     examine('Lanes', () => examineLanes(settings)),
+    ...config.lanes.map((lane) => examine(`Lane ${lane.name}`, () => examineLane(lane, env))),
     ...(hasLocalPool ? [examine('Sandbox', () => examineSandbox(settings))] : []),
     ...config.repositories.flatMap(({ url }) => {
       const location = locate(config, url)
@@ -68,11 +75,24 @@ export async function doctor(
   return findings.every(({ isFine }) => isFine) ? 0 : 1
 }
 
-function examineLanes({ config, env }: Settings): string {
-  readLaneKeys(config, env)
+function examineLanes({ config }: Settings): string {
   const lanes = new Set(routesFor(config, config.model).map(({ lane }) => lane.name))
   if (lanes.size === 0) throw new OxfleetError('no_lane', explainNoLane(config, config.model))
-  return `${config.model} is on ${[...lanes].join(', ')}. The keys are set, but were not tried.`
+  return `${config.model} is on ${[...lanes].join(', ')}.`
+}
+
+async function examineLane(lane: Lane, env: NodeJS.ProcessEnv): Promise<string> {
+  const { isKeyProven, models } = await probeLane(lane, readLaneKey(lane, env))
+  const listed = models.map(({ id }) => id)
+  const unlisted = Object.entries(lane.models)
+    .map(([name, { id = name }]) => id)
+    .filter((id) => listed.length > 0 && !listed.includes(id))
+  const key = isKeyProven
+    ? `The key in ${lane.apiKeyEnv} is accepted.`
+    : 'It answers, but only a model request would prove its key.'
+  // A provider may serve what it does not list, such as an alias.
+  const doubts = unlisted.map((id) => `It does not list the model "${id}"${suggest(id, listed) || '.'}`)
+  return [lane.apiKeyEnv ? key : 'It answers.', ...doubts].join('\n')
 }
 
 function examineSandbox(settings: Settings): Promise<string> {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { Client } from '../../client/client.ts'
 import { OxfleetError } from '../../shared/errors.ts'
-import { Client } from '../client.ts'
 import { findAdvertisedServer, findToken } from '../data-folder.ts'
 import { type CommonFlags, loadSettings, type Settings } from '../settings.ts'
 import { onInterrupt } from '../terminal.ts'

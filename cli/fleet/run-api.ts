@@ -1,7 +1,6 @@
 import { startApi } from '../../api/start-api.ts'
 import { findInertSettings } from '../../shared/config/resolve.ts'
 import type { Config } from '../../shared/config/schema.ts'
-import { OxfleetError } from '../../shared/errors.ts'
 import type { WorkerContext } from '../../workers/worker-context.ts'
 import { findOrMakeToken } from '../data-folder.ts'
 import type { CommonFlags, Settings } from '../settings.ts'
@@ -13,25 +12,6 @@ const DEFAULT_PORT = 4141
 export function warnOfInertSettings(config: Config): void {
   const inert = findInertSettings(config)
   if (inert.length > 0) notify(`These settings have no effect in this version: ${inert.join(', ')}.`)
-}
-
-export function readLaneKeys(config: Config, env: NodeJS.ProcessEnv): Map<string, string> {
-  const keys = new Map<string, string>()
-  for (const { name, apiKeyEnv } of config.lanes) {
-    if (!apiKeyEnv) continue
-    const key = env[apiKeyEnv]?.trim()
-    if (!key) {
-      throw new OxfleetError(
-        'key_missing',
-        `The lane "${name}" takes its key from ${apiKeyEnv}, which is not set.`,
-      )
-    }
-    if (/[^ -~]/.test(key)) {
-      throw new OxfleetError('key_missing', `${apiKeyEnv} has a character that no key has.`)
-    }
-    keys.set(name, key)
-  }
-  return keys
 }
 
 export async function runApi(

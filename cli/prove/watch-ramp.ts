@@ -1,9 +1,9 @@
+import type { Client } from '../../client/client.ts'
 import { hostView } from '../../shared/contracts/fleet.ts'
 import { laneView } from '../../shared/contracts/lanes.ts'
 import { pageOf } from '../../shared/contracts/receipts.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { every, type Stoppable } from '../../shared/timing.ts'
-import type { Client } from '../client.ts'
 import type { Sample } from './findings.ts'
 import { stepOf } from './ramp.ts'
 

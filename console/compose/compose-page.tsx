@@ -38,14 +38,11 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
   ]
   const [only = ''] = settings?.repositories.length === 1 ? settings.repositories : []
 
-  const { request, error } = useMemo(() => {
+  const { request, notes, error } = useMemo((): Partial<ReturnType<typeof toRequest>> & {
+    error?: { message: string }
+  } => {
     try {
-      return {
-        request:
-          draft.source === 'backlog' || draft.tasks.trim()
-            ? toRequest(draft, conversationId, only)
-            : undefined,
-      }
+      return draft.source === 'backlog' || draft.tasks.trim() ? toRequest(draft, conversationId, only) : {}
     } catch (error) {
       return { error: { message: messageOf(error) } }
     }
@@ -107,6 +104,7 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
                 placeholder={EXAMPLE}
                 spellCheck={false}
               />
+              {notes && notes.length > 0 && <Notice tone="idle">{notes.join(' ')}</Notice>}
             </>
           )}
           <div className="pair">

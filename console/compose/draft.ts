@@ -1,8 +1,9 @@
 import { useMemo, useState } from 'react'
 import type { Goal } from '../../shared/contracts/goals.ts'
+import { readTasks } from '../../shared/files/tasks/read-tasks.ts'
 import { newId } from '../client/request.ts'
 import { readStored, store, useStored } from '../client/storage.ts'
-import { readTasks } from './read-tasks.ts'
+import { withoutFence } from './plan.ts'
 
 /** The form as it was typed. A field that is left empty takes the task file's value, or else the server's. */
 export interface Draft {
@@ -95,11 +96,13 @@ export function toRequest(
   draft: Draft,
   conversationId: string | undefined,
   usualRepository: string,
-): Record<string, unknown> {
+): { request: Record<string, unknown>; notes: string[] } {
   const validate = draft.validate.split('\n').filter((line) => line.trim())
-  return {
+  const { data, notes } =
+    draft.source === 'backlog' ? { data: toBacklog(draft), notes: [] } : readTasks(withoutFence(draft.tasks))
+  const request = {
     ...(usualRepository && { repository: usualRepository }),
-    ...(draft.source === 'backlog' ? toBacklog(draft) : readTasks(draft.tasks)),
+    ...data,
     ...(conversationId && { conversationId }),
     ...(draft.repository.trim() && { repository: draft.repository.trim() }),
     ...(draft.baseRef.trim() && { baseRef: draft.baseRef.trim() }),
@@ -107,4 +110,5 @@ export function toRequest(
     ...(draft.concurrency && { concurrency: Number(draft.concurrency) }),
     ...(draft.costCeilingUsd && { costCeilingUsd: Number(draft.costCeilingUsd) }),
   }
+  return { request, notes }
 }

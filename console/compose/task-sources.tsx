@@ -2,10 +2,10 @@ import { useMutation } from '@tanstack/react-query'
 import { Sparkles, Upload } from 'lucide-react'
 import { useRef } from 'react'
 import { useLocation } from 'wouter'
-import { decodeText } from '../../shared/data-file.ts'
 import { send } from '../client/request.ts'
 import { Problem } from '../ui/notices.tsx'
-import { PLAN_REQUEST } from './read-tasks.ts'
+import { PLAN_REQUEST } from './plan.ts'
+import { readUpload } from './read-upload.ts'
 
 export function TaskSources({
   conversationId,
@@ -17,11 +17,7 @@ export function TaskSources({
   const [, navigate] = useLocation()
   const picker = useRef<HTMLInputElement>(null)
   const upload = useMutation({
-    async mutationFn(file: File) {
-      const text = decodeText(new Uint8Array(await file.arrayBuffer()))
-      if (text === undefined) throw new Error(`${file.name} is not UTF-8 text; save it as UTF-8.`)
-      return text
-    },
+    mutationFn: readUpload,
     onSuccess: onTasks,
   })
   const askForPlan = useMutation({

@@ -1,4 +1,4 @@
-import { and, eq, gt, inArray, isNull } from 'drizzle-orm'
+import { and, eq, gt, gte, inArray, isNull } from 'drizzle-orm'
 import type { RequestView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { toUsd } from '../../shared/money.ts'
@@ -10,10 +10,12 @@ export interface LedgerFilter {
   childId?: string
   dispatchId?: string
   lane?: string
+  since?: Date
 }
 
 export const matching = (filter: LedgerFilter) =>
   and(
+    filter.since && gte(ledger.createdAt, filter.since),
     ...(['childId', 'dispatchId', 'lane'] as const).map((key) => {
       const value = filter[key]
       return value === undefined ? undefined : eq(ledger[key], value)

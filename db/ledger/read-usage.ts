@@ -1,4 +1,4 @@
-import { and, eq, gte, inArray, isNotNull, type SQL, sql } from 'drizzle-orm'
+import { and, eq, inArray, isNotNull, type SQL, sql } from 'drizzle-orm'
 import type { PgColumn } from 'drizzle-orm/pg-core'
 import type { FleetUsage } from '../../shared/contracts/lanes.ts'
 import type { Tokens, Usage } from '../../shared/contracts/receipts.ts'
@@ -27,8 +27,6 @@ const requests = sql`coalesce(${ledger.folded}, 1)`
 
 const total = (column: PgColumn | SQL, where: SQL = sql`true`) =>
   sql`coalesce(sum(${column}) filter (where ${where}), 0)`.mapWith(Number)
-
-const after = (since: Date | undefined) => since && gte(ledger.createdAt, since)
 
 function sumLedger(db: Db, by: PgColumn, where: SQL | undefined) {
   return db
@@ -102,21 +100,13 @@ export async function readUsage(
   keys: string[],
   since?: Date,
 ): Promise<(key: string) => Usage> {
-  const groups = byKey(await sumLedger(db, ledger[by], and(inArray(ledger[by], keys), after(since))))
+  const groups = byKey(await sumLedger(db, ledger[by], and(inArray(ledger[by], keys), matching({ since }))))
   return (key) => toUsage(groups.get(key) ?? [])
 }
 
 /** It covers lanes that are no longer configured too. */
-export async function readFleetUsage(
-  db: Db,
-  { since, ...filter }: LedgerFilter & { since?: Date },
-  now: number,
-  costCeilingUsd: number,
-) {
-  const [sums, today] = await Promise.all([
-    sumLedger(db, ledger.lane, and(after(since), matching(filter))),
-    findDay(db, now),
-  ])
+export async function readFleetUsage(db: Db, filter: LedgerFilter, now: number, costCeilingUsd: number) {
+  const [sums, today] = await Promise.all([sumLedger(db, ledger.lane, matching(filter)), findDay(db, now)])
   const items = [...byKey(sums)].map(([lane, rows]) => ({
     lane,
     usage: toUsage(rows),
@@ -136,5 +126,5 @@ export async function readFleetUsage(
 }
 
 export function countRequestsToday(db: Db, lane: string, now: number): Promise<number> {
-  return db.$count(ledger, and(eq(ledger.lane, lane), after(new Date(utcDate(now)))))
+  return db.$count(ledger, matching({ lane, since: new Date(utcDate(now)) }))
 }

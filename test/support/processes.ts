@@ -9,16 +9,20 @@ export const OXFLEET = packagePath('dist/cli/main.js')
 export const cleanEnv = () =>
   Object.fromEntries(
     Object.entries(process.env).filter(
-      ([name]) => !/^(DATABASE_URL|REDIS_URL|OPENROUTER_.*|OXFLEET_(URL|TOKEN))$/.test(name),
+      ([name]) =>
+        !/^(DATABASE_URL|REDIS_URL|\w+_(API_KEY|BASE_URL)|(GITHUB|GITEA)_TOKEN|OXFLEET_(URL|TOKEN))$/.test(
+          name,
+        ),
     ),
   )
 
-export function startProcess([file, ...args], { cwd, env }) {
+export function startProcess([file, ...args], { cwd, env, input }) {
   const child = spawn(file, args, {
     cwd,
     env: { ...cleanEnv(), METADATA_SERVER_DETECTION: 'none', ...env },
-    stdio: ['ignore', 'pipe', 'pipe'],
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
   })
+  child.stdin?.end(input)
   const running = {
     pid: child.pid,
     stdout: '',

@@ -43,6 +43,9 @@ function findFault(incoming, body) {
 export async function startProvider(script = () => ({ text: 'Hello there.' })) {
   const provider = {
     script,
+    models: [{ id: 'provider/test-model' }, { id: 'provider/other-model' }],
+    /** It then shows its models to anyone, and has a route that checks a key. */
+    isOpenRouter: false,
     requests: [],
     faults: [],
     billedTokens: 0,
@@ -54,11 +57,18 @@ export async function startProvider(script = () => ({ text: 'Hello there.' })) {
   }
 
   async function answer(incoming, outgoing) {
-    const body = await json(incoming)
     const refuse = (status, message, json = { error: { message } }) =>
       outgoing
         .writeHead(status, { 'content-type': 'application/json', ...outgoing.getHeaders() })
         .end(JSON.stringify(json))
+    if (incoming.method === 'GET') {
+      const hasKey = incoming.headers.authorization === `Bearer ${PROVIDER_KEY}`
+      const data = { '/v1/models': provider.models, '/v1/key': provider.isOpenRouter && {} }[incoming.url]
+      if (!data) return refuse(404, 'Unknown route')
+      if (!hasKey && !(provider.isOpenRouter && data === provider.models)) return refuse(401, 'Incorrect key')
+      return outgoing.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ data }))
+    }
+    const body = await json(incoming)
     const fault = findFault(incoming, body)
     if (fault) {
       provider.faults.push(fault[1])

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { createParser } from 'eventsource-parser'
+import { EventSourceParserStream } from 'eventsource-parser/stream'
 import type { z } from 'zod'
 import { type StreamEvent, streamEvent } from '../shared/contracts/events.ts'
 import {
@@ -13,12 +13,12 @@ import {
 import { codeOf, messageOf, OxfleetError } from '../shared/errors.ts'
 import { backoffMs, pause } from '../shared/timing.ts'
 
-/** How long a server may be away before a command that needs it gives up. */
+/** How long a server may be away before a call gives up. */
 const PATIENCE_MS = 60_000
 
 const isAway = (error: unknown) => codeOf(error) === 'unavailable'
 
-/** The HTTP API, as the commands use it. */
+/** The HTTP API, by path and schema. It waits out a server's restart. */
 export class Client {
   readonly url: string
   readonly #token: string
@@ -74,23 +74,27 @@ export class Client {
 
   /** Reads a stream to its end, or until `signal` aborts, going on from the last event whenever it is cut. */
   async events(path: string, onEvent: (event: StreamEvent) => void, signal: AbortSignal): Promise<void> {
+    for await (const event of this.#stream(path, signal)) onEvent(event)
+  }
+
+  /** A generator, so that what its reader throws is not taken for a broken connection. */
+  async *#stream(path: string, signal: AbortSignal): AsyncIterable<StreamEvent> {
     let lastId = '0'
     while (!signal.aborted) {
-      const parser = createParser({
-        onEvent({ id = lastId, data }) {
-          lastId = id
-          // A newer server may send kinds of event that this command does not know.
-          const event = streamEvent.safeParse(JSON.parse(data)).data
-          if (event) onEvent(event)
-        },
-      })
       try {
         const { body, status } = await this.#fetchPatiently(path, {
           headers: { 'last-event-id': lastId },
           signal,
         })
         if (status === 204 || !body) return
-        for await (const text of body.pipeThrough(new TextDecoderStream())) parser.feed(text)
+        for await (const { id = lastId, data } of body
+          .pipeThrough(new TextDecoderStream())
+          .pipeThrough(new EventSourceParserStream())) {
+          lastId = id
+          // A newer server may send kinds of event that this client does not know.
+          const event = streamEvent.safeParse(JSON.parse(data)).data
+          if (event) yield event
+        }
       } catch (error) {
         if (error instanceof OxfleetError && !signal.aborted) throw error
         await pause(250, signal)
@@ -124,7 +128,7 @@ export class Client {
     if (data?.code === 'unauthorized') {
       throw new OxfleetError(data.code, `The server at ${this.url} refused the token; check OXFLEET_TOKEN.`)
     }
-    if (data) throw new OxfleetError(data.code, data.detail, { status: response.status })
+    if (data) throw new OxfleetError(data.code, data.detail, { status: response.status, fields: data.errors })
     throw response.status >= 500
       ? away(`it answered ${response.status}`)
       : new OxfleetError('not_oxfleet', `${this.url} is not an Oxfleet server.`)

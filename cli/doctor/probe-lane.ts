@@ -1,0 +1,86 @@
+import { fetch } from 'undici'
+import { z } from 'zod'
+import { messageOf, OxfleetError } from '../../shared/errors.ts'
+import { openProviderAgent } from '../../shared/lanes/provider-agent.ts'
+import { hideUrlCredentials } from '../../shared/text.ts'
+
+const TIMEOUT_MS = 15_000
+
+const stated = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined)
+/** OpenRouter gives dollars a token, as text, and -1 for a router whose price varies. */
+const perMillion = z
+  .string()
+  .regex(/^\d[\d.e-]*$/)
+  .transform((text) => Number((Number(text) * 1e6).toPrecision(9)))
+
+const listedModel = z.object({
+  id: z.string().max(200),
+  context_length: stated(z.int32().positive()),
+  pricing: stated(
+    z.object({ prompt: perMillion, completion: perMillion, input_cache_read: stated(perMillion) }),
+  ),
+  top_provider: stated(z.object({ max_completion_tokens: stated(z.int32().positive()) })),
+  supported_parameters: stated(z.array(z.string())),
+})
+export type ListedModel = z.infer<typeof listedModel>
+
+export interface Probe {
+  /** False when the provider answers the same without a key, or has no route that checks one. */
+  isKeyProven: boolean
+  models: ListedModel[]
+}
+
+interface Target {
+  preset?: string
+  baseUrl: string
+  apiKeyEnv?: string
+}
+
+/** Tries a key on routes that cost nothing. It throws when the key is refused or the provider cannot be reached. */
+export async function probeLane(
+  { preset, baseUrl, apiKeyEnv }: Target,
+  key: string | undefined,
+): Promise<Probe> {
+  const dispatcher = openProviderAgent()
+  const where = hideUrlCredentials(baseUrl)
+  // Anthropic's list of models is not among the routes that it serves in OpenAI's manner.
+  const credentials = {
+    authorization: `Bearer ${key}`,
+    ...(preset === 'anthropic' && { 'x-api-key': key ?? '', 'anthropic-version': '2023-06-01' }),
+  }
+  async function get(route: string, headers: Record<string, string>) {
+    const url = new URL(baseUrl)
+    url.pathname = url.pathname.replace(/\/*$/, route)
+    const response = await fetch(url, {
+      headers,
+      dispatcher,
+      redirect: 'manual',
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    }).catch((error) => {
+      throw new OxfleetError(
+        'lane_unreachable',
+        `${where} cannot be reached: ${messageOf(error)}. Check the address, and HTTPS_PROXY.`,
+      )
+    })
+    return { status: response.status, body: await response.json().catch(() => undefined) }
+  }
+  try {
+    const list = await get('/models', key ? credentials : {})
+    // OpenRouter shows its models to anyone.
+    const route = preset === 'openrouter' ? '/key' : '/models'
+    const { status } = route === '/models' ? list : await get(route, credentials)
+    if (status === 401) {
+      const fix = apiKeyEnv
+        ? `refused the key in ${apiKeyEnv}. Set it to a current one.`
+        : 'needs a key. Name its variable in apiKeyEnv.'
+      throw new OxfleetError('bad_key', `${where} ${fix}`)
+    }
+    const items = z.object({ data: z.array(z.unknown()) }).safeParse(list.body).data?.data ?? []
+    return {
+      isKeyProven: key !== undefined && status === 200 && (await get(route, {})).status !== 200,
+      models: items.flatMap((item) => listedModel.safeParse(item).data ?? []),
+    }
+  } finally {
+    await dispatcher.destroy()
+  }
+}

@@ -1,0 +1,142 @@
+import Papa from 'papaparse'
+import { parseJson } from '../../parse.ts'
+import { clip, count } from '../../text.ts'
+import { bare, splitList } from '../spelling.ts'
+import { checkColumns, isHeader, LISTS, matchColumns } from './columns.ts'
+import { placeAmong, type TaskReading } from './task-reading.ts'
+
+const DELIMITERS = [',', ';', '\t']
+const HEADER_ROWS = 20
+const ENDED = /^(done|closed|resolved|completed?|cancell?ed|duplicate|won['’]?t(do|fix)|merged)$/
+const PRIORITIES = new Map(
+  Object.entries({
+    2: ['highest', 'urgent', 'blocker', 'critical', 'p0'],
+    1: ['high', 'major', 'p1'],
+    0: ['medium', 'normal', 'nopriority', 'none', 'p2'],
+    [-1]: ['low', 'minor', 'p3'],
+    [-2]: ['lowest', 'trivial', 'p4'],
+  }).flatMap(([priority, words]) => words.map((word) => [word, priority])),
+)
+
+interface Header {
+  delimiter: string
+  row: number
+  cells: string[]
+  columns: Map<string, number[]>
+}
+
+const isEmpty = (cells: readonly string[]) => cells.every((cell) => !cell.trim())
+const split = (text: string, delimiter: string, preview = 0) =>
+  Papa.parse<string[]>(text, { delimiter, newline: '\n', preview })
+
+/** Of the first rows under each delimiter, the one that names the most fields. A title above it may name one. */
+function findHeader(text: string): Header | undefined {
+  const rows = DELIMITERS.flatMap((delimiter) =>
+    split(text, delimiter, HEADER_ROWS).data.map((cells, row) => ({
+      delimiter,
+      row,
+      cells,
+      columns: matchColumns(cells),
+    })),
+  )
+  return rows
+    .filter(({ columns }) => isHeader(columns))
+    .sort((a, b) => b.columns.size - a.columns.size || a.row - b.row)[0]
+}
+
+/** For text with no file name. A sentence such as "Add id, title, status" is no header unless rows follow that fit it. */
+export function looksLikeTable(text: string): boolean {
+  const header = findHeader(text)
+  if (!header || header.columns.size < 2 || ![...header.columns.values()].flat().includes(0)) return false
+  return split(text, header.delimiter, HEADER_ROWS + 5)
+    .data.slice(header.row + 1)
+    .some((cells) => cells.length > 1)
+}
+
+/** CSV or TSV, one task for each row that is not done. */
+export function readTable(text: string): TaskReading {
+  const header = findHeader(text)
+  if (!header) {
+    throw new Error(
+      `has no header: none of its first ${HEADER_ROWS} rows has a column "prompt", "description" or "title"`,
+    )
+  }
+  const ignored = checkColumns(header.cells, header.columns)
+  const rows = listRows(text, header)
+  const isEnded = ({ fields }: Row) => ENDED.test(bare(fields.get('status')?.[0] ?? ''))
+  const [open, ended] = [rows.filter((row) => !isEnded(row)), rows.filter(isEnded)]
+  const idsOf = (some: Row[]) => new Set(some.flatMap(({ fields }) => fields.get('id') ?? []))
+  const ids = { all: idsOf(rows), ended: idsOf(ended) }
+  const bareTitles = header.columns.has('prompt')
+    ? open.filter(({ fields }) => !fields.has('prompt')).length
+    : 0
+  const notes = [
+    ignored.length > 0 && `Ignored ${count(ignored.length, 'column')}: ${clip(ignored.join(', '), 300)}.`,
+    ended.length > 0 && `Left out ${count(ended.length, 'row')} with a status of done, closed or the like.`,
+    bareTitles > 0 && `The title is the prompt of ${count(bareTitles, 'row')} with no description.`,
+  ]
+  return {
+    data: { tasks: open.map((row) => toTask(row, ids)) },
+    placeOf: placeAmong(open.map(({ place }) => place)),
+    notes: notes.filter((note) => note !== false),
+  }
+}
+
+interface Row {
+  place: string
+  /** Each field's filled cells. */
+  fields: Map<string, string[]>
+}
+
+function listRows(text: string, header: Header): Row[] {
+  const { data, errors } = split(text, header.delimiter)
+  const broken = errors.find(({ row = 0 }) => row >= header.row)
+  if (broken)
+    throw new Error(`row ${(broken.row ?? 0) + 1}: a quote is not closed, or is not doubled within its cell`)
+  const width = header.cells.findLastIndex((cell) => cell.trim()) + 1
+  return data.flatMap((cells, n) => {
+    const place = `row ${n + 1}`
+    if (n <= header.row || isEmpty(cells) || cells.join() === header.cells.join()) return []
+    if (!isEmpty(cells.slice(width))) {
+      throw new Error(
+        `${place}: has more cells than the header; put text that holds ${JSON.stringify(header.delimiter)} in quotes`,
+      )
+    }
+    const filled = [...header.columns].map(([field, positions]): [string, string[]] => [
+      field,
+      positions.flatMap((position) => cells[position]?.trim() || []),
+    ])
+    return { place, fields: new Map(filled.filter(([, values]) => values.length > 0)) }
+  })
+}
+
+function toTask({ fields }: Row, ids: Record<'all' | 'ended', ReadonlySet<string>>): Record<string, unknown> {
+  const task: Record<string, unknown> = { prompt: fields.get('title')?.[0] }
+  for (const [field, cells] of fields) {
+    const [cell = ''] = cells
+    if (field === 'dependsOn') {
+      const open = cells.flatMap((cell) => splitIds(cell, ids.all)).filter((id) => !ids.ended.has(id))
+      if (open.length > 0) task[field] = open
+    } else if (LISTS.includes(field)) task[field] = cells.flatMap((cell) => splitCell(cell, field))
+    else if (field === 'priority') task[field] = PRIORITIES.get(bare(cell)) ?? cell
+    else if (field !== 'status') task[field] = cell
+  }
+  return task
+}
+
+/** Commands hold commas and semicolons, so they are one to a line. */
+function splitCell(cell: string, field: string): string[] {
+  const json = parseJson(cell)
+  if (Array.isArray(json)) return json.map(String)
+  return ['setup', 'validate'].includes(field)
+    ? cell.split('\n').filter((line) => line.trim())
+    : splitList(cell)
+}
+
+function splitIds(cell: string, known: ReadonlySet<string>): string[] {
+  if (!known.has(cell) && /^(-|–|—|none|n\/a)$/i.test(cell)) return []
+  return (known.has(cell) ? [cell] : splitCell(cell, 'dependsOn')).flatMap((part) => {
+    const words = part.split(/[\s|]+/).map((word) => (known.has(word) ? word : word.replace(/^#/, '')))
+    return !known.has(part) && words.every((word) => known.has(word)) ? words : part
+  })
+}

@@ -1,0 +1,43 @@
+import { dispatchRequest } from '../../contracts/dispatch-request.ts'
+import { isRecord, tidy } from '../tidy.ts'
+import { hasList, readLines, readList } from './read-list.ts'
+import { looksStructured, readStructure } from './read-structure.ts'
+import { looksLikeTable, readTable } from './read-table.ts'
+import type { TaskReading } from './task-reading.ts'
+
+/** Reads a task file in any of its formats, or text that was typed, which has no name. It throws what is wrong with it. */
+export function readTasks(text: string, fileName?: string): TaskReading {
+  const reading = chooseReader(text, fileName)(text)
+  const data = tidy(dispatchRequest, reading.data)
+  return { ...reading, data: isRecord(data) ? data : reading.data }
+}
+
+function chooseReader(text: string, fileName: string | undefined): (text: string) => TaskReading {
+  const [, extension = ''] = /\.(\w+)$/.exec(fileName?.toLowerCase() ?? '') ?? []
+  if (/^(json[cl]?|ndjson|ya?ml)$/.test(extension) || holdsTasks(text)) return readStructure
+  if (/^(csv|tsv|tab)$/.test(extension)) return readTable
+  if (/^(md|markdown)$/.test(extension)) {
+    if (hasList(text)) return readList
+    throw new Error('has no list of tasks, such as "- [ ] Fix the lexer"')
+  }
+  if (looksLikeTable(text)) return readTable
+  // A task file with a mistake in it must not be taken for a task on each line.
+  if (looksStructured(text)) return readStructure
+  if (fileName !== undefined && !/^(txt|)$/.test(extension)) return readStructure
+  return hasList(text) ? readList : readLines
+}
+
+/** JSON and YAML are read as such under any name. */
+function holdsTasks(text: string): boolean {
+  if (!/(tasks|backlog|prompt)["']?\s*:/i.test(text)) return false
+  try {
+    const data = tidy(dispatchRequest, readStructure(text).data)
+    if (!isRecord(data)) return false
+    return (
+      isRecord(data.backlog) ||
+      (Array.isArray(data.tasks) && data.tasks.every((task) => isRecord(task) && 'prompt' in task))
+    )
+  } catch {
+    return false
+  }
+}

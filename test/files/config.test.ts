@@ -1,0 +1,47 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { expect, it, onTestFinished } from 'vitest'
+import { loadSettings } from '../../cli/settings.ts'
+
+function load(config, env = '') {
+  const folder = mkdtempSync(join(tmpdir(), 'oxfleet config-'))
+  onTestFinished(() => rmSync(folder, { recursive: true }))
+  writeFileSync(join(folder, 'oxfleet.yaml'), config)
+  writeFileSync(join(folder, '.env'), env)
+  return loadSettings({ config: join(folder, 'oxfleet.yaml') })
+}
+
+it('reads a config and a .env as Windows saves them, with keys in any spelling', () => {
+  const text = `Sandbox: None\r\nlanes:\r\nbudgets:\r\n  daily_cost_usd: $2.50\r\nrecovery: { max-repeats: }\r\npools: { name: a, Kind: local, capabilities: gpu }\r\nrepositories:\r\n  - url: https://example.com/a/b\r\n    validate: make lint, test\r\n    env: { my_name: caf\xe9 }\r\n`
+  const { config, env } = load(
+    Buffer.from(text, 'latin1'),
+    Buffer.from('\ufeffexport TEST_ONE="a b"\r\nTEST_TWO = c\r\n', 'utf16le'),
+  )
+  expect(config).toMatchObject({
+    sandbox: 'none',
+    budgets: { dailyCostUsd: 2.5 },
+    recovery: { maxRepeats: null },
+    pools: [{ name: 'a', capabilities: ['gpu'] }],
+    repositories: [{ validate: ['make lint, test'], env: { my_name: 'café' } }],
+  })
+  expect(env).toMatchObject({ TEST_ONE: 'a b', TEST_TWO: 'c' })
+})
+
+it.each([
+  [
+    'model: a\nbudgets:\n  chatConcurency: 2',
+    /oxfleet\.yaml:\n {2}line 3: budgets\.chatConcurency: is not a known key; did you mean "chatConcurrency"\?/,
+  ],
+  [
+    'lanes:\n  - name: a\n    preset: zai\n    models:\n      glm-4.5:\n        input_usd_per_mtok: free',
+    /line 6: .*inputUsdPerMTok: must be a number\n.*line 5: .*outputUsdPerMTok: is required/,
+  ],
+  [
+    'profiles:\n  - { name: a, harness: command, command: sh -c x }',
+    /line 2: profiles\[0\]\.command: must be a list/,
+  ],
+  ['budgets: { dailyCostUsd: 1, daily_cost_usd: 2 }', /daily_cost_usd: is not a known key/],
+])('names the file, line and key that are wrong in %j', (text, cause) => {
+  expect(() => load(text)).toThrow(cause)
+})
