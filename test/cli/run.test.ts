@@ -135,7 +135,7 @@ describe('oxfleet run', () => {
       [['tasks.yaml', '--detach'], /needs a running server/],
       [
         ['tasks.yaml', '--config', 'typo.yaml'],
-        /typo.yaml:\n +budgets.chatConcurency: .*did you mean "chatConcurrency"/,
+        /typo.yaml:\n +line 1: budgets.chatConcurency: .*did you mean "chatConcurrency"/,
       ],
     ]
     for (const [args, message] of cases) {

@@ -93,6 +93,9 @@ describe('oxfleet up', () => {
     'after %s, with %o, is started again and finishes the dispatch, leaving no orphan',
     async (signal, config) => {
       const fleet = await (await project({ config: { ...config, recovery: { checkpointSeconds: 0 } } })).up()
+      const env = { OXFLEET_WORKSPACE: `${fleet.folder}-of-another-fleet/.oxfleet` }
+      const bystander = startProcess(['sleep', '900'], { env })
+      onTestFinished(() => bystander.stop())
       const model = sixTurns(fleet.provider)
       const orphan = `sleep 6${process.pid}`
       const detach = `node -e 'require("child_process").spawn("sleep", ["6${process.pid}"], { detached: true, stdio: "ignore" })'`
@@ -113,6 +116,7 @@ describe('oxfleet up', () => {
       expect([dispatch.state, fleet.repo.read(child, 'steps')], log).toEqual(['completed', FIVE_STEPS])
       expect(model.turnsOf('Count')).toEqual([1, 2, 3, 3, 4, 5, 6])
       expect([...processesWith(orphan), ...(await fleet.leftovers())]).toEqual([])
+      expect(bystander.hasEnded).toBe(false)
     },
   )
 })

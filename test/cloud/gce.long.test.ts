@@ -78,8 +78,14 @@ describe('making a VM', () => {
       if (isInsert && inserts === 3) await worker.stop('SIGKILL').then(worker.start)
       return isInsert && inserts === 2 ? 'drop' : undefined
     }
-    expect((await api.run({ tasks: [quick()] })).dispatch.state).toBe('completed')
+    const { open, tasks } = fleet.heldTasks(1)
+    const { id } = await api.dispatch({ tasks })
+    await stateOf(id, 'running')
     await until(() => inserts >= 4)
+    const { items } = await api.get('/fleet/quota')
+    expect(items.find(({ resource }) => resource === 'INSTANCES').used).toBe(1)
+    open()
+    expect((await api.finished(id)).dispatch.state).toBe('completed')
     expect(compute.made).toHaveLength(1)
   })
 

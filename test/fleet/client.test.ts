@@ -1,8 +1,10 @@
-import { get } from 'node:http'
+import { once } from 'node:events'
+import { createServer, get } from 'node:http'
 import Papa from 'papaparse'
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest'
 import { MAX_STREAMS } from '../../api/http/event-stream.ts'
 import { toLedgerCsv } from '../../cli/progress/ledger-csv.ts'
+import { Client } from '../../client/client.ts'
 import { Oxfleet } from '../../client/index.ts'
 import { sh, TOKEN } from '../support/api.ts'
 import { askModel } from '../support/ask-model.ts'
@@ -101,4 +103,17 @@ it('refuses one stream too many, and takes it once another has closed', async ()
   expect(await open()).toBe(429)
   streams[0].destroy()
   await until(async () => (await open()) === 200)
+})
+
+it('opens a stream again that has gone silent', async () => {
+  const lastIds = []
+  const server = createServer((incoming, outgoing) => {
+    if (lastIds.push(incoming.headers['last-event-id']) > 1) outgoing.writeHead(204).end()
+    else outgoing.writeHead(200).write('id: 7\ndata: {}\n\n')
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => server.close().closeAllConnections())
+  const client = new Client(`http://127.0.0.1:${server.address().port}`, TOKEN)
+  await client.events('/events', () => {}, new AbortController().signal)
+  expect(lastIds).toEqual(['0', '7'])
 })

@@ -72,7 +72,7 @@ describe('results', () => {
     expect(origin.git('-C', shallow, 'show', `${by.next.result.branch}:next`)).toBe('2')
   })
 
-  it('get a valid and unique branch whatever the title', async () => {
+  it('get a valid, unique and stable branch whatever the title', async () => {
     const titles = [
       'a..b',
       'x.lock',
@@ -85,11 +85,14 @@ describe('results', () => {
       '$(touch pwned) `id` @{',
       '\u001b[2J\ud83d',
     ]
-    const { children } = await api.run({
+    const { dispatch, children } = await api.run({
       tasks: titles.map((title) => sh(undefined, 'touch file', { title })),
     })
     expect(children.map(({ publication }) => publication?.state)).toEqual(titles.map(() => 'published'))
-    expect(new Set(children.map(({ result }) => result.branch)).size).toBe(titles.length)
+    const names = `a-b x-lock task task force ${'x'.repeat(48)} same same touch-pwned-id 2j`.split(' ')
+    expect(children.map(({ result }) => result.branch)).toEqual(
+      names.map((name, n) => `oxfleet/${dispatch.id.slice(0, 8)}/${n + 1}-${name}`),
+    )
     expect(children.slice(0, -1).map(({ title }) => title)).toEqual(titles.slice(0, -1))
     expect(repo.git('log', '-1', '--format=%s', children[8].result.branch)).toBe(titles[8])
   })

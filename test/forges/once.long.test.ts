@@ -18,6 +18,26 @@ describe('nothing is done twice', () => {
     await raceInstallations(await started(startGitHub(), 'stop'), 12)
   })
 
+  it('by twenty dispatches at once for one issue, with mixed keys and a restart midway', async () => {
+    const github = await started(startGitHub(), 'stop')
+    const fleet = await started(startForgeFleet(github, { settings: { timeoutSeconds: 3 } }), 'close')
+    const repository = await github.makeRepository()
+    await addIssues(repository, 1)
+    const request = backlogOf(repository, { backlog: { prove: false } })
+    const postAll = () => Array.from({ length: 20 }, (_, n) => fleet.api.dispatch(request, `key-${n % 7}`))
+    const cutShort = postAll()
+    await Promise.race(cutShort)
+    await Promise.all([fleet.server.stop('SIGKILL'), Promise.allSettled(cutShort)])
+    await fleet.up()
+
+    const ids = new Set((await Promise.all(postAll())).map(({ id }) => id))
+    const ends = await Promise.all([...ids].map(fleet.api.finished))
+    expect((await fleet.api.get('/chat/dispatches')).items).toHaveLength(7)
+    expect(ends.flatMap(({ children }) => children)).toMatchObject([{ state: 'completed', attempt: 1 }])
+    expect(await story(repository, 1)).toEqual(['claimed', 'closeout'])
+    expect(await repository.pulls()).toHaveLength(1)
+  })
+
   it('when the forge worker is killed between each write and its record', async () => {
     const github = await started(startGitHub(), 'stop')
     const roles = [['admission', 'provisioning', 'monitoring'], ['forge']]

@@ -1,4 +1,6 @@
-import { afterAll, afterEach, describe, expect, it } from 'vitest'
+import { pathToFileURL } from 'node:url'
+import { afterAll, afterEach, describe, expect, it, onTestFinished } from 'vitest'
+import { packagePath } from '../../shared/package-root.ts'
 import { sh } from '../support/api.ts'
 import { processesWith } from '../support/processes.ts'
 import { hasSandbox, startFleet } from '../support/project.ts'
@@ -95,11 +97,32 @@ describe('OpenCode', () => {
     expect(of('harness.terminal')).toMatchObject([{ phase: 'harness', text: 'hello\n' }])
   })
 
-  it('is refused at once when it reads outside its workspace, and goes on', async () => {
-    provider.script = turns({ calls: [['read', { filePath: '/etc/passwd' }]] }, write('file', 'x'))
+  it('is refused at once when it reads outside its workspace or asks a subagent to, and goes on', async () => {
+    const subagent = { description: 'Read', prompt: 'Read /etc/passwd', subagent_type: 'general' }
+    provider.script = turns(
+      { calls: [['read', { filePath: '/etc/passwd' }]] },
+      { calls: [['task', subagent]] },
+      write('file', 'x'),
+    )
     const { child } = await api.run({ tasks: [{ prompt: 'Look around' }] })
     expect(child.state).toBe('completed')
     expect(provider.requests[1].results[0]).toMatch(/rule which prevents/)
+    expect(provider.requests[2].results[1]).toMatch(/unavailable tool 'task'/)
+  })
+
+  it('ends though its event stream is cut before the last event', async () => {
+    const preload = pathToFileURL(packagePath('test/support/cut-harness-events.mjs'))
+    const own = await startFleet({ env: { NODE_OPTIONS: `--import=${preload}` } })
+    onTestFinished(own.close)
+    own.provider.script = async ({ turn }) => {
+      if (turn === 1) return write('file', 'x')
+      own.server.signal('SIGUSR2')
+      await own.server.printed(/Cut 1 event stream/)
+      return { text: 'Unheard.' }
+    }
+    const { child } = await own.api.run({ tasks: [{ prompt: 'Write' }] })
+    expect(child).toMatchObject({ state: 'completed', generation: 1, result: { summary: 'Unheard.' } })
+    expect(own.provider.requests).toHaveLength(2)
   })
 
   it('runs a command in the clone whether or not it says to go there', async () => {

@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { sh, TOKEN } from '../support/api.ts'
+import { findStored } from '../support/database.ts'
 import { processesWith } from '../support/processes.ts'
 import { hasSandbox, makeProject, startFleet } from '../support/project.ts'
 import { bash, PROVIDER_KEY, turns, write } from '../support/provider.ts'
@@ -49,6 +50,9 @@ describe.skipIf(!hasSandbox).each([50, 1])(
           for (const secret of secrets) expect(seen).not.toContain(secret)
         }
       }
+      expect(await findStored(fleet, secrets)).toEqual([])
+      const log = readFileSync(join(fleet.dataDir, 'oxfleet.log'), 'utf8')
+      expect(secrets.filter((secret) => log.includes(secret))).toEqual([])
       if (harnessesPerProcess > 1) {
         expect(fleet.repo.read(by.opencode, 'found')).not.toContain('OPENCODE_SERVER_PASSWORD')
       }

@@ -8,6 +8,7 @@ const FREE = { inputUsdPerMTok: 0, outputUsdPerMTok: 0 }
 const scenes = await startScenes({
   looping: [{}],
   killed: [{}],
+  storm: [{}, {}],
   small: [{}],
   priced: [{ prices: { outputUsdPerMTok: 1000 } }, {}],
   mispriced: [{ prices: FREE }],
@@ -73,6 +74,18 @@ it('keeps the bill under it when the API is killed with every harness in mid-req
     (usd) => usd >= provider.billedTokens / 1e6 && usd <= 1,
   )
   await api.post(`/chat/dispatches/${id}/cancel`)
+})
+
+it('moves fifteen harnesses off a lane that says "Retry-After: 0", with no storm of retries', async () => {
+  const [refusing, other] = providers.storm
+  refusing.script = () => ({ status: 429, message: 'Slow down', headers: { 'retry-after': '0' } })
+  const { dispatch } = await api.run({
+    tasks: tasksOf('storm', 15, ask(4)),
+    concurrency: 15,
+    costCeilingUsd: 1,
+  })
+  expect([dispatch.counts.completed, other.requests.length]).toEqual([15, 60])
+  expect(refusing.requests.length).toSatisfy((count) => count > 0 && count <= 30)
 })
 
 it('makes requests wait for holds that are far larger than their replies', async () => {

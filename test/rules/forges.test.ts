@@ -132,6 +132,11 @@ describe("a model's text on a forge", () => {
     expect(fence('a ```` b')).toBe('`````text\na ```` b\n`````')
   })
 
+  it('holds no secret in an encoded form either', () => {
+    const secret = 'hunter2/hunter2'
+    expect(scrub(`${btoa(secret)} ${encodeURIComponent(secret)}`, [secret])).toBe('[hidden] [hidden]')
+  })
+
   it('holds no secret and no path of this machine', () => {
     const text =
       'Edited /oxfleet/slots/1/ws/repo/src/a.ts with hunter2hunter2, NPM_TOKEN="x y" /home/me/.npmrc, ~/bin/x and https://u:p@host/home/page for /api/users'
