@@ -11,6 +11,7 @@ import {
 import { join } from 'node:path'
 import { z } from 'zod'
 import { codeOf, messageOf, OxfleetError } from '../shared/errors.ts'
+import { parseJson } from '../shared/parse.ts'
 import { isRunning, startMarkOf } from './services/process-identity.ts'
 import type { Settings } from './settings.ts'
 
@@ -73,6 +74,6 @@ export async function advertiseServer(dataDir: string, url: string): Promise<() 
 }
 
 export async function findAdvertisedServer(dataDir: string): Promise<string | undefined> {
-  const { data } = advert.safeParse(JSON.parse(readIfThere(join(dataDir, 'server.json')) || 'null'))
+  const { data } = advert.safeParse(parseJson(readIfThere(join(dataDir, 'server.json')) ?? ''))
   return data && (await isRunning(data)) ? data.url : undefined
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { EventSourceParserStream } from 'eventsource-parser/stream'
 import type { z } from 'zod'
-import { type StreamEvent, streamEvent } from '../shared/contracts/events.ts'
+import { STREAM_SILENCE_MS, type StreamEvent, streamEvent } from '../shared/contracts/events.ts'
 import {
   type ChildReceipt,
   childReceipt,
@@ -10,13 +10,11 @@ import {
   pageOf,
   problem,
 } from '../shared/contracts/receipts.ts'
-import { codeOf, messageOf, OxfleetError } from '../shared/errors.ts'
+import { isAway, messageOf, OxfleetError } from '../shared/errors.ts'
 import { backoffMs, pause } from '../shared/timing.ts'
 
 /** How long a server may be away before a call gives up. */
 const PATIENCE_MS = 60_000
-
-const isAway = (error: unknown) => codeOf(error) === 'unavailable'
 
 /** The HTTP API, by path and schema. It waits out a server's restart. */
 export class Client {
@@ -81,15 +79,19 @@ export class Client {
   async *#stream(path: string, signal: AbortSignal): AsyncIterable<StreamEvent> {
     let lastId = '0'
     while (!signal.aborted) {
+      const silent = new AbortController()
+      let timer: NodeJS.Timeout | undefined
       try {
         const { body, status } = await this.#fetchPatiently(path, {
           headers: { 'last-event-id': lastId },
           signal,
         })
         if (status === 204 || !body) return
+        timer = setTimeout(() => silent.abort(), STREAM_SILENCE_MS)
         for await (const { id = lastId, data } of body
-          .pipeThrough(new TextDecoderStream())
-          .pipeThrough(new EventSourceParserStream())) {
+          .pipeThrough(new TextDecoderStream(), { signal: silent.signal })
+          .pipeThrough(new EventSourceParserStream({ onComment: () => timer?.refresh() }))) {
+          timer.refresh()
           lastId = id
           // A newer server may send kinds of event that this client does not know.
           const event = streamEvent.safeParse(JSON.parse(data)).data
@@ -98,6 +100,8 @@ export class Client {
       } catch (error) {
         if (error instanceof OxfleetError && !signal.aborted) throw error
         await pause(250, signal)
+      } finally {
+        clearTimeout(timer)
       }
     }
   }

@@ -31,13 +31,6 @@ export const awaitingAcceptance = blockedBy(
   },
 )
 
-export const PROOF_TASK = {
-  id: 'base',
-  title: 'Check the base',
-  prompt: 'Run setup and validation on the base commit.',
-  action: 'verify',
-} as const
-
 export const awaitingAnswer = ({ text }: { text: string }): Blocker => blockedBy('needs_input', text)
 
 export const pausedFor = ({ code, message }: Failure): Blocker =>
@@ -53,14 +46,6 @@ export function awaitingReviewers(repository: string, limit: number, used: numbe
     needed: 1,
   })
 }
-
-export const describeConflicts = (paths: readonly string[]): string =>
-  `Merging left conflicts in these files, and git's markers were committed with them. Resolve each, keeping what both sides meant:\n${paths.map((path) => `- ${path}`).join('\n')}`
-
-/** The code of the feedback with which a follow-up begins. */
-export const FOLLOW_UP = 'follow_up'
-/** That of the user's own words, with which a retry begins. */
-export const GUIDANCE = 'guidance'
 
 /** Whether a child that is blocked so will start with nobody's help. Others' use of a cloud's quota comes and goes. */
 export function mayPass({ code, resource, retryAt, limit, needed }: Blocker): boolean {

@@ -39,6 +39,9 @@ export function notFound(kind: string, id: string): OxfleetError {
   return new OxfleetError('not_found', `There is no ${kind} with the id ${id}.`, { status: 404 })
 }
 
+export const conflict = (code: string, message: string): OxfleetError =>
+  new OxfleetError(code, message, { status: 409 })
+
 /** The innermost cause says what happened; wrappers such as "fetch failed" and "Failed query" do not. */
 export function messageOf(error: unknown): string {
   if (error instanceof OxfleetError) return error.message
@@ -52,3 +55,12 @@ export function codeOf(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined
   return 'code' in error && typeof error.code === 'string' ? error.code : codeOf(error.cause)
 }
+
+/** For `catch`: an error with this code becomes undefined. */
+export const unlessCode =
+  (code: string) =>
+  (error: unknown): Promise<undefined> =>
+    codeOf(error) === code ? Promise.resolve(undefined) : Promise.reject(error)
+
+/** Whether a server did not answer, as opposed to refusing. */
+export const isAway = (error: unknown): boolean => codeOf(error) === 'unavailable'

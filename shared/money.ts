@@ -9,3 +9,6 @@ export const toUsd = (nanos: number): number => nanos / NANOS_PER_USD
 export function formatUsd(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`
 }
+
+export const formatCost = ({ costUsd, estimated }: { costUsd: number; estimated: boolean }): string =>
+  `${formatUsd(costUsd)}${estimated ? ' (estimated)' : ''}`

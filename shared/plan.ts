@@ -1,6 +1,4 @@
-import type { Stage } from './admission/terms.ts'
-import { findProfile, modelOf } from './config/profiles.ts'
-import { explainNoLane, routesFor } from './config/routes.ts'
+import { findProfile } from './config/profiles.ts'
 import type { Budgets, Config } from './config/schema.ts'
 import {
   type Backlog,
@@ -11,11 +9,11 @@ import {
   type TaskRequest,
   taskRequest,
 } from './contracts/dispatch-request.ts'
-import type { Decision, Preview, SandboxMode } from './contracts/receipts.ts'
-import { invalidFields, OxfleetError } from './errors.ts'
-import type { Issue } from './forges/forge.ts'
+import type { Decision, SandboxMode } from './contracts/receipts.ts'
+import { invalidFields } from './errors.ts'
 import { findDefaults, locate } from './forges/locate.ts'
 import { findContradictions, findUnknownNames } from './planning/check-tasks.ts'
+import { findMissingSetting } from './planning/missing-setting.ts'
 import { graphOf } from './planning/order.ts'
 import { isAble, needsOf, selectProfile } from './planning/select-profile.ts'
 import { orderTasks, takeId } from './task-graph.ts'
@@ -172,71 +170,4 @@ export function checkConcurrency(concurrency: number, hasOwnCeiling: boolean, bu
   }
 }
 
-/** Why a task cannot be worked under this config. OpenCode takes no step without a model; a command may need none. */
-export function findMissingSetting(
-  task: Pick<Task, 'profile' | 'lanes' | 'forPeers'> & {
-    model?: string | null
-    action?: Task['action']
-    stage?: Stage
-  },
-  config: Config,
-) {
-  if (task.forPeers || task.action === 'verify' || task.stage === 'check') return undefined
-  const profile = findProfile(config, task.profile)
-  if (!profile) return { resource: 'profile', message: `The profile "${task.profile}" is not in the config.` }
-  if (profile.joinedOnly && !config.pools.some(({ kind }) => kind === 'joined')) {
-    return {
-      resource: 'pool',
-      message: `The profile "${profile.name}" runs on a pool of the kind "joined", and the config has none.`,
-    }
-  }
-  const model = modelOf(config, task)
-  if (profile.harness === 'command' || routesFor(config, model, task.lanes).length > 0) return undefined
-  return { resource: 'lane', message: explainNoLane(config, model) }
-}
-
-function findRefusal({ tasks, backlog, model }: Plan, config: Config) {
-  const subjects = backlog ? [{ ...backlog.defaults, lanes: [], id: undefined }] : tasks
-  for (const task of subjects) {
-    const missing = findMissingSetting({ ...task, model }, config)
-    if (!missing) continue
-    const [code, lack] = missing.resource === 'pool' ? ['no_pool', 'a host'] : ['no_lane', 'a model']
-    return {
-      code,
-      message: `${task.id === undefined ? 'The backlog' : `Task "${task.id}"`} needs ${lack}. ${missing.message}`,
-    }
-  }
-  return undefined
-}
-
-export function checkLanes(plan: Plan, config: Config): void {
-  const refusal = findRefusal(plan, config)
-  if (refusal) throw new OxfleetError(refusal.code, refusal.message)
-}
-
 export const taskIdOf = (issue: number): string => `issue-${issue}`
-
-/** `issues` are those that a backlog could take now. */
-export function previewOf(plan: Plan, config: Config, issues: readonly Issue[] = []): Preview {
-  const { backlog, concurrency, costCeilingUsd, sandbox } = plan
-  const tasks = backlog
-    ? issues
-        .slice(0, backlog.limit)
-        .map(({ number, title }) => ({ id: taskIdOf(number), title, ...backlog.defaults }))
-    : plan.tasks
-  return {
-    tasks: tasks.length,
-    waves: backlog ? [tasks.map(({ id }) => id)] : plan.waves,
-    titles: tasks.map(({ id, title }) => [id, clip(title, 200)]),
-    concurrency,
-    costCeilingUsd,
-    sandbox,
-    refusal: findRefusal(plan, config)?.message ?? null,
-    setup: backlog?.defaults.setup ?? [...new Set(tasks.flatMap((task) => task.setup))],
-    validate: backlog?.defaults.validate ?? [...new Set(tasks.flatMap((task) => task.validate))],
-    unvalidated: tasks.filter((task) => task.validate.length === 0 && !('parent' in task || 'joins' in task))
-      .length,
-    labels: backlog?.labels ?? null,
-    opensPullRequests: plan.forgeRepository !== undefined,
-  }
-}

@@ -21,7 +21,7 @@ import { taskView } from '../../shared/contracts/overview.ts'
 import { sealedPacket } from '../../shared/contracts/packet.ts'
 import { childReceipt, pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
 import { digestOfJson } from '../../shared/digest.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { conflict, OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { filledText, strictObject } from '../../shared/parse.ts'
 import type { ApiContext, App } from '../api-context.ts'
@@ -127,7 +127,7 @@ export function childRoutes(app: App, api: ApiContext): void {
         return answerChild(store, id, answer).then(() => answer)
       }
       if (isSteerable(child)) return steerChild(store, child, body)
-      throw new OxfleetError('not_steerable', 'Only an OpenCode harness takes messages.', { status: 409 })
+      throw conflict('not_steerable', 'Only an OpenCode harness takes messages.')
     },
   )
 

@@ -3,14 +3,13 @@ import { findOwnClaims } from '../../db/forges/claims.ts'
 import { toPage } from '../../db/page.ts'
 import { type BreakReceipt, breakReceipt, breakRequest, claimView } from '../../shared/contracts/claims.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { conflict, OxfleetError } from '../../shared/errors.ts'
 import { checkAccess } from '../../shared/forges/backlog.ts'
 import { findClaimRef, readClaimRefs } from '../../shared/git/claim-refs.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { route } from '../http/route.ts'
 
 const toReceipt = ({ id, isDone, error }: BreakReceipt): BreakReceipt => ({ id, isDone, error })
-const conflict = (code: string, message: string) => new OxfleetError(code, message, { status: 409 })
 
 export function claimRoutes(app: App, { store, forges, mirrors }: ApiContext): void {
   const { db } = store

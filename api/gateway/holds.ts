@@ -1,9 +1,10 @@
 import { type Claim, type HoldAnswer, hold, type NewRequest, openDay } from '../../db/ledger/holds.ts'
 import { RENEW_MS, renewHolds, type Settlement, settle } from '../../db/ledger/settle.ts'
+import { utcDate } from '../../shared/calendar.ts'
 import { warnOf } from '../../shared/log.ts'
 import { toNanos } from '../../shared/money.ts'
 import { Pump } from '../../shared/pump.ts'
-import { every, type Stoppable, unlessAborted, utcDate } from '../../shared/timing.ts'
+import { every, type Stoppable, unlessAborted } from '../../shared/timing.ts'
 import type { ApiContext } from '../api-context.ts'
 import type { Caller } from './caller.ts'
 

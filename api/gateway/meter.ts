@@ -2,8 +2,9 @@ import type { Settlement } from '../../db/ledger/settle.ts'
 import type { Route } from '../../shared/config/routes.ts'
 import type { RequestOutcome } from '../../shared/contracts/fleet.ts'
 import { toNanos } from '../../shared/money.ts'
+import { BYTES_PER_TOKEN } from '../../shared/planning/context-budget.ts'
 import { withoutNul } from '../../shared/text.ts'
-import { BYTES_PER_TOKEN, costOf, type Outbound } from './outbound.ts'
+import { costOf, type Outbound } from './outbound.ts'
 import { type ProviderUsage, type ReplyPart, tokensOf } from './wire.ts'
 
 /** Watches one reply go by, and says what to charge for it. */

@@ -3,9 +3,8 @@ import type { Model } from '../../shared/config/schema.ts'
 import type { Tokens } from '../../shared/contracts/receipts.ts'
 import type { Size } from '../../shared/lanes/budget.ts'
 import { MAX_USD, toNanos } from '../../shared/money.ts'
+import { BYTES_PER_TOKEN } from '../../shared/planning/context-budget.ts'
 import { type CompletionRequest, isBlankTurn } from './wire.ts'
-
-export const BYTES_PER_TOKEN = 4
 
 /** In nano-dollars: a dollar per million tokens is a thousand of them per token. */
 export function costOf(model: Model, tokens: Omit<Tokens, 'reasoningTokens'>): number {

@@ -12,7 +12,7 @@ import {
   policy as policyShape,
 } from '../../shared/contracts/policy.ts'
 import { digestOfJson } from '../../shared/digest.ts'
-import { invalidFields, OxfleetError } from '../../shared/errors.ts'
+import { conflict, invalidFields } from '../../shared/errors.ts'
 import type { ApiContext } from '../api-context.ts'
 
 /** Nothing is stored for a preview. Its id names the goal's version and the policy that would result. */
@@ -66,7 +66,7 @@ export async function applyPolicy(
   )
     return goal
   const message = `The preview is not of this change to the goal as it is now, at version ${goal.version}. Preview it again.`
-  throw new OxfleetError('preview_stale', message, { status: 409 })
+  throw conflict('preview_stale', message)
 }
 
 async function listSupplies({ store, config }: ApiContext): Promise<PolicyPreview['shortfalls']> {

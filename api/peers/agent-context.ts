@@ -12,7 +12,7 @@ import type { AgentContext, AgentRoute, ContextRequest } from '../../shared/cont
 import type { PeerView } from '../../shared/contracts/peers.ts'
 import type { Policy } from '../../shared/contracts/policy.ts'
 import { describeLane } from '../../shared/lanes/describe.ts'
-import { findMissingSetting } from '../../shared/plan.ts'
+import { findMissingSetting } from '../../shared/planning/missing-setting.ts'
 import type { ApiContext } from '../api-context.ts'
 import { getCoordinated } from './access.ts'
 

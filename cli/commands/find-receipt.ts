@@ -7,11 +7,12 @@ import {
   dispatchReceipt,
   pageOf,
 } from '../../shared/contracts/receipts.ts'
-import { codeOf, OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError, unlessCode } from '../../shared/errors.ts'
+import { matchId } from './find-by-id.ts'
 
 export type Found = { dispatch: DispatchReceipt; child?: ChildReceipt }
 
-const orNothing = (error: unknown) => (codeOf(error) === 'not_found' ? undefined : Promise.reject(error))
+const orNothing = unlessCode('not_found')
 
 /** Takes the id of a dispatch or of a child, or the start of a recent dispatch's id, as in its branches' names. */
 export async function findReceipt(client: Client, id: string): Promise<Found> {
@@ -21,10 +22,7 @@ export async function findReceipt(client: Client, id: string): Promise<Found> {
     if (dispatch) return { dispatch, child }
   } else if (id.length >= 4) {
     const { items } = await client.get('/chat/dispatches?limit=1000', pageOf(dispatchReceipt))
-    const [dispatch, other] = items.filter((item) => item.id.startsWith(id))
-    if (other) {
-      throw new OxfleetError('ambiguous_id', `More than one dispatch has an id that starts with "${id}".`)
-    }
+    const dispatch = matchId(items, id, 'dispatch')
     if (dispatch) return { dispatch }
   }
   throw new OxfleetError(

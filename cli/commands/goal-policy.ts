@@ -2,14 +2,12 @@ import type { Client } from '../../client/client.ts'
 import { type Goal, goal as goalShape } from '../../shared/contracts/goals.ts'
 import { formatSetting, policy, policyPreview } from '../../shared/contracts/policy.ts'
 import { OxfleetError } from '../../shared/errors.ts'
+import { splitList } from '../../shared/files/spelling.ts'
 import { parseJson } from '../../shared/parse.ts'
 import { indent, notify, print, printJson, table } from '../terminal.ts'
 
 export const describePolicy = (goal: Goal): string =>
   table(policy.keyof().options.map((key) => [key, formatSetting(goal.policy[key])]))
-
-/** Splits at the commas that are not inside a glob's braces. */
-const splitList = (text: string): string[] => text.split(/,(?![^{]*\})/).map((item) => item.trim())
 
 /** `KEY=VALUE`, where the value is JSON, a word or a list. With no value, the setting is cleared. The server checks it. */
 function readSetting(setting: string): [string, unknown] {

@@ -1,6 +1,6 @@
 import type { FleetUsage, LaneView } from '../../shared/contracts/lanes.ts'
 import type { Usage } from '../../shared/contracts/receipts.ts'
-import { formatUsd } from '../../shared/money.ts'
+import { formatCost, formatUsd } from '../../shared/money.ts'
 import { describeBudget, usesOf } from '../../shared/summarize.ts'
 import { table } from '../terminal.ts'
 
@@ -20,7 +20,7 @@ export function describeLaneUsage({ items }: FleetUsage): string {
   const rows = items.map(({ lane, usage, refused, movedHere }) => [
     lane,
     ...[usage.requests, refused, movedHere, usage.raw.inputTokens, usage.raw.outputTokens].map(whole),
-    `${formatUsd(usage.costUsd)}${usage.estimated ? ' (estimated)' : ''}`,
+    formatCost(usage),
   ])
   return table([['LANE', 'REQUESTS', 'REFUSED', 'MOVED HERE', 'TOKENS IN', 'TOKENS OUT', 'COST'], ...rows])
 }

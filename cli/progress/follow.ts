@@ -1,19 +1,11 @@
 import type { Client } from '../../client/client.ts'
 import { awaitsOperator, mayPass } from '../../shared/blockers.ts'
 import type { StreamEvent } from '../../shared/contracts/events.ts'
-import { fleetUsage, laneView } from '../../shared/contracts/lanes.ts'
+import { laneView } from '../../shared/contracts/lanes.ts'
 import { pageOf } from '../../shared/contracts/receipts.ts'
 import { describeSpend } from '../../shared/summarize.ts'
 import { every } from '../../shared/timing.ts'
-import { plain, printJson } from '../terminal.ts'
-import { describeEnd } from './describe.ts'
-import { describeLaneUsage } from './describe-usage.ts'
 import { lineView, liveView, type Row } from './views.ts'
-
-export const EXIT = { completed: 0, incomplete: 1, badInput: 2, needsUser: 3 }
-
-export const progressStream = (json: boolean | undefined): NodeJS.WriteStream =>
-  json ? process.stderr : process.stdout
 
 /** Shows a dispatch's progress until it is final, nothing more can run without the user, or `signal` aborts. */
 export async function follow(
@@ -68,18 +60,4 @@ export async function follow(
     await draw()
     view.close()
   }
-}
-
-/** Prints how the dispatch stands, and gives the exit code that says so. */
-export async function report(client: Client, id: string, json: boolean | undefined): Promise<number> {
-  const dispatch = await client.dispatch(id)
-  const children = await client.children(id)
-  const usage = await client.get(`/fleet/usage?dispatchId=${id}`, fleetUsage)
-  const lanes = usage.items.length > 1 ? `${describeLaneUsage(usage)}\n\n` : ''
-  progressStream(json).write(`\n${plain(lanes + describeEnd(dispatch, children))}\n`)
-  if (json) printJson({ dispatch, children })
-  if (dispatch.state === 'completed') return EXIT.completed
-  return dispatch.state === 'quota-blocked' || awaitsOperator(dispatch, children)
-    ? EXIT.needsUser
-    : EXIT.incomplete
 }

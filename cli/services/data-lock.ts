@@ -2,7 +2,7 @@ import { closeSync, ftruncateSync, writeSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import { OxfleetError } from '../../shared/errors.ts'
+import { conflict } from '../../shared/errors.ts'
 import { tryLockFile } from './file-lock.ts'
 import { startMarkOf } from './process-identity.ts'
 
@@ -15,10 +15,9 @@ export async function lockDataFolder(dataDir: string): Promise<{ release(): Prom
   const fd = await tryLockFile(path)
   if (fd === undefined) {
     const pid = await readHolder(path)
-    throw new OxfleetError(
+    throw conflict(
       'data_folder_in_use',
       `Another Oxfleet (pid ${pid || 'unknown'}) is using ${dataDir}: stop it, or choose another data folder.`,
-      { status: 409 },
     )
   }
   ftruncateSync(fd)

@@ -1,6 +1,7 @@
 import { mkdir, rm, stat, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { execa } from 'execa'
+import { shellQuote } from '../../shared/text.ts'
 import { wasInterrupted } from './command-failure.ts'
 import { entriesOf, findExecutables, findOnPath } from './executables.ts'
 import type { Unpack } from './program-cache.ts'
@@ -100,7 +101,7 @@ async function exposeExecutable(recipe: Recipe, root: string): Promise<string> {
   const launchers = join(root, 'launchers')
   await mkdir(launchers)
   for (const target of [executable, ...(await findExecutables(folders, recipe.companions))]) {
-    const script = `#!/bin/sh\nLD_LIBRARY_PATH=${quote(libraries.join(':'))} exec ${quote(target)} "$@"\n`
+    const script = `#!/bin/sh\nLD_LIBRARY_PATH=${shellQuote(libraries.join(':'))} exec ${shellQuote(target)} "$@"\n`
     await writeFile(join(launchers, basename(target)), script, { mode: 0o755 })
   }
   return join(launchers, basename(executable))
@@ -115,8 +116,4 @@ async function libraryFolders(root: string): Promise<string[]> {
     }
   }
   return folders
-}
-
-function quote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`
 }

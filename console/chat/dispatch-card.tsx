@@ -1,9 +1,9 @@
 import { Link } from 'wouter'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { formatUsd } from '../../shared/money.ts'
+import { formatCost, formatUsd } from '../../shared/money.ts'
 import { describeCounts } from '../../shared/summarize.ts'
 import { count } from '../../shared/text.ts'
-import { formatCost, formatTime, nameOfRepository } from '../ui/format.ts'
+import { formatTime, nameOfRepository } from '../ui/format.ts'
 import { Progress, StateBadge, totalOf } from '../ui/state.tsx'
 
 export const titleOf = ({ counts, repository, backlog, followsUp }: DispatchReceipt): string =>

@@ -2,8 +2,9 @@ import { useEffect } from 'react'
 import type { ChildFacts } from '../../shared/contracts/events.ts'
 import type { FleetUsage } from '../../shared/contracts/lanes.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
+import { formatCost } from '../../shared/money.ts'
 import { useGet } from '../client/queries.ts'
-import { formatCost, formatCount } from '../ui/format.ts'
+import { formatCount } from '../ui/format.ts'
 import { Loaded } from '../ui/notices.tsx'
 
 export function UsageCard({ childId, facts }: { childId: string; facts: ChildFacts }) {

@@ -1,9 +1,10 @@
 import { createParser } from 'eventsource-parser'
 import type { StreamEvent } from '../../shared/contracts/events.ts'
-import { isAway, request } from './request.ts'
+import { STREAM_SILENCE_MS } from '../../shared/contracts/events.ts'
+import { isAway } from '../../shared/errors.ts'
+import { pause } from '../../shared/timing.ts'
+import { request } from './request.ts'
 
-/** The server writes at least every five seconds, so a stream that is silent for this long is dead. */
-const SILENCE_MS = 15_000
 const RECONNECT_MS = 500
 
 export interface Follower {
@@ -21,7 +22,7 @@ export async function follow(
   let lastId = after
   while (!signal.aborted) {
     const silent = new AbortController()
-    let timer = setTimeout(() => silent.abort(), SILENCE_MS)
+    let timer = setTimeout(() => silent.abort(), STREAM_SILENCE_MS)
     let events: StreamEvent[] = []
     const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) })
     try {
@@ -35,7 +36,7 @@ export async function follow(
       const reader = body.pipeThrough(new TextDecoderStream()).getReader()
       for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
         clearTimeout(timer)
-        timer = setTimeout(() => silent.abort(), SILENCE_MS)
+        timer = setTimeout(() => silent.abort(), STREAM_SILENCE_MS)
         parser.feed(piece.value)
         lastId = events.at(-1)?.id ?? lastId
         if (events.length > 0) follower.onEvents(events)
@@ -44,7 +45,7 @@ export async function follow(
     } catch (error) {
       if (signal.aborted) return
       follower.onConnection(true)
-      await new Promise((resolve) => setTimeout(resolve, isAway(error) ? RECONNECT_MS : 4 * RECONNECT_MS))
+      await pause(isAway(error) ? RECONNECT_MS : 4 * RECONNECT_MS, signal)
     } finally {
       clearTimeout(timer)
     }

@@ -1,6 +1,7 @@
 import { QueryClient, useQuery } from '@tanstack/react-query'
 import type { SettingsView } from '../../shared/contracts/fleet.ts'
-import { get, isAway } from './request.ts'
+import { isAway } from '../../shared/errors.ts'
+import { get } from './request.ts'
 
 export const queries = new QueryClient({
   defaultOptions: {

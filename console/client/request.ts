@@ -1,9 +1,5 @@
 import { OxfleetError } from '../../shared/errors.ts'
 
-/** Whether the server did not answer, as opposed to refusing. */
-export const isAway = (error: unknown): boolean =>
-  error instanceof OxfleetError && error.code === 'unavailable'
-
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
   const away = new OxfleetError('unavailable', 'The server cannot be reached.', { status: 503 })
   const response = await fetch(path, init).catch(() => Promise.reject(away))

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react'
 import type { Preview } from '../../shared/contracts/receipts.ts'
 import { formatUsd } from '../../shared/money.ts'
 import { clip, count } from '../../shared/text.ts'
+import { pause } from '../../shared/timing.ts'
 import { send } from '../client/request.ts'
 import { Notice, Problem, Scroller } from '../ui/notices.tsx'
 
@@ -25,7 +26,7 @@ export function PreviewCard({ request, error, isSending, onDispatch, children }:
   const query = useQuery({
     queryKey: ['preview', request],
     async queryFn({ signal }) {
-      await new Promise((resolve) => setTimeout(resolve, request?.backlog ? BACKLOG_TYPING_MS : TYPING_MS))
+      await pause(request?.backlog ? BACKLOG_TYPING_MS : TYPING_MS, signal)
       signal.throwIfAborted()
       return send<Preview>('POST', '/chat/dispatches/preview', request)
     },

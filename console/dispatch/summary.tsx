@@ -3,8 +3,9 @@ import { UNDER_WAY_STATES } from '../../shared/lifecycle.ts'
 import { formatUsd } from '../../shared/money.ts'
 import { describeCompute, usesOf } from '../../shared/summarize.ts'
 import { count } from '../../shared/text.ts'
-import { formatCount, formatDuration, useNow } from '../ui/format.ts'
+import { formatCount, formatDuration } from '../ui/format.ts'
 import { Meter, Progress, type Tone, totalOf } from '../ui/state.tsx'
+import { useNow } from '../ui/use-now.ts'
 
 const USE_TONES: Record<string, Tone> = {
   productive: 'good',

@@ -2,8 +2,9 @@ import { Link } from 'wouter'
 import type { ChildOverview } from '../../shared/contracts/overview.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { isFinal, isWaiting } from '../../shared/lifecycle.ts'
-import { formatDuration, useNow } from '../ui/format.ts'
+import { formatDuration } from '../ui/format.ts'
 import { Badge, TONES } from '../ui/state.tsx'
+import { useNow } from '../ui/use-now.ts'
 import { useCells } from './use-cells.ts'
 
 export function Timeline({ dispatch, shown }: { dispatch: DispatchReceipt; shown: ChildOverview[] }) {

@@ -1,16 +1,10 @@
 import Anser from 'anser'
-import { useEffect, useState } from 'react'
-import type { Usage } from '../../shared/contracts/receipts.ts'
-import { formatUsd } from '../../shared/money.ts'
 
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 })
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' })
 const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' })
 
 export const formatCount = (n: number): string => (n < 10_000 ? n.toLocaleString('en-US') : compact.format(n))
-
-export const formatCost = ({ costUsd, estimated }: Pick<Usage, 'costUsd' | 'estimated'>): string =>
-  `${formatUsd(costUsd)}${estimated ? ' (estimated)' : ''}`
 
 export function formatTime(time: string): string {
   const date = new Date(time)
@@ -34,13 +28,3 @@ export const nameOfRepository = (address: string): string =>
     .replace(/(\/?\.git)?\/*$/, '')
     .split(/[/:]/)
     .at(-1) || address
-
-/** The time, moving on each second until `end` is known. */
-export function useNow(end: string | null): number {
-  const [now, setNow] = useState(Date.now)
-  useEffect(() => {
-    const timer = end ? undefined : setInterval(() => setNow(Date.now()), 1000)
-    return () => clearInterval(timer)
-  }, [end])
-  return end ? Date.parse(end) : now
-}

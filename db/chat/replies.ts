@@ -1,6 +1,6 @@
 import { and, desc, eq, gt, isNull, lt, sql } from 'drizzle-orm'
 import type { Message } from '../../shared/contracts/chat.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { conflict } from '../../shared/errors.ts'
 import { titleOf } from '../../shared/plan.ts'
 import { change } from '../change.ts'
 import { ago } from '../hosts/read-hosts.ts'
@@ -50,9 +50,7 @@ export async function retryReply(store: Store, id: string) {
       .orderBy(desc(messages.serial))
       .limit(1)
     if (last?.id !== id) {
-      throw new OxfleetError('not_last_reply', "Only a conversation's last reply can be asked for again.", {
-        status: 409,
-      })
+      throw conflict('not_last_reply', "Only a conversation's last reply can be asked for again.")
     }
     const reply = { id: await addMessage(change, conversationId, 'assistant', ''), conversationId }
     return { reply, transcript: await readTranscript(tx, conversationId) }
@@ -63,7 +61,7 @@ async function findExchange(db: Db, conversationId: string, id: string, content:
   const [said] = await db.select().from(messages).where(eq(messages.id, id))
   if (!said) return undefined
   if (said.conversationId !== conversationId || said.role !== 'user' || said.content !== content) {
-    throw new OxfleetError('idempotency_conflict', 'Another message has this id.', { status: 409 })
+    throw conflict('idempotency_conflict', 'Another message has this id.')
   }
   const replies = await db
     .select({ id: messages.id })
@@ -77,7 +75,7 @@ async function findExchange(db: Db, conversationId: string, id: string, content:
 async function refuseWhileStreaming(db: Db, conversationId: string): Promise<void> {
   if ((await db.$count(messages, and(eq(messages.conversationId, conversationId), isStreaming))) === 0) return
   const message = 'A reply is still streaming in this conversation. Wait for it, or cancel it.'
-  throw new OxfleetError('reply_in_progress', message, { status: 409 })
+  throw conflict('reply_in_progress', message)
 }
 
 /** Appends `text`, which may be empty, and shows that the reply is alive. False once it should stop. */

@@ -97,7 +97,6 @@ export async function readMachine(db: Db, id: string) {
   return { machine, host, tenants, lastUsedAt: last?.at ?? machine.createdAt }
 }
 export type MachineSituation = Awaited<ReturnType<typeof readMachine>>
-export type Tenant = MachineSituation['tenants'][number]
 
 /** From now on it gets no lease. The first cause stands. */
 export async function retireMachine(change: Change, id: string, cause: Failure): Promise<void> {

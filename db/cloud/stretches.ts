@@ -1,7 +1,7 @@
 import { and, eq, inArray, isNull, sql } from 'drizzle-orm'
+import { utcDate } from '../../shared/calendar.ts'
 import { MINIMUM_MS, priceOf, STRETCH_MS } from '../../shared/cloud/price.ts'
 import { toNanos, toUsd } from '../../shared/money.ts'
-import { utcDate } from '../../shared/timing.ts'
 import type { Change } from '../change.ts'
 import { budgetAccounts, type MachineRow, machines, type StretchRow, stretches } from '../schema/index.ts'
 import type { Db } from '../store.ts'

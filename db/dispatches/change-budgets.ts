@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm'
 import type { Budgets } from '../../shared/config/schema.ts'
 import type { BudgetChange } from '../../shared/contracts/dispatch-request.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { conflict } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { toNanos, toUsd } from '../../shared/money.ts'
 import { checkConcurrency } from '../../shared/plan.ts'
@@ -21,7 +21,7 @@ export async function changeBudgets(
   await change(store, [conversationId], async (change) => {
     const dispatch = await getDispatchRow(change.tx, id)
     if (isFinal(dispatch.state)) {
-      throw new OxfleetError('dispatch_final', `The dispatch is already ${dispatch.state}.`, { status: 409 })
+      throw conflict('dispatch_final', `The dispatch is already ${dispatch.state}.`)
     }
     await applyBudgets(change, dispatch, wanted, limits)
     await callBacklog(change, id)

@@ -1,6 +1,6 @@
 import { eq } from 'drizzle-orm'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { conflict } from '../../shared/errors.ts'
 import { type Change, takeTurn } from '../change.ts'
 import { dispatches } from '../schema/index.ts'
 import type { Db } from '../store.ts'
@@ -24,7 +24,7 @@ export async function findByKey(db: Db, request: Idempotency): Promise<Made | un
     .where(eq(dispatches.idempotencyKey, request.idempotencyKey))
   if (row && row.requestDigest !== request.requestDigest) {
     const message = `This Idempotency-Key made the dispatch ${row.id} from a different request.`
-    throw new OxfleetError('idempotency_conflict', message, { status: 409 })
+    throw conflict('idempotency_conflict', message)
   }
   return row && { receipt: await getDispatch(db, row.id), isNew: false }
 }

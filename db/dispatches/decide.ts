@@ -1,6 +1,6 @@
 import { and, eq, isNull, notInArray, or } from 'drizzle-orm'
 import type { Decided } from '../../shared/contracts/peers.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { conflict } from '../../shared/errors.ts'
 import { FINAL_STATES, isFinal } from '../../shared/lifecycle.ts'
 import { change } from '../change.ts'
 import { acceptAttempt, closeAttempt, findAttempt, storeEvidence } from '../leases/attempts.ts'
@@ -9,8 +9,6 @@ import type { Store } from '../store.ts'
 import { moveChildren, subjectOf } from './move-children.ts'
 import { getChildRow } from './read-children.ts'
 import { getDispatchRow } from './read-dispatches.ts'
-
-const conflict = (code: string, message: string) => new OxfleetError(code, message, { status: 409 })
 
 /** Lets a production action start, with the parts that it was split into. */
 export async function approveChild(store: Store, id: string): Promise<void> {

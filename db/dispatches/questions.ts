@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { eq } from 'drizzle-orm'
 import type { AlreadyDone, Question } from '../../shared/contracts/delegation.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { conflict } from '../../shared/errors.ts'
 import { clip } from '../../shared/text.ts'
 import { type Change, change } from '../change.ts'
 import { callClaim } from '../forges/claims.ts'
@@ -73,6 +73,6 @@ export async function answerChild(
   await change(store, [conversationId], async (change) => {
     const isRepeat = (await readSteering(change.tx, [childId]))(childId).some((message) => message.id === id)
     if (isRepeat || (await addAnswer(change, childId, { id, content }))) return
-    throw new OxfleetError('no_question', 'The child does not wait for an answer.', { status: 409 })
+    throw conflict('no_question', 'The child does not wait for an answer.')
   })
 }

@@ -1,8 +1,8 @@
 import { eq } from 'drizzle-orm'
-import { GUIDANCE } from '../../shared/blockers.ts'
 import type { Budgets } from '../../shared/config/schema.ts'
 import type { BudgetChange, RetryRequest } from '../../shared/contracts/dispatch-request.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { conflict } from '../../shared/errors.ts'
+import { GUIDANCE } from '../../shared/feedback.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { toNanos } from '../../shared/money.ts'
 import { clip, oneLine } from '../../shared/text.ts'
@@ -18,8 +18,6 @@ import { claimKey, type Idempotency, type Made } from './claim-key.ts'
 import { continueChildren, findContinuations, sortChildren } from './continue-children.ts'
 import { getChildRow } from './read-children.ts'
 import { getDispatch, getDispatchRow } from './read-dispatches.ts'
-
-const conflict = (code: string, message: string) => new OxfleetError(code, message, { status: 409 })
 
 /** Continues a final dispatch's unfinished children, from their checkpoints, in a new one on the same budget account. */
 export async function resumeDispatch(

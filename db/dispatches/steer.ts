@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { sql } from 'drizzle-orm'
 import type { Steering } from '../../shared/contracts/events.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { conflict } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { type Change, change } from '../change.ts'
 import { getLease } from '../leases/leases.ts'
@@ -22,7 +22,7 @@ export function steerChild(
   return change(store, [conversationId], async (change) => {
     const child = await getChildRow(change.tx, id)
     if (isFinal(child.state)) {
-      throw new OxfleetError('child_final', `The child is already ${child.state}.`, { status: 409 })
+      throw conflict('child_final', `The child is already ${child.state}.`)
     }
     const message = { id: given, content }
     await addSteering(change, child, message)

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { eq } from 'drizzle-orm'
-import { PROOF_TASK } from '../../shared/blockers.ts'
 import { type TaskDefaults, taskRequest } from '../../shared/contracts/dispatch-request.ts'
+import { PROOF_TASK } from '../../shared/planning/proof-task.ts'
 import type { Change } from '../change.ts'
 import { addChildren } from '../dispatches/add-children.ts'
 import { insertSuccessor } from '../dispatches/create-dispatch.ts'

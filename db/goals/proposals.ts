@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { and, desc, eq, lt, type SQL } from 'drizzle-orm'
 import type { IssueDraft, Proposal, ProposalChange } from '../../shared/contracts/goals.ts'
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
-import { notFound, OxfleetError } from '../../shared/errors.ts'
+import { conflict, notFound } from '../../shared/errors.ts'
 import { type Change, change, takeTurn } from '../change.ts'
 import { callChore } from '../chores/chores.ts'
 import { toPage } from '../page.ts'
@@ -76,7 +76,7 @@ export function decideProposal(
     if (before.state !== 'proposed') {
       const isSame = state === (before.state === 'created' ? 'approved' : before.state)
       if (isSame && isDeepStrictEqual({ ...before, ...edits }, before)) return before
-      throw new OxfleetError('proposal_decided', `The proposal is already ${before.state}.`, { status: 409 })
+      throw conflict('proposal_decided', `The proposal is already ${before.state}.`)
     }
     await updateProposal(change, id, { ...edits, state, error: null })
     if (state === 'approved') await callChore(change, 'proposals', id, { afresh: true })

@@ -3,7 +3,7 @@ import { and, desc, eq, isNull, lt, sql } from 'drizzle-orm'
 import type { TokenView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
 import { sha256 } from '../../shared/digest.ts'
-import { notFound, OxfleetError } from '../../shared/errors.ts'
+import { conflict, notFound } from '../../shared/errors.ts'
 import { toPage } from '../page.ts'
 import { expirePeerLeases } from '../peers/peer-leases.ts'
 import { hosts, type TokenRow, tokens } from '../schema/index.ts'
@@ -28,7 +28,7 @@ export async function mintToken(db: Db, fields: NewToken) {
     .returning()
   if (row) return { ...toView(row), token }
   const message = `The peer "${fields.name}" has a token already. Revoke it to mint another.`
-  throw new OxfleetError('peer_exists', message, { status: 409 })
+  throw conflict('peer_exists', message)
 }
 
 export async function findToken(db: Db, token: string): Promise<TokenRow | undefined> {

@@ -1,7 +1,7 @@
 import { inArray } from 'drizzle-orm'
 import type { CheckpointManifest } from '../../shared/contracts/host-protocol.ts'
 import { digestOfJson } from '../../shared/digest.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { conflict } from '../../shared/errors.ts'
 import type { PackedFiles } from '../../shared/git/pack-files.ts'
 import { putBlob, releaseBlobs } from '../blobs/blobs.ts'
 import { findCheckpoint } from '../blobs/restore-work.ts'
@@ -19,7 +19,7 @@ export async function advanceCheckpoint(
   manifest: CheckpointManifest,
 ): Promise<void> {
   const { tx } = change
-  const refuse = (message: string) => new OxfleetError('checkpoint_conflict', message, { status: 409 })
+  const refuse = (message: string) => conflict('checkpoint_conflict', message)
   const head = await findCheckpoint(tx, lease.childId)
   if ((head?.digest ?? null) !== parent) throw refuse("The checkpoint's parent is not the computer's head.")
   const needed = blobsOf(manifest)

@@ -1,9 +1,9 @@
 import { and, eq, inArray, sql } from 'drizzle-orm'
 import type { ComputerState } from '../../shared/contracts/computer.ts'
 import type { Report, ReportBatch, ReportReceipt } from '../../shared/contracts/host-protocol.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { conflict } from '../../shared/errors.ts'
 import type { State } from '../../shared/lifecycle.ts'
-import { inBatches } from '../../shared/timing.ts'
+import { inBatches } from '../../shared/turns.ts'
 import { type Change, change } from '../change.ts'
 import { moveChildren } from '../dispatches/move-children.ts'
 import { getChildRow } from '../dispatches/read-children.ts'
@@ -48,7 +48,7 @@ async function applyBatch(change: Change, { leaseId, batch }: Delivery): Promise
   if (fresh.length === 0 && lease.generation === batch.generation) return
   if (!isCurrent(lease, batch.generation)) throw staleGeneration(batch.generation)
   if (applied < 0) {
-    throw new OxfleetError('report_gap', `Report ${lease.reports + 1} has not arrived.`, { status: 409 })
+    throw conflict('report_gap', `Report ${lease.reports + 1} has not arrived.`)
   }
   for (const report of fresh) await apply(change, lease, report)
   await change.tx.execute(

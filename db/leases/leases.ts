@@ -3,7 +3,7 @@ import type { ComputerState } from '../../shared/contracts/computer.ts'
 import type { LeaseView } from '../../shared/contracts/fleet.ts'
 import type { StopReason } from '../../shared/contracts/host-protocol.ts'
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
-import { notFound, OxfleetError } from '../../shared/errors.ts'
+import { conflict, notFound } from '../../shared/errors.ts'
 import type { Change } from '../change.ts'
 import { compile, ID } from '../compile.ts'
 import { toPage } from '../page.ts'
@@ -22,9 +22,7 @@ export const isCurrent = (lease: LeaseRow, generation: number): boolean =>
   lease.state === 'granted' && lease.generation === generation
 
 export const staleGeneration = (generation: number) =>
-  new OxfleetError('stale_generation', `The lease of generation ${generation} is no longer current.`, {
-    status: 409,
-  })
+  conflict('stale_generation', `The lease of generation ${generation} is no longer current.`)
 
 export async function listLiveLeases(db: Db, page: PageRequest): Promise<Page<LeaseView>> {
   const rows = await db

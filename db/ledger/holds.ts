@@ -1,6 +1,6 @@
 import { eq, sql } from 'drizzle-orm'
 import { z } from 'zod'
-import { utcDate } from '../../shared/timing.ts'
+import { utcDate } from '../../shared/calendar.ts'
 import { type AccountRow, budgetAccounts, type ledger } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 

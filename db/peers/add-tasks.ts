@@ -3,10 +3,11 @@ import type { Config } from '../../shared/config/schema.ts'
 import { MAX_TASKS } from '../../shared/contracts/dispatch-request.ts'
 import type { AddedTask } from '../../shared/contracts/peers.ts'
 import { digestOfJson } from '../../shared/digest.ts'
-import { invalidFields, OxfleetError } from '../../shared/errors.ts'
+import { conflict, invalidFields } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
-import { findMissingSetting, planTask } from '../../shared/plan.ts'
+import { planTask } from '../../shared/plan.ts'
 import { findContradictions, findUnknownNames } from '../../shared/planning/check-tasks.ts'
+import { findMissingSetting } from '../../shared/planning/missing-setting.ts'
 import { rankTasks } from '../../shared/task-graph.ts'
 import { change } from '../change.ts'
 import { addChildren } from '../dispatches/add-children.ts'
@@ -27,8 +28,7 @@ export function addTasks(
   return change(store, [conversationId], async (change) => {
     const { tx } = change
     const { state, cancelMode, defaults } = await getDispatchRow(tx, id)
-    const refuse = (code: string, message: string) => new OxfleetError(code, message, { status: 409 })
-    if (isFinal(state) || cancelMode) throw refuse('dispatch_closed', 'The dispatch takes no more tasks.')
+    if (isFinal(state) || cancelMode) throw conflict('dispatch_closed', 'The dispatch takes no more tasks.')
     const others = await tx
       .select({ id: children.id, taskId: children.taskId, position: children.position, wave: children.wave })
       .from(children)
@@ -59,7 +59,7 @@ export function addTasks(
     )
     const fresh = tasks.filter((task) => !known.has(task.id))
     if (others.length + fresh.length > MAX_TASKS)
-      throw refuse('too_many_tasks', 'The dispatch has as many tasks as it may.')
+      throw conflict('too_many_tasks', 'The dispatch has as many tasks as it may.')
 
     const waves = new Map(others.map(({ taskId, wave }) => [taskId, wave]))
     const depthOf = ({ id }: { id: string }) => ranks.get(id)?.wave ?? 1

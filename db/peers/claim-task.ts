@@ -5,7 +5,7 @@ import { awaitsPeer } from '../../shared/admission/terms.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import type { OpenTask } from '../../shared/contracts/peers.ts'
 import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
-import { notFound, OxfleetError } from '../../shared/errors.ts'
+import { conflict, notFound, OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { compareReady } from '../../shared/planning/order.ts'
 import { hideUrlCredentials } from '../../shared/text.ts'
@@ -85,21 +85,20 @@ export async function claimTask(
       status: 403,
     })
   }
-  const refuse = (code: string, message: string) => new OxfleetError(code, message, { status: 409 })
   return change(store, [conversationId], async (change) => {
     const { tx, now } = change
     const { leaseId, state, stage } = await getChildRow(tx, childId)
     const last = leaseId ? await getLease(tx, leaseId) : undefined
     if (last && isHeld(last, now) && last.peer) {
       if (last.peer === peer.name) return last
-      throw refuse('already_claimed', `${last.peer} holds it until ${last.expiresAt?.toISOString()}.`)
+      throw conflict('already_claimed', `${last.peer} holds it until ${last.expiresAt?.toISOString()}.`)
     }
     await takeAdmissionTurn(change)
     const snapshot = await loadAdmissionSnapshot(tx, [conversationId], now, config)
     const waiting = snapshot.waiting.filter(({ id }) => id === childId)
     const [opening] = listOpenings({ ...snapshot, waiting }, peer, config)
     if (!opening) {
-      throw refuse(
+      throw conflict(
         'not_open',
         isFinal(state)
           ? `It is already ${state}.`
@@ -109,7 +108,7 @@ export async function claimTask(
       )
     }
     const { child, blocker } = opening
-    if (blocker) throw refuse(blocker.code, blocker.message)
+    if (blocker) throw conflict(blocker.code, blocker.message)
 
     const reserved = await reserveLease(change, child, { pool: 'peers', profile: child.profile })
     const expiresAt = expiryOf(reserved, child.profile, ttlSeconds, config, now)

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { eq } from 'drizzle-orm'
-import { FOLLOW_UP } from '../../shared/blockers.ts'
+import { FOLLOW_UP } from '../../shared/feedback.ts'
 import type { PackedFiles } from '../../shared/git/pack-files.ts'
 import { findCheckpoint } from '../blobs/restore-work.ts'
 import type { Change } from '../change.ts'

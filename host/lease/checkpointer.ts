@@ -6,7 +6,7 @@ import {
 import { digestOf, digestOfJson } from '../../shared/digest.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { clip, oneLine } from '../../shared/text.ts'
-import { inTurn } from '../../shared/timing.ts'
+import { inTurn } from '../../shared/turns.ts'
 import type { ControlPlane } from '../control-plane.ts'
 import { captureFiles, type Files, type SetupEffect } from '../workspace/capture.ts'
 import type { Start } from '../workspace/clone.ts'

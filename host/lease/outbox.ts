@@ -6,7 +6,7 @@ import {
   reportReceipt,
 } from '../../shared/contracts/host-protocol.ts'
 import type { Redactor } from '../../shared/redact.ts'
-import { inTurn } from '../../shared/timing.ts'
+import { inTurn } from '../../shared/turns.ts'
 import type { ControlPlane } from '../control-plane.ts'
 import { redactorOf } from '../workspace/slot.ts'
 

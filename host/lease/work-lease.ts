@@ -1,6 +1,6 @@
-import { describeConflicts } from '../../shared/blockers.ts'
 import type { Assignment, Outcome } from '../../shared/contracts/host-protocol.ts'
 import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
+import { describeConflicts } from '../../shared/feedback.ts'
 import type { ControlPlane } from '../control-plane.ts'
 import { commandHarness } from '../harnesses/command.ts'
 import type { Harness, HarnessContext } from '../harnesses/harness.ts'

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { filledText, strictObject, text } from '../parse.ts'
 import { name, positive, seconds } from './fields.ts'
 
-export const DEFAULT_PROFILE = 'task'
+const DEFAULT_PROFILE = 'task'
 export const GENERAL_PROFILE = 'general-purpose'
 export const EXTERNAL_PROFILE = 'external'
 

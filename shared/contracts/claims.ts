@@ -12,7 +12,6 @@ export const claimView = z.object({
   /** Whether this installation holds it. */
   isOwn: z.boolean(),
 })
-export type ClaimView = z.infer<typeof claimView>
 
 export const breakRequest = strictObject({
   repository: filledText(4000),

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { filledText, strictObject } from '../parse.ts'
 import { taskRequest } from './dispatch-request.ts'
 
-export const MAX_TASKS_PER_CALL = 20
+const MAX_TASKS_PER_CALL = 20
 
 const { id, title, dependsOn, files, writeScopes, validate, action, profile } = taskRequest.shape
 

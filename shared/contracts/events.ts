@@ -25,7 +25,6 @@ export const dispatchFacts = dispatchReceipt.pick({
   costCeilingUsd: true,
   cancelMode: true,
 })
-export type DispatchFacts = z.infer<typeof dispatchFacts>
 
 export const leaseState = z.enum(['reserved', 'granted', 'released'])
 
@@ -107,6 +106,9 @@ export const outputEvent = z.discriminatedUnion('type', [
   event('message.delta', z.object({ messageId: z.uuid(), text: z.string() })),
 ])
 export type OutputEvent = z.infer<typeof outputEvent>
+
+/** The server writes at least every five seconds, so a stream that is silent for this long is dead. */
+export const STREAM_SILENCE_MS = 15_000
 
 export const streamEvent = z.intersection(
   z.object({

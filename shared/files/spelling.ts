@@ -2,7 +2,7 @@
 export const bare = (name: string): string => name.toLowerCase().replace(/[\s_\-:*()]/g, '')
 
 /** What trackers and people call a task's fields. Where a table has two, the earlier one counts. */
-export const OTHER_NAMES: Readonly<Record<string, readonly string[]>> = {
+const OTHER_NAMES: Readonly<Record<string, readonly string[]>> = {
   id: ['taskid', 'issuekey', 'key', 'number', 'issuenumber', 'issueid', 'no.', '#'],
   title: ['summary', 'name', 'taskname', 'subject'],
   prompt: ['description', 'body', 'instructions', 'details', 'task'],

@@ -1,4 +1,4 @@
-import { codeOf, OxfleetError } from '../errors.ts'
+import { OxfleetError, unlessCode } from '../errors.ts'
 
 const STATUSES = {
   forge_token_refused: 422,
@@ -24,6 +24,4 @@ export class Throttled extends ForgeError {
   }
 }
 
-/** For `catch`: what the forge does not have becomes undefined. */
-export const unlessMissing = (error: unknown): Promise<undefined> =>
-  codeOf(error) === 'forge_not_found' ? Promise.resolve(undefined) : Promise.reject(error)
+export const unlessMissing = unlessCode('forge_not_found')

@@ -60,7 +60,7 @@ export function toPullRequest(pull: z.infer<typeof pullFields>): PullRequest {
   }
 }
 
-export const inlineComment = z.object({ path: words, body: words, diff_hunk: words })
+const inlineComment = z.object({ path: words, body: words, diff_hunk: words })
 
 export interface Review {
   id: number

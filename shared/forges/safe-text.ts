@@ -1,3 +1,4 @@
+import { REDACTED, Redactor } from '../redact.ts'
 import { hideUrlCredentials } from '../text.ts'
 
 const GAP = '\u200b'
@@ -31,13 +32,9 @@ const KEY = /\b(?:ox[lfd]_|gh[pousr]_|github_pat_|oa_pat_|sk-)[\w-]{16,}/g
 
 /** Takes out what must not leave this machine: `known` secrets and paths, and whatever looks like either. */
 export function scrub(text: string, known: readonly string[]): string {
-  const relative = text.replace(IN_WORKSPACE, './')
-  const rest = known
-    .toSorted((a, b) => b.length - a.length)
-    .reduce((rest, secret) => rest.replaceAll(secret, '[hidden]'), relative)
-  return hideUrlCredentials(rest)
-    .replace(KEY, '[hidden]')
-    .replace(SECRET_SETTING, '$1[hidden]')
+  return hideUrlCredentials(new Redactor(known).hide(text.replace(IN_WORKSPACE, './')))
+    .replace(KEY, REDACTED)
+    .replace(SECRET_SETTING, `$1${REDACTED}`)
     .replace(LOCAL_PATH, '[path]')
 }
 

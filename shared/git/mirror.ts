@@ -4,7 +4,7 @@ import { chmod, mkdir, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { sha256 } from '../digest.ts'
 import { OxfleetError } from '../errors.ts'
-import { inTurn } from '../timing.ts'
+import { inTurn } from '../turns.ts'
 import { OWN_IDENTITY } from './identity.ts'
 import { type GitOptions, git, succeeds } from './run-git.ts'
 

@@ -1,4 +1,4 @@
-import { utcDate } from '../timing.ts'
+import { utcDate } from '../calendar.ts'
 import { type Board, DEAD_AFTER_MS, laneOf } from './board.ts'
 import { sentToday } from './budget.ts'
 

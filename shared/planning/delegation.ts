@@ -5,8 +5,9 @@ import type { SubTask } from '../contracts/delegation.ts'
 import { isWriting, type Task } from '../contracts/dispatch-request.ts'
 import { type FieldError, invalidFields } from '../errors.ts'
 import { suggest } from '../parse.ts'
-import { findMissingSetting, titleOf, withProfile } from '../plan.ts'
+import { titleOf, withProfile } from '../plan.ts'
 import { orderTasks, takeId } from '../task-graph.ts'
+import { findMissingSetting } from './missing-setting.ts'
 import { Scopes } from './scopes.ts'
 
 /** A dispatch's own tasks are level 0. */

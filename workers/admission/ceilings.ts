@@ -1,8 +1,8 @@
 import type { AccountRow } from '../../db/schema/index.ts'
+import { nextMidnight, utcDate } from '../../shared/calendar.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
 import { formatUsd, toNanos, toUsd } from '../../shared/money.ts'
-import { nextMidnight, utcDate } from '../../shared/timing.ts'
 
 /** The ceiling that still has no room for the request of a dispatch that the gateway last refused. */
 export function findSpentCeiling(

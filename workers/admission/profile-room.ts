@@ -3,7 +3,7 @@ import { shortOf, Tally } from '../../shared/admission/tally.ts'
 import { findProfile } from '../../shared/config/profiles.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import type { Blocker } from '../../shared/contracts/receipts.ts'
-import { findMissingSetting } from '../../shared/plan.ts'
+import { findMissingSetting } from '../../shared/planning/missing-setting.ts'
 import { type Choice, overflowFrom, selectProfile } from '../../shared/planning/select-profile.ts'
 
 /** Gives children their profiles, and counts the profiles' leases as one pass of admission hands more out. */

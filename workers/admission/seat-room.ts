@@ -1,5 +1,6 @@
 import type { Seat } from '../../db/admission/apply-admissions.ts'
 import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
+import { avoidHost } from '../../shared/admission/avoid-host.ts'
 import { Tally } from '../../shared/admission/tally.ts'
 import { listHostNeeds } from '../../shared/admission/terms.ts'
 import { findProfile } from '../../shared/config/profiles.ts'
@@ -51,8 +52,7 @@ export class SeatRoom {
     const standing = pools.flatMap(({ kind, name }) => (kind === 'gce' ? [] : name))
     const present = this.#hosts.filter((host) => standing.includes(host.pool) && isAble(host))
     const fit = present.filter((host) => dispatch.sandbox === 'none' || host.sandboxProblem === null)
-    const hasOther = fit.some(({ id, shortage }) => id !== avoidHostId && !shortage)
-    const hosts = hasOther ? fit.filter(({ id }) => id !== avoidHostId) : fit
+    const hosts = avoidHost(fit, avoidHostId)
     const answers = pools.map((pool) =>
       pool.kind === 'gce' ? this.#cloud.find(pool, dispatch) : this.#findSlot(pool.name, hosts),
     )

@@ -1,5 +1,6 @@
 import type { ReadyHost } from '../../db/hosts/read-hosts.ts'
 import type { Demand, Placement } from '../../db/leases/grant-lease.ts'
+import { avoidHost } from '../../shared/admission/avoid-host.ts'
 import { blockedBy } from '../../shared/contracts/receipts.ts'
 
 /** The least loaded host of the pool that can take the lease. */
@@ -13,9 +14,8 @@ export function place(
       !(needsSandbox && host.sandboxProblem) &&
       capabilities.every((needed) => host.capabilities.includes(needed)),
   )
-  const hasOther = fit.some(({ id, shortage }) => id !== avoidHostId && !shortage)
-  const [host] = fit
-    .filter((host) => host.used < host.slots && !host.shortage && (host.id !== avoidHostId || !hasOther))
+  const [host] = avoidHost(fit, avoidHostId)
+    .filter((host) => host.used < host.slots && !host.shortage)
     .sort((a, b) => a.used / a.slots - b.used / b.slots)
   if (host) return { hostId: host.id }
   const message = `No host of the pool "${pool}" has a free slot.`

@@ -2,7 +2,7 @@ import { createFollowUp, listFollowedCauses } from '../../../db/pull-requests/fo
 import type { Author } from '../../../db/pull-requests/pull-requests.ts'
 import type { Stack } from '../../../db/pull-requests/stack.ts'
 import type { DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
-import { describeConflicts } from '../../../shared/blockers.ts'
+import { describeConflicts } from '../../../shared/feedback.ts'
 import type { Objection, PullRequest } from '../../../shared/forges/forge.ts'
 import { pullRequestRules } from '../../../shared/forges/locate.ts'
 import { fence } from '../../../shared/forges/safe-text.ts'

@@ -2,7 +2,7 @@ import type { protos } from '@google-cloud/compute'
 import Bottleneck from 'bottleneck'
 import { z } from 'zod'
 import { GLOBAL, type Reading } from '../../../shared/cloud/quota.ts'
-import { codeOf } from '../../../shared/errors.ts'
+import { unlessCode } from '../../../shared/errors.ts'
 import { unlessAborted } from '../../../shared/timing.ts'
 import { ComputeError, findOperationError, operation, toComputeError } from './compute-error.ts'
 import { type Clients, type Connection, connect } from './connect.ts'
@@ -32,8 +32,7 @@ const PACE = { minTime: 50, maxConcurrent: 10 }
 /** Retries are their callers' business. */
 const ONCE = { retry: null }
 
-const unlessMissing = (error: unknown) =>
-  codeOf(error) === 'cloud_not_found' ? undefined : Promise.reject(error)
+const unlessMissing = unlessCode('cloud_not_found')
 
 /** One project's Compute Engine API. Every method throws a `ComputeError`. */
 export class Compute {

@@ -1,0 +1,51 @@
+import type { Config } from '../config/schema.ts'
+import type { Preview } from '../contracts/receipts.ts'
+import { OxfleetError } from '../errors.ts'
+import type { Issue } from '../forges/forge.ts'
+import { type Plan, taskIdOf } from '../plan.ts'
+import { clip } from '../text.ts'
+import { findMissingSetting } from './missing-setting.ts'
+
+function findRefusal({ tasks, backlog, model }: Plan, config: Config) {
+  const subjects = backlog ? [{ ...backlog.defaults, lanes: [], id: undefined }] : tasks
+  for (const task of subjects) {
+    const missing = findMissingSetting({ ...task, model }, config)
+    if (!missing) continue
+    const [code, lack] = missing.resource === 'pool' ? ['no_pool', 'a host'] : ['no_lane', 'a model']
+    return {
+      code,
+      message: `${task.id === undefined ? 'The backlog' : `Task "${task.id}"`} needs ${lack}. ${missing.message}`,
+    }
+  }
+  return undefined
+}
+
+export function checkLanes(plan: Plan, config: Config): void {
+  const refusal = findRefusal(plan, config)
+  if (refusal) throw new OxfleetError(refusal.code, refusal.message)
+}
+
+/** `issues` are those that a backlog could take now. */
+export function previewOf(plan: Plan, config: Config, issues: readonly Issue[] = []): Preview {
+  const { backlog, concurrency, costCeilingUsd, sandbox } = plan
+  const tasks = backlog
+    ? issues
+        .slice(0, backlog.limit)
+        .map(({ number, title }) => ({ id: taskIdOf(number), title, ...backlog.defaults }))
+    : plan.tasks
+  return {
+    tasks: tasks.length,
+    waves: backlog ? [tasks.map(({ id }) => id)] : plan.waves,
+    titles: tasks.map(({ id, title }) => [id, clip(title, 200)]),
+    concurrency,
+    costCeilingUsd,
+    sandbox,
+    refusal: findRefusal(plan, config)?.message ?? null,
+    setup: backlog?.defaults.setup ?? [...new Set(tasks.flatMap((task) => task.setup))],
+    validate: backlog?.defaults.validate ?? [...new Set(tasks.flatMap((task) => task.validate))],
+    unvalidated: tasks.filter((task) => task.validate.length === 0 && !('parent' in task || 'joins' in task))
+      .length,
+    labels: backlog?.labels ?? null,
+    opensPullRequests: plan.forgeRepository !== undefined,
+  }
+}
