@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
-import { parseEnv } from 'node:util'
+import { parse as parseEnv } from 'dotenv'
 import { z } from 'zod'
 import { resolveConfig } from '../shared/config/resolve.ts'
 import { type Config, configFile } from '../shared/config/schema.ts'
@@ -60,6 +60,7 @@ export function loadEnvironment(folder: string): { env: NodeJS.ProcessEnv; envPa
   const envPath = join(folder, '.env')
   // A Python virtual environment is often a folder of that name.
   if (!statSync(envPath, { throwIfNoEntry: false })?.isFile()) return { env: { ...process.env } }
+  // Node's own reader loses the key that follows a blank or an indented line.
   return { env: { ...parseEnv(readText(envPath)), ...process.env }, envPath }
 }
 

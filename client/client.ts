@@ -11,6 +11,7 @@ import {
   problem,
 } from '../shared/contracts/receipts.ts'
 import { isAway, messageOf, OxfleetError } from '../shared/errors.ts'
+import { parseJson } from '../shared/parse.ts'
 import { backoffMs, pause } from '../shared/timing.ts'
 
 /** How long a server may be away before a call gives up. */
@@ -45,7 +46,8 @@ export class Client {
       body: JSON.stringify(body),
       headers: { 'content-type': 'application/json', 'idempotency-key': key },
     }
-    return reply.parse(await (await this.#fetchPatiently(path, init)).json())
+    const text = await (await this.#fetchPatiently(path, init)).text()
+    return reply.parse(parseJson(text) ?? this.#refuseStranger())
   }
 
   dispatch(id: string) {
@@ -123,6 +125,11 @@ export class Client {
     const away = (cause: string) =>
       new OxfleetError('unavailable', `The server at ${this.url} cannot be reached: ${cause}`)
     const headers = { ...init.headers, authorization: `Bearer ${this.#token}` }
+    if (/[^ -~\xa0-\xff]/.test(Object.values(headers).join('')))
+      throw new OxfleetError(
+        'invalid_request',
+        'A token or an idempotency key has a character that no header can carry.',
+      )
     const response = await fetch(this.url + path, { ...init, headers }).catch((error) => {
       throw away(messageOf(error))
     })
@@ -130,11 +137,16 @@ export class Client {
     if (response.ok) return response
     const { data } = problem.safeParse(await response.json().catch(() => undefined))
     if (data?.code === 'unauthorized') {
-      throw new OxfleetError(data.code, `The server at ${this.url} refused the token; check OXFLEET_TOKEN.`)
+      throw new OxfleetError(data.code, `The server at ${this.url} refused the token; check OXFLEET_TOKEN.`, {
+        status: 401,
+      })
     }
     if (data) throw new OxfleetError(data.code, data.detail, { status: response.status, fields: data.errors })
-    throw response.status >= 500
-      ? away(`it answered ${response.status}`)
-      : new OxfleetError('not_oxfleet', `${this.url} is not an Oxfleet server.`)
+    if (response.status >= 500) throw away(`it answered ${response.status}`)
+    return this.#refuseStranger()
+  }
+
+  #refuseStranger(): never {
+    throw new OxfleetError('not_oxfleet', `${this.url} is not an Oxfleet server.`)
   }
 }

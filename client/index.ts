@@ -8,10 +8,11 @@ import {
   type DispatchReceipt,
   dispatchReceipt,
 } from '../shared/contracts/receipts.ts'
+import { OxfleetError } from '../shared/errors.ts'
 import { Client } from './client.ts'
 
-export { OxfleetError } from '../shared/errors.ts'
 export type { ChildReceipt, DispatchReceipt, FleetUsage, LaneView, StreamEvent }
+export { OxfleetError }
 
 export type DispatchRequest = z.input<typeof dispatchRequest>
 export type Budgets = Pick<DispatchRequest, 'concurrency' | 'costCeilingUsd'>
@@ -24,6 +25,7 @@ export class Oxfleet {
   readonly #client: Client
 
   constructor({ url = 'http://127.0.0.1:4141', token }: { url?: string; token: string }) {
+    if (!token) throw new OxfleetError('unauthorized', 'The client needs a token.', { status: 401 })
     this.#client = new Client(url, token.trim())
   }
 

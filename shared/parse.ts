@@ -23,6 +23,11 @@ export function parse<Schema extends z.ZodType>(
   const result = schema.safeParse(input, {
     error: (issue) => {
       if (issue.code === 'invalid_key') return issue.issues[0]?.message
+      if (issue.code === 'invalid_value' && typeof issue.input === 'string') {
+        const words = issue.values.map(String)
+        const hint = suggest(issue.input, words)
+        return hint ? `must be one of ${words.join(', ')}${hint}` : undefined
+      }
       if (issue.code !== 'invalid_type') return undefined
       return issue.input === undefined ? 'is required' : EXPECTED[issue.expected]
     },

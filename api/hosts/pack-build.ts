@@ -11,6 +11,7 @@ import { packagePath } from '../../shared/package-root.ts'
 const HOST_PACKAGES = [
   '@opencode-ai/sdk',
   'commander',
+  'dotenv',
   'eventsource-parser',
   'execa',
   'fastest-levenshtein',

@@ -82,7 +82,9 @@ function examineLanes({ config }: Settings): string {
 }
 
 async function examineLane(lane: Lane, env: NodeJS.ProcessEnv): Promise<string> {
-  const { isKeyProven, models } = await probeLane(lane, readLaneKey(lane, env))
+  const { status, isKeyProven, models } = await probeLane(lane, readLaneKey(lane, env))
+  if (status !== 200)
+    return `It answers ${status} when asked for its models, so only a model request would prove its address and key.`
   const listed = models.map(({ id }) => id)
   const unlisted = Object.entries(lane.models)
     .map(([name, { id = name }]) => id)

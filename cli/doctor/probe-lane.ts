@@ -2,7 +2,8 @@ import { fetch } from 'undici'
 import { z } from 'zod'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
 import { openProviderAgent } from '../../shared/lanes/provider-agent.ts'
-import { hideUrlCredentials } from '../../shared/text.ts'
+import { Redactor } from '../../shared/redact.ts'
+import { clip, hideUrlCredentials, oneLine } from '../../shared/text.ts'
 
 const TIMEOUT_MS = 15_000
 
@@ -25,6 +26,7 @@ const listedModel = z.object({
 export type ListedModel = z.infer<typeof listedModel>
 
 export interface Probe {
+  status: number
   /** False when the provider answers the same without a key, or has no route that checks one. */
   isKeyProven: boolean
   models: ListedModel[]
@@ -68,15 +70,28 @@ export async function probeLane(
     const list = await get('/models', key ? credentials : {})
     // OpenRouter shows its models to anyone.
     const route = preset === 'openrouter' ? '/key' : '/models'
-    const { status } = route === '/models' ? list : await get(route, credentials)
-    if (status === 401) {
+    const { status, body } = route === '/models' ? list : await get(route, credentials)
+    const said = clip(oneLine(new Redactor(key ? [key] : []).hide(JSON.stringify(body) ?? '')), 200)
+    // Google refuses a key with 400. A 403 may also mean a good key that may not list models.
+    if (
+      status === 401 ||
+      ([400, 403].includes(status) && /invalid|not valid|incorrect|expired/i.test(said) && /key/i.test(said))
+    ) {
       const fix = apiKeyEnv
         ? `refused the key in ${apiKeyEnv}. Set it to a current one.`
         : 'needs a key. Name its variable in apiKeyEnv.'
       throw new OxfleetError('bad_key', `${where} ${fix}`)
     }
+    if (status >= 500 || (status >= 300 && status < 400) || (status === 200 && body === undefined)) {
+      const answer = `${status} ${said || 'and no JSON'}`
+      throw new OxfleetError(
+        'lane_unreachable',
+        `${where} answers ${answer}. Check the address, or try later.`,
+      )
+    }
     const items = z.object({ data: z.array(z.unknown()) }).safeParse(list.body).data?.data ?? []
     return {
+      status,
       isKeyProven: key !== undefined && status === 200 && (await get(route, {})).status !== 200,
       models: items.flatMap((item) => listedModel.safeParse(item).data ?? []),
     }

@@ -7,6 +7,7 @@ import { type Say, table } from '../terminal.ts'
 import type { Provider } from './find-providers.ts'
 
 const SHOWN = 15
+const NOT_FOR_CHAT = /embed|whisper|dall-e|moderation|\b(tts|image|transcribe)\b/i
 
 export interface Offer {
   provider: Provider
@@ -29,7 +30,7 @@ export async function chooseModel(
 ): Promise<Choice> {
   const offers = providers
     .flatMap((provider) => provider.models.map((model) => ({ provider, model })))
-    .filter(({ model }) => model.supported_parameters?.includes('tools') ?? true)
+    .filter(({ model }) => model.supported_parameters?.includes('tools') ?? !NOT_FOR_CHAT.test(model.id))
     .sort((a, b) => Number(b.model.id === DEFAULT_MODEL) - Number(a.model.id === DEFAULT_MODEL))
   const offer = flags.model ? findOffer(flags.model, offers, providers) : await pick(offers, providers, talk)
   const { pricing } = offer.model
@@ -37,14 +38,16 @@ export async function chooseModel(
   return { ...offer, prices: flags.prices ?? stated ?? (await askPrices(offer, talk)) }
 }
 
+/** A provider that lists no models may serve any. It is not given a near miss of another's. */
 function findOffer(id: string, offers: readonly Offer[], providers: readonly Provider[]): Offer {
-  const silent = providers.find(({ models }) => models.length === 0)
-  const offer = offers.find(({ model }) => model.id === id) ?? (silent && { provider: silent, model: { id } })
+  const offer = offers.find(({ model }) => model.id === id)
   if (offer) return offer
   const hint = suggest(
     id,
     offers.map(({ model }) => model.id),
   )
+  const [silent, other] = providers.filter(({ models }) => models.length === 0)
+  if (silent && !other && !hint) return { provider: silent, model: { id } }
   throw new OxfleetError('no_model', `No provider lists "${id}" as a model that can use tools${hint || '.'}`)
 }
 
@@ -64,7 +67,8 @@ async function pick(
     if (chosen) return chosen
     matches = offers.filter(({ model }) => model.id.toLowerCase().includes(answer.toLowerCase()))
     if (matches.length > 0 || !answer) continue
-    if (providers.some(({ models }) => models.length === 0)) return findOffer(answer, offers, providers)
+    if (/\D/.test(answer) && providers.some(({ models }) => models.length === 0))
+      return findOffer(answer, offers, providers)
     say(`No model's id has "${answer}" in it.`)
   }
 }

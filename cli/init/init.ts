@@ -47,6 +47,10 @@ export async function init(flags: CommonFlags & { model?: string; prices?: Price
   } catch (error) {
     throw new OxfleetError('unwritable_file', `${path} cannot be written: ${messageOf(error)}`)
   }
+  const { inputUsdPerMTok, outputUsdPerMTok } = choice.prices
+  print(
+    `Model: ${choice.model.id} on ${choice.provider.preset}, at $${inputUsdPerMTok} in and $${outputUsdPerMTok} out a million tokens.`,
+  )
   if (mayKeepPrompts(choice.model))
     print(
       `${choice.model.id} is a preview or free model: its provider may keep your prompts, and your code in them.`,

@@ -62,7 +62,9 @@ const repository = strictObject({
   url: filledText(4000),
   setup: commands.optional(),
   validate: commands.optional(),
-  env: z.record(variable, z.union([text(30_000), z.number().transform(String)])).default({}),
+  env: z
+    .record(variable, z.union([text(30_000), z.union([z.number(), z.boolean()]).transform(String)]))
+    .default({}),
   sandbox: sandboxMode.optional(),
   secrets: z.record(z.string(), z.array(variable)).optional(),
   commitAuthor: z

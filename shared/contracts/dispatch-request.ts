@@ -6,7 +6,10 @@ import { findScopeProblem } from '../planning/scopes.ts'
 export const MAX_TASKS = 10_000
 export const MAX_PROMPT_LENGTH = 2_000_000
 
-const taskId = z.preprocess((id) => (typeof id === 'number' ? String(id) : id), filledText(300))
+const taskId = z.preprocess(
+  (id: string | number) => (typeof id === 'number' ? String(id) : id),
+  filledText(300),
+)
 const names = z.array(filledText(1000)).max(1000)
 export const commands = z.array(filledText(30_000)).max(100)
 const concurrency = z.int().min(1).max(100_000)

@@ -22,12 +22,10 @@ export interface Reading<Data = unknown> {
 }
 
 /** Keys whose values are always text, though YAML may see a number, a boolean or a comment in them. */
-const WORDS = ['id', 'dependsOn', 'title', 'prompt', 'context', 'baseRef', 'setup', 'validate'].flatMap(
-  spellingsOf,
-)
+export const WORDS = ['id', 'dependsOn', 'title', 'prompt', 'context', 'baseRef', 'setup', 'validate']
 
 /** JSON or YAML. */
-export function parseData(text: string): Reading {
+export function parseData(text: string, isWord = (key: string) => WORDS.includes(key)): Reading {
   const lines = new LineCounter()
   const document = parseDocument(text, { merge: true, lineCounter: lines })
   const lineOf = (node: unknown) =>
@@ -40,7 +38,7 @@ export function parseData(text: string): Reading {
       if (above.filter(isNode).length >= MAX_NESTING) throw tooDeep
     },
     Pair(_, { key, value }) {
-      if (!isScalar(key) || !WORDS.includes(bare(String(key.value)))) return
+      if (!isScalar(key) || !isWord(String(key.value))) return
       for (const node of isSeq(value) ? value.items : [value]) {
         if (isScalar(node) && node.type === 'PLAIN') keepAsTyped(node, lineOf(node))
       }
@@ -50,10 +48,9 @@ export function parseData(text: string): Reading {
 }
 
 function keepAsTyped(node: Scalar, place: string | undefined): void {
-  if (/^\S/.test(node.comment ?? '') && node.value !== null) {
-    throw new Error(
-      `${place}: "${node.source} #${node.comment}" would be cut at its "#", which starts a comment; put it in quotes`,
-    )
+  if (/^\S/.test(node.comment ?? '')) {
+    const typed = `${node.source} #${node.comment}`.trim()
+    throw new Error(`${place}: "${typed}" would be cut at its "#", which starts a comment; put it in quotes`)
   }
   if (node.value !== null) node.value = node.source
 }

@@ -5,9 +5,17 @@ export const bare = (name: string): string => name.toLowerCase().replace(/[\s_\-
 const OTHER_NAMES: Readonly<Record<string, readonly string[]>> = {
   id: ['taskid', 'issuekey', 'key', 'number', 'issuenumber', 'issueid', 'no.', '#'],
   title: ['summary', 'name', 'taskname', 'subject'],
-  prompt: ['description', 'body', 'instructions', 'details', 'task'],
-  dependsOn: ['dependencies', 'depends', 'deps', 'blockedby', 'inwardissuelinkblocks'],
-  writeScopes: ['writescope', 'scopes', 'scope'],
+  prompt: ['description', 'body', 'instructions', 'details', 'notes', 'task'],
+  dependsOn: [
+    'dependencies',
+    'depends',
+    'deps',
+    'blockedby',
+    'blockedbydependencies',
+    'predecessors',
+    'inwardissuelinkblocks',
+  ],
+  writeScopes: ['writescope', 'scopes'],
   validate: ['validation'],
 }
 

@@ -74,7 +74,9 @@ function toList(value: unknown, key: string): unknown[] | undefined {
   if (splitList(value).length === 0) return key === 'labels' ? undefined : []
   // A program's arguments cannot be told apart without a shell.
   if (key === 'command') return /\s/.test(value) ? undefined : [value]
-  return ['setup', 'validate'].includes(key) ? [value] : splitList(value)
+  if (!['setup', 'validate'].includes(key)) return splitList(value)
+  // Several lines may be several commands or one script, and a script fails only when its last line does.
+  return value.trim().includes('\n') ? undefined : [value]
 }
 
 /** `1,000` is left alone, since it may be one or a thousand. */

@@ -1,7 +1,10 @@
+import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
+import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { parse } from 'yaml'
+import { probeLane } from '../../cli/doctor/probe-lane.ts'
 import { findForge } from '../../cli/init/find-forge.ts'
 import { oxfleet } from '../support/processes.ts'
 import { makeProject } from '../support/project.ts'
@@ -101,4 +104,20 @@ describe('oxfleet init', () => {
   ])('tells the forge of %s', (origin, env, entry) => {
     expect(findForge(origin, env)?.entry).toEqual(entry)
   })
+})
+
+it.each([
+  [400, '[{"error": {"message": "API key not valid"}}]', /refused the key in MY_KEY/],
+  [500, '{"error": "no such-secret-key"}', /answers 500 .*no \[hidden\]/],
+  [301, '', /answers 301/],
+  [200, '<html>', /answers 200 and no JSON/],
+  [404, '', undefined],
+])('tells what is wrong with a lane that answers %i %s', async (status, body, cause) => {
+  const server = createServer((_, outgoing) => outgoing.writeHead(status).end(body))
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => server.close())
+  const baseUrl = `http://127.0.0.1:${server.address().port}/v1`
+  const probing = probeLane({ baseUrl, apiKeyEnv: 'MY_KEY' }, 'such-secret-key')
+  if (cause) await expect(probing).rejects.toThrow(cause)
+  else expect(await probing).toEqual({ status, isKeyProven: false, models: [] })
 })

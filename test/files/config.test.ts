@@ -28,7 +28,17 @@ it('reads a config and a .env as Windows saves them, with keys in any spelling',
   expect(env).toMatchObject({ TEST_ONE: 'a b', TEST_TWO: 'c' })
 })
 
+it('reads names and variables as YAML does, and every line of an untidy .env', () => {
+  const { config, env } = load(
+    'pools:\n  - kind: local\n    name: a #mine\nrepositories:\n  - { url: ., env: { KEY: 0x10, CI: true } }',
+    'TEST_ONE=1\n  \nTEST_TWO=2\n  # A note\nMy keys\n\tTEST_THREE\t= 3',
+  )
+  expect(config).toMatchObject({ pools: [{ name: 'a' }], repositories: [{ env: { KEY: '16', CI: 'true' } }] })
+  expect(env).toMatchObject({ TEST_ONE: '1', TEST_TWO: '2', TEST_THREE: '3' })
+})
+
 it.each([
+  ['lanes: [{ name: a, preset: opnai }]', /preset: must be one of .*did you mean "openai"/],
   [
     'model: a\nbudgets:\n  chatConcurency: 2',
     /oxfleet\.yaml:\n {2}line 3: budgets\.chatConcurency: is not a known key; did you mean "chatConcurrency"\?/,

@@ -3,8 +3,10 @@ import Papa from 'papaparse'
 import { describe, expect, it } from 'vitest'
 import { findPlan, withoutFence } from '../../console/compose/plan.ts'
 import { readUpload } from '../../console/compose/read-upload.ts'
+import { dispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import { decodeText } from '../../shared/files/decode-text.ts'
 import { readTasks } from '../../shared/files/tasks/read-tasks.ts'
+import { parse } from '../../shared/parse.ts'
 
 const CLEAN = [
   { id: '1', prompt: 'Fix the “café”, then test' },
@@ -83,7 +85,20 @@ it.each([
   ],
   [
     '# Now\n- [x] Old\n  - detail\n- [ ] Run\n```\n- ls\n```\n<!--\n- [ ] Not yet\n-->\n## Later\n* [ ] Fix b\n- [ ]',
-    { tasks: [{ prompt: 'Run\n```\n- ls\n```' }, { prompt: 'Fix b' }] },
+    {
+      tasks: [
+        { prompt: 'Run\n```\n- ls\n```\n\nListed under: Now' },
+        { prompt: 'Fix b\n\nListed under: Later' },
+      ],
+    },
+  ],
+  [
+    'Rules:\n- No DB\n\n## Tasks\n- [ ] Fix a\n## Links\n- http://x.example',
+    { context: 'Rules:\n- No DB\n\n## Tasks\n## Links\n- http://x.example', tasks: [{ prompt: 'Fix a' }] },
+  ],
+  [
+    '- id: a\n  description: Fix a\n  depends_on: b',
+    { tasks: [{ id: 'a', prompt: 'Fix a', dependsOn: ['b'] }] },
   ],
   ['```yaml\ntasks:\n  - prompt: Fix a\n```', { tasks: [{ prompt: 'Fix a' }] }],
   ['- id: 007\n  prompt: Fix a', { tasks: [{ id: '007', prompt: 'Fix a' }] }],
@@ -106,6 +121,27 @@ it.each([
   expect(readTasks(withoutFence(text)).data).toEqual(request)
 })
 
+it.each([
+  ['a.md', '- [ ] A\n\n* * *\n  - [ ] B\n   - [\xa0] C'],
+  ['a.md', '- [x] Done\nBackend:\n  - [ ] A\n  - [ ] B\n  - [ ] C'],
+  ['a.md', '---\ntags:\n  - work\n---\n- A\n- B\n- C'],
+  ['a.md', '- [ ] A\n- [-] x\n- [x]x\n- [x ] x\n- [✓] x\n- [ ] ~~x~~\n- [ ] B\n- [ ] C'],
+  ['a.csv', 'Title,Type,Component\nA,Bug,core\nB,Task,Validation\nC,Bug,core'],
+  ['a.csv', 'Title:,Sprint 12\nOwner:,Al\n\nTask,Owner\nA,Al\nB,Al\nC,Al'],
+  ['a.csv', 'Summary\n\nItem,Description\n1,A\n2,B\n3,C'],
+  ['a.csv', 'Name,Notes,Completed At,Status\na,A,,\nx,x,2026-01-02,\nx,x,,✅ Done\nb,B,,Blocked\nc,C,,'],
+])('finds just the open tasks in the %s of %j', (name, text) => {
+  expect(tasksIn(text, name).map(({ prompt }) => prompt)).toEqual(['A', 'B', 'C'])
+})
+
+it('takes no comment out of an item, and no block of lines for one command', () => {
+  expect(tasksIn('- [ ] Strip `<!--`\n- [ ] Rename a --> b', 'a.md')).toHaveLength(2)
+  const { data } = readTasks('validate: |\n  false\n  true\ntasks: [{ prompt: a }]', 'a.yaml')
+  expect(() => parse(dispatchRequest, { ...data, repository: '.' }, 'bad')).toThrow(
+    /validate: must be a list/,
+  )
+})
+
 const laughs = Array.from(
   { length: 12 },
   (_, n) => `k${n}: &k${n} [${Array(9).fill(n ? `*k${n - 1}` : 'x')}]`,
@@ -114,6 +150,7 @@ const laughs = Array.from(
 it.each([
   [undefined, 'tasks:\n  - prompt: [a\n  - prompt: b', /line 3/],
   ['a.jsonl', '{"prompt": "a"}\n{"prompt": "b"}\n{"prompt"', /^line 3: is not JSON/],
+  ['a.yaml', '- prompt: a\n  depends_on: #1\n- prompt: b', /^line 2: "#1" would be cut/],
   ['a.csv', 'id,prompt\n1,Fix a, then b', /^row 2: has more cells/],
   ['a.csv', 'prompt\nFix a, then b', /^row 2: has more cells/],
   ['a.csv', 'id,prompt\n1,a\n2,"b\n3,c', /^row 3: a quote is not closed/],
@@ -131,6 +168,7 @@ it.each([
 
 it.each([
   ['Windows-1251', Buffer.from('cff0e8e2e5f2', 'hex'), /save it as UTF-8/],
+  ['Windows-1250', Buffer.from('62b3b964', 'hex'), /save it as UTF-8/],
   ['two encodings', Buffer.concat([Buffer.from('café '), Buffer.from('café', 'latin1')]), /save it as UTF-8/],
   ['UTF-16 with no mark', Buffer.from('prompt', 'utf16le'), /save it as UTF-8/],
   ['a workbook', Buffer.from('PK\x03\x04\x14\0'), /save it as CSV/],

@@ -47,6 +47,7 @@ it('dispatches once, changes budgets, cancels, resumes and follows through the e
   ])
 
   await expect(fleet.follow(next.id, { onEvent: () => JSON.parse('mine') })).rejects.toThrow(SyntaxError)
+  await expect(fleet.dispatch(request, { idempotencyKey: 'задача' })).rejects.toThrow(/no header can carry/)
   await expect(fleet.getDispatch('../../fleet/tokens')).rejects.toMatchObject({
     code: 'not_found',
     status: 404,

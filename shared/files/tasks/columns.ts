@@ -2,11 +2,12 @@ import { distance } from 'fastest-levenshtein'
 import { taskRequest } from '../../contracts/dispatch-request.ts'
 import { clip } from '../../text.ts'
 import { bare, spellingsOf } from '../spelling.ts'
+import { STATUS_COLUMNS } from './row-status.ts'
 
-const FIELDS = Object.keys(taskRequest.shape)
+export const FIELDS = Object.keys(taskRequest.shape)
 const SPELLINGS: [field: string, names: string[]][] = [
   ...FIELDS.map((field): [string, string[]] => [field, spellingsOf(field)]),
-  ['status', ['status', 'state']],
+  ...STATUS_COLUMNS,
 ]
 
 export const LISTS = [

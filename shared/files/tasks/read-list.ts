@@ -2,13 +2,19 @@ import { count } from '../../text.ts'
 import { placeAmong, type TaskReading } from './task-reading.ts'
 
 const BULLET = /^(?:[-*+•]|\d+[.)])\s+/
-const CHECKBOX = /^(?:(?:[-*+•]|\d+[.)])\s+)?\[([ xX]?)\](?:\s+|$)/
-const HEADING = /^#{1,6}\s/
+const CHECKBOX = /^(?:(?:[-*+•]|\d+[.)])\s+)?\[(?:\s?\](?:\s+|$)|\s?([xX✓✔-])\s?\](?![([:])\s*)/
+const STRUCK = /^~~.*~~\s*$/
+const HEADING = /^#{1,6}\s+/
+const RULE = /^([-*_])\s*(\1\s*){2,}$/
 const FENCE = /^\s*(```|~~~)/
+/** Front matter, and comments that begin a line. */
+const HIDDEN = /(?<![\s\S])---\n[\w-]+:[\s\S]*?\n---$|^[ \t]*<!--[\s\S]*?-->/gm
 
 export const hasList = (text: string): boolean => text.split('\n').some((line) => isItem(line.trimStart()))
 
-const isItem = (line: string) => BULLET.test(line) || CHECKBOX.test(line)
+const isItem = (line: string) => (BULLET.test(line) || CHECKBOX.test(line)) && !RULE.test(line)
+const hasBox = (line: string) => CHECKBOX.test(line.trimStart())
+const isOpenBox = (line: string) => hasBox(line) && !CHECKBOX.exec(line.trimStart())?.[1]
 
 /** One task for each line. */
 export function readLines(text: string): TaskReading {
@@ -20,45 +26,79 @@ export function readLines(text: string): TaskReading {
   }
 }
 
+interface Item {
+  /** As written, less the item's own indentation. */
+  lines: [string, ...string[]]
+  indent: number
+  heading: string
+  place: string
+}
+
 /**
- * One task for each item at the list's margin that is not ticked, with the lines below it. Prose that stands apart is
- * context for every task.
+ * One task for each outermost item that is not ticked, with the lines below it. Prose that stands apart is context for
+ * every task, and so is a list with no boxes in a file that has some.
  */
 export function readList(text: string): TaskReading {
-  const lines = dedent(
-    text.replace(/<!--[\s\S]*?(-->|$)/g, (all, end) => (end ? all.replace(/[^\n]/g, '') : all)),
+  const parts = splitParts(text.replace(HIDDEN, (all) => all.replace(/[^\n]/g, '')).split('\n'))
+  const lists = parts.filter((part) => typeof part !== 'string')
+  const checklists = lists.filter((list) => list.some(({ lines }) => lines.some(hasBox)))
+  const taken = new Set(checklists.length > 0 ? checklists : lists)
+  const context = parts.flatMap((part) =>
+    typeof part === 'string' ? part : taken.has(part) ? [] : part.flatMap(({ lines }) => lines),
   )
-  const items: { lines: string[]; isDone: boolean; place: string }[] = []
-  const context: string[] = []
-  let [current, isFenced] = [context, false]
-  for (const [n, line] of lines.entries()) {
-    if (!isFenced && isItem(line)) {
-      const [mark = '', tick = ''] = CHECKBOX.exec(line) ?? BULLET.exec(line) ?? []
-      current = [line.slice(mark.length)]
-      items.push({ lines: current, isDone: tick.trim() !== '', place: `line ${n + 1}` })
-      continue
-    }
-    const standsApart = HEADING.test(line) || (/^(\p{L}|---|\*\*)/u.test(line) && lines[n - 1]?.trim() === '')
-    if (!isFenced && standsApart) current = context
-    if (FENCE.test(line)) isFenced = !isFenced
-    current.push(line)
-  }
-  const open = items.filter(({ isDone, lines }) => !isDone && lines.join('').trim())
-  const done = items.filter(({ isDone }) => isDone).length
-  const hasProse = context.some((line) => line.trim() && !HEADING.test(line))
+  const items = [...taken].flat().map(readItem)
+  const open = items.filter(({ isDone, prompt }) => !isDone && prompt)
+  const done = items.filter(({ isDone }) => isDone)
+  const buried = done.flatMap(({ lines }) => lines.slice(1).filter(isOpenBox)).length
+  const hasSections = new Set(open.map(({ heading }) => heading)).size > 1
+  const hasProse = context.some((line) => line.trim() && !HEADING.test(line) && !RULE.test(line))
+  const notes = [
+    done.length > 0 && `Left out ${count(done.length, 'ticked item')}, with what stands below.`,
+    buried > 0 && `That includes ${count(buried, 'item')} with no tick.`,
+    lists.length > taken.size && `Took ${count(lists.length - taken.size, 'list')} with no boxes as context.`,
+  ]
   return {
     data: {
       ...(hasProse && { context: context.join('\n').trim() }),
-      tasks: open.map(({ lines }) => ({ prompt: lines.join('\n').trim() })),
+      tasks: open.map(({ prompt, heading }) => ({
+        prompt: hasSections && heading ? `${prompt}\n\nListed under: ${heading}` : prompt,
+      })),
     },
     placeOf: placeAmong(open.map(({ place }) => place)),
-    notes: done > 0 ? [`Left out ${count(done, 'ticked item')}, with what stands below.`] : [],
+    notes: notes.filter((note) => note !== false),
   }
 }
 
-/** Takes the list's own indentation off every line. */
-function dedent(text: string): string[] {
-  const lines = text.split('\n')
-  const [margin = ''] = /^\s*/.exec(lines.find((line) => isItem(line.trimStart())) ?? '') ?? []
-  return lines.map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line))
+function readItem(item: Item) {
+  const [first, ...below] = item.lines
+  const [mark = '', tick] = CHECKBOX.exec(first) ?? BULLET.exec(first) ?? []
+  const words = first.slice(mark.length)
+  return { ...item, prompt: [words, ...below].join('\n').trim(), isDone: Boolean(tick) || STRUCK.test(words) }
+}
+
+/** Lines of prose and whole lists, in their order. */
+function splitParts(lines: readonly string[]): (string | Item[])[] {
+  const parts: (string | Item[])[] = []
+  let [list, heading, isFenced]: [Item[], string, boolean] = [[], '', false]
+  for (const [n, line] of lines.entries()) {
+    const words = line.trimStart()
+    const indent = line.slice(0, line.length - words.length).replaceAll('\t', '    ').length
+    const above = list.at(-1)
+    if (!isFenced && (!above || indent < above.indent + 2)) {
+      if (isItem(words)) {
+        if (!above) parts.push(list)
+        list.push({ lines: [words], indent, heading, place: `line ${n + 1}` })
+        continue
+      }
+      const isLabel = /:\W*$/.test(words) && hasBox(lines[n + 1] ?? '')
+      const isParagraph = /^(\p{L}|\*\*)/u.test(words) && lines[n - 1]?.trim() === ''
+      if (HEADING.test(words)) heading = words.replace(HEADING, '').trim()
+      if (HEADING.test(words) || RULE.test(words) || isLabel || isParagraph) list = []
+    }
+    if (FENCE.test(line)) isFenced = !isFenced
+    const item = list.at(-1)
+    if (item) item.lines.push(line.slice(Math.min(item.indent, line.length - words.length)))
+    else parts.push(line)
+  }
+  return parts
 }

@@ -1,10 +1,11 @@
 import { messageOf } from '../../errors.ts'
 import { parseJson } from '../../parse.ts'
-import { parseData } from '../parse-data.ts'
+import { parseData, WORDS } from '../parse-data.ts'
 import { bare, spellingsOf } from '../spelling.ts'
 import { isRecord } from '../tidy.ts'
 import { placeAmong, type TaskReading } from './task-reading.ts'
 
+const WORD_SPELLINGS = WORDS.flatMap(spellingsOf)
 const OPENS_AS_JSON = /^\s*(\{|\[\s*\{)/
 const HAS_OUR_KEY = /^(["']?(tasks|backlog)["']?:[ \t]*($|[[{&#])|[ -]*(- \{ ?)?["']?prompt["']?: )/m
 
@@ -14,7 +15,7 @@ export const looksStructured = (text: string): boolean => OPENS_AS_JSON.test(tex
 /** JSON, JSON Lines or YAML: a request, its list of tasks, or one task. */
 export function readStructure(text: string): TaskReading {
   if (isJsonLines(text)) return readJsonLines(text)
-  const { data, placeOf } = parseData(text)
+  const { data, placeOf } = parseData(text, (key) => WORD_SPELLINGS.includes(bare(key)))
   if (!Array.isArray(data) && !isRecord(data))
     throw new Error('must hold a list of tasks, or an object with "tasks"')
   const has = (field: string) => Object.keys(data).some((key) => spellingsOf(field).includes(bare(key)))

@@ -1,13 +1,11 @@
-import Papa from 'papaparse'
 import { parseJson } from '../../parse.ts'
 import { clip, count } from '../../text.ts'
 import { bare, splitList } from '../spelling.ts'
-import { checkColumns, isHeader, LISTS, matchColumns } from './columns.ts'
+import { checkColumns, FIELDS, LISTS } from './columns.ts'
+import { findHeader, HEADER_ROWS, type Header, isEmpty, split } from './find-header.ts'
+import { doubtfulStatus, isEnded } from './row-status.ts'
 import { placeAmong, type TaskReading } from './task-reading.ts'
 
-const DELIMITERS = [',', ';', '\t']
-const HEADER_ROWS = 20
-const ENDED = /^(done|closed|resolved|completed?|cancell?ed|duplicate|won['’]?t(do|fix)|merged)$/
 const PRIORITIES = new Map(
   Object.entries({
     2: ['highest', 'urgent', 'blocker', 'critical', 'p0'],
@@ -17,32 +15,6 @@ const PRIORITIES = new Map(
     [-2]: ['lowest', 'trivial', 'p4'],
   }).flatMap(([priority, words]) => words.map((word) => [word, priority])),
 )
-
-interface Header {
-  delimiter: string
-  row: number
-  cells: string[]
-  columns: Map<string, number[]>
-}
-
-const isEmpty = (cells: readonly string[]) => cells.every((cell) => !cell.trim())
-const split = (text: string, delimiter: string, preview = 0) =>
-  Papa.parse<string[]>(text, { delimiter, newline: '\n', preview })
-
-/** Of the first rows under each delimiter, the one that names the most fields. A title above it may name one. */
-function findHeader(text: string): Header | undefined {
-  const rows = DELIMITERS.flatMap((delimiter) =>
-    split(text, delimiter, HEADER_ROWS).data.map((cells, row) => ({
-      delimiter,
-      row,
-      cells,
-      columns: matchColumns(cells),
-    })),
-  )
-  return rows
-    .filter(({ columns }) => isHeader(columns))
-    .sort((a, b) => b.columns.size - a.columns.size || a.row - b.row)[0]
-}
 
 /** For text with no file name. A sentence such as "Add id, title, status" is no header unless rows follow that fit it. */
 export function looksLikeTable(text: string): boolean {
@@ -63,8 +35,10 @@ export function readTable(text: string): TaskReading {
   }
   const ignored = checkColumns(header.cells, header.columns)
   const rows = listRows(text, header)
-  const isEnded = ({ fields }: Row) => ENDED.test(bare(fields.get('status')?.[0] ?? ''))
-  const [open, ended] = [rows.filter((row) => !isEnded(row)), rows.filter(isEnded)]
+  const open = rows.filter(({ fields }) => !isEnded(fields))
+  const ended = rows.filter(({ fields }) => isEnded(fields))
+  const doubtful = [...new Set(open.flatMap(({ fields }) => doubtfulStatus(fields)))]
+  const hasNumbers = open.some(({ fields }) => /^\d+$/.test(fields.get('priority')?.[0] ?? ''))
   const idsOf = (some: Row[]) => new Set(some.flatMap(({ fields }) => fields.get('id') ?? []))
   const ids = { all: idsOf(rows), ended: idsOf(ended) }
   const bareTitles = header.columns.has('prompt')
@@ -73,6 +47,8 @@ export function readTable(text: string): TaskReading {
   const notes = [
     ignored.length > 0 && `Ignored ${count(ignored.length, 'column')}: ${clip(ignored.join(', '), 300)}.`,
     ended.length > 0 && `Left out ${count(ended.length, 'row')} with a status of done, closed or the like.`,
+    doubtful.length > 0 && `Kept the rows with a status of ${clip(doubtful.join(', '), 300)}.`,
+    hasNumbers && 'A higher priority number runs first.',
     bareTitles > 0 && `The title is the prompt of ${count(bareTitles, 'row')} with no description.`,
   ]
   return {
@@ -119,7 +95,7 @@ function toTask({ fields }: Row, ids: Record<'all' | 'ended', ReadonlySet<string
       if (open.length > 0) task[field] = open
     } else if (LISTS.includes(field)) task[field] = cells.flatMap((cell) => splitCell(cell, field))
     else if (field === 'priority') task[field] = PRIORITIES.get(bare(cell)) ?? cell
-    else if (field !== 'status') task[field] = cell
+    else if (FIELDS.includes(field)) task[field] = cell
   }
   return task
 }

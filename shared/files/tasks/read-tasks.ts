@@ -1,9 +1,12 @@
 import { dispatchRequest } from '../../contracts/dispatch-request.ts'
+import { spellingsOf } from '../spelling.ts'
 import { isRecord, tidy } from '../tidy.ts'
 import { hasList, readLines, readList } from './read-list.ts'
 import { looksStructured, readStructure } from './read-structure.ts'
 import { looksLikeTable, readTable } from './read-table.ts'
 import type { TaskReading } from './task-reading.ts'
+
+const NAMES_A_FIELD = new RegExp(`(tasks|backlog|${spellingsOf('prompt').join('|')})["']?\\s*:`, 'i')
 
 /** Reads a task file in any of its formats, or text that was typed, which has no name. It throws what is wrong with it. */
 export function readTasks(text: string, fileName?: string): TaskReading {
@@ -14,7 +17,7 @@ export function readTasks(text: string, fileName?: string): TaskReading {
 
 function chooseReader(text: string, fileName: string | undefined): (text: string) => TaskReading {
   const [, extension = ''] = /\.(\w+)$/.exec(fileName?.toLowerCase() ?? '') ?? []
-  if (/^(json[cl]?|ndjson|ya?ml)$/.test(extension) || holdsTasks(text)) return readStructure
+  if (/^(jsonl?|ndjson|ya?ml)$/.test(extension) || holdsTasks(text)) return readStructure
   if (/^(csv|tsv|tab)$/.test(extension)) return readTable
   if (/^(md|markdown)$/.test(extension)) {
     if (hasList(text)) return readList
@@ -29,7 +32,7 @@ function chooseReader(text: string, fileName: string | undefined): (text: string
 
 /** JSON and YAML are read as such under any name. */
 function holdsTasks(text: string): boolean {
-  if (!/(tasks|backlog|prompt)["']?\s*:/i.test(text)) return false
+  if (!NAMES_A_FIELD.test(text)) return false
   try {
     const data = tidy(dispatchRequest, readStructure(text).data)
     if (!isRecord(data)) return false
