@@ -9,7 +9,10 @@ import { only } from '../store.ts'
 
 const ALL_STATES = sql.raw(`array['${STATES.join("','")}']`)
 
-/** It probes indexes and counts nothing, so its cost does not grow with the dispatch. */
+/**
+ * It probes indexes and counts nothing, so its cost does not grow with the dispatch. A state is probed as the first from
+ * there on in order: asked only whether one exists, Postgres expects an early match and reads the whole table.
+ */
 const selectFacts = compile((db) => {
   const any = (table: PgTable, ...conditions: SQL[]) =>
     exists(
@@ -19,7 +22,8 @@ const selectFacts = compile((db) => {
         .where(and(...conditions)),
     ).mapWith(Boolean)
   const publication = (state: 'pending' | 'failed') =>
-    any(publications, eq(publications.dispatchId, ID), eq(publications.state, state))
+    sql<boolean>`(select p.state from ${publications} p where p.dispatch_id = ${ID} and p.state >= ${state}
+      order by p.state limit 1) is not distinct from ${state}`
   return db
     .select({
       conversationId: dispatches.conversationId,
@@ -27,9 +31,9 @@ const selectFacts = compile((db) => {
       sealed: dispatches.sealed,
       cancelMode: dispatches.cancelMode,
       // What comes of a delegated task that did not complete is for its parent to say.
-      childStates: sql<State[]>`array(select s from unnest(${ALL_STATES}) s where (
-          select true from ${children} c where c.dispatch_id = ${ID} and c.state = s
-            and (c.level = 0 or s not in ('failed', 'cancelled')) limit 1))`,
+      childStates: sql<State[]>`array(select s from unnest(${ALL_STATES}) s where s = (
+          select c.state from ${children} c where c.dispatch_id = ${ID} and c.state >= s
+            and (c.level = 0 or c.state not in ('failed', 'cancelled')) order by c.state limit 1))`,
       hasLiveLease: any(leases, eq(leases.dispatchId, ID), isNull(leases.releasedAt)),
       hasPendingPublication: publication('pending'),
       hasFailedPublication: publication('failed'),

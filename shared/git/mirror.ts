@@ -8,6 +8,10 @@ import { inTurn } from '../turns.ts'
 import { OWN_IDENTITY } from './identity.ts'
 import { type GitOptions, git, succeeds } from './run-git.ts'
 
+/** Every git command opens every pack, so a pack of fewer objects is stored as loose ones, as git's own fetch does. */
+const UNPACK_LIMIT = 100
+const UNPACK = ['-c', 'core.fsync=loose-object', 'unpack-objects', '-q', '--strict']
+
 export const repositoryKey = (repository: string): string => sha256(repository).slice(0, 24)
 
 /** A bare cache of one repository, never pruned. It can be deleted between runs, and processes can share it. */
@@ -59,7 +63,8 @@ export class Mirror {
     return this.#once(digest, async () => {
       const bundle = await read()
       const pack = bundle.subarray(bundle.indexOf('\n\n') + 2)
-      await this.git(['index-pack', '--stdin', '--fix-thin', '--strict'], { input: pack })
+      const isSmall = pack.length >= 12 && pack.readUInt32BE(8) < UNPACK_LIMIT
+      await this.git(isSmall ? UNPACK : ['index-pack', '--stdin', '--fix-thin', '--strict'], { input: pack })
     })
   }
 
