@@ -1,3 +1,4 @@
+import type { Change } from '../../../db/change.ts'
 import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
 import { findBacklog, listTried, updateBacklog } from '../../../db/forges/backlogs.ts'
 import { wantClaim } from '../../../db/forges/claims.ts'
@@ -5,7 +6,7 @@ import { addProposals } from '../../../db/goals/proposals.ts'
 import { countUnreviewed } from '../../../db/pull-requests/pull-requests.ts'
 import type { DispatchRow } from '../../../db/schema/index.ts'
 import { awaitingReviewers, pausedFor } from '../../../shared/blockers.ts'
-import { type BacklogStatus, blockedBy } from '../../../shared/contracts/receipts.ts'
+import { blockedBy } from '../../../shared/contracts/receipts.ts'
 import { checkLabels, readBacklog } from '../../../shared/forges/backlog.ts'
 import { pullRequestRules } from '../../../shared/forges/locate.ts'
 import { listClaimRefs } from '../../../shared/git/claim-refs.ts'
@@ -31,23 +32,25 @@ export const pullBacklog: Chore = {
     ])
     if (!backlog?.status.isOpen) return undefined
     if (!(await proveBase(run, dispatch, backlog))) return PROOF_MS
-    const update = (patch: Partial<BacklogStatus>) =>
-      run.change(dispatch, (change) => updateBacklog(change, dispatch, patch))
     const { room, claiming, unbegun, isFull, isIdle, awaitsPerson, breakdown } = findRoom(tried, {
       ...dispatch,
       ...backlog,
     })
     if (isFull || breakdown) {
-      await update({ isOpen: false, error: isFull ? null : breakdown })
+      await run.change(dispatch, (change) =>
+        updateBacklog(change, dispatch, { isOpen: false, error: isFull ? null : breakdown }),
+      )
       return undefined
     }
 
     const { forge, mirror, url, pollMs } = reach(run, dispatch.repository)
-    // A claim that waits for the forge has said so here.
     const paused = dispatch.pausedBy && pausedFor(dispatch.pausedBy)
-    const standing = { blockedBy: claiming > 0 ? backlog.status.blockedBy : paused }
+    // A claim that waits for the forge says so here, and may have since the backlog was read.
+    const standing = async ({ tx }: Change) => ({
+      blockedBy: claiming > 0 ? ((await findBacklog(tx, id))?.status.blockedBy ?? null) : paused,
+    })
     if (room <= 0) {
-      await update(standing)
+      await run.change(dispatch, async (change) => updateBacklog(change, dispatch, await standing(change)))
       return pollMs
     }
     const reviewers = await findReviewRoom(run, dispatch, unbegun)
@@ -60,7 +63,11 @@ export const pullBacklog: Chore = {
       const isFull = chosen.length > 0 && reviewers.room <= 0
       const holdUp = isFull ? reviewers.blocker : chosen.length === 0 ? awaitsPerson : undefined
       await run.change(dispatch, async (change) => {
-        const isOpen = await updateBacklog(change, dispatch, holdUp ? { blockedBy: holdUp } : standing)
+        const isOpen = await updateBacklog(
+          change,
+          dispatch,
+          holdUp ? { blockedBy: holdUp } : await standing(change),
+        )
         // It may have been paused while the forge was being read.
         if (!isOpen || isFull || (await getDispatchRow(change.tx, id)).pausedBy) return
         for (const wanted of chosen) await wantClaim(change, dispatch, wanted)
