@@ -5,7 +5,7 @@ import { median, medianOf, seconds, spreadOf, target } from './figures.ts'
 import { measure } from './usage.ts'
 import { untilFinal } from './wide-open.ts'
 
-/** A run of 10,000 takes a quarter of an hour, so there is one, between two of 1,000. */
+/** A run of 10,000 takes over twenty minutes, so there is one, between two of 1,000. */
 const SIZES = [1000, 10_000, 1000]
 
 export async function control() {
