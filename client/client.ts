@@ -2,14 +2,8 @@ import { randomUUID } from 'node:crypto'
 import { EventSourceParserStream } from 'eventsource-parser/stream'
 import type { z } from 'zod'
 import { STREAM_SILENCE_MS, type StreamEvent, streamEvent } from '../shared/contracts/events.ts'
-import {
-  type ChildReceipt,
-  childReceipt,
-  dispatchReceipt,
-  type Page,
-  pageOf,
-  problem,
-} from '../shared/contracts/receipts.ts'
+import { type Page, pageOf, problem } from '../shared/contracts/http.ts'
+import { type ChildReceipt, childReceipt, dispatchReceipt } from '../shared/contracts/receipts.ts'
 import { isAway, messageOf, OxfleetError } from '../shared/errors.ts'
 import { parseJson } from '../shared/parse.ts'
 import { backoffMs, pause } from '../shared/timing.ts'

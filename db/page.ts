@@ -1,4 +1,4 @@
-import type { Page, PageRequest } from '../shared/contracts/receipts.ts'
+import type { Page, PageRequest } from '../shared/contracts/http.ts'
 
 /** Turns a query's rows, of which one more than `limit` was asked for, into a page. */
 export function toPage<Row, Item>(

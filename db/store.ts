@@ -64,6 +64,9 @@ export const isOutage = (error: unknown): boolean =>
     codeOf(error) ?? '',
   )
 
+/** For a transaction whose reads must all be of one moment. */
+export const ONE_MOMENT = { isolationLevel: 'repeatable read', accessMode: 'read only' } as const
+
 /** The row of a statement that cannot return none. */
 export function only<Row>(rows: readonly Row[]): Row {
   const [row] = rows

@@ -1,7 +1,7 @@
 import { Agent, type Dispatcher, request } from 'undici'
 import type { z } from 'zod'
-import { problem } from '../shared/contracts/receipts.ts'
-import { messageOf, OxfleetError } from '../shared/errors.ts'
+import { problem } from '../shared/contracts/http.ts'
+import { messageOf, OxfleetError, succeeds } from '../shared/errors.ts'
 import type { Log } from '../shared/log.ts'
 import { backoffMs, pause } from '../shared/timing.ts'
 
@@ -53,16 +53,13 @@ export class ControlPlane {
     const over = new AbortController()
     const end = () => over.abort()
     const probe = () =>
-      request(`${url}/healthz`, {
-        headersTimeout: PROBE_TIMEOUT_MS,
-        dispatcher: this.agent,
-        signal: over.signal,
-      })
-        .then(({ body }) => body.dump())
-        .then(
-          () => true,
-          () => false,
-        )
+      succeeds(
+        request(`${url}/healthz`, {
+          headersTimeout: PROBE_TIMEOUT_MS,
+          dispatcher: this.agent,
+          signal: over.signal,
+        }).then(({ body }) => body.dump()),
+      )
     const watch = async () => {
       for (let misses = 0; misses < 2; misses = (await probe()) ? 0 : misses + 1) {
         await pause(PROBE_EVERY_MS, over.signal)

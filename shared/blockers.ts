@@ -58,6 +58,9 @@ export const needsOperator = ({ code, resource }: Blocker): boolean =>
   /^(needs_|task_|paused$|write_scope_(missing|not_allowed))/.test(code) ||
   (code === 'capability_unavailable' && (resource === 'host' || resource === 'no_peer'))
 
+/** Whether it waits for a word about this one child, and not for a change that frees many. */
+export const isPersonal = ({ code }: Blocker): boolean => code === 'needs_input' || code === 'needs_approval'
+
 /** Whether nothing more of a dispatch can run until then. A wait behind another child is no way out. */
 export function awaitsOperator(
   { state, backlog }: Pick<DispatchReceipt, 'state' | 'backlog'>,

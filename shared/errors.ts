@@ -64,3 +64,9 @@ export const unlessCode =
 
 /** Whether a server did not answer, as opposed to refusing. */
 export const isAway = (error: unknown): boolean => codeOf(error) === 'unavailable'
+
+export const succeeds = (work: Promise<unknown>): Promise<boolean> =>
+  work.then(
+    () => true,
+    () => false,
+  )

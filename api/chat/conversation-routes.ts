@@ -5,7 +5,7 @@ import { askToCancelReply, retryReply, startReply } from '../../db/chat/replies.
 import { asOfNow } from '../../db/events/as-of.ts'
 import { conversation, conversationWithMessages, message } from '../../shared/contracts/chat.ts'
 import { MAX_PROMPT_LENGTH } from '../../shared/contracts/dispatch-request.ts'
-import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
+import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { filledText, strictObject } from '../../shared/parse.ts'
 import { pause } from '../../shared/timing.ts'
 import type { ApiContext, App } from '../api-context.ts'

@@ -14,14 +14,9 @@ import {
   dispatchRequest,
   retryRequest,
 } from '../../shared/contracts/dispatch-request.ts'
+import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { overview } from '../../shared/contracts/overview.ts'
-import {
-  childReceipt,
-  dispatchReceipt,
-  pageOf,
-  pageRequest,
-  preview,
-} from '../../shared/contracts/receipts.ts'
+import { childReceipt, dispatchReceipt, preview } from '../../shared/contracts/receipts.ts'
 import { digestOfJson } from '../../shared/digest.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'

@@ -11,7 +11,7 @@ import {
   tokenRequest,
   tokenView,
 } from '../../shared/contracts/fleet.ts'
-import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
+import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { hideUrlCredentials } from '../../shared/text.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { findStandingPool } from '../hosts/join.ts'

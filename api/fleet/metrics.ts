@@ -1,5 +1,6 @@
 import { Gauge, Registry } from 'prom-client'
-import { countOpenChildren, readQuota } from '../../db/hosts/read-quota.ts'
+import { readQuota } from '../../db/hosts/read-quota.ts'
+import { countOpenChildren } from '../../db/stats/count-receipts.ts'
 import { listOpenDispatches, readDispatchStats, readProfileStats } from '../../db/stats/read-stats.ts'
 import type { QuotaView } from '../../shared/contracts/fleet.ts'
 import type { Figures } from '../../shared/contracts/stats.ts'

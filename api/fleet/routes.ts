@@ -12,8 +12,8 @@ import {
   type SettingsView,
   settingsView,
 } from '../../shared/contracts/fleet.ts'
+import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { fleetUsage, laneView, throughput } from '../../shared/contracts/lanes.ts'
-import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
 import { describeLane } from '../../shared/lanes/describe.ts'
 import { text } from '../../shared/parse.ts'
 import { hideUrlCredentials } from '../../shared/text.ts'

@@ -1,12 +1,13 @@
 import { z } from 'zod'
 import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
-import { readReport } from '../../db/stats/read-report.ts'
+import { readReportFacts } from '../../db/stats/read-report.ts'
 import { listFailures, readDispatchStats, readProfileStats } from '../../db/stats/read-stats.ts'
-import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
+import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { report } from '../../shared/contracts/report.ts'
 import { dispatchStats, failureView, profileView } from '../../shared/contracts/stats.ts'
 import type { ApiContext, App } from '../api-context.ts'
 import { route } from '../http/route.ts'
+import { buildReport } from './build-report.ts'
 
 export function statsRoutes(app: App, { store: { db }, config }: ApiContext): void {
   route(
@@ -46,6 +47,7 @@ export function statsRoutes(app: App, { store: { db }, config }: ApiContext): vo
       query: z.object({ since: z.iso.datetime({ offset: true }).optional() }),
       returns: report,
     },
-    ({ query: { since } }) => readReport(db, new Date(since ?? Date.now() - 12 * 3_600_000)),
+    async ({ query: { since } }) =>
+      buildReport(await readReportFacts(db, new Date(since ?? Date.now() - 12 * 3_600_000))),
   )
 }

@@ -8,7 +8,7 @@ import { explainNoLane, type Route, routesFor } from '../../shared/config/routes
 import type { Config } from '../../shared/config/schema.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import type { ApiContext } from '../api-context.ts'
-import { matches, unauthorized } from '../http/access.ts'
+import { matches, UUID, unauthorized } from '../http/access.ts'
 import type { CompletionRequest } from './wire.ts'
 
 /** Who a model request is charged to, and what it may use. The operator's is `{}`. */
@@ -28,7 +28,6 @@ export interface Caller {
 export const gatewayKey = ({ id, generation, secret }: LeaseRow): string =>
   `oxl_${id}_${generation}_${secret}`
 
-const UUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}'
 const KEY = new RegExp(`^oxl_(${UUID})_(\\d+)_`)
 const DRAFT_KEY = new RegExp(`^oxd_(${UUID})_`)
 

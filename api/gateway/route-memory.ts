@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import type { Route } from '../../shared/config/routes.ts'
 import type { Outbound } from './outbound.ts'
 
@@ -5,8 +6,8 @@ const REMEMBERED_CALLERS = 10_000
 
 /** What one API instance remembers of the routes for itself. */
 export class RouteMemory {
-  /** The route that last served each child and conversation, the latest last. */
-  readonly #lastUsed = new Map<string, string>()
+  /** The route that last served each child and conversation. */
+  readonly #lastUsed = new LRUCache<string, string>({ max: REMEMBERED_CALLERS })
   readonly #servedAt = new Map<string, number>()
   /** For a route whose prices have proved too low, the most that a request has cost. */
   readonly #overruns = new Map<string, number>()
@@ -21,11 +22,7 @@ export class RouteMemory {
 
   noteServed({ key }: Route, callerId: string | undefined, now: number): void {
     this.#servedAt.set(key, now)
-    if (!callerId) return
-    this.#lastUsed.delete(callerId)
-    this.#lastUsed.set(callerId, key)
-    const [oldest] = this.#lastUsed.keys()
-    if (oldest && this.#lastUsed.size > REMEMBERED_CALLERS) this.#lastUsed.delete(oldest)
+    if (callerId) this.#lastUsed.set(callerId, key)
   }
 
   holdFor(outbound: Outbound, route: Route): number {

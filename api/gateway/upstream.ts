@@ -2,9 +2,9 @@ import type { Route } from '../../shared/config/routes.ts'
 import type { Lane } from '../../shared/config/schema.ts'
 import { codeOf, messageOf } from '../../shared/errors.ts'
 import type { Reading } from '../../shared/lanes/gauge.ts'
-import { openProviderAgent } from '../../shared/lanes/provider-agent.ts'
 import type { Failure } from '../../shared/lanes/trouble.ts'
 import { parseJson } from '../../shared/parse.ts'
+import { openProxyAgent } from '../../shared/proxy-agent.ts'
 import { clip, oneLine, withoutNul } from '../../shared/text.ts'
 import { classify } from './classify.ts'
 import type { Meter } from './meter.ts'
@@ -52,7 +52,7 @@ const WEB_PAGE: Failed = {
 /** Talks to providers. */
 export class Upstream {
   readonly #keys: ReadonlyMap<string, string>
-  readonly #agent = openProviderAgent()
+  readonly #agent = openProxyAgent()
 
   /** `keys` has each lane's provider key by the lane's name. */
   constructor(keys: ReadonlyMap<string, string>) {

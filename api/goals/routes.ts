@@ -9,8 +9,8 @@ import {
   proposalChange,
   proposalState,
 } from '../../shared/contracts/goals.ts'
+import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { policyChange, policyOrder, policyPreview } from '../../shared/contracts/policy.ts'
-import { pageOf, pageRequest } from '../../shared/contracts/receipts.ts'
 import { invalidFields } from '../../shared/errors.ts'
 import { isGitUrl } from '../../shared/git/resolve-base.ts'
 import type { ApiContext, App } from '../api-context.ts'

@@ -4,14 +4,10 @@ import { findMachine, machineToken } from '../../db/cloud/machines.ts'
 import { findHost } from '../../db/hosts/read-hosts.ts'
 import { findToken } from '../../db/hosts/tokens.ts'
 import type { Db } from '../../db/store.ts'
-import { OxfleetError } from '../../shared/errors.ts'
 import type { ApiEnv, HostCredential } from '../api-context.ts'
-import { bearerOf, matches } from '../http/access.ts'
+import { bearerOf, matches, revoked, UUID } from '../http/access.ts'
 
-const MACHINE_TOKEN = /^ox([jm])_([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})_/
-
-export const revoked = (message: string) => new OxfleetError('token_revoked', message, { status: 401 })
-export const forbidden = (message: string) => new OxfleetError('forbidden', message, { status: 403 })
+const MACHINE_TOKEN = new RegExp(`^ox([jm])_(${UUID})_`)
 
 /** Lets a host's token into the hosts' routes. Everything else is for `otherwise` to decide. */
 export const admitHosts =

@@ -1,10 +1,11 @@
 import { createReadStream, existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { EnvHttpProxyAgent, fetch } from 'undici'
+import { fetch } from 'undici'
 import { z } from 'zod'
 import type { LfsFile } from '../../shared/contracts/host-protocol.ts'
 import { locate, overHttp } from '../../shared/forges/locate.ts'
 import { GIT_TIMEOUT_MS } from '../../shared/git/run-git.ts'
+import { openProxyAgent } from '../../shared/proxy-agent.ts'
 import type { ApiContext } from '../api-context.ts'
 
 const TYPE = 'application/vnd.git-lfs+json'
@@ -40,7 +41,7 @@ export async function* downloadLfs(
   const authorization = forge
     ? forges.basicAuthorization(forge)
     : username && `Basic ${btoa(decodeURIComponent(`${username}:${password}`))}`
-  const dispatcher = new EnvHttpProxyAgent()
+  const dispatcher = openProxyAgent()
   const common = { dispatcher, signal: AbortSignal.timeout(GIT_TIMEOUT_MS) }
   try {
     const answer = await fetch(

@@ -8,7 +8,8 @@ import { invalidFields } from '../../shared/errors.ts'
 import { suggest } from '../../shared/parse.ts'
 import { countSlots, findShortage } from '../../shared/planning/host-capacity.ts'
 import type { ApiContext, ApiEnv } from '../api-context.ts'
-import { forbidden, speaksFor } from './access.ts'
+import { forbidden } from '../http/access.ts'
+import { speaksFor } from './access.ts'
 
 const UNMEASURED_SLOTS = 15
 

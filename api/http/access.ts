@@ -15,6 +15,12 @@ export const bearerOf = (c: Context): string | undefined =>
 
 export const unauthorized = (message: string) => new OxfleetError('unauthorized', message, { status: 401 })
 
+export const revoked = (message: string) => new OxfleetError('token_revoked', message, { status: 401 })
+export const forbidden = (message: string) => new OxfleetError('forbidden', message, { status: 403 })
+
+/** An id within a key or a path. */
+export const UUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}'
+
 /**
  * Takes the operator token as a bearer token. A browser signs in with `?token=` on a page and gets a cookie.
  * Cookies go to every port of a host, so this one is not the token, has a name of its own, and is no use to a host.

@@ -1,6 +1,6 @@
 import type { Context } from 'hono'
 import { z } from 'zod'
-import { problem } from '../../shared/contracts/receipts.ts'
+import { problem } from '../../shared/contracts/http.ts'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
 import { MAX_NESTING, parse } from '../../shared/parse.ts'
 import { readBody } from '../../shared/read-body.ts'

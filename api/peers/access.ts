@@ -9,12 +9,10 @@ import { mayWorkIn } from '../../shared/admission/peers.ts'
 import { codeOf } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import type { ApiContext, ApiEnv } from '../api-context.ts'
-import { forbidden, revoked } from '../hosts/access.ts'
-import { bearerOf, matches } from '../http/access.ts'
+import { bearerOf, forbidden, matches, revoked, UUID } from '../http/access.ts'
 
 const OPEN_TO_PEERS = /^\/(peers\/.|artifacts\/.|agent-context$)/
-const OPEN_TO_KEYS =
-  /^\/peers\/leases\/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\/(source\.git\/|artifact$)/
+const OPEN_TO_KEYS = new RegExp(`^/peers/leases/(${UUID})/(source[.]git/|artifact$)`)
 
 /** An agent behind MCP does not know its own token, so its git and curl get this. */
 export const workKey = ({ secret }: LeaseRow): string => `oxw_${secret}`

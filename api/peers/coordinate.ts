@@ -8,7 +8,7 @@ import type { AddedTask, Decided } from '../../shared/contracts/peers.ts'
 import { invalidFields } from '../../shared/errors.ts'
 import { suggest } from '../../shared/parse.ts'
 import type { ApiContext } from '../api-context.ts'
-import { forbidden } from '../hosts/access.ts'
+import { forbidden } from '../http/access.ts'
 import { getCoordinated } from './access.ts'
 
 /** Accepts or turns down a child's evidence, as the operator or as its dispatch's coordinator. */

@@ -1,11 +1,11 @@
 import { z } from 'zod'
 import type { Client } from '../../client/client.ts'
+import { pageOf } from '../../shared/contracts/http.ts'
 import {
   type ChildReceipt,
   childReceipt,
   type DispatchReceipt,
   dispatchReceipt,
-  pageOf,
 } from '../../shared/contracts/receipts.ts'
 import { OxfleetError, unlessCode } from '../../shared/errors.ts'
 import { matchId } from './find-by-id.ts'

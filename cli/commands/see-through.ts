@@ -1,6 +1,7 @@
 import type { Client } from '../../client/client.ts'
 import { gcePools } from '../../shared/config/pools.ts'
-import { type DispatchReceipt, dispatchReceipt, pageOf } from '../../shared/contracts/receipts.ts'
+import { pageOf } from '../../shared/contracts/http.ts'
+import { type DispatchReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { pause } from '../../shared/timing.ts'

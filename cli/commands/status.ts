@@ -1,5 +1,6 @@
 import { machineView } from '../../shared/contracts/fleet.ts'
-import { type ChildReceipt, dispatchReceipt, pageOf } from '../../shared/contracts/receipts.ts'
+import { pageOf } from '../../shared/contracts/http.ts'
+import { type ChildReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { dispatchStats, failureView } from '../../shared/contracts/stats.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'

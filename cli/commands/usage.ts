@@ -1,6 +1,6 @@
 import { requestView } from '../../shared/contracts/fleet.ts'
+import { pageOf } from '../../shared/contracts/http.ts'
 import { fleetUsage, laneView } from '../../shared/contracts/lanes.ts'
-import { pageOf } from '../../shared/contracts/receipts.ts'
 import { formatUsd } from '../../shared/money.ts'
 import { withServer } from '../fleet/connect.ts'
 import { describeLanes, describeLaneUsage, describeUses } from '../progress/describe-usage.ts'

@@ -1,7 +1,7 @@
 import { fetch } from 'undici'
 import { z } from 'zod'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
-import { openProviderAgent } from '../../shared/lanes/provider-agent.ts'
+import { openProxyAgent } from '../../shared/proxy-agent.ts'
 import { Redactor } from '../../shared/redact.ts'
 import { clip, hideUrlCredentials, oneLine } from '../../shared/text.ts'
 
@@ -43,7 +43,7 @@ export async function probeLane(
   { preset, baseUrl, apiKeyEnv }: Target,
   key: string | undefined,
 ): Promise<Probe> {
-  const dispatcher = openProviderAgent()
+  const dispatcher = openProxyAgent()
   const where = hideUrlCredentials(baseUrl)
   // Anthropic's list of models is not among the routes that it serves in OpenAI's manner.
   const credentials = {

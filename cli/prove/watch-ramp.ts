@@ -1,7 +1,7 @@
 import type { Client } from '../../client/client.ts'
 import { hostView } from '../../shared/contracts/fleet.ts'
+import { pageOf } from '../../shared/contracts/http.ts'
 import { laneView } from '../../shared/contracts/lanes.ts'
-import { pageOf } from '../../shared/contracts/receipts.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { every, type Stoppable } from '../../shared/timing.ts'
 import type { Sample } from './findings.ts'

@@ -1,6 +1,6 @@
 import { Link } from 'wouter'
 import type { Goal } from '../../shared/contracts/goals.ts'
-import type { Page } from '../../shared/contracts/receipts.ts'
+import type { Page } from '../../shared/contracts/http.ts'
 import { clip, oneLine } from '../../shared/text.ts'
 import { useGet } from '../client/queries.ts'
 import { nameOfRepository } from '../ui/format.ts'

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query'
+import type { Page } from '../../shared/contracts/http.ts'
 import type { LaneView } from '../../shared/contracts/lanes.ts'
-import type { Page } from '../../shared/contracts/receipts.ts'
 import { get } from '../client/request.ts'
 
 /** The lanes as they stand, with their usage over the last minutes. Summing all of it each time would be slow. */

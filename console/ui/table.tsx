@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { Page } from '../../shared/contracts/receipts.ts'
+import type { Page } from '../../shared/contracts/http.ts'
 import { useGet } from '../client/queries.ts'
 import { Loaded, Scroller } from './notices.tsx'
 

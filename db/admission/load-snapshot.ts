@@ -8,6 +8,7 @@ import type { Board } from '../../shared/lanes/board.ts'
 import { FINAL_STATES, WAITING_STATES } from '../../shared/lifecycle.ts'
 import { listLiveMachines } from '../cloud/machines.ts'
 import { listRegions } from '../cloud/regions.ts'
+import { uuids } from '../fragments.ts'
 import { listRestingHosts } from '../hosts/health.ts'
 import { listReadyHosts } from '../hosts/read-hosts.ts'
 import { findDay } from '../ledger/holds.ts'
@@ -47,7 +48,7 @@ export async function listWaitingConversations(db: Db, { forPeers = false } = {}
 
 /** Each dispatch's first children that wait for no other, in the order of `compareReady` and of their index. */
 const listFront = (dispatchIds: string[], size: number) => sql`
-  select front.id from unnest(${sql.param(dispatchIds)}::text[]::uuid[]) as dispatch(id), lateral (
+  select front.id from unnest(${uuids(dispatchIds)}) as dispatch(id), lateral (
     select c.id from ${children} c
     where c.dispatch_id = dispatch.id and c.state in ('queued', 'quota-blocked') and not exists (
       select 1 from ${dependencies} d join ${children} needed on needed.id = d.depends_on_id

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { desc, eq, lt } from 'drizzle-orm'
 import type { Conversation } from '../../shared/contracts/chat.ts'
-import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import type { Page, PageRequest } from '../../shared/contracts/http.ts'
 import { notFound } from '../../shared/errors.ts'
 import { toPage } from '../page.ts'
 import { conversations } from '../schema/index.ts'

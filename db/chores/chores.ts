@@ -1,5 +1,6 @@
 import { and, eq, lte, sql } from 'drizzle-orm'
 import type { Change } from '../change.ts'
+import { fromNow } from '../fragments.ts'
 import type { ChoreQueue } from '../redis/queues.ts'
 import { type ChoreRow, chores } from '../schema/index.ts'
 import type { Db } from '../store.ts'
@@ -28,7 +29,7 @@ export async function callChore(
 }
 
 export async function findDueChore(db: Db, queue: ChoreQueue, id: string): Promise<ChoreRow | undefined> {
-  const isDue = lte(chores.wakeAt, sql`now() + interval '1 millisecond'`)
+  const isDue = lte(chores.wakeAt, fromNow(1))
   const [row] = await db
     .select()
     .from(chores)
@@ -40,7 +41,7 @@ export async function findDueChore(db: Db, queue: ChoreQueue, id: string): Promi
 export async function finishChore(db: Db, chore: ChoreRow, againInMs: number | undefined, failures: number) {
   const isUncalled = eq(chores.calls, chore.calls)
   if (againInMs === undefined) await db.delete(chores).where(and(is(chore), isUncalled))
-  const later = sql`now() + ${againInMs ?? 0} * interval '1 millisecond'`
+  const later = fromNow(againInMs ?? 0)
   const wakeAt = failures > 0 ? later : sql`case when ${isUncalled} then ${later} else now() end`
   await db.update(chores).set({ wakeAt, failures }).where(is(chore))
 }

@@ -1,4 +1,5 @@
-import { and, eq, isNull, lte, sql } from 'drizzle-orm'
+import { and, eq, lte, sql } from 'drizzle-orm'
+import { fromNow } from '../fragments.ts'
 import { intents } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
@@ -10,18 +11,17 @@ export interface Intent {
   fence: number
 }
 
-const after = (ms: number) => sql`now() + ${ms} * interval '1 millisecond'`
 const isOwned = ({ name, fence }: Intent) => and(eq(intents.name, name), eq(intents.fence, fence))
 
 /** Records an effect before it is made, and takes it over. Undefined while it has a live owner. */
-export async function claimIntent(db: Db, name: string, detail: object = {}): Promise<Intent | undefined> {
+export async function claimIntent(db: Db, name: string): Promise<Intent | undefined> {
   const [intent] = await db
     .insert(intents)
-    .values({ name, detail, fence: 1, deadline: after(INTENT_MS) })
+    .values({ name, fence: 1, deadline: fromNow(INTENT_MS) })
     .onConflictDoUpdate({
       target: intents.name,
-      set: { fence: sql`${intents.fence} + 1`, deadline: after(INTENT_MS) },
-      setWhere: and(isNull(intents.settledAt), lte(intents.deadline, sql`now()`)),
+      set: { fence: sql`${intents.fence} + 1`, deadline: fromNow(INTENT_MS) },
+      setWhere: lte(intents.deadline, sql`now()`),
     })
     .returning({ name: intents.name, fence: intents.fence })
   return intent
@@ -34,7 +34,7 @@ export async function claimIntent(db: Db, name: string, detail: object = {}): Pr
 export async function renewIntent(db: Db, intent: Intent, ms = INTENT_MS): Promise<boolean> {
   const rows = await db
     .update(intents)
-    .set({ deadline: sql`greatest(${intents.deadline}, ${after(ms)})` })
+    .set({ deadline: sql`greatest(${intents.deadline}, ${fromNow(ms)})` })
     .where(isOwned(intent))
     .returning({ name: intents.name })
   return rows.length > 0
@@ -45,6 +45,6 @@ export async function releaseIntent(db: Db, intent: Intent, ms = 0): Promise<voi
   // The column keeps milliseconds, and rounding must not put an immediate release into the future.
   await db
     .update(intents)
-    .set({ deadline: after(ms - 1) })
+    .set({ deadline: fromNow(ms - 1) })
     .where(isOwned(intent))
 }

@@ -1,9 +1,10 @@
 import { OxfleetError } from '../../shared/errors.ts'
+import { takeAdmissionTurn } from '../admission/take-turn.ts'
 import { change } from '../change.ts'
 import { callChore } from '../chores/chores.ts'
 import { type HostRow, hosts } from '../schema/index.ts'
 import type { Store } from '../store.ts'
-import { getMachine, takeAdmissionTurn, updateMachine } from './machines.ts'
+import { getMachine, updateMachine } from './machines.ts'
 import { unblockRegion } from './regions.ts'
 
 export const tokenSpent = () =>

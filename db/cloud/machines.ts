@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto'
 import { and, desc, eq, getTableColumns, gt, isNull, lt, max, or } from 'drizzle-orm'
 import type { MachineView } from '../../shared/contracts/fleet.ts'
-import type { Failure, Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import type { Page, PageRequest } from '../../shared/contracts/http.ts'
+import type { Failure } from '../../shared/contracts/receipts.ts'
 import { sha256 } from '../../shared/digest.ts'
-import { type Change, takeTurn } from '../change.ts'
+import { takeAdmissionTurn } from '../admission/take-turn.ts'
+import type { Change } from '../change.ts'
 import { callChore } from '../chores/chores.ts'
 import { toPage } from '../page.ts'
 import { dispatches, hosts, leases, type MachineRow, machines, stretches } from '../schema/index.ts'
@@ -11,9 +13,6 @@ import { type Db, only } from '../store.ts'
 import { holdStretch, type Payer, readComputeCost, settleLastStretch } from './stretches.ts'
 
 export type MachinePlan = Pick<MachineRow, 'pool' | 'zone' | 'needs'>
-
-/** Whatever changes which machines admission may count on does so in its turn. */
-export const takeAdmissionTurn = (change: Change): Promise<void> => takeTurn(change, 'admission')
 
 export const machineName = (id: string): string => `oxfleet-${id.replaceAll('-', '').slice(0, 20)}`
 

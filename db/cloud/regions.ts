@@ -3,7 +3,7 @@ import { type GcePool, regionOf } from '../../shared/config/pools.ts'
 import type { Blocker } from '../../shared/contracts/receipts.ts'
 import { digestOfJson } from '../../shared/digest.ts'
 import type { Change } from '../change.ts'
-import { ago } from '../hosts/read-hosts.ts'
+import { ago } from '../fragments.ts'
 import { type MachineRow, type RegionRow, regions } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 

@@ -2,22 +2,20 @@ import { and, eq, inArray, notInArray } from 'drizzle-orm'
 import type { CancelMode } from '../../shared/contracts/dispatch-request.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
 import { FINAL_STATES, isFinal } from '../../shared/lifecycle.ts'
-import { type Change, change } from '../change.ts'
+import type { Change } from '../change.ts'
 import { updateBacklog } from '../forges/backlogs.ts'
 import { findProof } from '../forges/proofs.ts'
 import { askToStop, getLease, releaseLease } from '../leases/leases.ts'
 import { type ChildRow, children, dispatches } from '../schema/index.ts'
 import type { Store } from '../store.ts'
+import { changeChild, changeDispatch } from './change-locked.ts'
 import { moveChildren } from './move-children.ts'
 import { getChildRow } from './read-children.ts'
-import { getDispatchRow } from './read-dispatches.ts'
 
 /** Cancelling what is already final changes nothing. A drain can be turned into a full cancel, but not back. */
 export async function cancelDispatch(store: Store, id: string, mode: CancelMode): Promise<void> {
-  const { conversationId } = await getDispatchRow(store.db, id)
-  await change(store, [conversationId], async (change) => {
+  await changeDispatch(store, id, async (change, { conversationId, state, cancelMode }) => {
     const { tx } = change
-    const { state, cancelMode } = await getDispatchRow(tx, id)
     if (isFinal(state) || cancelMode === 'checkpoint' || cancelMode === mode) return
     await tx.update(dispatches).set({ cancelMode: mode }).where(eq(dispatches.id, id))
     change.record(
@@ -42,8 +40,7 @@ export async function cancelDispatch(store: Store, id: string, mode: CancelMode)
 }
 
 export async function cancelChild(store: Store, id: string): Promise<void> {
-  const { conversationId } = await getChildRow(store.db, id)
-  await change(store, [conversationId], (change) => stopChild(change, id, null))
+  await changeChild(store, id, (change) => stopChild(change, id, null))
 }
 
 /** Cancels a child unless it is final. `cause` becomes its error. */

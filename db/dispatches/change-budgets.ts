@@ -5,11 +5,11 @@ import { conflict } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { toNanos, toUsd } from '../../shared/money.ts'
 import { checkConcurrency } from '../../shared/plan.ts'
-import { type Change, change } from '../change.ts'
+import type { Change } from '../change.ts'
 import { callBacklog } from '../forges/backlogs.ts'
 import { budgetAccounts, type DispatchRow, dispatches } from '../schema/index.ts'
 import type { Store } from '../store.ts'
-import { getDispatchRow } from './read-dispatches.ts'
+import { changeDispatch } from './change-locked.ts'
 
 export async function changeBudgets(
   store: Store,
@@ -17,9 +17,7 @@ export async function changeBudgets(
   wanted: BudgetChange,
   limits: Budgets,
 ): Promise<void> {
-  const { conversationId } = await getDispatchRow(store.db, id)
-  await change(store, [conversationId], async (change) => {
-    const dispatch = await getDispatchRow(change.tx, id)
+  await changeDispatch(store, id, async (change, dispatch) => {
     if (isFinal(dispatch.state)) {
       throw conflict('dispatch_final', `The dispatch is already ${dispatch.state}.`)
     }

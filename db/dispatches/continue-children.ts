@@ -7,6 +7,7 @@ import type { Failure } from '../../shared/contracts/receipts.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import type { Change } from '../change.ts'
 import { wantClaim } from '../forges/claims.ts'
+import { uuids } from '../fragments.ts'
 import { insertMany } from '../insert-many.ts'
 import { setHead } from '../leases/advance-checkpoint.ts'
 import {
@@ -36,7 +37,7 @@ export async function findContinuations(db: Db, childIds: string[]): Promise<Map
     const rows = await db
       .select({ id: children.id, state: children.state, continues: children.continues })
       .from(children)
-      .where(sql`${children.continues} = any(${sql.param([...firstOf.keys()])}::text[]::uuid[])`)
+      .where(sql`${children.continues} = any(${uuids([...firstOf.keys()])})`)
     const next = new Map<string, string>()
     for (const { continues, ...latest } of rows) {
       const first = firstOf.get(continues ?? '') ?? ''

@@ -2,19 +2,16 @@ import { and, eq, isNull, notInArray, or } from 'drizzle-orm'
 import type { Decided } from '../../shared/contracts/peers.ts'
 import { conflict } from '../../shared/errors.ts'
 import { FINAL_STATES, isFinal } from '../../shared/lifecycle.ts'
-import { change } from '../change.ts'
 import { acceptAttempt, closeAttempt, findAttempt, storeEvidence } from '../leases/attempts.ts'
 import { children } from '../schema/index.ts'
 import type { Store } from '../store.ts'
+import { changeChild } from './change-locked.ts'
 import { moveChildren, subjectOf } from './move-children.ts'
-import { getChildRow } from './read-children.ts'
 import { getDispatchRow } from './read-dispatches.ts'
 
 /** Lets a production action start, with the parts that it was split into. */
 export async function approveChild(store: Store, id: string): Promise<void> {
-  const { conversationId } = await getChildRow(store.db, id)
-  await change(store, [conversationId], async (change) => {
-    const child = await getChildRow(change.tx, id)
+  await changeChild(store, id, async (change, child) => {
     if (child.terms.action !== 'production')
       throw conflict('no_approval_needed', 'It is not a production action.')
     if (child.approvedAt) return
@@ -37,9 +34,7 @@ export async function decideEvidence(
   decided: Decided,
   decidedBy: string,
 ): Promise<void> {
-  const { conversationId } = await getChildRow(store.db, id)
-  await change(store, [conversationId], async (change) => {
-    const child = await getChildRow(change.tx, id)
+  await changeChild(store, id, async (change, child) => {
     const { state, offer, attemptId } = child
     if ((decided.attempt ?? child.attempt) !== child.attempt) {
       throw conflict('stale_attempt', `The child is at attempt ${child.attempt}, not ${decided.attempt}.`)

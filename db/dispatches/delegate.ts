@@ -11,10 +11,10 @@ import { planSubTasks } from '../../shared/planning/delegation.ts'
 import { graphOf } from '../../shared/planning/order.ts'
 import { rankTasks, takeId } from '../../shared/task-graph.ts'
 import { count } from '../../shared/text.ts'
-import { type Change, change } from '../change.ts'
+import type { Change } from '../change.ts'
 import { getGoal } from '../goals/goals.ts'
 import { insertMany } from '../insert-many.ts'
-import { getLease, isCurrent, staleGeneration } from '../leases/leases.ts'
+import { whileCurrent } from '../leases/leases.ts'
 import {
   type ChildRow,
   children,
@@ -40,9 +40,7 @@ async function listAwaitedIds(db: Db, childId: string, kind?: DependencyKind): P
 
 /** Notes a call of `delegate` on its lease. The same call again, as after a lost answer, adds nothing. */
 export function noteDelegation(store: Store, caller: LeaseRow, requests: readonly SubTask[], config: Config) {
-  return change(store, [caller.conversationId], async ({ tx }) => {
-    const lease = await getLease(tx, caller.id)
-    if (!isCurrent(lease, caller.generation)) throw staleGeneration(caller.generation)
+  return whileCurrent(store, caller, async ({ tx }, lease) => {
     const [calls, digest] = [lease.delegations ?? [], digestOfJson(requests)]
     if (calls.some((call) => call.digest === digest)) return
     const { goalId } = await getDispatchRow(tx, lease.dispatchId)

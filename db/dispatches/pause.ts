@@ -1,11 +1,11 @@
 import { eq } from 'drizzle-orm'
 import type { Failure } from '../../shared/contracts/receipts.ts'
 import { addFailure } from '../../shared/planning/streak.ts'
-import { type Change, change } from '../change.ts'
+import type { Change } from '../change.ts'
 import { callBacklog } from '../forges/backlogs.ts'
 import { type ChildRow, type DispatchRow, dispatches } from '../schema/index.ts'
 import type { Store } from '../store.ts'
-import { getDispatchRow } from './read-dispatches.ts'
+import { changeDispatch } from './change-locked.ts'
 
 async function setStreak(
   change: Change,
@@ -40,9 +40,7 @@ export async function endStreak(change: Change, dispatch: DispatchRow): Promise<
 }
 
 export async function unpause(store: Store, id: string): Promise<void> {
-  const { conversationId } = await getDispatchRow(store.db, id)
-  await change(store, [conversationId], async (change) => {
-    const dispatch = await getDispatchRow(change.tx, id)
+  await changeDispatch(store, id, async (change, dispatch) => {
     if (dispatch.pausedBy) await endStreak(change, dispatch)
   })
 }

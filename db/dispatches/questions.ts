@@ -3,27 +3,17 @@ import { eq } from 'drizzle-orm'
 import type { AlreadyDone, Question } from '../../shared/contracts/delegation.ts'
 import { conflict } from '../../shared/errors.ts'
 import { clip } from '../../shared/text.ts'
-import { type Change, change } from '../change.ts'
+import type { Change } from '../change.ts'
 import { callClaim } from '../forges/claims.ts'
-import { getLease, isCurrent, staleGeneration } from '../leases/leases.ts'
+import { whileCurrent } from '../leases/leases.ts'
 import { type ChildRow, children, type LeaseRow, leases } from '../schema/index.ts'
 import type { Store } from '../store.ts'
+import { changeChild } from './change-locked.ts'
 import { moveChildren } from './move-children.ts'
 import { getChildRow } from './read-children.ts'
 import { addSteering, readSteering } from './steer.ts'
 
 const QUESTION_LENGTH = 20_000
-
-const whileCurrent = (
-  store: Store,
-  caller: LeaseRow,
-  work: (change: Change, lease: LeaseRow) => Promise<unknown>,
-) =>
-  change(store, [caller.conversationId], async (change) => {
-    const lease = await getLease(change.tx, caller.id)
-    if (!isCurrent(lease, caller.generation)) throw staleGeneration(caller.generation)
-    await work(change, lease)
-  })
 
 /** Notes a call of `ask` on its lease. Several in one step make one question. */
 export const noteQuestion = (store: Store, caller: LeaseRow, text: string) =>
@@ -69,8 +59,7 @@ export async function answerChild(
   childId: string,
   { id = randomUUID(), content }: { id?: string; content: string },
 ): Promise<void> {
-  const { conversationId } = await getChildRow(store.db, childId)
-  await change(store, [conversationId], async (change) => {
+  await changeChild(store, childId, async (change) => {
     const isRepeat = (await readSteering(change.tx, [childId]))(childId).some((message) => message.id === id)
     if (isRepeat || (await addAnswer(change, childId, { id, content }))) return
     throw conflict('no_question', 'The child does not wait for an answer.')

@@ -1,6 +1,7 @@
 import { and, eq, gt, type SQL, sql } from 'drizzle-orm'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
-import type { ChildReceipt, Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import type { Page, PageRequest } from '../../shared/contracts/http.ts'
+import type { ChildReceipt } from '../../shared/contracts/receipts.ts'
 import { notFound } from '../../shared/errors.ts'
 import type { DispatchDefaults } from '../../shared/plan.ts'
 import { compile, ID } from '../compile.ts'

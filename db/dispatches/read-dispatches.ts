@@ -1,6 +1,7 @@
 import { and, count, desc, eq, inArray, isNull, lt, type SQL } from 'drizzle-orm'
 import { alias } from 'drizzle-orm/pg-core'
-import type { DispatchReceipt, Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import type { Page, PageRequest } from '../../shared/contracts/http.ts'
+import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { notFound } from '../../shared/errors.ts'
 import type { State } from '../../shared/lifecycle.ts'
 import { toUsd } from '../../shared/money.ts'

@@ -6,7 +6,7 @@ import { GUIDANCE } from '../../shared/feedback.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { toNanos } from '../../shared/money.ts'
 import { clip, oneLine } from '../../shared/text.ts'
-import { type Change, change } from '../change.ts'
+import type { Change } from '../change.ts'
 import { addMessage } from '../chat/add-message.ts'
 import { findBacklog } from '../forges/backlogs.ts'
 import { findPublication } from '../pull-requests/publications.ts'
@@ -14,9 +14,9 @@ import { getPullRequest, listAuthors, updatePullRequest } from '../pull-requests
 import { hasLostWork } from '../retention/prune-dispatches.ts'
 import { budgetAccounts, type ChildRow, children, type DispatchRow, dispatches } from '../schema/index.ts'
 import type { Store } from '../store.ts'
+import { changeChild, changeDispatch } from './change-locked.ts'
 import { claimKey, type Idempotency, type Made } from './claim-key.ts'
 import { continueChildren, findContinuations, sortChildren } from './continue-children.ts'
-import { getChildRow } from './read-children.ts'
 import { getDispatch, getDispatchRow } from './read-dispatches.ts'
 
 /** Continues a final dispatch's unfinished children, from their checkpoints, in a new one on the same budget account. */
@@ -26,13 +26,11 @@ export async function resumeDispatch(
   request: Idempotency & { budgets: BudgetChange },
   limits: Budgets,
 ): Promise<Made> {
-  const { conversationId } = await getDispatchRow(store.db, id)
-  return change(store, [conversationId], async (change) => {
+  return changeDispatch(store, id, async (change, old) => {
     const { tx } = change
     const earlier = await claimKey(change, request)
     if (earlier) return earlier
 
-    const old = await getDispatchRow(tx, id)
     if (!isFinal(old.state)) throw conflict('dispatch_not_final', `The dispatch is still ${old.state}.`)
     await checkWorkIsKept(change, old)
     const [successor] = await tx
@@ -60,13 +58,11 @@ export async function retryChild(
   request: Idempotency & RetryRequest,
   limits: Budgets,
 ): Promise<Made> {
-  const { conversationId } = await getChildRow(store.db, id)
-  return change(store, [conversationId], async (change) => {
+  return changeChild(store, id, async (change, child) => {
     const { tx } = change
     const earlier = await claimKey(change, request)
     if (earlier) return earlier
 
-    const child = await getChildRow(tx, id)
     const { message, taskCostCeilingUsd, ...budgets } = request
     const pull = await checkRetry(change, child, message)
     const sorted = await sortChildren(tx, child.dispatchId, child)
@@ -90,7 +86,7 @@ export async function retryChild(
     await checkWorkIsKept(change, old)
     const messageId = await addMessage(
       change,
-      conversationId,
+      child.conversationId,
       'fleet',
       `Retry "${clip(oneLine(child.title), 200)}".`,
     )

@@ -1,13 +1,9 @@
 import { and, eq, inArray, isNull, sql } from 'drizzle-orm'
 import { mayPass, needsOperator, pausedFor } from '../../shared/blockers.ts'
-import type { Blocker } from '../../shared/contracts/receipts.ts'
 import { WAITING_STATES } from '../../shared/lifecycle.ts'
 import { hideUrlCredentials } from '../../shared/text.ts'
 import { children, dispatches } from '../schema/index.ts'
 import type { Db } from '../store.ts'
-
-/** Whether it waits for a word about this one child, and not for a change that frees many. */
-export const isPersonal = ({ code }: Blocker): boolean => code === 'needs_input' || code === 'needs_approval'
 
 /** The reasons for which open dispatches wait for a person, with one child for each. */
 export async function listStandstills(db: Db) {

@@ -4,6 +4,7 @@ import type { Steering } from '../../shared/contracts/events.ts'
 import { conflict } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { type Change, change } from '../change.ts'
+import { uuids } from '../fragments.ts'
 import { getLease } from '../leases/leases.ts'
 import { type ChildRow, steering } from '../schema/index.ts'
 import type { Db, Store } from '../store.ts'
@@ -53,7 +54,7 @@ export async function readSteering(db: Db, childIds: string[]): Promise<(childId
       : await db
           .select()
           .from(steering)
-          .where(sql`${steering.childId} = any(${sql.param(childIds)}::text[]::uuid[])`)
+          .where(sql`${steering.childId} = any(${uuids(childIds)})`)
           .orderBy(steering.serial)
   return (childId) =>
     rows.filter((row) => row.childId === childId).map(({ id, content }) => ({ id, content }))

@@ -9,15 +9,13 @@ import { getDispatch } from '../dispatches/read-dispatches.ts'
 import { wasPruned } from '../retention/prune-dispatches.ts'
 import { dispatches, journal, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
+import { ONE_MOMENT } from '../store.ts'
 
 /** Replays the journal and compares what it gives with what is stored. It is safe while the fleet works. */
 export async function audit(db: Db): Promise<AuditReport> {
   const report: AuditReport = { dispatches: 0, children: 0, events: 0, pruned: 0, differences: [] }
   for (const { id } of await db.select({ id: dispatches.id }).from(dispatches).orderBy(dispatches.serial)) {
-    await db.transaction((tx) => auditDispatch(tx, id, report), {
-      isolationLevel: 'repeatable read',
-      accessMode: 'read only',
-    })
+    await db.transaction((tx) => auditDispatch(tx, id, report), ONE_MOMENT)
   }
   return report
 }

@@ -1,10 +1,11 @@
 import { and, desc, eq, lt, sql } from 'drizzle-orm'
 import { type Allowance, waitForWrite } from '../../shared/forges/allowance.ts'
+import { span } from '../fragments.ts'
 import { forgePauses, forgeWrites } from '../schema/index.ts'
 import { type Db, only } from '../store.ts'
 
 const NOW = sql`clock_timestamp()`
-const fromNow = (ms: number) => sql`${NOW} + ${ms} * interval '1 millisecond'`
+const fromNow = (ms: number) => sql`${NOW} + ${span(ms)}`
 
 /** By Postgres's clock, which all workers share. */
 export const storedAllowance = (db: Db): Allowance => ({

@@ -3,10 +3,10 @@ import type { Pool } from '../../shared/config/pools.ts'
 import type { PollRequest } from '../../shared/contracts/host-protocol.ts'
 import { findShortage } from '../../shared/planning/host-capacity.ts'
 import { change } from '../change.ts'
+import { ago, span } from '../fragments.ts'
 import { getLease, releaseLease } from '../leases/leases.ts'
 import { type HostRow, hosts, installation, leases } from '../schema/index.ts'
 import type { Db, Store } from '../store.ts'
-import { ago } from './read-hosts.ts'
 
 export async function joinHost(
   store: Store,
@@ -68,12 +68,7 @@ export async function markLostHosts(db: Db, timeoutMs: number): Promise<string[]
   const rows = await db
     .update(hosts)
     .set({ state: 'lost' })
-    .where(
-      and(
-        inArray(hosts.state, ['ready', 'draining']),
-        sql`${silence} > ${timeoutMs} * interval '1 millisecond'`,
-      ),
-    )
+    .where(and(inArray(hosts.state, ['ready', 'draining']), sql`${silence} > ${span(timeoutMs)}`))
     .returning({ name: hosts.name })
   return rows.map(({ name }) => name)
 }

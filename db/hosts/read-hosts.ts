@@ -1,6 +1,7 @@
 import { and, eq, gt, isNull, lte, ne, or, sql } from 'drizzle-orm'
 import type { HostView } from '../../shared/contracts/fleet.ts'
-import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import type { Page, PageRequest } from '../../shared/contracts/http.ts'
+import { ago } from '../fragments.ts'
 import { toPage } from '../page.ts'
 import { type HostRow, hosts, type LeaseRow, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
@@ -11,8 +12,6 @@ export type ReadyHost = Pick<
 > & {
   used: number
 }
-
-export const ago = (ms: number) => sql`now() - ${ms} * interval '1 millisecond'`
 
 /** Hosts that take leases, unless they have a shortage. One that has missed a heartbeat gets no more, well before it counts as lost. */
 export function listReadyHosts(db: Db, seenWithinMs: number): Promise<ReadyHost[]> {

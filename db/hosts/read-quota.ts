@@ -1,4 +1,4 @@
-import { count, eq, isNull } from 'drizzle-orm'
+import { isNull } from 'drizzle-orm'
 import { utcDate } from '../../shared/calendar.ts'
 import { isFresh, sumNeeds } from '../../shared/cloud/quota.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
@@ -9,7 +9,7 @@ import { toUsd } from '../../shared/money.ts'
 import { listLiveMachines } from '../cloud/machines.ts'
 import { listRegions } from '../cloud/regions.ts'
 import { findDay } from '../ledger/holds.ts'
-import { children, dispatches, leases } from '../schema/index.ts'
+import { leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 import { listReadyHosts } from './read-hosts.ts'
 
@@ -54,13 +54,4 @@ async function readCloudQuota(db: Db, pools: readonly GcePool[], now: Date): Pro
     }
   }
   return [...views.values()]
-}
-
-export function countOpenChildren(db: Db) {
-  return db
-    .select({ state: children.state, n: count() })
-    .from(dispatches)
-    .innerJoin(children, eq(children.dispatchId, dispatches.id))
-    .where(isNull(dispatches.summarizedAt))
-    .groupBy(children.state)
 }

@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto'
 import { and, desc, eq, isNull, lt, sql } from 'drizzle-orm'
 import type { TokenView } from '../../shared/contracts/fleet.ts'
-import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import type { Page, PageRequest } from '../../shared/contracts/http.ts'
 import { sha256 } from '../../shared/digest.ts'
 import { conflict, notFound } from '../../shared/errors.ts'
 import { toPage } from '../page.ts'

@@ -2,13 +2,13 @@ import { and, eq, getTableColumns, gt, isNull, sql } from 'drizzle-orm'
 import type { ComputerState } from '../../shared/contracts/computer.ts'
 import type { LeaseView } from '../../shared/contracts/fleet.ts'
 import type { StopReason } from '../../shared/contracts/host-protocol.ts'
-import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import type { Page, PageRequest } from '../../shared/contracts/http.ts'
 import { conflict, notFound } from '../../shared/errors.ts'
-import type { Change } from '../change.ts'
+import { type Change, change } from '../change.ts'
 import { compile, ID } from '../compile.ts'
 import { toPage } from '../page.ts'
 import { attempts, children, computers, type LeaseRow, leases } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import type { Db, Store } from '../store.ts'
 
 const selectLease = compile((db) => db.select().from(leases).where(eq(leases.id, ID)))
 
@@ -23,6 +23,18 @@ export const isCurrent = (lease: LeaseRow, generation: number): boolean =>
 
 export const staleGeneration = (generation: number) =>
   conflict('stale_generation', `The lease of generation ${generation} is no longer current.`)
+
+/** A change that only the holder of a current lease may make. */
+export const whileCurrent = (
+  store: Store,
+  caller: LeaseRow,
+  work: (change: Change, lease: LeaseRow) => Promise<unknown>,
+) =>
+  change(store, [caller.conversationId], async (change) => {
+    const lease = await getLease(change.tx, caller.id)
+    if (!isCurrent(lease, caller.generation)) throw staleGeneration(caller.generation)
+    await work(change, lease)
+  })
 
 export async function listLiveLeases(db: Db, page: PageRequest): Promise<Page<LeaseView>> {
   const rows = await db

@@ -5,6 +5,7 @@ import { isFinal } from '../../shared/lifecycle.ts'
 import { getChildRow } from '../dispatches/read-children.ts'
 import { computers, journal, leases } from '../schema/index.ts'
 import type { Db } from '../store.ts'
+import { ONE_MOMENT } from '../store.ts'
 
 export function readComputer(db: Db, id: string): Promise<Computer> {
   const read = async (tx: Db): Promise<Computer> => {
@@ -31,7 +32,7 @@ export function readComputer(db: Db, id: string): Promise<Computer> {
       receipts: [...toReceipts(events.map((row) => ({ ...journalEvent.parse(row), at: row.at })))],
     }
   }
-  return db.transaction(read, { isolationLevel: 'repeatable read', accessMode: 'read only' })
+  return db.transaction(read, ONE_MOMENT)
 }
 
 /** Each operation commits with its event, once, so the journal already holds its receipt. */

@@ -1,6 +1,6 @@
 import { and, eq, gt, gte, inArray, isNull } from 'drizzle-orm'
 import type { RequestView } from '../../shared/contracts/fleet.ts'
-import type { Page, PageRequest } from '../../shared/contracts/receipts.ts'
+import type { Page, PageRequest } from '../../shared/contracts/http.ts'
 import { toUsd } from '../../shared/money.ts'
 import { toPage } from '../page.ts'
 import { attempts, ledger } from '../schema/index.ts'

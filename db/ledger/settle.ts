@@ -2,7 +2,7 @@ import { and, inArray, lt, sql } from 'drizzle-orm'
 import type { RequestOutcome } from '../../shared/contracts/fleet.ts'
 import type { Fault } from '../../shared/contracts/lanes.ts'
 import type { Tokens } from '../../shared/contracts/receipts.ts'
-import { ago } from '../hosts/read-hosts.ts'
+import { ago, uuids } from '../fragments.ts'
 import { ledger } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
@@ -52,7 +52,7 @@ export async function renewHolds(db: Db, ids: string[]): Promise<void> {
   const free = db
     .select({ id: ledger.id })
     .from(ledger)
-    .where(sql`${ledger.id} = any(${sql.param(ids)}::text[]::uuid[])`)
+    .where(sql`${ledger.id} = any(${uuids(ids)})`)
     .for('no key update', { skipLocked: true })
   await db.update(ledger).set({ aliveAt: sql`now()` }).where(inArray(ledger.id, free))
 }

@@ -2,6 +2,7 @@ import { and, eq, isNull, sql } from 'drizzle-orm'
 import { isDormant } from '../../shared/admission/peers.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import type { PeerView } from '../../shared/contracts/peers.ts'
+import { uuids } from '../fragments.ts'
 import { children, dependencies, leases, type TokenRow, tokens } from '../schema/index.ts'
 import type { Db } from '../store.ts'
 
@@ -40,10 +41,10 @@ export async function readAuthors(
   const rows = await db.execute<{ root: string; authors: string[] }>(sql`
     with recursive below as (
       select child_id as root, depends_on_id as id, true as is_direct from ${dependencies}
-      where child_id = any(${sql.param(childIds)}::text[]::uuid[])
+      where child_id = any(${uuids(childIds)})
       union
       select root, depends_on_id, false from below join ${dependencies} on child_id = below.id
-      where root = any(${sql.param(reviewIds)}::text[]::uuid[])
+      where root = any(${uuids(reviewIds)})
     )
     select root, authors from below join ${children} using (id) order by is_direct desc`)
   for (const { root, authors } of rows) found.get(root)?.push(authors)

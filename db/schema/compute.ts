@@ -7,8 +7,8 @@ import type { CheckpointManifest, Outcome, StopReason } from '../../shared/contr
 import type { Packet } from '../../shared/contracts/packet.ts'
 import type { Faults } from '../../shared/planning/host-health.ts'
 import { blobs } from './blobs.ts'
+import { attempts, childId } from './children.ts'
 import { createdAt, moment, serial } from './columns.ts'
-import { attempts, childId } from './dispatches.ts'
 
 /** One row. Its id keeps installations that share a Redis apart. */
 export const installation = pgTable(

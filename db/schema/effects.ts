@@ -2,8 +2,8 @@ import { index, integer, json, pgTable, primaryKey, text, uuid } from 'drizzle-o
 import type { Failure, Publication } from '../../shared/contracts/receipts.ts'
 import type { News } from '../../shared/contracts/report.ts'
 import type { ChoreQueue } from '../redis/queues.ts'
+import { childId } from './children.ts'
 import { createdAt, moment } from './columns.ts'
-import { childId } from './dispatches.ts'
 
 export const publications = pgTable(
   'publications',
@@ -38,11 +38,9 @@ export type ChoreRow = typeof chores.$inferSelect
 /** The outbox: an outside effect is named here before it is made. */
 export const intents = pgTable('intents', {
   name: text().primaryKey(),
-  detail: json().notNull(),
-  /** Counts its owners. Only the latest may renew or settle it. */
+  /** Counts its owners. Only the latest may renew or release it. */
   fence: integer().notNull(),
   deadline: moment().notNull(),
-  settledAt: moment(),
   createdAt: createdAt(),
 })
 

@@ -4,8 +4,9 @@ import type { TaskDefaults } from '../../shared/contracts/dispatch-request.ts'
 import type { ClaimState } from '../../shared/contracts/events.ts'
 import type { Proposal } from '../../shared/contracts/goals.ts'
 import type { BacklogStatus, Failure, IssueLink, PullRequestLink } from '../../shared/contracts/receipts.ts'
+import { childId, children } from './children.ts'
 import { createdAt, moment, serial } from './columns.ts'
-import { childId, children, dispatches, goals } from './dispatches.ts'
+import { dispatches, goals } from './dispatches.ts'
 
 const dispatchId = () =>
   uuid()

@@ -1,5 +1,6 @@
 export * from './blobs.ts'
 export * from './chat.ts'
+export * from './children.ts'
 export * from './cloud.ts'
 export * from './compute.ts'
 export * from './dispatches.ts'

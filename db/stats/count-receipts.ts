@@ -28,3 +28,12 @@ export async function countReceipts(
   }
   return counts
 }
+
+export function countOpenChildren(db: Db) {
+  return db
+    .select({ state: children.state, n: count() })
+    .from(dispatches)
+    .innerJoin(children, eq(children.dispatchId, dispatches.id))
+    .where(isNull(dispatches.summarizedAt))
+    .groupBy(children.state)
+}

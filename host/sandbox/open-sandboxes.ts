@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import { explainNoSandbox } from '../../shared/blockers.ts'
 import type { SandboxMode } from '../../shared/contracts/receipts.ts'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
-import { runProgram } from '../../shared/launch/run-program.ts'
+import { captureProgram } from '../../shared/launch/capture-program.ts'
 import { shellQuote } from '../../shared/text.ts'
 import { makeFolder, removeFolder } from '../workspace/folders.ts'
 import { preparedIn } from '../workspace/prepared.ts'
@@ -87,12 +87,8 @@ async function probe(sandbox: Sandbox): Promise<[string | null, string | null]> 
 }
 
 async function findFailure(launch: Launch): Promise<string | null> {
-  let said = ''
-  const onStderr = (chunk: Buffer) => {
-    said += chunk
-  }
-  return runProgram(launch, { timeoutMs: 30_000, onStdout() {}, onStderr }).then(
-    ({ exitCode }) => (exitCode === 0 ? null : said.trim() || `it exited with ${exitCode}`),
+  return captureProgram(launch, { timeoutMs: 30_000, saidLength: 2000 }).then(
+    ({ exitCode, said }) => (exitCode === 0 ? null : said || `it exited with ${exitCode}`),
     messageOf,
   )
 }

@@ -2,8 +2,7 @@ import { chmodSync, chownSync, lstatSync, mkdirSync, readdirSync, rmSync } from 
 import { chmod, mkdir, writeFile } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import { execa } from 'execa'
-import { runProgram } from '../../shared/launch/run-program.ts'
-import { tail } from '../../shared/text.ts'
+import { captureProgram } from '../../shared/launch/capture-program.ts'
 import type { Owner } from '../sandbox/sandbox.ts'
 
 // Modes are set outright, because harnesses may run as another user and our umask may shut that user out.
@@ -26,17 +25,13 @@ const REMOVE = 'rm -rf "$1" 2> /dev/null || { chmod -R u+rwX "$1"; rm -rf "$1"; 
 /** Node's own way takes several times the CPU. */
 export async function removeFolder(path: string): Promise<void> {
   if (!lstatSync(path, { throwIfNoEntry: false })) return
-  let said = ''
-  const onStderr = (chunk: Buffer) => {
-    said = tail(said + chunk, 1000)
-  }
   const start = {
     argv: ['/bin/sh', '-c', REMOVE, 'sh', resolve(path)],
     env: { PATH: process.env.PATH },
     cwd: '/',
   }
-  const { exitCode } = await runProgram(start, { onStdout() {}, onStderr })
-  if (exitCode !== 0) throw new Error(`${path} could not be removed: ${said.trim()}`)
+  const { exitCode, said } = await captureProgram(start, { saidLength: 1000 })
+  if (exitCode !== 0) throw new Error(`${path} could not be removed: ${said}`)
 }
 
 export async function moveFolder(from: string, to: string): Promise<void> {

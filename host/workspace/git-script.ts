@@ -1,8 +1,7 @@
 import { MAX_BLOB_BYTES } from '../../shared/contracts/host-protocol.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { GIT_TIMEOUT_MS } from '../../shared/git/run-git.ts'
-import { runProgram } from '../../shared/launch/run-program.ts'
-import { tail } from '../../shared/text.ts'
+import { captureProgram } from '../../shared/launch/capture-program.ts'
 import type { Env } from '../sandbox/sandbox.ts'
 import type { Slot } from './slot.ts'
 
@@ -24,9 +23,6 @@ export async function runScript(
   signal: AbortSignal,
   more: Env = {},
 ): Promise<Buffer> {
-  const chunks: Buffer[] = []
-  let bytes = 0
-  let said = ''
   const { HOME = '', TMPDIR = '' } = slot.env
   // Git must not look above the clone for a repository, should the harness have deleted this one.
   const env = {
@@ -39,28 +35,18 @@ export async function runScript(
     GIT_WORK_TREE: '.',
     ...PLAIN_GIT,
   }
-  const { exitCode, timedOut } = await runProgram(
+  const { exitCode, timedOut, stdout, said } = await captureProgram(
     slot.sandbox.confine(slot, ['/bin/sh', '-ec', script, 'sh', ...args], env),
-    {
-      signal,
-      timeoutMs: GIT_TIMEOUT_MS,
-      onStdout(chunk) {
-        bytes += chunk.length
-        if (bytes <= MAX_BLOB_BYTES) chunks.push(chunk)
-      },
-      onStderr(chunk) {
-        said = tail(said + chunk, 4000)
-      },
-    },
+    { signal, timeoutMs: GIT_TIMEOUT_MS, maxBytes: MAX_BLOB_BYTES },
   )
   if (exitCode !== 0) {
-    throw new OxfleetError(code, timedOut ? 'git did not finish in time' : said.trim() || 'git was killed')
+    throw new OxfleetError(code, timedOut ? 'git did not finish in time' : said || 'git was killed')
   }
-  if (bytes > MAX_BLOB_BYTES) {
+  if (!stdout) {
     throw new OxfleetError(
       code,
       `its changes are over the limit of ${MAX_BLOB_BYTES / 2 ** 20} MiB; add large files to .gitignore`,
     )
   }
-  return Buffer.concat(chunks)
+  return stdout
 }

@@ -1,9 +1,9 @@
+import { collect } from '../collect.ts'
 import type { Backlog } from '../contracts/dispatch-request.ts'
 import { codeOf, invalidFields } from '../errors.ts'
 import { suggest } from '../parse.ts'
 import { type Forge, hasLabel, type Issue } from './forge.ts'
 import type { Location } from './locate.ts'
-import { collect } from './rest-forge.ts'
 
 /** For people to see. The claim itself is a ref. */
 export const CLAIMED_LABEL = 'oxfleet:claimed'

@@ -1,10 +1,10 @@
 import { z } from 'zod'
+import { collect } from '../collect.ts'
 import { tail } from '../text.ts'
 import type { Forge, Issue, NewPullRequest, Objection, Prerequisite, PullRequest } from './forge.ts'
 import { Throttled, unlessMissing } from './forge-error.ts'
 import {
   account,
-  collect,
   issueFields,
   pullFields,
   RestForge,

@@ -1,6 +1,7 @@
 import { z } from 'zod'
+import { collect } from '../collect.ts'
 import type { Forge, Issue, NewPullRequest, Objection, Prerequisite, PullRequest } from './forge.ts'
-import { account, collect, pullFields, RestForge, toPullRequest, withQuery } from './rest-forge.ts'
+import { account, pullFields, RestForge, toPullRequest, withQuery } from './rest-forge.ts'
 
 /** OpenAgents Forge. It has neither checks nor reviews. */
 export class OpenAgents extends RestForge implements Forge {

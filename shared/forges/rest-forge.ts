@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { collect } from '../collect.ts'
 import { withoutNul } from '../text.ts'
 import { type Comment, hasLabel, type Issue, type Objection, type PullRequest } from './forge.ts'
 import { ForgeError, unlessMissing } from './forge-error.ts'
@@ -236,12 +237,4 @@ export abstract class RestForge {
 export function withQuery(url: string, query: Record<string, string | number>): string {
   const pairs = Object.entries(query).map(([name, value]) => `${name}=${encodeURIComponent(value)}`)
   return `${url}${url.includes('?') ? '&' : '?'}${pairs.join('&')}`
-}
-
-export async function collect<Item>(items: AsyncIterable<Item>, limit = Number.POSITIVE_INFINITY) {
-  const all: Item[] = []
-  for await (const item of items) {
-    if (all.push(item) >= limit) break
-  }
-  return all
 }

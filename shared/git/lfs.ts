@@ -1,19 +1,16 @@
 import { randomUUID } from 'node:crypto'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { LRUCache } from 'lru-cache'
 import type { LfsFile } from '../contracts/host-protocol.ts'
 import type { Mirror } from './mirror.ts'
 
 const NO_MATCH = { allowedExitCode: 1 }
 
-const knownToUse = new LRUCache<string, boolean>({ max: 1000 })
-
 export async function usesLfs(mirror: Mirror, commit: string): Promise<boolean> {
   const uses =
-    knownToUse.get(commit) ??
+    mirror.usesLfs.get(commit) ??
     (await mirror.git(['grep', '-lF', 'filter=lfs', commit, '--', '*.gitattributes'], NO_MATCH)) !== ''
-  knownToUse.set(commit, uses)
+  mirror.usesLfs.set(commit, uses)
   return uses
 }
 

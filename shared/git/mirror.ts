@@ -3,10 +3,10 @@ import { createReadStream, existsSync } from 'node:fs'
 import { chmod, mkdir, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { sha256 } from '../digest.ts'
-import { OxfleetError } from '../errors.ts'
+import { OxfleetError, succeeds } from '../errors.ts'
 import { inTurn } from '../turns.ts'
 import { OWN_IDENTITY } from './identity.ts'
-import { type GitOptions, git, succeeds } from './run-git.ts'
+import { type GitOptions, git } from './run-git.ts'
 
 /** Every git command opens every pack, so a pack of fewer objects is stored as loose ones, as git's own fetch does. */
 const UNPACK_LIMIT = 100
@@ -18,6 +18,8 @@ export const repositoryKey = (repository: string): string => sha256(repository).
 export class Mirror {
   readonly path: string
   identity = OWN_IDENTITY
+  /** By commit, for which the answer never changes. */
+  readonly usesLfs = new Map<string, boolean>()
   readonly #credentials: NodeJS.ProcessEnv
   readonly #inTurn = inTurn()
   readonly #present = new Set<string>()

@@ -1,6 +1,5 @@
-import { messageOf, OxfleetError } from '../errors.ts'
+import { messageOf, OxfleetError, succeeds } from '../errors.ts'
 import type { Mirror } from './mirror.ts'
-import { succeeds } from './run-git.ts'
 
 const LIST_TIMEOUT_MS = 60_000
 const PUSH_TIMEOUT_MS = 10 * 60_000

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import { messageOf, OxfleetError } from '../errors.ts'
-import { runProgram } from '../launch/run-program.ts'
+import { captureProgram } from '../launch/capture-program.ts'
 import { hideUrlCredentials, tail } from '../text.ts'
 
 export const GIT_TIMEOUT_MS = 30 * 60_000
@@ -31,35 +31,22 @@ export interface GitOptions {
 /** Runs git on a repository that no harness has touched. Throws `git_failed` with git's own words. */
 export async function git(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
   const { env, input, timeoutMs = GIT_TIMEOUT_MS, allowedExitCode = 0 } = options
-  const chunks: Buffer[] = []
-  let [bytes, said] = [0, '']
   const failure = (message: string) =>
     new OxfleetError('git_failed', hideUrlCredentials(message), { status: 502 })
   // With no terminal, ssh cannot stop to ask a question, and Ctrl-C does not cut a push short.
-  const { exitCode, timedOut } = await runProgram(
+  const { exitCode, timedOut, stdout, said } = await captureProgram(
     { argv: ['git', '-C', resolve(cwd), ...args], env: gitEnv(env), cwd: '/', input, leavesGroup: true },
     {
       timeoutMs,
       // Git then takes its lock files away.
       killSignal: 'SIGTERM',
-      onStdout(chunk) {
-        bytes += chunk.length
-        if (bytes <= MAX_OUTPUT_BYTES) chunks.push(chunk)
-      },
-      onStderr(chunk) {
-        said = tail(said + chunk, 20_000)
-      },
+      maxBytes: MAX_OUTPUT_BYTES,
+      saidLength: 20_000,
     },
   ).catch((error) => Promise.reject(failure(`git could not be run: ${messageOf(error)}`)))
-  if (bytes > MAX_OUTPUT_BYTES) throw failure('git printed too much')
-  if (exitCode === 0 || exitCode === allowedExitCode) return String(Buffer.concat(chunks))
+  if (!stdout) throw failure('git printed too much')
+  if (exitCode === 0 || exitCode === allowedExitCode) return String(stdout)
   throw failure(
-    timedOut ? 'git did not finish in time' : tail(hideUrlCredentials(said.trim()), 2000) || 'git failed',
+    timedOut ? 'git did not finish in time' : tail(hideUrlCredentials(said), 2000) || 'git failed',
   )
 }
-
-export const succeeds = (work: Promise<unknown>): Promise<boolean> =>
-  work.then(
-    () => true,
-    () => false,
-  )

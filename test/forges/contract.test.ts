@@ -2,10 +2,10 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { collect } from '../../shared/collect.ts'
 import { resolveConfig } from '../../shared/config/resolve.ts'
 import { READS_ONLY } from '../../shared/forges/allowance.ts'
 import { Forges } from '../../shared/forges/forges.ts'
-import { collect } from '../../shared/forges/rest-forge.ts'
 import {
   dropClaimRef,
   listClaimRefs,

@@ -1,12 +1,12 @@
 import { applyAdmissions } from '../../db/admission/apply-admissions.ts'
 import { listWaitingConversations, loadAdmissionSnapshot } from '../../db/admission/load-snapshot.ts'
+import { takeAdmissionTurn } from '../../db/admission/take-turn.ts'
 import { change } from '../../db/change.ts'
-import { takeAdmissionTurn } from '../../db/cloud/machines.ts'
 import { consume } from '../../db/redis/consume.ts'
 import { type History, readHistory } from '../../db/stats/read-history.ts'
 import { warnOf } from '../../shared/log.ts'
 import { every, type Stoppable } from '../../shared/timing.ts'
-import { inTurn } from '../../shared/turns.ts'
+import { inBatches } from '../../shared/turns.ts'
 import type { WorkerContext } from '../worker-context.ts'
 import { admit } from './admit.ts'
 import { FRONT, isEnough } from './front.ts'
@@ -46,15 +46,8 @@ export function startAdmission({ store, config, log }: WorkerContext): Stoppable
   }
 
   // All wake-ups that arrive during one pass are answered by the next.
-  const next = inTurn()
-  let upcoming: Promise<void> | undefined
-  const requestPass = () => {
-    upcoming ??= next(() => {
-      upcoming = undefined
-      return pass()
-    })
-    return upcoming
-  }
+  const passTogether = inBatches(pass)
+  const requestPass = () => passTogether('fleet', undefined)
 
   return [
     consume(store.queues, 'admission', { concurrency: 200, log }, requestPass),

@@ -1,7 +1,8 @@
-import { EnvHttpProxyAgent, request } from 'undici'
+import { request } from 'undici'
 import { getAnnouncement } from '../../db/chores/announcements.ts'
 import { codeOf, OxfleetError } from '../../shared/errors.ts'
 import { scrub } from '../../shared/forges/safe-text.ts'
+import { openProxyAgent } from '../../shared/proxy-agent.ts'
 import { clip } from '../../shared/text.ts'
 import type { Chore } from '../chores/chore.ts'
 
@@ -27,7 +28,7 @@ export const announce: Chore = {
         ? { text: escapeForSlack([text, link].filter(Boolean).join('\n')), unfurl_links: false }
         : { id, at: createdAt, ...news, text, url: link },
     )
-    const dispatcher = new EnvHttpProxyAgent()
+    const dispatcher = openProxyAgent()
     const options = {
       dispatcher,
       body,

@@ -13,7 +13,7 @@ import { isFinal } from '../../shared/lifecycle.ts'
 import { warnOf } from '../../shared/log.ts'
 import { summarize } from '../../shared/summarize.ts'
 import type { WorkerContext } from '../worker-context.ts'
-import { gatherEvidence } from './gather-evidence.ts'
+import { gatherFindings } from './gather-findings.ts'
 import { judge } from './judge.ts'
 
 /** The child job lasts as long as its child, but holds a worker's slot only to judge a lease that has ended. */
@@ -33,7 +33,7 @@ async function reviewChild(context: WorkerContext, id: string): Promise<boolean>
     await settleLease(
       store,
       lease,
-      judge(await gatherEvidence(context, before, lease)),
+      judge(await gatherFindings(context, before, lease)),
       context.config.recovery.pauseAfterFailures,
     )
   const child = isReleased ? await getChildRow(store.db, id) : before

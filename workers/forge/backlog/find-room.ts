@@ -1,4 +1,5 @@
 import type { Tried } from '../../../db/forges/backlogs.ts'
+import { isPersonal } from '../../../shared/blockers.ts'
 import { blockedBy, type Failure } from '../../../shared/contracts/receipts.ts'
 import { isFinal } from '../../../shared/lifecycle.ts'
 import { count } from '../../../shared/text.ts'
@@ -16,9 +17,7 @@ export function findRoom(
 ) {
   const underWay = tried.filter(isUnderWay)
   // A question may wait all night, and must not keep the other issues waiting with it.
-  const asking = underWay.filter(
-    ({ blockedBy }) => blockedBy?.code === 'needs_input' || blockedBy?.code === 'needs_approval',
-  )
+  const asking = underWay.filter(({ blockedBy }) => blockedBy && isPersonal(blockedBy))
   const claiming = underWay.filter(({ claim }) => claim === 'wanted').length
   const taken = tried.filter(({ childId }) => childId !== null).length
   const publishing = tried.filter(({ publication }) => publication === 'pending').length

@@ -1,7 +1,7 @@
 import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
 import { getProposal, updateProposal } from '../../../db/goals/proposals.ts'
+import { collect } from '../../../shared/collect.ts'
 import { checkLabels } from '../../../shared/forges/backlog.ts'
-import { collect } from '../../../shared/forges/rest-forge.ts'
 import type { Chore } from '../../chores/chore.ts'
 import { markOf } from '../marks.ts'
 import { reach } from '../remote.ts'

@@ -30,7 +30,7 @@ import { type Remote, reach } from '../remote.ts'
 import { type Commit, closeout, followUpReport, pullRequestBody } from '../words.ts'
 import { advanceBranch, restack } from './branches.ts'
 import { findBase } from './find-base.ts'
-import { pushPlain } from './push-plain.ts'
+import type { PushPlain } from './push-plain.ts'
 
 /** A lower's publication calls for this one when it ends. This is only the safety net. */
 const AWAIT_LOWER_MS = 10_000
@@ -46,7 +46,7 @@ interface Work {
 }
 
 /** Pushes a child's accepted work. On a forge, it goes on to the pull request and the closeout. */
-export const publish: Chore = {
+export const publish = (pushPlain: PushPlain): Chore => ({
   async work(run, id) {
     const { db } = run.store
     const [child, publication, checkpoint] = await Promise.all([
@@ -85,7 +85,7 @@ export const publish: Chore = {
     if (dispatch.cancelMode === 'checkpoint') return TRIES_ONCE_CANCELLED
     return dispatch.forgeRepository ? undefined : PLAIN_GIT_TRIES
   },
-}
+})
 
 async function settle(run: Run, id: string, error: Failure | null): Promise<Again> {
   const child = await getChildRow(run.store.db, id)

@@ -1,4 +1,5 @@
-import { type MachineSituation, takeAdmissionTurn } from '../../../db/cloud/machines.ts'
+import { takeAdmissionTurn } from '../../../db/admission/take-turn.ts'
+import type { MachineSituation } from '../../../db/cloud/machines.ts'
 import { findOpenStretch, holdStretch } from '../../../db/cloud/stretches.ts'
 import { moveOut } from '../../../db/cloud/tenants.ts'
 import { RENEW_WITHIN_MS, STRETCH_MS } from '../../../shared/cloud/price.ts'

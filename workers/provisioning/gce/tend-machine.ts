@@ -1,9 +1,9 @@
+import { takeAdmissionTurn } from '../../../db/admission/take-turn.ts'
 import {
   endMachine,
   type MachineSituation,
   readMachine,
   retireMachine,
-  takeAdmissionTurn,
   updateMachine,
 } from '../../../db/cloud/machines.ts'
 import { moveIn } from '../../../db/cloud/tenants.ts'

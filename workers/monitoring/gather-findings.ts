@@ -21,7 +21,7 @@ import type { Findings, Work } from './judge.ts'
 /** How long a repository that cannot be reached may delay a verdict. */
 const GIT_PATIENCE_MS = 60_000
 
-export async function gatherEvidence(
+export async function gatherFindings(
   context: WorkerContext,
   child: ChildRow,
   lease: LeaseRow,

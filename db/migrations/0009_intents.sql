@@ -1,0 +1,2 @@
+ALTER TABLE "intents" DROP COLUMN "detail";--> statement-breakpoint
+ALTER TABLE "intents" DROP COLUMN "settled_at";

@@ -1,0 +1,26 @@
+import { z } from 'zod'
+
+export const pageRequest = z.object({
+  limit: z.coerce.number().int().min(1).max(1000).default(100),
+  cursor: z.coerce.number('is not a cursor from an earlier page').int().min(0).optional(),
+})
+export type PageRequest = z.infer<typeof pageRequest>
+
+export const pageOf = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), next: z.string().nullable() })
+
+export interface Page<Item> {
+  items: Item[]
+  next: string | null
+}
+
+export const problem = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.string(),
+    detail: z.string(),
+    errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+  })
+  .meta({ id: 'Problem' })
