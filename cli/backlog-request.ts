@@ -1,10 +1,8 @@
 import { type DispatchRequest, dispatchRequest } from '../shared/contracts/dispatch-request.ts'
 import { OxfleetError } from '../shared/errors.ts'
-import { isGitUrl } from '../shared/git/resolve-base.ts'
-import { git } from '../shared/git/run-git.ts'
 import { parse } from '../shared/parse.ts'
-import { locateRepository } from './settings.ts'
-import { currentRepository, type Overrides } from './task-file.ts'
+import { findForgeRepository } from './find-repository.ts'
+import type { Overrides } from './task-file.ts'
 
 export interface BacklogFlags {
   label?: string[]
@@ -14,28 +12,6 @@ export interface BacklogFlags {
   base?: string
   validate?: string[]
   profile?: string
-}
-
-/** With no repository named, it is the one we are in. */
-export function locateGiven(given: string | undefined): string {
-  if (given === '') throw new OxfleetError('bad_usage', '--repo is empty.')
-  return given ? locateRepository(given, '.') : currentRepository()
-}
-
-export async function findOrigin(clone: string): Promise<string | undefined> {
-  const origin = await git(clone, ['config', '--get', 'remote.origin.url']).catch(() => '')
-  return isGitUrl(origin) ? origin.trim() : undefined
-}
-
-/** Issues are on a forge, so a clone stands for its `origin`. */
-export async function findForgeRepository(given: string | undefined): Promise<string> {
-  const repository = locateGiven(given)
-  const url = isGitUrl(repository) ? repository : await findOrigin(repository)
-  if (url) return url
-  throw new OxfleetError(
-    'no_forge',
-    `${repository} is no clone of a repository on a forge. Give its URL with --repo.`,
-  )
 }
 
 export async function toBacklogRequest(flags: BacklogFlags & Overrides): Promise<DispatchRequest> {

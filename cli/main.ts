@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander'
 import { codeOf, OxfleetError } from '../shared/errors.ts'
+import { EXIT } from './exit-codes.ts'
 import { program } from './program.ts'
 import { notify } from './terminal.ts'
 
@@ -12,11 +13,12 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 await program.parseAsync().catch((error: unknown) => {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2
+  if (error instanceof CommanderError)
+    process.exitCode = error.exitCode === 0 ? EXIT.completed : EXIT.badInput
   else if (error instanceof OxfleetError) {
     notify(`oxfleet: ${error.message}`)
-    process.exitCode = error.code === 'unavailable' ? 3 : 2
-  } else if (error instanceof Error && error.name === 'AbortError') process.exitCode = 1
+    process.exitCode = error.code === 'unavailable' ? EXIT.needsUser : EXIT.badInput
+  } else if (error instanceof Error && error.name === 'AbortError') process.exitCode = EXIT.incomplete
   else throw error
 })
 

@@ -1,15 +1,15 @@
-import { existsSync, statSync } from 'node:fs'
-import { homedir } from 'node:os'
+import { statSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import { parse as parseEnv } from 'dotenv'
 import { z } from 'zod'
 import { resolveConfig } from '../shared/config/resolve.ts'
 import { type Config, configFile } from '../shared/config/schema.ts'
 import { parseData } from '../shared/files/parse-data.ts'
 import { tidy } from '../shared/files/tidy.ts'
-import { isGitUrl } from '../shared/git/resolve-base.ts'
 import { parse } from '../shared/parse.ts'
-import { readDataFile, readText } from './read-data-file.ts'
+import { locateRepository } from './find-repository.ts'
+import { findUpward } from './find-upward.ts'
+import { readDataFile } from './read-data-file.ts'
+import { readEnvFile } from './read-env-file.ts'
 
 export interface CommonFlags {
   config?: string
@@ -44,24 +44,12 @@ const variables = z.object({
     .optional(),
 })
 
-export function findUpward(name: string, folder = process.cwd()): string | undefined {
-  if (existsSync(join(folder, name))) return join(folder, name)
-  return dirname(folder) === folder ? undefined : findUpward(name, dirname(folder))
-}
-
-/** A path in a file is relative to that file. */
-export function locateRepository(repository: string, from: string): string {
-  const path = resolve(from, repository.replace(/^~(?=\/|$)/, homedir()))
-  return isGitUrl(repository) && !existsSync(path) ? repository : path
-}
-
 /** The process's environment, over the folder's `.env` file if it has one. */
 export function loadEnvironment(folder: string): { env: NodeJS.ProcessEnv; envPath?: string } {
   const envPath = join(folder, '.env')
   // A Python virtual environment is often a folder of that name.
   if (!statSync(envPath, { throwIfNoEntry: false })?.isFile()) return { env: { ...process.env } }
-  // Node's own reader loses the key that follows a blank or an indented line.
-  return { env: { ...parseEnv(readText(envPath)), ...process.env }, envPath }
+  return { env: { ...readEnvFile(envPath), ...process.env }, envPath }
 }
 
 export function loadSettings(flags: CommonFlags): Settings {

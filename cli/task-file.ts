@@ -1,10 +1,9 @@
-import { basename, dirname, resolve } from 'node:path'
+import { basename, dirname } from 'node:path'
 import { type DispatchRequest, dispatchRequest } from '../shared/contracts/dispatch-request.ts'
-import { OxfleetError } from '../shared/errors.ts'
 import { readTasks } from '../shared/files/tasks/read-tasks.ts'
 import { parse } from '../shared/parse.ts'
+import { currentRepository, locateGiven, locateRepository } from './find-repository.ts'
 import { readDataFile } from './read-data-file.ts'
-import { findUpward, locateRepository } from './settings.ts'
 import { notify } from './terminal.ts'
 
 export interface Overrides {
@@ -15,11 +14,9 @@ export interface Overrides {
   goal?: string
 }
 
-export const currentRepository = (): string => dirname(findUpward('.git') ?? resolve('.git'))
-
 /** The dispatch request that a file and the flags make together. With no repository named, it is the one we are in. */
 export function readTaskFile(path: string, flags: Overrides): DispatchRequest {
-  if (flags.repo === '') throw new OxfleetError('bad_usage', '--repo is empty.')
+  const given = flags.repo === undefined ? undefined : locateGiven(flags.repo)
   return readDataFile(
     path,
     (text) => readTasks(text, basename(path)),
@@ -31,7 +28,7 @@ export function readTaskFile(path: string, flags: Overrides): DispatchRequest {
           : file.repository
       const request = {
         ...file,
-        repository: flags.repo ? locateRepository(flags.repo, '.') : (inFile ?? currentRepository()),
+        repository: given ?? inFile ?? currentRepository(),
         goalId: flags.goal ?? file.goalId,
         concurrency: flags.concurrency ?? file.concurrency,
         costCeilingUsd: flags.costCeiling ?? file.costCeilingUsd,

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util'
+import { EXIT } from './exit-codes.ts'
 
 /** Titles and harness output are text. They must not move the cursor, retitle the window or set the clipboard. */
 export const plain = (text: string): string => stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '')
@@ -8,6 +9,13 @@ export const print = (text: string): void => void process.stdout.write(`${plain(
 
 export const printJson = (value: unknown): void =>
   void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`)
+
+/** Prints a result, as `--json` asks for it or in words, and gives the exit code of a command that ends so. */
+export function show({ json }: { json?: boolean }, value: unknown, text: string): number {
+  if (json) printJson(value)
+  else print(text)
+  return EXIT.completed
+}
 
 /** Notices and errors go to stderr. */
 export const notify = (text: string): void => void process.stderr.write(`${plain(text)}\n`)

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto'
-import { EventSourceParserStream } from 'eventsource-parser/stream'
 import type { z } from 'zod'
-import { STREAM_SILENCE_MS, type StreamEvent, streamEvent } from '../shared/contracts/events.ts'
+import { type StreamEvent, streamEvent } from '../shared/contracts/events.ts'
 import { type Page, pageOf, problem } from '../shared/contracts/http.ts'
 import { type ChildReceipt, childReceipt, dispatchReceipt } from '../shared/contracts/receipts.ts'
 import { isAway, messageOf, OxfleetError } from '../shared/errors.ts'
 import { parseJson } from '../shared/parse.ts'
+import { readEventStream } from '../shared/read-event-stream.ts'
 import { backoffMs, pause } from '../shared/timing.ts'
 
 /** How long a server may be away before a call gives up. */
@@ -40,8 +40,14 @@ export class Client {
       body: JSON.stringify(body),
       headers: { 'content-type': 'application/json', 'idempotency-key': key },
     }
-    const text = await (await this.#fetchPatiently(path, init)).text()
-    return reply.parse(parseJson(text) ?? this.#refuseStranger())
+    const text = await this.#patiently(async () => {
+      const response = await this.fetch(path, init)
+      return response.text().catch((error) => Promise.reject(this.#away(messageOf(error))))
+    })
+    const parsed = reply.safeParse(parseJson(text) ?? this.#refuseStranger())
+    if (parsed.success) return parsed.data
+    const message = `The answer of ${this.url} to ${method} ${path} is not as this version of Oxfleet expects.`
+    throw new OxfleetError('bad_reply', message, { status: 502, cause: parsed.error })
   }
 
   dispatch(id: string) {
@@ -75,49 +81,39 @@ export class Client {
   async *#stream(path: string, signal: AbortSignal): AsyncIterable<StreamEvent> {
     let lastId = '0'
     while (!signal.aborted) {
-      const silent = new AbortController()
-      let timer: NodeJS.Timeout | undefined
       try {
-        const { body, status } = await this.#fetchPatiently(path, {
-          headers: { 'last-event-id': lastId },
-          signal,
-        })
-        if (status === 204 || !body) return
-        timer = setTimeout(() => silent.abort(), STREAM_SILENCE_MS)
-        for await (const { id = lastId, data } of body
-          .pipeThrough(new TextDecoderStream(), { signal: silent.signal })
-          .pipeThrough(new EventSourceParserStream({ onComment: () => timer?.refresh() }))) {
-          timer.refresh()
-          lastId = id
-          // A newer server may send kinds of event that this client does not know.
-          const event = streamEvent.safeParse(JSON.parse(data)).data
-          if (event) yield event
+        const headers = { 'last-event-id': lastId }
+        const response = await this.#patiently(() => this.fetch(path, { headers, signal }), signal)
+        if (response.status === 204) return
+        for await (const batch of readEventStream(response)) {
+          for (const { id = lastId, data } of batch) {
+            lastId = id
+            // A newer server may send kinds of event that this client does not know.
+            const event = streamEvent.safeParse(JSON.parse(data)).data
+            if (event) yield event
+          }
         }
       } catch (error) {
         if (error instanceof OxfleetError && !signal.aborted) throw error
         await pause(250, signal)
-      } finally {
-        clearTimeout(timer)
       }
     }
   }
 
-  async #fetchPatiently(path: string, init: RequestInit): Promise<Response> {
+  async #patiently<T>(ask: () => Promise<T>, signal?: AbortSignal): Promise<T> {
     const until = Date.now() + PATIENCE_MS
     for (let tries = 0; ; tries++) {
       try {
-        return await this.fetch(path, init)
+        return await ask()
       } catch (error) {
-        if (!isAway(error) || !this.#hasAnswered || Date.now() > until || init.signal?.aborted) throw error
-        await pause(backoffMs(tries, 100, 2000), init.signal ?? undefined)
+        if (!isAway(error) || !this.#hasAnswered || Date.now() > until || signal?.aborted) throw error
+        await pause(backoffMs(tries, 100, 2000), signal)
       }
     }
   }
 
   /** One try. An answer that is an error is thrown. */
   async fetch(path: string, init: RequestInit): Promise<Response> {
-    const away = (cause: string) =>
-      new OxfleetError('unavailable', `The server at ${this.url} cannot be reached: ${cause}`)
     const headers = { ...init.headers, authorization: `Bearer ${this.#token}` }
     if (/[^ -~\xa0-\xff]/.test(Object.values(headers).join('')))
       throw new OxfleetError(
@@ -125,7 +121,7 @@ export class Client {
         'A token or an idempotency key has a character that no header can carry.',
       )
     const response = await fetch(this.url + path, { ...init, headers }).catch((error) => {
-      throw away(messageOf(error))
+      throw this.#away(messageOf(error))
     })
     this.#hasAnswered = true
     if (response.ok) return response
@@ -136,8 +132,12 @@ export class Client {
       })
     }
     if (data) throw new OxfleetError(data.code, data.detail, { status: response.status, fields: data.errors })
-    if (response.status >= 500) throw away(`it answered ${response.status}`)
+    if (response.status >= 500) throw this.#away(`it answered ${response.status}`)
     return this.#refuseStranger()
+  }
+
+  #away(cause: string): OxfleetError {
+    return new OxfleetError('unavailable', `The server at ${this.url} cannot be reached: ${cause}`)
   }
 
   #refuseStranger(): never {

@@ -56,10 +56,21 @@ export function mayPass({ code, resource, retryAt, limit, needed }: Blocker): bo
 /** Whether a queued child that is blocked so goes on only when somebody decides or changes something. */
 export const needsOperator = ({ code, resource }: Blocker): boolean =>
   /^(needs_|task_|paused$|write_scope_(missing|not_allowed))/.test(code) ||
-  (code === 'capability_unavailable' && (resource === 'host' || resource === 'no_peer'))
+  (code === 'capability_unavailable' && /^(host|no_peer|lane|profile|pool)$/.test(resource ?? ''))
+
+/** The same, less its dispatch's pause, which is told once and not for each child. */
+export const needsOperatorItself = (why: Blocker): boolean =>
+  needsOperator(why) && why.resource !== 'failures'
+
+/** The command with which a person lets this one child go on. */
+export function verbFor({ code, resource }: Blocker): 'answer' | 'approve' | 'accept' | undefined {
+  if (code === 'needs_input') return 'answer'
+  if (code === 'needs_approval') return resource === 'production' ? 'approve' : 'accept'
+  return undefined
+}
 
 /** Whether it waits for a word about this one child, and not for a change that frees many. */
-export const isPersonal = ({ code }: Blocker): boolean => code === 'needs_input' || code === 'needs_approval'
+export const isPersonal = (why: Blocker): boolean => verbFor(why) !== undefined
 
 /** Whether nothing more of a dispatch can run until then. A wait behind another child is no way out. */
 export function awaitsOperator(

@@ -3,10 +3,15 @@ import type { Server } from 'node:http'
 import { codeOf, messageOf, OxfleetError } from './errors.ts'
 
 /** Starts listening and gives the URL at which this machine reaches the server. Port 0 takes a free one. */
-export async function listen(server: Server, port = 0, address = '127.0.0.1'): Promise<string> {
+export async function listen(
+  server: Server,
+  port = 0,
+  address = '127.0.0.1',
+  flag = '--port',
+): Promise<string> {
   await once(server.listen(port, address), 'listening').catch((error) => {
     const cause =
-      codeOf(error) === 'EADDRINUSE' ? 'it is in use; choose another with --port' : messageOf(error)
+      codeOf(error) === 'EADDRINUSE' ? `it is in use; choose another with ${flag}` : messageOf(error)
     throw new OxfleetError('cannot_listen', `Cannot listen on port ${port} of ${address}: ${cause}.`)
   })
   const bound = server.address()

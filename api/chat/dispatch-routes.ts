@@ -69,8 +69,8 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
     app,
     'GET /chat/dispatches',
     {
-      summary: 'Dispatches, newest first',
-      query: pageRequest.extend({ conversationId: z.guid().optional() }),
+      summary: 'Dispatches, or only the `open` ones, newest first',
+      query: pageRequest.extend({ conversationId: z.guid().optional(), open: z.stringbool().optional() }),
       returns: pageOf(dispatchReceipt),
     },
     ({ query }) => listDispatches(db, query),

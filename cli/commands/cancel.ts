@@ -41,7 +41,7 @@ export const cancel = (id: string, flags: CommonFlags & { drain?: boolean }) =>
         ? 'ends when its running children do'
         : 'ends once every host has let go, and finished work and claims are settled with the repository'
     print(isFinal(state) ? `${name} is ${state}.` : `${name} starts nothing more, and ${pending}.`)
-    const children = (await client.children(dispatch.id)).filter(({ id }) => id === (child?.id ?? id))
+    const children = child ? [await client.get(path, childReceipt)] : await client.children(dispatch.id)
     for (const { taskId, state, error } of children) {
       if (state === 'cancelled' && error) print(`${taskId}: ${error.message}`)
     }

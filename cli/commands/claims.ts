@@ -1,6 +1,6 @@
 import { breakReceipt, claimView } from '../../shared/contracts/claims.ts'
 import { OxfleetError } from '../../shared/errors.ts'
-import { findForgeRepository } from '../backlog-request.ts'
+import { findForgeRepository } from '../find-repository.ts'
 import { withServer } from '../fleet/connect.ts'
 import type { CommonFlags } from '../settings.ts'
 import { print, printJson, table } from '../terminal.ts'

@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import { childReceipt } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors.ts'
-import { withServer } from '../fleet/connect.ts'
+import { NOT_LIVE, withServer } from '../fleet/connect.ts'
 import { nameOf } from '../progress/describe.ts'
 import type { CommonFlags } from '../settings.ts'
-import { notify, print, printJson } from '../terminal.ts'
+import { notify, show } from '../terminal.ts'
 import { findChild } from './find-receipt.ts'
-import { NOT_LIVE } from './status.ts'
 
 const DONE = { approve: 'approved', accept: 'accepted', reject: 'turned down' }
 
@@ -20,8 +19,7 @@ export const decide = (
     const { attempt, reason, retry } = flags
     const body = { attempt, reason, retry }
     const now = await client.send('POST', `/chat/children/${child.id}/${verb}`, body, childReceipt)
-    if (flags.json) printJson(now)
-    else print(`${nameOf(now.taskId)} is ${DONE[verb]}, and is now ${now.state}.`)
+    show(flags, now, `${nameOf(now.taskId)} is ${DONE[verb]}, and is now ${now.state}.`)
     if (!isLive) notify(NOT_LIVE)
     return 0
   })
@@ -42,8 +40,7 @@ export const answer = (
       { id: randomUUID(), content },
       childReceipt,
     )
-    if (flags.json) printJson(now)
-    else print(`${nameOf(now.taskId)} has its answer.`)
+    show(flags, now, `${nameOf(now.taskId)} has its answer.`)
     if (!isLive) notify(NOT_LIVE)
     return 0
   })

@@ -5,10 +5,10 @@ import { locate } from '../../shared/forges/locate.ts'
 import { Mirrors } from '../../shared/git/mirror.ts'
 import { isGitUrl, resolveBase } from '../../shared/git/resolve-base.ts'
 import { clip, oneLine } from '../../shared/text.ts'
-import { findOrigin, locateGiven } from '../backlog-request.ts'
+import { findOrigin, locateGiven } from '../find-repository.ts'
 import { withServer } from '../fleet/connect.ts'
 import { type CommonFlags, loadSettings } from '../settings.ts'
-import { indent, print, printJson, table } from '../terminal.ts'
+import { indent, show, table } from '../terminal.ts'
 import { findById } from './find-by-id.ts'
 import { changePolicy, describePolicy } from './goal-policy.ts'
 
@@ -45,17 +45,12 @@ export async function goal(
   if (flags.repo !== undefined && !isNew)
     throw new OxfleetError('bad_usage', '--repo is for a new goal, with --objective.')
   const repository = isNew ? await findRepository(flags) : undefined
-  const show = (value: object, text: string) => {
-    if (flags.json) printJson(value)
-    else print(text)
-    return 0
-  }
   return withServer(
     flags,
     async ({ client }) => {
       if (isNew) {
         const made = await client.send('POST', '/goals', { repository, objective }, goalShape)
-        return show(made, describeGoal(made))
+        return show(flags, made, describeGoal(made))
       }
       const items = await client.list('/goals', goalShape)
       if (id === undefined) {
@@ -65,6 +60,7 @@ export async function goal(
           clip(oneLine(objective), 80),
         ])
         return show(
+          flags,
           { items },
           rows.length > 0 ? table([['GOAL', 'REPOSITORY', 'OBJECTIVE'], ...rows]) : 'There are no goals yet.',
         )
@@ -72,13 +68,13 @@ export async function goal(
       const found = findById(items, id, 'goal')
       if (set) {
         const changed = await changePolicy(client, found, { ...flags, set })
-        return changed ? show(changed, describeGoal(changed)) : 0
+        return changed ? show(flags, changed, describeGoal(changed)) : 0
       }
       const now =
         objective === undefined
           ? found
           : await client.send('PATCH', `/goals/${found.id}`, { objective }, goalShape)
-      return show(now, describeGoal(now))
+      return show(flags, now, describeGoal(now))
     },
     { mayBeFirst: isNew },
   )

@@ -3,7 +3,7 @@ import { OxfleetError } from '../../shared/errors.ts'
 import { clip, oneLine } from '../../shared/text.ts'
 import { withServer } from '../fleet/connect.ts'
 import type { CommonFlags } from '../settings.ts'
-import { indent, print, printJson, table } from '../terminal.ts'
+import { indent, print, printJson, show, table } from '../terminal.ts'
 import { awaitErrand } from './await-errand.ts'
 import { findById } from './find-by-id.ts'
 
@@ -63,8 +63,7 @@ export function proposals(id: string | undefined, flags: Flags): Promise<number>
         found = await awaitErrand(connection, path, proposal, ({ state }) => state !== 'approved')
       } else if (reject) found = await client.send('POST', `${path}/reject`, {}, proposal)
       else if (isEdited) found = await client.send('PATCH', path, { title, body, labels }, proposal)
-      if (flags.json) printJson(found)
-      else print(describeProposal(found))
+      show(flags, found, describeProposal(found))
       return approve && found.state !== 'created' ? 1 : 0
     },
     { runsErrands: approve },

@@ -1,3 +1,4 @@
+import { verbFor } from '../../shared/blockers.ts'
 import {
   describeChecks,
   type Report,
@@ -6,12 +7,9 @@ import {
 } from '../../shared/contracts/report.ts'
 import { formatUsd } from '../../shared/money.ts'
 import { clip, oneLine } from '../../shared/text.ts'
-import { withServer } from '../fleet/connect.ts'
+import { NOT_LIVE, withServer } from '../fleet/connect.ts'
 import type { CommonFlags } from '../settings.ts'
-import { indent, notify, print, printJson } from '../terminal.ts'
-import { NOT_LIVE } from './status.ts'
-
-const NEXT: Record<string, string> = { production: 'approve ID', acceptance: 'accept ID' }
+import { indent, notify, show } from '../terminal.ts'
 
 function group(
   title: string,
@@ -49,10 +47,10 @@ const describeReport = ({
       pullRequest?.notice,
       `oxfleet ${branch ? 'checkout' : 'status'} ${id}`,
     ]),
-    group('Needs an answer', needsAnswer, ({ id, blockedBy }) => [
-      blockedBy?.message,
-      `oxfleet ${(NEXT[blockedBy?.resource ?? ''] ?? 'answer ID TEXT').replace('ID', id)}`,
-    ]),
+    group('Needs an answer', needsAnswer, ({ id, blockedBy }) => {
+      const verb = blockedBy && verbFor(blockedBy)
+      return [blockedBy?.message, `oxfleet ${verb} ${id}${verb === 'answer' ? ' TEXT' : ''}`]
+    }),
     group('Failed', failed, ({ id, error }) => [
       error && `${error.code}: ${clip(oneLine(error.message), 300)}`,
       `oxfleet retry ${id} --message TEXT`,
@@ -66,8 +64,7 @@ export const report = (flags: CommonFlags & { since?: Date; json?: boolean }) =>
       `/fleet/report${flags.since ? `?since=${flags.since.toISOString()}` : ''}`,
       shape,
     )
-    if (flags.json) printJson(found)
-    else print(describeReport(found))
+    show(flags, found, describeReport(found))
     if (!isLive && found.underWay > 0) notify(NOT_LIVE)
     return 0
   })

@@ -15,11 +15,12 @@ import { checkLanes, previewOf } from '../../shared/planning/preview.ts'
 import { rankTasks } from '../../shared/task-graph.ts'
 import { clip, hideUrlCredentials, oneLine } from '../../shared/text.ts'
 import { type BacklogFlags, toBacklogRequest } from '../backlog-request.ts'
+import { EXIT } from '../exit-codes.ts'
+import { currentRepository } from '../find-repository.ts'
 import { describePreview, nameOf } from '../progress/describe.ts'
-import { EXIT } from '../progress/outcome.ts'
 import { loadSettings } from '../settings.ts'
-import { currentRepository, type Overrides, readTaskFile } from '../task-file.ts'
-import { notify, print, printJson, type Say, table } from '../terminal.ts'
+import { type Overrides, readTaskFile } from '../task-file.ts'
+import { notify, print, type Say, show, table } from '../terminal.ts'
 import { type FollowFlags, seeThrough } from './see-through.ts'
 
 type RunFlags = FollowFlags & Overrides & BacklogFlags & { dryRun?: boolean; backlog?: boolean }
@@ -53,8 +54,11 @@ export async function run(file: string | undefined, flags: RunFlags): Promise<nu
     const issues = (await listIssues()).slice(0, backlog?.limit)
     const listed = backlog && { issues: issues.map(({ number, title, url }) => ({ number, title, url })) }
     const heading = describePreview(previewOf(plan, config, issues), hideUrlCredentials(repository))
-    if (flags.json) printJson({ repository: hideUrlCredentials(repository), ...plan, ...listed })
-    else print(`${heading}\n\n${backlog ? describeIssues(issues) : describeOrder(plan)}`)
+    show(
+      flags,
+      { repository: hideUrlCredentials(repository), ...plan, ...listed },
+      `${heading}\n\n${backlog ? describeIssues(issues) : describeOrder(plan)}`,
+    )
     await check(plan).catch((error) => {
       // A file can be checked anywhere, and without a key. A repository that it names must be there.
       if (!['no_lane', 'no_pool'].includes(codeOf(error) ?? '') && repository !== currentRepository())
@@ -93,13 +97,12 @@ export async function announceAndDispatch(
   client: Client,
   request: DispatchRequest,
   say: Say,
-  key?: string,
 ): Promise<DispatchReceipt> {
   await client.send('POST', '/chat/dispatches/preview', request, preview).then(
     (preview) => say(describePreview(preview, hideUrlCredentials(request.repository))),
     (error) => (codeOf(error) === 'forge_throttled' ? notify(messageOf(error)) : Promise.reject(error)),
   )
-  const dispatch = await client.send('POST', '/chat/dispatches', request, dispatchReceipt, key)
+  const dispatch = await client.send('POST', '/chat/dispatches', request, dispatchReceipt)
   say(`Dispatch ${dispatch.id}, from ${dispatch.baseRef} at ${dispatch.baseCommit.slice(0, 10)}\n`)
   return dispatch
 }

@@ -1,14 +1,14 @@
 import type { Client } from '../../client/client.ts'
 import { gcePools } from '../../shared/config/pools.ts'
-import { pageOf } from '../../shared/contracts/http.ts'
 import { type DispatchReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { pause } from '../../shared/timing.ts'
+import { EXIT } from '../exit-codes.ts'
 import { findServer } from '../fleet/connect.ts'
 import { withTeardown } from '../fleet/teardown.ts'
 import { follow } from '../progress/follow.ts'
-import { EXIT, progressStream, report } from '../progress/outcome.ts'
+import { progressStream, report } from '../progress/outcome.ts'
 import type { CommonFlags, Settings } from '../settings.ts'
 import { notify, onInterrupt, print, printJson } from '../terminal.ts'
 
@@ -99,7 +99,7 @@ export async function cancelAndWait(client: Client, id: string): Promise<void> {
 export async function waitForOthers(client: Client, signal: AbortSignal): Promise<void> {
   let hasSaid = false
   for (let idleLooks = 0; !signal.aborted; await pause(500, signal)) {
-    const { items } = await client.get('/chat/dispatches', pageOf(dispatchReceipt))
+    const items = await client.list('/chat/dispatches?open=true', dispatchReceipt)
     const open = items.filter(({ state }) => state === 'running' || state === 'queued')
     // A dispatch is `queued` for a moment between two children, but for good when it lacks a lane or a profile.
     idleLooks = open.some(

@@ -7,7 +7,7 @@ import { isFinal } from '../../shared/lifecycle.ts'
 import { formatUsd } from '../../shared/money.ts'
 import { describeCounts, describeEvidence, describeUsage } from '../../shared/summarize.ts'
 import { clip, oneLine } from '../../shared/text.ts'
-import { withServer } from '../fleet/connect.ts'
+import { NOT_LIVE, withServer } from '../fleet/connect.ts'
 import {
   describeAttempts,
   describeDispatch,
@@ -15,20 +15,16 @@ import {
   describeStats,
 } from '../progress/describe.ts'
 import type { CommonFlags } from '../settings.ts'
-import { indent, notify, print, printJson, table } from '../terminal.ts'
+import { indent, notify, show, table } from '../terminal.ts'
 import { findReceipt } from './find-receipt.ts'
-
-export const NOT_LIVE =
-  'No server is running, so nothing unfinished makes progress. "oxfleet up" goes on with it.'
 
 export const status = (
   id: string | undefined,
   flags: CommonFlags & { json?: boolean; failed?: boolean; stats?: boolean },
 ) =>
   withServer(flags, async ({ client, isLive }) => {
-    const show = (value: object, text: string, shown: { state: ChildReceipt['state'] }[]) => {
-      if (flags.json) printJson(value)
-      else print(text)
+    const tell = (value: object, text: string, shown: { state: ChildReceipt['state'] }[]) => {
+      show(flags, value, text)
       if (!isLive && shown.some(({ state }) => !isFinal(state))) notify(NOT_LIVE)
       return 0
     }
@@ -47,7 +43,7 @@ export const status = (
         ({ id, taskId, dispatchId, attempts }) =>
           `${oneLine(taskId)} (${id}), of dispatch ${dispatchId}\n${indent(describeAttempts(attempts))}`,
       )
-      return show(page, entries.join('\n\n') || 'No failed child waits for you.', [])
+      return tell(page, entries.join('\n\n') || 'No failed child waits for you.', [])
     }
     if (id === undefined) {
       const page = await client.get('/chat/dispatches?limit=20', pageOf(dispatchReceipt))
@@ -63,16 +59,16 @@ export const status = (
         rows.length > 0
           ? table([['DISPATCH', 'CREATED', 'STATE', 'COST', 'CHILDREN', 'REPOSITORY'], ...rows])
           : 'There are no dispatches yet.'
-      return show(page, text, page.items)
+      return tell(page, text, page.items)
     }
     const { dispatch, child } = await findReceipt(client, id)
     if (flags.stats) {
       const stats = await client.get(`/chat/dispatches/${dispatch.id}/stats`, dispatchStats)
-      return show(stats, describeStats(stats), [dispatch])
+      return tell(stats, describeStats(stats), [dispatch])
     }
-    if (child) return show(child, describeChild(child), [child])
+    if (child) return tell(child, describeChild(child), [child])
     const children = await client.children(dispatch.id)
-    return show({ dispatch, children }, describeDispatch(dispatch, children), [dispatch])
+    return tell({ dispatch, children }, describeDispatch(dispatch, children), [dispatch])
   })
 
 function describeChild(child: ChildReceipt): string {

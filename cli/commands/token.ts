@@ -1,9 +1,10 @@
 import { mintedToken, tokenView } from '../../shared/contracts/fleet.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { oneLine } from '../../shared/text.ts'
+import { locateRepository } from '../find-repository.ts'
 import { withServer } from '../fleet/connect.ts'
-import { type CommonFlags, locateRepository } from '../settings.ts'
-import { notify, print, printJson, table } from '../terminal.ts'
+import type { CommonFlags } from '../settings.ts'
+import { notify, show, table } from '../terminal.ts'
 import { findById } from './find-by-id.ts'
 
 export function token(
@@ -31,11 +32,6 @@ export function token(
   const request = peer
     ? { kind: 'peer', name, capabilities, repositories: repo?.map((one) => locateRepository(one, '.')) }
     : { name, pool }
-  const show = (value: object, text: string) => {
-    if (flags.json) printJson(value)
-    else print(text)
-    return 0
-  }
   return withServer(
     flags,
     async ({ client }) => {
@@ -45,7 +41,7 @@ export function token(
           ? `is the OXFLEET_TOKEN of the peer "${name}"`
           : `lets machines join the pool "${minted.pool}", as their OXFLEET_TOKEN`
         notify(`Token ${minted.id} ${use}. It is shown only now.`)
-        return show(minted, minted.token)
+        return show(flags, minted, minted.token)
       }
       const items = await client.list('/fleet/tokens', tokenView)
       if (revoke !== undefined) {
@@ -55,7 +51,7 @@ export function token(
           {},
           tokenView,
         )
-        return show(revoked, `The token "${oneLine(revoked.name)}" is revoked.`)
+        return show(flags, revoked, `The token "${oneLine(revoked.name)}" is revoked.`)
       }
       const rows = items.map(({ id, name, pool, revokedAt }) => [
         id,
@@ -64,6 +60,7 @@ export function token(
         revokedAt ? 'revoked' : 'good',
       ])
       return show(
+        flags,
         { items },
         rows.length > 0 ? table([['TOKEN', 'NAME', 'POOL', 'STATE'], ...rows]) : 'No token has been minted.',
       )

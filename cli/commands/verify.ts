@@ -2,7 +2,7 @@ import { auditReport } from '../../shared/contracts/fleet.ts'
 import { count } from '../../shared/text.ts'
 import { withServer } from '../fleet/connect.ts'
 import type { CommonFlags } from '../settings.ts'
-import { print, printJson } from '../terminal.ts'
+import { show } from '../terminal.ts'
 
 export const verify = (flags: CommonFlags & { json?: boolean }) =>
   withServer(flags, async ({ client }) => {
@@ -11,7 +11,6 @@ export const verify = (flags: CommonFlags & { json?: boolean }) =>
     const scope = `${count(dispatches, 'dispatch', 'dispatches')} and ${count(children, 'child', 'children')}`
     const left = pruned > 0 ? ` Retention has taken the journal of ${pruned} more.` : ''
     const verdict = `Replayed ${count(events, 'event')} against ${scope}: ${count(differences.length, 'difference')}.${left}`
-    if (flags.json) printJson(report)
-    else print([...differences.map(({ id, message }) => `${id}: ${message}`), verdict].join('\n'))
+    show(flags, report, [...differences.map(({ id, message }) => `${id}: ${message}`), verdict].join('\n'))
     return differences.length === 0 ? 0 : 1
   })

@@ -1,9 +1,12 @@
 import { join, resolve } from 'node:path'
 import type { Client } from '../../client/client.ts'
+import { hasOtherWork } from '../../db/dispatches/has-other-work.ts'
+import type { Db } from '../../db/store.ts'
 import { resolveConfig } from '../../shared/config/resolve.ts'
 import { DEFAULT_MODEL } from '../../shared/config/schema.ts'
 import { pageOf } from '../../shared/contracts/http.ts'
 import { dispatchReceipt } from '../../shared/contracts/receipts.ts'
+import { OxfleetError } from '../../shared/errors.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { announceAndDispatch } from '../commands/run.ts'
 import { followOnOwnFleet } from '../commands/see-through.ts'
@@ -34,7 +37,7 @@ export function demo(flags: CommonFlags & { concurrency?: number; json?: boolean
   })
 }
 
-/** It reads no config and keeps to a data folder and servers of its own, so it can run beside a real fleet. */
+/** It reads no config and has servers and, by default, a data folder of its own, so it can run beside a real fleet. */
 export function withDemoFleet(
   flags: CommonFlags,
   concurrency: number,
@@ -53,10 +56,22 @@ export function withDemoFleet(
   return withTeardown(async (defer) => {
     makeDataFolder(outer)
     const adapt = await stage(defer, dataDir, concurrency)
-    const { client } = await startFleet(defer, settings, { flags: { port: 0, ...flags }, signal, adapt })
+    const { client } = await startFleet(defer, settings, {
+      flags: { port: 0, ...flags },
+      signal,
+      adapt,
+      inspect: flags.data ? (db) => refuseRealWork(db, dataDir) : undefined,
+    })
     signal.throwIfAborted()
     return use(client, dataDir)
   })
+}
+
+/** Without their config, its workers would fail such work's publications and delete its VMs. */
+async function refuseRealWork(db: Db, dataDir: string): Promise<void> {
+  if (!(await hasOtherWork(db, repositoryIn(dataDir)))) return
+  const message = `${dataDir} holds real work that is not finished. Give the demo another folder, or leave --data out.`
+  throw new OxfleetError('data_in_use', message)
 }
 
 /** `oxfleet up` with no config and no key works the sample, once for each data folder. */

@@ -13,7 +13,7 @@ import { pause } from '../../shared/timing.ts'
 import { findServer } from '../fleet/connect.ts'
 import { type Defer, withTeardown } from '../fleet/teardown.ts'
 import type { Settings } from '../settings.ts'
-import { onInterrupt } from '../terminal.ts'
+import { notify, onInterrupt } from '../terminal.ts'
 
 /** Only local hosts and a data folder of its own, so that it goes on with no stored work and spends nothing. */
 async function startScratchFleet(defer: Defer, settings: Settings, signal: AbortSignal): Promise<Client> {
@@ -34,6 +34,16 @@ async function startScratchFleet(defer: Defer, settings: Settings, signal: Abort
   return (await startFleet(defer, scratch, { flags: { port: 0 }, signal })).client
 }
 
+async function awaitEnd(client: Client, id: string, signal: AbortSignal): Promise<void> {
+  let said: string | undefined
+  while (!signal.aborted && !isFinal((await client.dispatch(id)).state)) {
+    const why = (await client.children(id))[0]?.blockedBy?.message
+    if (why && why !== said) notify(`The check of the repository waits. ${why}`)
+    said = why ?? said
+    await pause(250, signal)
+  }
+}
+
 /** Runs the repository's setup and validation on its base commit, as a child would. */
 export const examineRepository = (
   settings: Settings,
@@ -49,7 +59,7 @@ export const examineRepository = (
       { repository, baseRef, tasks: [PROOF_TASK] },
       dispatchReceipt,
     )
-    while (!signal.aborted && !isFinal((await client.dispatch(id)).state)) await pause(250, signal)
+    await awaitEnd(client, id, signal)
     if (signal.aborted) await client.send('POST', `/chat/dispatches/${id}/cancel`, {}, dispatchReceipt)
     const [child] = await client.children(id)
     const at = baseCommit.slice(0, 10)

@@ -28,6 +28,9 @@ export interface Connection {
   signal: AbortSignal
 }
 
+export const NOT_LIVE =
+  'No server is running, so nothing unfinished makes progress. "oxfleet up" goes on with it.'
+
 /** What a command needs when no server runs. */
 interface Needs {
   /** It makes sense though nothing has been stored yet. */

@@ -17,6 +17,6 @@ export async function serveHealth(
       )
     response.writeHead(url === '/healthz' ? 200 : url === '/readyz' ? await isReady() : 404).end()
   })
-  await listen(server, flags.healthPort, flags.listen)
+  await listen(server, flags.healthPort, flags.listen, '--health-port')
   defer(() => hangUp(server))
 }

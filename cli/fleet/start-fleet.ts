@@ -2,6 +2,7 @@ import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { destination, pino } from 'pino'
 import { Client } from '../../client/client.ts'
+import type { Db } from '../../db/store.ts'
 import { startHost } from '../../host/start-host.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { warnOf } from '../../shared/log.ts'
@@ -23,6 +24,8 @@ export interface FleetOptions {
   signal: AbortSignal
   /** Has the last word on the config, once it is known whether this machine has a sandbox. */
   adapt?: (config: Config, sandboxProblem: string | null) => Config
+  /** May refuse what is stored, before any worker has seen it. */
+  inspect?: (db: Db) => Promise<void>
 }
 
 export interface Fleet {
@@ -36,7 +39,7 @@ export interface Fleet {
 export async function startFleet(
   defer: Defer,
   given: Settings,
-  { flags, signal, adapt }: FleetOptions,
+  { flags, signal, adapt, inspect }: FleetOptions,
 ): Promise<Fleet> {
   const laneKeys = readLaneKeys(given.config, given.env)
   warnOfInertSettings(given.config)
@@ -55,6 +58,7 @@ export async function startFleet(
   const sandboxProblem = hosts[0]?.sandboxes.problem ?? null
   const settings = { ...given, config: adapt?.(given.config, sandboxProblem) ?? given.config }
   const context = await openControlPlane(defer, settings, urls, log)
+  await inspect?.(context.store.db)
   const { url, token } = await runApi(defer, context, { settings, flags, laneKeys })
   runWorkers(defer, { ...context, gatewayUrl: url }, ['provisioning', 'monitoring', 'forge'])
   defer(() => deleteMachines(context.store).catch(warnOf(log, 'the VMs could not be deleted')))

@@ -1,19 +1,23 @@
+import { messageOf } from '../../shared/errors.ts'
+import { notify } from '../terminal.ts'
+
+export type Defer = (step: () => unknown) => void
+
 /**
- * Runs `body`, and then all that it deferred, last first, however it ended.
- * Every step runs even when one before it fails.
+ * Runs `body`, and then all that it deferred, last first, however it ended. Every step runs even when one before it
+ * fails. The first failure is thrown, since it is the likely cause of the others.
  */
 export async function withTeardown<T>(body: (defer: Defer) => Promise<T>): Promise<T> {
   const steps: (() => unknown)[] = []
-  const unwind = async (): Promise<void> => {
-    const step = steps.pop()
-    if (!step) return
+  let [end] = await Promise.allSettled([body((step) => void steps.push(step))])
+  for (let step = steps.pop(); step; step = steps.pop()) {
     try {
       await step()
-    } finally {
-      await unwind()
+    } catch (reason) {
+      if (end.status === 'rejected') notify(`Stopping failed too: ${messageOf(reason)}`)
+      else end = { status: 'rejected', reason }
     }
   }
-  return body((step) => void steps.push(step)).finally(unwind)
+  if (end.status === 'rejected') throw end.reason
+  return end.value
 }
-
-export type Defer = (step: () => unknown) => void

@@ -1,4 +1,4 @@
-import { needsOperator } from '../../shared/blockers.ts'
+import { needsOperatorItself, verbFor } from '../../shared/blockers.ts'
 import type { ChildFacts } from '../../shared/contracts/events.ts'
 import type {
   AttemptReceipt,
@@ -100,10 +100,9 @@ export function describeDispatch(dispatch: DispatchReceipt, children: readonly C
 }
 
 function describeWaits(children: readonly ChildReceipt[]): string[] {
-  const verbs: Record<string, string> = { production: 'approve', acceptance: 'accept' }
   const lines = children.flatMap(({ id, taskId, blockedBy }) => {
-    const verb = blockedBy?.code === 'needs_input' ? 'answer' : verbs[blockedBy?.resource ?? '']
-    return blockedBy && needsOperator(blockedBy) && blockedBy.resource !== 'failures'
+    const verb = blockedBy && verbFor(blockedBy)
+    return blockedBy && needsOperatorItself(blockedBy)
       ? `${nameOf(taskId)}: ${blockedBy.message}${verb ? ` To go on: oxfleet ${verb} ${id}` : ''}`
       : []
   })

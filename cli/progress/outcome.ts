@@ -1,11 +1,10 @@
 import type { Client } from '../../client/client.ts'
 import { awaitsOperator } from '../../shared/blockers.ts'
 import { fleetUsage } from '../../shared/contracts/lanes.ts'
+import { EXIT } from '../exit-codes.ts'
 import { plain, printJson } from '../terminal.ts'
 import { describeEnd } from './describe.ts'
 import { describeLaneUsage } from './describe-usage.ts'
-
-export const EXIT = { completed: 0, incomplete: 1, badInput: 2, needsUser: 3 }
 
 export const progressStream = (json: boolean | undefined): NodeJS.WriteStream =>
   json ? process.stderr : process.stdout

@@ -6,13 +6,14 @@ import { formatUsd } from '../../shared/money.ts'
 import { cancelAndWait, waitForOthers, withPortForOneRun } from '../commands/see-through.ts'
 import { withDemoFleet } from '../demo/demo.ts'
 import { makeSample } from '../demo/sample-repository.ts'
+import { EXIT } from '../exit-codes.ts'
+import { locateRepository } from '../find-repository.ts'
 import { findServer } from '../fleet/connect.ts'
 import { startFleet } from '../fleet/start-fleet.ts'
 import { withTeardown } from '../fleet/teardown.ts'
 import { follow } from '../progress/follow.ts'
-import { EXIT } from '../progress/outcome.ts'
-import { type CommonFlags, loadSettings, locateRepository } from '../settings.ts'
-import { notify, onInterrupt, print, printJson, table } from '../terminal.ts'
+import { type CommonFlags, loadSettings } from '../settings.ts'
+import { notify, onInterrupt, show, table } from '../terminal.ts'
 import { type Binding, findBinding, measureStep, type Step } from './findings.ts'
 import { checkBudgets, DEFAULT_STEPS, listBudgets, listRampTasks } from './ramp.ts'
 import { watchRamp } from './watch-ramp.ts'
@@ -98,8 +99,7 @@ async function runRamp(
   const telling = failed ?? measured.at(-1)
   const limits = settings.hasCloud ? budgets : [...budgets, slots]
   const binding = telling ? findBinding(telling, children, watch.samples, limits) : null
-  if (flags.json) printJson({ dispatchId: id, steps: measured, sustained, binding })
-  else print(describe(measured, sustained, binding))
+  show(flags, { dispatchId: id, steps: measured, sustained, binding }, describe(measured, sustained, binding))
   if (!failed) return EXIT.completed
   return isCut && !signal.aborted ? EXIT.needsUser : EXIT.incomplete
 }

@@ -1,8 +1,8 @@
 import { closeSync, ftruncateSync, writeSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { conflict } from '../../shared/errors.ts'
+import { pause } from '../../shared/timing.ts'
 import { tryLockFile } from './file-lock.ts'
 import { startMarkOf } from './process-identity.ts'
 
@@ -40,6 +40,6 @@ async function readHolder(path: string): Promise<number> {
   for (let reads = 1; ; reads++) {
     const pid = Number(await readFile(path, 'utf8'))
     if (reads === HOLDER_READS || (pid > 0 && (await startMarkOf(pid)))) return pid
-    await delay(HOLDER_READ_INTERVAL_MS)
+    await pause(HOLDER_READ_INTERVAL_MS)
   }
 }

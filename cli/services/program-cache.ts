@@ -2,8 +2,8 @@ import { closeSync } from 'node:fs'
 import { chmod, mkdir, mkdtemp, readlink, realpath, rm, symlink } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { dirname, join, relative, resolve, sep } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { execa } from 'execa'
+import { pause } from '../../shared/timing.ts'
 import { entriesOf, isExecutable, systemTool } from './executables.ts'
 import { tryLockFile } from './file-lock.ts'
 import type { Program, ProgramOptions, Recipe } from './program-catalog.ts'
@@ -66,7 +66,7 @@ async function waitForLock(path: string): Promise<number> {
   for (;;) {
     const fd = await tryLockFile(path)
     if (fd !== undefined) return fd
-    await delay(LOCK_POLL_MS)
+    await pause(LOCK_POLL_MS)
   }
 }
 

@@ -15,8 +15,6 @@ import {
   recipeForPostgres,
 } from './program-catalog.ts'
 
-export type { Program, ProgramName }
-
 const SOURCES = [
   { label: "Debian's packages", open: debianSource, absent: 'apt-get and dpkg-deb are not on PATH' },
   { label: 'conda-forge', open: condaSource, absent: 'micromamba is not on PATH' },

@@ -3,9 +3,9 @@ import { once } from 'node:events'
 import { closeSync, openSync } from 'node:fs'
 import { readFile, rename, stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { z } from 'zod'
 import { codeOf, OxfleetError } from '../../shared/errors.ts'
+import { pause } from '../../shared/timing.ts'
 import { lastLines } from './command-failure.ts'
 import { findFreePort } from './free-port.ts'
 import { startMarkOf } from './process-identity.ts'
@@ -87,7 +87,7 @@ export async function runServer(plan: ServerPlan): Promise<Server> {
         `${plan.title} did not start. The end of ${logPath(plan)}:\n${lastLines(log, LOG_LINES_SHOWN)}`,
       )
     }
-    await delay(RETRY_INTERVAL_MS)
+    await pause(RETRY_INTERVAL_MS)
   }
 }
 
@@ -146,7 +146,7 @@ async function becomesReady(child: ChildProcess, log: string): Promise<boolean> 
   const deadline = performance.now() + READY_TIMEOUT_MS
   while (child.exitCode === null && child.signalCode === null && performance.now() < deadline) {
     if (READY.test(await readFile(log, 'utf8'))) return true
-    await delay(POLL_MS)
+    await pause(POLL_MS)
   }
   return false
 }

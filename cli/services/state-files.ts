@@ -1,25 +1,15 @@
 import { randomBytes } from 'node:crypto'
 import { readFile, rename, writeFile } from 'node:fs/promises'
 import type { z } from 'zod'
-import { codeOf } from '../../shared/errors.ts'
+import { unlessCode } from '../../shared/errors.ts'
+import { parseJson } from '../../shared/parse.ts'
 
-export async function readIfPresent(path: string): Promise<string | undefined> {
-  try {
-    return await readFile(path, 'utf8')
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') return undefined
-    throw error
-  }
-}
+export const readIfPresent = (path: string): Promise<string | undefined> =>
+  readFile(path, 'utf8').catch(unlessCode('ENOENT'))
 
 /** A damaged record counts as absent: everything kept in one can be made again. */
 export async function readRecord<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
-  const text = await readIfPresent(path)
-  try {
-    return schema.parse(JSON.parse(text ?? ''))
-  } catch {
-    return undefined
-  }
+  return schema.safeParse(parseJson((await readIfPresent(path)) ?? '')).data
 }
 
 export async function writeAtomically(path: string, text: string): Promise<void> {

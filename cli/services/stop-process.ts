@@ -1,5 +1,5 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import { codeOf, OxfleetError } from '../../shared/errors.ts'
+import { pause } from '../../shared/timing.ts'
 import { isRunning, type ProcessIdentity } from './process-identity.ts'
 
 const PATIENCE_PER_SIGNAL_MS = 20_000
@@ -22,7 +22,7 @@ export async function stopProcess(
     const deadline = performance.now() + PATIENCE_PER_SIGNAL_MS
     while (performance.now() < deadline) {
       if (!(await isRunning(target))) return
-      await delay(POLL_MS)
+      await pause(POLL_MS)
     }
   }
   throw new OxfleetError('service_failed', `Process ${target.pid} did not exit, even after SIGKILL.`)

@@ -1,4 +1,5 @@
 import { useState } from 'react'
+import { verbFor } from '../../shared/blockers.ts'
 import type { ChildFacts } from '../../shared/contracts/events.ts'
 import { send } from '../client/request.ts'
 import { Dialog } from '../ui/dialog.tsx'
@@ -15,7 +16,7 @@ export function Approval({ path, facts: { blockedBy, attempt } }: { path: string
   )
   return (
     <>
-      {blockedBy.resource === 'production' ? (
+      {verbFor(blockedBy) === 'approve' ? (
         button('approve', 'Approve')
       ) : (
         <>

@@ -1,4 +1,5 @@
 import type { ChildFacts } from '../../shared/contracts/events.ts'
+import { describeExit } from '../../shared/failed-command.ts'
 import { Fold } from '../ui/fold.tsx'
 import { formatDuration, withoutAnsi } from '../ui/format.ts'
 import { Markdown } from '../ui/markdown.tsx'
@@ -54,13 +55,7 @@ export function Artifact({
       {isReport && <Markdown>{withoutAnsi(result.summary)}</Markdown>}
       {[...(result?.validation.entries() ?? [])].map(
         ([n, { command, exitCode, timedOut, durationMs, output }]) => {
-          const end = timedOut
-            ? 'timed out'
-            : exitCode === 0
-              ? 'passed'
-              : exitCode === null
-                ? 'was killed'
-                : `exited with ${exitCode}`
+          const end = exitCode === 0 && !timedOut ? 'passed' : describeExit({ exitCode, timedOut })
           const heading = (
             <>
               <Status status={exitCode === 0 ? 'completed' : 'error'} />

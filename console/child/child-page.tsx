@@ -49,10 +49,11 @@ export function ChildPage({ id }: { id: string }) {
       parent={child && { title: 'Dispatch', to: `/d/${child.dispatchId}` }}
       status={facts && <StateBadge state={facts.state} />}
       actions={
+        child &&
         facts && (
           <>
             <Approval key={facts.attempt} path={path} facts={facts} />
-            {cancel || <Retry path={path} />}
+            {cancel || <Retry path={path} child={child} />}
           </>
         )
       }

@@ -1,4 +1,5 @@
 import type { ChildFacts, HarnessEvent, StreamEvent } from '../../shared/contracts/events.ts'
+import type { StopReason } from '../../shared/contracts/host-protocol.ts'
 import type { ChildReceipt } from '../../shared/contracts/receipts.ts'
 
 type DataOf<Type> = Extract<HarnessEvent, { type: Type }>['data']
@@ -16,7 +17,7 @@ export type Entry = { id: number; at: string } & (
 
 /** A child as its events tell it. The receipt gives only its names and links. */
 export interface Story {
-  child: Pick<ChildReceipt, 'id' | 'issue' | 'dispatchId' | 'taskId' | 'title'>
+  child: Pick<ChildReceipt, 'id' | 'issue' | 'dispatchId' | 'taskId' | 'title' | 'parentId' | 'continuedBy'>
   /** Undefined until the first event has come. */
   facts: ChildFacts | undefined
   plan: PlanStep[] | undefined
@@ -26,13 +27,20 @@ export interface Story {
   lastEventId: number
 }
 
-const STOP_REASONS: Record<string, string> = {
-  cancelled: 'It was cancelled',
-  cost_ceiling: 'It met a cost ceiling',
-  lanes_exhausted: 'Its lanes are out',
-  host_lost: 'Its host was lost',
-  no_host: 'No host could take it',
-}
+const STOP_REASONS: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    cancelled: 'It was cancelled',
+    cost_ceiling: 'It met a cost ceiling',
+    lanes_exhausted: 'Its lanes are out',
+    host_lost: 'Its host was lost',
+    no_host: 'No host could take it',
+    task_cost_ceiling: 'It met its own cost ceiling',
+    harness_looping: 'It only repeated one tool call',
+    host_retired: 'Its VM is being deleted',
+    expired: "Its peer's lease ran out",
+    given_back: 'Its lease was given back',
+  } satisfies Record<StopReason, string>),
+)
 
 export function applyToStory(before: Story, events: StreamEvent[]): Story {
   const story = { ...before, entries: [...before.entries] }
@@ -111,7 +119,7 @@ function tell({ entries, facts }: Story, event: StreamEvent): void {
       break
     case 'lease.changed':
       if (event.data.state === 'released' && event.data.stopReason) {
-        note(STOP_REASONS[event.data.stopReason] ?? event.data.stopReason)
+        note(STOP_REASONS.get(event.data.stopReason) ?? event.data.stopReason)
       }
       break
     case 'host.notice':

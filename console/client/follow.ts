@@ -1,7 +1,7 @@
-import { createParser } from 'eventsource-parser'
 import type { StreamEvent } from '../../shared/contracts/events.ts'
 import { STREAM_SILENCE_MS } from '../../shared/contracts/events.ts'
 import { isAway } from '../../shared/errors.ts'
+import { readEventStream } from '../../shared/read-event-stream.ts'
 import { pause } from '../../shared/timing.ts'
 import { request } from './request.ts'
 
@@ -21,33 +21,24 @@ export async function follow(
 ): Promise<void> {
   let lastId = after
   while (!signal.aborted) {
-    const silent = new AbortController()
-    let timer = setTimeout(() => silent.abort(), STREAM_SILENCE_MS)
-    let events: StreamEvent[] = []
-    const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) })
+    const unanswered = new AbortController()
+    const timer = setTimeout(() => unanswered.abort(), STREAM_SILENCE_MS)
     try {
-      const headers = { 'last-event-id': String(lastId) }
-      const { status, body } = await request(path, {
-        headers,
-        signal: AbortSignal.any([signal, silent.signal]),
-      })
+      const response = await request(path, {
+        headers: { 'last-event-id': String(lastId) },
+        signal: AbortSignal.any([signal, unanswered.signal]),
+      }).finally(() => clearTimeout(timer))
       follower.onConnection(false)
-      if (status === 204 || !body) return
-      const reader = body.pipeThrough(new TextDecoderStream()).getReader()
-      for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-        clearTimeout(timer)
-        timer = setTimeout(() => silent.abort(), STREAM_SILENCE_MS)
-        parser.feed(piece.value)
+      if (response.status === 204) return
+      for await (const batch of readEventStream(response)) {
+        const events = batch.map(({ data }): StreamEvent => JSON.parse(data))
         lastId = events.at(-1)?.id ?? lastId
-        if (events.length > 0) follower.onEvents(events)
-        events = []
+        follower.onEvents(events)
       }
     } catch (error) {
       if (signal.aborted) return
       follower.onConnection(true)
       await pause(isAway(error) ? RECONNECT_MS : 4 * RECONNECT_MS, signal)
-    } finally {
-      clearTimeout(timer)
     }
   }
 }

@@ -5,7 +5,11 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   const response = await fetch(path, init).catch(() => Promise.reject(away))
   if (response.ok) return response
   const problem: { code: string; detail?: string } | undefined = await response.json().catch(() => undefined)
-  throw problem?.detail ? new OxfleetError(problem.code, problem.detail, { status: response.status }) : away
+  const { status } = response
+  if (problem?.detail) throw new OxfleetError(problem.code, problem.detail, { status })
+  throw status >= 500
+    ? away
+    : new OxfleetError('not_oxfleet', `Something in front of the server answered ${status}.`, { status })
 }
 
 /** The console is built and served with its API, so it takes the contracts' types on trust. */

@@ -1,5 +1,5 @@
 import { Link } from 'wouter'
-import { needsOperator } from '../../shared/blockers.ts'
+import { needsOperatorItself } from '../../shared/blockers.ts'
 import type { Overview } from '../../shared/contracts/overview.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
@@ -13,9 +13,7 @@ const WAITING_SHOWN = 5
 export function Notices({ overview: { dispatch, children } }: { overview: Overview }) {
   const { resumedBy, followsUp } = dispatch
   const blocker = children.find(({ state }) => state === 'quota-blocked')?.blockedBy
-  const waiting = children.filter(
-    ({ blockedBy }) => blockedBy && needsOperator(blockedBy) && blockedBy.resource !== 'failures',
-  )
+  const waiting = children.filter(({ blockedBy }) => blockedBy && needsOperatorItself(blockedBy))
   const related = resumedBy ?? dispatch.resumes
   return (
     <>

@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import type { Goal } from '../../shared/contracts/goals.ts'
 import { formatSetting, type PolicyPreview, reasoningEffort } from '../../shared/contracts/policy.ts'
+import { splitList } from '../../shared/files/spelling.ts'
 import { refresh } from '../client/queries.ts'
 import { send } from '../client/request.ts'
 import { Dialog, STAY } from '../ui/dialog.tsx'
@@ -18,7 +19,7 @@ export const POLICY_LABELS = {
 
 function readForm(form: FormData) {
   const text = (name: string) => String(form.get(name)).trim() || null
-  const lines = (name: string) => text(name)?.split(/\s*(?:\n|,(?![^{]*\}))\s*/) ?? null
+  const lines = (name: string) => (text(name) === null ? null : splitList(String(form.get(name))))
   return {
     spawning: form.has('spawning'),
     maxChildren: text('maxChildren') && Number(text('maxChildren')),

@@ -6,6 +6,7 @@ import { codeOf } from '../../shared/errors.ts'
 import { OnConnection } from '../client/use-live.ts'
 import { Empty } from '../ui/notices.tsx'
 import { Sidebar, useConversations } from './sidebar.tsx'
+import { useTheme } from './theme.tsx'
 
 /** Opens the sidebar, which on a narrow screen is a drawer. */
 export const OpenMenu = createContext(() => {})
@@ -15,15 +16,16 @@ export function Shell({ children }: { children: ReactNode }) {
   const [location] = useLocation()
   const drawer = useRef<HTMLDialogElement>(null)
   const { failureReason } = useConversations()
+  const theme = useTheme()
 
   return (
     <div className="shell">
       <a className="skip button" href="#main">
         Skip to the page
       </a>
-      <Sidebar />
+      <Sidebar theme={theme} />
       <dialog ref={drawer} className="drawer" aria-label="Menu" closedby="any">
-        <Sidebar onClose={() => drawer.current?.close()} />
+        <Sidebar theme={theme} onClose={() => drawer.current?.close()} />
       </dialog>
       <main id="main">
         <OpenMenu value={() => drawer.current?.showModal()}>

@@ -1,12 +1,12 @@
 import { useInfiniteQuery } from '@tanstack/react-query'
-import { Gauge, Monitor, Moon, Send, SquarePen, Sun, Sunrise, Target, X } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { Gauge, Send, SquarePen, Sunrise, Target, X } from 'lucide-react'
+import type { ReactNode } from 'react'
 import { Link, useLocation } from 'wouter'
 import type { Conversation } from '../../shared/contracts/chat.ts'
 import type { Page } from '../../shared/contracts/http.ts'
 import { get } from '../client/request.ts'
-import { readStored, store } from '../client/storage.ts'
 import logo from './logo.svg'
+import { type Theme, ThemePicker } from './theme.tsx'
 
 export const CONVERSATIONS = '/chat/conversations?limit=50'
 
@@ -20,7 +20,7 @@ export const useConversations = () =>
     refetchInterval: 5000,
   })
 
-export function Sidebar({ onClose }: { onClose?: () => void }) {
+export function Sidebar({ theme, onClose }: { theme: Theme; onClose?: () => void }) {
   const { data, hasNextPage, fetchNextPage } = useConversations()
   const conversations = data?.pages.flatMap(({ items }) => items)
   return (
@@ -65,7 +65,7 @@ export function Sidebar({ onClose }: { onClose?: () => void }) {
           </button>
         )}
       </div>
-      <ThemePicker />
+      <ThemePicker {...theme} />
     </nav>
   )
 }
@@ -82,33 +82,5 @@ function Item({ to, children }: { to: string; children: ReactNode }) {
     >
       {children}
     </Link>
-  )
-}
-
-const THEMES = Object.entries({ system: Monitor, light: Sun, dark: Moon })
-
-document.documentElement.dataset.theme = readStored('theme') ?? 'system'
-
-function ThemePicker() {
-  const [theme, setTheme] = useState(document.documentElement.dataset.theme)
-  function choose(name: string): void {
-    document.documentElement.dataset.theme = name
-    store('theme', name)
-    setTheme(name)
-  }
-  return (
-    <div className="tabs themes">
-      {THEMES.map(([name, Icon]) => (
-        <button
-          key={name}
-          type="button"
-          aria-label={`Theme: ${name}`}
-          aria-pressed={name === theme}
-          onClick={() => choose(name)}
-        >
-          <Icon />
-        </button>
-      ))}
-    </div>
   )
 }

@@ -31,11 +31,12 @@ export async function getDispatch(db: Db, id: string): Promise<DispatchReceipt> 
 /** Newest first. */
 export function listDispatches(
   db: Db,
-  query: PageRequest & { conversationId?: string },
+  query: PageRequest & { conversationId?: string; open?: boolean },
 ): Promise<Page<DispatchReceipt>> {
   const { cursor, conversationId } = query
   const where = and(
     isNull(dispatches.proves),
+    query.open ? isNull(dispatches.finishedAt) : undefined,
     cursor === undefined ? undefined : lt(dispatches.serial, cursor),
     conversationId === undefined ? undefined : eq(dispatches.conversationId, conversationId),
   )

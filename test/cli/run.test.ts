@@ -64,6 +64,24 @@ describe('oxfleet run', () => {
     expect((await cli('resume', id, '--cost-ceiling', '1')).code).toBe(0)
   })
 
+  it('exits 3 when the config has lost the profile of open work, which the demo then leaves alone', async () => {
+    const task = { repository: 'repo', tasks: [{ prompt: `${askModel('hi')} > a`, profile: 'mine' }] }
+    const config = { profiles: [{ name: 'mine', harness: 'command', command: ['sh'] }] }
+    const { cli, configure, dataDir } = await projectWith({ 'tasks.json': task }, { config })
+    const { id } = JSON.parse(
+      (await cli('run', 'tasks.json', '--cost-ceiling', '0', '--json')).stdout,
+    ).dispatch
+    await configure({})
+    expect(await cli('resume', id, '--cost-ceiling', '1')).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining('The profile "mine" is not in the config.'),
+    })
+    expect(await cli('demo', '--data', dataDir)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('holds real work that is not finished'),
+    })
+  })
+
   it('on Ctrl-C cancels on its own server, but only detaches from a running one', async () => {
     const project = await projectWith({ 'tasks.json': [sh('a', `${askModel('hi')} > a`)] })
     const release = gate()

@@ -43,6 +43,20 @@ describe.skipIf(!chromiumPath)('the console', () => {
     await page.goto(`${api.url}/chat/report`)
     await click('Ships', 'link')
     for (const name of ['Approve', 'Approve it', 'Accept', 'Accept it']) await click(name)
-    expect([(await api.finished(id)).dispatch.state, page.faults]).toEqual(['completed', []])
+    expect((await api.finished(id)).dispatch.state).toBe('completed')
+
+    const first = page.url()
+    await click('Retry')
+    await page.getByLabel('What it should do differently').fill('Again')
+    await click('Continue it')
+    await page.waitForURL(/\/chat\/d\//)
+    await page.goto(first)
+    await click('Open its continuation', 'link')
+    await page.getByRole('button', { name: 'Approve', exact: true }).waitFor()
+    await click('Theme: dark')
+    expect([
+      await page.locator('[aria-label="Theme: dark"][aria-pressed=true]').count(),
+      page.faults,
+    ]).toEqual([2, []])
   })
 })

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { expect, it, onTestFinished } from 'vitest'
+import { expect, it, onTestFinished, vi } from 'vitest'
 import { loadSettings } from '../../cli/settings.ts'
 
 function load(config, env = '') {
@@ -35,6 +35,16 @@ it('reads names and variables as YAML does, and every line of an untidy .env', (
   )
   expect(config).toMatchObject({ pools: [{ name: 'a' }], repositories: [{ env: { KEY: '16', CI: 'true' } }] })
   expect(env).toMatchObject({ TEST_ONE: '1', TEST_TWO: '2', TEST_THREE: '3' })
+})
+
+it('names the lines of a .env that it skips, and does not show them', () => {
+  const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true)
+  onTestFinished(() => write.mockRestore())
+  const { env } = load('', '# Keys\nTEST_ONE sk-secret\nTEST_PEM="-----BEGIN\nabc\n-----END"\n\nsk-other\n')
+  expect(env.TEST_PEM).toBe('-----BEGIN\nabc\n-----END')
+  expect(write.mock.calls).toEqual([
+    [expect.stringMatching(/\.env: skipped what is not NAME=value, in line 2, 7\.\n$/)],
+  ])
 })
 
 it.each([

@@ -65,7 +65,7 @@ it("reads a tracker's export, and says what it left out", () => {
     },
     { id: 'OX-3', title: 'Docs', prompt: 'Docs', priority: -3, dependsOn: ['OX-2'] },
   ])
-  expect(notes.join(' ')).toMatch(/2 columns: Issue id, Assignee.*Left out 1 row.*prompt of 1 row/)
+  expect(notes.join(' ')).toMatch(/2 columns: Issue id, Assignee.*Left out 1 row.*prompt of 1 task/)
   expect(placeOf('tasks[1].prompt')).toBe('row 4')
 })
 
@@ -229,4 +229,26 @@ describe('with generated input', () => {
       { seed: 12, numRuns: 3000 },
     )
   })
+})
+
+it.each([
+  ['a.csv', 'Title,Priority\nLex,High'],
+  ['a.yaml', '- { Summary: Lex, priority: high }'],
+  ['a.json', '{"tasks": [{"title": "Lex", "priority": "High"}]}'],
+])('takes a title for the prompt, and a word for the priority, in %s', (name, text) => {
+  expect(readTasks(text, name)).toMatchObject({
+    data: { tasks: [{ prompt: 'Lex', priority: 1 }] },
+    notes: ['The title is the prompt of 1 task with no description.'],
+  })
+})
+
+it('leaves a row out only when its "Completed" says so, and names what it cannot read there', () => {
+  const [open, done] = [
+    ['', 'no', '0%', '50 %', '99.5%', 'not yet'],
+    ['yes', 'TRUE', 'x', '✅', '100%', '1/2/26', '2-Jan-26', 'Jan 2 2026', 'Done'],
+  ]
+  const rows = [...open, ...done].map((cell) => `is ${cell}.,${cell}`)
+  const { data, notes } = readTasks(['Prompt,Completed', ...rows].join('\n'), 'a.csv')
+  expect(data.tasks).toEqual(open.map((cell) => ({ prompt: `is ${cell}.` })))
+  expect(notes).toContain('Kept the rows with a status of not yet.')
 })

@@ -31,8 +31,11 @@ it('dispatches once, changes budgets, cancels, resumes and follows through the e
   const { id } = await fleet.dispatch(request, { idempotencyKey: 'nightly' })
   expect((await fleet.dispatch(request, { idempotencyKey: 'nightly' })).id).toBe(id)
   expect((await fleet.changeBudgets(id, { concurrency: 1 })).concurrency).toBe(1)
+  const countOpen = async () => (await project.api.get('/chat/dispatches?open=true')).items.length
+  expect(await countOpen()).toBe(1)
   await fleet.cancel(id)
   expect((await fleet.follow(id)).state).toBe('cancelled')
+  expect(await countOpen()).toBe(0)
 
   const next = await fleet.resume(id, { costCeilingUsd: 1 })
   const types = []
@@ -117,4 +120,17 @@ it('opens a stream again that has gone silent', async () => {
   const client = new Client(`http://127.0.0.1:${server.address().port}`, TOKEN)
   await client.events('/events', () => {}, new AbortController().signal)
   expect(lastIds).toEqual(['0', '7'])
+})
+
+it('asks again, with the same key, when an answer breaks off, and names one of another shape', async () => {
+  const keys = []
+  const server = createServer((incoming, outgoing) => {
+    if (keys.push(incoming.headers['idempotency-key']) > 1) outgoing.end('{"id": 1}')
+    else outgoing.writeHead(200).write('{"i', () => outgoing.destroy())
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => server.close().closeAllConnections())
+  const other = new Oxfleet({ url: `http://127.0.0.1:${server.address().port}`, token: TOKEN })
+  await expect(other.dispatch({}, { idempotencyKey: 'a' })).rejects.toMatchObject({ code: 'bad_reply' })
+  expect(keys).toEqual(['a', 'a'])
 })

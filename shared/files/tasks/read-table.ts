@@ -1,20 +1,10 @@
 import { parseJson } from '../../parse.ts'
 import { clip, count } from '../../text.ts'
-import { bare, splitList } from '../spelling.ts'
+import { splitList } from '../spelling.ts'
 import { checkColumns, FIELDS, LISTS } from './columns.ts'
 import { findHeader, HEADER_ROWS, type Header, isEmpty, split } from './find-header.ts'
 import { doubtfulStatus, isEnded } from './row-status.ts'
 import { placeAmong, type TaskReading } from './task-reading.ts'
-
-const PRIORITIES = new Map(
-  Object.entries({
-    2: ['highest', 'urgent', 'blocker', 'critical', 'p0'],
-    1: ['high', 'major', 'p1'],
-    0: ['medium', 'normal', 'nopriority', 'none', 'p2'],
-    [-1]: ['low', 'minor', 'p3'],
-    [-2]: ['lowest', 'trivial', 'p4'],
-  }).flatMap(([priority, words]) => words.map((word) => [word, priority])),
-)
 
 /** For text with no file name. A sentence such as "Add id, title, status" is no header unless rows follow that fit it. */
 export function looksLikeTable(text: string): boolean {
@@ -41,15 +31,11 @@ export function readTable(text: string): TaskReading {
   const hasNumbers = open.some(({ fields }) => /^\d+$/.test(fields.get('priority')?.[0] ?? ''))
   const idsOf = (some: Row[]) => new Set(some.flatMap(({ fields }) => fields.get('id') ?? []))
   const ids = { all: idsOf(rows), ended: idsOf(ended) }
-  const bareTitles = header.columns.has('prompt')
-    ? open.filter(({ fields }) => !fields.has('prompt')).length
-    : 0
   const notes = [
     ignored.length > 0 && `Ignored ${count(ignored.length, 'column')}: ${clip(ignored.join(', '), 300)}.`,
     ended.length > 0 && `Left out ${count(ended.length, 'row')} with a status of done, closed or the like.`,
     doubtful.length > 0 && `Kept the rows with a status of ${clip(doubtful.join(', '), 300)}.`,
     hasNumbers && 'A higher priority number runs first.',
-    bareTitles > 0 && `The title is the prompt of ${count(bareTitles, 'row')} with no description.`,
   ]
   return {
     data: { tasks: open.map((row) => toTask(row, ids)) },
@@ -87,14 +73,13 @@ function listRows(text: string, header: Header): Row[] {
 }
 
 function toTask({ fields }: Row, ids: Record<'all' | 'ended', ReadonlySet<string>>): Record<string, unknown> {
-  const task: Record<string, unknown> = { prompt: fields.get('title')?.[0] }
+  const task: Record<string, unknown> = {}
   for (const [field, cells] of fields) {
     const [cell = ''] = cells
     if (field === 'dependsOn') {
       const open = cells.flatMap((cell) => splitIds(cell, ids.all)).filter((id) => !ids.ended.has(id))
       if (open.length > 0) task[field] = open
     } else if (LISTS.includes(field)) task[field] = cells.flatMap((cell) => splitCell(cell, field))
-    else if (field === 'priority') task[field] = PRIORITIES.get(bare(cell)) ?? cell
     else if (FIELDS.includes(field)) task[field] = cell
   }
   return task

@@ -1,6 +1,7 @@
 import { dispatchRequest } from '../../contracts/dispatch-request.ts'
 import { spellingsOf } from '../spelling.ts'
 import { isRecord, tidy } from '../tidy.ts'
+import { fillTasks } from './fill-tasks.ts'
 import { hasList, readLines, readList } from './read-list.ts'
 import { looksStructured, readStructure } from './read-structure.ts'
 import { looksLikeTable, readTable } from './read-table.ts'
@@ -12,7 +13,10 @@ const NAMES_A_FIELD = new RegExp(`(tasks|backlog|${spellingsOf('prompt').join('|
 export function readTasks(text: string, fileName?: string): TaskReading {
   const reading = chooseReader(text, fileName)(text)
   const data = tidy(dispatchRequest, reading.data)
-  return { ...reading, data: isRecord(data) ? data : reading.data }
+  if (!isRecord(data)) return reading
+  if (!Array.isArray(data.tasks)) return { ...reading, data }
+  const { tasks, notes } = fillTasks(data.tasks)
+  return { ...reading, data: { ...data, tasks }, notes: [...reading.notes, ...notes] }
 }
 
 function chooseReader(text: string, fileName: string | undefined): (text: string) => TaskReading {

@@ -12,14 +12,19 @@ const OPEN = /^(|todo|open|new|backlog|ready|active|inprogress|notstarted|(re)?o
 
 const lettersOf = (cell = '') => cell.toLowerCase().replace(/\P{L}/gu, '')
 
+/** A tick, all of it, or the date on which it was done. */
+const YES = /^(y(es)?|true|1|x|[✓✔☑☒✅]\ufe0f?|100([.,]0+)? ?%?)$|\d{4}|\d[-/.]\w+[-/.]\d/iu
+const NO = /^(no?|false|[-☐]|0|\d\d?([.,]\d+)? ?%)$/i
+
 export function isEnded(fields: ReadonlyMap<string, string[]>): boolean {
-  const [done = 'no'] = fields.get('done') ?? []
   return (
-    !/^(no?|false|0|-|☐)$/i.test(done) ||
-    ['status', 'statusCategory', 'resolution'].some((field) => ENDED.test(lettersOf(fields.get(field)?.[0])))
+    YES.test(fields.get('done')?.[0] ?? '') ||
+    STATUS_COLUMNS.some(([field]) => ENDED.test(lettersOf(fields.get(field)?.[0])))
   )
 }
 
-/** A status that is not known to mean either open or done. */
-export const doubtfulStatus = (fields: ReadonlyMap<string, string[]>): string[] =>
-  (fields.get('status') ?? []).filter((status) => !OPEN.test(lettersOf(status)))
+/** What an open row says that is not known to mean either open or done. */
+export const doubtfulStatus = (fields: ReadonlyMap<string, string[]>): string[] => [
+  ...(fields.get('status') ?? []).filter((status) => !OPEN.test(lettersOf(status))),
+  ...(fields.get('done') ?? []).filter((done) => !NO.test(done)),
+]
