@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander'
+import { KEYED_PRESETS } from '../shared/config/presets.ts'
 import { packageVersion } from '../shared/package-root.ts'
 import { add, addUrl, ago, dollars, port, positive, prices, steps } from './flag-values.ts'
 
@@ -218,6 +219,11 @@ define(
   async (c) => (await import('./init/init.ts')).init(c.optsWithGlobals()),
 )
   .option('--model <id>', "the model, by its provider's id (default: you are asked)")
+  .addOption(
+    new Option('--provider <name>', 'use only this provider, even for a model that it does not list').choices(
+      KEYED_PRESETS,
+    ),
+  )
   .option(
     '--prices <in,out>',
     'its dollars per million tokens, where the provider does not state them',

@@ -13,6 +13,8 @@ export function readText(path: string): string {
   }
 }
 
+const lineIn = (field: string): number => Number(/^(?:line|row) (\d+)/.exec(field)?.[1] ?? 0)
+
 /** Adds the file's name to whatever `read` or `interpret` throws, and its line to each wrong field. */
 export function readDataFile<Read extends Reading, T>(
   path: string,
@@ -30,6 +32,7 @@ export function readDataFile<Read extends Reading, T>(
       field: [reading?.placeOf(field), field].filter(Boolean).join(': '),
       message,
     }))
+    placed.sort((a, b) => lineIn(a.field) - lineIn(b.field))
     const message = messageOf(placed.length > 0 ? invalidFields(code, placed) : error)
     throw new OxfleetError(code, `${path}:\n${indent(message.trimEnd())}`)
   }

@@ -28,6 +28,8 @@ export interface Settings {
   privatePaths: string[]
 }
 
+export const CONFIG_NAMES = ['oxfleet.yaml', 'oxfleet.yml']
+
 const url = (protocol: RegExp, example: string) =>
   z
     .string()
@@ -40,7 +42,10 @@ const variables = z.object({
   REDIS_URL: url(/^(rediss?:\/\/|$)/, 'redis://host'),
   OXFLEET_URL: url(/^(https?:\/\/|$)/, 'http://127.0.0.1:4141'),
   OXFLEET_LOG_LEVEL: z
-    .enum(['error', 'warn', 'info', 'debug', ''], 'must be error, warn, info or debug')
+    .enum(
+      ['error', 'warn', 'info', 'debug', ''],
+      'must be error, warn, info or debug, whether it comes from the environment or from .env',
+    )
     .optional(),
 })
 
@@ -53,9 +58,10 @@ export function loadEnvironment(folder: string): { env: NodeJS.ProcessEnv; envPa
 }
 
 export function loadSettings(flags: CommonFlags): Settings {
-  const configPath = flags.config ? resolve(flags.config) : findUpward('oxfleet.yaml')
+  const configPath = flags.config ? resolve(flags.config) : findUpward(CONFIG_NAMES)
   const home = configPath ? dirname(configPath) : process.cwd()
   const { env, envPath } = loadEnvironment(home)
+  env.OXFLEET_LOG_LEVEL &&= env.OXFLEET_LOG_LEVEL.toLowerCase()
   parse(variables, env, 'invalid_environment')
   const config = configPath
     ? readDataFile(configPath, parseData, ({ data }) => resolveConfig(tidy(configFile, data), env))

@@ -82,9 +82,9 @@ function examineLanes({ config }: Settings): string {
 }
 
 async function examineLane(lane: Lane, env: NodeJS.ProcessEnv): Promise<string> {
-  const { status, isKeyProven, models } = await probeLane(lane, readLaneKey(lane, env))
+  const { status, said, isKeyProven, models } = await probeLane(lane, readLaneKey(lane, env))
   if (status !== 200)
-    return `It answers ${status} when asked for its models, so only a model request would prove its address and key.`
+    return `It answers ${status} when asked for its models, so only a model request would prove its address and key.\n${said}`.trim()
   const listed = models.map(({ id }) => id)
   const unlisted = Object.entries(lane.models)
     .map(([name, { id = name }]) => id)

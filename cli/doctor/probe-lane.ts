@@ -27,6 +27,8 @@ export type ListedModel = z.infer<typeof listedModel>
 
 export interface Probe {
   status: number
+  /** The start of that answer. */
+  said: string
   /** False when the provider answers the same without a key, or has no route that checks one. */
   isKeyProven: boolean
   models: ListedModel[]
@@ -82,6 +84,8 @@ export async function probeLane(
         : 'needs a key. Name its variable in apiKeyEnv.'
       throw new OxfleetError('bad_key', `${where} ${fix}`)
     }
+    if (status === 402)
+      throw new OxfleetError('out_of_credit', `${where} answers 402 ${said}. Add credit to its account.`)
     if (status >= 500 || (status >= 300 && status < 400) || (status === 200 && body === undefined)) {
       const answer = `${status} ${said || 'and no JSON'}`
       throw new OxfleetError(
@@ -92,6 +96,7 @@ export async function probeLane(
     const items = z.object({ data: z.array(z.unknown()) }).safeParse(list.body).data?.data ?? []
     return {
       status,
+      said,
       isKeyProven: key !== undefined && status === 200 && (await get(route, {})).status !== 200,
       models: items.flatMap((item) => listedModel.safeParse(item).data ?? []),
     }

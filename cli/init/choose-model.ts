@@ -25,30 +25,45 @@ export const mayKeepPrompts = ({ id }: ListedModel): boolean =>
 /** A price is never guessed, since the cost ceilings rest on it. */
 export async function chooseModel(
   providers: readonly Provider[],
-  flags: { model?: string; prices?: Prices },
+  flags: { model?: string; provider?: string; prices?: Prices },
   talk: { ask: Ask; say: Say },
 ): Promise<Choice> {
   const offers = providers
     .flatMap((provider) => provider.models.map((model) => ({ provider, model })))
     .filter(({ model }) => model.supported_parameters?.includes('tools') ?? !NOT_FOR_CHAT.test(model.id))
     .sort((a, b) => Number(b.model.id === DEFAULT_MODEL) - Number(a.model.id === DEFAULT_MODEL))
-  const offer = flags.model ? findOffer(flags.model, offers, providers) : await pick(offers, providers, talk)
+  const offer = flags.model
+    ? findOffer(flags.model, offers, providers, flags.provider)
+    : await pick(offers, providers, talk)
   const { pricing } = offer.model
   const stated = pricing && { inputUsdPerMTok: pricing.prompt, outputUsdPerMTok: pricing.completion }
   return { ...offer, prices: flags.prices ?? stated ?? (await askPrices(offer, talk)) }
 }
 
-/** A provider that lists no models may serve any. It is not given a near miss of another's. */
-function findOffer(id: string, offers: readonly Offer[], providers: readonly Provider[]): Offer {
-  const offer = offers.find(({ model }) => model.id === id)
+/** A provider that was `named`, or the only one that lists no models, may serve any. The latter gets no near miss of another's. */
+function findOffer(
+  id: string,
+  offers: readonly Offer[],
+  providers: readonly Provider[],
+  named?: string,
+): Offer {
+  const listed = providers.flatMap((provider) =>
+    provider.models.flatMap((model) => (model.id === id ? { provider, model } : [])),
+  )
+  const offer = listed.find(({ model }) => model.supported_parameters?.includes('tools') ?? true)
   if (offer) return offer
+  if (listed.length > 0)
+    throw new OxfleetError('no_model', `"${id}" cannot use tools, which a harness needs.`)
   const hint = suggest(
     id,
     offers.map(({ model }) => model.id),
   )
-  const [silent, other] = providers.filter(({ models }) => models.length === 0)
-  if (silent && !other && !hint) return { provider: silent, model: { id } }
-  throw new OxfleetError('no_model', `No provider lists "${id}" as a model that can use tools${hint || '.'}`)
+  const [likely, other] = providers.filter(({ models }) => named || (models.length === 0 && !hint))
+  if (likely && !other) return { provider: likely, model: { id } }
+  throw new OxfleetError(
+    'no_model',
+    `No provider lists "${id}"${hint || '.'} To use it all the same, add --provider.`,
+  )
 }
 
 async function pick(

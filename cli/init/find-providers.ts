@@ -13,8 +13,8 @@ export interface Provider {
 }
 
 /** The providers whose key is set and is not refused. `OPENAI_BASE_URL` goes with `OPENAI_API_KEY`, and so on. */
-export async function findProviders(env: NodeJS.ProcessEnv, say: Say): Promise<Provider[]> {
-  const presets = Object.entries<Preset>(PRESETS)
+export async function findProviders(env: NodeJS.ProcessEnv, say: Say, only?: string): Promise<Provider[]> {
+  const presets = Object.entries<Preset>(PRESETS).filter(([preset]) => preset === (only ?? preset))
   const keyed = presets.flatMap(([preset, { apiKeyEnv, baseUrl }]) =>
     apiKeyEnv && env[apiKeyEnv] ? { preset, apiKeyEnv, usual: baseUrl } : [],
   )

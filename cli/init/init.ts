@@ -7,7 +7,7 @@ import { parseData } from '../../shared/files/parse-data.ts'
 import { findOrigin } from '../find-repository.ts'
 import { findUpward } from '../find-upward.ts'
 import type { Prices } from '../flag-values.ts'
-import { type CommonFlags, loadEnvironment } from '../settings.ts'
+import { CONFIG_NAMES, type CommonFlags, loadEnvironment } from '../settings.ts'
 import { plain, print } from '../terminal.ts'
 import { type Ask, chooseModel, mayKeepPrompts } from './choose-model.ts'
 import { composeConfig } from './compose-config.ts'
@@ -15,14 +15,20 @@ import { findCommands } from './find-commands.ts'
 import { findForge } from './find-forge.ts'
 import { findProviders } from './find-providers.ts'
 
-export async function init(flags: CommonFlags & { model?: string; prices?: Prices }): Promise<number> {
-  const gitPath = findUpward('.git')
+export async function init(
+  flags: CommonFlags & { model?: string; provider?: string; prices?: Prices },
+): Promise<number> {
+  const gitPath = findUpward(['.git'])
   const clone = gitPath && dirname(gitPath)
-  const path = flags.config ? resolve(flags.config) : join(clone ?? process.cwd(), 'oxfleet.yaml')
-  if (existsSync(path))
+  const paths = flags.config
+    ? [resolve(flags.config)]
+    : CONFIG_NAMES.map((name) => join(clone ?? process.cwd(), name))
+  const [path = ''] = paths
+  const existing = paths.find(existsSync)
+  if (existing)
     throw new OxfleetError(
       'config_exists',
-      `${path} exists already. Edit it, or name another file with --config.`,
+      `${existing} exists already. Edit it, or name another file with --config.`,
     )
   const { env } = loadEnvironment(dirname(path))
 
@@ -36,7 +42,7 @@ export async function init(flags: CommonFlags & { model?: string; prices?: Price
       `Forge: ${forge ? `${forge.entry.kind}, with the token in ${forge.tokenEnv}${env[forge.tokenEnv] ? '' : ', which is not set'}.` : 'none found, so results are plain branches.'}`,
     )
 
-  const providers = await findProviders(env, print)
+  const providers = await findProviders(env, print, flags.provider)
   const choice = await withQuestions((ask) => chooseModel(providers, flags, { ask, say: print }))
   const repositories = clone
     ? [relative(dirname(path), clone) || '.', ...(forge ? [forge.repository] : [])]

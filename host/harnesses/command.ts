@@ -24,6 +24,7 @@ export function commandHarness(
             OPENAI_API_KEY: assignment.gatewayKey,
             OXFLEET_MCP_URL: mcpUrl,
             OXFLEET_MODEL: assignment.model.name,
+            OXFLEET_TASK_TITLE: assignment.title,
           },
           onText: (text) =>
             emit({ type: 'harness.terminal', data: { phase: 'harness', callId: null, text } }),

@@ -45,3 +45,7 @@ export const PRESETS = {
   llamacpp: { baseUrl: 'http://localhost:8080/v1' },
   lmstudio: { baseUrl: 'http://localhost:1234/v1' },
 } satisfies Record<string, Preset>
+
+export const KEYED_PRESETS = Object.entries<Preset>(PRESETS).flatMap(([name, { apiKeyEnv }]) =>
+  apiKeyEnv ? name : [],
+)

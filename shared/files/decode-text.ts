@@ -1,7 +1,7 @@
 const UTF_16: Record<string, string> = { '255,254': 'utf-16le', '254,255': 'utf-16be' }
 
 /** A Western language has few accents in a row. Other code pages give many, or signs and capitals within a word. */
-const NOT_WESTERN = /[^ -~\s]{3}|\p{Cc}(?<!\s)|\p{Ll}([³¹±¶¼¾¿]+\p{L}|[ŽŠŸ†‡ˆ‰])/u
+const NOT_WESTERN = /[^ -~\s“”‘’„«»…–—]{3}|\p{Cc}(?<!\s)|\p{Ll}([³¹±¶¼¾¿]+\p{L}|[ŽŠŸ†‡ˆ‰])/u
 
 /** UTF-8, UTF-16 with a byte-order mark, or Windows-1252, with any line ends. It throws on anything else. */
 export function decodeText(bytes: Uint8Array): string {

@@ -32,6 +32,8 @@ export function parseData(text: string, isWord = (key: string) => WORDS.includes
     isNode(node) && node.range ? `line ${lines.linePos(node.range[0]).line}` : undefined
   const tooDeep = new Error(`is nested more than ${MAX_NESTING} levels deep`)
   const [problem] = [...document.errors, ...document.warnings]
+  if (problem?.code === 'MULTIPLE_DOCS')
+    throw new Error(`line ${problem.linePos?.[0].line}: "---" begins a second document; make them one`)
   if (problem) throw problem.code === 'RESOURCE_EXHAUSTION' ? tooDeep : problem
   visit(document, {
     Collection(_, __, above) {
@@ -48,7 +50,8 @@ export function parseData(text: string, isWord = (key: string) => WORDS.includes
 }
 
 function keepAsTyped(node: Scalar, place: string | undefined): void {
-  if (/^\S/.test(node.comment ?? '')) {
+  const isOfNumber = /\b(issue|bug|ticket|PR)$/i.test(node.source ?? '') && /^ \d/.test(node.comment ?? '')
+  if (isOfNumber || /^\S/.test(node.comment ?? '')) {
     const typed = `${node.source} #${node.comment}`.trim()
     throw new Error(`${place}: "${typed}" would be cut at its "#", which starts a comment; put it in quotes`)
   }

@@ -1,11 +1,12 @@
 import { once } from 'node:events'
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, renameSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { parse } from 'yaml'
 import { probeLane } from '../../cli/doctor/probe-lane.ts'
 import { findForge } from '../../cli/init/find-forge.ts'
+import { hangUp, listen } from '../../shared/listen.ts'
 import { oxfleet } from '../support/processes.ts'
 import { makeProject } from '../support/project.ts'
 import { PROVIDER_KEY } from '../support/provider.ts'
@@ -91,6 +92,25 @@ describe('oxfleet init', () => {
     })
   })
 
+  it('takes an unlisted model of a named provider, and a config that is called oxfleet.yml', async () => {
+    const { cli, path } = await newcomer('OPENAI')
+    const args = ['init', '--model', 'provider/test-model2', '--prices', '1,2']
+    expect(await cli(args)).toMatchObject({ code: 2, stderr: expect.stringContaining('add --provider') })
+    expect((await cli([...args, '--provider', 'openai'])).code).toBe(0)
+    renameSync(path, path.replace(/yaml$/, 'yml'))
+    expect((await cli(['doctor'])).stdout).toMatch(/oxfleet\.yml\n.*Lane openai/s)
+    expect((await cli(args)).stderr).toContain('oxfleet.yml exists already')
+  })
+
+  it('has doctor fail a lane that is out of credit', async () => {
+    const server = createServer((_, response) =>
+      response.writeHead(402).end('{"error": "Insufficient credit"}'),
+    )
+    const baseUrl = await listen(server)
+    onTestFinished(() => hangUp(server))
+    await expect(probeLane({ baseUrl }, 'key')).rejects.toThrow(/Insufficient credit.*Add credit/)
+  })
+
   it.each([
     ['https://me:secret@codeberg.org/a/b.git', {}, { kind: 'gitea', url: 'https://codeberg.org' }],
     ['ssh://git@github.acme.example:2222/a/b', {}, { kind: 'github', url: 'https://github.acme.example' }],
@@ -119,5 +139,5 @@ it.each([
   const baseUrl = `http://127.0.0.1:${server.address().port}/v1`
   const probing = probeLane({ baseUrl, apiKeyEnv: 'MY_KEY' }, 'such-secret-key')
   if (cause) await expect(probing).rejects.toThrow(cause)
-  else expect(await probing).toEqual({ status, isKeyProven: false, models: [] })
+  else expect(await probing).toEqual({ status, said: '', isKeyProven: false, models: [] })
 })

@@ -55,12 +55,13 @@ it.each([
   ],
   [
     'lanes:\n  - name: a\n    preset: zai\n    models:\n      glm-4.5:\n        input_usd_per_mtok: free',
-    /line 6: .*inputUsdPerMTok: must be a number\n.*line 5: .*outputUsdPerMTok: is required/,
+    /line 5: .*outputUsdPerMTok: is required\n.*line 6: .*inputUsdPerMTok: must be a number/,
   ],
   [
     'profiles:\n  - { name: a, harness: command, command: sh -c x }',
     /line 2: profiles\[0\]\.command: must be a list/,
   ],
+  ['lanes: [{ name: a, apiKey: b }]', /apiKey: is not a known key; did you mean "apiKeyEnv"/],
   ['budgets: { dailyCostUsd: 1, daily_cost_usd: 2 }', /daily_cost_usd: is not a known key/],
 ])('names the file, line and key that are wrong in %j', (text, cause) => {
   expect(() => load(text)).toThrow(cause)

@@ -126,6 +126,9 @@ it.each([
   ['a.md', '- [x] Done\nBackend:\n  - [ ] A\n  - [ ] B\n  - [ ] C'],
   ['a.md', '---\ntags:\n  - work\n---\n- A\n- B\n- C'],
   ['a.md', '- [ ] A\n- [-] x\n- [x]x\n- [x ] x\n- [✓] x\n- [ ] ~~x~~\n- [ ] B\n- [ ] C'],
+  ['a.md', '- A\n- Old\n  - [x] x\n- ~~x~~ (not needed)\n- B\n- C\n\n> Mind gen/\n## Done\n- x'],
+  ['a.md', '- A\n- B\n- C\n\n`gen/` stays\n# Done\n- [x] x'],
+  ['a.csv', 'Title,Status,Resolution,Closed At\nA,Reopened,Fixed,\nx,,Fixed,\nB,,,null\nC,,,[ ]'],
   ['a.csv', 'Title,Type,Component\nA,Bug,core\nB,Task,Validation\nC,Bug,core'],
   ['a.csv', 'Title:,Sprint 12\nOwner:,Al\n\nTask,Owner\nA,Al\nB,Al\nC,Al'],
   ['a.csv', 'Summary\n\nItem,Description\n1,A\n2,B\n3,C'],
@@ -151,6 +154,9 @@ it.each([
   [undefined, 'tasks:\n  - prompt: [a\n  - prompt: b', /line 3/],
   ['a.jsonl', '{"prompt": "a"}\n{"prompt": "b"}\n{"prompt"', /^line 3: is not JSON/],
   ['a.yaml', '- prompt: a\n  depends_on: #1\n- prompt: b', /^line 2: "#1" would be cut/],
+  ['a.yaml', '- prompt: Fix issue # 12 in the lexer', /^line 1: "Fix issue # 12 in the lexer" would be cut/],
+  ['a.yaml', '- prompt: a\n---\n- prompt: b', /^line 2: "---" begins a second document/],
+  ['a.yaml', 'tasks: [Fix a]', /write it as "- prompt: Fix a"/],
   ['a.csv', 'id,prompt\n1,Fix a, then b', /^row 2: has more cells/],
   ['a.csv', 'prompt\nFix a, then b', /^row 2: has more cells/],
   ['a.csv', 'id,prompt\n1,a\n2,"b\n3,c', /^row 3: a quote is not closed/],
@@ -251,4 +257,25 @@ it('leaves a row out only when its "Completed" says so, and names what it cannot
   const { data, notes } = readTasks(['Prompt,Completed', ...rows].join('\n'), 'a.csv')
   expect(data.tasks).toEqual(open.map((cell) => ({ prompt: `is ${cell}.` })))
   expect(notes).toContain('Kept the rows with a status of not yet.')
+})
+
+it('adds notes to a task, and keeps an item that is only partly struck', () => {
+  expect(tasksIn('Task,Notes\nLex,low risk\nParse,', 'a.csv')).toEqual([
+    { title: 'Lex', prompt: 'Lex\n\nlow risk' },
+    { title: 'Parse', prompt: 'Parse' },
+  ])
+  expect(tasksIn('- [ ] ~~old~~ and new ~~thing~~', 'a.md')).toHaveLength(1)
+})
+
+it.each([
+  ['false\ntrue', 1],
+  ['set -eu\nfalse\ntrue', 0],
+  ['false &&\n  true\n', 0],
+])('warns when only the last line of %j would count', (command, warnings) => {
+  const { notes } = readTasks(JSON.stringify([{ prompt: 'a', validate: [command] }]), 'a.json')
+  expect(notes).toEqual(Array(warnings).fill(expect.stringContaining('set -e')))
+})
+
+it('takes Windows-1252 with an accent among its punctuation', () => {
+  expect(decodeText(Buffer.from('\x93caf\xe9\x94\x85', 'latin1'))).toBe('“café”…')
 })

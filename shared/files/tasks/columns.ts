@@ -21,7 +21,7 @@ export const LISTS = [
   'excludedAgents',
 ]
 
-/** The positions of each field's columns. Only a list has several, as Jira writes it. */
+/** The positions of each field's columns. A list may have several, as Jira writes it, and so may a prompt. */
 export function matchColumns(header: readonly string[]): Map<string, number[]> {
   const names = header.map(bare)
   const columns = new Map<string, number[]>()
@@ -35,8 +35,12 @@ export function matchColumns(header: readonly string[]): Map<string, number[]> {
   }
   // Beside a description, a column called "Task" holds its title.
   const task = names.indexOf('task')
-  if (task !== -1 && !columns.has('title') && columns.get('prompt')?.[0] !== task)
+  const [prompt = -1] = columns.get('prompt') ?? []
+  if (task !== -1 && !columns.has('title') && prompt !== task) {
     columns.set('title', [task])
+    // Notes only add to it.
+    if (names[prompt] === 'notes') columns.set('prompt', [task, prompt])
+  }
   return columns
 }
 
@@ -46,7 +50,7 @@ export const isHeader = (columns: ReadonlyMap<string, unknown>): boolean =>
 /** The names of the columns that mean nothing here. It throws at one that is doubled, or nearly a field's. */
 export function checkColumns(header: readonly string[], columns: ReadonlyMap<string, number[]>): string[] {
   for (const [field, [first = 0, second]] of columns) {
-    if (second !== undefined && !LISTS.includes(field))
+    if (bare(header[first] ?? '') === bare(header[second ?? -1] ?? '') && !LISTS.includes(field))
       throw new Error(`has two columns called "${header[first]}"; rename or remove one`)
   }
   const used = new Set([...columns.values()].flat())

@@ -1,4 +1,4 @@
-import { count } from '../../text.ts'
+import { clip, count, oneLine } from '../../text.ts'
 import { bare } from '../spelling.ts'
 import { isRecord } from '../tidy.ts'
 
@@ -19,6 +19,8 @@ export function fillTasks(tasks: readonly unknown[]): { tasks: unknown[]; notes:
   const bareTitles = tasks.filter(hasOnlyTitle).length
   return {
     tasks: tasks.map((task) => {
+      if (typeof task === 'string')
+        throw new Error(`has a task that is only text; write it as "- prompt: ${clip(oneLine(task), 40)}"`)
       if (!isRecord(task)) return task
       const priority = typeof task.priority === 'string' ? PRIORITIES.get(bare(task.priority)) : undefined
       return {

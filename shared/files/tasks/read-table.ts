@@ -61,7 +61,7 @@ function listRows(text: string, header: Header): Row[] {
     if (n <= header.row || isEmpty(cells) || cells.join() === header.cells.join()) return []
     if (!isEmpty(cells.slice(width))) {
       throw new Error(
-        `${place}: has more cells than the header; put text that holds ${JSON.stringify(header.delimiter)} in quotes`,
+        `${place}: has more cells than the header; put text that holds ${JSON.stringify(header.delimiter)} in quotes, with no space before them`,
       )
     }
     const filled = [...header.columns].map(([field, positions]): [string, string[]] => [
@@ -75,12 +75,11 @@ function listRows(text: string, header: Header): Row[] {
 function toTask({ fields }: Row, ids: Record<'all' | 'ended', ReadonlySet<string>>): Record<string, unknown> {
   const task: Record<string, unknown> = {}
   for (const [field, cells] of fields) {
-    const [cell = ''] = cells
     if (field === 'dependsOn') {
       const open = cells.flatMap((cell) => splitIds(cell, ids.all)).filter((id) => !ids.ended.has(id))
       if (open.length > 0) task[field] = open
     } else if (LISTS.includes(field)) task[field] = cells.flatMap((cell) => splitCell(cell, field))
-    else if (FIELDS.includes(field)) task[field] = cell
+    else if (FIELDS.includes(field)) task[field] = cells.join('\n\n')
   }
   return task
 }

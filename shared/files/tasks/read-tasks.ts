@@ -9,6 +9,11 @@ import type { TaskReading } from './task-reading.ts'
 
 const NAMES_A_FIELD = new RegExp(`(tasks|backlog|${spellingsOf('prompt').join('|')})["']?\\s*:`, 'i')
 
+const LAX_SCRIPT =
+  'A command of several lines fails only if its last one does. To stop at any failure, begin it with "set -e".'
+const isLaxScript = (command: unknown): boolean =>
+  typeof command === 'string' && /[^\\&|\s]\s*\n\s*\S/.test(command) && !/^\s*set -\w*e/m.test(command)
+
 /** Reads a task file in any of its formats, or text that was typed, which has no name. It throws what is wrong with it. */
 export function readTasks(text: string, fileName?: string): TaskReading {
   const reading = chooseReader(text, fileName)(text)
@@ -16,7 +21,14 @@ export function readTasks(text: string, fileName?: string): TaskReading {
   if (!isRecord(data)) return reading
   if (!Array.isArray(data.tasks)) return { ...reading, data }
   const { tasks, notes } = fillTasks(data.tasks)
-  return { ...reading, data: { ...data, tasks }, notes: [...reading.notes, ...notes] }
+  const hasLaxScript = [data, ...tasks].some(
+    (one) => isRecord(one) && [one.setup, one.validate].flat().some(isLaxScript),
+  )
+  return {
+    ...reading,
+    data: { ...data, tasks },
+    notes: [...reading.notes, ...notes, ...(hasLaxScript ? [LAX_SCRIPT] : [])],
+  }
 }
 
 function chooseReader(text: string, fileName: string | undefined): (text: string) => TaskReading {
