@@ -6,7 +6,6 @@ import { describe, expect, it, onTestFinished } from 'vitest'
 import { parse } from 'yaml'
 import { probeLane } from '../../cli/doctor/probe-lane.ts'
 import { findForge } from '../../cli/init/find-forge.ts'
-import { hangUp, listen } from '../../shared/listen.ts'
 import { oxfleet } from '../support/processes.ts'
 import { makeProject } from '../support/project.ts'
 import { PROVIDER_KEY } from '../support/provider.ts'
@@ -102,15 +101,6 @@ describe('oxfleet init', () => {
     expect((await cli(args)).stderr).toContain('oxfleet.yml exists already')
   })
 
-  it('has doctor fail a lane that is out of credit', async () => {
-    const server = createServer((_, response) =>
-      response.writeHead(402).end('{"error": "Insufficient credit"}'),
-    )
-    const baseUrl = await listen(server)
-    onTestFinished(() => hangUp(server))
-    await expect(probeLane({ baseUrl }, 'key')).rejects.toThrow(/Insufficient credit.*Add credit/)
-  })
-
   it.each([
     ['https://me:secret@codeberg.org/a/b.git', {}, { kind: 'gitea', url: 'https://codeberg.org' }],
     ['ssh://git@github.acme.example:2222/a/b', {}, { kind: 'github', url: 'https://github.acme.example' }],
@@ -129,6 +119,7 @@ describe('oxfleet init', () => {
 it.each([
   [400, '[{"error": {"message": "API key not valid"}}]', /refused the key in MY_KEY/],
   [500, '{"error": "no such-secret-key"}', /answers 500 .*no \[hidden\]/],
+  [402, '{"error": "Insufficient credit"}', /Insufficient credit.*Add credit/],
   [301, '', /answers 301/],
   [200, '<html>', /answers 200 and no JSON/],
   [404, '', undefined],
