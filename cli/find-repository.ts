@@ -12,7 +12,7 @@ export function locateRepository(repository: string, from: string): string {
   return isGitUrl(repository) && !existsSync(path) ? repository : path
 }
 
-export const currentRepository = (): string => dirname(findUpward(['.git']) ?? resolve('.git'))
+export const currentRepository = (): string => dirname(findUpward('.git') ?? resolve('.git'))
 
 /** With no repository named, it is the one we are in. */
 export function locateGiven(given: string | undefined): string {

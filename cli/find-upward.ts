@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 
-/** The nearest file or folder with one of these names. */
-export function findUpward(names: readonly string[], folder = process.cwd()): string | undefined {
-  const path = names.map((name) => join(folder, name)).find(existsSync)
-  return path ?? (dirname(folder) === folder ? undefined : findUpward(names, dirname(folder)))
+export function findUpward(name: string, folder = process.cwd()): string | undefined {
+  if (existsSync(join(folder, name))) return join(folder, name)
+  return dirname(folder) === folder ? undefined : findUpward(name, dirname(folder))
 }

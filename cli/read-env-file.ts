@@ -7,7 +7,8 @@ export function readEnvFile(path: string): Record<string, string> {
   const text = readText(path)
   const values = parse(text)
   const long = Object.values(values).filter((value) => value.includes('\n'))
-  const isWithinValue = (line: string) => long.some((value) => value.includes(line.replace(/["'`].*/, '')))
+  const isWithinValue = (line: string) =>
+    long.some((value) => value.includes(line.replace(/["'`]\s*(#.*)?$/, '')))
   const skipped = text
     .split('\n')
     .map((line) => line.trim())

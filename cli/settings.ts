@@ -10,6 +10,7 @@ import { locateRepository } from './find-repository.ts'
 import { findUpward } from './find-upward.ts'
 import { readDataFile } from './read-data-file.ts'
 import { readEnvFile } from './read-env-file.ts'
+import { notify } from './terminal.ts'
 
 export interface CommonFlags {
   config?: string
@@ -27,8 +28,6 @@ export interface Settings {
   /** What no sandbox may show. */
   privatePaths: string[]
 }
-
-export const CONFIG_NAMES = ['oxfleet.yaml', 'oxfleet.yml']
 
 const url = (protocol: RegExp, example: string) =>
   z
@@ -57,8 +56,15 @@ export function loadEnvironment(folder: string): { env: NodeJS.ProcessEnv; envPa
   return { env: { ...readEnvFile(envPath), ...process.env }, envPath }
 }
 
+function findConfig(): string | undefined {
+  const [path, misnamed] = [findUpward('oxfleet.yaml'), findUpward('oxfleet.yml')]
+  if (misnamed && (!path || dirname(misnamed).length > dirname(path).length))
+    notify(`${misnamed} is not read as the config. Call it oxfleet.yaml, or name it with --config.`)
+  return path
+}
+
 export function loadSettings(flags: CommonFlags): Settings {
-  const configPath = flags.config ? resolve(flags.config) : findUpward(CONFIG_NAMES)
+  const configPath = flags.config ? resolve(flags.config) : findConfig()
   const home = configPath ? dirname(configPath) : process.cwd()
   const { env, envPath } = loadEnvironment(home)
   env.OXFLEET_LOG_LEVEL &&= env.OXFLEET_LOG_LEVEL.toLowerCase()

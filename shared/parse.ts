@@ -67,8 +67,8 @@ export function strictObject<Shape extends z.core.$ZodLooseShape>(shape: Shape) 
 
 export function suggest(word: string, known: readonly string[]): string {
   if (known.length === 0 || word.length > 200) return ''
-  const begun = word.length > 4 && known.find((name) => name.startsWith(word))
-  if (begun) return `; did you mean "${begun}"?`
+  const begun = word.length > 4 ? known.filter((name) => name.startsWith(word)) : []
+  if (begun.length > 0) return `; did you mean "${closest(word, begun)}"?`
   const nearest = closest(word, known)
   return distance(word, nearest) <= Math.max(2, word.length / 3) ? `; did you mean "${nearest}"?` : ''
 }

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path'
 import type { Client } from '../../client/client.ts'
-import { hasOtherWork } from '../../db/dispatches/has-other-work.ts'
+import { hasOpenDispatchBeside } from '../../db/dispatches/has-other-work.ts'
 import type { Db } from '../../db/store.ts'
 import { resolveConfig } from '../../shared/config/resolve.ts'
 import { DEFAULT_MODEL } from '../../shared/config/schema.ts'
@@ -67,9 +67,9 @@ export function withDemoFleet(
   })
 }
 
-/** Without their config, its workers would fail such work's publications and delete its VMs. */
+/** Its workers would go on with that work, without the setup, secrets and profiles of its config. */
 async function refuseRealWork(db: Db, dataDir: string): Promise<void> {
-  if (!(await hasOtherWork(db, repositoryIn(dataDir)))) return
+  if (!(await hasOpenDispatchBeside(db, repositoryIn(dataDir)))) return
   const message = `${dataDir} holds real work that is not finished. Give the demo another folder, or leave --data out.`
   throw new OxfleetError('data_in_use', message)
 }

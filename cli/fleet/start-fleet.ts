@@ -2,9 +2,11 @@ import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { destination, pino } from 'pino'
 import { Client } from '../../client/client.ts'
+import { hasOutsideDuties } from '../../db/dispatches/has-other-work.ts'
 import type { Db } from '../../db/store.ts'
 import { startHost } from '../../host/start-host.ts'
 import type { Config } from '../../shared/config/schema.ts'
+import { OxfleetError } from '../../shared/errors.ts'
 import { warnOf } from '../../shared/log.ts'
 import { advertiseServer, makeDataFolder } from '../data-folder.ts'
 import { lockDataFolder } from '../services/data-lock.ts'
@@ -58,6 +60,7 @@ export async function startFleet(
   const sandboxProblem = hosts[0]?.sandboxes.problem ?? null
   const settings = { ...given, config: adapt?.(given.config, sandboxProblem) ?? given.config }
   const context = await openControlPlane(defer, settings, urls, log)
+  if (!settings.configPath) await refuseOutsideDuties(context.store.db, settings)
   await inspect?.(context.store.db)
   const { url, token } = await runApi(defer, context, { settings, flags, laneKeys })
   runWorkers(defer, { ...context, gatewayUrl: url }, ['provisioning', 'monitoring', 'forge'])
@@ -80,6 +83,13 @@ export async function startViewer(defer: Defer, settings: Settings, runsErrands 
   const { url, token } = await runApi(defer, context, { settings, flags: { port: 0 }, laneKeys: new Map() })
   if (runsErrands) runErrands(defer, context)
   return new Client(url, token)
+}
+
+/** Workers that know of no forge or pool would fail the publications and delete the VMs. */
+async function refuseOutsideDuties(db: Db, { dataDir }: Settings): Promise<void> {
+  if (!(await hasOutsideDuties(db))) return
+  const message = `${dataDir} has claims, pull requests or VMs to look after, and no config was read. Start it with its own config.`
+  throw new OxfleetError('config_missing', message)
 }
 
 async function takeDataFolder(defer: Defer, { dataDir }: Settings): Promise<void> {

@@ -7,7 +7,7 @@ import { parseData } from '../../shared/files/parse-data.ts'
 import { findOrigin } from '../find-repository.ts'
 import { findUpward } from '../find-upward.ts'
 import type { Prices } from '../flag-values.ts'
-import { CONFIG_NAMES, type CommonFlags, loadEnvironment } from '../settings.ts'
+import { type CommonFlags, loadEnvironment } from '../settings.ts'
 import { plain, print } from '../terminal.ts'
 import { type Ask, chooseModel, mayKeepPrompts } from './choose-model.ts'
 import { composeConfig } from './compose-config.ts'
@@ -18,17 +18,13 @@ import { findProviders } from './find-providers.ts'
 export async function init(
   flags: CommonFlags & { model?: string; provider?: string; prices?: Prices },
 ): Promise<number> {
-  const gitPath = findUpward(['.git'])
+  const gitPath = findUpward('.git')
   const clone = gitPath && dirname(gitPath)
-  const paths = flags.config
-    ? [resolve(flags.config)]
-    : CONFIG_NAMES.map((name) => join(clone ?? process.cwd(), name))
-  const [path = ''] = paths
-  const existing = paths.find(existsSync)
-  if (existing)
+  const path = flags.config ? resolve(flags.config) : join(clone ?? process.cwd(), 'oxfleet.yaml')
+  if (existsSync(path))
     throw new OxfleetError(
       'config_exists',
-      `${existing} exists already. Edit it, or name another file with --config.`,
+      `${path} exists already. Edit it, or name another file with --config.`,
     )
   const { env } = loadEnvironment(dirname(path))
 

@@ -22,6 +22,6 @@ function decode(bytes: Uint8Array): string | undefined {
     // Unless it is told to stream, Node 20 reads this encoding as Latin-1, and loses its quotes and dashes.
     const text = new TextDecoder('windows-1252').decode(bytes, { stream: true })
     // The second is a UTF-8 character, so the file mixes two encodings.
-    return NOT_WESTERN.test(text) || /[ÂÃ][\xa0-\xbf]|ï»¿/.test(text) ? undefined : text
+    return NOT_WESTERN.test(text) || /[ÂÃ][\xa0-\xbf]|â€|ï»¿/.test(text) ? undefined : text
   }
 }

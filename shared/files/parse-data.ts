@@ -50,8 +50,7 @@ export function parseData(text: string, isWord = (key: string) => WORDS.includes
 }
 
 function keepAsTyped(node: Scalar, place: string | undefined): void {
-  const isOfNumber = /\b(issue|bug|ticket|PR)$/i.test(node.source ?? '') && /^ \d/.test(node.comment ?? '')
-  if (isOfNumber || /^\S/.test(node.comment ?? '')) {
+  if (/^\S/.test(node.comment ?? '')) {
     const typed = `${node.source} #${node.comment}`.trim()
     throw new Error(`${place}: "${typed}" would be cut at its "#", which starts a comment; put it in quotes`)
   }

@@ -91,14 +91,13 @@ describe('oxfleet init', () => {
     })
   })
 
-  it('takes an unlisted model of a named provider, and a config that is called oxfleet.yml', async () => {
+  it('takes an unlisted model of a named provider, and a config that is misnamed is not passed over in silence', async () => {
     const { cli, path } = await newcomer('OPENAI')
     const args = ['init', '--model', 'provider/test-model2', '--prices', '1,2']
     expect(await cli(args)).toMatchObject({ code: 2, stderr: expect.stringContaining('add --provider') })
     expect((await cli([...args, '--provider', 'openai'])).code).toBe(0)
     renameSync(path, path.replace(/yaml$/, 'yml'))
-    expect((await cli(['doctor'])).stdout).toMatch(/oxfleet\.yml\n.*Lane openai/s)
-    expect((await cli(args)).stderr).toContain('oxfleet.yml exists already')
+    expect((await cli(['doctor'])).stderr).toContain('oxfleet.yml is not read as the config')
   })
 
   it.each([

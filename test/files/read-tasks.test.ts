@@ -126,8 +126,7 @@ it.each([
   ['a.md', '- [x] Done\nBackend:\n  - [ ] A\n  - [ ] B\n  - [ ] C'],
   ['a.md', '---\ntags:\n  - work\n---\n- A\n- B\n- C'],
   ['a.md', '- [ ] A\n- [-] x\n- [x]x\n- [x ] x\n- [✓] x\n- [ ] ~~x~~\n- [ ] B\n- [ ] C'],
-  ['a.md', '- A\n- Old\n  - [x] x\n- ~~x~~ (not needed)\n- B\n- C\n\n> Mind gen/\n## Done\n- x'],
-  ['a.md', '- A\n- B\n- C\n\n`gen/` stays\n# Done\n- [x] x'],
+  ['a.md', '- A\n- ~~Drop ~/.cache~~\n- ~~x~~ ~~y~~\n- B\n- C'],
   ['a.csv', 'Title,Status,Resolution,Closed At\nA,Reopened,Fixed,\nx,,Fixed,\nB,,,null\nC,,,[ ]'],
   ['a.csv', 'Title,Type,Component\nA,Bug,core\nB,Task,Validation\nC,Bug,core'],
   ['a.csv', 'Title:,Sprint 12\nOwner:,Al\n\nTask,Owner\nA,Al\nB,Al\nC,Al'],
@@ -154,7 +153,6 @@ it.each([
   [undefined, 'tasks:\n  - prompt: [a\n  - prompt: b', /line 3/],
   ['a.jsonl', '{"prompt": "a"}\n{"prompt": "b"}\n{"prompt"', /^line 3: is not JSON/],
   ['a.yaml', '- prompt: a\n  depends_on: #1\n- prompt: b', /^line 2: "#1" would be cut/],
-  ['a.yaml', '- prompt: Fix issue # 12 in the lexer', /^line 1: "Fix issue # 12 in the lexer" would be cut/],
   ['a.yaml', '- prompt: a\n---\n- prompt: b', /^line 2: "---" begins a second document/],
   ['a.yaml', 'tasks: [Fix a]', /write it as "- prompt: Fix a"/],
   ['a.csv', 'id,prompt\n1,Fix a, then b', /^row 2: has more cells/],
@@ -176,6 +174,7 @@ it.each([
   ['Windows-1251', Buffer.from('cff0e8e2e5f2', 'hex'), /save it as UTF-8/],
   ['Windows-1250', Buffer.from('62b3b964', 'hex'), /save it as UTF-8/],
   ['two encodings', Buffer.concat([Buffer.from('café '), Buffer.from('café', 'latin1')]), /save it as UTF-8/],
+  ['a stray byte', Buffer.concat([Buffer.from('a — b '), Buffer.from([0xe9])]), /save it as UTF-8/],
   ['UTF-16 with no mark', Buffer.from('prompt', 'utf16le'), /save it as UTF-8/],
   ['a workbook', Buffer.from('PK\x03\x04\x14\0'), /save it as CSV/],
 ])('does not guess at %s', (_, bytes, cause) => {
@@ -240,7 +239,7 @@ describe('with generated input', () => {
 it.each([
   ['a.csv', 'Title,Priority\nLex,High'],
   ['a.yaml', '- { Summary: Lex, priority: high }'],
-  ['a.json', '{"tasks": [{"title": "Lex", "priority": "High"}]}'],
+  ['a.json', '{"tasks": [{"title": "Lex", "body": "", "priority": "High"}]}'],
 ])('takes a title for the prompt, and a word for the priority, in %s', (name, text) => {
   expect(readTasks(text, name)).toMatchObject({
     data: { tasks: [{ prompt: 'Lex', priority: 1 }] },
@@ -250,13 +249,13 @@ it.each([
 
 it('leaves a row out only when its "Completed" says so, and names what it cannot read there', () => {
   const [open, done] = [
-    ['', 'no', '0%', '50 %', '99.5%', 'not yet'],
-    ['yes', 'TRUE', 'x', '✅', '100%', '1/2/26', '2-Jan-26', 'Jan 2 2026', 'Done'],
+    ['', 'no', '0%', '50 %', '33.3333%', 'not until 2027'],
+    ['yes', 'TRUE', 'x', '✅', '100%', '1/2/26', '2-Jan-26', 'Jan 2', '✓ Al', 'Done'],
   ]
   const rows = [...open, ...done].map((cell) => `is ${cell}.,${cell}`)
   const { data, notes } = readTasks(['Prompt,Completed', ...rows].join('\n'), 'a.csv')
   expect(data.tasks).toEqual(open.map((cell) => ({ prompt: `is ${cell}.` })))
-  expect(notes).toContain('Kept the rows with a status of not yet.')
+  expect(notes).toContain('Kept the rows with a status of not until 2027.')
 })
 
 it('adds notes to a task, and keeps an item that is only partly struck', () => {

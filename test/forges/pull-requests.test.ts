@@ -131,6 +131,17 @@ describe('a stack that people work on', () => {
     expect(await until(async () => (await linkOf(b)).notice)).toContain('its work has not reached main')
     expect(await story(repository, 2)).toEqual(['notice'])
   })
+
+  it('is not handed to workers that lack its config', async () => {
+    const { repository, a, b } = await stackOf('touch a')
+    await restart('SIGTERM', async () => {
+      const { code, stderr } = await fleet.cli('demo', '--data', fleet.dataDir)
+      expect([code, stderr]).toEqual([2, expect.stringContaining('pull requests or VMs to look after')])
+    })
+    await repository.merge((await linkOf(a)).number, 'squash')
+    await until(async () => (await linkOf(b)).base === 'main')
+    await closeAll(repository)
+  })
 })
 
 describe('a follow-up', () => {

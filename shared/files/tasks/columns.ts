@@ -39,7 +39,7 @@ export function matchColumns(header: readonly string[]): Map<string, number[]> {
   if (task !== -1 && !columns.has('title') && prompt !== task) {
     columns.set('title', [task])
     // Notes only add to it.
-    if (names[prompt] === 'notes') columns.set('prompt', [task, prompt])
+    if (names[prompt] === 'notes') columns.set('prompt', [task, ...(columns.get('prompt') ?? [])])
   }
   return columns
 }

@@ -12,7 +12,8 @@ const PRIORITIES = new Map(
   }).flatMap(([priority, words]) => words.map((word) => [word, priority])),
 )
 
-const hasOnlyTitle = (task: unknown): boolean => isRecord(task) && 'title' in task && !('prompt' in task)
+const hasOnlyTitle = (task: unknown): boolean =>
+  isRecord(task) && 'title' in task && (task.prompt ?? '') === ''
 
 /** In every format, a priority may be a word, and a title stands for a prompt that is missing. */
 export function fillTasks(tasks: readonly unknown[]): { tasks: unknown[]; notes: string[] } {

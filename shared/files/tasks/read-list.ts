@@ -3,9 +3,8 @@ import { placeAmong, type TaskReading } from './task-reading.ts'
 
 const BULLET = /^(?:[-*+•]|\d+[.)])\s+/
 const CHECKBOX = /^(?:(?:[-*+•]|\d+[.)])\s+)?\[(?:\s?\](?:\s+|$)|\s?([xX✓✔-])\s?\](?![([:])\s*)/
-const STRUCK = /^~~[^~]+~~\s*(\(.*\)\s*)?$/
+const STRUCK = /^(~~(?:(?!~~).)+~~\s*)+$/
 const HEADING = /^#{1,6}\s+/
-const DONE_HEADING = /^\W*(done|completed|finished)\W*$/i
 const RULE = /^([-*_])\s*(\1\s*){2,}$/
 const FENCE = /^\s*(```|~~~)/
 /** Front matter, and comments that begin a line. */
@@ -43,8 +42,7 @@ export function readList(text: string): TaskReading {
   const parts = splitParts(text.replace(HIDDEN, (all) => all.replace(/[^\n]/g, '')).split('\n'))
   const lists = parts.filter((part) => typeof part !== 'string')
   const checklists = lists.filter((list) => list.some(({ lines }) => lines.some(hasBox)))
-  const isChecklist = checklists.some(([first]) => !DONE_HEADING.test(first?.heading ?? ''))
-  const taken = new Set(isChecklist ? checklists : lists)
+  const taken = new Set(checklists.length > 0 ? checklists : lists)
   const context = parts.flatMap((part) =>
     typeof part === 'string' ? part : taken.has(part) ? [] : part.flatMap(({ lines }) => lines),
   )
@@ -55,7 +53,7 @@ export function readList(text: string): TaskReading {
   const hasSections = new Set(open.map(({ heading }) => heading)).size > 1
   const hasProse = context.some((line) => line.trim() && !HEADING.test(line) && !RULE.test(line))
   const notes = [
-    done.length > 0 && `Left out ${count(done.length, 'item')} marked as done, with what stands below.`,
+    done.length > 0 && `Left out ${count(done.length, 'ticked item')}, with what stands below.`,
     buried > 0 && `That includes ${count(buried, 'item')} with no tick.`,
     lists.length > taken.size && `Took ${count(lists.length - taken.size, 'list')} with no boxes as context.`,
   ]
@@ -75,14 +73,7 @@ function readItem(item: Item) {
   const [first, ...below] = item.lines
   const [mark = '', tick] = CHECKBOX.exec(first) ?? BULLET.exec(first) ?? []
   const words = first.slice(mark.length)
-  // An item with no box of its own is as done as its heading says, or as the boxes below it are.
-  const isGroupDone =
-    below.some(hasBox) && below.every((line) => !line.trim() || (hasBox(line) && !isOpenBox(line)))
-  const isDone =
-    Boolean(tick) ||
-    STRUCK.test(words) ||
-    (!hasBox(first) && (isGroupDone || DONE_HEADING.test(item.heading)))
-  return { ...item, prompt: [words, ...below].join('\n').trim(), isDone }
+  return { ...item, prompt: [words, ...below].join('\n').trim(), isDone: Boolean(tick) || STRUCK.test(words) }
 }
 
 /** Lines of prose and whole lists, in their order. */
@@ -100,7 +91,7 @@ function splitParts(lines: readonly string[]): (string | Item[])[] {
         continue
       }
       const isLabel = /:\W*$/.test(words) && hasBox(lines[n + 1] ?? '')
-      const isParagraph = /^(\p{L}|\*\*|>|`[^`])/u.test(words) && lines[n - 1]?.trim() === ''
+      const isParagraph = /^(\p{L}|\*\*)/u.test(words) && lines[n - 1]?.trim() === ''
       if (HEADING.test(words)) heading = words.replace(HEADING, '').trim()
       if (HEADING.test(words) || RULE.test(words) || isLabel || isParagraph) list = []
     }

@@ -12,15 +12,18 @@ const OPEN = /^(|todo|open|new|backlog|ready|active|inprogress|notstarted|(re)?o
 
 const lettersOf = (cell = '') => cell.toLowerCase().replace(/\P{L}/gu, '')
 
-/** A tick, all of it, or the date on which it was done. */
-const YES = /^(y(es)?|true|1|x|\[x\]|[✓✔☑☒✅]\ufe0f?|100([.,]0+)? ?%?)$|\d{4}|\d[-/.]\w+[-/.]\d/iu
+/** A tick, or all of it. */
+const YES = /^((y(es)?|true|1|x|checked)[.!]?$|\[x\]|[✓✔☑☒✅]|100([.,]0+)? ?%?$)/iu
+/** The day on which it was done: in figures, with its month's name, or as a spreadsheet counts days. */
+const DATE =
+  /^(?!0000)(\d{1,4}[-/.]\w+[-/.]\d|[45]\d{4}(\.\d+)?$|(\d\d? )?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,? \d)/i
 const NO = /^(no?|false|null|n\/a|\[ ?\]|[-☐]|0|\d\d?([.,]\d+)? ?%)$/i
 
 export function isEnded(fields: ReadonlyMap<string, string[]>): boolean {
   // A tracker may keep the resolution of an issue that was reopened.
   if (lettersOf(fields.get('status')?.[0]) === 'reopened') return false
   return (
-    YES.test(fields.get('done')?.[0] ?? '') ||
+    [YES, DATE].some((form) => form.test(fields.get('done')?.[0] ?? '')) ||
     STATUS_COLUMNS.some(([field]) => ENDED.test(lettersOf(fields.get(field)?.[0])))
   )
 }
