@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest'
 import { runChaos } from './run-chaos.ts'
 
-it('loses, duplicates and leaks nothing under one of every kind of fault', { timeout: 420_000 }, async () => {
+it('loses, duplicates and leaks nothing under one of every kind of fault', async () => {
   const { injected, tally, found } = await runChaos({ seed: 1, faults: 15 })
   expect(Math.min(...Object.values(injected))).toBeGreaterThan(0)
   expect(tally.tasks).toBeGreaterThanOrEqual(12)

@@ -12,7 +12,7 @@ beforeAll(async () => {
 })
 afterEach(async () => {
   await fleet.assertNothingLeaks().finally(compute.reset)
-}, 150_000)
+})
 afterAll(() => fleet.close())
 
 const quick = (id = 'work') => sh(id, 'touch done')

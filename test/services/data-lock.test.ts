@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest'
 import { lockDataFolder } from '../../cli/services/data-lock.ts'
 import { scratchFolder, startHolder } from './scratch.ts'
 
-describe('the data folder lock', { timeout: 60_000 }, () => {
+describe('the data folder lock', () => {
   it('names a live holder, and is free once that holder is killed', async () => {
     const folder = await scratchFolder()
     const holder = await startHolder(folder, 'lock')

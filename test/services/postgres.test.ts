@@ -7,7 +7,7 @@ import { describe, expect, it, onTestFinished } from 'vitest'
 import { startPostgres } from '../../cli/services/postgres.ts'
 import { optionsFor, query, scratchFolder, stoppedAfterTest } from './scratch.ts'
 
-describe('Postgres', { timeout: 180_000 }, () => {
+describe('Postgres', () => {
   it('is durable, on loopback only, and closed to a wrong password', async () => {
     const folder = await scratchFolder()
     const { url, pid } = await stoppedAfterTest(startPostgres(optionsFor(folder)))

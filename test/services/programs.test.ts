@@ -41,7 +41,7 @@ async function machineWith(tools: Record<string, string>, extraEnv: NodeJS.Proce
 
 const debian = { 'apt-get': APT_GET, 'dpkg-deb': DPKG_DEB }
 
-describe('findProgram', { timeout: 180_000 }, () => {
+describe('findProgram', () => {
   it.runIf(process.platform === 'linux').each(['postgres', 'redis', 'ripgrep', 'bubblewrap'] as const)(
     'gives a real %s that runs with an empty environment',
     async (name) => {

@@ -8,7 +8,7 @@ import { startRedis } from '../../cli/services/redis.ts'
 import { until } from '../support/until.ts'
 import { askRedis, optionsFor, scratchFolder, stoppedAfterTest } from './scratch.ts'
 
-describe('Redis', { timeout: 180_000 }, () => {
+describe('Redis', () => {
   it('never evicts or persists, is on loopback only, and needs its password', async () => {
     const folder = await scratchFolder()
     const { url } = await stoppedAfterTest(startRedis(optionsFor(folder)))

@@ -28,7 +28,7 @@ function expectGone(pids: readonly number[]) {
   for (const pid of pids) expect(() => process.kill(pid, 0)).toThrow(/ESRCH/)
 }
 
-describe('startServices', { timeout: 180_000 }, () => {
+describe('startServices', () => {
   it('starts nothing when both URLs are set', async () => {
     const folder = await scratchFolder()
     const env = { DATABASE_URL: 'postgres://db.invalid/fleet', REDIS_URL: 'redis://cache.invalid' }

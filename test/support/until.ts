@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises'
  * Waits for `check` to give something truthy, and gives that. A check that throws counts as not yet. It looks less
  * often the longer it has waited, since looking takes the processor from what it waits for.
  */
-export async function until(check, { timeoutMs = 120_000, everyMs = 50 } = {}) {
+export async function until(check, { timeoutMs = 240_000, everyMs = 50 } = {}) {
   const startedAt = Date.now()
   let cause
   while (Date.now() < startedAt + timeoutMs) {

@@ -18,7 +18,7 @@ it('opens the database of the release before forges, and finishes what it left u
     await project.server?.stop()
     await server.stop()
     await project.close()
-  }, 60_000)
+  })
 
   const dump = readFileSync(new URL('0002_console.sql', import.meta.url), 'utf8')
   const sql = postgres(server.url, { max: 1 })
