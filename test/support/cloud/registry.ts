@@ -1,17 +1,17 @@
 import { createHash } from 'node:crypto'
+import { cp, mkdtemp, readFile } from 'node:fs/promises'
 import { createServer } from 'node:http'
-import { basename, dirname } from 'node:path'
+import { tmpdir } from 'node:os'
+import { basename, join } from 'node:path'
 import { execa } from 'execa'
+import { removeFolder } from '../../../host/workspace/folders.ts'
 import { hangUp, listen } from '../../../shared/listen.ts'
 import { openCodePackage, openCodeVersion } from './vm.ts'
 
 /** An npm registry with one package: the OpenCode that is installed here. */
 export async function startRegistry() {
   const name = basename(openCodePackage)
-  const { stdout: tarball } = await execa('tar', ['-cf', '-', '-C', dirname(openCodePackage), name], {
-    encoding: 'buffer',
-    maxBuffer: 2 ** 30,
-  })
+  const tarball = await pack(openCodePackage)
   const integrity = `sha512-${createHash('sha512').update(tarball).digest('base64')}`
   const registry = { downloads: 0, stop: () => hangUp(server) }
   const server = createServer(({ url }, response) => {
@@ -35,4 +35,16 @@ export async function startRegistry() {
   })
   registry.url = await listen(server)
   return registry
+}
+
+/** Packs a copy: a host with no sandbox hard-links OpenCode, and tar fails on a file that gains a link as it reads. */
+async function pack(folder) {
+  const draft = await mkdtemp(join(tmpdir(), 'oxfleet-registry-'))
+  try {
+    await cp(folder, join(draft, 'package'), { recursive: true })
+    await execa('tar', ['-cf', 'package.tar', 'package'], { cwd: draft })
+    return await readFile(join(draft, 'package.tar'))
+  } finally {
+    await removeFolder(draft)
+  }
 }
