@@ -22,7 +22,7 @@ it('ends a program that runs out of time, and says why one cannot start', async 
     exitCode: null,
     timedOut: true,
   })
-  await expect(run(['no-such-program'])).rejects.toThrow(/ENOENT/)
+  await expect(run(['/no/such/program'])).rejects.toThrow(/ENOENT/)
   await expect(run(['echo', 'a\0b'])).rejects.toThrow(/null bytes/)
 })
 
