@@ -1,4 +1,4 @@
-import { copyFile, mkdir } from 'node:fs/promises'
+import { copyFile, mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import postgres from 'postgres'
@@ -86,8 +86,8 @@ describe.skipIf(!composePath)('docker-compose.yml', () => {
       for (const { source, target } of volumes) await copyFile(source, target.replace('/data', cwd))
       const env = Object.fromEntries(Object.entries(environment).map(([name, value]) => [name, here(value)]))
       // A host has no config, and must not find the project's by looking upward.
-      const args = volumes.length > 0 ? [] : ['--config', '/dev/null']
-      const running = oxfleet([...command.map(here), ...args], { cwd, env })
+      if (volumes.length === 0) await writeFile(join(cwd, 'oxfleet.yaml'), '')
+      const running = oxfleet(command.map(here), { cwd, env })
       started.push(running)
       await running.printed(/is ready/)
       const [, file, ...rest] = healthcheck.test.map(here)

@@ -10,7 +10,7 @@ import { until } from '../support/until.ts'
 
 const NPM_TOKEN = 'npm_private0123456789'
 const PNPM = packagePath('node_modules/pnpm')
-const pnpm = `node ${PNPM}/bin/pnpm.cjs`
+const pnpm = `node '${PNPM}/bin/pnpm.cjs'`
 
 describe.skipIf(!giteaPath)('with OpenCode on Gitea', () => {
   let gitea, registry, project, mono
