@@ -8,7 +8,8 @@ const receipt = (tokens, reply) => ({ ...compatible.chat.usage({ tokens }), ...r
 
 /**
  * The "compatible" stand-in, for tests that are about no provider in particular: see `startStandIn`. Here a
- * request's `billed` is in the names of chat completions, `{ prompt_tokens, completion_tokens }`, on every wire.
+ * request's `billed` is in the names of chat completions, `{ prompt_tokens, completion_tokens }`, on every
+ * wire.
  */
 export const startProvider = (script = undefined) => serve({ ...compatible, receipt }, script)
 

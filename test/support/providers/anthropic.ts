@@ -80,7 +80,8 @@ function* findContentFaults({ body, issued }) {
       if (block.type === 'tool_use' && !/^[a-zA-Z0-9_-]+$/.test(block.id ?? '')) {
         yield `${place}.tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'`
       }
-      // A changed text fails as a foreign signature does. github.com/anthropics/anthropic-sdk-python/issues/1598
+      // A changed text fails as a foreign signature does.
+      // github.com/anthropics/anthropic-sdk-python/issues/1598
       if (block.type === 'thinking' && (issued.seals.get(block.signature) ?? null) !== block.thinking) {
         yield `${place}: Invalid \`signature\` in \`thinking\` block`
       }
@@ -91,8 +92,8 @@ function* findContentFaults({ body, issued }) {
 }
 
 /**
- * Its chat completions are a layer for trying Claude out. They cache nothing, show no thinking and ignore what they
- * do not know: platform.claude.com/docs/en/cli-sdks-libraries/libraries/openai-sdk
+ * Its chat completions are a layer for trying Claude out. They cache nothing, show no thinking and ignore
+ * what they do not know: platform.claude.com/docs/en/cli-sdks-libraries/libraries/openai-sdk
  */
 export const anthropic = {
   path: '/v1',

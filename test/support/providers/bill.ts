@@ -1,6 +1,6 @@
 /**
- * Tokens are counted as `{ input, cached, written, output }`, which do not overlap. `writtenForHour` is a part of
- * `written`, and `thinking` a part of `output`. Prices have the same names, in dollars for a million.
+ * Tokens are counted as `{ input, cached, written, output }`, which do not overlap. `writtenForHour` is a
+ * part of `written`, and `thinking` a part of `output`. Prices have the same names, in dollars for a million.
  */
 
 export const promptTokens = ({ input, cached, written }) => input + cached + written
@@ -13,8 +13,8 @@ export function priceOf(tokens, { prices, long }) {
 }
 
 /**
- * Takes the counts that a script put in `usage`, so that the bill agrees with what is reported. The names of chat
- * completions work on every wire.
+ * Takes the counts that a script put in `usage`, so that the bill agrees with what is reported. The names of
+ * chat completions work on every wire.
  */
 export function overrideTokens(tokens, usage, { wire, hidesThinking }) {
   const details = usage.prompt_tokens_details ?? usage.input_tokens_details

@@ -2,7 +2,7 @@ import { findUnpaired } from './prompt.ts'
 import { markedCache, markedParts } from './prompt-cache.ts'
 
 // Claude is the same whether Anthropic or OpenRouter serves it.
-// The caches' minimums and prices: openrouter.ai/docs/guides/best-practices/prompt-caching
+// The caches' minimums and prices: github.com/OpenRouterTeam/docs, prompt-caching.mdx
 
 export const SONNET = {
   prices: { input: 3, cached: 0.3, written: 3.75, writtenForHour: 6, output: 15 },

@@ -8,7 +8,8 @@ export const GEMINI_PRO = {
   long: { above: 200_000, prices: { input: 4, cached: 0.4, output: 18 } },
   window: 1_048_576,
   maxOutput: 65_536,
-  // ai.google.dev/gemini-api/docs/caching gives the minimum, and for a lifetime only "a short amount of time".
+  // ai.google.dev/gemini-api/docs/caching gives the minimum, and for a lifetime only "a short amount of
+  // time".
   cache: automaticCache({ minimum: 4096, lifetimeMs: 5 * MINUTE }),
 }
 
@@ -30,8 +31,8 @@ const STATUSES = {
 }
 
 /**
- * Each step since the user last spoke must bring back its signature, which `sealOf` finds among the step's parts.
- * ai.google.dev/gemini-api/docs/thought-signatures, github.com/anomalyco/opencode/issues/4832
+ * Each step since the user last spoke must bring back its signature, which `sealOf` finds among the step's
+ * parts. ai.google.dev/gemini-api/docs/thought-signatures, github.com/anomalyco/opencode/issues/4832
  */
 export function* findSignatureFaults({ prompt: { messages }, issued }, sealOf) {
   const turnStart = messages.findLastIndex(({ role }) => role === 'user')

@@ -22,7 +22,8 @@ const PROPERTIES = `citation_options compound_custom disable_tool_validation doc
   tool_choice tools top_logprobs top_p user`.split(/\s+/)
 const MESSAGE_PROPERTIES = 'content function_call name reasoning role tool_call_id tool_calls'.split(' ')
 
-// reasoning_content and cache_control among them: github.com/janhq/jan/issues/8136, github.com/ServiceStack/llms/issues/17
+// reasoning_content and cache_control among them: github.com/janhq/jan/issues/8136,
+// github.com/ServiceStack/llms/issues/17
 function* findMessageFaults({ body, prompt }) {
   for (const [n, message] of body.messages.entries()) {
     const { parts } = prompt.messages[n]

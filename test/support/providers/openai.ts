@@ -3,7 +3,7 @@ import { hasBearer } from './key.ts'
 import { findUnpaired, ofType, partsOf } from './prompt.ts'
 import { automaticCache, MINUTE } from './prompt-cache.ts'
 
-// Minimum, billed writes and lifetime from 5.6 on: openrouter.ai/docs/guides/best-practices/prompt-caching
+// Minimum, billed writes and lifetime from 5.6 on: github.com/OpenRouterTeam/docs, prompt-caching.mdx
 const cache = automaticCache({ minimum: 1024, lifetimeMs: 5 * MINUTE })
 
 const MODELS = {
@@ -100,7 +100,8 @@ function* findResponsesFaults({ body, prompt, issued }) {
       yield { message, code: 'invalid_encrypted_content' }
     }
   }
-  // Unlike in chat, an output need not come right after its call. github.com/continuedev/continue/issues/10092
+  // Unlike in chat, an output need not come right after its call.
+  // github.com/continuedev/continue/issues/10092
   const calls = ofType('call', partsOf(prompt)).map(({ id }) => id)
   const outputs = prompt.messages.filter(({ role }) => role === 'tool').map(({ answers }) => answers)
   for (const id of outputs.filter((id) => !calls.includes(id))) {

@@ -3,8 +3,8 @@ import { findSignatureFaults, GEMINI_PRO, googleError } from './gemini.ts'
 import { ofType, partsOf } from './prompt.ts'
 import { markedCache } from './prompt-cache.ts'
 
-// Reasoning: openrouter.ai/docs/guides/best-practices/reasoning-tokens
-// Caches: openrouter.ai/docs/guides/best-practices/prompt-caching
+// Reasoning: github.com/OpenRouterTeam/docs, reasoning-tokens.mdx
+// Caches: github.com/OpenRouterTeam/docs, prompt-caching.mdx
 
 const asText = ({ reasoning }, fields) =>
   reasoning ? [{ type: 'reasoning.text', text: reasoning, ...fields }] : []
@@ -81,7 +81,7 @@ const listPrices = (prices) =>
     ]),
   )
 
-/** openrouter.ai/docs/guides/overview/models */
+/** github.com/OpenRouterTeam/docs, models.mdx */
 export const listModels = () =>
   Object.entries(MODELS).map(([id, { prices, long, window, maxOutput, seesPictures, thinks }]) => ({
     id,

@@ -3,7 +3,7 @@ import { hasBearer } from './key.ts'
 import { listModels, MODELS } from './openrouter-models.ts'
 import { ofType, partsOf } from './prompt.ts'
 
-// The fee on what a user's own provider key spends: openrouter.ai/docs/guides/overview/auth/byok
+// The fee on what a user's own provider key spends: github.com/OpenRouterTeam/docs, byok.mdx
 const BYOK_FEE = 0.05
 
 /** The upstream's cost is there in either case, but only with `is_byok` does it come on top of `cost`. */
@@ -42,7 +42,7 @@ export const openrouter = {
     if (!model.seesPictures && ofType('picture', partsOf(prompt)).length > 0) {
       yield { status: 404, message: 'No endpoints found that support image input' }
     }
-    // Input and output together: openrouter.ai/docs/api_reference/errors-and-debugging
+    // Input and output together: github.com/OpenRouterTeam/docs, errors-and-debugging.mdx
     const wanted = size + (prompt.maxTokens ?? 0)
     if (wanted > model.window) {
       yield {
@@ -70,7 +70,7 @@ export const openrouter = {
 
   thinks: ({ model, body }) => model.thinks?.(body) ?? false,
 
-  // A reply that ends in an error is free: openrouter.ai/docs/guides/features/zero-completion-insurance
+  // A reply that ends in an error is free: github.com/OpenRouterTeam/docs, zero-completion-insurance.mdx
   charge: ({ listUsd, hasFailed, standIn }) =>
     hasFailed ? 0 : listUsd * (standIn.isByok ? 1 + BYOK_FEE : 1),
 
@@ -81,7 +81,7 @@ export const openrouter = {
       return reasoning_details.length > 0 && { reasoning: answer.reasoning ?? null, reasoning_details }
     },
     usage: usageOf,
-    // Whether asked for or not: openrouter.ai/docs/cookbook/administration/usage-accounting
+    // Whether asked for or not: github.com/OpenRouterTeam/docs, usage-accounting.mdx
     lastChunks: (finish, { usage }) => [
       finish,
       ...(usage ? [{ choices: [{ index: 0, delta: { content: '' }, finish_reason: null }], usage }] : []),

@@ -1,7 +1,8 @@
 /**
- * Each format reads a request into one prompt: `{ tools, messages, maxTokens }`. A message is `{ role, parts }`,
- * and one of role "tool" also has the id of the call that it `answers`. A part has a `type` (tool, text, picture,
- * call or reasoning) and a `text`. It may carry a cache `mark`, and a `seal`: a signature or encrypted reasoning.
+ * Each format reads a request into one prompt: `{ tools, messages, maxTokens }`. A message is `{ role, parts
+ * }`, and one of role "tool" also has the id of the call that it `answers`. A part has a `type` (tool, text,
+ * picture, call or reasoning) and a `text`. It may carry a cache `mark`, and a `seal`: a signature or
+ * encrypted reasoning.
  */
 
 export const CHARS_PER_TOKEN = 4

@@ -32,7 +32,9 @@ async function sendStream(outgoing, { content, ending, failure }, before) {
  * - `pages`, what a GET answers, and `isPublic` for those that need no key
  * - `findKeyFault`, `unknownModel`, and `findFaults`, which yields the rules that a request breaks
  * - `errorBody`, a fault in the provider's own shape
- * - its habits, if any: `chat`, `thinks`, `hidesThinking`, `charge`, `flatTokens` and `receipt`
+ * - its habits, if any: `chat`, `thinks`, `hidesThinking`, `uncachedWire`, `charge`, `flatTokens` and
+ *   `receipt`
+ * - `settings`, if any, which a test may change on the stand-in
  */
 export async function serve(provider, script = () => ({ text: 'Hello there.' })) {
   const standIn = {

@@ -11,8 +11,9 @@ export { PROVIDER_KEY } from './key.ts'
 const PROVIDERS = { openai, anthropic, gemini, groq, openrouter, compatible }
 
 /**
- * Starts a stand-in for a model provider. It refuses what the real one refuses and lists that in `faults`, shows
- * its habits, keeps a prompt cache by the clock `now`, and adds up `billUsd`. `limit` is a `rateLimit` to enforce.
+ * Starts a stand-in for a model provider. It refuses what the real one refuses and lists that in `faults`,
+ * shows its habits, keeps a prompt cache by the clock `now`, and adds up `billUsd`. `limit` is a `rateLimit`
+ * to enforce.
  *
  * `script` gets each accepted request, which is also kept in `requests`, and gives the reply:
  * - `text`, `calls: [[tool, input]]`, `reasoning` and `thinkingTokens` are what the model makes.
