@@ -3,6 +3,7 @@ import type { OpenAPIHono } from '@hono/zod-openapi'
 import type { TokenRow } from '../db/schema/index.ts'
 import type { Store } from '../db/store.ts'
 import type { Config } from '../shared/config/schema.ts'
+import type { OxfleetError } from '../shared/errors.ts'
 import type { Forges } from '../shared/forges/forges.ts'
 import type { Mirrors } from '../shared/git/mirror.ts'
 import type { Log } from '../shared/log.ts'
@@ -29,8 +30,13 @@ export interface HostCredential {
 
 export interface ApiEnv {
   Bindings: HttpBindings
-  /** With neither, the caller is the operator. */
-  Variables: { credential: HostCredential | undefined; peer: TokenRow | undefined }
+  Variables: {
+    /** With neither of these two, the caller is the operator. */
+    credential: HostCredential | undefined
+    peer: TokenRow | undefined
+    /** Set by a route whose callers expect errors in their own format. */
+    errorBody: ((error: OxfleetError) => object) | undefined
+  }
 }
 
 export type App = OpenAPIHono<ApiEnv>

@@ -14,6 +14,7 @@ import { fleetRoutes } from './fleet/routes.ts'
 import { statsRoutes } from './fleet/stats-routes.ts'
 import type { Gateway } from './gateway/gateway.ts'
 import { gatewayRoutes } from './gateway/routes.ts'
+import { draftRoute } from './goals/draft-route.ts'
 import { goalRoutes } from './goals/routes.ts'
 import { admitHosts } from './hosts/access.ts'
 import { hostRoutes } from './hosts/routes.ts'
@@ -57,6 +58,7 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
 
   // The gateway also takes leases' keys, so it checks its own callers.
   gatewayRoutes(app, api, gateway, operatorToken)
+  draftRoute(app, api, gateway)
   mcpRoutes(app, api, operatorToken)
 
   app.use(protectPages, admitHosts(api.store.db, admitPeers(api.store.db, requireOperator(operatorToken))))

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander'
+import type { Prices } from '../shared/config/models.ts'
 
 const number = (what: string, isValid: (value: number) => boolean) => (text: string) => {
   if (!/^\d*\.?\d+$/.test(text) || !isValid(Number(text))) {
@@ -33,14 +34,20 @@ export function steps(text: string): number[] {
   return sizes
 }
 
-export interface Prices {
-  inputUsdPerMTok: number
-  outputUsdPerMTok: number
-}
-
 export function prices(text: string): Prices {
-  const [, input, output] = /^\$?(\d*\.?\d+) *[, ] *\$?(\d*\.?\d+)$/.exec(text.trim()) ?? []
-  if (!output)
-    throw new InvalidArgumentError('It must be the prices of input and of output, such as 1.25,10.')
-  return { inputUsdPerMTok: Number(input), outputUsdPerMTok: Number(output) }
+  const given = text
+    .trim()
+    .split(/ *[, ] */)
+    .map((price) => (/^\$?\d*\.?\d+$/.test(price) ? Number(price.replace('$', '')) : -1))
+  const [inputUsdPerMTok = -1, outputUsdPerMTok = -1, cachedInputUsdPerMTok, ...more] = given
+  if (
+    Math.min(outputUsdPerMTok, ...given) < 0 ||
+    more.length > 0 ||
+    (cachedInputUsdPerMTok ?? 0) > inputUsdPerMTok
+  ) {
+    throw new InvalidArgumentError(
+      'It must be the prices of input, of output and perhaps of cached input, such as 1.25,10 or 1.25,10,0.125.',
+    )
+  }
+  return { inputUsdPerMTok, cachedInputUsdPerMTok, outputUsdPerMTok }
 }

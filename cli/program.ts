@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander'
-import { KEYED_PRESETS } from '../shared/config/presets.ts'
+import { PRESETS } from '../shared/config/presets.ts'
 import { packageVersion } from '../shared/package-root.ts'
 import { add, addUrl, ago, dollars, port, positive, prices, steps } from './flag-values.ts'
 
@@ -212,26 +212,30 @@ define(
   async (c) =>
     (await import('./commands/agent-context.ts')).agentContext(c.processedArgs[0], c.optsWithGlobals()),
 ).option('--dispatch <id>', "count only this dispatch, and apply its goal's policy")
-define(
-  'init',
-  'write a config for the repository that you are in',
-  'init --model gpt-5 --prices 1.25,10',
-  async (c) => (await import('./init/init.ts')).init(c.optsWithGlobals()),
+define('init', 'write a config for the repository that you are in', 'init --model gpt-5.4', async (c) =>
+  (await import('./init/init.ts')).init(c.optsWithGlobals()),
 )
   .option('--model <id>', "the model, by its provider's id (default: you are asked)")
   .addOption(
     new Option('--provider <name>', 'use only this provider, even for a model that it does not list').choices(
-      KEYED_PRESETS,
+      Object.keys(PRESETS),
     ),
   )
   .option(
-    '--prices <in,out>',
-    'its dollars per million tokens, where the provider does not state them',
+    '--prices <in,out[,cached]>',
+    "its dollars per million tokens (default: the provider's, or the catalogue's)",
     prices,
   )
+  .option('--context-tokens <n>', 'its window, where a local server does not state it', positive)
 define('doctor', 'check the config, lanes, sandbox, forges and cloud quota', 'doctor', async (c) =>
   (await import('./doctor/doctor.ts')).doctor(c.optsWithGlobals()),
 )
+  .option('--live', "also have OpenCode make two tool calls on each lane's models, for a few cents each")
+  .option(
+    '--cost-ceiling <usd>',
+    'the most that --live may put at stake on one model (default: 0.50)',
+    dollars,
+  )
   .option('--repo <repository>', "also run this repository's setup and validation on its base commit")
   .option('--base <ref>', 'that base (default: the default branch)')
   .option('--json', 'print the findings')

@@ -1,23 +1,19 @@
 import type { ServerResponse } from 'node:http'
+import { createParser } from 'eventsource-parser'
 import type { Dispatcher } from 'undici'
-import { z } from 'zod'
-import { FILLER, LANE_HEADER } from '../shared/contracts/host-protocol.ts'
-import { parseJson } from '../shared/parse.ts'
+import { LANE_HEADER } from '../shared/contracts/host-protocol.ts'
+import { type Ending, RELAY_HEADER, type ReplyFrame, replyFrame } from '../shared/contracts/wires.ts'
 
 /** One model request of a harness, as its lease sees it. */
 export interface ModelCall {
   /** Whether the harness is waiting for the gateway or a lane, as it is at first, or a provider is at work. */
   onWaiting(isWaiting: boolean): void
-  /** Nothing that could set off a tool reaches the harness before this resolves. */
-  beforeTools(): Promise<void>
+  /** Nothing that could set off a tool reaches the harness before this resolves. `ending` is a whole reply's. */
+  beforeTools(ending?: Ending): Promise<void>
   onEnd(wasCut: boolean): void
 }
 
 const PASSED_HEADERS = ['content-type', 'retry-after', LANE_HEADER]
-const TOOL_CALL = /"tool_calls":\s*\[\s*\{/
-const LEADING_FILLER = /^(?::[^\n]*\n|\s)*/
-
-const lateError = z.object({ error: z.looseObject({ status: z.int().min(400).max(599) }) })
 
 /** Hands the gateway's answer to a harness. It is made once for each request, however often the gateway is asked. */
 export class ReplyPasser {
@@ -40,50 +36,55 @@ export class ReplyPasser {
       await body.dump()
       throw new Error('The gateway is away.')
     }
-    const outgoing = this.#outgoing
-    const passed = Object.fromEntries(
-      Object.entries(headers).filter(([name]) => PASSED_HEADERS.includes(name)),
-    )
-    const begun = () => (outgoing.headersSent ? outgoing : outgoing.writeHead(statusCode, passed))
-    const isStream = headers['content-type'] === 'text/event-stream'
+    if (!headers[RELAY_HEADER]) {
+      const passed = Object.entries(headers).filter(([name]) => PASSED_HEADERS.includes(name))
+      return this.#answer(statusCode, Object.fromEntries(passed), await body.text())
+    }
 
-    // Latin-1 keeps every byte as it is, wherever a character is split.
     let withheld = ''
-    let hasContent = false
-    let isLive = isStream && !this.#isWhole
-    for await (const chunk of body) {
-      const text = chunk.toString('latin1')
-      withheld = hasContent ? withheld + text : (withheld + text).replace(LEADING_FILLER, '')
-      hasContent ||= /^[^:]/.test(withheld)
-      this.#call.onWaiting(isStream ? text.endsWith(FILLER.held) : !hasContent)
-      if (this.#isWhole && !hasContent) begun().write(isStream ? FILLER.held : FILLER.json)
-
-      // A tool call runs on sight, so it may arrive only together with the end of its reply.
-      isLive &&= !TOOL_CALL.test(withheld) && !withheld.startsWith('data: {"error"')
-      const complete = isLive ? withheld.slice(0, withheld.lastIndexOf('\n\n') + 2) : ''
-      if (complete.length > 1) {
+    for await (const frame of readFrames(body)) {
+      this.#call.onWaiting(frame.kind === 'filler' && frame.isWaiting)
+      if (frame.kind === 'error') return this.#fail(frame)
+      if (frame.kind === 'end') {
+        await this.#call.beforeTools(frame.ending)
+        return void this.#begin(frame).end(withheld + frame.text)
+      }
+      if (frame.kind === 'filler') {
+        if (this.#isWhole && frame.text) this.#begin(frame).write(frame.text)
+      } else if (this.#isWhole) withheld += frame.text
+      else {
         this.hasBegun = true
-        begun().write(complete, 'latin1')
-        withheld = withheld.slice(complete.length)
+        this.#begin(frame).write(frame.text)
       }
     }
+    throw new Error('The gateway went away.')
+  }
 
-    const reply = Buffer.from(withheld, 'latin1')
-    const refusal = this.hasBegun || statusCode !== 200 ? undefined : readLateError(reply)
-    if (refusal?.error.status === 503) throw new Error('The gateway cannot serve the request yet.')
+  /** The gateway had to send 200 to keep the connection alive, but a harness acts on the true status. */
+  async #fail({ status, json, text }: Extract<ReplyFrame, { kind: 'error' }>): Promise<void> {
+    if (status === 503 && !this.hasBegun) throw new Error('The gateway cannot serve the request yet.')
+    await this.#answer(status, { 'content-type': 'application/json' }, json, text)
+  }
+
+  /** `lastWords` end a response whose headers have gone out. Without them it is cut, so as not to pass for a reply. */
+  async #answer(status: number, headers: Dispatcher.ResponseData['headers'], body: string, lastWords = '') {
     await this.#call.beforeTools()
-    if (refusal && outgoing.headersSent && !isStream) outgoing.destroy()
-    else if (!refusal || outgoing.headersSent) begun().end(reply)
-    else {
-      outgoing
-        .writeHead(refusal.error.status, { 'content-type': 'application/json' })
-        .end(JSON.stringify(refusal))
-    }
+    if (!this.#outgoing.headersSent) this.#outgoing.writeHead(status, headers).end(body)
+    else if (lastWords) this.#outgoing.end(lastWords)
+    else this.#outgoing.destroy()
+  }
+
+  #begin({ headers }: ReplyFrame): ServerResponse {
+    return this.#outgoing.headersSent ? this.#outgoing : this.#outgoing.writeHead(200, headers)
   }
 }
 
-/** The gateway had to send 200 to keep the connection alive, but a harness acts on the true status. */
-function readLateError(reply: Buffer) {
-  const json = /^(?:data: )?(\{"error".*)/.exec(reply.subarray(0, 10_000).toString())?.[1]
-  return json ? lateError.safeParse(parseJson(json)).data : undefined
+async function* readFrames(body: AsyncIterable<Uint8Array>): AsyncIterable<ReplyFrame> {
+  const frames: ReplyFrame[] = []
+  const parser = createParser({ onEvent: ({ data }) => frames.push(replyFrame.parse(JSON.parse(data))) })
+  const decoder = new TextDecoder()
+  for await (const bytes of body) {
+    parser.feed(decoder.decode(bytes, { stream: true }))
+    yield* frames.splice(0)
+  }
 }

@@ -1,10 +1,13 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import { request } from 'undici'
+import { RELAY_HEADER, WIRE_HEADERS, WIRE_PATHS } from '../shared/contracts/wires.ts'
 import { hangUp, listen } from '../shared/listen.ts'
 import { readBody } from '../shared/read-body.ts'
 import type { ControlPlane } from './control-plane.ts'
 import { passMcp } from './pass-mcp.ts'
 import { type ModelCall, ReplyPasser } from './pass-reply.ts'
+
+const ROUTES = [...Object.values(WIRE_PATHS).map((path) => `POST /v1${path}`), 'GET /v1/models']
 
 export interface RelayClient {
   /** Whether the harness tries again by itself when a stream breaks. If not, it gets each reply whole. */
@@ -50,19 +53,19 @@ export class Relay {
   }
 
   async #serve(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
-    const { authorization = '' } = incoming.headers
+    const { authorization = `Bearer ${incoming.headers['x-api-key']}` } = incoming.headers
     const client = this.#clients.get(authorization)
     if (!client) return refuse(outgoing, 401, 'unauthorized', 'This is not the key of a lease on this host.')
     const path = incoming.url?.split('?')[0] ?? ''
     if (path === '/mcp') return passMcp(this.#plane, incoming, outgoing, client.onToolCall)
     const method = incoming.method === 'POST' ? 'POST' : 'GET'
-    if (!['POST /v1/chat/completions', 'GET /v1/models'].includes(`${incoming.method} ${path}`)) {
-      return refuse(
-        outgoing,
-        404,
-        'not_found',
-        'The gateway has only POST /v1/chat/completions and GET /v1/models.',
-      )
+    if (!ROUTES.includes(`${incoming.method} ${path}`)) {
+      return refuse(outgoing, 404, 'not_found', `The gateway has only ${ROUTES.join(', ')}.`)
+    }
+    const headers = {
+      ...Object.fromEntries(WIRE_HEADERS.map((name) => [name, incoming.headers[name]])),
+      authorization,
+      [RELAY_HEADER]: 'frames',
     }
     const body = method === 'POST' ? await readBody(incoming) : undefined
     const gone = new AbortController()
@@ -73,14 +76,14 @@ export class Relay {
     const passer = new ReplyPasser(outgoing, call, !client.retriesStreams)
     let wasCut = false
     try {
-      for (let tries = 0; !outgoing.writableEnded; tries++) {
+      for (let tries = 0; !outgoing.writableEnded && !outgoing.destroyed; tries++) {
         const { url } = this.#plane
         try {
           await this.#plane.whileAlive(url, gone.signal, async (signal) => {
             const options = {
               method,
               body,
-              headers: { authorization },
+              headers,
               signal,
               dispatcher: this.#plane.agent,
             }

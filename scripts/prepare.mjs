@@ -46,7 +46,7 @@ refresh('node_modules/.oxfleet-installed', ['package-lock.json'], () => {
 const sources = JSON.parse(readFileSync('tsconfig.json', 'utf8'))
   .include.concat('console')
   .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => `${folder}/${file}`))
-  .filter((file) => /\.(tsx?|css|html|svg)$/.test(file))
+  .filter((file) => /\.(tsx?|css|html|svg|json)$/.test(file))
   .sort()
 
 const buildStamp = 'dist/.oxfleet-built'

@@ -8,8 +8,16 @@ import { count } from './text.ts'
 export const describeCounts = (counts: DispatchReceipt['counts']): string =>
   STATES.flatMap((state) => (counts[state] > 0 ? [`${counts[state]} ${state}`] : [])).join(', ')
 
-export const describeUsage = ({ requests, costUsd, estimated }: Usage): string =>
-  `${count(requests, 'model request')}, ${estimated ? 'an estimated ' : ''}${formatUsd(costUsd)}`
+/** Rounded down, so that 100% means all. */
+export const formatCachedShare = ({ cachedShare }: Usage): string =>
+  cachedShare === null ? '' : `${Math.floor(cachedShare * 100)}%`
+
+/** Goes after a count of input or of requests. It is empty when nothing was read from a cache. */
+export const describeCached = (usage: Usage): string =>
+  usage.cachedShare ? ` (${formatCachedShare(usage)} of input from cache)` : ''
+
+export const describeUsage = (usage: Usage): string =>
+  `${count(usage.requests, 'model request')}${describeCached(usage)}, ${usage.estimated ? 'an estimated ' : ''}${formatUsd(usage.costUsd)}`
 
 export function describeCompute({ costUsd, heldUsd }: DispatchReceipt['compute']): string {
   if (costUsd + heldUsd === 0) return ''

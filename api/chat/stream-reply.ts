@@ -1,8 +1,10 @@
 import { extendReply, finishReply, INTERRUPTED, type Reply } from '../../db/chat/replies.ts'
 import type { Message, Snapshot } from '../../shared/contracts/chat.ts'
+import { describeUnfinished, type PlainConversation } from '../../shared/contracts/wires.ts'
 import { withoutNul } from '../../shared/text.ts'
 import { Bell, pause } from '../../shared/timing.ts'
 import type { ApiContext } from '../api-context.ts'
+import { toSession } from '../gateway/caller.ts'
 import type { Gateway } from '../gateway/gateway.ts'
 import { toOxfleetError } from '../http/problems.ts'
 
@@ -17,28 +19,24 @@ export async function streamReply(
   reply: Reply,
   transcript: Snapshot['messages'],
 ) {
-  const { store, config, stopping, log } = api
+  const { store, stopping, log } = api
   const hangUp = new AbortController()
   const news = new Bell()
   let unwritten = ''
   let end: Pick<Message, 'state' | 'error'> | undefined
 
-  const request = { model: config.model, messages: alternating(transcript), stream: true }
+  const onText = (text: string) => {
+    unwritten += withoutNul(text)
+    news.ring()
+  }
+  const caller = { reply, isOurs: true, session: toSession(reply.conversationId) }
   const completion = gateway
-    .complete(
-      { reply },
-      request,
-      {
-        onChunk([, part]) {
-          unwritten += withoutNul(part.choices?.[0]?.delta?.content ?? '')
-          news.ring()
-        },
-      },
-      hangUp.signal,
-    )
+    .ask(caller, toConversation(transcript), onText, hangUp.signal)
     .then(
-      () => {
-        end ??= { state: 'completed', error: null }
+      (ending) => {
+        const how = describeUnfinished(ending)
+        const error = how ? { code: 'reply_unfinished', message: `The reply ${how}.` } : null
+        end ??= { state: error ? 'failed' : 'completed', error }
       },
       (thrown) => {
         if (end) return
@@ -68,12 +66,13 @@ export async function streamReply(
 }
 
 /** A reply that failed leaves two of the user's turns in a row, which strict chat templates refuse. */
-function alternating(transcript: Snapshot['messages']): Snapshot['messages'] {
-  const turns: Snapshot['messages'] = []
-  for (const { role, content } of transcript) {
+function toConversation(transcript: Snapshot['messages']): PlainConversation {
+  const turns: PlainConversation['turns'] = []
+  for (const { role: speaker, content } of transcript) {
+    const role = speaker === 'assistant' ? speaker : 'user'
     const last = turns.at(-1)
     if (last?.role === role) last.content += `\n\n${content}`
     else turns.push({ role, content })
   }
-  return turns
+  return { turns }
 }

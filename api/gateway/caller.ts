@@ -4,12 +4,15 @@ import { findKeyHolder } from '../../db/leases/find-key-holder.ts'
 import { isCurrent } from '../../db/leases/leases.ts'
 import type { LeaseRow } from '../../db/schema/index.ts'
 import { findProfile, modelOf } from '../../shared/config/profiles.ts'
-import { explainNoLane, type Route, routesFor } from '../../shared/config/routes.ts'
+import { explainNoLane, type Route, routesFor, speaking } from '../../shared/config/routes.ts'
 import type { Config } from '../../shared/config/schema.ts'
+import { WIRE_PATHS } from '../../shared/contracts/wires.ts'
+import { sha256 } from '../../shared/digest.ts'
 import { OxfleetError } from '../../shared/errors.ts'
+import { clip } from '../../shared/text.ts'
 import type { ApiContext } from '../api-context.ts'
 import { matches, UUID, unauthorized } from '../http/access.ts'
-import type { CompletionRequest } from './wire.ts'
+import type { ModelRequest } from './wires/wire.ts'
 
 /** Who a model request is charged to, and what it may use. The operator's is `{}`. */
 export interface Caller {
@@ -23,6 +26,10 @@ export interface Caller {
   lanes?: readonly string[]
   /** It could not recover from a stream that breaks, so it sees none of a reply until that is whole. */
   takesWholeReplies?: boolean
+  /** Oxfleet or its OpenCode writes its requests, and can do so in any format. */
+  isOurs?: boolean
+  /** Names its conversation to providers, which keep it near its cache. */
+  session?: string
 }
 
 export const gatewayKey = ({ id, generation, secret }: LeaseRow): string =>
@@ -30,6 +37,8 @@ export const gatewayKey = ({ id, generation, secret }: LeaseRow): string =>
 
 const KEY = new RegExp(`^oxl_(${UUID})_(\\d+)_`)
 const DRAFT_KEY = new RegExp(`^oxd_(${UUID})_`)
+
+export const toSession = (name: string): string => sha256(name).slice(0, 32)
 
 const unknownKey = () => unauthorized("Send a lease's key or the operator token.")
 
@@ -39,8 +48,6 @@ export async function identifyCaller(
   operatorToken: string,
 ): Promise<Caller> {
   if (matches(key, operatorToken)) return {}
-  const [, dispatchId] = DRAFT_KEY.exec(key ?? '') ?? []
-  if (dispatchId) return identifyDrafter(api, dispatchId, key)
   const [, leaseId, generation] = KEY.exec(key ?? '') ?? []
   const holder = leaseId ? await findKeyHolder(api.store.db, leaseId) : undefined
   if (!holder || holder.lease.peer || !matches(key, gatewayKey(holder.lease))) {
@@ -48,49 +55,60 @@ export async function identifyCaller(
   }
   if (!isCurrent(holder.lease, Number(generation))) throw leaseHasEnded()
   const { lease, accountId, capAccountId, lanes } = holder
-  const profile = findProfile(api.config, holder.profile)
-  const model = modelOf(api.config, holder)
-  return { lease, accountId, capAccountId, lanes, model, takesWholeReplies: profile?.harness === 'command' }
+  const isCommand = findProfile(api.config, holder.profile)?.harness === 'command'
+  return {
+    ...{ lease, accountId, capAccountId, lanes },
+    model: modelOf(api.config, holder),
+    takesWholeReplies: isCommand,
+    isOurs: !isCommand,
+    // A resume makes a new child, but keeps the account and the task.
+    session: toSession(`${accountId} ${holder.taskId}`),
+  }
 }
 
-async function identifyDrafter(
+export async function identifyDrafter(
   { store, config }: ApiContext,
-  dispatchId: string,
   key: string | undefined,
 ): Promise<Caller> {
-  const backlog = await findBacklog(store.db, dispatchId)
-  if (!backlog?.status.isOpen || !matches(key, draftKey(backlog))) throw unknownKey()
+  const [, dispatchId] = DRAFT_KEY.exec(key ?? '') ?? []
+  const backlog = dispatchId ? await findBacklog(store.db, dispatchId) : undefined
+  if (!dispatchId || !backlog?.status.isOpen || !matches(key, draftKey(backlog))) {
+    throw unauthorized("Send an open backlog's key.")
+  }
   const { accountId, conversationId } = await getDispatchRow(store.db, dispatchId)
-  return { accountId, drafter: { dispatchId, conversationId }, model: config.model, takesWholeReplies: true }
+  const drafter = { dispatchId, conversationId }
+  return { accountId, drafter, model: config.model, takesWholeReplies: true, isOurs: true }
 }
 
 export const leaseHasEnded = () =>
   new OxfleetError('stale_generation', "This key's lease has ended.", { status: 401 })
 
-/** Fields that choose another model or a dearer service, for which the hold would be too small. */
-const BILLED_APART =
-  'models route provider preset plugins web_search_options service_tier audio prediction best_of'.split(' ')
-
-export function allowedRoutes(config: Config, caller: Caller, request: CompletionRequest): Route[] {
-  const { model } = request
-  if (caller.model !== undefined && model !== caller.model) {
-    throw new OxfleetError('model_not_allowed', `This key may use only the model "${caller.model}".`, {
-      status: 403,
-    })
-  }
-  const extra = caller.lease && BILLED_APART.find((field) => request[field] != null)
-  if (extra) {
-    throw new OxfleetError('field_not_allowed', `This key may not use "${extra}", which is billed apart.`, {
-      status: 403,
-    })
-  }
+/** The routes of a model, in any format. */
+export function routesOf(config: Config, caller: Caller, model: string): Route[] {
   const routes = routesFor(config, model, caller.lanes)
   if (routes.length === 0) throw new OxfleetError('no_lane', explainNoLane(config, model), { status: 404 })
   return routes
 }
 
-/** Adds the goal's preferred reasoning effort, unless the harness has chosen one. */
-export const withEffort = (request: CompletionRequest, { lease }: Caller): CompletionRequest =>
-  lease?.reasoningEffort && !request.reasoning
-    ? { reasoning_effort: lease.reasoningEffort, ...request }
-    : request
+/** The same for a request, which must be one that the caller may make and that some route can take. */
+export function allowedRoutes(config: Config, caller: Caller, request: ModelRequest): Route[] {
+  const { wire, billedApart } = request
+  const model = caller.model ?? request.model
+  const routes = routesOf(config, caller, model)
+  // A harness picks its prompt and its tools by the provider's name for the model.
+  if (request.model !== model && !routes.some((route) => route.model.id === request.model)) {
+    throw new OxfleetError('model_not_allowed', `This key may use only the model "${model}".`, {
+      status: 403,
+    })
+  }
+  if (caller.lease && billedApart) {
+    const message = `This key may not use "${clip(billedApart, 80)}", which is billed apart.`
+    throw new OxfleetError('field_not_allowed', message, { status: 403 })
+  }
+  if (speaking(routes, wire.name).length > 0) return routes
+  const spoken = [...new Set(routes.flatMap((route) => route.model.wires))].map(
+    (name) => `/v1${WIRE_PATHS[name]}`,
+  )
+  const message = `No lane serves the model "${model}" at /v1${WIRE_PATHS[wire.name]}. Use ${spoken.join(' or ')}, or add ${wire.name} to the "wires" of a lane whose provider speaks it.`
+  throw new OxfleetError('no_lane', message, { status: 404 })
+}

@@ -1,42 +1,30 @@
-import { randomUUID } from 'node:crypto'
-import type { NewRequest } from '../../db/ledger/holds.ts'
-import type { Route } from '../../shared/config/routes.ts'
+import { type Route, speaking, speakingWell } from '../../shared/config/routes.ts'
+import type { Ending, PlainConversation, WireName } from '../../shared/contracts/wires.ts'
 import type { Ticket } from '../../shared/lanes/budget.ts'
+import { listFormats } from '../../shared/lanes/formats.ts'
 import type { Report } from '../../shared/lanes/learn.ts'
+import { isRequestsOwn } from '../../shared/lanes/trouble.ts'
 import type { ApiContext } from '../api-context.ts'
-import { allowedRoutes, type Caller, leaseHasEnded, withEffort } from './caller.ts'
+import { Call, type Listener, type Order } from './call.ts'
+import { allowedRoutes, type Caller, leaseHasEnded, routesOf } from './caller.ts'
+import { findCutPrompt } from './cut-prompt.ts'
 import { CHAT_LINE } from './fair-queue.ts'
-import { Holds, type Place, placeFor } from './holds.ts'
-import { Journey, LaneError } from './journey.ts'
+import { Holds } from './holds.ts'
+import { LaneError } from './journey.ts'
 import { Lanes } from './lanes.ts'
 import { isLooping } from './looping.ts'
 import { Meter } from './meter.ts'
-import { Outbound } from './outbound.ts'
-import type { Chunk } from './read-stream.ts'
+import { type Arrival, Outbound } from './outbound.ts'
 import { RouteMemory } from './route-memory.ts'
-import { outOfLanes, outOfMoney, stopLoop } from './turn-away.ts'
+import { readOutlook, stopLoop, turnAway } from './turn-away.ts'
 import { type Result, Upstream } from './upstream.ts'
-import type { CompletionRequest } from './wire.ts'
+import type { Chunk } from './wires/wire.ts'
 
-export interface Listener {
-  /** The request is waiting for a lane or for money. */
-  onHeld?(): void
-  /** A provider is working on it, though another may yet take over. */
-  onAccepted?(): void
-  onChunk(chunk: Chunk, lane: string): void
-}
-
-/** One request on its way. */
-interface Call {
-  caller: Caller
-  outbound: Outbound
-  journey: Journey
-  place: Place
-  listener: Listener
-  signal: AbortSignal
-  arrivedAt: number
-  /** Once the caller has seen part of one lane's reply, no other can take over. */
-  hasBegun: boolean
+export interface Served {
+  lane: string
+  ending: Ending
+  /** What the listener has not had: a whole reply, or the end of a stream with all its tool calls. */
+  rest: Chunk[]
 }
 
 /**
@@ -67,54 +55,83 @@ export class Gateway {
   }
 
   /**
-   * Gives the lane that served the request, and its reply unless that was streamed to `listener`. Each ledger row is
-   * settled before the last chunk is passed on or anything is thrown. Aborting `signal` hangs up on the provider.
+   * Serves a request in its own format. Each ledger row is settled before this resolves or throws. Aborting `signal`
+   * hangs up on the provider.
    */
-  async complete(caller: Caller, request: CompletionRequest, listener: Listener, signal: AbortSignal) {
-    const { config, store } = this.#api
-    const { maxRepeats } = config.recovery
-    if (caller.lease && maxRepeats && isLooping(request.messages, maxRepeats))
+  async complete(caller: Caller, arrival: Arrival, listener: Listener, signal: AbortSignal): Promise<Served> {
+    const { request } = arrival
+    const { maxRepeats } = this.#api.config.recovery
+    const all = allowedRoutes(this.#api.config, caller, request)
+    if (caller.lease && maxRepeats && isLooping(request, maxRepeats))
       throw await stopLoop(this.#api, caller, signal)
-    const callerId = caller.lease?.childId ?? caller.reply?.conversationId
-    const journey = new Journey(
-      allowedRoutes(config, caller, request),
-      request.model,
-      this.#memory.lastUsedBy(callerId),
-    )
-    const parts = {
+    const wire = request.wire.name
+    const routes = caller.isOurs ? await this.#routesOfLease(caller, all, wire) : speaking(all, wire)
+    return this.#carry({ caller, outbound: Outbound.of(caller, arrival), wire, routes, listener, signal })
+  }
+
+  /** The same for text alone, in whichever format its lane prefers. All of the reply's text goes to `onText`. */
+  async ask(
+    caller: Caller,
+    conversation: PlainConversation,
+    onText: (text: string) => void,
+    signal: AbortSignal,
+  ) {
+    const { config } = this.#api
+    const onChunk = ({ text }: Chunk) => text && onText(text)
+    const { ending, rest } = await this.#carry({
       caller,
-      listener,
+      outbound: Outbound.plain(caller, config.model, conversation),
+      wire: undefined,
+      routes: routesOf(config, caller, config.model),
+      listener: { onChunk },
       signal,
-      journey,
-      outbound: new Outbound(withEffort(request, caller)),
-      place: placeFor(caller),
-    }
-    const call: Call = { ...parts, arrivedAt: store.board.now(), hasBegun: false }
+    })
+    rest.forEach(onChunk)
+    return ending
+  }
+
+  async #routesOfLease({ model = '' }: Caller, all: Route[], wire: WireName): Promise<Route[]> {
+    const best = speakingWell(all, wire)
+    if (best.length === 0) return speaking(all, wire)
+    if (best.length === all.length || best.every(({ name }) => name === model)) return best
+    return (
+      listFormats(all, model, await readOutlook(this.#api)).find((each) => each.wire === wire)?.routes ?? best
+    )
+  }
+
+  async #carry(order: Order): Promise<Served> {
+    const { board } = this.#api.store
+    const call = new Call(order, this.#memory, board.now())
     for (;;) {
-      listener.onHeld?.()
+      order.listener.onHeld?.()
       const { ticket, id } = await this.#clear(call).finally(() => this.#holds.leave(call.place))
       const { route } = ticket
-      const result = await this.#try(call, ticket, id)
-      if (result.outcome === 'cancelled') throw signal.reason
+      const meter = new Meter()
+      const result = await this.#try(call, ticket, id, meter)
+      if (result.outcome === 'cancelled') throw order.signal.reason
       if (result.outcome === 'succeeded') {
-        this.#memory.noteServed(route, callerId, store.board.now())
-        if (typeof result.reply === 'string') return { lane: route.lane.name, whole: result.reply }
-        for (const chunk of result.reply) listener.onChunk(chunk, route.lane.name)
-        return { lane: route.lane.name, whole: undefined }
+        this.#memory.noteServed(route, board.now())
+        call.acquaintance.lastUsed = route.key
+        return { lane: route.lane.name, ending: meter.ending, rest: result.rest }
       }
-      if (call.hasBegun || result.failure.fault === 'bad_request') throw new LaneError(route, result)
-      journey.fail(route, result, store.board.now(), this.#memory.servedAt(route))
+      // A provider does not say which seal it refuses. The conversation can go on without any.
+      const { seals } = call.parcelFor(route)
+      if (result.refusesSeals && seals.length > 0 && !call.hasBegun) {
+        call.acquaintance.noteRefusedSeals(route, seals)
+        call.journey.isOwedTurn = true
+      } else if (call.hasBegun || result.failure.fault === 'bad_request') throw new LaneError(route, result)
+      else call.journey.fail(route, result, board.now(), this.#memory.servedAt(route))
     }
   }
 
   /** Waits until the request has a ticket and a hold at one and the same time. */
   async #clear(call: Call): Promise<{ ticket: Ticket; id: string }> {
-    const { caller, outbound, journey, place, signal } = call
+    const { order, journey, place } = call
     for (;;) {
       const { ticket, passedOver } = await this.#awaitTicket(call)
       const { route } = ticket
-      const row = { ...describe(call, ticket), ...journey.moveTo(route, passedOver) }
-      const amount = this.#memory.holdFor(outbound, route)
+      const row = { ...call.describe(ticket), ...journey.moveTo(route, passedOver) }
+      const amount = call.holdFor(route)
       const giveBack = () => this.#lanes.report(ticket, { kind: 'unused' })
       const { kind, spentAccountId } = await this.#holds.take(place, row, amount).catch((error) => {
         giveBack()
@@ -125,48 +142,47 @@ export class Gateway {
       // A ticket is for now. Kept through a wait for money, it would idle its lane and later overrun it.
       giveBack()
       journey.isOwedTurn = true
-      if (kind === 'stale' && caller.lease) throw leaseHasEnded()
-      const isDear = (other: Route) => this.#memory.holdFor(outbound, other) >= amount
+      if (kind === 'stale' && order.caller.lease) throw leaseHasEnded()
+      const isDear = (other: Route) => call.holdFor(other) >= amount
       if (spentAccountId !== null) journey.giveUp(isDear, { accountId: spentAccountId, amount })
-      else if (!journey.tryCheaper(isDear, ticket.at)) await this.#holds.waitForRoom(place, signal)
+      else if (!journey.tryCheaper(isDear, ticket.at)) await this.#holds.waitForRoom(place, order.signal)
     }
   }
 
-  async #awaitTicket({ caller, outbound, journey, arrivedAt, signal }: Call) {
-    const { routes, notBefore, obstacle, isOwedTurn: isFirst } = journey
-    const line = caller.lease?.dispatchId ?? (caller.reply ? CHAT_LINE : 'direct')
+  async #awaitTicket(call: Call) {
+    const { caller, outbound, signal } = call.order
+    const { routes, notBefore, isOwedTurn: isFirst } = call.journey
     const want = {
       routes,
       notBefore,
-      arrivedAt,
-      line,
       isFirst,
+      arrivedAt: call.arrivedAt,
+      line: caller.lease?.dispatchId ?? (caller.reply ? CHAT_LINE : 'direct'),
       size: outbound.size,
       isAttended: !caller.lease,
     }
     const answer = routes.length > 0 ? await this.#lanes.acquire(want, signal) : undefined
     if (answer?.kind === 'go') return answer
-    if (obstacle instanceof LaneError) throw obstacle
-    if (obstacle) throw await outOfMoney(this.#api, caller, { ...obstacle, outages: answer?.outages }, signal)
-    throw await outOfLanes(this.#api, caller, answer?.outages ?? [], signal)
+    throw await turnAway(this.#api, call, answer?.outages)
   }
 
-  async #try(call: Call, ticket: Ticket, id: string): Promise<Result> {
-    const { caller, outbound, listener, signal } = call
+  async #try(call: Call, ticket: Ticket, id: string, meter: Meter): Promise<Result> {
+    const { caller, outbound, listener, signal } = call.order
     const { route } = ticket
     if (signal.aborted) {
       this.#lanes.report(ticket, { kind: 'unused' })
       await this.#holds.settle({ id, outcome: 'cancelled', cost: 0, estimated: false })
       return { outcome: 'cancelled' }
     }
-    const meter = new Meter()
+    const parcel = call.parcelFor(route)
+    const { inputTokens } = outbound.size
     const onText = (chunk: Chunk) => {
       call.hasBegun = true
       listener.onChunk(chunk, route.lane.name)
     }
-    const result = await this.#upstream.send(
+    const sent = await this.#upstream.send(
       route,
-      outbound,
+      parcel,
       {
         meter,
         onText: caller.takesWholeReplies ? undefined : onText,
@@ -177,10 +193,14 @@ export class Gateway {
       },
       signal,
     )
+    const result = (sent.outcome === 'succeeded' && findCutPrompt(route, inputTokens, meter.usage)) || sent
     this.#lanes.report(ticket, reportOn(result, meter))
     const fault = 'failure' in result ? result.failure.fault : undefined
-    const settlement = meter.settlement(result.outcome, route, outbound)
-    if (settlement.cost > this.#memory.holdFor(outbound, route)) {
+    const settlement = meter.settlement(result.outcome, route.model, {
+      inputTokens,
+      worstCase: parcel.worstCase,
+    })
+    if (settlement.cost > call.holdFor(route)) {
       this.#memory.noteOverrun(route, settlement.cost)
       this.#api.log.warn({ route: route.key }, 'a request cost more than its configured prices allow')
     }
@@ -189,28 +209,9 @@ export class Gateway {
   }
 }
 
-function describe(
-  { caller: { lease, reply, drafter }, outbound }: Call,
-  { route, budgetPerMinute }: Ticket,
-): NewRequest {
-  return {
-    id: randomUUID(),
-    conversationId: (lease ?? reply ?? drafter)?.conversationId,
-    messageId: reply?.id,
-    dispatchId: (lease ?? drafter)?.dispatchId,
-    childId: lease?.childId,
-    attemptId: lease?.attemptId,
-    lane: route.lane.name,
-    requestedModel: outbound.request.model,
-    routedModel: route.name,
-    budgetPerMinute,
-  }
-}
-
-function reportOn(result: Result, meter: Meter): Report {
-  if (result.outcome === 'succeeded') return { kind: 'served', tokens: meter.tokens }
-  if (result.outcome === 'cancelled' || ['bad_request', 'too_large'].includes(result.failure.fault)) {
-    return { kind: 'dropped' }
-  }
+function reportOn(result: Result, { usage }: Meter): Report {
+  if (result.outcome === 'succeeded')
+    return { kind: 'served', tokens: usage && usage.inputTokens + usage.outputTokens }
+  if (result.outcome === 'cancelled' || isRequestsOwn(result.failure.fault)) return { kind: 'dropped' }
   return { kind: 'failed', failure: result.failure, readings: result.readings }
 }

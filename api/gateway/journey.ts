@@ -1,8 +1,9 @@
 import type { NewRequest } from '../../db/ledger/holds.ts'
 import type { Route } from '../../shared/config/routes.ts'
 import type { MoveReason } from '../../shared/contracts/fleet.ts'
+import type { Fault } from '../../shared/contracts/lanes.ts'
 import { OxfleetError } from '../../shared/errors.ts'
-import { needsUser } from '../../shared/lanes/trouble.ts'
+import { isRequestsOwn, needsUser } from '../../shared/lanes/trouble.ts'
 import { backoffMs } from '../../shared/timing.ts'
 import type { Failed } from './upstream.ts'
 
@@ -14,14 +15,16 @@ const ASK_FOR_MONEY_EVERY_MS = 250
 /** A provider's refusal or failure, as opposed to one of ours. */
 export class LaneError extends OxfleetError {
   readonly lane: string
+  readonly fault: Fault
 
   constructor({ lane }: Route, { failure, status }: Failed) {
     const message = `The lane "${lane.name}" ${failure.message}`
     // This code and status make OpenCode compact its conversation and go on.
     if (failure.fault === 'too_large') super('context_length_exceeded', message, { status: 400 })
-    else if (failure.fault !== 'bad_request') super('lane_failed', message, { status: 502 })
+    else if (!isRequestsOwn(failure.fault)) super('lane_failed', message, { status: 502 })
     else super('lane_failed', message, { status: status >= 400 && status < 500 ? status : 400 })
     this.lane = lane.name
+    this.fault = failure.fault
   }
 }
 
@@ -69,7 +72,9 @@ export class Journey {
 
   giveUp(isGivenUp: (route: Route) => boolean, obstacle: LaneError | Shortfall): void {
     this.routes = this.routes.filter((route) => !isGivenUp(route))
-    this.obstacle = obstacle
+    // A caller can do something about a request that is too large, and nothing about one lane's dislikes.
+    const isLesser = obstacle instanceof LaneError && obstacle.fault === 'unsupported'
+    if (!isLesser || !this.obstacle) this.obstacle = obstacle
     if (!(obstacle instanceof LaneError)) this.#reason = 'cost_ceiling'
   }
 
@@ -89,7 +94,7 @@ export class Journey {
       route.key,
       now + (fault === 'throttled' ? backoffMs(tries, 2000, 60_000) : backoffMs(tries, 200, 5000)),
     )
-    if (fault === 'too_large' || record.own >= MAX_OWN_FAILURES) {
+    if (isRequestsOwn(fault) || record.own >= MAX_OWN_FAILURES) {
       this.giveUp((other) => other === route, new LaneError(route, failed))
     }
   }

@@ -1,25 +1,19 @@
-import { z } from 'zod'
-
-const turn = z.object({
-  role: z.string(),
-  content: z.unknown().optional(),
-  tool_calls: z
-    .array(z.object({ function: z.object({ name: z.string(), arguments: z.unknown() }) }))
-    .nullish(),
-})
+import type { ModelRequest } from './wires/wire.ts'
 
 /** Whether a conversation ends with the same tool calls, and the same results, `times` in a row. A user's message ends a run. */
-export function isLooping(messages: readonly unknown[], times: number): boolean {
-  let [last, seen, results] = ['', 0, '']
-  for (let index = messages.length - 1; index >= 0 && seen < times; index--) {
-    const { role, content, tool_calls: calls } = turn.safeParse(messages[index]).data ?? {}
-    if (role === 'tool') {
-      results += JSON.stringify(content)
-      continue
+export function isLooping({ wire, turns }: ModelRequest, times: number): boolean {
+  let [last, step, seen, isInCalls] = ['', '', 0, false]
+  for (const turn of turns.toReversed()) {
+    for (const { kind, text } of wire.listActs(turn).reverse()) {
+      if (isInCalls && kind !== 'call') {
+        if (seen > 0 && step !== last) return false
+        if (++seen >= times) return true
+        ;[last, step] = [step, '']
+      }
+      if (kind === 'user') return false
+      isInCalls = kind === 'call'
+      step += text
     }
-    const step = JSON.stringify(calls) + results
-    if (!calls?.length || (seen > 0 && step !== last)) break
-    ;[last, seen, results] = [step, seen + 1, '']
   }
-  return seen >= times
+  return false
 }

@@ -1,55 +1,78 @@
 import type { Settlement } from '../../db/ledger/settle.ts'
-import type { Route } from '../../shared/config/routes.ts'
+import type { Model } from '../../shared/config/models.ts'
 import type { RequestOutcome } from '../../shared/contracts/fleet.ts'
+import type { Ending } from '../../shared/contracts/wires.ts'
 import { toNanos } from '../../shared/money.ts'
 import { BYTES_PER_TOKEN } from '../../shared/planning/context-budget.ts'
 import { withoutNul } from '../../shared/text.ts'
-import { costOf, type Outbound } from './outbound.ts'
-import { type ProviderUsage, type ReplyPart, tokensOf } from './wire.ts'
+import { costOf } from './price.ts'
+import type { Reading, Stop, Usage } from './wires/wire.ts'
 
-/** Watches one reply go by, and says what to charge for it. */
+/** Watches one reply go by, and says how it ended and what to charge for it. */
 export class Meter {
-  #usage: ProviderUsage | undefined
+  usage: Usage | undefined
   #billedUsd: number | undefined
   #servedModel: string | undefined
+  #stop: Stop | undefined
   #characters = 0
+  #hasWords = false
+  #callsTool = false
+  #isRefusal = false
+  #hasFailed = false
 
-  see(part: ReplyPart): void {
+  see({ text, thought, call, isRefusal, stop, usage, costUsd, model, isError }: Reading): void {
+    // A running total from before an error does not say what the error cost.
+    if (isError && !this.#hasFailed) this.#billedUsd = undefined
+    this.#hasFailed ||= Boolean(isError)
     // Some servers put running totals on every chunk, so the last one counts.
-    this.#usage = part.usage ?? part.x_groq?.usage ?? this.#usage
-    this.#billedUsd = part.usage?.cost ?? part.cost ?? this.#billedUsd
-    this.#servedModel = part.model || this.#servedModel
-    for (const { delta, message } of part.choices ?? []) {
-      const { content, reasoning, reasoning_content, tool_calls: calls } = delta ?? message ?? {}
-      const thought = reasoning ?? reasoning_content
-      this.#characters +=
-        (content?.length ?? 0) + (thought?.length ?? 0) + (calls ? JSON.stringify(calls).length : 0)
-    }
+    if (usage) this.usage = makeConsistent(usage)
+    this.#billedUsd = costUsd ?? this.#billedUsd
+    this.#servedModel = model || this.#servedModel
+    this.#stop = stop ?? this.#stop
+    this.#characters += (text?.length ?? 0) + (thought?.length ?? 0) + (call?.length ?? 0)
+    this.#hasWords ||= /\S/.test(text ?? '')
+    this.#callsTool ||= Boolean(call)
+    this.#isRefusal ||= Boolean(isRefusal)
   }
 
   /** Whether there is any sign that the model has run. */
   get hasOutput(): boolean {
-    return this.#characters > 0 || this.#usage !== undefined
+    return this.#characters > 0 || this.usage !== undefined
   }
 
-  get tokens(): number | undefined {
-    return this.#usage && this.#usage.prompt_tokens + this.#usage.completion_tokens
+  get ending(): Ending {
+    if (this.#stop && this.#stop !== 'done') return this.#stop
+    if (this.#callsTool) return 'tools'
+    return this.#isRefusal ? 'refused' : this.#hasWords ? 'answer' : 'empty'
   }
 
-  settlement(outcome: RequestOutcome, route: Route, outbound: Outbound): Omit<Settlement, 'id'> {
+  /** `unknown` is what to go by when the provider has not said. */
+  settlement(
+    outcome: RequestOutcome,
+    model: Model,
+    unknown: { inputTokens: number; worstCase: number },
+  ): Omit<Settlement, 'id'> {
     // Postgres refuses a NUL and half a surrogate pair, and would refuse the whole batch with it.
     const servedModel = this.#servedModel && Buffer.from(withoutNul(this.#servedModel)).toString()
-    if (outcome === 'refused') return { outcome, servedModel, cost: 0, estimated: false }
-    const tokens = this.#usage && tokensOf(this.#usage)
-    if (tokens && outcome === 'succeeded') {
-      const cost = this.#billedUsd === undefined ? costOf(route.model, tokens) : toNanos(this.#billedUsd)
-      return { outcome, servedModel, ...tokens, cost, estimated: false }
-    }
+    const { usage } = this
+    const known = { outcome, servedModel, ...usage, estimated: false }
+    const isOver = outcome === 'succeeded' || this.#hasFailed
+    if (isOver && usage && this.#billedUsd !== undefined) return { ...known, cost: toNanos(this.#billedUsd) }
+    if (outcome === 'refused') return { ...known, cost: 0 }
+    if (usage && outcome === 'succeeded') return { ...known, cost: costOf(model, usage) }
     // A provider may go on generating, and billing, after we hang up. Only the worst case keeps the ceiling true.
     const guess = {
-      inputTokens: outbound.size.inputTokens,
+      inputTokens: unknown.inputTokens,
       outputTokens: Math.ceil(this.#characters / BYTES_PER_TOKEN),
     }
-    return { outcome, servedModel, ...(tokens ?? guess), cost: outbound.worstCaseOn(route), estimated: true }
+    return { ...guess, ...known, cost: unknown.worstCase, estimated: true }
   }
+}
+
+/** What was read from the cache and written to it are parts of the input. */
+function makeConsistent(usage: Usage): Usage {
+  const cachedInputTokens = Math.min(usage.cachedInputTokens, usage.inputTokens)
+  const cacheWriteTokens = Math.min(usage.cacheWriteTokens, usage.inputTokens - cachedInputTokens)
+  const hourWriteTokens = Math.min(usage.hourWriteTokens ?? 0, cacheWriteTokens)
+  return { ...usage, cachedInputTokens, cacheWriteTokens, hourWriteTokens }
 }

@@ -1,69 +1,132 @@
+import { UNKNOWN_SERVER } from '../../shared/config/presets.ts'
 import type { Route } from '../../shared/config/routes.ts'
-import type { Model } from '../../shared/config/schema.ts'
-import type { Tokens } from '../../shared/contracts/receipts.ts'
+import type { PlainConversation } from '../../shared/contracts/wires.ts'
 import type { Size } from '../../shared/lanes/budget.ts'
-import { MAX_USD, toNanos } from '../../shared/money.ts'
 import { BYTES_PER_TOKEN } from '../../shared/planning/context-budget.ts'
-import { type CompletionRequest, isBlankTurn } from './wire.ts'
+import type { Caller } from './caller.ts'
+import { worstCaseOf } from './price.ts'
+import { WIRES } from './wires/index.ts'
+import type { Json } from './wires/json.ts'
+import { listParts, mapParts } from './wires/parts.ts'
+import type { ModelRequest } from './wires/wire.ts'
 
-/** In nano-dollars: a dollar per million tokens is a thousand of them per token. */
-export function costOf(model: Model, tokens: Omit<Tokens, 'reasoningTokens'>): number {
-  const { inputUsdPerMTok, cachedInputUsdPerMTok = inputUsdPerMTok, outputUsdPerMTok } = model
-  const fresh = (tokens.inputTokens - tokens.cachedInputTokens) * inputUsdPerMTok
-  const rest = tokens.cachedInputTokens * cachedInputUsdPerMTok + tokens.outputTokens * outputUsdPerMTok
-  // More than any ceiling, and still a number that sums exactly.
-  return Math.min(Math.round((fresh + rest) * 1000), toNanos(MAX_USD + 1))
+/** Providers scale a picture down, so its tokens do not grow with its bytes. */
+const PICTURE_TOKENS = { usual: 1500, most: 16_000 }
+const NO_PICTURE = '[A picture was here. The model that is now in use cannot see pictures.]'
+
+/** A request as it came. `headers` are those that belong to its format. */
+export interface Arrival {
+  request: ModelRequest
+  bytes: number
+  headers: Record<string, string>
 }
 
-/** A request as it would go to any route, with an output limit that makes its worst case finite. */
+/** A request as it goes to one route. */
+export interface Parcel extends Omit<Arrival, 'bytes'> {
+  body: Buffer
+  session: string | undefined
+  /** The signed and encrypted reasoning that is in it. */
+  seals: string[]
+  /** In nano-dollars. */
+  worstCase: number
+}
+
+/** A request on its way out. It is packed for each route that it may take, with a limit that makes its worst case finite. */
 export class Outbound {
-  readonly request: CompletionRequest
+  readonly model: string
   readonly size: Size
-  /** All that is the same on every route, as JSON without its opening brace. */
-  readonly #common: Buffer
-  readonly #hasLinks: boolean
+  readonly #caller: Caller
+  readonly #arrivalFor: (route: Route) => Arrival
+  readonly #parcels = new Map<Route, Parcel>()
 
-  constructor(request: CompletionRequest) {
-    const { model, max_tokens, max_completion_tokens, ...rest } = request
-    const usage = request.stream && { stream_options: { ...request.stream_options, include_usage: true } }
-    const json = JSON.stringify({
-      ...rest,
-      ...usage,
-      messages: request.messages.filter((message) => !isBlankTurn(message)),
-    })
-    this.request = request
-    this.#common = Buffer.from(json).subarray(1)
-    this.#hasLinks = /"type":"(image_url|file|video_url)"/.test(json)
-    this.size = {
-      inputTokens: Math.ceil(this.#common.length / BYTES_PER_TOKEN),
-      maxOutputTokens: max_completion_tokens ?? max_tokens ?? Number.MAX_SAFE_INTEGER,
+  static of(caller: Caller, arrival: Arrival): Outbound {
+    return new Outbound(caller, arrival, () => arrival)
+  }
+
+  /** Each route is asked in the format that it prefers. */
+  static plain(caller: Caller, model: string, conversation: PlainConversation): Outbound {
+    const bytes = Buffer.byteLength(JSON.stringify(conversation))
+    const arrivalFor = (route?: Route) => {
+      const wire = WIRES[route?.model.wires[0] ?? 'chat']
+      return { request: wire.read(wire.compose(model, conversation)), bytes, headers: {} }
     }
+    return new Outbound(caller, arrivalFor(), arrivalFor)
   }
 
-  bodyFor(route: Route): Buffer {
-    return Buffer.concat([Buffer.from(this.#headFor(route)), this.#common])
+  private constructor(caller: Caller, { request, bytes }: Arrival, arrivalFor: (route: Route) => Arrival) {
+    const { pictures, pictureBytes } = weigh(request, request.turns)
+    this.model = caller.model ?? request.model
+    this.size = {
+      inputTokens: Math.ceil((bytes - pictureBytes) / BYTES_PER_TOKEN) + pictures * PICTURE_TOKENS.usual,
+      maxOutputTokens: request.maxOutputTokens ?? Number.MAX_SAFE_INTEGER,
+    }
+    this.#caller = caller
+    this.#arrivalFor = arrivalFor
   }
 
-  worstCaseOn(route: Route): number {
+  /** `refusedSeals` are those that the route has refused before. */
+  parcelFor(route: Route, refusedSeals: ReadonlySet<string> | undefined): Parcel {
+    const known = this.#parcels.get(route)
+    if (known && !known.seals.some((seal) => refusedSeals?.has(seal))) return known
+    const parcel = this.#pack(route, refusedSeals)
+    this.#parcels.set(route, parcel)
+    return parcel
+  }
+
+  #pack(route: Route, refusedSeals: ReadonlySet<string> | undefined): Parcel {
     const { model } = route
-    const bytes = this.#headFor(route).length + this.#common.length
-    // No token of text is shorter than a byte, but a link to an image or a file can stand for any number of them.
-    const inputTokens = this.#hasLinks ? Math.max(model.contextTokens, bytes) : bytes
-    const cachedInputTokens = (model.cachedInputUsdPerMTok ?? 0) > model.inputUsdPerMTok ? inputTokens : 0
-    return costOf(model, {
-      inputTokens,
-      cachedInputTokens,
-      outputTokens: this.#limitOn(route) * (this.request.n ?? 1),
+    const { request, headers } = this.#arrivalFor(route)
+    const { isOurs = false, session, lease } = this.#caller
+    const seals: string[] = []
+    const target = {
+      model,
+      dialect: model.dialect ?? (isOurs && lease ? UNKNOWN_SERVER : undefined),
+      outputLimit: Math.min(this.size.maxOutputTokens, model.maxOutputTokens),
+      isOurs,
+      session,
+      effort: lease?.reasoningEffort ?? undefined,
+      takesSeal(whole: string) {
+        const seal = whole.slice(-64)
+        return !refusedSeals?.has(seal) && seals.push(seal) > 0
+      },
+    }
+    const turns = isOurs && !model.images ? withoutPictures(request) : request.turns
+    const body = Buffer.from(JSON.stringify(request.bodyFor(target, turns)))
+
+    // No token of text is shorter than a byte, but a file can stand for any number of them.
+    const { pictures, pictureBytes, hasFiles } = weigh(request, turns)
+    const textBytes = body.length - pictureBytes
+    const others = hasFiles
+      ? Number.POSITIVE_INFINITY
+      : pictures * (model.dialect?.pictureTokens ?? PICTURE_TOKENS.most)
+    const worstCase = worstCaseOf(model, {
+      inputTokens: Math.max(textBytes, Math.min(textBytes + others, model.contextTokens)),
+      outputTokens: target.outputLimit * request.replies,
+      mark: body.includes('"cache_control":')
+        ? body.includes('"ttl":"1h"')
+          ? 'hour'
+          : 'minutes'
+        : undefined,
     })
-  }
-
-  #limitOn({ model }: Route): number {
-    return Math.min(this.size.maxOutputTokens, model.maxOutputTokens)
-  }
-
-  #headFor(route: Route): string {
-    const asked = this.request.max_completion_tokens ? 'max_completion_tokens' : 'max_tokens'
-    const field = route.lane.outputLimitField ?? asked
-    return `{"model":${JSON.stringify(route.model.id ?? route.name)},"${field}":${this.#limitOn(route)},`
+    return { request, headers, body, session, seals, worstCase }
   }
 }
+
+function weigh({ wire: { partTypes }, hasHiddenInput }: ModelRequest, turns: readonly Json[]) {
+  const weight = { pictures: 0, pictureBytes: 0, hasFiles: hasHiddenInput }
+  for (const part of listParts(turns)) {
+    weight.hasFiles ||= partTypes.files.some((type) => type === part.type)
+    if (part.type !== partTypes.picture) continue
+    weight.pictures += 1
+    weight.pictureBytes += JSON.stringify(part).length
+  }
+  return weight
+}
+
+/** A conversation that has seen a picture must still be able to move to a model that cannot. */
+const withoutPictures = ({ wire: { partTypes }, turns }: ModelRequest): Json[] =>
+  turns.map((turn) =>
+    mapParts(turn, (part) =>
+      part.type === partTypes.picture ? { type: partTypes.text, text: NO_PICTURE } : part,
+    ),
+  )

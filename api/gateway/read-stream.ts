@@ -1,46 +1,42 @@
 import type { Readable } from 'node:stream'
 import { StringDecoder } from 'node:string_decoder'
 import { createParser } from 'eventsource-parser'
-import { parseJson } from '../../shared/parse.ts'
-import { carriesError, type ReplyPart, replyPart } from './wire.ts'
-
-export type Chunk = [data: string, part: ReplyPart]
+import type { Chunk } from './wires/wire.ts'
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024
-/** Zen sends its bill after `[DONE]`. Whatever else then happens to the connection does not matter. */
-const AFTER_DONE_MS = 1000
+/** A bill may follow the last event, or an error. Whatever else then happens to the connection does not matter. */
+const AFTER_LAST_MS = 1000
 
 /** An error that a provider sent in place of a reply, or in the middle of one. Its message is the provider's JSON. */
 export class ErrorInReply extends Error {}
-
-const saysSomething = ({ choices }: ReplyPart) =>
-  choices?.some(({ delta }) => delta?.content || delta?.reasoning || delta?.reasoning_content)
 
 /**
  * Passes a provider's text to `forward` as it comes, and returns the chunks that must wait until the reply is known
  * to be whole: a harness runs a tool call on sight, and would run it again when it retries a stream that broke.
  * Nothing is passed on before the first words, so until then another lane can still take the request.
- * Throws when the stream carries an error or ends without a finish reason.
+ * Throws when the stream carries an error or ends without saying why it stopped.
  */
 export async function readStream(
   body: Readable,
-  see: (part: ReplyPart) => void,
+  read: (data: string) => Chunk | undefined,
   forward: ((chunk: Chunk) => void) | undefined,
 ): Promise<Chunk[]> {
   const withheld: Chunk[] = []
   let [isFinished, callsTool, bytes] = [false, false, 0]
-  let afterDone: NodeJS.Timeout | undefined
+  let failure: ErrorInReply | undefined
+  let afterLast: NodeJS.Timeout | undefined
   const parser = createParser({
     onEvent({ data }) {
-      if (data === '[DONE]') afterDone ??= setTimeout(() => body.destroy(), AFTER_DONE_MS)
-      const part = data === '[DONE]' ? undefined : replyPart.safeParse(parseJson(data)).data
-      if (!part) return
-      see(part)
-      if (carriesError(part)) throw new ErrorInReply(data)
-      isFinished ||= part.choices?.some((choice) => choice.finish_reason) ?? false
-      callsTool ||= part.choices?.some((choice) => choice.delta?.tool_calls?.length) ?? false
-      withheld.push([data, part])
-      if (forward && !isFinished && !callsTool && saysSomething(part)) withheld.splice(0).forEach(forward)
+      const chunk = read(data)
+      if (!chunk) return
+      if (chunk.isError) failure ??= new ErrorInReply(data)
+      if (chunk.isLast || failure) afterLast ??= setTimeout(() => body.destroy(), AFTER_LAST_MS)
+      isFinished ||= chunk.stop !== undefined
+      callsTool ||= Boolean(chunk.call)
+      if (failure || !chunk.event) return
+      withheld.push(chunk)
+      const saysSomething = chunk.text || chunk.thought
+      if (forward && !isFinished && !callsTool && saysSomething) withheld.splice(0).forEach(forward)
     },
   })
   const decoder = new StringDecoder()
@@ -53,10 +49,11 @@ export async function readStream(
     // The last event of a stream sometimes lacks its blank line.
     parser.feed('\n\n')
   } catch (error) {
-    if (!afterDone) throw error
+    if (!afterLast) throw error
   } finally {
-    clearTimeout(afterDone)
+    clearTimeout(afterLast)
   }
+  if (failure) throw failure
   if (!isFinished) throw new Error('the reply ended before it was complete')
   return withheld
 }

@@ -1,10 +1,11 @@
 import type { ServerResponse } from 'node:http'
-import { FILLER, LANE_HEADER } from '../../shared/contracts/host-protocol.ts'
+import { LANE_HEADER } from '../../shared/contracts/host-protocol.ts'
+import { RELAY_HEADER, type ReplyFrame } from '../../shared/contracts/wires.ts'
 import type { OxfleetError } from '../../shared/errors.ts'
-import { openAiError } from '../http/problems.ts'
-import type { Listener } from './gateway.ts'
-import type { Chunk } from './read-stream.ts'
-import type { CompletionRequest } from './wire.ts'
+import type { Listener } from './call.ts'
+import type { Served } from './gateway.ts'
+import { toEvent } from './wires/json.ts'
+import type { Chunk, ModelRequest } from './wires/wire.ts'
 
 /**
  * How often a connection that has nothing to carry is kept alive. The first filler fixes the status at 200. A stream
@@ -12,77 +13,95 @@ import type { CompletionRequest } from './wire.ts'
  */
 const FILL_EVERY_MS = { stream: 5000, whole: 45_000 }
 
-/** The response to one completion request, from the wait for a lane to the last byte. */
+const UNBUFFERED = { 'cache-control': 'no-cache', 'x-accel-buffering': 'no' }
+const FRAMED = { 'content-type': 'text/event-stream', [RELAY_HEADER]: 'frames' }
+
+/** The response to one model request, from the wait for a lane to the last byte. */
 export class Reply implements Listener {
   readonly #outgoing: ServerResponse
-  readonly #request: CompletionRequest
+  readonly #request: ModelRequest
   readonly #isForRelay: boolean
   readonly #timer: NodeJS.Timeout
-  #isHeld = false
+  #headers: Record<string, string>
+  #isWaiting = true
   /** Chunks that arrive together leave together, which is much cheaper than a write for each. */
   #unsent = ''
 
-  /** A host's relay is told when a provider starts work, since only that is working time. */
-  constructor(outgoing: ServerResponse, request: CompletionRequest, isForRelay: boolean) {
+  constructor(outgoing: ServerResponse, request: ModelRequest, isForRelay: boolean) {
+    const { stream } = request
     this.#outgoing = outgoing
     this.#request = request
     this.#isForRelay = isForRelay
-    this.#timer = setInterval(() => this.#fill(), FILL_EVERY_MS[request.stream ? 'stream' : 'whole'])
+    this.#headers = { 'content-type': stream ? 'text/event-stream' : 'application/json' }
+    this.#timer = setInterval(
+      () => this.#fill(stream ? `: ${this.#isWaiting ? 'waiting' : 'working'}\n\n` : '\n'),
+      FILL_EVERY_MS[stream ? 'stream' : 'whole'],
+    )
   }
 
   onHeld(): void {
-    this.#isHeld = true
+    this.#isWaiting = true
   }
 
+  /** A host's relay is told when a provider starts work, since only that is working time. */
   onAccepted(): void {
-    this.#isHeld = false
-    if (this.#isForRelay && this.#request.stream) this.#fill()
+    this.#isWaiting = false
+    if (this.#isForRelay) this.#fill('')
   }
 
-  onChunk([data, part]: Chunk, lane: string): void {
-    // The gateway always asks for usage, but a client that did not may not expect a chunk with no choices.
-    if (!part.choices?.length && !this.#request.stream_options?.include_usage) return
-    this.#begin(lane)
-    if (this.#unsent === '') process.nextTick(() => this.#unsent && this.#outgoing.write(this.#takeUnsent()))
-    this.#unsent += `data: ${data.replaceAll('\n', ' ')}\n\n`
+  onChunk({ event }: Chunk, lane: string): void {
+    this.#headers[LANE_HEADER] = lane
+    if (this.#unsent === '')
+      process.nextTick(() => this.#unsent && this.#send({ kind: 'words', ...this.#take('') }))
+    this.#unsent += event
   }
 
-  end(lane: string, whole: string | undefined): void {
-    this.#begin(lane).end(whole ?? `${this.#takeUnsent()}data: [DONE]\n\n`)
+  end({ lane, ending, rest }: Served): void {
+    const { stream, wire } = this.#request
+    const text = rest.map(({ event }) => event).join('') + (stream ? wire.streamEnd : '')
+    this.#headers[LANE_HEADER] = lane
+    this.#send({ kind: 'end', ending, ...this.#take(text) })
   }
 
-  /** For an error that comes after the status has gone out. */
+  /** Whether an error can no longer be a response of its own. */
+  get hasBegun(): boolean {
+    return this.#outgoing.headersSent || this.#unsent !== ''
+  }
+
   fail(error: OxfleetError): void {
-    // A client would take an error in the body of a 200 for a reply. A host's relay knows better.
-    if (!this.#request.stream && !this.#isForRelay) return void this.#outgoing.destroy()
-    const { status } = error
-    const body = { ...openAiError(error).error, status }
-    // A numeric code is what makes OpenCode try again. A clean end would make it loop.
-    const json = JSON.stringify({ error: status === 502 ? { ...body, code: status } : body })
-    this.#outgoing.end(this.#request.stream ? `${this.#takeUnsent()}data: ${json}\n\n` : json)
+    const { stream, wire } = this.#request
+    // A client would take an error in the body of a 200 for a reply.
+    if (!stream && !this.#isForRelay) return void this.#outgoing.destroy()
+    const json = JSON.stringify(wire.errorBody(error))
+    this.#send({
+      kind: 'error',
+      status: error.status,
+      json,
+      ...this.#take(stream ? wire.errorEvent(error) : ''),
+    })
   }
 
   close(): void {
     clearInterval(this.#timer)
   }
 
-  #takeUnsent(): string {
-    const text = this.#unsent
+  #take(more: string): Pick<ReplyFrame, 'text' | 'headers'> {
+    const text = this.#unsent + more
     this.#unsent = ''
-    return text
+    return { text, headers: this.#headers }
   }
 
-  #fill(): void {
-    this.#begin().write(this.#request.stream ? FILLER[this.#isHeld ? 'held' : 'working'] : FILLER.json)
+  #fill(text: string): void {
+    this.#send({ kind: 'filler', isWaiting: this.#isWaiting, text, headers: this.#headers })
   }
 
-  #begin(lane?: string): ServerResponse {
-    if (this.#outgoing.headersSent) return this.#outgoing
-    return this.#outgoing.writeHead(200, {
-      'content-type': this.#request.stream ? 'text/event-stream' : 'application/json',
-      'cache-control': 'no-cache',
-      'x-accel-buffering': 'no',
-      ...(lane && { [LANE_HEADER]: lane }),
-    })
+  #send(frame: ReplyFrame): void {
+    const outgoing = this.#outgoing
+    const [headers, text] = this.#isForRelay
+      ? [FRAMED, toEvent(JSON.stringify(frame))]
+      : [frame.headers, frame.text]
+    if (!outgoing.headersSent) outgoing.writeHead(200, { ...headers, ...UNBUFFERED })
+    if (frame.kind === 'end' || frame.kind === 'error') outgoing.end(text)
+    else outgoing.write(text)
   }
 }

@@ -1,25 +1,38 @@
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
+import type { Context } from 'hono'
 import { servedModels } from '../../shared/config/routes.ts'
 import { LANE_HEADER } from '../../shared/contracts/host-protocol.ts'
-import { parse } from '../../shared/parse.ts'
-import type { ApiContext, App } from '../api-context.ts'
+import { RELAY_HEADER, WIRE_HEADERS, WIRE_PATHS } from '../../shared/contracts/wires.ts'
+import { readBody } from '../../shared/read-body.ts'
+import type { ApiContext, ApiEnv, App } from '../api-context.ts'
 import { bearerOf } from '../http/access.ts'
 import { toOxfleetError } from '../http/problems.ts'
-import { readJson, route } from '../http/route.ts'
+import { route, toJson, whenGone } from '../http/route.ts'
 import { identifyCaller } from './caller.ts'
 import type { Gateway } from './gateway.ts'
 import { LaneError } from './journey.ts'
 import { Reply } from './reply.ts'
 import { LanesExhausted } from './turn-away.ts'
-import { completionRequest } from './wire.ts'
+import { WIRES } from './wires/index.ts'
+import type { Wire } from './wires/wire.ts'
+
+const SUMMARIES = {
+  chat: "OpenAI's chat completions",
+  messages: "Anthropic's Messages",
+  responses: "OpenAI's Responses",
+}
 
 export function gatewayRoutes(app: App, api: ApiContext, gateway: Gateway, operatorToken: string): void {
+  // Anthropic's clients send their key in a header of its own.
+  const identify = (c: Context) =>
+    identifyCaller(api, bearerOf(c) ?? c.req.header('x-api-key'), operatorToken)
+
   route(
     app,
     'GET /v1/models',
     { summary: 'The models that the caller may use', returns: 'application/json' },
     async ({ c }) => {
-      const { model } = await identifyCaller(api, bearerOf(c), operatorToken)
+      const { model } = await identify(c)
       const names = servedModels(api.config).filter((name) => name === (model ?? name))
       return {
         object: 'list',
@@ -28,35 +41,38 @@ export function gatewayRoutes(app: App, api: ApiContext, gateway: Gateway, opera
     },
   )
 
-  route(
-    app,
-    'POST /v1/chat/completions',
-    { summary: "OpenAI's chat completions", returns: 'application/json' },
-    async ({ c }) => {
-      const caller = await identifyCaller(api, bearerOf(c), operatorToken)
-      const request = parse(completionRequest, await readJson(c), 'invalid_request')
-      const { outgoing } = c.env
-      const gone = new AbortController()
-      if (outgoing.destroyed) gone.abort()
-      outgoing.once('close', () => outgoing.writableEnded || gone.abort())
-      const reply = new Reply(outgoing, request, caller.lease !== undefined)
-      try {
-        const { lane, whole } = await gateway.complete(caller, request, reply, gone.signal)
-        reply.end(lane, whole)
-      } catch (error) {
-        if (gone.signal.aborted) return RESPONSE_ALREADY_SENT
-        if (outgoing.headersSent) reply.fail(toOxfleetError(error, api.log))
-        else {
-          if (error instanceof LaneError) c.header(LANE_HEADER, error.lane)
-          if (error instanceof LanesExhausted) c.header('retry-after', secondsUntil(error.retryAt))
-          throw error
-        }
-      } finally {
-        reply.close()
+  async function serve(c: Context<ApiEnv>, wire: Wire): Promise<Response> {
+    const gone = whenGone(c)
+    let reply: Reply | undefined
+    try {
+      const caller = await identify(c)
+      const body = await readBody(c.env.incoming)
+      const request = wire.read(toJson(body))
+      const headers = Object.fromEntries(
+        Object.entries(c.req.header()).filter(([name]) => WIRE_HEADERS.includes(name)),
+      )
+      reply = new Reply(c.env.outgoing, request, c.req.header(RELAY_HEADER) !== undefined)
+      reply.end(await gateway.complete(caller, { request, bytes: body.length, headers }, reply, gone))
+    } catch (thrown) {
+      if (gone.aborted) return RESPONSE_ALREADY_SENT
+      const error = toOxfleetError(thrown, api.log)
+      if (reply?.hasBegun) reply.fail(error)
+      else {
+        if (error instanceof LaneError) c.header(LANE_HEADER, error.lane)
+        if (error instanceof LanesExhausted) c.header('retry-after', secondsUntil(error.retryAt))
+        c.set('errorBody', wire.errorBody)
+        throw error
       }
-      return RESPONSE_ALREADY_SENT
-    },
-  )
+    } finally {
+      reply?.close()
+    }
+    return RESPONSE_ALREADY_SENT
+  }
+
+  for (const wire of Object.values(WIRES)) {
+    const spec = { summary: SUMMARIES[wire.name], returns: 'application/json' }
+    route(app, `POST /v1${WIRE_PATHS[wire.name]}`, spec, ({ c }) => serve(c, wire))
+  }
 }
 
 const secondsUntil = (time: number): string => String(Math.max(1, Math.ceil((time - Date.now()) / 1000)))

@@ -1,14 +1,19 @@
 import { change } from '../../db/change.ts'
-import { askToStop, getLease } from '../../db/leases/leases.ts'
+import { askToStop, getLease, setWire } from '../../db/leases/leases.ts'
 import { noteRefusal } from '../../db/ledger/holds.ts'
+import { type Route, routesFor } from '../../shared/config/routes.ts'
 import type { StopReason } from '../../shared/contracts/host-protocol.ts'
+import type { WireName } from '../../shared/contracts/wires.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { describeOutages } from '../../shared/lanes/describe.ts'
-import type { Outage } from '../../shared/lanes/grant.ts'
+import type { Outlook } from '../../shared/lanes/formats.ts'
+import { findOutages, type Outage } from '../../shared/lanes/grant.ts'
+import { forgottenAt } from '../../shared/lanes/trouble.ts'
 import { pause } from '../../shared/timing.ts'
 import type { ApiContext } from '../api-context.ts'
+import type { Call } from './call.ts'
 import type { Caller } from './caller.ts'
-import type { Shortfall } from './journey.ts'
+import { LaneError, type Shortfall } from './journey.ts'
 
 /** How long a harness that is turned away is kept waiting, so that its host stops it before it sees an error. */
 const STOP_MS = 15_000
@@ -23,35 +28,75 @@ export class LanesExhausted extends OxfleetError {
   }
 }
 
-/** Stops the caller's child, if it has one, and gives the error for a request that no lane can take. */
-export async function outOfLanes(api: ApiContext, caller: Caller, outages: Outage[], signal: AbortSignal) {
-  await stopChild(api, caller, 'lanes_exhausted', signal)
-  return new LanesExhausted(outages)
+export const readOutlook = async ({ store, config }: ApiContext): Promise<Outlook> => ({
+  board: await store.board.read(),
+  now: store.board.now(),
+  patienceMs: config.recovery.laneWaitSeconds * 1000,
+})
+
+/**
+ * Gives the error for a request that has no route left, or only routes that are out, as `outages` then says. It stops
+ * the caller's child, if waiting or another format can help that.
+ */
+export async function turnAway(
+  api: ApiContext,
+  call: Call,
+  outages: Outage[] | undefined,
+): Promise<OxfleetError> {
+  const { caller, routes, wire, signal } = call.order
+  const { obstacle } = call.journey
+  const stop = (reason: StopReason, next = wire) => stopChild(api, caller, reason, signal, next)
+  if (!obstacle) {
+    await stop('lanes_exhausted')
+    return new LanesExhausted(outages ?? [])
+  }
+  if (obstacle instanceof LaneError && obstacle.fault !== 'unsupported') return obstacle
+
+  const { board, now, patienceMs } = await readOutlook(api)
+  const others = listOtherRoutes(api, call, obstacle)
+  const open = others.find((route) => !findOutages(board, [route], now, patienceMs))
+  if (open) {
+    for (const { key } of routes) call.acquaintance.left.add(key)
+    await stop('lanes_exhausted', open.model.wires[0])
+  }
+  if (obstacle instanceof LaneError) return obstacle
+  if (open) return passesCeiling(caller, obstacle)
+
+  if (obstacle.accountId === caller.capAccountId) {
+    await stop(outages ? 'lanes_exhausted' : 'task_cost_ceiling')
+    return outages ? new LanesExhausted(outages) : passesCeiling(caller, obstacle)
+  }
+  // A cheaper lane of this format is probed when its time is up. One of another format is tried once it is forgiven.
+  const returns = [
+    ...(outages ?? []).map(({ trouble }) => trouble.until),
+    ...(findOutages(board, others, now, patienceMs) ?? []).map(({ trouble }) => forgottenAt(trouble)),
+  ]
+  const until = returns.length > 0 ? new Date(Math.min(...returns)) : undefined
+  if (caller.lease && caller.accountId)
+    await noteRefusal(api.store.db, caller.accountId, obstacle.amount, until)
+  await stop('cost_ceiling')
+  return passesCeiling(caller, obstacle)
 }
 
-/** The same for a request that a ceiling has no room for. `outages` has the routes that it could have afforded. */
-export async function outOfMoney(
-  api: ApiContext,
-  caller: Caller,
-  shortfall: Shortfall & { outages: Outage[] | undefined },
-  signal: AbortSignal,
-) {
-  const { amount, outages } = shortfall
-  if (shortfall.accountId === caller.capAccountId) {
-    if (outages) return outOfLanes(api, caller, outages, signal)
-    await stopChild(api, caller, 'task_cost_ceiling', signal)
-    return new OxfleetError('cost_ceiling', "This request could pass the task's own cost ceiling.", {
-      status: 402,
-    })
-  }
-  const until = outages && new Date(Math.min(...outages.map(({ trouble }) => trouble.until)))
-  if (caller.lease && caller.accountId) await noteRefusal(api.store.db, caller.accountId, amount, until)
-  await stopChild(api, caller, 'cost_ceiling', signal)
-  // No figures: OpenCode retries any error whose text holds a number such as 429 or 500.
+/** The routes of other formats on which OpenCode might get past the obstacle. */
+function listOtherRoutes({ config }: ApiContext, call: Call, obstacle: LaneError | Shortfall): Route[] {
+  const { caller, outbound, routes } = call.order
+  if (!caller.lease || !caller.isOurs) return []
+  const tried = new Set([...call.acquaintance.left, ...routes.map(({ key }) => key)])
+  return routesFor(config, outbound.model, caller.lanes).filter(
+    (route) =>
+      !tried.has(route.key) && (obstacle instanceof LaneError || call.holdFor(route) < obstacle.amount),
+  )
+}
+
+/** No figures: OpenCode retries any error whose text holds a number such as 429 or 500. */
+function passesCeiling(caller: Caller, { accountId }: Shortfall): OxfleetError {
   const ceiling =
-    shortfall.accountId === caller.accountId
-      ? "the dispatch's cost ceiling"
-      : "the fleet's ceiling for today (budgets.dailyCostUsd)"
+    accountId === caller.capAccountId
+      ? "the task's own cost ceiling"
+      : accountId === caller.accountId
+        ? "the dispatch's cost ceiling"
+        : "the fleet's ceiling for today (budgets.dailyCostUsd)"
   return new OxfleetError('cost_ceiling', `This request could pass ${ceiling}.`, { status: 402 })
 }
 
@@ -60,10 +105,18 @@ export async function stopLoop(api: ApiContext, caller: Caller, signal: AbortSig
   return new OxfleetError('harness_looping', 'The conversation only repeats one tool call.', { status: 400 })
 }
 
-async function stopChild({ store }: ApiContext, { lease }: Caller, reason: StopReason, signal: AbortSignal) {
+/** `wire` is the format whose lanes it then waits for, or goes on in. */
+async function stopChild(
+  { store }: ApiContext,
+  { lease }: Caller,
+  reason: StopReason,
+  signal: AbortSignal,
+  wire?: WireName,
+) {
   if (!lease) return
-  await change(store, [lease.conversationId], async (change) =>
-    askToStop(change, await getLease(change.tx, lease.id), reason),
-  )
+  await change(store, [lease.conversationId], async (change) => {
+    await askToStop(change, await getLease(change.tx, lease.id), reason)
+    if (wire) await setWire(change, lease, wire)
+  })
   await pause(STOP_MS, signal)
 }

@@ -1,17 +1,20 @@
+import { randomUUID } from 'node:crypto'
 import type { Route } from '../../shared/config/routes.ts'
 import type { Lane } from '../../shared/config/schema.ts'
+import { ANTHROPIC_VERSION, WIRE_PATHS } from '../../shared/contracts/wires.ts'
 import { codeOf, messageOf } from '../../shared/errors.ts'
 import type { Reading } from '../../shared/lanes/gauge.ts'
 import type { Failure } from '../../shared/lanes/trouble.ts'
+import { packageVersion } from '../../shared/package-root.ts'
 import { parseJson } from '../../shared/parse.ts'
 import { openProxyAgent } from '../../shared/proxy-agent.ts'
 import { clip, oneLine, withoutNul } from '../../shared/text.ts'
 import { classify } from './classify.ts'
 import type { Meter } from './meter.ts'
-import type { Outbound } from './outbound.ts'
+import type { Parcel } from './outbound.ts'
 import { type Headers, readLimits, readWait } from './read-limits.ts'
-import { type Chunk, ErrorInReply, readStream } from './read-stream.ts'
-import { carriesError, type ReplyPart, replyPart } from './wire.ts'
+import { ErrorInReply, readStream } from './read-stream.ts'
+import type { Chunk } from './wires/wire.ts'
 
 const NEVER_SENT =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_CONNECT_TIMEOUT|ERR_SSL_WRONG_VERSION_NUMBER)$|CERT|^UNABLE_TO_/
@@ -30,9 +33,12 @@ export interface Failed {
   failure: Failure
   status: number
   readings: Reading[]
+  /** It refused reasoning that another provider had signed. */
+  refusesSeals?: boolean
 }
 
-export type Result = { outcome: 'succeeded'; reply: string | Chunk[] } | { outcome: 'cancelled' } | Failed
+/** `rest` is what has not been passed to `onText`. */
+export type Result = { outcome: 'succeeded'; rest: Chunk[] } | { outcome: 'cancelled' } | Failed
 
 /** Something in front of the model gave up waiting, and the model may have run all the same. */
 const TIMED_OUT = [408, 504, 524]
@@ -53,6 +59,7 @@ const WEB_PAGE: Failed = {
 export class Upstream {
   readonly #keys: ReadonlyMap<string, string>
   readonly #agent = openProxyAgent()
+  readonly #userAgent = `oxfleet/${packageVersion()}`
 
   /** `keys` has each lane's provider key by the lane's name. */
   constructor(keys: ReadonlyMap<string, string>) {
@@ -60,13 +67,13 @@ export class Upstream {
   }
 
   /** One try. It never rejects, and aborting `signal` hangs up on the provider. */
-  async send(route: Route, outbound: Outbound, watcher: Watcher, signal: AbortSignal): Promise<Result> {
+  async send(route: Route, parcel: Parcel, watcher: Watcher, signal: AbortSignal): Promise<Result> {
     const { lane } = route
     const { meter } = watcher
     let isMidReply = false
     let silence: NodeJS.Timeout | undefined
     try {
-      const { statusCode, headers, body } = await this.#post(lane, outbound.bodyFor(route), signal)
+      const { statusCode, headers, body } = await this.#post(route, parcel, signal)
       // Keep-alive filler does not count as a sign of life.
       const hangUp = () => body.destroy(new Error(`it said nothing for ${lane.silenceSeconds} s`))
       silence = setTimeout(hangUp, lane.silenceSeconds * 1000)
@@ -77,21 +84,24 @@ export class Upstream {
       if (type.includes('html')) return await body.dump().then(() => WEB_PAGE)
       isMidReply = true
       watcher.onAccepted(readLimits(headers, Date.now()))
-      const { stream } = outbound.request
+      const { stream, wire } = parcel.request
       if (stream && !type.includes('json')) {
-        const see = (part: ReplyPart) => {
-          silence?.refresh()
-          meter.see(part)
+        const readEvent = wire.openStream(parcel.request)
+        const read = (data: string) => {
+          const chunk = readEvent(data)
+          if (chunk && !chunk.isFiller) silence?.refresh()
+          if (chunk) meter.see(chunk)
+          return chunk
         }
-        return { outcome: 'succeeded', reply: await readStream(body, see, watcher.onText) }
+        return { outcome: 'succeeded', rest: await readStream(body, read, watcher.onText) }
       }
       const reply = await body.text()
-      const part = replyPart.safeParse(parseJson(reply)).data
-      if (part) meter.see(part)
-      if (part && carriesError(part)) throw new ErrorInReply(reply)
-      if (!part?.choices?.length) throw new Error(`this is no completion: ${reply.slice(0, 2000)}`)
+      const reading = wire.readWhole(parseJson(reply))
+      if (!reading) throw new Error(`this is no completion: ${reply.slice(0, 2000)}`)
+      meter.see(reading)
+      if (reading.isError) throw new ErrorInReply(reply)
       if (stream) throw new Error('it answered a streamed request without streaming')
-      return { outcome: 'succeeded', reply }
+      return { outcome: 'succeeded', rest: [{ ...reading, event: reply }] }
     } catch (error) {
       if (signal.aborted) return { outcome: 'cancelled' }
       if (error instanceof ErrorInReply) {
@@ -118,14 +128,25 @@ export class Upstream {
     return this.#agent.destroy()
   }
 
-  #post(lane: Lane, body: Buffer, signal: AbortSignal) {
+  #post(
+    { lane, model: { dialect } }: Route,
+    { request, headers, body, session }: Parcel,
+    signal: AbortSignal,
+  ) {
     const key = this.#keys.get(lane.name)
     const { origin, pathname, search } = new URL(lane.baseUrl)
+    const isMessages = request.wire.name === 'messages'
     return this.#agent.request({
       origin,
-      path: pathname.replace(/\/*$/, '/chat/completions') + search,
+      path: pathname.replace(/\/*$/, WIRE_PATHS[request.wire.name]) + search,
       method: 'POST',
-      headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
+      headers: {
+        'content-type': 'application/json',
+        'user-agent': this.#userAgent,
+        ...(key && !(isMessages && dialect?.refusesBearer) && { authorization: `Bearer ${key}` }),
+        ...(isMessages && { 'x-api-key': key, 'anthropic-version': ANTHROPIC_VERSION, ...headers }),
+        ...(dialect?.sessionHeader && { [dialect.sessionHeader]: session ?? randomUUID() }),
+      },
       body,
       signal,
       headersTimeout: Math.ceil(lane.silenceSeconds * 1000),
@@ -134,12 +155,12 @@ export class Upstream {
   }
 
   #refusal(lane: Lane, status: number, given: Headers, body: string): Failed {
-    const { fault, message: said, headers: repeated } = classify(status, body)
+    const { fault, message: said, headers: repeated, refusesSeals } = classify(status, body)
     const [headers, now, isMidReply] = [{ ...repeated, ...given }, Date.now(), status === 200]
     const message = `answered${isMidReply ? '' : ` ${status}`}: ${this.#quote(lane, said)}`
     const failure = { fault, message, waitMs: readWait(headers, said, now), isMidReply }
     const outcome = TIMED_OUT.includes(status) ? 'broken' : 'refused'
-    return { outcome, failure, status, readings: readLimits(headers, now) }
+    return { outcome, failure, status, readings: readLimits(headers, now), refusesSeals }
   }
 
   /** Providers like to repeat a key that they refuse, and this text goes to harnesses and receipts. */

@@ -1,6 +1,5 @@
 import type { Sources } from '../../db/leases/read-sources.ts'
-import { findProfile, modelOf, PLAIN_PROFILE } from '../../shared/config/profiles.ts'
-import { routesFor } from '../../shared/config/routes.ts'
+import { findProfile, PLAIN_PROFILE } from '../../shared/config/profiles.ts'
 import { readSecrets } from '../../shared/config/secrets.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import type { Assignment, Work } from '../../shared/contracts/host-protocol.ts'
@@ -13,13 +12,12 @@ import type { ApiContext } from '../api-context.ts'
 import { gatewayKey } from '../gateway/caller.ts'
 import { buildBrief, describeNews, summarizeMerge } from '../handoff/brief.ts'
 import { listFreshIntake } from '../handoff/draft-packet.ts'
+import { describeModel } from './describe-model.ts'
 
 export function toAssignment(packet: Packet, sources: Sources, { config, env }: ApiContext): Assignment {
   const { lease, dispatch, child, task, checkpoint } = sources
   const configured = findProfile(config, child.profile)
   const profile = configured ?? PLAIN_PROFILE
-  const modelName = modelOf(config, child)
-  const [served] = routesFor(config, modelName, task.lanes)
   const perProcess = config.pools.find(({ name }) => name === lease.pool)?.harnessesPerProcess ?? 1
   const harness: Assignment['harness'] = profile.command
     ? { kind: 'command', command: profile.command }
@@ -70,11 +68,7 @@ export function toAssignment(packet: Packet, sources: Sources, { config, env }: 
     identity: identityOf(config, dispatch.repository),
     secrets,
     harness: configured ? harness : { kind: 'missing', profile: child.profile },
-    model: {
-      name: modelName,
-      contextTokens: served?.model.contextTokens ?? 0,
-      maxOutputTokens: served?.model.maxOutputTokens ?? 0,
-    },
+    model: describeModel(config, child),
     timeouts: {
       silenceMs: profile.silenceSeconds * 1000,
       deadlineMs: deadlineOf(profile, task, sources.workedMs),

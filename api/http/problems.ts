@@ -3,6 +3,7 @@ import type { ErrorHandler } from 'hono'
 import { isOutage } from '../../db/store.ts'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
 import type { Log } from '../../shared/log.ts'
+import type { ApiEnv } from '../api-context.ts'
 
 export const unavailable = (message: string) => new OxfleetError('unavailable', message, { status: 503 })
 
@@ -22,16 +23,16 @@ export const openAiError = ({ message, code, status }: OxfleetError) => ({
   error: { message, type: status < 500 ? 'invalid_request_error' : 'server_error', param: null, code },
 })
 
-/** RFC 9457 problem documents, or OpenAI's shape under /v1. Headers that the route has set are kept. */
+/** RFC 9457 problem documents, or under /v1 the shape of the route's format. Headers that the route has set are kept. */
 export const answerWithProblem =
-  (log: Log): ErrorHandler =>
+  (log: Log): ErrorHandler<ApiEnv> =>
   (thrown, c) => {
     const error = toOxfleetError(thrown, log)
     const { status, code, message: detail, fields } = error
     const isOpenAi = c.req.path.startsWith('/v1/')
     const errors = fields.length > 0 ? fields.slice(0, 100) : undefined
     const body = isOpenAi
-      ? openAiError(error)
+      ? (c.get('errorBody') ?? openAiError)(error)
       : { type: 'about:blank', title: STATUS_CODES[status], status, code, detail, errors }
     c.header('content-type', isOpenAi ? 'application/json' : 'application/problem+json')
     if (code === 'unavailable') c.header('retry-after', '1')

@@ -77,8 +77,18 @@ function readId(id: string | undefined): string {
 }
 
 /** Takes any content type, because `curl -d` sends the wrong one, and no body for `{}`. */
-export async function readJson(c: Context<ApiEnv>): Promise<unknown> {
-  const text = (await readBody(c.env.incoming)).toString().trim()
+export const readJson = async (c: Context<ApiEnv>): Promise<unknown> => toJson(await readBody(c.env.incoming))
+
+/** Aborts when the caller hangs up before it has had its answer. */
+export function whenGone({ env: { outgoing } }: Context<ApiEnv>): AbortSignal {
+  const gone = new AbortController()
+  if (outgoing.destroyed) gone.abort()
+  outgoing.once('close', () => outgoing.writableEnded || gone.abort())
+  return gone.signal
+}
+
+export function toJson(body: Buffer): unknown {
+  const text = body.toString().trim()
   let json: unknown
   try {
     json = text === '' ? {} : JSON.parse(text)

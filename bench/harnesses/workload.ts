@@ -25,7 +25,8 @@ export const scriptIn =
 /** The environment of an OpenCode with Oxfleet's lean settings, that talks straight to the provider. */
 export async function plainOpenCode(provider, state) {
   const ripgrep = await findProgram('ripgrep', { env: process.env, notify: console.log })
-  const model = { name: 'provider/test-model', contextTokens: 200_000, maxOutputTokens: 1000 }
+  const id = 'provider/test-model'
+  const model = { name: id, id, wire: 'chat', keptTokens: 199_000, maxOutputTokens: 1000 }
   await seedState(state, undefined)
   const env = serverEnv({ gatewayUrl: provider.baseUrl, commandMs: 60_000, model }, state, '', '')
   const { shell, instructions, mcp, ...config } = JSON.parse(env.OPENCODE_CONFIG_CONTENT)

@@ -19,22 +19,15 @@ async function createRepository(path: string): Promise<void> {
   const draft = `${path}.draft`
   await rm(draft, { recursive: true, force: true })
   await cp(samplePath('repo'), draft, { recursive: true })
-  const env = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' }
-  await git(draft, ['init', '--quiet', '--initial-branch=main'], { env })
-  await git(draft, ['add', '--all'], { env })
-  await git(
-    draft,
-    [
-      '-c',
-      'user.name=Oxfleet',
-      '-c',
-      'user.email=oxfleet@localhost',
-      'commit',
-      '--quiet',
-      '-m',
-      'Specify wordstats by its tests',
-    ],
-    { env },
-  )
+  await commitFolder(draft, 'Specify wordstats by its tests')
   await rename(draft, path)
+}
+
+/** Makes a folder a repository of one commit, whatever the user's own git is set to do. */
+export async function commitFolder(folder: string, message: string): Promise<void> {
+  const env = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' }
+  const author = ['-c', 'user.name=Oxfleet', '-c', 'user.email=oxfleet@localhost']
+  await git(folder, ['init', '--quiet', '--initial-branch=main'], { env })
+  await git(folder, ['add', '--all'], { env })
+  await git(folder, [...author, 'commit', '--quiet', '-m', message], { env })
 }

@@ -1,6 +1,3 @@
-import { mkdtemp, rm } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { explainNoSandbox } from '../../shared/blockers.ts'
 import { gcePools, regionsOf } from '../../shared/config/pools.ts'
 import { explainNoLane, routesFor } from '../../shared/config/routes.ts'
@@ -10,23 +7,23 @@ import { READS_ONLY } from '../../shared/forges/allowance.ts'
 import { checkAccess } from '../../shared/forges/backlog.ts'
 import { Forges } from '../../shared/forges/forges.ts'
 import { locate } from '../../shared/forges/locate.ts'
-import { suggest } from '../../shared/parse.ts'
 import { hideUrlCredentials } from '../../shared/text.ts'
 import { openCloud } from '../../workers/provisioning/gce/compute.ts'
 import { locateGiven } from '../find-repository.ts'
-import { readLaneKey } from '../fleet/lane-keys.ts'
 import { prepareHost } from '../fleet/prepare-host.ts'
 import { withTeardown } from '../fleet/teardown.ts'
 import { type CommonFlags, loadSettings, type Settings } from '../settings.ts'
 import { indent, print, printJson } from '../terminal.ts'
+import { examineLane } from './examine-lane.ts'
 import { examineRegion } from './examine-region.ts'
 import { examineRepository } from './examine-repository.ts'
 import { examine } from './finding.ts'
-import { probeLane } from './probe-lane.ts'
+import { makeScratchFolder } from './scratch-fleet.ts'
+import { tryModels } from './try-models.ts'
 
-/** Checks what it can, and asks no model. */
+/** Checks what it can, and asks a model only with `live`. */
 export async function doctor(
-  flags: CommonFlags & { json?: boolean; repo?: string; base?: string },
+  flags: CommonFlags & { json?: boolean; repo?: string; base?: string; live?: boolean; costCeiling?: number },
 ): Promise<number> {
   const settings = loadSettings(flags)
   const { config, configPath, env } = settings
@@ -38,7 +35,9 @@ export async function doctor(
       () => configPath ?? 'There is no oxfleet.yaml, so the defaults apply. `oxfleet init` writes one.',
     ),
     examine('Lanes', () => examineLanes(settings)),
-    ...config.lanes.map((lane) => examine(`Lane ${lane.name}`, () => examineLane(lane, env))),
+    ...config.lanes.map((lane) =>
+      examine(`Lane ${lane.name}`, () => examineLane(lane, env, flags.live === true)),
+    ),
     ...(hasLocalPool ? [examine('Sandbox', () => examineSandbox(settings))] : []),
     ...config.repositories.flatMap(({ url }) => {
       const location = locate(config, url)
@@ -57,6 +56,12 @@ export async function doctor(
       ),
     ),
   ])
+  if (flags.live) {
+    const isSound = ({ name }: Lane) => findings.some(({ part, isFine }) => isFine && part === `Lane ${name}`)
+    const lanes = config.lanes.filter(isSound)
+    if (lanes.length > 0)
+      findings.push(...(await tryModels({ ...settings, config: { ...config, lanes } }, flags.costCeiling)))
+  }
   if (flags.repo !== undefined) {
     const repository = locateGiven(flags.repo)
     findings.push(
@@ -81,27 +86,10 @@ function examineLanes({ config }: Settings): string {
   return `${config.model} is on ${[...lanes].join(', ')}.`
 }
 
-async function examineLane(lane: Lane, env: NodeJS.ProcessEnv): Promise<string> {
-  const { status, said, isKeyProven, models } = await probeLane(lane, readLaneKey(lane, env))
-  if (status !== 200)
-    return `It answers ${status} when asked for its models, so only a model request would prove its address and key.\n${said}`.trim()
-  const listed = models.map(({ id }) => id)
-  const unlisted = Object.entries(lane.models)
-    .map(([name, { id = name }]) => id)
-    .filter((id) => listed.length > 0 && !listed.includes(id))
-  const key = isKeyProven
-    ? `The key in ${lane.apiKeyEnv} is accepted.`
-    : 'It answers, but only a model request would prove its key.'
-  // A provider may serve what it does not list, such as an alias.
-  const doubts = unlisted.map((id) => `It does not list the model "${id}"${suggest(id, listed) || '.'}`)
-  return [lane.apiKeyEnv ? key : 'It answers.', ...doubts].join('\n')
-}
-
 function examineSandbox(settings: Settings): Promise<string> {
   if (settings.config.sandbox === 'none') return Promise.resolve('None, as configured.')
   return withTeardown(async (defer) => {
-    const dataDir = await mkdtemp(join(tmpdir(), 'oxfleet-doctor-'))
-    defer(() => rm(dataDir, { recursive: true, force: true }))
+    const dataDir = await makeScratchFolder(defer)
     const { problem } = (await prepareHost(defer, { ...settings, dataDir }, 'doctor')).sandboxes
     if (problem) throw new OxfleetError('sandbox_unavailable', explainNoSandbox(problem))
     return 'bubblewrap works.'

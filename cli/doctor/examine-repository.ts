@@ -1,8 +1,4 @@
-import { mkdtemp } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import type { Client } from '../../client/client.ts'
-import { removeFolder } from '../../host/workspace/folders.ts'
 import { dispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { findDefaults } from '../../shared/forges/locate.ts'
@@ -14,24 +10,14 @@ import { findServer } from '../fleet/connect.ts'
 import { type Defer, withTeardown } from '../fleet/teardown.ts'
 import type { Settings } from '../settings.ts'
 import { notify, onInterrupt } from '../terminal.ts'
+import { startScratchFleet } from './scratch-fleet.ts'
 
-/** Only local hosts and a data folder of its own, so that it goes on with no stored work and spends nothing. */
-async function startScratchFleet(defer: Defer, settings: Settings, signal: AbortSignal): Promise<Client> {
+/** Only local hosts and no lanes, so that it spends nothing. */
+function startFreeFleet(defer: Defer, settings: Settings, signal: AbortSignal): Promise<Client> {
   const pools = settings.config.pools.filter(({ kind }) => kind === 'local')
   if (pools.length === 0)
     throw new OxfleetError('no_server', 'The config has no local pool, so this needs a running server.')
-  const dataDir = await mkdtemp(join(tmpdir(), 'oxfleet-doctor-'))
-  defer(() => removeFolder(dataDir))
-  const config = { ...settings.config, pools, lanes: [], webhook: undefined }
-  const scratch = {
-    ...settings,
-    config,
-    dataDir,
-    env: { ...settings.env, DATABASE_URL: '', REDIS_URL: '' },
-    privatePaths: [...settings.privatePaths, dataDir],
-  }
-  const { startFleet } = await import('../fleet/start-fleet.ts')
-  return (await startFleet(defer, scratch, { flags: { port: 0 }, signal })).client
+  return startScratchFleet(defer, settings, { pools, lanes: [] }, signal)
 }
 
 async function awaitEnd(client: Client, id: string, signal: AbortSignal): Promise<void> {
@@ -52,7 +38,7 @@ export const examineRepository = (
 ): Promise<string> =>
   withTeardown(async (defer) => {
     const signal = onInterrupt()
-    const client = (await findServer(settings)) ?? (await startScratchFleet(defer, settings, signal))
+    const client = (await findServer(settings)) ?? (await startFreeFleet(defer, settings, signal))
     const { id, baseCommit } = await client.send(
       'POST',
       '/chat/dispatches',

@@ -1,29 +1,14 @@
 import { fetch } from 'undici'
 import { z } from 'zod'
+import { providerOf } from '../../shared/config/presets.ts'
+import { ANTHROPIC_VERSION } from '../../shared/contracts/wires.ts'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
 import { openProxyAgent } from '../../shared/proxy-agent.ts'
 import { Redactor } from '../../shared/redact.ts'
 import { clip, hideUrlCredentials, oneLine } from '../../shared/text.ts'
+import { type ListedModel, listedModel } from './listed-models.ts'
 
 const TIMEOUT_MS = 15_000
-
-const stated = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined)
-/** OpenRouter gives dollars a token, as text, and -1 for a router whose price varies. */
-const perMillion = z
-  .string()
-  .regex(/^\d[\d.e-]*$/)
-  .transform((text) => Number((Number(text) * 1e6).toPrecision(9)))
-
-const listedModel = z.object({
-  id: z.string().max(200),
-  context_length: stated(z.int32().positive()),
-  pricing: stated(
-    z.object({ prompt: perMillion, completion: perMillion, input_cache_read: stated(perMillion) }),
-  ),
-  top_provider: stated(z.object({ max_completion_tokens: stated(z.int32().positive()) })),
-  supported_parameters: stated(z.array(z.string())),
-})
-export type ListedModel = z.infer<typeof listedModel>
 
 export interface Probe {
   status: number
@@ -41,20 +26,20 @@ interface Target {
 }
 
 /** Tries a key on routes that cost nothing. It throws when the key is refused or the provider cannot be reached. */
-export async function probeLane(
-  { preset, baseUrl, apiKeyEnv }: Target,
-  key: string | undefined,
-): Promise<Probe> {
+export async function probeLane(target: Target, key: string | undefined): Promise<Probe> {
+  const { baseUrl, apiKeyEnv } = target
+  const preset = providerOf(target)
   const dispatcher = openProxyAgent()
   const where = hideUrlCredentials(baseUrl)
   // Anthropic's list of models is not among the routes that it serves in OpenAI's manner.
-  const credentials = {
-    authorization: `Bearer ${key}`,
-    ...(preset === 'anthropic' && { 'x-api-key': key ?? '', 'anthropic-version': '2023-06-01' }),
-  }
+  const credentials: Record<string, string> =
+    preset === 'anthropic'
+      ? { 'x-api-key': key ?? '', 'anthropic-version': ANTHROPIC_VERSION }
+      : { authorization: `Bearer ${key}` }
   async function get(route: string, headers: Record<string, string>) {
     const url = new URL(baseUrl)
     url.pathname = url.pathname.replace(/\/*$/, route)
+    if (preset === 'anthropic') url.searchParams.set('limit', '1000')
     const response = await fetch(url, {
       headers,
       dispatcher,

@@ -1,8 +1,8 @@
-import { DEFAULT_MODEL } from '../../shared/config/schema.ts'
-import { messageOf, OxfleetError } from '../../shared/errors.ts'
+import { findInCatalogue } from '../../shared/config/catalogue.ts'
+import { type Prices, prices } from '../../shared/config/models.ts'
+import { OxfleetError } from '../../shared/errors.ts'
 import { suggest } from '../../shared/parse.ts'
-import type { ListedModel } from '../doctor/probe-lane.ts'
-import { type Prices, prices } from '../flag-values.ts'
+import { findListed, type ListedModel, listedModel } from '../doctor/listed-models.ts'
 import { type Say, table } from '../terminal.ts'
 import type { Provider } from './find-providers.ts'
 
@@ -14,30 +14,41 @@ export interface Offer {
   model: ListedModel
 }
 
-export type Choice = Offer & { prices: Prices }
+export interface Talk {
+  /** Gives undefined once there is nobody to answer. */
+  ask(question: string): Promise<string | undefined>
+  say: Say
+}
 
-/** Gives undefined once there is nobody to answer. */
-export type Ask = (question: string) => Promise<string | undefined>
+export const mayKeepPrompts = ({ provider, model }: Offer): boolean =>
+  !provider.isLocal && /stealth|preview|alpha|beta|\bexp\b|\bfree\b/i.test(model.id)
 
-export const mayKeepPrompts = ({ id }: ListedModel): boolean =>
-  /stealth|preview|alpha|beta|\bexp\b|\bfree\b/i.test(id)
+export function knownPrices({ provider, model }: Offer): Prices | undefined {
+  if (provider.isLocal) return { inputUsdPerMTok: 0, outputUsdPerMTok: 0 }
+  return model.prices ?? prices.safeParse(findInCatalogue(provider.preset, model.id)).data
+}
 
-/** A price is never guessed, since the cost ceilings rest on it. */
+/** Zen keeps its free models for OpenCode's own client. */
+const isReserved = ({ provider, model }: Offer): boolean =>
+  provider.preset === 'zen' && /-free$|^big-pickle$/.test(model.id)
+
 export async function chooseModel(
   providers: readonly Provider[],
-  flags: { model?: string; provider?: string; prices?: Prices },
-  talk: { ask: Ask; say: Say },
-): Promise<Choice> {
+  flags: { model?: string; provider?: string },
+  talk: Talk,
+): Promise<Offer> {
   const offers = providers
     .flatMap((provider) => provider.models.map((model) => ({ provider, model })))
-    .filter(({ model }) => model.supported_parameters?.includes('tools') ?? !NOT_FOR_CHAT.test(model.id))
-    .sort((a, b) => Number(b.model.id === DEFAULT_MODEL) - Number(a.model.id === DEFAULT_MODEL))
+    .filter((offer) => !isReserved(offer) && (offer.model.usesTools ?? !NOT_FOR_CHAT.test(offer.model.id)))
+    .sort((a, b) => Number(!knownPrices(a)) - Number(!knownPrices(b)))
   const offer = flags.model
     ? findOffer(flags.model, offers, providers, flags.provider)
     : await pick(offers, providers, talk)
-  const { pricing } = offer.model
-  const stated = pricing && { inputUsdPerMTok: pricing.prompt, outputUsdPerMTok: pricing.completion }
-  return { ...offer, prices: flags.prices ?? stated ?? (await askPrices(offer, talk)) }
+  if (!isReserved(offer)) return offer
+  throw new OxfleetError(
+    'no_model',
+    `Zen serves "${offer.model.id}" only to OpenCode's own client. Choose a paid model.`,
+  )
 }
 
 /** A provider that was `named`, or the only one that lists no models, may serve any. The latter gets no near miss of another's. */
@@ -47,10 +58,11 @@ function findOffer(
   providers: readonly Provider[],
   named?: string,
 ): Offer {
-  const listed = providers.flatMap((provider) =>
-    provider.models.flatMap((model) => (model.id === id ? { provider, model } : [])),
-  )
-  const offer = listed.find(({ model }) => model.supported_parameters?.includes('tools') ?? true)
+  const listed = providers.flatMap((provider) => {
+    const model = findListed(provider.models, id)
+    return model ? { provider, model: { ...model, id } } : []
+  })
+  const offer = listed.find(({ model }) => model.usesTools ?? true)
   if (offer) return offer
   if (listed.length > 0)
     throw new OxfleetError('no_model', `"${id}" cannot use tools, which a harness needs.`)
@@ -59,7 +71,7 @@ function findOffer(
     offers.map(({ model }) => model.id),
   )
   const [likely, other] = providers.filter(({ models }) => named || (models.length === 0 && !hint))
-  if (likely && !other) return { provider: likely, model: { id } }
+  if (likely && !other) return { provider: likely, model: listedModel.parse({ id }) }
   throw new OxfleetError(
     'no_model',
     `No provider lists "${id}"${hint || '.'} To use it all the same, add --provider.`,
@@ -69,7 +81,7 @@ function findOffer(
 async function pick(
   offers: readonly Offer[],
   providers: readonly Provider[],
-  { ask, say }: { ask: Ask; say: Say },
+  { ask, say }: Talk,
 ): Promise<Offer> {
   for (let matches = offers; ; ) {
     if (matches.length > 0) say(describeOffers(matches))
@@ -89,29 +101,16 @@ async function pick(
 }
 
 function describeOffers(offers: readonly Offer[]): string {
-  const rows = offers
-    .slice(0, SHOWN)
-    .map(({ provider, model }, n) => [
+  const rows = offers.slice(0, SHOWN).map((offer, n) => {
+    const known = knownPrices(offer)
+    return [
       String(n + 1),
-      model.id,
-      provider.preset,
-      model.pricing ? `$${model.pricing.prompt}, $${model.pricing.completion}` : 'not stated',
-      mayKeepPrompts(model) ? 'a preview or free: may keep your prompts' : '',
-    ])
+      offer.model.id,
+      offer.provider.preset,
+      known ? `$${known.inputUsdPerMTok}, $${known.outputUsdPerMTok}` : 'not known',
+      mayKeepPrompts(offer) ? 'a preview or free: may keep your prompts' : '',
+    ]
+  })
   const more = offers.length > SHOWN ? `\nand ${offers.length - SHOWN} more` : ''
   return `\n${table([['', 'MODEL', 'PROVIDER', 'A MILLION IN, OUT', ''], ...rows])}${more}\n`
-}
-
-async function askPrices({ provider, model }: Offer, { ask, say }: { ask: Ask; say: Say }): Promise<Prices> {
-  const cause = `${provider.preset} does not state what ${model.id} costs.`
-  for (;;) {
-    const answer = await ask(`${cause} Dollars per million tokens in and out, such as 1.25,10: `)
-    if (answer === undefined)
-      throw new OxfleetError('no_price', `${cause} Give its prices with --prices IN,OUT.`)
-    try {
-      return prices(answer)
-    } catch (error) {
-      say(messageOf(error))
-    }
-  }
 }

@@ -1,13 +1,13 @@
 import { Document, isScalar, visit } from 'yaml'
+import type { ModelEntry } from '../../shared/config/models.ts'
 import { configFile } from '../../shared/config/schema.ts'
-import { type Choice, mayKeepPrompts } from './choose-model.ts'
+import { mayKeepPrompts, type Offer } from './choose-model.ts'
 import type { Commands } from './find-commands.ts'
 import type { FoundForge } from './find-forge.ts'
 
-const USUAL_OUTPUT_TOKENS = 16_000
-
 export interface Findings {
-  choice: Choice
+  offer: Offer
+  entry: ModelEntry
   /** Its addresses: the clone's path from the config, and its address on the forge. */
   repositories: string[]
   commands: Commands
@@ -15,33 +15,29 @@ export interface Findings {
 }
 
 /** The text of a short `oxfleet.yaml`. It names variables, and holds no key. */
-export function composeConfig({ choice, repositories, commands, forge }: Findings): string {
-  const { provider, model, prices } = choice
+export function composeConfig({ offer, entry, repositories, commands, forge }: Findings): string {
+  const { provider, model } = offer
   const { dispatchCostUsd, dailyCostUsd, chatConcurrency } = configFile.parse({}).budgets
-  const outputLimit = model.top_provider?.max_completion_tokens
-  const terms = {
-    ...prices,
-    cachedInputUsdPerMTok: model.pricing?.input_cache_read,
-    contextTokens: model.context_length,
-    maxOutputTokens: outputLimit && outputLimit < USUAL_OUTPUT_TOKENS ? outputLimit : undefined,
-  }
   const lane = {
     name: provider.preset,
     preset: provider.preset,
     baseUrl: provider.baseUrl,
-    models: { [model.id]: terms },
+    models: { [model.id]: entry },
   }
   const entries = repositories.map((url) => ({ url, ...commands }))
   return [
     part(
-      mayKeepPrompts(model)
+      mayKeepPrompts(offer)
         ? 'A preview or free model: its provider may keep your prompts, and may withdraw it.'
         : 'The model that every task uses.',
       { model: model.id },
     ),
-    part('Prices are dollars per million tokens. The cost ceilings rest on them, so keep them true.', {
-      lanes: [lane],
-    }),
+    part(
+      entry.inputUsdPerMTok === undefined
+        ? "Prices come from Oxfleet's catalogue. If yours differ, state inputUsdPerMTok and outputUsdPerMTok."
+        : 'Prices are dollars per million tokens. The cost ceilings rest on them, so keep them true.',
+      { lanes: [lane] },
+    ),
     part('The most that a dispatch and a day may cost, and how many tasks run at once.', {
       budgets: { dispatchCostUsd, dailyCostUsd, chatConcurrency },
     }),

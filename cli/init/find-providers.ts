@@ -1,7 +1,8 @@
 import { PRESETS, type Preset } from '../../shared/config/presets.ts'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
 import { count } from '../../shared/text.ts'
-import { type ListedModel, probeLane } from '../doctor/probe-lane.ts'
+import type { ListedModel } from '../doctor/listed-models.ts'
+import { probeLane } from '../doctor/probe-lane.ts'
 import { readLaneKey } from '../fleet/lane-keys.ts'
 import type { Say } from '../terminal.ts'
 
@@ -9,18 +10,25 @@ export interface Provider {
   preset: string
   /** Where it is not the preset's own. */
   baseUrl: string | undefined
+  /** A server of the user's own, which takes no key and sends no bill. */
+  isLocal: boolean
   models: ListedModel[]
 }
 
-/** The providers whose key is set and is not refused. `OPENAI_BASE_URL` goes with `OPENAI_API_KEY`, and so on. */
+/**
+ * The providers whose key is set and is not refused, and the local servers that are named, or whose address is set.
+ * `OPENAI_BASE_URL` goes with `OPENAI_API_KEY`, `OLLAMA_BASE_URL` is Ollama's, and so on.
+ */
 export async function findProviders(env: NodeJS.ProcessEnv, say: Say, only?: string): Promise<Provider[]> {
-  const presets = Object.entries<Preset>(PRESETS).filter(([preset]) => preset === (only ?? preset))
-  const keyed = presets.flatMap(([preset, { apiKeyEnv, baseUrl }]) =>
-    apiKeyEnv && env[apiKeyEnv] ? { preset, apiKeyEnv, usual: baseUrl } : [],
-  )
+  const presets = Object.entries<Preset>(PRESETS)
+    .filter(([preset]) => preset === (only ?? preset))
+    .map(([preset, { apiKeyEnv, baseUrl: usual }]) => {
+      const urlEnv = `${apiKeyEnv?.replace(/_API_KEY$/, '') ?? preset.toUpperCase()}_BASE_URL`
+      return { preset, apiKeyEnv, urlEnv, usual }
+    })
+  const wanted = presets.filter(({ apiKeyEnv, urlEnv }) => (apiKeyEnv ? env[apiKeyEnv] : only || env[urlEnv]))
   const found = await Promise.all(
-    keyed.map(async ({ preset, apiKeyEnv, usual }) => {
-      const urlEnv = apiKeyEnv.replace(/_API_KEY$/, '_BASE_URL')
+    wanted.map(async ({ preset, apiKeyEnv, urlEnv, usual }) => {
       try {
         const given = readAddress(urlEnv, env, usual)
         const baseUrl = given ?? usual
@@ -29,22 +37,28 @@ export async function findProviders(env: NodeJS.ProcessEnv, say: Say, only?: str
           { preset, baseUrl, apiKeyEnv },
           readLaneKey({ name: preset, apiKeyEnv }, env),
         )
-        say(
-          `${apiKeyEnv}: ${isKeyProven ? 'accepted' : 'not refused, but not proven'}; ${preset} lists ${count(models.length, 'model')}.`,
-        )
-        return { preset, baseUrl: given, models }
+        const key = apiKeyEnv
+          ? `${apiKeyEnv}: ${isKeyProven ? 'accepted' : 'not refused, but not proven'}; `
+          : ''
+        say(`${key}${preset} lists ${count(models.length, 'model')}.`)
+        return { preset, baseUrl: given, isLocal: !apiKeyEnv, models }
       } catch (error) {
         if (!(error instanceof OxfleetError)) throw error
-        say(`${apiKeyEnv}: left out. ${messageOf(error)}`)
+        say(`${apiKeyEnv ?? preset}: left out. ${messageOf(error)}`)
         return []
       }
     }),
   )
   if (found.flat().length > 0) return found.flat()
-  const names = presets.flatMap(([, { apiKeyEnv }]) => apiKeyEnv ?? [])
+  const names = presets.flatMap(({ apiKeyEnv }) => apiKeyEnv ?? [])
+  if (names.length === 0) {
+    throw new OxfleetError('lane_unreachable', `Start ${only}, or set ${presets[0]?.urlEnv} to its address.`)
+  }
+  const locals = presets.flatMap(({ preset, apiKeyEnv }) => (apiKeyEnv ? [] : preset))
+  const local = only ? '' : ` For a local server, give --provider one of ${locals.join(', ')}.`
   throw new OxfleetError(
     'key_missing',
-    `${keyed.length > 0 ? 'No provider key works' : 'No provider key is set'}. Export one of these, or put it in .env: ${names.join(', ')}. \`oxfleet demo\` needs none.`,
+    `${wanted.some(({ apiKeyEnv }) => apiKeyEnv) ? 'No provider key works' : 'No provider key is set'}. Export one of these, or put it in .env: ${names.join(', ')}.${local} \`oxfleet demo\` needs none.`,
   )
 }
 

@@ -2,22 +2,24 @@ import { existsSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative, resolve } from 'node:path'
 import { createInterface } from 'node:readline'
 import { resolveConfig } from '../../shared/config/resolve.ts'
+import { routesOn } from '../../shared/config/routes.ts'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
 import { parseData } from '../../shared/files/parse-data.ts'
+import { formatUsd } from '../../shared/money.ts'
+import { doctor } from '../doctor/doctor.ts'
+import { trialCeilingUsd } from '../doctor/try-models.ts'
 import { findOrigin } from '../find-repository.ts'
 import { findUpward } from '../find-upward.ts'
-import type { Prices } from '../flag-values.ts'
 import { type CommonFlags, loadEnvironment } from '../settings.ts'
 import { plain, print } from '../terminal.ts'
-import { type Ask, chooseModel, mayKeepPrompts } from './choose-model.ts'
+import { chooseModel, mayKeepPrompts, type Talk } from './choose-model.ts'
 import { composeConfig } from './compose-config.ts'
+import { describeOffer, type ModelFlags } from './describe-offer.ts'
 import { findCommands } from './find-commands.ts'
 import { findForge } from './find-forge.ts'
 import { findProviders } from './find-providers.ts'
 
-export async function init(
-  flags: CommonFlags & { model?: string; provider?: string; prices?: Prices },
-): Promise<number> {
+export async function init(flags: CommonFlags & ModelFlags & { provider?: string }): Promise<number> {
   const gitPath = findUpward('.git')
   const clone = gitPath && dirname(gitPath)
   const path = flags.config ? resolve(flags.config) : join(clone ?? process.cwd(), 'oxfleet.yaml')
@@ -39,42 +41,57 @@ export async function init(
     )
 
   const providers = await findProviders(env, print, flags.provider)
-  const choice = await withQuestions((ask) => chooseModel(providers, flags, { ask, say: print }))
+  const { offer, entry } = await withQuestions(async (talk) => {
+    const offer = await chooseModel(providers, flags, talk)
+    return { offer, entry: await describeOffer(offer, flags, talk) }
+  })
   const repositories = clone
     ? [relative(dirname(path), clone) || '.', ...(forge ? [forge.repository] : [])]
     : []
-  const text = composeConfig({ choice, repositories, commands, forge })
-  resolveConfig(parseData(text).data, env)
+  const text = composeConfig({ offer, entry, repositories, commands, forge })
+  const routes = resolveConfig(parseData(text).data, env).lanes.flatMap(routesOn)
   try {
     writeFileSync(path, text, { flag: 'wx' })
   } catch (error) {
     throw new OxfleetError('unwritable_file', `${path} cannot be written: ${messageOf(error)}`)
   }
-  const { inputUsdPerMTok, outputUsdPerMTok } = choice.prices
-  print(
-    `Model: ${choice.model.id} on ${choice.provider.preset}, at $${inputUsdPerMTok} in and $${outputUsdPerMTok} out a million tokens.`,
-  )
-  if (mayKeepPrompts(choice.model))
+  for (const { name, lane, model } of routes) {
     print(
-      `${choice.model.id} is a preview or free model: its provider may keep your prompts, and your code in them.`,
+      `Model: ${name} on ${lane.name}, at $${model.inputUsdPerMTok} in and $${model.outputUsdPerMTok} out a million tokens.`,
     )
+  }
+  if (mayKeepPrompts(offer))
+    print(
+      `${offer.model.id} is a preview or free model: its provider may keep your prompts, and your code in them.`,
+    )
+  if (offer.provider.preset === 'azure' && flags.model)
+    print('If your deployment has another name than its model, give that as the model\'s "id".')
   print(`Wrote ${path}. \`oxfleet doctor${clone ? ' --repo .' : ''}\` tries it, and costs nothing.`)
-  return 0
+
+  const costCeiling = Math.max(...routes.map(({ model }) => trialCeilingUsd(model)))
+  print(
+    `\`oxfleet doctor --live\` also has the model make two tool calls, for at most ${formatUsd(costCeiling)}.`,
+  )
+  // A script that gives every answer as a flag must not be left waiting.
+  const answer =
+    process.stdin.isTTY && !flags.model && (await withQuestions(({ ask }) => ask('Run that now? [y/N] ')))
+  return answer && /^y/i.test(answer) ? doctor({ ...flags, config: path, live: true, costCeiling }) : 0
 }
 
 /** Answers may be typed or piped in. */
-async function withQuestions<T>(talk: (ask: Ask) => Promise<T>): Promise<T> {
+async function withQuestions<T>(converse: (talk: Talk) => Promise<T>): Promise<T> {
   const terminal = createInterface({ input: process.stdin, output: process.stdout })
   const lines = terminal[Symbol.asyncIterator]()
   try {
-    return await talk(async (question) => {
+    const ask = async (question: string) => {
       if (process.stdin.isTTY) {
         terminal.setPrompt(plain(question))
         terminal.prompt()
       } else print(question)
       const { done, value } = await lines.next()
       return done ? undefined : value.trim()
-    })
+    }
+    return await converse({ ask, say: print })
   } finally {
     terminal.close()
   }

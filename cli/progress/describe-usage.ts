@@ -1,7 +1,7 @@
 import type { FleetUsage, LaneView } from '../../shared/contracts/lanes.ts'
 import type { Usage } from '../../shared/contracts/receipts.ts'
 import { formatCost, formatUsd } from '../../shared/money.ts'
-import { describeBudget, usesOf } from '../../shared/summarize.ts'
+import { describeBudget, formatCachedShare, usesOf } from '../../shared/summarize.ts'
 import { table } from '../terminal.ts'
 
 const whole = (n: number) => n.toLocaleString('en-US')
@@ -19,10 +19,15 @@ export function describeLanes(lanes: readonly LaneView[]): string {
 export function describeLaneUsage({ items }: FleetUsage): string {
   const rows = items.map(({ lane, usage, refused, movedHere }) => [
     lane,
-    ...[usage.requests, refused, movedHere, usage.raw.inputTokens, usage.raw.outputTokens].map(whole),
+    ...[usage.requests, refused, movedHere, usage.raw.inputTokens].map(whole),
+    formatCachedShare(usage),
+    whole(usage.raw.outputTokens),
     formatCost(usage),
   ])
-  return table([['LANE', 'REQUESTS', 'REFUSED', 'MOVED HERE', 'TOKENS IN', 'TOKENS OUT', 'COST'], ...rows])
+  return table([
+    ['LANE', 'REQUESTS', 'REFUSED', 'MOVED HERE', 'TOKENS IN', 'CACHED', 'TOKENS OUT', 'COST'],
+    ...rows,
+  ])
 }
 
 export function describeUses(usage: Usage): string {

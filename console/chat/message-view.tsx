@@ -4,6 +4,7 @@ import { memo } from 'react'
 import { Link } from 'wouter'
 import type { Message } from '../../shared/contracts/chat.ts'
 import { formatCost } from '../../shared/money.ts'
+import { describeCached } from '../../shared/summarize.ts'
 import { send } from '../client/request.ts'
 import { putPlanInDraft } from '../compose/draft.ts'
 import { findPlan } from '../compose/plan.ts'
@@ -74,7 +75,7 @@ function describeReply({ state, lane, model, usage }: Message): string {
     ? [
         lane,
         model ?? 'model unknown',
-        `${usage.estimated ? 'about ' : ''}${formatCount(usage.raw.inputTokens)} in, ${formatCount(usage.raw.outputTokens)} out`,
+        `${usage.estimated ? 'about ' : ''}${formatCount(usage.raw.inputTokens)} in, ${formatCount(usage.raw.outputTokens)} out${describeCached(usage)}`,
         usage.heldUsd > 0 ? 'cost not known yet' : formatCost(usage),
       ]
     : ['No request reached a provider']

@@ -3,6 +3,7 @@ import type { ChildFacts } from '../../shared/contracts/events.ts'
 import type { FleetUsage } from '../../shared/contracts/lanes.ts'
 import { isFinal } from '../../shared/lifecycle.ts'
 import { formatCost } from '../../shared/money.ts'
+import { formatCachedShare } from '../../shared/summarize.ts'
 import { useGet } from '../client/queries.ts'
 import { formatCount } from '../ui/format.ts'
 import { Loaded } from '../ui/notices.tsx'
@@ -28,6 +29,12 @@ export function UsageCard({ childId, facts }: { childId: string; facts: ChildFac
             <dd>
               {formatCount(total.raw.inputTokens)} in, {formatCount(total.raw.outputTokens)} out
             </dd>
+            {total.cachedShare !== null && (
+              <>
+                <dt>From cache</dt>
+                <dd>{formatCachedShare(total)} of input</dd>
+              </>
+            )}
             <dt>Requests</dt>
             <dd>
               {items.length === 0 && 0}

@@ -1,7 +1,7 @@
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { UNDER_WAY_STATES } from '../../shared/lifecycle.ts'
 import { formatUsd } from '../../shared/money.ts'
-import { describeCompute, usesOf } from '../../shared/summarize.ts'
+import { describeCompute, formatCachedShare, usesOf } from '../../shared/summarize.ts'
 import { count } from '../../shared/text.ts'
 import { formatCount, formatDuration } from '../ui/format.ts'
 import { Meter, Progress, type Tone, totalOf } from '../ui/state.tsx'
@@ -63,6 +63,7 @@ export function Summary({ dispatch }: { dispatch: DispatchReceipt }) {
         <p className="muted small">
           {rest.map(({ label, tokens }) => `${label} ${formatCount(tokens)}`).join(' · ') ||
             (raw > 0 ? 'All went on accepted work' : 'None used yet')}
+          {usage.cachedShare !== null && ` · ${formatCachedShare(usage)} of input from cache`}
         </p>
       </section>
     </div>

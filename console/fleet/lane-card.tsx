@@ -1,6 +1,6 @@
 import type { LaneView, Throughput } from '../../shared/contracts/lanes.ts'
 import { formatCost } from '../../shared/money.ts'
-import { describeBudget } from '../../shared/summarize.ts'
+import { describeBudget, describeCached } from '../../shared/summarize.ts'
 import { count } from '../../shared/text.ts'
 import { formatCount, formatTime } from '../ui/format.ts'
 import { Notice } from '../ui/notices.tsx'
@@ -46,7 +46,7 @@ export function LaneCard({
         <dt>In {span}</dt>
         <dd>
           {count(usage.requests, 'request')}, {formatCount(usage.raw.inputTokens + usage.raw.outputTokens)}{' '}
-          tokens, {formatCost(usage)}
+          tokens{describeCached(usage)}, {formatCost(usage)}
         </dd>
         <dt>Models</dt>
         <dd>{models.join(', ')}</dd>

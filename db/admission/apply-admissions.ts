@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto'
 import { sql } from 'drizzle-orm'
 import type { Blocker, Decision, Failure } from '../../shared/contracts/receipts.ts'
+import type { WireName } from '../../shared/contracts/wires.ts'
 import type { Choice } from '../../shared/planning/select-profile.ts'
 import type { Change } from '../change.ts'
 import { getMachine, type MachinePlan, planMachine } from '../cloud/machines.ts'
@@ -25,7 +26,7 @@ export interface Seat {
   machine?: { id: string; plan?: MachinePlan; isTakenOver?: boolean }
 }
 
-export type Admission = Seat & Choice & { reasoningEffort?: string | null }
+export type Admission = Seat & Choice & { reasoningEffort?: string | null; wire?: WireName | null }
 
 export type Ruling = { child: WaitingChild } & (({ state: 'admitted' } & Admission) | Refusal)
 
@@ -88,7 +89,7 @@ async function payFor(
 export async function reserveLease(
   change: Change,
   child: WaitingChild,
-  { pool, machine, profile, reasoningEffort }: Omit<Admission, 'decisions'>,
+  { pool, machine, profile, reasoningEffort, wire = child.wire }: Omit<Admission, 'decisions'>,
 ): Promise<LeaseRow> {
   const { tx, now } = change
   const { id: childId, dispatchId, conversationId } = child
@@ -136,7 +137,7 @@ export async function reserveLease(
     change,
     [child],
     { state: 'admitted', attempt },
-    { attemptId, leaseId: lease.id, wakeAt: now, profile, wish: null, isDeferred: false },
+    { attemptId, leaseId: lease.id, wakeAt: now, profile, wire, wish: null, isDeferred: false },
   )
   change.record(subjectOf(child), { type: 'child.changed', data: { generation } })
   recordLease(change, lease)

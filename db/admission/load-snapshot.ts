@@ -30,8 +30,8 @@ import type { Db } from '../store.ts'
 const isWaiting = inArray(children.state, [...WAITING_STATES])
 const isOpen = isNull(dispatches.summarizedAt)
 
-const { taskId, profile, level, lanes, terms, stage, forPeers } = children
-const standing = { taskId, profile, level, lanes, terms, stage, forPeers }
+const { taskId, profile, level, lanes, wire, terms, stage, forPeers } = children
+const standing = { taskId, profile, level, lanes, wire, terms, stage, forPeers }
 
 export async function listWaitingConversations(db: Db, { forPeers = false } = {}): Promise<string[]> {
   const rows = await db

@@ -141,6 +141,7 @@ export async function continueChildren(
       ...{ position, issue, baseCommit, wave, chain, level, profile, model, wish, authors, capAccountId },
       task: withDefaults(task, old.defaults),
       continues: child.id,
+      wire: child.wire,
       // An integration that has more to merge makes a branch of its own.
       pullRequestId: own?.pullRequestId ?? (publication === 'published' ? null : child.pullRequestId),
       ...whereItStands(child, head, own?.feedback),

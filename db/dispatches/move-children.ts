@@ -24,6 +24,7 @@ type Bookkeeping = Partial<
     | 'wakeAt'
     | 'profile'
     | 'model'
+    | 'wire'
     | 'wish'
     | 'avoidHostId'
     | 'isDeferred'

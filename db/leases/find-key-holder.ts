@@ -9,6 +9,7 @@ const selectHolder = compile((db) =>
       lease: leases,
       accountId: dispatches.accountId,
       capAccountId: children.capAccountId,
+      taskId: children.taskId,
       profile: children.profile,
       model: leases.model,
       lanes: children.lanes,

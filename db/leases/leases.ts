@@ -3,6 +3,7 @@ import type { ComputerState } from '../../shared/contracts/computer.ts'
 import type { LeaseView } from '../../shared/contracts/fleet.ts'
 import type { StopReason } from '../../shared/contracts/host-protocol.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
+import type { WireName } from '../../shared/contracts/wires.ts'
 import { conflict, notFound } from '../../shared/errors.ts'
 import { type Change, change } from '../change.ts'
 import { compile, ID } from '../compile.ts'
@@ -78,6 +79,14 @@ export async function updateLease(change: Change, lease: LeaseRow, patch: LeaseC
 
 export async function askToStop(change: Change, lease: LeaseRow, stopReason: StopReason): Promise<void> {
   if (lease.state === 'granted' && lease.stopReason === null) await updateLease(change, lease, { stopReason })
+}
+
+/** The format in which the lease's child goes on. A lease that has been succeeded has no say. */
+export async function setWire({ tx }: Change, { id, childId }: LeaseRow, wire: WireName): Promise<void> {
+  await tx
+    .update(children)
+    .set({ wire })
+    .where(and(eq(children.id, childId), eq(children.leaseId, id)))
 }
 
 /** Frees the lease's capacity and fences its holder. The child's job then decides what comes next. */

@@ -13,6 +13,7 @@ export type NewRequest = Pick<
   | 'childId'
   | 'attemptId'
   | 'lane'
+  | 'wire'
   | 'requestedModel'
   | 'routedModel'
   | 'movedFrom'
@@ -76,7 +77,7 @@ export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<
     with claims as (
       select * from json_to_recordset(${JSON.stringify(rows)}::text::json) as claim(
         n int, amount bigint, "accountId" text, "capAccountId" text, "leaseId" uuid, id uuid, "conversationId" uuid, "messageId" uuid,
-        "dispatchId" uuid, "childId" uuid, "attemptId" uuid, lane text, "requestedModel" text, "routedModel" text,
+        "dispatchId" uuid, "childId" uuid, "attemptId" uuid, lane text, wire text, "requestedModel" text, "routedModel" text,
         "movedFrom" text, "movedBecause" text, "budgetPerMinute" real)
     ), accounts as (
       select id, held, (case when id = ${day.id} then ${day.ceiling}::bigint else ceiling end) - spent - reserved as unspent
@@ -103,10 +104,10 @@ export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<
         else 'fits' end as kind
       from checked
     ), opened as (
-      insert into ledger (id, conversation_id, message_id, dispatch_id, child_id, attempt_id, account_ids, lane,
+      insert into ledger (id, conversation_id, message_id, dispatch_id, child_id, attempt_id, account_ids, lane, wire,
         requested_model, routed_model, moved_from, moved_because, budget_per_minute, held, outcome)
       select id, "conversationId", "messageId", "dispatchId", "childId", "attemptId",
-        array_remove(array["accountId", "capAccountId", ${day.id}::text], null), lane, "requestedModel", "routedModel",
+        array_remove(array["accountId", "capAccountId", ${day.id}::text], null), lane, wire, "requestedModel", "routedModel",
         "movedFrom", "movedBecause", "budgetPerMinute", amount, 'open'
       from answers where kind = 'fits' and id is not null order by n
       returning account_ids, held

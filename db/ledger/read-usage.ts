@@ -41,6 +41,7 @@ function sumLedger(db: Db, by: PgColumn, where: SQL | undefined) {
       estimated: sql<boolean>`bool_or(${ledger.estimated})`,
       inputTokens: total(ledger.inputTokens),
       cachedInputTokens: total(ledger.cachedInputTokens),
+      cacheWriteTokens: total(ledger.cacheWriteTokens),
       outputTokens: total(ledger.outputTokens),
       reasoningTokens: total(ledger.reasoningTokens),
     })
@@ -61,6 +62,7 @@ function toUsage(sums: Sums): Usage {
   const tokens = (rows: Sums): Tokens => ({
     inputTokens: add(rows, 'inputTokens'),
     cachedInputTokens: add(rows, 'cachedInputTokens'),
+    cacheWriteTokens: add(rows, 'cacheWriteTokens'),
     outputTokens: add(rows, 'outputTokens'),
     reasoningTokens: add(rows, 'reasoningTokens'),
   })
@@ -68,12 +70,14 @@ function toUsage(sums: Sums): Usage {
     const { inputTokens, outputTokens } = tokens(spentOn(name))
     return { inputTokens, outputTokens, costUsd: toUsd(add(spentOn(name), 'cost')) }
   }
+  const raw = tokens(sums)
   return {
     requests: add(sums, 'requests'),
     costUsd: toUsd(add(sums, 'cost')),
     heldUsd: toUsd(add(sums, 'held')),
     estimated: sums.some(({ estimated }) => estimated),
-    raw: tokens(sums),
+    cachedShare: raw.inputTokens > 0 ? raw.cachedInputTokens / raw.inputTokens : null,
+    raw,
     productive: tokens(spentOn('productive')),
     unproductive: {
       failedAttempts: share('failedAttempts'),

@@ -26,7 +26,7 @@ export async function settle(db: Db, settlements: readonly Settlement[]): Promis
     with given as (
       select * from json_to_recordset(${JSON.stringify(settlements)}::text::json) as settlement(
         id uuid, outcome text, fault text, "servedModel" text, cost bigint, estimated boolean,
-        "inputTokens" int, "cachedInputTokens" int, "outputTokens" int, "reasoningTokens" int)
+        "inputTokens" int, "cachedInputTokens" int, "cacheWriteTokens" int, "outputTokens" int, "reasoningTokens" int)
     ), before as (
       select id, case when outcome = 'open' then held else 0 end as held, coalesce(cost, 0) as cost
       from ledger where id = any(array(select id from given)) and outcome in ('open', 'orphaned')
@@ -34,7 +34,7 @@ export async function settle(db: Db, settlements: readonly Settlement[]): Promis
     ), settled as (
       update ledger set outcome = given.outcome, fault = given.fault, served_model = "servedModel", cost = given.cost,
         estimated = given.estimated, input_tokens = "inputTokens", cached_input_tokens = "cachedInputTokens",
-        output_tokens = "outputTokens", reasoning_tokens = "reasoningTokens"
+        cache_write_tokens = "cacheWriteTokens", output_tokens = "outputTokens", reasoning_tokens = "reasoningTokens"
       from given join before using (id) where ledger.id = given.id and ledger.id = any(array(select id from given))
       returning account_ids, before.held as freed, given.cost - before.cost as charged
     ), sums as (

@@ -4,9 +4,17 @@ import type { Db } from '../store.ts'
 const BATCH = 20_000
 
 const ALIKE =
-  sql.raw(`conversation_id, message_id, dispatch_id, child_id, attempt_id, account_ids, lane, requested_model,
+  sql.raw(`conversation_id, message_id, dispatch_id, child_id, attempt_id, account_ids, lane, wire, requested_model,
   routed_model, served_model, outcome, fault, moved_from, moved_because, estimated`)
-const SUMMED = ['input_tokens', 'cached_input_tokens', 'output_tokens', 'reasoning_tokens', 'held', 'cost']
+const SUMMED = [
+  'input_tokens',
+  'cached_input_tokens',
+  'cache_write_tokens',
+  'output_tokens',
+  'reasoning_tokens',
+  'held',
+  'cost',
+]
 
 /**
  * Replaces a batch of old requests by one row for each kind and UTC day, so that every receipt's usage stays what it was.

@@ -22,6 +22,7 @@ import type {
   Decision,
   Failure,
 } from '../../shared/contracts/receipts.ts'
+import type { WireName } from '../../shared/contracts/wires.ts'
 import type { State } from '../../shared/lifecycle.ts'
 import type { Wish } from '../../shared/planning/select-profile.ts'
 import { createdAt, moment, serial, wide } from './columns.ts'
@@ -47,6 +48,8 @@ export const children = pgTable(
     profile: text().notNull(),
     /** Stands in for its profile's, after a retry on `retryModel`. */
     model: text(),
+    /** The format that its harness was last given, or was turned away in. It keeps to that, for the cache. */
+    wire: text().$type<WireName>(),
     /** What is left to admission. Null once its profile is settled. */
     wish: json().$type<Wish>(),
     isDeferred: boolean().notNull().default(false),

@@ -2,6 +2,7 @@ import { sql } from 'drizzle-orm'
 import { boolean, index, integer, pgTable, real, text, uuid } from 'drizzle-orm/pg-core'
 import type { MoveReason, RequestOutcome } from '../../shared/contracts/fleet.ts'
 import type { Fault } from '../../shared/contracts/lanes.ts'
+import type { WireName } from '../../shared/contracts/wires.ts'
 import { createdAt, serial, wide } from './columns.ts'
 
 /** One row per try at a provider, written with its hold before the request leaves. Money is in nano-dollars. */
@@ -17,6 +18,7 @@ export const ledger = pgTable(
     attemptId: uuid(),
     accountIds: text().array().notNull(),
     lane: text().notNull(),
+    wire: text().$type<WireName>().notNull().default('chat'),
     requestedModel: text().notNull(),
     routedModel: text(),
     servedModel: text(),
@@ -28,6 +30,7 @@ export const ledger = pgTable(
     budgetPerMinute: real(),
     inputTokens: wide(),
     cachedInputTokens: wide(),
+    cacheWriteTokens: wide(),
     outputTokens: wide(),
     reasoningTokens: wide(),
     held: wide().notNull(),

@@ -1,5 +1,6 @@
 import type { HarnessEvent } from '../../shared/contracts/events.ts'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
+import type { Ending } from '../../shared/contracts/wires.ts'
 import type { Slot } from '../workspace/slot.ts'
 import type { Inbox } from './inbox.ts'
 
@@ -13,6 +14,8 @@ export interface HarnessContext {
   emit(event: HarnessEvent): void
   /** Whether the last model reply broke off because the gateway went away. That is no fault of the task's. */
   wasCutOff(): boolean
+  /** How the last model reply ended, if it arrived whole. */
+  lastEnding(): Ending | undefined
 }
 
 /** One lease's use of a harness. It is made before the workspace is ready, so a slow start can overlap the clone. */

@@ -1,5 +1,6 @@
 import type { HarnessEvent } from '../../shared/contracts/events.ts'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
+import type { Ending } from '../../shared/contracts/wires.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import type { Harness } from '../harnesses/harness.ts'
 import type { ModelCall } from '../pass-reply.ts'
@@ -7,11 +8,13 @@ import type { Relay } from '../relay.ts'
 import type { Checkpointer } from './checkpointer.ts'
 import type { Outbox } from './outbox.ts'
 import { Pacer } from './pacer.ts'
+import { UnfinishedReplies } from './unfinished-replies.ts'
 import { TICK_MS, Watchdog } from './watchdog.ts'
 
 /** Watches a harness at work: passes its events on, checkpoints it between steps, and stops it when it stalls. */
 export class Supervisor {
   wasCutOff = false
+  lastEnding: Ending | undefined
   /** Once `work` has ended: whether the harness got as far as to have anything worth saving. */
   hasBegun = false
   hasDelegated = false
@@ -38,7 +41,7 @@ export class Supervisor {
     this.#outbox.emit(event)
   }
 
-  /** Like `harness.work`, but it also throws `harness_silent` and `deadline_exceeded`, and `stopped` once it has delegated or asked. */
+  /** Like `harness.work`, but it also throws `harness_silent`, `reply_unfinished` and `deadline_exceeded`, and `stopped` once it has delegated or asked. */
   async work(
     parts: { harness: Harness; relay: Relay; checkpointer: Checkpointer },
     conversation: Buffer | undefined,
@@ -60,6 +63,7 @@ export class Supervisor {
         watch.onEnd()
       }
     }
+    const unfinished = new UnfinishedReplies()
     const onCall = (): ModelCall | undefined => {
       if (this.hasDelegated) {
         stop.abort(handOver)
@@ -69,7 +73,13 @@ export class Supervisor {
       pacer.onModelCall()
       return {
         onWaiting: watch.onWaiting,
-        beforeTools: () => pacer.beforeStep(),
+        beforeTools: (ending) => {
+          this.lastEnding = ending
+          // A command sees for itself how a reply ended, and may well want it so.
+          const reason = ending && harness.hasConversation && unfinished.see(ending)
+          if (reason) stop.abort(reason)
+          return pacer.beforeStep()
+        },
         onEnd: (wasCut) => {
           this.wasCutOff = wasCut
           watch.onEnd()

@@ -59,6 +59,7 @@ export async function workLease(lease: Lease): Promise<Outcome> {
       mcpUrl: relay.mcpUrl,
       emit: (event) => supervisor.emit(event),
       wasCutOff: () => supervisor.wasCutOff,
+      lastEnding: () => supervisor.lastEnding,
     })
   let harness = isWorked || mayOnlyMerge ? undefined : open()
   try {

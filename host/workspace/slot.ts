@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { StringDecoder } from 'node:string_decoder'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
 import type { CommandResult } from '../../shared/contracts/receipts.ts'
+import { sha256 } from '../../shared/digest.ts'
 import { runProgram } from '../../shared/launch/run-program.ts'
 import { Redactor } from '../../shared/redact.ts'
 import { tail } from '../../shared/text.ts'
@@ -49,7 +50,9 @@ export class Slot implements Place {
 
   constructor(sandbox: Sandbox, assignment: Assignment) {
     this.sandbox = sandbox
-    this.folder = enterDispatchFolder(sandbox.root, assignment.dispatchId, 'slots', assignment.childId)
+    // The system prompt names the folder. A resume makes a new child of the same task, and should find it cached.
+    const name = sha256(assignment.taskId).slice(0, 16)
+    this.folder = enterDispatchFolder(sandbox.root, assignment.dispatchId, 'slots', name)
     this.mirror = sandbox.mirrors.get(assignment.repositoryKey).path
     this.inside = sandbox.inside(this)
     this.identity = assignment.identity

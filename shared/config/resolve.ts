@@ -1,9 +1,9 @@
 import { type FieldError, invalidFields } from '../errors.ts'
 import { parse, suggest } from '../parse.ts'
-import { PRESETS, type Preset } from './presets.ts'
 import { resolveProfiles } from './profiles.ts'
+import { resolveLane } from './resolve-lane.ts'
 import { servedModels } from './routes.ts'
-import { type Config, type ConfigFile, configFile, DEFAULT_MODEL, type Lane } from './schema.ts'
+import { type Config, type ConfigFile, configFile, DEFAULT_MODEL } from './schema.ts'
 import { PHASES } from './secrets.ts'
 
 const OPENROUTER_LANE: ConfigFile['lanes'][number] = {
@@ -24,7 +24,8 @@ const OPENROUTER_LANE: ConfigFile['lanes'][number] = {
 export function resolveConfig(input: unknown, env: NodeJS.ProcessEnv): Config {
   const file = parse(configFile, input ?? {}, 'invalid_config')
   const stated = file.lanes.length === 0 && env.OPENROUTER_API_KEY ? [OPENROUTER_LANE] : file.lanes
-  const lanes = stated.map(applyPreset)
+  const problems: FieldError[] = []
+  const lanes = stated.map((lane, index) => resolveLane(lane, index, problems))
   const config = {
     ...file,
     lanes,
@@ -33,19 +34,9 @@ export function resolveConfig(input: unknown, env: NodeJS.ProcessEnv): Config {
       file.pools.some(({ kind }) => kind === 'joined'),
     ),
   }
-  const problems = [...findProblems(config), ...findProfileProblems(config, file.profiles)]
+  problems.push(...findProblems(config), ...findProfileProblems(config, file.profiles))
   if (problems.length > 0) throw invalidFields('invalid_config', problems)
   return config
-}
-
-function applyPreset(lane: ConfigFile['lanes'][number]): Lane {
-  const presets: Record<string, Preset> = PRESETS
-  const { ids = {}, ...preset } = presets[lane.preset ?? ''] ?? {}
-  const models = Object.entries(lane.models).map(([name, model]) => [
-    name,
-    Object.hasOwn(ids, name) ? { id: ids[name], ...model } : model,
-  ])
-  return { baseUrl: '', ...preset, ...lane, models: Object.fromEntries(models) }
 }
 
 function* findProblems(config: Config): Iterable<FieldError> {
@@ -56,12 +47,6 @@ function* findProblems(config: Config): Iterable<FieldError> {
         yield { field: `${key}[${index}].name`, message: `"${name}" is used twice` }
       }
     }
-  }
-  for (const [index, lane] of config.lanes.entries()) {
-    const message = lane.preset
-      ? `needs a baseUrl, which "${lane.preset}" cannot know`
-      : 'needs a baseUrl or a preset'
-    if (!lane.baseUrl) yield { field: `lanes[${index}]`, message }
   }
   const served = servedModels(config)
   for (const [index, name] of config.fallbackModels.entries()) {

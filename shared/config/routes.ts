@@ -1,5 +1,7 @@
+import type { WireName } from '../contracts/wires.ts'
 import { suggest } from '../parse.ts'
-import { type Config, DEFAULT_MODEL, type Lane, type Model } from './schema.ts'
+import type { Model } from './models.ts'
+import { type Config, DEFAULT_MODEL, type Lane } from './schema.ts'
 
 /** One model on one lane. */
 export interface Route {
@@ -24,6 +26,16 @@ export function routesFor(config: Config, model: string, allowed: readonly strin
   const names = new Set([model, ...(model === config.model ? config.fallbackModels : [])])
   return [...names].flatMap((name) => routes.filter((route) => route.name === name))
 }
+
+export const speaking = (routes: readonly Route[], wire: WireName): Route[] =>
+  routes.filter(({ model }) => model.wires.includes(wire))
+
+/**
+ * The routes that OpenCode may take in one format. A lane that prefers another speaks chat only as a stopgap, with
+ * no cache or no reasoning, and OpenCode can change format instead.
+ */
+export const speakingWell = (routes: readonly Route[], wire: WireName): Route[] =>
+  speaking(routes, wire).filter(({ model }) => wire !== 'chat' || model.wires[0] === wire)
 
 export const servedModels = (config: Config): string[] => [
   ...new Set(config.lanes.flatMap((lane) => Object.keys(lane.models))),

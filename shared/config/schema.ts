@@ -3,28 +3,25 @@ import { commands } from '../contracts/dispatch-request.ts'
 import { sandboxMode } from '../contracts/receipts.ts'
 import { filledText, strictObject, text } from '../parse.ts'
 import { httpUrl, name, positive, seconds, usd, variable } from './fields.ts'
+import { type Model, modelEntry, wires } from './models.ts'
 import { pool } from './pools.ts'
-import { PRESETS, type Preset } from './presets.ts'
+import { PRESETS } from './presets.ts'
 import { type Profile, profileEntry } from './profiles.ts'
 
 export const DEFAULT_MODEL = 'stealth/ox-alpha'
-
-const model = strictObject({
-  id: name.optional(),
-  inputUsdPerMTok: usd,
-  cachedInputUsdPerMTok: usd.optional(),
-  outputUsdPerMTok: usd,
-  contextTokens: positive.default(200_000),
-  maxOutputTokens: positive.default(16_000),
-})
-export type Model = z.infer<typeof model>
 
 const lane = strictObject({
   name: z.string().regex(/^[\w.@+-]+( [\w.@+-]+)*$/, 'must be letters, digits, spaces and . _ - @ +'),
   preset: z.enum(Object.keys(PRESETS)).optional(),
   baseUrl: httpUrl.optional(),
   apiKeyEnv: variable.optional(),
-  models: z.record(name, model).refine((all) => Object.keys(all).length > 0, 'must name at least one model'),
+  wires: wires.optional(),
+  models: z
+    .record(
+      name,
+      modelEntry.nullable().transform((entry) => entry ?? {}),
+    )
+    .refine((all) => Object.keys(all).length > 0, 'must name at least one model'),
   silenceSeconds: seconds.default(600),
   limits: strictObject({
     requestsPerMinute: positive.optional(),
@@ -132,6 +129,9 @@ export const configFile = strictObject({
 })
 export type ConfigFile = z.infer<typeof configFile>
 
-export type Lane = ConfigFile['lanes'][number] & Omit<Preset, 'ids'> & { baseUrl: string }
+export type Lane = Omit<ConfigFile['lanes'][number], 'models'> & {
+  baseUrl: string
+  models: Record<string, Model>
+}
 export type Config = Omit<ConfigFile, 'lanes' | 'profiles'> & { lanes: Lane[]; profiles: Profile[] }
 export type Budgets = Config['budgets']

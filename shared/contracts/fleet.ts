@@ -4,6 +4,7 @@ import { peerName } from './dispatch-request.ts'
 import { leaseState } from './events.ts'
 import { fault } from './lanes.ts'
 import { computeCost, failure, time } from './receipts.ts'
+import { wireName } from './wires.ts'
 
 /** Each is null where the host cannot measure it. */
 export const vitals = z.object({
@@ -143,6 +144,7 @@ export const requestView = z.object({
   childId: z.uuid().nullable(),
   attempt: z.int().nullable(),
   lane: z.string(),
+  wire: wireName,
   requestedModel: z.string(),
   /** The model that the lane was asked for, which differs when a fallback stood in. */
   routedModel: z.string().nullable(),
@@ -155,6 +157,7 @@ export const requestView = z.object({
   movedBecause: moveReason.nullable(),
   inputTokens: z.int().nullable(),
   cachedInputTokens: z.int().nullable(),
+  cacheWriteTokens: z.int().nullable(),
   outputTokens: z.int().nullable(),
   reasoningTokens: z.int().nullable(),
   costUsd: z.number().nullable(),

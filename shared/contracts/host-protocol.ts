@@ -4,6 +4,7 @@ import { harnessEvent, steering } from './events.ts'
 import { binding } from './evidence.ts'
 import { vitals } from './fleet.ts'
 import { commandResult, failure, sandboxMode } from './receipts.ts'
+import { wireName } from './wires.ts'
 
 /** The most that a checkpoint's bundle, or its conversation, may weigh. */
 export const MAX_BLOB_BYTES = 100 * 1024 * 1024
@@ -99,7 +100,19 @@ export const assignment = z.object({
     /** The profile was taken out of the config after the dispatch was made. */
     z.object({ kind: z.literal('missing'), profile: z.string() }),
   ]),
-  model: z.object({ name: z.string(), contextTokens: z.int(), maxOutputTokens: z.int() }),
+  model: z.object({
+    name: z.string(),
+    /** The provider's name for it, by which a harness picks its prompt and its tools. */
+    id: z.string(),
+    wire: wireName,
+    /** Whose signed reasoning a chat conversation must be able to carry. */
+    signer: z.enum(['openrouter', 'google']).nullable(),
+    images: z.boolean(),
+    reasoning: z.boolean(),
+    /** A conversation is compacted when it reaches this size. */
+    keptTokens: z.int(),
+    maxOutputTokens: z.int(),
+  }),
   timeouts: z.object({
     silenceMs: z.number(),
     deadlineMs: z.number(),
@@ -204,6 +217,3 @@ export type Orders = z.infer<typeof orders>
 
 /** Names the lane on every gateway response that a provider caused. A 5xx without it means that the gateway is away. */
 export const LANE_HEADER = 'x-oxfleet-lane'
-
-/** What the gateway sends to keep a connection alive: comments in a stream, and white space before a whole reply. */
-export const FILLER = { held: ': waiting\n\n', working: ': working\n\n', json: '\n' }

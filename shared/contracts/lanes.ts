@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { time, usage } from './receipts.ts'
 
-/** Why a provider did not serve a request. The last two are the request's fault, and the rest the lane's. */
+/** Why a provider did not serve a request. The last three are the request's fault, and the rest the lane's. */
 export const fault = z.enum([
   'throttled',
   'overloaded',
@@ -11,6 +11,7 @@ export const fault = z.enum([
   'bad_key',
   'model_gone',
   'too_large',
+  'unsupported',
   'bad_request',
 ])
 export type Fault = z.infer<typeof fault>

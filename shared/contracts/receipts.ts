@@ -11,6 +11,7 @@ export type SandboxMode = z.infer<typeof sandboxMode>
 const tokens = z.object({
   inputTokens: z.int(),
   cachedInputTokens: z.int(),
+  cacheWriteTokens: z.int().default(0),
   outputTokens: z.int(),
   reasoningTokens: z.int(),
 })
@@ -24,6 +25,8 @@ export const usage = z
     costUsd: z.number(),
     heldUsd: z.number(),
     estimated: z.boolean(),
+    /** The share of the raw input that was read from a cache, from 0 to 1. Null while there is none. */
+    cachedShare: z.number().nullable().default(null),
     raw: tokens,
     productive: tokens,
     /** What the rest of `raw` went on. */

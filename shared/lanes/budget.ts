@@ -36,7 +36,7 @@ const PROBE_MS = 30_000
 /** What a request will count as under a limit on tokens. */
 export function tokensOf(state: RouteState, route: Route, size: Size): number {
   const most = Math.min(size.maxOutputTokens, route.model.maxOutputTokens)
-  const countsMax = route.lane.countsMaxTokens || state.countsMaxTokens
+  const countsMax = route.model.dialect?.countsMaxTokens || state.countsMaxTokens
   return Math.max(1, Math.ceil(size.inputTokens + (countsMax ? most : (state.extraTokens ?? most))))
 }
 

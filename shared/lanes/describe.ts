@@ -16,7 +16,7 @@ const BEST_FIRST = ['ready', 'throttled', 'probing', 'out'] as const
 
 function adviceFor({ lane, name }: Route, { fault, isStated, until }: Trouble): string {
   if (fault === 'model_gone') {
-    return `The model "${name}" is gone from this lane, or its id or baseUrl is wrong. In oxfleet.yaml, change "model" or add "fallbackModels".`
+    return `The model "${name}" is gone from this lane, or its id, baseUrl or wires are wrong. In oxfleet.yaml, change "model" or add "fallbackModels".`
   }
   if (fault === 'bad_key') {
     return lane.apiKeyEnv ? `Check the key in ${lane.apiKeyEnv}.` : 'Give it an apiKeyEnv.'

@@ -46,9 +46,15 @@ const LONGEST_WAIT_MS = 24 * 60 * MINUTE_MS
 /** These do not pass by waiting. */
 export const needsUser = (fault: Fault): boolean => ['out_of_credit', 'bad_key', 'model_gone'].includes(fault)
 
+/** These say nothing about how a lane would serve other requests. */
+export const isRequestsOwn = (fault: Fault): boolean =>
+  ['too_large', 'unsupported', 'bad_request'].includes(fault)
+
+export const forgottenAt = ({ until }: Trouble): number => until + LONGEST_BACKOFF_MS
+
 /** Trouble that nobody has looked into for a long while says nothing about the lane now. */
 export const current = (trouble: Trouble | null | undefined, now: number): Trouble | undefined =>
-  trouble && now < trouble.until + LONGEST_BACKOFF_MS ? trouble : undefined
+  trouble && now < forgottenAt(trouble) ? trouble : undefined
 
 /** Requests that were already under way when a wait began fail together, and count as one failure. */
 export const isNews = (trouble: Trouble | undefined, sentAt: number): boolean =>

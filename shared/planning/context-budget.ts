@@ -6,7 +6,7 @@ import type { Decision } from '../contracts/receipts.ts'
 import { takeId } from '../task-graph.ts'
 import { clip } from '../text.ts'
 
-const DEFAULT_BUDGET = 200_000
+export const DEFAULT_BUDGET = 200_000
 const OVERHEAD = 2000
 /** What a part leaves free, for what the estimate misses. */
 const MARGIN = 5000

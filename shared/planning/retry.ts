@@ -26,7 +26,7 @@ export interface Retry {
 
 /** These would only fail the same way again. */
 const NOT_RETRIED = ['sandbox_unavailable', 'checkpoint_failed', 'nothing_to_merge', 'task_cost_ceiling']
-const HARNESS_ERRORS = ['harness_failed', 'harness_silent', 'harness_looping']
+const HARNESS_ERRORS = ['harness_failed', 'harness_silent', 'harness_looping', 'reply_unfinished']
 
 const REFINEMENTS: Record<string, string> = {
   no_report:

@@ -3,6 +3,7 @@ import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { readLimits, readReset, readWait } from '../../api/gateway/read-limits.ts'
 import { readStream } from '../../api/gateway/read-stream.ts'
+import { chat } from '../../api/gateway/wires/chat.ts'
 
 const RUNS = { seed: 12, numRuns: 1000 }
 const NOW = Date.parse('2026-12-25T09:59:30Z')
@@ -53,7 +54,7 @@ describe('limit headers', () => {
 
 describe("a provider's stream", () => {
   const chunk = (delta, finish_reason = null) => JSON.stringify({ choices: [{ delta, finish_reason }] })
-  const [CALL, FINISH] = [chunk({ tool_calls: [{ index: 0 }] }), chunk({}, 'stop')]
+  const [CALL, FINISH] = [chunk({ tool_calls: [{ index: 0, id: 'a' }] }), chunk({}, 'stop')]
   const words = fc.string({ unit: 'grapheme', maxLength: 5 }).map((content) => chunk({ content }))
   const replies = fc.array(fc.oneof(words, words, fc.constant(CALL)), { maxLength: 6 })
   const toBytes = (datas, end = '\n') =>
@@ -64,12 +65,11 @@ describe("a provider's stream", () => {
       bytes.subarray(n * size, (n + 1) * size),
     )
     const forwarded = []
-    const outcome = await readStream(
-      Readable.from(pieces),
-      () => {},
-      ([data]) => forwarded.push(data),
+    const dataOf = ({ event }) => event.slice('data: '.length, -2)
+    const outcome = await readStream(Readable.from(pieces), chat.openStream({}), (chunk) =>
+      forwarded.push(dataOf(chunk)),
     ).then(
-      (chunks) => ({ withheld: chunks.map(([data]) => data) }),
+      (chunks) => ({ withheld: chunks.map(dataOf) }),
       (error) => ({ error }),
     )
     return { forwarded, ...outcome }

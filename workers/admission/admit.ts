@@ -107,12 +107,14 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): R
       leases.take(line.dispatch, child)
       seats.take(line.dispatch, seat)
       if (child.stage === 'work') profiles.take(seat.profile)
-      lanes.cover({ ...child, profile: seat.profile, hasRunBefore: child.attempt > 0 })
+      const wire = lanes.chooseWire({ ...child, profile: seat.profile })
+      lanes.cover({ ...child, profile: seat.profile, wire, hasRunBefore: child.attempt > 0 })
       line.ready.splice(line.ready.indexOf(child), 1)
       rulings.push({
         child,
         state: 'admitted',
         ...seat,
+        wire,
         reasoningEffort: line.dispatch.policy.reasoningEffort,
         decisions: child.wish ? [explainOrder(child), ...seat.decisions] : [],
       })

@@ -1,20 +1,24 @@
 import type { AdmissionSnapshot, WaitingChild } from '../../db/admission/load-snapshot.ts'
 import { findProfile, modelOf } from '../../shared/config/profiles.ts'
-import { type Route, routesFor } from '../../shared/config/routes.ts'
+import { type Route, routesFor, speaking } from '../../shared/config/routes.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { type Blocker, blockedBy } from '../../shared/contracts/receipts.ts'
+import type { WireName } from '../../shared/contracts/wires.ts'
 import { type Board, DEAD_AFTER_MS, loadsOn } from '../../shared/lanes/board.ts'
 import { describeOutages } from '../../shared/lanes/describe.ts'
+import { type Format, listFormats } from '../../shared/lanes/formats.ts'
 import { findOutages, type Outage } from '../../shared/lanes/grant.ts'
 import { needsUser } from '../../shared/lanes/trouble.ts'
 
-type Child = Pick<WaitingChild, 'profile' | 'model' | 'lanes' | 'forPeers' | 'stage'>
+type Child = Pick<WaitingChild, 'profile' | 'model' | 'lanes' | 'wire' | 'forPeers' | 'stage'>
 
 /** A queue that has not been empty for this long is a standing one. */
 const STANDING_AFTER_MS = 2000
 
 interface Prospect {
   routes: Route[]
+  /** Those among which OpenCode has a choice. A command speaks what it speaks. */
+  formats: (Format & { isQueued: boolean })[]
   outages: Outage[] | undefined
   exhausted: Blocker | undefined
   queued: Blocker | undefined
@@ -30,6 +34,7 @@ export class LaneRoom {
   readonly #covered = new Set<string>()
   /** For each route, the fewest leases that a child who could probe it has had. */
   readonly #freshest = new Map<string, number>()
+  readonly #leasesIn = new Map<WireName, number>()
 
   constructor({ board, leases }: AdmissionSnapshot, config: Config, now: Date) {
     this.#board = board
@@ -54,10 +59,7 @@ export class LaneRoom {
     const outages = this.#outagesOf(child)
     if (!outages) return undefined
     const isDue = outages.some(
-      ({ route, trouble }) =>
-        trouble.until <= this.#now &&
-        !this.#covered.has(route.key) &&
-        child.generation === this.#freshest.get(route.key),
+      (outage) => this.#isDue(outage) && child.generation === this.#freshest.get(outage.route.key),
     )
     return isDue ? undefined : this.#prospectOf(child).exhausted
   }
@@ -66,9 +68,38 @@ export class LaneRoom {
     return this.#prospectOf(child).queued
   }
 
+  /**
+   * A child keeps its format while that has a lane, for the prompt cache. Otherwise it gets the least used of those
+   * with room, where the model itself comes before its fallbacks.
+   */
+  chooseWire(child: WaitingChild): WireName | null {
+    const { formats } = this.#prospectOf(child)
+    const up = formats.filter(({ outages }) => !outages)
+    const kept = up.find(({ wire }) => wire === child.wire)
+    const isWorthKeeping = kept?.hasModel || child.attemptId !== null || !up.some(({ hasModel }) => hasModel)
+    if (child.stage === 'check' || (kept && isWorthKeeping)) return child.wire
+    // Nobody else would find out that a format is back. A child with no conversation has the least to lose.
+    const due = formats.find(({ outages }) => outages?.some((outage) => this.#isDue(outage)))
+    if (due && (up.length === 0 || child.generation === 0)) return due.wire
+    const [best] = up.toSorted(
+      (a, b) =>
+        Number(a.isQueued) - Number(b.isQueued) ||
+        Number(b.hasModel) - Number(a.hasModel) ||
+        (this.#leasesIn.get(a.wire) ?? 0) - (this.#leasesIn.get(b.wire) ?? 0),
+    )
+    return best?.wire ?? child.wire
+  }
+
   cover(child: Child & { hasRunBefore: boolean }): void {
     if (!this.#usesModel(child)) return
-    for (const { key } of this.#prospectOf(child).routes) this.#covered.add(key)
+    const { routes, formats } = this.#prospectOf(child)
+    const format = formats.find(({ wire }) => wire === child.wire)
+    for (const { key } of format?.routes ?? routes) this.#covered.add(key)
+    if (format) this.#leasesIn.set(format.wire, (this.#leasesIn.get(format.wire) ?? 0) + 1)
+  }
+
+  #isDue({ route, trouble }: Outage): boolean {
+    return trouble.until <= this.#now && !this.#covered.has(route.key)
   }
 
   #outagesOf(child: WaitingChild): Outage[] | undefined {
@@ -86,13 +117,18 @@ export class LaneRoom {
   #prospectOf(child: Child): Prospect {
     const config = this.#config
     const model = modelOf(config, child)
-    const key = JSON.stringify([model, child.lanes])
+    const isCommand = findProfile(config, child.profile)?.harness === 'command'
+    const key = JSON.stringify([model, child.lanes, isCommand && child.wire])
     const known = this.#prospects.get(key)
     if (known) return known
-    const routes = routesFor(config, model, child.lanes)
-    const outages = findOutages(this.#board, routes, this.#now, config.recovery.laneWaitSeconds * 1000)
+    const outlook = { board: this.#board, now: this.#now, patienceMs: config.recovery.laneWaitSeconds * 1000 }
+    const all = routesFor(config, model, child.lanes)
+    const routes = isCommand && child.wire ? speaking(all, child.wire) : all
+    const formats = isCommand ? [] : listFormats(all, model, outlook)
+    const outages = findOutages(this.#board, routes, this.#now, outlook.patienceMs)
     const prospect = {
       routes,
+      formats: formats.map((format) => ({ ...format, isQueued: this.#queued(format.routes) !== undefined })),
       outages,
       exhausted: outages && exhausted(outages),
       queued: this.#queued(routes),

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { promisify } from 'node:util'
 import { gunzip, gzip } from 'node:zlib'
 import type { Message, OpencodeClient, Part, Session } from '@opencode-ai/sdk/v2/client'
+import type { Ending } from '../../../shared/contracts/wires.ts'
 import type { Redactor } from '../../../shared/redact.ts'
 
 export interface Turn {
@@ -75,9 +76,12 @@ export const wordsOf = ({ parts }: Turn): string =>
     .join('\n')
     .trim()
 
-/** Whether the model had already given its last answer. */
-export const isOver = ({ info, parts }: Turn): boolean =>
-  info.role === 'assistant' &&
-  info.finish === 'stop' &&
-  !info.summary &&
-  !parts.some((part) => part.type === 'tool')
+/** How the reply ended after which OpenCode stopped. Undefined for a turn after which it would go on by itself. */
+export function endingOf(turn: Turn): Ending | undefined {
+  const { info, parts } = turn
+  if (info.role !== 'assistant' || info.summary || parts.some((part) => part.type === 'tool'))
+    return undefined
+  if (info.finish === 'length') return 'cut_off'
+  if (info.finish === 'content-filter') return 'filtered'
+  return info.finish === 'stop' && wordsOf(turn) ? 'answer' : 'empty'
+}

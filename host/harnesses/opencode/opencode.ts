@@ -6,16 +6,18 @@ import { clip } from '../../../shared/text.ts'
 import { atMost, Bell, unlessAborted } from '../../../shared/timing.ts'
 import { runScript } from '../../workspace/git-script.ts'
 import type { Harness, HarnessContext } from '../harness.ts'
+import { NUDGES } from '../nudges.ts'
 import {
   createSession,
+  endingOf,
   exportSession,
   importSession,
-  isOver,
   orThrow,
   readConversation,
   wordsOf,
 } from './conversation.ts'
 import { Messenger } from './messenger.ts'
+import { providerOf } from './provider.ts'
 import type { Seat, ServerPool } from './server-pool.ts'
 import { seedSlot } from './settings.ts'
 import { translateEvents } from './translate-events.ts'
@@ -45,7 +47,7 @@ export class OpenCodeHarness implements Harness {
     const { assignment, slot, gatewayUrl, mcpUrl } = context
     const settings = { gatewayUrl, mcpUrl, model: assignment.model, commandMs: assignment.timeouts.commandMs }
     this.#context = context
-    this.#model = { providerID: 'oxfleet', modelID: assignment.model.name }
+    this.#model = { providerID: providerOf(assignment.model).id, modelID: assignment.model.name }
     this.#seat = pool.take(assignment.dispatchId, slot, settings, perProcess)
     this.#directory = join(slot.inside.folder, 'ws')
   }
@@ -55,7 +57,9 @@ export class OpenCodeHarness implements Harness {
     const conversation = saved && (await readConversation(saved))
     const last = conversation?.messages.at(-1)
     const messenger = new Messenger(this.#context, conversation)
-    if (last && isOver(last) && !feedback && !messenger.hasNews) return clip(wordsOf(last), SUMMARY_LENGTH)
+    const stoppedAt = last && endingOf(last)
+    if (last && stoppedAt === 'answer' && !feedback && !messenger.hasNews)
+      return clip(wordsOf(last), SUMMARY_LENGTH)
 
     const client = await this.#connect(signal)
     const session = await this.#call(
@@ -69,7 +73,8 @@ export class OpenCodeHarness implements Harness {
       )
       return (await this.#call(adding)).data.info.id
     }
-    for (let text = conversation ? feedback : brief; ; text = null) {
+    let text = conversation ? (feedback ?? (stoppedAt && NUDGES[stoppedAt])) : brief
+    for (;;) {
       this.#onBusy = () => messenger.open(add)
       const parts = [...(text ? [{ type: 'text' as const, text }] : []), ...messenger.take()]
       const reply = await this.#prompt(client, session.id, parts, signal).finally(() => {
@@ -78,8 +83,11 @@ export class OpenCodeHarness implements Harness {
       const { error, parentID } = reply.info
       // A message that came too late for the last model request gets a turn of its own. Ids sort by time.
       const isUnanswered = ((await messenger.close()) ?? '') > parentID || messenger.hasNews
-      if (!error && !isUnanswered) return clip(wordsOf(reply), SUMMARY_LENGTH)
-      if (error && !this.#context.wasCutOff()) throw new OxfleetError('harness_failed', describe(error))
+      const ending = this.#context.lastEnding()
+      text = ending && NUDGES[ending]
+      if (!error && !isUnanswered && !text) return clip(wordsOf(reply), SUMMARY_LENGTH)
+      if (error && !text && !this.#context.wasCutOff())
+        throw new OxfleetError('harness_failed', describe(error))
     }
   }
 

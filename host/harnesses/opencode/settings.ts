@@ -4,6 +4,7 @@ import { shellQuote } from '../../../shared/text.ts'
 import type { Env, Owner } from '../../sandbox/sandbox.ts'
 import { makeFolder, putFile } from '../../workspace/folders.ts'
 import type { Slot } from '../../workspace/slot.ts'
+import { configureModel } from './provider.ts'
 
 /** What all the conversations in one server have in common. */
 export interface Settings {
@@ -28,9 +29,7 @@ const DENIED = ['question', 'webfetch', 'websearch', 'task', 'skill', 'external_
 /** `{file:…}` is read anew for each directory, which is how leases in one server get their own key and shell. */
 function config({ gatewayUrl, mcpUrl, model }: Settings) {
   return {
-    model: `oxfleet/${model.name}`,
-    small_model: `oxfleet/${model.name}`,
-    enabled_providers: ['oxfleet'],
+    ...configureModel(model, gatewayUrl),
     autoupdate: false,
     share: 'disabled',
     snapshot: false,
@@ -50,37 +49,29 @@ function config({ gatewayUrl, mcpUrl, model }: Settings) {
         headers: { authorization: 'Bearer {file:../key}' },
       },
     },
-    provider: {
-      oxfleet: {
-        npm: '@ai-sdk/openai-compatible',
-        options: { baseURL: gatewayUrl, apiKey: '{file:../key}', headerTimeout: false, chunkTimeout: false },
-        models: {
-          [model.name]: {
-            tool_call: true,
-            limit: { context: model.contextTokens, output: model.maxOutputTokens },
-          },
-        },
-      },
-    },
   }
 }
 
-/** A server that reads nothing of the user's and downloads nothing. `state` and `bin` are as it sees them. */
+/** An OpenCode that reads nothing of the user's and downloads nothing, once `state` is seeded. */
+export const offlineEnv = (state: string): Env => ({
+  HOME: join(state, 'home'),
+  TMPDIR: join(state, 'tmp'),
+  ...Object.fromEntries(
+    ['config', 'data', 'cache', 'state'].map((name) => [`XDG_${name.toUpperCase()}_HOME`, join(state, name)]),
+  ),
+  ...Object.fromEntries(DISABLED.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
+  OPENCODE_PURE: '1',
+})
+
+/** `state` and `bin` are as the server sees them. */
 export function serverEnv(settings: Settings, state: string, bin: string, password: string): Env {
   return {
+    ...offlineEnv(state),
     PATH: `${join(state, 'bin')}:${bin}:/usr/bin:/bin`,
-    HOME: join(state, 'home'),
-    TMPDIR: join(state, 'tmp'),
-    ...Object.fromEntries(
-      ['config', 'data', 'cache', 'state'].map((name) => [
-        `XDG_${name.toUpperCase()}_HOME`,
-        join(state, name),
-      ]),
-    ),
-    ...Object.fromEntries(DISABLED.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
-    OPENCODE_PURE: '1',
     OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER: '1',
     OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS: String(Math.ceil(settings.commandMs)),
+    // Without it, OpenCode lowers any limit to 32,000.
+    OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX: String(settings.model.maxOutputTokens),
     // An empty catalogue of models saves 200 MiB and a second of start-up.
     OPENCODE_MODELS_PATH: join(state, 'models.json'),
     OPENCODE_CONFIG_CONTENT: JSON.stringify(config(settings)),

@@ -1,0 +1,209 @@
+import { z } from 'zod'
+import { parse, parseJson } from '../../../shared/parse.ts'
+import { openAiError } from '../../http/problems.ts'
+import { BILL_IN_USAGE, billApart, billOf } from './bill.ts'
+import { inDialect } from './chat-dialect.ts'
+import {
+  isJson,
+  type Json,
+  jsonObject,
+  lenient,
+  modelName,
+  objectsIn,
+  outputLimit,
+  someText,
+  toEvent,
+  tokenCount,
+} from './json.ts'
+import { numberCalls } from './number-calls.ts'
+import type { Act, ModelRequest, Reading, Stop, Usage, Wire } from './wire.ts'
+
+const request = z.looseObject({
+  model: modelName,
+  messages: z.array(jsonObject).min(1),
+  stream: z.boolean().nullish(),
+  stream_options: z.looseObject({ include_usage: z.boolean().nullish() }).nullish(),
+  max_tokens: outputLimit.nullish(),
+  max_completion_tokens: outputLimit.nullish(),
+  n: z.int().min(1).max(128).nullish(),
+})
+
+const BILLED_APART =
+  'models route provider preset plugins web_search_options service_tier audio prediction best_of'.split(' ')
+
+const isEmpty = (value: unknown) => value == null || value === '' || (Array.isArray(value) && !value.length)
+
+/** A stream that broke leaves one in OpenCode's conversation, and strict providers refuse it. */
+const isBlank = ({ role, content, tool_calls, function_call }: Json) =>
+  role === 'assistant' && [content, tool_calls, function_call].every(isEmpty)
+
+function read(json: unknown): ModelRequest {
+  const { messages, max_tokens, max_completion_tokens, ...rest } = parse(request, json, 'invalid_request')
+  const hostedTool = objectsIn(rest.tools).find(
+    ({ type = 'function' }) => !/^(function|custom)$/.test(`${type}`),
+  )
+  return {
+    wire: chat,
+    model: rest.model,
+    stream: Boolean(rest.stream),
+    maxOutputTokens: max_completion_tokens ?? max_tokens ?? undefined,
+    replies: rest.n ?? 1,
+    turns: messages,
+    hasHiddenInput: false,
+    billedApart: BILLED_APART.find((field) => rest[field] != null) ?? (hostedTool && `${hostedTool.type}`),
+    wantsUsage: Boolean(rest.stream_options?.include_usage || (isJson(rest.usage) && rest.usage.include)),
+    bodyFor(target, turns) {
+      const asked = max_completion_tokens ? 'max_completion_tokens' : 'max_tokens'
+      const fields = {
+        ...rest,
+        ...(rest.stream && { stream_options: { ...rest.stream_options, include_usage: true } }),
+        model: target.model.id,
+        [target.dialect?.outputLimitField ?? asked]: target.outputLimit,
+      }
+      return inDialect(
+        target,
+        fields,
+        turns.filter((turn) => !isBlank(turn)),
+      )
+    },
+  }
+}
+
+function listActs({ role, content, tool_calls: calls }: Json): Act[] {
+  if (role === 'tool') return [{ kind: 'result', text: JSON.stringify(content ?? '') }]
+  if (role !== 'assistant') return [{ kind: 'user', text: '' }]
+  return objectsIn(calls).map((call) => ({
+    kind: 'call',
+    text: JSON.stringify(call.function ?? call.custom),
+  }))
+}
+
+const count = lenient(tokenCount)
+const usage = z.object({
+  prompt_tokens: tokenCount,
+  completion_tokens: tokenCount,
+  total_tokens: count,
+  prompt_tokens_details: lenient(
+    z.object({ cached_tokens: count, cache_write_tokens: count, cache_creation_input_tokens: count }),
+  ),
+  completion_tokens_details: lenient(z.object({ reasoning_tokens: count })),
+  /** DeepSeek's name, Moonshot's, and LiteLLM's. */
+  prompt_cache_hit_tokens: count,
+  cached_tokens: count,
+  cache_creation_input_tokens: count,
+  ...BILL_IN_USAGE,
+})
+
+function toUsage(given: z.infer<typeof usage>): Usage {
+  const { prompt_tokens: inputTokens, completion_tokens: shown, prompt_tokens_details: details } = given
+  // Gemini's thinking shows only in the total.
+  const outputTokens = Math.max(shown, (given.total_tokens ?? 0) - inputTokens)
+  return {
+    inputTokens,
+    cachedInputTokens: details?.cached_tokens ?? given.prompt_cache_hit_tokens ?? given.cached_tokens ?? 0,
+    cacheWriteTokens:
+      details?.cache_write_tokens ??
+      details?.cache_creation_input_tokens ??
+      given.cache_creation_input_tokens ??
+      0,
+    outputTokens,
+    reasoningTokens: given.completion_tokens_details?.reasoning_tokens || outputTokens - shown,
+  }
+}
+
+/** Mistral's thinking models give a list of parts. */
+const content = z.union([
+  z.string(),
+  z.array(z.object({ text: someText })).transform((parts) => parts.map(({ text }) => text ?? '').join('')),
+])
+const words = lenient(
+  z.object({
+    content: lenient(content),
+    refusal: someText,
+    reasoning: someText,
+    reasoning_content: someText,
+    tool_calls: lenient(z.array(z.unknown())),
+    function_call: lenient(jsonObject),
+  }),
+)
+
+/** A whole reply, or one event of a stream. */
+const reply = z.object({
+  model: lenient(modelName),
+  usage: lenient(usage),
+  cost: billApart,
+  error: z.unknown().optional(),
+  x_groq: lenient(z.object({ usage: lenient(usage), error: z.unknown().optional() })),
+  choices: lenient(z.array(z.object({ delta: words, message: words, finish_reason: someText }))),
+})
+
+function toStop(reason: string): Stop {
+  if (/length|max_tokens|abort|insufficient|context_window/i.test(reason)) return 'cut_off'
+  if (/filter|sensitive|safety|recitation|prohibited|blocklist/i.test(reason)) return 'filtered'
+  return reason === 'refusal' ? 'refused' : 'done'
+}
+
+function toReading({ choices, model, cost, error, x_groq, ...rest }: z.infer<typeof reply>): Reading {
+  const given = rest.usage ?? x_groq?.usage
+  const reading: Reading = {
+    model,
+    usage: given ? toUsage(given) : undefined,
+    costUsd: billOf(given) ?? cost ?? undefined,
+    isError: Boolean(error || x_groq?.error),
+  }
+  for (const { delta, message, finish_reason: reason } of choices ?? []) {
+    const { content, refusal, reasoning, reasoning_content, tool_calls, function_call } =
+      delta ?? message ?? {}
+    reading.text ||= content || refusal
+    reading.thought ||= reasoning || reasoning_content
+    reading.isRefusal ||= Boolean(refusal)
+    if (tool_calls?.length || function_call) reading.call = JSON.stringify(tool_calls ?? function_call)
+    if (reason) reading.stop = toStop(reason)
+    reading.isError ||= reason === 'error' || reason === 'network_error'
+  }
+  return reading
+}
+
+/** OpenAI's chat completions. */
+export const chat: Wire = {
+  name: 'chat',
+  partTypes: { text: 'text', picture: 'image_url', files: ['file', 'video_url'] },
+  read,
+  listActs,
+
+  compose: (model, { system, turns }) => ({
+    model,
+    stream: true,
+    messages: system ? [{ role: 'system', content: system }, ...turns] : turns,
+  }),
+
+  openStream({ wantsUsage }) {
+    const renumber = numberCalls()
+    return (data) => {
+      if (data === '[DONE]') return { event: '', isLast: true }
+      const json = parseJson(data)
+      const parsed = reply.safeParse(json).data
+      if (!parsed) return undefined
+      const reading = toReading(parsed)
+      // The gateway always asks for usage, but a client that did not may not expect an event with no choices.
+      const isWanted = parsed.choices?.length || wantsUsage
+      return { ...reading, event: isWanted ? toEvent((reading.call && renumber(json)) || data) : '' }
+    }
+  },
+
+  readWhole(json) {
+    const parsed = reply.safeParse(json).data
+    const reading = parsed && toReading(parsed)
+    return reading?.isError || parsed?.choices?.length ? reading : undefined
+  },
+
+  streamEnd: toEvent('[DONE]'),
+  errorBody: openAiError,
+
+  errorEvent(error) {
+    const { status } = error
+    // A numeric code is what makes OpenCode try again. A clean end would make it loop.
+    const body = { ...openAiError(error).error, status, ...(status === 502 && { code: status }) }
+    return toEvent(JSON.stringify({ error: body }))
+  },
+}
