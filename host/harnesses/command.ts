@@ -22,8 +22,6 @@ export function commandHarness(
             ...assignment.secrets.harness,
             OPENAI_BASE_URL: gatewayUrl,
             OPENAI_API_KEY: assignment.gatewayKey,
-            ANTHROPIC_BASE_URL: new URL(gatewayUrl).origin,
-            ANTHROPIC_API_KEY: assignment.gatewayKey,
             OXFLEET_MCP_URL: mcpUrl,
             OXFLEET_MODEL: assignment.model.name,
             OXFLEET_TASK_TITLE: assignment.title,

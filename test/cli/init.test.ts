@@ -6,6 +6,7 @@ import { describe, expect, it, onTestFinished } from 'vitest'
 import { parse } from 'yaml'
 import { probeLane } from '../../cli/doctor/probe-lane.ts'
 import { findForge } from '../../cli/init/find-forge.ts'
+import { startNewcomer } from '../support/newcomer.ts'
 import { oxfleet } from '../support/processes.ts'
 import { makeProject } from '../support/project.ts'
 import { PROVIDER_KEY } from '../support/provider.ts'
@@ -98,6 +99,32 @@ describe('oxfleet init', () => {
     expect((await cli([...args, '--provider', 'openai'])).code).toBe(0)
     renameSync(path, path.replace(/yaml$/, 'yml'))
     expect((await cli(['doctor'])).stderr).toContain('oxfleet.yml is not read as the config')
+  })
+
+  it('leaves to the catalogue what it knows, and asks for the cached price of a model that it does not', async () => {
+    const { cli, readConfig } = await startNewcomer(['anthropic'])
+    expect((await cli(['init', '--model', 'claude-haiku-4-5'])).stdout).toMatch(
+      /at \$1 in and \$5 out.*doctor --live/s,
+    )
+    expect((await readConfig()).lanes[0].models).toEqual({ 'claude-haiku-4-5': { contextTokens: 200_000 } })
+
+    const { cli: other, path } = await newcomer('OPENAI')
+    await other(['init', '--model', 'provider/test-model'], { input: '1,10,2\n$1 $10 $0.1\n' })
+    expect(readFileSync(path, 'utf8')).toContain('cachedInputUsdPerMTok: 0.1')
+  })
+
+  it('sets up a local server at no price, but only with its window', async () => {
+    const server = createServer((_, outgoing) => outgoing.end('{"data": [{"id": "qwen3:latest"}]}'))
+    await once(server.listen(0, '127.0.0.1'), 'listening')
+    onTestFinished(() => server.close())
+    const { cli, env, readConfig } = await startNewcomer([])
+    env.OLLAMA_BASE_URL = `http://127.0.0.1:${server.address().port}`
+    const args = ['init', '--provider', 'ollama', '--model', 'qwen3']
+    expect(await cli(args)).toMatchObject({ code: 2, stderr: expect.stringContaining('--context-tokens') })
+    expect((await cli([...args, '--context-tokens', '65536'])).code).toBe(0)
+    expect((await readConfig()).lanes[0].models).toEqual({
+      qwen3: { inputUsdPerMTok: 0, outputUsdPerMTok: 0, contextTokens: 65_536 },
+    })
   })
 
   it.each([

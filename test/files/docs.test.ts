@@ -13,6 +13,7 @@ import { parse } from '../../shared/parse.ts'
 const PAGES = [
   'README.md',
   'CONTRIBUTING.md',
+  'CHANGELOG.md',
   ...readdirSync(packagePath('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
 ]
 const read = (page) => readFileSync(packagePath(page), 'utf8')

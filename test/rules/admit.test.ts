@@ -369,3 +369,43 @@ describe('planning', () => {
     })
   })
 })
+
+describe("a child's format", () => {
+  const lane = (wire, model = 'm') => ({
+    ...{ name: `${wire} ${model}`, baseUrl: 'http://localhost:1/v1', wires: [wire] },
+    models: { [model]: { inputUsdPerMTok: 0, outputUsdPerMTok: 0 } },
+  })
+  const lanes = [lane('messages'), lane('chat'), lane('chat', 'other'), lane('responses', 'other')]
+  const config = configWith({}, { model: 'm', fallbackModels: ['other'], lanes })
+
+  /** `out` has the lanes that are out, each with the time until its probe. */
+  function wiresOf(children, out = {}) {
+    const snapshot = snapshotOf([{ waiting: children.length }])
+    for (const [n, child] of children.entries())
+      Object.assign(snapshot.waiting[n], { profile: 'task', wire: null, ...child })
+    for (const [name, ms] of Object.entries(out)) {
+      const trouble = { fault: 'out_of_credit', message: 'is dry', isOut: true, until: NOW.getTime() + ms }
+      snapshot.board.routes[`${name}: ${name.split(' ')[1]}`] = { trouble }
+    }
+    return admit(snapshot, config, NOW).map(({ wire, blockedBy }) => wire ?? blockedBy.code)
+  }
+  const begun = (wire) => ({ wire, generation: 1, attempt: 1, attemptId: 'attempt' })
+
+  it('is the least used of those that have the model itself, or the one that it had', () => {
+    expect(wiresOf([{}, {}, {}, {}])).toEqual(['messages', 'chat', 'messages', 'chat'])
+    expect(wiresOf([begun('chat'), begun('chat')])).toEqual(['chat', 'chat'])
+  })
+
+  it("changes when its lanes are out: to the model's other format first, and then to a fallback's", () => {
+    expect(wiresOf([begun('chat')], { 'chat m': 1000 })).toEqual(['messages'])
+    const out = { 'chat m': 1000, 'messages m': 1000 }
+    expect(wiresOf([begun('chat'), begun('messages')], out)).toEqual(['chat', 'responses'])
+    expect(wiresOf([{}], { ...out, 'chat other': 1000, 'responses other': 1000 })).toEqual([
+      'lanes_exhausted',
+    ])
+  })
+
+  it('is, for one new child, that of a lane that is due for its probe', () => {
+    expect(wiresOf([begun('chat'), {}, {}], { 'messages m': -1 })).toEqual(['chat', 'messages', 'chat'])
+  })
+})

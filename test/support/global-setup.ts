@@ -7,6 +7,7 @@ import { removeFolder } from '../../host/workspace/folders.ts'
 import { chromiumPath } from './browser.ts'
 import { composePath } from './compose.ts'
 import { giteaPath } from './forges/gitea.ts'
+import { llamaPath } from './llama.ts'
 import { findSandboxProblem } from './sandbox.ts'
 
 export default async function setup() {
@@ -17,6 +18,7 @@ export default async function setup() {
     [chromiumPath, "the console's tests", 'chromium'],
     [giteaPath, 'the tests against Gitea', 'gitea'],
     [composePath, "the containers' tests", 'docker-compose'],
+    [llamaPath, 'the tests against a real model server', 'llama-server'],
   ]) {
     const problem = `there is no ${program} on PATH or in ${program.toUpperCase().replace('-', '_')}`
     if (!path && process.env.CI) throw new Error(`CI must run ${suite}, but ${problem}.`)
