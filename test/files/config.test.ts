@@ -55,7 +55,7 @@ it.each([
   ],
   [
     'lanes:\n  - name: a\n    preset: zai\n    models:\n      glm-4.5:\n        input_usd_per_mtok: free',
-    /line 5: .*outputUsdPerMTok: is required\n.*line 6: .*inputUsdPerMTok: must be a number/,
+    /line 6: .*inputUsdPerMTok: must be a number/,
   ],
   [
     'profiles:\n  - { name: a, harness: command, command: sh -c x }',

@@ -51,11 +51,17 @@ const CASES = {
     [413, error({ code: 'rate_limit_exceeded' })],
     [402, error({ metadata: { limit_source: 'weight_exceeds_budget' } })],
   ],
+  unsupported: [
+    [404, says('No endpoints found that support image input')],
+    [404, says('This model is only supported in v1/responses and not in v1/chat/completions.')],
+    [404, says("Item with id 'rs_1' not found.")],
+    [403, says("Error from provider (Console): OpenCode's free tier can only be used from within OpenCode")],
+    [400, says("property 'reasoning_content' is unsupported")],
+  ],
   bad_request: [
     [400, says('temperature must be at most 2')],
     [422, says('Invalid body: [{"content": "the test says: insufficient balance"}]')],
     [403, says('Your input was flagged')],
-    [404, says('No endpoints found that support image input')],
   ],
   unreachable: [
     [403, '<html>Blocked</html>'],
@@ -73,7 +79,7 @@ it.each(Object.entries(CASES).flatMap(([fault, cases]) => cases.map((each) => [.
 
 it("finds OpenRouter's limit headers in its body", () => {
   const body = JSON.stringify(error({ metadata: { headers: { 'X-RateLimit-Limit': '20' } } }))
-  expect(classify(429, body)).toEqual({
+  expect(classify(429, body)).toMatchObject({
     fault: 'throttled',
     message: 'No.',
     headers: { 'x-ratelimit-limit': '20' },

@@ -38,7 +38,7 @@ describe.skipIf(!llamaPath)('a real llama-server', () => {
       expect(rows).toMatchObject([row, row])
       expect(rows[1].cachedInputTokens, wire).toBeGreaterThan(0)
 
-      const tooLong = speaker.body(wire, [{ role: 'user', content: 'a'.repeat(70_000) }])
+      const tooLong = speaker.body(wire, [{ role: 'user', content: '1'.repeat(70_000) }])
       expect((await api.request('POST', speaker.path, tooLong)).body.error.code, wire).toBe(
         'context_length_exceeded',
       )

@@ -110,7 +110,7 @@ describe('a model in several formats', () => {
       }
     }
     const tasks = Array.from({ length: 6 }, (_, n) => ({ prompt: `Task ${n}`, profile: 'spread' }))
-    const { children } = await api.run({ tasks, concurrency: 6 })
+    const { children } = await api.run({ tasks, concurrency: 6, costCeilingUsd: 5 })
     expect((await Promise.all(children.map(wiresOf))).sort()).toEqual(
       WIRES.flatMap((wire) => Array(2).fill([wire, wire])),
     )

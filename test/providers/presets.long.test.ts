@@ -71,7 +71,10 @@ describe.each([
       tasks: [{ prompt: 'Mend the sum.' }],
     })
     expect([child.error, standIn.faults]).toEqual([null, []])
-    expect([repo.read(child, 'sum.js'), child.result.validation]).toMatchObject([/a \+ b/, [{ exitCode: 0 }]])
+    expect([repo.read(child, 'sum.js'), child.result.validation]).toMatchObject([
+      expect.stringContaining('a + b'),
+      [{ exitCode: 0 }],
+    ])
 
     const { requests } = standIn
     expect(requests.map((request) => request.wire)).toEqual(Array(4).fill(wire))

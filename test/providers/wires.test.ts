@@ -32,10 +32,12 @@ describe.each(WIRES)('the %s format', (wire) => {
 
   /** A command that holds a lease, and the key of that lease. */
   async function holdLease(model, more = {}) {
-    const tasks = [sh('hold', 'echo "key=$OPENAI_API_KEY="; sleep 600', { profile: `${model}-sh` })]
+    const tasks = [sh('hold', 'echo "key=$OPENAI_API_KEY=" | tr _ +; sleep 600', { profile: `${model}-sh` })]
     const { id } = await api.dispatch({ tasks, ...more })
     const [child] = await api.children(id)
-    const key = await until(async () => /key=(.*)=/.exec(await api.terminal(child.id))?.[1])
+    const key = await until(async () =>
+      /key=(.*)=/.exec(await api.terminal(child.id))?.[1].replaceAll('+', '_'),
+    )
     return {
       id,
       child,
@@ -75,7 +77,7 @@ describe.each(WIRES)('the %s format', (wire) => {
       novelty: { a: [1] },
     })
     const { status, body } = await send({ ...speaker.body(model), [speaker.limitField]: 'many' })
-    expect([status, body.error.message]).toEqual([400, expect.stringContaining(speaker.limitField)])
+    expect([status, body.error.message]).toEqual([422, expect.stringContaining(speaker.limitField)])
     expect(body.type).toBe(wire === 'messages' ? 'error' : undefined)
   })
 
@@ -178,7 +180,7 @@ describe.each(WIRES)('the %s format', (wire) => {
 
   it('holds a picture as a picture, and neither as its bytes nor as the whole context', async () => {
     const [model, provider] = sceneOf('seeing')
-    const { key, end } = await holdLease(model, { costCeilingUsd: 2 })
+    const { key, end } = await holdLease(model, { costCeilingUsd: 3 })
     const picture = speaker.picture(`data:image/png;base64,${'A'.repeat(400_000)}`)
     expect((await send(speaker.body(model, [picture]), key)).status).toBe(200)
     expect(provider.requests).toMatchObject([{ pictures: 1 }])

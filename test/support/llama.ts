@@ -9,7 +9,8 @@ export const llamaPath = process.env.LLAMA_SERVER || (await findOnPath('llama-se
 // The GGUF format: github.com/ggml-org/ggml/blob/master/docs/gguf.md
 const [UINT32, INT32, FLOAT32, STRING, ARRAY] = [4, 5, 6, 8, 9]
 const [NORMAL, UNKNOWN, CONTROL, BYTE] = [1, 2, 3, 6]
-const [WIDTH, ALIGNMENT] = [64, 32]
+const [WIDTH, ALIGNMENT] = [32, 32]
+const LETTERS = [...'▁abcdefghijklmnopqrstuvwxyz']
 
 const bytesOf = (array) => Buffer.from(array.buffer)
 const u32 = (n) => bytesOf(Uint32Array.of(n))
@@ -34,7 +35,8 @@ function makeModel() {
     ['<s>', CONTROL],
     ['</s>', CONTROL],
     ...Array.from({ length: 256 }, (_, n) => [`<0x${n.toString(16).toUpperCase().padStart(2, '0')}>`, BYTE]),
-    ...[...'▁abcdefghijklmnopqrstuvwxyz'].map((letter) => [letter, NORMAL]),
+    // Pairs halve the tokens of a prompt, which makes reading it four times as fast.
+    ...['', ...LETTERS].flatMap((first) => LETTERS.map((letter) => [first + letter, NORMAL])),
   ]
   const settings = Object.entries({
     'general.architecture': [STRING, 'llama'],

@@ -71,7 +71,10 @@ export const SPEAKERS = {
     async ask(url, key, model, isStreamed) {
       const { responses } = openai(url, key)
       const body = { ...this.body(model), tools: [{ type: 'function', name: 'ls', parameters: SCHEMA }] }
-      const { output } = await (isStreamed ? responses.stream(body).finalResponse() : responses.create(body))
+      // The client's `stream` helper needs more in a stream's first event than llama.cpp sends.
+      const reply = await responses.create({ ...body, stream: isStreamed })
+      let { output } = reply
+      for await (const { response } of isStreamed ? reply : []) output = response?.output ?? output
       const parts = output.flatMap(({ type, content }) => (type === 'message' ? content : []))
       return { text: parts.map(({ text }) => text).join(''), calls: output.flatMap(({ name }) => name ?? []) }
     },
