@@ -1,6 +1,6 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import { request } from 'undici'
-import { RELAY_HEADER, WIRE_HEADERS, WIRE_PATHS } from '../shared/contracts/wires.ts'
+import { RELAY_HEADER, WIRE_PATHS, wireHeadersOf } from '../shared/contracts/wires.ts'
 import { hangUp, listen } from '../shared/listen.ts'
 import { readBody } from '../shared/read-body.ts'
 import type { ControlPlane } from './control-plane.ts'
@@ -62,11 +62,7 @@ export class Relay {
     if (!ROUTES.includes(`${incoming.method} ${path}`)) {
       return refuse(outgoing, 404, 'not_found', `The gateway has only ${ROUTES.join(', ')}.`)
     }
-    const headers = {
-      ...Object.fromEntries(WIRE_HEADERS.map((name) => [name, incoming.headers[name]])),
-      authorization,
-      [RELAY_HEADER]: 'frames',
-    }
+    const headers = { ...wireHeadersOf(incoming), authorization, [RELAY_HEADER]: 'frames' }
     const body = method === 'POST' ? await readBody(incoming) : undefined
     const gone = new AbortController()
     outgoing.on('close', () => gone.abort())

@@ -15,7 +15,7 @@ export interface Listener {
   onHeld?(): void
   /** A provider is working on it, though another may yet take over. */
   onAccepted?(): void
-  onChunk(chunk: Chunk, lane: string): void
+  onChunks(chunks: Chunk[], lane: string): void
 }
 
 export interface Order {

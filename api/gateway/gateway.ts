@@ -77,16 +77,16 @@ export class Gateway {
     signal: AbortSignal,
   ) {
     const { config } = this.#api
-    const onChunk = ({ text }: Chunk) => text && onText(text)
+    const onChunks = (chunks: Chunk[]) => onText(chunks.map(({ text }) => text ?? '').join(''))
     const { ending, rest } = await this.#carry({
       caller,
       outbound: Outbound.plain(caller, config.model, conversation),
       wire: undefined,
       routes: routesOf(config, caller, config.model),
-      listener: { onChunk },
+      listener: { onChunks },
       signal,
     })
-    rest.forEach(onChunk)
+    onChunks(rest)
     return ending
   }
 
@@ -112,7 +112,11 @@ export class Gateway {
       if (result.outcome === 'succeeded') {
         this.#memory.noteServed(route, board.now())
         call.acquaintance.lastUsed = route.key
-        return { lane: route.lane.name, ending: meter.ending, rest: result.rest }
+        return {
+          lane: route.lane.name,
+          ending: meter.ending(call.parcelFor(route).outputLimit),
+          rest: result.rest,
+        }
       }
       // A provider does not say which seal it refuses. The conversation can go on without any.
       const { seals } = call.parcelFor(route)
@@ -176,9 +180,9 @@ export class Gateway {
     }
     const parcel = call.parcelFor(route)
     const { inputTokens } = outbound.size
-    const onText = (chunk: Chunk) => {
+    const onText = (chunks: Chunk[]) => {
       call.hasBegun = true
-      listener.onChunk(chunk, route.lane.name)
+      listener.onChunks(chunks, route.lane.name)
     }
     const sent = await this.#upstream.send(
       route,

@@ -40,9 +40,11 @@ export class Meter {
     return this.#characters > 0 || this.usage !== undefined
   }
 
-  get ending(): Ending {
+  ending(outputLimit: number): Ending {
     if (this.#stop && this.#stop !== 'done') return this.#stop
     if (this.#callsTool) return 'tools'
+    // llama.cpp calls a response complete that it has cut off.
+    if (this.usage?.outputTokens === outputLimit) return 'cut_off'
     return this.#isRefusal ? 'refused' : this.#hasWords ? 'answer' : 'empty'
   }
 

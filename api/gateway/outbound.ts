@@ -24,6 +24,7 @@ export interface Arrival {
 /** A request as it goes to one route. */
 export interface Parcel extends Omit<Arrival, 'bytes'> {
   body: Buffer
+  outputLimit: number
   session: string | undefined
   /** The signed and encrypted reasoning that is in it. */
   seals: string[]
@@ -108,7 +109,7 @@ export class Outbound {
           : 'minutes'
         : undefined,
     })
-    return { request, headers, body, session, seals, worstCase }
+    return { request, headers, body, outputLimit: target.outputLimit, session, seals, worstCase }
   }
 }
 

@@ -19,10 +19,10 @@ export class ErrorInReply extends Error {}
 export async function readStream(
   body: Readable,
   read: (data: string) => Chunk | undefined,
-  forward: ((chunk: Chunk) => void) | undefined,
+  forward: ((chunks: Chunk[]) => void) | undefined,
 ): Promise<Chunk[]> {
   const withheld: Chunk[] = []
-  let [isFinished, callsTool, bytes] = [false, false, 0]
+  let [isFinished, callsTool, bytes, ready] = [false, false, 0, 0]
   let failure: ErrorInReply | undefined
   let afterLast: NodeJS.Timeout | undefined
   const parser = createParser({
@@ -35,8 +35,7 @@ export async function readStream(
       callsTool ||= Boolean(chunk.call)
       if (failure || !chunk.event) return
       withheld.push(chunk)
-      const saysSomething = chunk.text || chunk.thought
-      if (forward && !isFinished && !callsTool && saysSomething) withheld.splice(0).forEach(forward)
+      if (!isFinished && !callsTool && (chunk.text || chunk.thought)) ready = withheld.length
     },
   })
   const decoder = new StringDecoder()
@@ -45,6 +44,9 @@ export async function readStream(
       bytes += piece.length
       if (bytes > MAX_REPLY_BYTES) throw new Error('the reply is too long')
       parser.feed(decoder.write(piece))
+      // What arrives together leaves together, and the last words leave with the end. A write is the dearest part.
+      if (ready > 0 && (!isFinished || failure)) forward?.(withheld.splice(0, ready))
+      ready = 0
     }
     // The last event of a stream sometimes lacks its blank line.
     parser.feed('\n\n')

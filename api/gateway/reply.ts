@@ -16,16 +16,16 @@ const FILL_EVERY_MS = { stream: 5000, whole: 45_000 }
 const UNBUFFERED = { 'cache-control': 'no-cache', 'x-accel-buffering': 'no' }
 const FRAMED = { 'content-type': 'text/event-stream', [RELAY_HEADER]: 'frames' }
 
+const textOf = (chunks: Chunk[]): string => chunks.map(({ event }) => event).join('')
+
 /** The response to one model request, from the wait for a lane to the last byte. */
 export class Reply implements Listener {
   readonly #outgoing: ServerResponse
   readonly #request: ModelRequest
   readonly #isForRelay: boolean
   readonly #timer: NodeJS.Timeout
-  #headers: Record<string, string>
+  readonly #headers: Record<string, string>
   #isWaiting = true
-  /** Chunks that arrive together leave together, which is much cheaper than a write for each. */
-  #unsent = ''
 
   constructor(outgoing: ServerResponse, request: ModelRequest, isForRelay: boolean) {
     const { stream } = request
@@ -49,46 +49,33 @@ export class Reply implements Listener {
     if (this.#isForRelay) this.#fill('')
   }
 
-  onChunk({ event }: Chunk, lane: string): void {
+  onChunks(chunks: Chunk[], lane: string): void {
     this.#headers[LANE_HEADER] = lane
-    if (this.#unsent === '')
-      process.nextTick(() => this.#unsent && this.#send({ kind: 'words', ...this.#take('') }))
-    this.#unsent += event
+    this.#send({ kind: 'words', text: textOf(chunks), headers: this.#headers })
   }
 
   end({ lane, ending, rest }: Served): void {
     const { stream, wire } = this.#request
-    const text = rest.map(({ event }) => event).join('') + (stream ? wire.streamEnd : '')
     this.#headers[LANE_HEADER] = lane
-    this.#send({ kind: 'end', ending, ...this.#take(text) })
+    this.#send({
+      kind: 'end',
+      ending,
+      text: textOf(rest) + (stream ? wire.streamEnd : ''),
+      headers: this.#headers,
+    })
   }
 
-  /** Whether an error can no longer be a response of its own. */
-  get hasBegun(): boolean {
-    return this.#outgoing.headersSent || this.#unsent !== ''
-  }
-
+  /** For an error that comes after the status has gone out. */
   fail(error: OxfleetError): void {
     const { stream, wire } = this.#request
     // A client would take an error in the body of a 200 for a reply.
     if (!stream && !this.#isForRelay) return void this.#outgoing.destroy()
-    const json = JSON.stringify(wire.errorBody(error))
-    this.#send({
-      kind: 'error',
-      status: error.status,
-      json,
-      ...this.#take(stream ? wire.errorEvent(error) : ''),
-    })
+    const [json, text] = [JSON.stringify(wire.errorBody(error)), stream ? wire.errorEvent(error) : '']
+    this.#send({ kind: 'error', status: error.status, json, text, headers: this.#headers })
   }
 
   close(): void {
     clearInterval(this.#timer)
-  }
-
-  #take(more: string): Pick<ReplyFrame, 'text' | 'headers'> {
-    const text = this.#unsent + more
-    this.#unsent = ''
-    return { text, headers: this.#headers }
   }
 
   #fill(text: string): void {

@@ -2,7 +2,7 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import type { Context } from 'hono'
 import { servedModels } from '../../shared/config/routes.ts'
 import { LANE_HEADER } from '../../shared/contracts/host-protocol.ts'
-import { RELAY_HEADER, WIRE_HEADERS, WIRE_PATHS } from '../../shared/contracts/wires.ts'
+import { RELAY_HEADER, WIRE_PATHS, wireHeadersOf } from '../../shared/contracts/wires.ts'
 import { readBody } from '../../shared/read-body.ts'
 import type { ApiContext, ApiEnv, App } from '../api-context.ts'
 import { bearerOf } from '../http/access.ts'
@@ -48,15 +48,13 @@ export function gatewayRoutes(app: App, api: ApiContext, gateway: Gateway, opera
       const caller = await identify(c)
       const body = await readBody(c.env.incoming)
       const request = wire.read(toJson(body))
-      const headers = Object.fromEntries(
-        Object.entries(c.req.header()).filter(([name]) => WIRE_HEADERS.includes(name)),
-      )
+      const headers = wireHeadersOf(c.env.incoming)
       reply = new Reply(c.env.outgoing, request, c.req.header(RELAY_HEADER) !== undefined)
       reply.end(await gateway.complete(caller, { request, bytes: body.length, headers }, reply, gone))
     } catch (thrown) {
       if (gone.aborted) return RESPONSE_ALREADY_SENT
       const error = toOxfleetError(thrown, api.log)
-      if (reply?.hasBegun) reply.fail(error)
+      if (reply && c.env.outgoing.headersSent) reply.fail(error)
       else {
         if (error instanceof LaneError) c.header(LANE_HEADER, error.lane)
         if (error instanceof LanesExhausted) c.header('retry-after', secondsUntil(error.retryAt))

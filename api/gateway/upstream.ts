@@ -23,7 +23,7 @@ export interface Watcher {
   meter: Meter
   onAccepted(readings: Reading[]): void
   /** Without it, the whole reply is withheld. */
-  onText: ((chunk: Chunk) => void) | undefined
+  onText: ((chunks: Chunk[]) => void) | undefined
 }
 
 export interface Failed {

@@ -12,7 +12,10 @@ export const WIRE_PATHS = {
 } as const satisfies Record<WireName, string>
 
 /** The headers of a request that belong to its format, and so go with it to the provider. */
-export const WIRE_HEADERS = ['anthropic-version', 'anthropic-beta']
+export function wireHeadersOf(request: { headers: Record<string, unknown> }): Record<string, string> {
+  const given = ['anthropic-version', 'anthropic-beta'].filter((name) => request.headers[name])
+  return Object.fromEntries(given.map((name) => [name, String(request.headers[name])]))
+}
 
 export const ANTHROPIC_VERSION = '2023-06-01'
 

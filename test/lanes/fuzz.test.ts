@@ -66,8 +66,8 @@ describe("a provider's stream", () => {
     )
     const forwarded = []
     const dataOf = ({ event }) => event.slice('data: '.length, -2)
-    const outcome = await readStream(Readable.from(pieces), chat.openStream({}), (chunk) =>
-      forwarded.push(dataOf(chunk)),
+    const outcome = await readStream(Readable.from(pieces), chat.openStream({}), (chunks) =>
+      forwarded.push(...chunks.map(dataOf)),
     ).then(
       (chunks) => ({ withheld: chunks.map(dataOf) }),
       (error) => ({ error }),

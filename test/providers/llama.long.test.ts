@@ -44,7 +44,10 @@ describe.skipIf(!llamaPath)('a real llama-server', () => {
       )
 
       const { child } = await api.run({ tasks: [{ prompt: 'Work.', profile: wire }] })
-      expect([child.error?.code, child.usage.requests], wire).toEqual(['reply_unfinished', 3])
+      expect([child.error?.code, child.usage.requests], `${wire}: ${child.error?.message}`).toEqual([
+        'reply_unfinished',
+        3,
+      ])
     }
   })
 })

@@ -16,7 +16,7 @@ import {
   tokenCount,
 } from './json.ts'
 import { numberCalls } from './number-calls.ts'
-import type { Act, ModelRequest, Reading, Stop, Usage, Wire } from './wire.ts'
+import type { Act, Chunk, ModelRequest, Stop, Usage, Wire } from './wire.ts'
 
 const request = z.looseObject({
   model: modelName,
@@ -143,9 +143,16 @@ function toStop(reason: string): Stop {
   return reason === 'refusal' ? 'refused' : 'done'
 }
 
-function toReading({ choices, model, cost, error, x_groq, ...rest }: z.infer<typeof reply>): Reading {
-  const given = rest.usage ?? x_groq?.usage
-  const reading: Reading = {
+/** It runs for every word of every reply, so it makes one object of one shape. */
+function toChunk({ choices, model, usage, cost, error, x_groq }: z.infer<typeof reply>): Chunk {
+  const given = usage ?? x_groq?.usage
+  const chunk: Chunk = {
+    event: '',
+    text: undefined,
+    thought: undefined,
+    call: undefined,
+    isRefusal: false,
+    stop: undefined,
     model,
     usage: given ? toUsage(given) : undefined,
     costUsd: billOf(given) ?? cost ?? undefined,
@@ -154,14 +161,14 @@ function toReading({ choices, model, cost, error, x_groq, ...rest }: z.infer<typ
   for (const { delta, message, finish_reason: reason } of choices ?? []) {
     const { content, refusal, reasoning, reasoning_content, tool_calls, function_call } =
       delta ?? message ?? {}
-    reading.text ||= content || refusal
-    reading.thought ||= reasoning || reasoning_content
-    reading.isRefusal ||= Boolean(refusal)
-    if (tool_calls?.length || function_call) reading.call = JSON.stringify(tool_calls ?? function_call)
-    if (reason) reading.stop = toStop(reason)
-    reading.isError ||= reason === 'error' || reason === 'network_error'
+    chunk.text ||= content || refusal
+    chunk.thought ||= reasoning || reasoning_content
+    chunk.isRefusal ||= Boolean(refusal)
+    if (tool_calls?.length || function_call) chunk.call = JSON.stringify(tool_calls ?? function_call)
+    if (reason) chunk.stop = toStop(reason)
+    chunk.isError ||= reason === 'error' || reason === 'network_error'
   }
-  return reading
+  return chunk
 }
 
 /** OpenAI's chat completions. */
@@ -184,16 +191,16 @@ export const chat: Wire = {
       const json = parseJson(data)
       const parsed = reply.safeParse(json).data
       if (!parsed) return undefined
-      const reading = toReading(parsed)
+      const chunk = toChunk(parsed)
       // The gateway always asks for usage, but a client that did not may not expect an event with no choices.
-      const isWanted = parsed.choices?.length || wantsUsage
-      return { ...reading, event: isWanted ? toEvent((reading.call && renumber(json)) || data) : '' }
+      if (parsed.choices?.length || wantsUsage) chunk.event = toEvent((chunk.call && renumber(json)) || data)
+      return chunk
     }
   },
 
   readWhole(json) {
     const parsed = reply.safeParse(json).data
-    const reading = parsed && toReading(parsed)
+    const reading = parsed && toChunk(parsed)
     return reading?.isError || parsed?.choices?.length ? reading : undefined
   },
 

@@ -16,7 +16,7 @@ export const without = (json: Json, fields: readonly string[] = []): Json =>
     : json
 
 /** A provider's mistake in one field must not cost us the others. */
-export const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.nullish().catch(undefined)
+export const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.nullable().catch(null).optional()
 
 export const someText = lenient(z.string())
 export const tokenCount = z.int32().min(0)

@@ -5,6 +5,7 @@ import { BILL_IN_USAGE, billApart, billOf } from './bill.ts'
 import { chooseEffort } from './effort.ts'
 import {
   eventName,
+  isJson,
   type Json,
   jsonObject,
   lenient,
@@ -63,14 +64,15 @@ function read(json: unknown): ModelRequest {
   }
 }
 
-function cleanItems({ takesSeal }: Target, items: readonly Json[]): Json[] {
+function cleanItems({ takesSeal, isOurs }: Target, items: readonly Json[]): Json[] {
   const taken = items.filter(({ encrypted_content: seal }) => typeof seal !== 'string' || takesSeal(seal))
   // An item that has an id is refused without the reasoning that came before it.
   const kept =
     taken.length < items.length
       ? taken.map((item) => (item.call_id || item.role ? without(item, ['id']) : item))
       : taken
-  return kept.filter((item) => !isBlank(item))
+  // llama.cpp does not take an assistant's item for a message unless it says so.
+  return kept.filter((item) => !isBlank(item)).map((item) => (isOurs ? { type: 'message', ...item } : item))
 }
 
 /** A stream that broke leaves one in OpenCode's conversation. */
@@ -111,6 +113,8 @@ const toUsage = (given: z.infer<typeof usage>): Usage => ({
 
 const item = z.object({
   type: z.string(),
+  id: someText,
+  call_id: someText,
   arguments: someText,
   content: lenient(z.array(z.object({ text: someText, refusal: someText }))),
 })
@@ -127,6 +131,7 @@ const event = z.object({
   type: lenient(eventName),
   delta: someText,
   item: lenient(item),
+  output_index: count,
   response: lenient(response),
   cost: billApart,
   error: z.unknown().optional(),
@@ -153,6 +158,17 @@ function readEnd(ended: z.infer<typeof response>, status = ended.status): Readin
   }
 }
 
+/** llama.cpp leaves the index out of a stream's events, and OpenCode then loses their items. Gives an event that had to change. */
+function numberItems() {
+  const ids: unknown[] = []
+  return ({ item, output_index: index }: z.infer<typeof event>, json: Json): Json | undefined => {
+    const id = item ? (item.id ?? item.call_id) : json.item_id
+    if (!id || index != null) return undefined
+    if (!ids.includes(id)) ids.push(id)
+    return { ...json, output_index: ids.indexOf(id) }
+  }
+}
+
 /** OpenAI's Responses. */
 export const responses: Wire = {
   name: 'responses',
@@ -170,13 +186,16 @@ export const responses: Wire = {
 
   openStream() {
     let hadDeltas = false
+    const numberItem = numberItems()
     return (data) => {
-      const parsed = event.safeParse(parseJson(data)).data
+      const json = parseJson(data)
+      const parsed = event.safeParse(json).data
       if (parsed?.error || parsed?.type === 'error') return { event: '', isError: true }
       if (!parsed?.type) return undefined
       const { type, delta, item, response, cost } = parsed
       if (/^(ping|keep.?alive)$/.test(type)) return { event: '', isFiller: true, costUsd: cost ?? undefined }
-      const chunk = { event: toEvent(data, type), model: response?.model }
+      const mended = isJson(json) && numberItem(parsed, json)
+      const chunk = { event: toEvent(mended ? JSON.stringify(mended) : data, type), model: response?.model }
       const [, status] = /^response\.(completed|incomplete|failed)$/.exec(type) ?? []
       if (status) return { ...chunk, ...readEnd(response ?? {}, status), isLast: true }
       // Some servers send an item only whole.
