@@ -10,7 +10,7 @@ import { withTeardown } from '../cli/fleet/teardown.ts'
 import { captureFiles } from '../host/workspace/capture.ts'
 import { cloneBase } from '../host/workspace/clone-base.ts'
 import { removeFolder } from '../host/workspace/folders.ts'
-import { makeSlotFolders, Slot } from '../host/workspace/slot.ts'
+import { Slot } from '../host/workspace/slot.ts'
 import { OWN_IDENTITY } from '../shared/git/identity.ts'
 import { makeRepository } from '../test/support/repository.ts'
 import { medianOf, seconds, spreadOf, target } from './figures.ts'
@@ -83,6 +83,9 @@ async function makeWorkspaces(sandbox, { path, commit }, count) {
     setupCommit: commit,
     identity: OWN_IDENTITY,
     secrets: {},
+    baseRef: 'main',
+    network: { allow: [] },
+    limits: {},
   }
   const edit = (slot) => slot.run(['/bin/sh', '-c', 'echo More >> README.md'], { signal, onText() {} })
   const capture = (slot) =>
@@ -91,8 +94,8 @@ async function makeWorkspaces(sandbox, { path, commit }, count) {
   const taken = await seconds(async () => {
     await mirror.fetch(path, commit)
     slots = await each(count, async () => {
-      const slot = new Slot(sandbox, { ...terms, childId: randomUUID() })
-      await makeSlotFolders(slot.folder, sandbox.owner)
+      const slot = new Slot(sandbox, { ...terms, childId: randomUUID() }, {})
+      await slot.start()
       await cloneBase(slot, terms, { submodules: [], lfs: null }, signal)
       await edit(slot)
       assert.ok(await capture(slot))

@@ -121,7 +121,7 @@ class Host implements RunningHost {
       name,
       pool,
       slots,
-      machine: { ...measureMachine(), canShare: !sandboxes.problem && !sandboxes.sharingProblem },
+      machine: measureMachine(),
       vitals: await this.#readVitals(),
       capabilities,
       sandboxProblem: sandboxes.problem,

@@ -63,10 +63,10 @@ function dropReplaced(rows: readonly Row[]): Row[] {
 }
 
 function toItem(row: Row, cost: number): ReportItem {
-  const { id, dispatchId, taskId, issue, blockedBy, title, result } = row.child
+  const { id, dispatchId, taskId, issue, blockedBy, refusedHosts, title, result } = row.child
   const error = errorOf(row)
   return {
-    ...{ id, dispatchId, taskId, issue, blockedBy },
+    ...{ id, dispatchId, taskId, issue, blockedBy, refusedHosts },
     title: clip(title, 200),
     repository: hideUrlCredentials(row.repository),
     branch: result?.branch ?? null,

@@ -11,6 +11,7 @@ import type { Reading, Stop, Usage } from './wires/wire.ts'
 /** Watches one reply go by, and says how it ended and what to charge for it. */
 export class Meter {
   usage: Usage | undefined
+  #promptUsage: Usage | undefined
   #billedUsd: number | undefined
   #servedModel: string | undefined
   #stop: Stop | undefined
@@ -19,8 +20,12 @@ export class Meter {
   #callsTool = false
   #isRefusal = false
   #hasFailed = false
+  #hasThought = false
 
-  see({ text, thought, call, isRefusal, stop, usage, costUsd, model, isError }: Reading): void {
+  see(reading: Reading): void {
+    const { text, thought, call, isRefusal, stop, usage, costUsd, model, isError } = reading
+    this.#promptUsage ??= reading.promptUsage
+    this.#hasThought ||= Boolean(reading.isThinking)
     // A running total from before an error does not say what the error cost.
     if (isError && !this.#hasFailed) this.#billedUsd = undefined
     this.#hasFailed ||= Boolean(isError)
@@ -41,8 +46,10 @@ export class Meter {
   }
 
   ending(outputLimit: number): Ending {
-    if (this.#stop && this.#stop !== 'done') return this.#stop
+    const stop = this.#stop ?? 'done'
+    if (stop !== 'done' && stop !== 'tools') return stop
     if (this.#callsTool) return 'tools'
+    if (stop === 'tools') return 'garbled'
     // llama.cpp calls a response complete that it has cut off.
     if (this.usage?.outputTokens === outputLimit) return 'cut_off'
     return this.#isRefusal ? 'refused' : this.#hasWords ? 'answer' : 'empty'
@@ -62,6 +69,11 @@ export class Meter {
     if (isOver && usage && this.#billedUsd !== undefined) return { ...known, cost: toNanos(this.#billedUsd) }
     if (outcome === 'refused') return { ...known, cost: 0 }
     if (usage && outcome === 'succeeded') return { ...known, cost: costOf(model, usage) }
+    if (this.#hasFailed && this.#promptUsage && !this.#hasThought) {
+      // The provider has stopped by itself, and all that the model made was seen. A character is at most three tokens.
+      const most = makeConsistent({ ...this.#promptUsage, outputTokens: 3 * this.#characters })
+      return { ...most, ...known, cost: Math.min(costOf(model, most), unknown.worstCase), estimated: true }
+    }
     // A provider may go on generating, and billing, after we hang up. Only the worst case keeps the ceiling true.
     const guess = {
       inputTokens: unknown.inputTokens,

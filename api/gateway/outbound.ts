@@ -4,7 +4,7 @@ import type { PlainConversation } from '../../shared/contracts/wires.ts'
 import type { Size } from '../../shared/lanes/budget.ts'
 import { BYTES_PER_TOKEN } from '../../shared/planning/context-budget.ts'
 import type { Caller } from './caller.ts'
-import { worstCaseOf } from './price.ts'
+import { type Bounds, worstCaseOf } from './price.ts'
 import { WIRES } from './wires/index.ts'
 import type { Json } from './wires/json.ts'
 import { listParts, mapParts } from './wires/parts.ts'
@@ -25,6 +25,7 @@ export interface Arrival {
 export interface Parcel extends Omit<Arrival, 'bytes'> {
   body: Buffer
   outputLimit: number
+  isOurs: boolean
   session: string | undefined
   /** The signed and encrypted reasoning that is in it. */
   seals: string[]
@@ -88,7 +89,9 @@ export class Outbound {
       effort: lease?.reasoningEffort ?? undefined,
       takesSeal(whole: string) {
         const seal = whole.slice(-64)
-        return !refusedSeals?.has(seal) && seals.push(seal) > 0
+        if (refusedSeals?.has(seal)) return false
+        seals.push(seal)
+        return true
       },
     }
     const turns = isOurs && !model.images ? withoutPictures(request) : request.turns
@@ -103,14 +106,16 @@ export class Outbound {
     const worstCase = worstCaseOf(model, {
       inputTokens: Math.max(textBytes, Math.min(textBytes + others, model.contextTokens)),
       outputTokens: target.outputLimit * request.replies,
-      mark: body.includes('"cache_control":')
-        ? body.includes('"ttl":"1h"')
-          ? 'hour'
-          : 'minutes'
-        : undefined,
+      mark: findMark(body),
     })
-    return { request, headers, body, outputLimit: target.outputLimit, session, seals, worstCase }
+    return { request, headers, body, outputLimit: target.outputLimit, isOurs, session, seals, worstCase }
   }
+}
+
+/** Marks may be in many places. Within a text their quotes would be escaped, so a search finds only true ones. */
+function findMark(body: Buffer): Bounds['mark'] {
+  if (!body.includes('"cache_control":')) return undefined
+  return body.includes('"ttl":"1h"') ? 'hour' : 'minutes'
 }
 
 function weigh({ wire: { partTypes }, hasHiddenInput }: ModelRequest, turns: readonly Json[]) {

@@ -1,5 +1,4 @@
-import { utcDate } from '../../shared/calendar.ts'
-import type { Model, Prices } from '../../shared/config/models.ts'
+import { type Model, type Prices, pricesToday } from '../../shared/config/models.ts'
 import { MAX_USD, toNanos } from '../../shared/money.ts'
 import type { Usage } from './wires/wire.ts'
 
@@ -9,9 +8,8 @@ const HOUR_WRITE = 2
 
 /** The prices that hold today for a prompt of any size, and then each dearer tier. */
 function listPrices(model: Model, inputTokens: number): Prices[] {
-  const base = model.rise && model.rise.from <= utcDate(Date.now()) ? model.rise : model
   const tiers = model.tiers.filter(({ aboveTokens }) => inputTokens > aboveTokens)
-  return [base, ...tiers.toSorted((a, b) => a.aboveTokens - b.aboveTokens)]
+  return [pricesToday(model), ...tiers.toSorted((a, b) => a.aboveTokens - b.aboveTokens)]
 }
 
 /** In nano-dollars: a dollar per million tokens is a thousand of them per token. */

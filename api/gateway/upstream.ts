@@ -86,7 +86,7 @@ export class Upstream {
       watcher.onAccepted(readLimits(headers, Date.now()))
       const { stream, wire } = parcel.request
       if (stream && !type.includes('json')) {
-        const readEvent = wire.openStream(parcel.request)
+        const readEvent = wire.openStream(parcel.request, parcel.isOurs)
         const read = (data: string) => {
           const chunk = readEvent(data)
           if (chunk && !chunk.isFiller) silence?.refresh()

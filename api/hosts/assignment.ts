@@ -1,13 +1,15 @@
 import type { Sources } from '../../db/leases/read-sources.ts'
 import { findProfile, PLAIN_PROFILE } from '../../shared/config/profiles.ts'
+import type { Config } from '../../shared/config/schema.ts'
 import { readSecrets } from '../../shared/config/secrets.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import type { Assignment, Work } from '../../shared/contracts/host-protocol.ts'
 import type { Packet } from '../../shared/contracts/packet.ts'
 import { bindingOf } from '../../shared/evidence.ts'
+import { findDefaults } from '../../shared/forges/locate.ts'
 import { identityOf } from '../../shared/git/identity.ts'
 import { repositoryKey } from '../../shared/git/mirror.ts'
-import { deadlineOf } from '../../shared/planning/delegation.ts'
+import { deadlineOf, mayDelegate } from '../../shared/planning/delegation.ts'
 import type { ApiContext } from '../api-context.ts'
 import { gatewayKey } from '../gateway/caller.ts'
 import { buildBrief, describeNews, summarizeMerge } from '../handoff/brief.ts'
@@ -21,7 +23,7 @@ export function toAssignment(packet: Packet, sources: Sources, { config, env }: 
   const perProcess = config.pools.find(({ name }) => name === lease.pool)?.harnessesPerProcess ?? 1
   const harness: Assignment['harness'] = profile.command
     ? { kind: 'command', command: profile.command }
-    : { kind: 'opencode', perProcess }
+    : { kind: 'opencode', perProcess, mayDelegate: mayDelegate(config, child) }
   const { baseCommit } = packet.state
   const fresh = listFreshIntake(sources)
   const secrets = readSecrets(config, dispatch.repository, env)
@@ -38,8 +40,10 @@ export function toAssignment(packet: Packet, sources: Sources, { config, env }: 
     gatewayKey: gatewayKey(lease),
     binding: bindingOf(packet),
     sandbox: dispatch.sandbox,
+    ...termsOf(config, dispatch.repository),
     repositoryKey: repositoryKey(dispatch.repository),
     baseCommit,
+    baseRef: dispatch.baseRef,
     setupCommit: (Object.keys(secrets.setup).length > 0 && sources.trustedCommit) || baseCommit,
     dependencies: listStarts(sources, baseCommit),
     intake: {
@@ -75,6 +79,16 @@ export function toAssignment(packet: Packet, sources: Sources, { config, env }: 
       commandMs: profile.commandSeconds * 1000,
       checkpointMs: config.recovery.checkpointSeconds * 1000,
     },
+  }
+}
+
+/** A repository's settings add to those at the top. If it names hosts, its network is closed whatever the top says. */
+function termsOf(config: Config, repository: string): Pick<Assignment, 'network' | 'limits'> {
+  const { network = config.network, limits } = findDefaults(config, repository) ?? {}
+  const shared = config.network === 'open' ? [] : config.network.allow
+  return {
+    network: network === 'open' ? network : { allow: [...new Set([...shared, ...network.allow])] },
+    limits: { ...config.limits, ...limits },
   }
 }
 

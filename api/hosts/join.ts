@@ -48,11 +48,10 @@ export async function join(
   const pool = findStandingPool(config, request.pool ?? credential?.pool)
   if (replaces && (await speaksFor(c, store.db, replaces))) await retireHost(store, replaces)
   const { machine, vitals = null } = request
-  const sharesServers = config.sandbox === 'required' && pool.harnessesPerProcess > 1
   const slots =
     request.slots ??
     pool.slots ??
-    (machine ? countSlots(machine, sharesServers && machine.canShare) : UNMEASURED_SLOTS)
+    (machine ? countSlots(machine, pool.harnessesPerProcess > 1) : UNMEASURED_SLOTS)
   await joinHost(store, {
     id,
     name,

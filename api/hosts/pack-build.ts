@@ -17,6 +17,8 @@ const HOST_PACKAGES = [
   'fastest-levenshtein',
   'opencode-ai',
   'pino',
+  'proxy-chain',
+  'proxy-from-env',
   'undici',
   'yaml',
   'zod',

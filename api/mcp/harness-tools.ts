@@ -4,7 +4,7 @@ import { getChildRow } from '../../db/dispatches/read-children.ts'
 import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
 import type { LeaseRow } from '../../db/schema/index.ts'
 import { readSecrets } from '../../shared/config/secrets.ts'
-import { alreadyDone, asking, delegation } from '../../shared/contracts/delegation.ts'
+import { HARNESS_TOOLS } from '../../shared/contracts/delegation.ts'
 import { mayDelegate } from '../../shared/planning/delegation.ts'
 import { Redactor } from '../../shared/redact.ts'
 import { count } from '../../shared/text.ts'
@@ -21,36 +21,20 @@ export async function offerHarnessTools(
   const { repository } = await getDispatchRow(store.db, lease.dispatchId)
   const redactor = new Redactor(Object.values(readSecrets(config, repository, env).harness))
   const hidden = <Input>(input: Input): Input => JSON.parse(redactor.stringify(input))
-  const tool = offer(
-    'delegate',
-    'Hands sub-tasks to other agents, who work on them at the same time, each on a copy of your files as they are now. ' +
-      'You are paused until all have ended. Their changes are then merged into your files, and you are told their results. ' +
-      'Use it for large pieces that are independent of each other, and give them all in one call.',
-    delegation,
-    async ({ tasks }) => {
-      await noteDelegation(store, lease, hidden(tasks), config)
-      onHandover()
-      return `Handed over ${count(tasks.length, 'task')}. Their results follow.`
-    },
-  )
+  const { delegate, ask, already_done } = HARNESS_TOOLS
+  const tool = offer('delegate', delegate.description, delegate.input, async ({ tasks }) => {
+    await noteDelegation(store, lease, hidden(tasks), config)
+    onHandover()
+    return `Handed over ${count(tasks.length, 'task')}. Their results follow.`
+  })
   if (!mayDelegate(config, await getChildRow(store.db, lease.childId))) tool.disable()
-  offer(
-    'ask',
-    'Asks a person, when the task is unclear and a wrong guess would waste the work. You are paused until the answer comes, which may take hours.',
-    asking,
-    async ({ question }) => {
-      await noteQuestion(store, lease, hidden(question))
-      onHandover()
-      return 'The question has been put. Its answer follows.'
-    },
-  )
-  offer(
-    'already_done',
-    'Reports that what the task asks for is in the repository already. Then change nothing, and end.',
-    alreadyDone,
-    async (claim) => {
-      await noteAlreadyDone(store, lease, hidden(claim))
-      return 'Noted. It counts if no file is changed and validation passes.'
-    },
-  )
+  offer('ask', ask.description, ask.input, async ({ question }) => {
+    await noteQuestion(store, lease, hidden(question))
+    onHandover()
+    return 'The question has been put. Its answer follows.'
+  })
+  offer('already_done', already_done.description, already_done.input, async (claim) => {
+    await noteAlreadyDone(store, lease, hidden(claim))
+    return 'Noted. It counts if no file is changed and validation passes.'
+  })
 }

@@ -1,6 +1,6 @@
 import type { ApiContext, App } from '../api-context.ts'
 import { identifyCaller } from '../gateway/caller.ts'
-import { bearerOf, originOf, unauthorized } from '../http/access.ts'
+import { bearerOf, originOf } from '../http/access.ts'
 import { readJson, route } from '../http/route.ts'
 import { identifyPeer } from '../peers/access.ts'
 
@@ -12,8 +12,7 @@ export function mcpRoutes(app: App, api: ApiContext, operatorToken: string): voi
     { summary: "The MCP server, whose tools depend on the caller's token", returns: 'application/json' },
     async ({ c }) => {
       const peer = await identifyPeer(api.store.db, bearerOf(c))
-      const { lease, drafter } = peer ? {} : await identifyCaller(api, bearerOf(c), operatorToken)
-      if (drafter) throw unauthorized('This key is only for the gateway.')
+      const { lease } = peer ? {} : await identifyCaller(api, bearerOf(c), operatorToken)
       // The SDK is slow to load, and a command that only reads receipts starts an API too.
       const { serveMcp } = await import('./server.ts')
       return serveMcp(api, { lease, peer, origin: originOf(c) }, c.req.raw, await readJson(c))

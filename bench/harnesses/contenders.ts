@@ -6,11 +6,12 @@ import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { execa } from 'execa'
 import { findOpenCode } from '../../host/harnesses/opencode/binary.ts'
+import { plainOpenCode } from '../../test/support/plain-opencode.ts'
 import { makeProject } from '../../test/support/project.ts'
 import { peerPath } from '../isolate.ts'
 import { measure } from '../usage.ts'
 import { untilFinal, wideOpen } from '../wide-open.ts'
-import { plainOpenCode, promptsFor, scriptIn, TURNS } from './workload.ts'
+import { promptsFor, scriptIn, TURNS } from './workload.ts'
 
 const contender = (clone, run) => async (count) => {
   const project = await makeProject({ config: wideOpen(count) })
@@ -25,7 +26,7 @@ const contender = (clone, run) => async (count) => {
 }
 
 /** The server is up before the clock starts, but OpenCode starts cold. */
-export const oxfleet = contender('repo', async (project, prompts) => {
+export const oxfleet = contender('.', async (project, prompts) => {
   const { api, server, repo } = await project.up()
   let id
   const usage = await measure(server.pid, async () => {

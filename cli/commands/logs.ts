@@ -57,8 +57,8 @@ function describe(event: StreamEvent): string | undefined {
     case 'harness.terminal':
       return event.data.text
     case 'harness.tool': {
-      const { tool, title, status, output } = event.data
-      if (status === 'completed') return undefined
+      const { tool, title, status, output, exitCode } = event.data
+      if (status === 'completed') return exitCode ? `> exit code ${exitCode}\n` : undefined
       return status === 'running'
         ? `> ${tool} ${oneLine(title)}\n`
         : `> ${tool} failed: ${clip(oneLine(output ?? ''), 300)}\n`

@@ -1,4 +1,5 @@
 import { verbFor } from '../../shared/blockers.ts'
+import { describeRefusedHosts } from '../../shared/contracts/computer-terms.ts'
 import {
   describeChecks,
   type Report,
@@ -17,13 +18,14 @@ function group(
   detailsOf: (item: ReportItem) => (string | null | undefined)[],
 ): string {
   const entries = items.map((item) => {
-    const { issue, title, costUsd } = item
+    const { issue, title, costUsd, refusedHosts } = item
     const heading = [
       `${issue ? `#${issue.number} ` : ''}${clip(oneLine(title), 80)}`,
       formatUsd(costUsd),
       describeChecks(item),
     ]
-    return `${heading.filter(Boolean).join(' · ')}\n${indent(detailsOf(item).filter(Boolean).join('\n'))}`
+    const details = [refusedHosts.length > 0 && describeRefusedHosts(refusedHosts), ...detailsOf(item)]
+    return `${heading.filter(Boolean).join(' · ')}\n${indent(details.filter(Boolean).join('\n'))}`
   })
   return `${title} (${items.length})\n${indent(entries.join('\n'))}`.trimEnd()
 }

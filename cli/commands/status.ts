@@ -1,3 +1,4 @@
+import { describeRefusedHosts } from '../../shared/contracts/computer-terms.ts'
 import { machineView } from '../../shared/contracts/fleet.ts'
 import { pageOf } from '../../shared/contracts/http.ts'
 import { type ChildReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
@@ -100,6 +101,7 @@ function describeChild(child: ChildReceipt): string {
   const cause = child.error ?? publication?.error
   return [
     table(facts),
+    child.refusedHosts.length && describeRefusedHosts(child.refusedHosts),
     child.decisions.length && `Decisions\n${indent(child.decisions.map(({ reason }) => reason).join('\n'))}`,
     child.attempts.length > 1 && describeAttempts(child.attempts),
     checks?.length && `Validation\n${indent(checks.join('\n'))}`,

@@ -21,7 +21,7 @@ export function nextTurn(transcript: readonly { role: string; text: string }[], 
   if (hasTools && wait) {
     const command = ['git log -1', wait][turn]
     return command
-      ? { text: `I will run ${command}.`, calls: [['bash', { command, workdir: 'repo' }]] }
+      ? { text: `I will run ${command}.`, calls: [['bash', { command }]] }
       : { text: 'I ran both commands.', calls: [] }
   }
   const [, name] = /^Write src\/([a-z-]+)\.js/.exec(brief) ?? []
@@ -39,16 +39,16 @@ export function nextTurn(transcript: readonly { role: string; text: string }[], 
       text: 'I will read the test first.',
       calls: [
         ['todowrite', { todos }],
-        ['read', { filePath: `repo/${test}` }],
+        ['read', { filePath: test }],
       ],
     },
     {
       text: `Now I can write ${module}.`,
-      calls: [['write', { filePath: `repo/${module}`, content: readFileSync(solution, 'utf8') }]],
+      calls: [['write', { filePath: module, content: readFileSync(solution, 'utf8') }]],
     },
     {
       text: 'Time to run the test.',
-      calls: [['bash', { command: `node ${test} && echo PASSED`, workdir: 'repo' }]],
+      calls: [['bash', { command: `node ${test} && echo PASSED` }]],
     },
   ]
   const passed = transcript.findLast(({ role }) => role === 'tool')?.text.includes('PASSED')

@@ -25,6 +25,8 @@ import { tryModels } from './try-models.ts'
 export async function doctor(
   flags: CommonFlags & { json?: boolean; repo?: string; base?: string; live?: boolean; costCeiling?: number },
 ): Promise<number> {
+  if (flags.costCeiling !== undefined && !flags.live)
+    throw new OxfleetError('invalid_flags', '--cost-ceiling is only for --live.')
   const settings = loadSettings(flags)
   const { config, configPath, env } = settings
   const [forges, cloud] = [new Forges(config, env, READS_ONLY), openCloud(env)]

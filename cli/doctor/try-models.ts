@@ -23,8 +23,10 @@ import { examine, type Finding } from './finding.ts'
 import { makeScratchFolder, startScratchFleet } from './scratch-fleet.ts'
 
 const OUTPUT_TOKENS = 2048
-/** OpenCode's prompt and tools come to about 30 KB. Each byte is held as a token, and a quarter of that is spent. */
-const CEILING = { inputTokens: 56_000, outputTokens: 2 * OUTPUT_TOKENS, mark: 'minutes' } as const
+/** The prompt and tools come to about 22 KB. Each byte is held as a token, and a quarter of that is spent. */
+const CEILING = { inputTokens: 32_000, outputTokens: 1.5 * OUTPUT_TOKENS, mark: 'minutes' } as const
+/** Some models cache no prompt under 4,096 tokens. */
+const PADDING = 'This line only makes the prompt long enough for a provider to cache it.\n'.repeat(170)
 const MOST_USD = 0.5
 const PATIENCE_SECONDS = 300
 
@@ -40,7 +42,8 @@ export function tryModels(settings: Settings, mostUsd = MOST_USD): Promise<Findi
   const routes = settings.config.lanes.flatMap(routesOn)
   const ceilings = routes.map(({ model }) => trialCeilingUsd(model)).filter((usd) => usd <= mostUsd)
   const total = ceilings.reduce((sum, usd) => sum + usd, 0)
-  notify(`Trying ${count(ceilings.length, 'model')} through OpenCode, for at most ${formatUsd(total)}.`)
+  if (ceilings.length > 0)
+    notify(`Trying ${count(ceilings.length, 'model')} through OpenCode, for at most ${formatUsd(total)}.`)
   return withTeardown(async (defer) => {
     const signal = onInterrupt()
     const sample = await makeRiddle(await makeScratchFolder(defer))
@@ -60,6 +63,7 @@ async function makeRiddle(repository: string) {
   const [file, word] = [`note-${randomBytes(3).toString('hex')}.txt`, `ox${randomBytes(3).toString('hex')}`]
   await writeFile(join(repository, 'start.txt'), `The second file is ${file}\n`)
   await writeFile(join(repository, file), `The word is ${word}\n`)
+  await writeFile(join(repository, 'AGENTS.md'), PADDING)
   await commitFolder(repository, 'Hide a word')
   return { repository, word }
 }

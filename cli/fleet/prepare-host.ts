@@ -1,6 +1,5 @@
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
-import { findOpenCode } from '../../host/harnesses/opencode/binary.ts'
 import { openSandboxes, type Sandboxes } from '../../host/sandbox/open-sandboxes.ts'
 import { codeOf, messageOf } from '../../shared/errors.ts'
 import { lockDataFolder } from '../services/data-lock.ts'
@@ -29,7 +28,7 @@ export async function prepareHost(
     findProgram('ripgrep', { env, notify }),
     findBubblewrap(env),
   ])
-  const programs = { ripgrep, bubblewrap, opencode: findOpenCode() }
+  const programs = { ripgrep, bubblewrap }
   const sandboxes = await openSandboxes({
     folder,
     programs,
@@ -37,11 +36,6 @@ export async function prepareHost(
     hidden: privatePaths,
     extra: config.sandboxPaths,
   })
-  if (sandboxes.sharingProblem) {
-    notify(
-      `Each OpenCode harness gets a process of its own, since siblings in one cannot be kept apart here: ${sandboxes.sharingProblem}`,
-    )
-  }
   return { folder, sandboxes }
 }
 

@@ -1,5 +1,5 @@
 import { findInCatalogue } from '../../shared/config/catalogue.ts'
-import { type Prices, prices } from '../../shared/config/models.ts'
+import { type Prices, prices, pricesToday } from '../../shared/config/models.ts'
 import { OxfleetError } from '../../shared/errors.ts'
 import { suggest } from '../../shared/parse.ts'
 import { findListed, type ListedModel, listedModel } from '../doctor/listed-models.ts'
@@ -25,7 +25,7 @@ export const mayKeepPrompts = ({ provider, model }: Offer): boolean =>
 
 export function knownPrices({ provider, model }: Offer): Prices | undefined {
   if (provider.isLocal) return { inputUsdPerMTok: 0, outputUsdPerMTok: 0 }
-  return model.prices ?? prices.safeParse(findInCatalogue(provider.preset, model.id)).data
+  return model.prices ?? prices.safeParse(pricesToday(findInCatalogue(provider.preset, model.id) ?? {})).data
 }
 
 /** Zen keeps its free models for OpenCode's own client. */

@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative, resolve } from 'node:path'
 import { createInterface } from 'node:readline'
+import { pricesToday } from '../../shared/config/models.ts'
 import { resolveConfig } from '../../shared/config/resolve.ts'
 import { routesOn } from '../../shared/config/routes.ts'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
@@ -56,8 +57,9 @@ export async function init(flags: CommonFlags & ModelFlags & { provider?: string
     throw new OxfleetError('unwritable_file', `${path} cannot be written: ${messageOf(error)}`)
   }
   for (const { name, lane, model } of routes) {
+    const { inputUsdPerMTok, outputUsdPerMTok } = pricesToday(model)
     print(
-      `Model: ${name} on ${lane.name}, at $${model.inputUsdPerMTok} in and $${model.outputUsdPerMTok} out a million tokens.`,
+      `Model: ${name} on ${lane.name}, at $${inputUsdPerMTok} in and $${outputUsdPerMTok} out a million tokens.`,
     )
   }
   if (mayKeepPrompts(offer))

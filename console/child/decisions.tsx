@@ -1,5 +1,6 @@
 import { useEffect } from 'react'
 import { Link } from 'wouter'
+import { describeRefusedHosts } from '../../shared/contracts/computer-terms.ts'
 import type { ChildFacts } from '../../shared/contracts/events.ts'
 import type { ChildReceipt } from '../../shared/contracts/receipts.ts'
 import { describeEvidence } from '../../shared/summarize.ts'
@@ -14,7 +15,7 @@ export function Decisions({ childId, facts }: { childId: string; facts: ChildFac
     if (moment) void refetch()
   }, [moment, refetch])
   if (!data) return null
-  const { decisions, attempts, wave, parentId, evidence, models, heldBy } = data
+  const { decisions, attempts, wave, parentId, evidence, models, heldBy, refusedHosts } = data
   return (
     <section className="card stack tight" aria-label="Decisions">
       <h2>Decisions</h2>
@@ -40,6 +41,7 @@ export function Decisions({ childId, facts }: { childId: string; facts: ChildFac
           {accepted !== null && `, ran ${formatDuration(ranMs)}: ${error?.code ?? 'accepted'}`}
         </p>
       ))}
+      {refusedHosts.length > 0 && <p className="typed small">{describeRefusedHosts(refusedHosts)}</p>}
       {heldBy && <p className="small">The peer {heldBy.peer} holds it.</p>}
       {evidence && <p className="small">Evidence: {describeEvidence(evidence)}</p>}
       {models.map(({ requested, served }) => (

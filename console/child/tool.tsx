@@ -24,7 +24,7 @@ export function Status({ status }: { status: keyof typeof LOOKS }) {
 }
 
 export function Tool({
-  call: { tool, title, status, output },
+  call: { tool, title, status, output, exitCode },
   printed,
   isLive,
 }: {
@@ -40,6 +40,7 @@ export function Tool({
       <code className="cut muted" title={title}>
         {title}
       </code>
+      {Boolean(exitCode) && <span className="muted small">exit code {exitCode}</span>}
     </>
   )
   return (

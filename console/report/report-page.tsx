@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import { Link } from 'wouter'
+import { describeRefusedHosts } from '../../shared/contracts/computer-terms.ts'
 import { describeChecks, type Report, type ReportItem } from '../../shared/contracts/report.ts'
 import { formatUsd } from '../../shared/money.ts'
 import { clip } from '../../shared/text.ts'
@@ -83,6 +84,9 @@ function Entry({ item }: { item: ReportItem }) {
         {pullRequest && <OutsideLink href={pullRequest.url}>Pull request #{pullRequest.number}</OutsideLink>}
       </div>
       {note && <p className="typed small">{withoutAnsi(note)}</p>}
+      {item.refusedHosts.length > 0 && (
+        <p className="typed small">{describeRefusedHosts(item.refusedHosts)}</p>
+      )}
       <p className="muted small">
         {[formatUsd(costUsd), describeChecks(item), alreadyDone && 'already done', !pullRequest && branch]
           .filter(Boolean)

@@ -123,6 +123,7 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
       approvedAt: child.approvedAt?.toISOString() ?? null,
       models: modelsOf(child.id),
       sandbox: joined.sandbox,
+      refusedHosts: child.refusedHosts,
       issue: child.issue,
       blockedBy: child.blockedBy,
       checkpoint: head && { digest: head.digest, at: head.at.toISOString() },

@@ -1,5 +1,6 @@
 import { and, eq, inArray, sql } from 'drizzle-orm'
 import type { ComputerState } from '../../shared/contracts/computer.ts'
+import { MAX_REFUSED_HOSTS } from '../../shared/contracts/computer-terms.ts'
 import type { Report, ReportBatch, ReportReceipt } from '../../shared/contracts/host-protocol.ts'
 import { conflict } from '../../shared/errors.ts'
 import type { State } from '../../shared/lifecycle.ts'
@@ -63,6 +64,8 @@ async function apply(change: Change, lease: LeaseRow, report: Report): Promise<v
       return
     case 'started':
       return advance(change, lease, 'provisioning', 'running', 'active')
+    case 'refused':
+      return noteRefusedHost(change, lease, report.host)
     case 'checkpoint':
       return advanceCheckpoint(change, lease, report.parent, report.manifest)
     case 'saving':
@@ -79,6 +82,12 @@ async function advance(change: Change, lease: LeaseRow, from: State, to: State, 
   const child = await getChildRow(change.tx, lease.childId)
   if (child.state === from) await moveChildren(change, [child], { state: to })
   await setComputer(change, child.id, computer)
+}
+
+async function noteRefusedHost({ tx }: Change, { childId }: LeaseRow, host: string): Promise<void> {
+  const { refusedHosts: known } = await getChildRow(tx, childId)
+  const refusedHosts = [...new Set([...known, host])].slice(0, MAX_REFUSED_HOSTS)
+  await tx.update(children).set({ refusedHosts }).where(eq(children.id, childId))
 }
 
 async function hasChildrenToStart(db: Db, dispatchId: string): Promise<boolean> {

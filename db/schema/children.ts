@@ -50,6 +50,7 @@ export const children = pgTable(
     model: text(),
     /** The format that its harness was last given, or was turned away in. It keeps to that, for the cache. */
     wire: text().$type<WireName>(),
+    refusedHosts: text().array().notNull().default([]),
     /** What is left to admission. Null once its profile is settled. */
     wish: json().$type<Wish>(),
     isDeferred: boolean().notNull().default(false),

@@ -38,6 +38,6 @@ export function commandHarness(
       throw new OxfleetError('harness_failed', describeFailedCommand({ ...result, command: argv.join(' ') }))
     },
     save: async () => undefined,
-    close: () => slot.sandbox.endStrays(slot),
+    close: async () => {},
   }
 }

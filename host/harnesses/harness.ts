@@ -31,6 +31,6 @@ export interface Harness {
   work(conversation: Buffer | undefined, signal: AbortSignal): Promise<string>
   /** The conversation so far, or undefined when there is none. */
   save(): Promise<Buffer | undefined>
-  /** Ends all that it started. It never throws, and may be called again. */
+  /** Ends all that it started outside its computer. It never throws, and may be called again. */
   close(): Promise<void>
 }

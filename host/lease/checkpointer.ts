@@ -56,11 +56,16 @@ export class Checkpointer {
         moment.summary === undefined ? null : slot.redactor.hide(hideKey(moment.summary, assignment))
       const subject = clip(oneLine(title), 200) || 'Untitled task'
       const message = handsOver ? `${subject} (so far)` : summary === null ? undefined : subject
-      const capturing = captureFiles(
-        slot,
-        { base, start, setup, leaseId, secrets: assignment.secrets.harness, known: this.#files, message },
-        fence,
-      )
+      const request = {
+        base,
+        start,
+        setup,
+        leaseId,
+        secrets: assignment.secrets.harness,
+        known: this.#files,
+        message,
+      }
+      const capturing = slot.computer.whilePaused(() => captureFiles(slot, request, fence))
       const [changed, said] = await Promise.all([
         capturing,
         moment.conversation().finally(() => capturing.catch(() => {})),

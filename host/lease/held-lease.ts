@@ -82,7 +82,11 @@ export class HeldLease {
 
   async #work(outbox: Outbox): Promise<Outcome> {
     const { assignment } = this
-    const slot = new Slot(await this.#host.sandboxes.get(assignment.sandbox), assignment)
+    const slot = new Slot(await this.#host.sandboxes.get(assignment.sandbox), assignment, {
+      gatewayPort: Number(new URL(this.#host.relay.url).port),
+      onRefused: (host) => outbox.reportRefused(host),
+      onLost: (reason) => this.#stop.abort(reason),
+    })
     this.#slot = slot
     const outcome = await workLease({
       ...this.#host,
@@ -114,8 +118,8 @@ export class HeldLease {
 
     // A workspace is deleted only once its work is stored.
     const kept = join(this.#host.folder, 'kept', this.assignment.leaseId)
-    await slot.sandbox.endStrays(slot)
-    await moveFolder(join(slot.folder, 'ws'), kept)
+    await slot.stop()
+    await moveFolder(join(slot.folder, 'workspace'), kept)
     return {
       kind: 'failed',
       error: {

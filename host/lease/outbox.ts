@@ -58,6 +58,11 @@ export class Outbox {
     this.#timer ??= setTimeout(() => this.send().catch(() => {}), GATHER_MS)
   }
 
+  reportRefused(host: string): void {
+    // A report that fails ends the lease by itself.
+    this.send({ kind: 'refused', host }).catch(() => {})
+  }
+
   /** Sends the output so far and then `reports`, and resolves once the control plane has stored them. */
   send(...reports: Report[]): Promise<ReportReceipt> {
     return this.#inTurn(async () => {

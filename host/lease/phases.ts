@@ -1,3 +1,4 @@
+import type { Destination } from '../../shared/contracts/computer-terms.ts'
 import type { Extras } from '../../shared/contracts/host-protocol.ts'
 import type { CommandResult } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors.ts'
@@ -12,6 +13,8 @@ type Download = (digest: string) => Promise<Buffer>
 interface Workspace {
   clone: Clone
   setup: SetupEffect | undefined
+  /** The public hosts that setup needed. */
+  hosts: Destination[]
 }
 
 const optionsFor = ({ assignment, outbox, stop }: Lease, phase: 'setup' | 'validate') => ({
@@ -32,9 +35,7 @@ export async function makeWorkspace(lease: Lease, extras: Extras, download: Down
   const open = (isPrepared: boolean) => openClone(lease, extras, download, isPrepared)
   const first = await open(assignment.setup.length > 0)
   const workspace =
-    first.setup && first.setup.before !== first.clone.files
-      ? await setUpAgain(lease, first.clone, open)
-      : first
+    first.setup && first.setup.before !== first.clone.files ? await setUpAgain(lease, first, open) : first
   const patch = assignment.checkpoint?.manifest.submodulePatch
   if (patch) await restoreSubmodules(slot, patch, stop.signal)
   return workspace
@@ -48,20 +49,33 @@ async function openClone(
 ): Promise<Workspace> {
   const { assignment, slot, prepared } = lease
   const { signal, onText } = optionsFor(lease, 'setup')
-  const setup = isPrepared ? await prepared.copyTo(slot, assignment, extras, onText, signal) : undefined
-  if (!setup) await cloneBase(slot, assignment, extras, signal)
-  return { clone: await checkOut(slot, assignment, setup, download, signal), setup }
+  const onRefused = (host: string) => lease.outbox.reportRefused(host)
+  await slot.start()
+  const result = isPrepared
+    ? await prepared.copyTo(slot, assignment, extras, { signal, onText, onRefused })
+    : undefined
+  if (!result) await cloneBase(slot, assignment, extras, signal)
+  const { effect: setup, hosts = [] } = result ?? {}
+  return { clone: await checkOut(slot, assignment, setup, download, signal), setup, hosts }
 }
 
-/** Installs what a harness has added to a manifest. That can run the harness's code, so it gets no secret. */
+/**
+ * Installs what a harness has added to a manifest. That can run the harness's code, so it gets no secret, and of the public
+ * hosts only those that it needed for the base.
+ */
 async function setUpAgain(
   lease: Lease,
-  first: Clone,
+  { clone: first, hosts }: Workspace,
   open: (isPrepared: boolean) => Promise<Workspace>,
 ): Promise<Workspace> {
   const { assignment, slot, stop } = lease
-  const findFailure = async () =>
-    (await slot.runAll(assignment.setup, optionsFor(lease, 'setup'))).find(({ exitCode }) => exitCode !== 0)
+  async function findFailure(): Promise<CommandResult | undefined> {
+    let results: CommandResult[] = []
+    await slot.computer.reaching(hosts, async () => {
+      results = await slot.runAll(assignment.setup, optionsFor(lease, 'setup'))
+    })
+    return results.find(({ exitCode }) => exitCode !== 0)
+  }
   let clone = first
   if (await findFailure()) {
     // It may have taken the good result apart, or be unable to run on top of that.
@@ -72,7 +86,6 @@ async function setUpAgain(
         ? 'Setup failed on the changed files, where it has no secrets. Work goes on with what it made of the base commit.'
         : 'Setup failed on top of its own result, so it runs in a fresh clone.',
     )
-    await slot.empty()
     clone = (await open(needsSecrets)).clone
     const failed = needsSecrets ? undefined : await findFailure()
     // Half-finished work or a conflict can break setup, and only the harness can mend that.
@@ -85,7 +98,11 @@ async function setUpAgain(
       )
   }
   if (clone.files !== clone.start) await rewriteOwnFiles(slot, clone, stop.signal)
-  return { clone, setup: { before: clone.files, after: await noteFiles(slot, clone.start, stop.signal) } }
+  return {
+    clone,
+    hosts,
+    setup: { before: clone.files, after: await noteFiles(slot, clone.start, stop.signal) },
+  }
 }
 
 export const validate = (lease: Lease): Promise<CommandResult[]> =>

@@ -21,6 +21,7 @@ export class Supervisor {
   readonly #assignment: Assignment
   readonly #outbox: Outbox
   readonly #watchdog: Watchdog
+  readonly #unfinished = new UnfinishedReplies()
 
   constructor(assignment: Assignment, outbox: Outbox) {
     const resumed = assignment.checkpoint?.manifest
@@ -38,6 +39,7 @@ export class Supervisor {
 
   emit(event: HarnessEvent): void {
     this.#watchdog.see(event)
+    if (event.type === 'harness.told') this.#unfinished.noteMessage()
     this.#outbox.emit(event)
   }
 
@@ -63,7 +65,6 @@ export class Supervisor {
         watch.onEnd()
       }
     }
-    const unfinished = new UnfinishedReplies()
     const onCall = (): ModelCall | undefined => {
       if (this.hasDelegated) {
         stop.abort(handOver)
@@ -76,7 +77,7 @@ export class Supervisor {
         beforeTools: (ending) => {
           this.lastEnding = ending
           // A command sees for itself how a reply ended, and may well want it so.
-          const reason = ending && harness.hasConversation && unfinished.see(ending)
+          const reason = ending && harness.hasConversation && this.#unfinished.see(ending)
           if (reason) stop.abort(reason)
           return pacer.beforeStep()
         },

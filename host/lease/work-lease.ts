@@ -10,7 +10,7 @@ import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
 import type { Relay } from '../relay.ts'
 import { fetchSource, leasePath } from '../workspace/fetch-source.ts'
 import type { Prepared } from '../workspace/prepared.ts'
-import { makeSlotFolders, type Slot } from '../workspace/slot.ts'
+import type { Slot } from '../workspace/slot.ts'
 import { Checkpointer, type Moment } from './checkpointer.ts'
 import type { Outbox } from './outbox.ts'
 import { makeWorkspace, validate } from './phases.ts'
@@ -42,7 +42,6 @@ export async function workLease(lease: Lease): Promise<Outcome> {
   const isWorked = isFinished && feedback === null
   const mayOnlyMerge = mergeSummary !== null && (isFinished || !resumed)
 
-  await makeSlotFolders(slot.folder, slot.sandbox.owner)
   const extras = await fetchSource(
     plane,
     slot.sandbox.mirrors.get(assignment.repositoryKey),
@@ -89,13 +88,14 @@ export async function workLease(lease: Lease): Promise<Outcome> {
 
 const store = (checkpointer: Checkpointer, moment: Moment): Promise<void> =>
   checkpointer.take(moment).catch((error) => {
+    if (codeOf(error) === 'interrupted') throw error
     throw new OxfleetError('checkpoint_failed', `Its work could not be stored: ${messageOf(error)}`)
   })
 
 function openHarness({ servers }: Lease, context: HarnessContext): Harness {
   const { harness } = context.assignment
   if (harness.kind === 'command') return commandHarness(harness.command, context)
-  if (harness.kind === 'opencode') return new OpenCodeHarness(servers, harness.perProcess, context)
+  if (harness.kind === 'opencode') return new OpenCodeHarness(servers, harness, context)
   throw new OxfleetError('profile_missing', `The profile "${harness.profile}" is no longer in the config.`)
 }
 
@@ -120,6 +120,8 @@ async function runHarness(
     .save()
     .catch(() => (end.status === 'rejected' ? Promise.reject(end.reason) : undefined))
   await harness.close()
+  // A server that it left running would change the files, and take validation's ports or answer in its place.
+  await lease.slot.computer.endPrograms()
   const summary = end.status === 'fulfilled' ? end.value : undefined
   const handsOver = supervisor.hasDelegated && end.status === 'rejected'
   await store(checkpointer, {

@@ -1,17 +1,26 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs'
 import { chmod, chown, copyFile, link, mkdtemp, rm, symlink } from 'node:fs/promises'
 import { homedir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { basename, delimiter, dirname, join } from 'node:path'
 import { Mirrors } from '../../shared/git/mirror.ts'
+import { readPackageSettings } from '../network/package-settings.ts'
 import { makeFolder, removeFolder } from '../workspace/folders.ts'
-import { allowedEnv, searchPath } from './environment.ts'
-import { harnessOwner, type Owner, type Program, type Sandbox } from './sandbox.ts'
-import { endStrays, STRAY_MARK } from './strays.ts'
+import { allowedEnv, certificateEnv, searchPath } from './environment.ts'
+import {
+  type Computer,
+  type Env,
+  harnessOwner,
+  type Owner,
+  type Program,
+  type Sandbox,
+  type Terms,
+} from './sandbox.ts'
+import { endStrays, STRAY_MARK, signalStrays } from './strays.ts'
 import { isWithin } from './visible-paths.ts'
 
 interface Options {
   folder: string
-  programs: { ripgrep: Program; opencode: string }
+  programs: { ripgrep: Program }
   env: NodeJS.ProcessEnv
 }
 
@@ -19,36 +28,77 @@ interface Options {
 export async function noSandbox({ folder, programs, env }: Options): Promise<Sandbox> {
   const owner = harnessOwner()
   const base = owner ? await borrowFolder(folder, owner) : folder
-  const reachable = async (path: string, name: string) => {
-    if (!owner) return path
-    const copy = join(base, 'bin', name)
+  const copies = new Map<string, Promise<string>>()
+  async function copyOut(path: string): Promise<string> {
+    const copy = join(base, 'bin', basename(path))
     await makeFolder(dirname(copy))
     await link(path, copy).catch(() => copyFile(path, copy))
     return copy
   }
+  async function reachable(path: string): Promise<string> {
+    if (owner && !copies.has(path)) copies.set(path, copyOut(path))
+    return copies.get(path) ?? path
+  }
   // Root's own Node, such as nvm's, is out of reach as well.
   const isNodePrivate = isWithin(process.execPath, env.HOME ?? homedir())
-  const lastResort = isNodePrivate ? [dirname(await reachable(process.execPath, 'node'))] : []
+  const lastResorts = [
+    programs.ripgrep.root ? programs.ripgrep.path : await reachable(programs.ripgrep.path),
+    ...(isNodePrivate ? [await reachable(process.execPath)] : []),
+  ]
+  const PATH = [...new Set([...searchPath(env), ...lastResorts.map(dirname)])].join(delimiter)
   return {
     root: join(base, 'work'),
     mirrors: new Mirrors(join(base, 'mirrors')),
     owner,
-    env: allowedEnv(env, [...searchPath(env), ...lastResort]),
-    tools: {
-      opencode: await reachable(programs.opencode, 'opencode'),
-      bin: dirname(
-        programs.ripgrep.root ? programs.ripgrep.path : await reachable(programs.ripgrep.path, 'rg'),
-      ),
+    isConfined: false,
+    homeFiles: readPackageSettings(env).homeFiles,
+    open: async (terms) => plainComputer(terms, { ...allowedEnv(env), ...certificateEnv(env), PATH }, owner),
+    async setApart(program, folder) {
+      const path = await reachable(program)
+      return {
+        folder,
+        launch: (args, env) => ({
+          argv: [path, ...args],
+          env: { ...env, [STRAY_MARK]: folder },
+          cwd: '/',
+          owner,
+        }),
+      }
     },
-    inside: (place) => place,
-    confine: (place, argv, env) => ({
-      argv,
-      env: { ...env, [STRAY_MARK]: place.folder },
-      cwd: join(place.folder, 'ws/repo'),
-      owner,
-    }),
-    endStrays: (place) => endStrays(place.folder),
-    sharing: undefined,
+  }
+}
+
+/** Only a folder: it has the machine's network, and no limits. */
+function plainComputer({ folder, mirror }: Terms, env: Env, owner: Owner | undefined): Computer {
+  const own = (name: string) => join(folder, name)
+  const paths = {
+    workspace: own('workspace'),
+    home: own('home'),
+    tmp: own('tmp'),
+    given: own('given'),
+    mirror,
+  }
+  let commands = 0
+  const endPrograms = () => endStrays(folder)
+  return {
+    paths,
+    env: { ...env, TMPDIR: paths.tmp },
+    lost: new AbortController().signal,
+    launch: (argv, env) => ({ argv, env: { ...env, [STRAY_MARK]: folder }, cwd: paths.workspace, owner }),
+    attend(command) {
+      commands += 1
+      return command().finally(() => (commands -= 1))
+    },
+    reaching: (_, work) =>
+      work()
+        .then(endPrograms)
+        .then(() => []),
+    async whilePaused(work) {
+      if (commands > 0 || !(await signalStrays(folder, 'SIGSTOP'))) return work()
+      return work().finally(() => signalStrays(folder, 'SIGCONT'))
+    },
+    endPrograms,
+    close: endPrograms,
   }
 }
 

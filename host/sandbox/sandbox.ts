@@ -1,14 +1,8 @@
+import type { Destination, Limits, NetworkTerms } from '../../shared/contracts/computer-terms.ts'
 import type { Mirrors } from '../../shared/git/mirror.ts'
+import type { Start } from '../../shared/launch/messages.ts'
 
 export type Env = Record<string, string>
-
-/** A program as this machine must start it. */
-export interface Launch {
-  argv: string[]
-  env: Env
-  cwd: string
-  owner?: Owner | undefined
-}
 
 export interface Owner {
   uid: number
@@ -19,41 +13,70 @@ export interface Owner {
 export const harnessOwner = (): Owner | undefined =>
   process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined
 
-/** One lease's folder, and the mirror whose objects its clone borrows. */
-export interface Place {
-  folder: string
-  mirror: string
-}
-
 /** A program, and the folder that it needs beside itself, if any. */
 export interface Program {
   path: string
   root: string | undefined
 }
 
+/** The folders of a computer that its programs can write to, by their names in its folder on the host. */
+export const WRITABLE = ['workspace', 'home', 'tmp'] as const
+
+/** `given` is where the host leaves files for it to read, and `mirror` has the objects that its clone borrows. */
+export type Paths = Record<(typeof WRITABLE)[number] | 'given' | 'mirror', string>
+
+export interface Terms {
+  /** It holds the folders of `Paths`, but for the mirror. */
+  folder: string
+  mirror: string
+  network: NetworkTerms
+  limits: Limits
+  /** A port on this machine's loopback that it may reach whatever its network, if any. */
+  gatewayPort: number | undefined
+  /** A connection was refused that `host` in `network.allow` would have let through. */
+  onRefused(host: string): void
+  /** It passed a limit, so all of its programs are being ended. */
+  onBreach(why: string): void
+}
+
+/** Where one lease's programs run. What one of them leaves running stays until `endPrograms` or `close`. */
+export interface Computer {
+  /** As its programs see them. */
+  paths: Paths
+  /** What every program starts with. Nothing else of our environment goes in. */
+  env: Env
+  /** Aborts, with an `interrupted` error, if it ends before `close`. */
+  lost: AbortSignal
+  /** How to start `argv` in the workspace. */
+  launch(argv: string[], env: Env): Start
+  /** Runs a user's or a model's command: with the network up, and within the limits. */
+  attend<T>(command: () => Promise<T>): Promise<T>
+  /** Lets `work` reach more public hosts, and gives all that have been reached. Its programs end with it. */
+  reaching(hosts: readonly Destination[] | 'any', work: () => Promise<void>): Promise<Destination[]>
+  /** Holds still what earlier commands have left running. */
+  whilePaused<T>(work: () => Promise<T>): Promise<T>
+  endPrograms(): Promise<void>
+  /** It never throws, and may be called again. */
+  close(): Promise<void>
+}
+
 export interface Sandbox {
-  /** Holds a folder for each dispatch at work. */
+  /** Holds a folder for each computer, and for each program that is set apart. */
   root: string
   mirrors: Mirrors
   owner: Owner | undefined
-  /** What every program inside starts with. Nothing else of our environment goes in. */
-  env: Env
-  /** Where OpenCode is, and the folder that has ripgrep, as seen from inside. */
-  tools: { opencode: string; bin: string }
-  inside(place: Place): Place
-  /** Starts `argv` in the clone. A harness's server also needs the `wholeFolder`, with its key and its state. */
-  confine(place: Place, argv: string[], env: Env, wholeFolder?: boolean): Launch
-  /** Ends whatever a lease's programs have left running. */
-  endStrays(place: Place): Promise<void>
-  /** Undefined where siblings in one server could not be kept apart. */
-  sharing: Sharing | undefined
+  /** Whether computers are walled off. Each then has the same paths, so one can start from a copy of another's files. */
+  isConfined: boolean
+  /** What each computer's home starts with, by path. */
+  homeFiles: Record<string, string>
+  /** Throws `interrupted` when it cannot be started. */
+  open(terms: Terms): Promise<Computer>
+  /** For a program of our own that serves several computers and needs the files of none, only its `folder`. */
+  setApart(program: string, folder: string): Promise<Apart>
 }
 
-export interface Sharing {
-  /** Where a shared server finds its state folder. */
-  state: string
-  /** Starts a server that sees every lease's folder in `slots`, but can follow no symbolic link in them. */
-  confineServer(folders: { slots: string; mirror: string; state: string }, argv: string[], env: Env): Launch
-  /** The start of the command line with which that server confines one lease's command. `--chdir` may follow. */
-  confineCommand(place: Place): string[]
+export interface Apart {
+  /** As the program sees it. */
+  folder: string
+  launch(args: string[], env: Env): Start
 }

@@ -9,20 +9,20 @@ const ROUNDS = 50
 
 /** Ends every process that was started for `folder` or for a folder inside it. No other process has that mark. */
 export async function endStrays(folder: string): Promise<void> {
-  for (let round = 0; round < ROUNDS; round++) {
-    const pids = await findMarked(`${STRAY_MARK}=${folder}`)
-    if (pids.length === 0) return
-    for (const pid of pids) kill(pid)
-    await pause(20)
-  }
+  for (let round = 0; round < ROUNDS && (await signalStrays(folder, 'SIGKILL')); round++) await pause(20)
 }
 
-export function kill(pid: number): void {
-  try {
-    process.kill(pid, 'SIGKILL')
-  } catch {
-    // It has ended by itself.
+/** Gives whether there were any. */
+export async function signalStrays(folder: string, signal: NodeJS.Signals): Promise<boolean> {
+  const pids = await findMarked(`${STRAY_MARK}=${folder}`)
+  for (const pid of pids) {
+    try {
+      process.kill(pid, signal)
+    } catch {
+      // It has ended by itself.
+    }
   }
+  return pids.length > 0
 }
 
 async function findMarked(mark: string): Promise<number[]> {

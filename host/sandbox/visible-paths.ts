@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { listLinkedTools } from './linked-tools.ts'
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/etc', '/nix']
 
@@ -38,6 +39,8 @@ export function planView(given: {
   extra: readonly string[]
   home: string
   hidden: readonly string[]
+  /** Where the sandbox has folders of its own. */
+  taken: readonly string[]
 }): View {
   const real = (paths: readonly string[]) =>
     paths.filter((path) => existsSync(path)).map((path) => realpathSync(path))
@@ -45,7 +48,7 @@ export function planView(given: {
   const secrets = real(given.hidden)
   const hidden = [...homes, ...secrets]
 
-  const toolchains = given.path.flatMap((folder) => {
+  const toolchainOf = (folder: string): string[] => {
     const [actual] = real([folder])
     if (
       !actual ||
@@ -61,12 +64,23 @@ export function planView(given: {
       ['.git', '.env'].some((name) => existsSync(join(prefix, name))) ||
       hidden.some((path) => isWithin(dirname(actual), path) || isWithin(path, dirname(actual)))
     return isPrivate ? [folder, ...BESIDE_BIN.map((name) => join(prefix, name))] : [prefix]
-  })
+  }
+  const linked = listLinkedTools(given.path, (path) => SYSTEM.some((folder) => isWithin(path, folder)))
+    .filter((tool) => !real([tool]).some((actual) => secrets.some((secret) => isWithin(actual, secret))))
+    .flatMap((tool) => {
+      // An installed program needs what lies around it. A script in a home folder or a checkout gets only itself.
+      const installed = /^.*\/node_modules\/(@[^/]+\/)?[^/]+(?=\/)/.exec(tool)?.[0]
+      if (installed) return [installed]
+      const folder = dirname(tool)
+      const isLoose = hidden.some((path) => isWithin(folder, path)) || existsSync(join(folder, '.git'))
+      return basename(folder) === 'bin' || !isLoose ? toolchainOf(folder) : [tool]
+    })
+  const toolchains = [...given.path.flatMap(toolchainOf), ...linked]
 
   const system = SYSTEM.filter((path) => existsSync(path))
   const links = system.filter((path) => lstatSync(path).isSymbolicLink())
-  const wanted = [...system, ...real(['/etc/resolv.conf']), ...toolchains, ...given.extra].filter((path) =>
-    existsSync(path),
+  const wanted = [...system, ...real(['/etc/resolv.conf']), ...toolchains, ...given.extra].filter(
+    (path) => existsSync(path) && !given.taken.some((folder) => isWithin(path, folder)),
   )
   const showsAlready = (outer: string, path: string) =>
     outer !== path &&

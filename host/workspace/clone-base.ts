@@ -5,12 +5,22 @@ import { putFile } from './folders.ts'
 import { runScript } from './git-script.ts'
 import type { Slot } from './slot.ts'
 
-/**
- * A clone borrows the mirror's objects, so making one costs only its checkout. So does each submodule. pnpm puts its store
- * in the clone, since the sandbox's home is another mount.
- */
+/** Gives the base its names as a branch, so that `git diff main...HEAD` works. */
+export const NAME_BASE = `
+  [ -z "$branch" ] || [ -f "$mirror/refs/tags/$branch" ] || { git update-ref --stdin && echo "ref: refs/remotes/origin/$branch" > .git/refs/remotes/origin/HEAD; } 2> /dev/null <<END || :
+update refs/heads/$branch $base
+update refs/remotes/origin/$branch $base
+END`
+
+/** The base's branch, or nothing for a commit, and for a name that would clash with `work`, which the clone is on. */
+export function branchOf({ baseRef }: Assignment): string {
+  const name = baseRef.replace(/^(refs\/heads\/|(refs\/remotes\/)?origin\/)/, '')
+  return /^(HEAD|work(\/.*)?|refs\/.*|[0-9a-f]{7,40})$|[\s~^:@]/.test(name) ? '' : name
+}
+
+/** A clone borrows the mirror's objects, so making one costs only its checkout. So does each submodule. */
 const CLONE = String.raw`
-  mirror=$1 in=$2 commit=$3; shift 3
+  mirror=$1 in=$2 commit=$3 base=$4 branch=$5; shift 5
   borrow() {
     (unset GIT_DIR GIT_WORK_TREE; git init --quiet --template= --object-format=sha1 --initial-branch=work)
     mkdir .git/info .git/hooks
@@ -18,13 +28,17 @@ const CLONE = String.raw`
     [ ! -f "$mirror/shallow" ] || cp "$mirror/shallow" .git/shallow
   }
   borrow
-  echo /.pnpm-store/ > .git/info/exclude
+  for tag in "$mirror"/refs/tags/*; do
+    [ ! -e "$tag" ] || (unset GIT_WORK_TREE; GIT_DIR=$mirror git show-ref --tags > .git/packed-refs) || :
+    break
+  done
   if [ -f "$in/lfs-attributes" ]; then
     cp "$in/lfs-attributes" .git/info/attributes
     cp "$in/lfs-filter" .git/oxfleet-lfs
     for way in smudge clean; do git config "filter.oxfleet-lfs.$way" "sh .git/oxfleet-lfs $way %f"; done
   fi
   git reset --quiet --hard "$commit"
+  ${NAME_BASE}
   while [ $# -gt 0 ]; do
     mkdir -p "./$1"
     (cd "./$1"; borrow; git checkout --quiet --detach "$2"; echo "$2" > .git/oxfleet-base)
@@ -61,21 +75,24 @@ const toPattern = (path: string): string =>
 /** Makes the clone at the commit where setup runs, with its submodules and Git LFS files. */
 export async function cloneBase(
   slot: Slot,
-  { setupCommit, baseCommit }: Assignment,
+  assignment: Assignment,
   { submodules, lfs }: Extras,
   signal: AbortSignal,
 ): Promise<void> {
-  const { folder, mirror } = slot.inside
+  const { setupCommit, baseCommit } = assignment
+  const { given, mirror } = slot.computer.paths
   if (lfs) {
     // The machine's own git-lfs would keep a new object where no checkpoint looks.
     const lines = ['* !filter', ...lfs.map(({ path }) => `${toPattern(path)} filter=oxfleet-lfs`)]
-    await putFile(join(slot.folder, 'in/lfs-attributes'), `${lines.join('\n')}\n`)
-    await putFile(join(slot.folder, 'in/lfs-filter'), lfsFilter(mirror, baseCommit))
+    await putFile(join(slot.folder, 'given/lfs-attributes'), `${lines.join('\n')}\n`)
+    await putFile(join(slot.folder, 'given/lfs-filter'), lfsFilter(mirror, baseCommit))
   }
   const args = [
     mirror,
-    join(folder, 'in'),
+    given,
     setupCommit,
+    baseCommit,
+    branchOf(assignment),
     ...submodules.flatMap(({ path, commit }) => [path, commit]),
   ]
   await runScript(slot, 'workspace_failed', CLONE, args, signal)

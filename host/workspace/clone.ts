@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import type { Assignment, CheckpointManifest, Work } from '../../shared/contracts/host-protocol.ts'
 import { clip, oneLine } from '../../shared/text.ts'
 import type { SetupEffect } from './capture.ts'
+import { branchOf, NAME_BASE } from './clone-base.ts'
 import { putFile } from './folders.ts'
 import { runScript } from './git-script.ts'
 import type { Slot } from './slot.ts'
@@ -11,7 +12,8 @@ import type { Slot } from './slot.ts'
  * commit it or refuse to overwrite it.
  */
 const CHECK_OUT = `
-  in=$1 files=$2
+  mirror=$1 in=$2 files=$3 base=$4 branch=$5
+  ${NAME_BASE}
   for bundle in "$in"/*.bundle; do [ ! -f "$bundle" ] || git bundle unbundle "$bundle"; done > .git/oxfleet-refs
   git clean --quiet --force -d
   git reset --quiet --hard "$files"`
@@ -74,13 +76,14 @@ export async function checkOut(
   const { baseCommit, dependencies, intake } = assignment
   const resumed = assignment.checkpoint?.manifest
   for (const [index, { bundle }] of [...(resumed ? [resumed] : dependencies), ...intake.work].entries()) {
-    if (bundle) await putFile(join(slot.folder, `in/${index}.bundle`), await download(bundle))
+    if (bundle) await putFile(join(slot.folder, `given/${index}.bundle`), await download(bundle))
   }
   const first = resumed?.start ?? dependencies[0]?.commit ?? baseCommit
   const isAtBase =
     !resumed && first === assignment.setupCommit && dependencies.length < 2 && intake.work.length === 0
   if (!isAtBase) {
-    const args = [join(slot.inside.folder, 'in'), resumed?.snapshot ?? first]
+    const { mirror, given } = slot.computer.paths
+    const args = [mirror, given, resumed?.snapshot ?? first, baseCommit, branchOf(assignment)]
     await runScript(slot, 'workspace_failed', resumed ? CHECK_OUT + UNCOMMIT : CHECK_OUT, args, signal)
   }
 

@@ -1,9 +1,9 @@
-import { chmodSync, chownSync, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { chmodSync, chownSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs'
 import { chmod, mkdir, writeFile } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import { execa } from 'execa'
 import { captureProgram } from '../../shared/launch/capture-program.ts'
-import type { Owner } from '../sandbox/sandbox.ts'
+import { type Owner, type Sandbox, WRITABLE } from '../sandbox/sandbox.ts'
 
 // Modes are set outright, because harnesses may run as another user and our umask may shut that user out.
 
@@ -40,39 +40,25 @@ export async function moveFolder(from: string, to: string): Promise<void> {
   await execa('mv', [from, to])
 }
 
-/**
- * Makes `root/dispatch/kind/name`. A dispatch's folder lasts while a slot or a server is in it, since a shared
- * server has it mounted. This and `leaveDispatchFolder` are synchronous, so that neither can cut into the other.
- */
-export function enterDispatchFolder(
-  root: string,
-  dispatchId: string,
-  kind: 'slots' | 'servers',
-  name: string,
-): string {
-  const folder = join(root, dispatchId, kind, name)
-  for (const path of [
-    root,
-    join(root, dispatchId),
-    join(root, dispatchId, 'slots'),
-    join(root, dispatchId, 'servers'),
-    folder,
-  ]) {
-    mkdirSync(path, { recursive: true })
-    chmodSync(path, 0o755)
-  }
-  return folder
+/** Makes a folder in the sandbox's root. */
+export async function makeWorkFolder(folder: string): Promise<void> {
+  await makeFolder(dirname(folder))
+  await makeFolder(folder)
 }
 
-export async function leaveDispatchFolder(folder: string): Promise<void> {
-  await removeFolder(folder)
-  const dispatch = dirname(dirname(folder))
-  const isEmpty = (kind: string) => {
-    try {
-      return readdirSync(join(dispatch, kind)).length === 0
-    } catch {
-      return true
-    }
+/** `homeFiles` are by their path in the home. */
+export async function makeComputerFolders(
+  folder: string,
+  { owner, homeFiles }: Pick<Sandbox, 'owner' | 'homeFiles'>,
+): Promise<void> {
+  await makeWorkFolder(folder)
+  await makeFolder(join(folder, 'given'))
+  for (const name of WRITABLE) await makeFolder(join(folder, name), owner)
+  for (const [name, content] of Object.entries(homeFiles)) {
+    const steps = name.split('/')
+    for (let depth = 1; depth < steps.length; depth++)
+      await makeFolder(join(folder, 'home', ...steps.slice(0, depth)), owner)
+    writeFileSync(join(folder, 'home', name), content)
+    if (owner) chownSync(join(folder, 'home', name), owner.uid, owner.gid)
   }
-  if (isEmpty('slots') && isEmpty('servers')) rmSync(dispatch, { recursive: true, force: true })
 }

@@ -23,22 +23,22 @@ export async function runScript(
   signal: AbortSignal,
   more: Env = {},
 ): Promise<Buffer> {
-  const { HOME = '', TMPDIR = '' } = slot.env
+  const { computer } = slot
   // Git must not look above the clone for a repository, should the harness have deleted this one.
   const env = {
-    ...slot.sandbox.env,
+    ...computer.env,
     ...slot.identity,
     ...more,
-    HOME,
-    TMPDIR,
+    HOME: computer.paths.home,
     GIT_DIR: '.git',
     GIT_WORK_TREE: '.',
     ...PLAIN_GIT,
   }
   const { exitCode, timedOut, stdout, said } = await captureProgram(
-    slot.sandbox.confine(slot, ['/bin/sh', '-ec', script, 'sh', ...args], env),
+    computer.launch(['/bin/sh', '-ec', script, 'sh', ...args], env),
     { signal, timeoutMs: GIT_TIMEOUT_MS, maxBytes: MAX_BLOB_BYTES },
   )
+  computer.lost.throwIfAborted()
   if (exitCode !== 0) {
     throw new OxfleetError(code, timedOut ? 'git did not finish in time' : said || 'git was killed')
   }

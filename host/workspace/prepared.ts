@@ -5,30 +5,31 @@ import { execa } from 'execa'
 import type { Assignment, Extras } from '../../shared/contracts/host-protocol.ts'
 import { digestOfJson } from '../../shared/digest.ts'
 import { messageOf, OxfleetError } from '../../shared/errors.ts'
-import { describeFailedCommand } from '../../shared/failed-command.ts'
-import { Redactor } from '../../shared/redact.ts'
 import { unlessAborted } from '../../shared/timing.ts'
-import type { Sandbox } from '../sandbox/sandbox.ts'
-import { noteFiles, type SetupEffect } from './capture.ts'
-import { cloneBase } from './clone-base.ts'
+import { type Sandbox, WRITABLE } from '../sandbox/sandbox.ts'
 import { removeFolder } from './folders.ts'
-import { findFilesWith, findLinksInto, overwrite, relocate, type Traces } from './relocate.ts'
-import { makeSlotFolders, Slot, WRITABLE } from './slot.ts'
+import { type SetUp, setUp } from './set-up.ts'
+import { Slot } from './slot.ts'
 
 /** How many are kept that nobody is using. */
 const KEPT = 3
 
-interface Original {
+interface Original extends SetUp {
   folder: string
-  traces: Traces
-  effect: SetupEffect
+}
+
+/** A lease that waits for setup. */
+export interface Onlooker {
+  signal: AbortSignal
+  onText(text: string): void
+  onRefused(host: string): void
 }
 
 interface Entry {
   original: Promise<Original>
   stop: AbortController
-  /** Those that wait for it or are copying it, each by where its output goes. */
-  users: Set<(text: string) => void>
+  /** Those that wait for it or are copying it. */
+  users: Set<Onlooker>
   isReady: boolean
 }
 
@@ -39,37 +40,26 @@ export class Prepared {
   /** The one that was used last comes last. */
   readonly #entries = new Map<string, Entry>()
 
-  async copyTo(
-    slot: Slot,
-    given: Assignment,
-    extras: Extras,
-    onText: (text: string) => void,
-    signal: AbortSignal,
-  ): Promise<SetupEffect> {
+  async copyTo(slot: Slot, given: Assignment, extras: Extras, user: Onlooker): Promise<SetUp> {
+    // Installed programs note where they are, and with no sandbox a copy would be somewhere else.
+    if (!slot.sandbox.isConfined) return setUp(slot, given, extras, user)
     const isOwn = given.setup.some((command) => /OXFLEET_(TASK_ID|GENERATION)/.test(command))
     const assignment = isOwn ? given : { ...given, taskId: '', generation: 0 }
-    const { sandbox, repositoryKey, setupCommit, baseCommit, setup, env, secrets, taskId, generation } =
+    const { repositoryKey, setupCommit, baseCommit, baseRef, setup, env, secrets, taskId, generation } =
       assignment
+    const { network, limits, identity } = assignment
     const key = digestOfJson([
-      sandbox,
-      repositoryKey,
-      setupCommit,
-      extras.lfs && baseCommit,
-      extras,
-      setup,
-      env,
-      secrets,
-      taskId,
-      generation,
+      [repositoryKey, setupCommit, baseRef, extras.lfs && baseCommit, extras],
+      [setup, env, secrets, taskId, generation, network, limits, identity],
     ])
     const entry = this.#entries.get(key) ?? this.#begin(key, slot.sandbox, assignment, extras)
     this.#entries.delete(key)
     this.#entries.set(key, entry)
     if (entry.isReady)
-      onText(`Setup has run on ${setupCommit.slice(0, 10)}, and this is a copy of the result.\n`)
-    entry.users.add(onText)
+      user.onText(`Setup has run on ${setupCommit.slice(0, 10)}, and this is a copy of the result.\n`)
+    entry.users.add(user)
     try {
-      const { folder, traces, effect } = await unlessAborted(entry.original, signal)
+      const { folder, ...result } = await unlessAborted(entry.original, user.signal)
       for (const name of WRITABLE) {
         await execa('cp', ['-a', `${join(folder, name)}/.`, join(slot.folder, name)]).catch((error) => {
           this.#forget(key, entry)
@@ -79,10 +69,9 @@ export class Prepared {
           )
         })
       }
-      await relocate(slot.folder, traces, slot.inside.folder)
-      return effect
+      return result
     } finally {
-      entry.users.delete(onText)
+      entry.users.delete(user)
       if (entry.users.size === 0 && !entry.isReady) {
         this.#forget(key, entry)
         entry.stop.abort()
@@ -93,15 +82,21 @@ export class Prepared {
   }
 
   #begin(key: string, sandbox: Sandbox, assignment: Assignment, extras: Extras): Entry {
-    const [stop, users] = [new AbortController(), new Set<(text: string) => void>()]
-    const tell = (text: string) => {
-      for (const user of users) user(text)
+    const [stop, users] = [new AbortController(), new Set<Onlooker>()]
+    const all: Onlooker = {
+      signal: stop.signal,
+      onText(text) {
+        for (const user of users) user.onText(text)
+      },
+      onRefused(host) {
+        for (const user of users) user.onRefused(host)
+      },
     }
     const entry: Entry = {
       stop,
       users,
       isReady: false,
-      original: prepare(sandbox, assignment, extras, tell, stop.signal),
+      original: prepare(sandbox, assignment, extras, all),
     }
     entry.original.then(
       () => Object.assign(entry, { isReady: true }),
@@ -127,45 +122,18 @@ async function prepare(
   sandbox: Sandbox,
   assignment: Assignment,
   extras: Extras,
-  onText: (text: string) => void,
-  signal: AbortSignal,
+  all: Onlooker,
 ): Promise<Original> {
-  const { setup, setupCommit, secrets, timeouts } = assignment
   const id = randomUUID()
-  const slot = new Slot(sandbox, { ...assignment, dispatchId: id, childId: id })
+  const slot = new Slot(sandbox, { ...assignment, childId: id }, all)
   try {
-    await makeSlotFolders(slot.folder, sandbox.owner)
-    await cloneBase(slot, assignment, extras, signal)
-    const results = await slot.runAll(setup, {
-      env: secrets.setup,
-      timeoutMs: timeouts.commandMs,
-      onText,
-      signal,
-    })
-    const failed = results.find(({ exitCode }) => exitCode !== 0)
-    if (failed) throw new OxfleetError('setup_failed', describeFailedCommand(failed))
-    await sandbox.endStrays(slot)
-
-    // A secret that setup wrote down, as in an .npmrc, must not reach the harness that way.
-    const withheld = Object.values(secrets.setup).filter(
-      (value) => !Object.values(secrets.harness).includes(value),
-    )
-    const { forms } = new Redactor(withheld)
-    const blanks = forms.map((form): [string, string] => [form, 'x'.repeat(Buffer.byteLength(form))])
-    for (const file of await findFilesWith(slot.folder, forms))
-      await overwrite(join(slot.folder, file), blanks)
-
-    const effect = { before: setupCommit, after: await noteFiles(slot, setupCommit, signal) }
-    const path = slot.inside.folder
-    const [files, links] = await Promise.all([
-      findFilesWith(slot.folder, [path]),
-      findLinksInto(slot.folder, path),
-    ])
+    await slot.start()
+    const result = await setUp(slot, assignment, extras, all)
+    await slot.stop()
     const folder = join(preparedIn(dirname(sandbox.root)), id)
     await mkdir(dirname(folder), { recursive: true, mode: 0o700 })
     await rename(slot.folder, folder)
-    const isCopied = (name: string) => WRITABLE.some((copied) => name.startsWith(`./${copied}/`))
-    return { folder, effect, traces: { path, files: files.filter(isCopied), links: links.filter(isCopied) } }
+    return { folder, ...result }
   } finally {
     await slot.remove()
   }

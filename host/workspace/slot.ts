@@ -1,30 +1,24 @@
 import { existsSync } from 'node:fs'
-import { chmod, readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { StringDecoder } from 'node:string_decoder'
+import { describeRefusedHosts, MAX_REFUSED_HOSTS } from '../../shared/contracts/computer-terms.ts'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
 import type { CommandResult } from '../../shared/contracts/receipts.ts'
-import { sha256 } from '../../shared/digest.ts'
+import { OxfleetError } from '../../shared/errors.ts'
 import { runProgram } from '../../shared/launch/run-program.ts'
 import { Redactor } from '../../shared/redact.ts'
 import { tail } from '../../shared/text.ts'
-import type { Env, Owner, Place, Sandbox } from '../sandbox/sandbox.ts'
-import { enterDispatchFolder, leaveDispatchFolder, makeFolder, removeFolder } from './folders.ts'
+import type { Computer, Env, Sandbox } from '../sandbox/sandbox.ts'
+import { makeComputerFolders, removeFolder } from './folders.ts'
 
 const OUTPUT_KEPT = 16_000
 
-/** The folders that a command can write to. */
-export const WRITABLE = ['ws/repo', 'home', 'tmp']
-
 /**
- * `ws` is OpenCode's directory and `ws/repo` the clone. OpenCode runs plugins that it finds in its directory, so
- * `ws` is read-only. `in` brings bundles in. The harness can write only to the folders that `owner` gets.
+ * Node gives a program sockets for its output, which `/dev/stderr` cannot open, so a pipe is put between. If the machine
+ * runs out of memory, the kernel should end a command before it ends the host.
  */
-export async function makeSlotFolders(folder: string, owner: Owner | undefined): Promise<void> {
-  await Promise.all(['.', 'ws', 'in'].map((name) => makeFolder(join(folder, name))))
-  await Promise.all([...WRITABLE, 'state'].map((name) => makeFolder(join(folder, name), owner)))
-  await chmod(join(folder, 'ws'), 0o555)
-}
+const AS_IN_A_TERMINAL =
+  'exec > >(exec cat) 2>&1; { echo 500 > /proc/self/oom_score_adj; } 2> /dev/null; exec "$@"'
 
 export const redactorOf = ({ secrets }: Assignment): Redactor =>
   new Redactor(Object.values(secrets).flatMap(Object.values))
@@ -34,62 +28,111 @@ export interface CommandOptions {
   input?: string
   timeoutMs?: number
   signal: AbortSignal
+  /** With the secrets taken out. */
   onText(text: string): void
+  /** As it was printed. */
+  onRawText?(text: string): void
 }
 
-/** A lease's folder. Once a program has run in the clone, the host touches it only through the sandbox. */
-export class Slot implements Place {
+export interface Surroundings {
+  gatewayPort?: number
+  /** Called once for each host. */
+  onRefused(host: string): void
+  onLost?(reason: unknown): void
+}
+
+/** A lease's folder and its computer. Once a program has run there, the host touches its files only from inside. */
+export class Slot {
   readonly sandbox: Sandbox
   readonly folder: string
-  readonly mirror: string
-  readonly inside: Place
-  readonly env: Env
   readonly identity: Env
   /** For every phase's secrets, since one phase may leave its own where the next prints them. */
   readonly redactor: Redactor
+  readonly #assignment: Assignment
+  readonly #surroundings: Surroundings
+  readonly #refused = new Set<string>()
+  /** What the sandbox has done that the next command to end should say. */
+  readonly #untold = { hosts: new Set<string>(), breaches: new Set<string>() }
+  #computer: Computer | undefined
 
-  constructor(sandbox: Sandbox, assignment: Assignment) {
+  constructor(sandbox: Sandbox, assignment: Assignment, surroundings: Surroundings) {
     this.sandbox = sandbox
-    // The system prompt names the folder. A resume makes a new child of the same task, and should find it cached.
-    const name = sha256(assignment.taskId).slice(0, 16)
-    this.folder = enterDispatchFolder(sandbox.root, assignment.dispatchId, 'slots', name)
-    this.mirror = sandbox.mirrors.get(assignment.repositoryKey).path
-    this.inside = sandbox.inside(this)
+    this.folder = join(sandbox.root, assignment.childId)
     this.identity = assignment.identity
     this.redactor = redactorOf(assignment)
-    this.env = {
-      ...sandbox.env,
-      ...assignment.identity,
-      HOME: join(this.inside.folder, 'home'),
-      TMPDIR: join(this.inside.folder, 'tmp'),
-      ...assignment.env,
-      OXFLEET_TASK_ID: assignment.taskId,
-      OXFLEET_GENERATION: String(assignment.generation),
-    }
+    this.#assignment = assignment
+    this.#surroundings = surroundings
+  }
+
+  get computer(): Computer {
+    if (!this.#computer) throw new OxfleetError('interrupted', 'Its computer has not been started.')
+    return this.#computer
   }
 
   /** Whether somebody outside has deleted it. Its own programs cannot: to them the clone is a mount point. */
   get wasRemoved(): boolean {
-    return !existsSync(join(this.folder, 'ws/repo'))
+    return this.#computer !== undefined && !existsSync(join(this.folder, 'workspace'))
   }
 
-  /** Runs a user's command in the clone. Throws only when `signal` aborts or nothing could be started. */
+  /** Starts an empty computer, in place of any earlier one. The mirror must exist. */
+  async start(): Promise<void> {
+    const { sandbox, folder, identity } = this
+    const { repositoryKey, network, limits } = this.#assignment
+    const { gatewayPort, onRefused, onLost } = this.#surroundings
+    await this.remove()
+    // In the environment, an identity would override those that the repository's own tests set.
+    const gitConfig = `[user]\n\tname = ${JSON.stringify(identity.GIT_AUTHOR_NAME)}\n\temail = ${JSON.stringify(identity.GIT_AUTHOR_EMAIL)}\n`
+    await makeComputerFolders(folder, {
+      ...sandbox,
+      homeFiles: { ...sandbox.homeFiles, '.gitconfig': gitConfig },
+    })
+    const computer = await sandbox.open({
+      ...{ folder, network, limits, gatewayPort },
+      mirror: sandbox.mirrors.get(repositoryKey).path,
+      onBreach: (why) => this.#untold.breaches.add(why),
+      onRefused: (host) => {
+        if (!this.#refused.has(host) && this.#refused.size >= MAX_REFUSED_HOSTS) return
+        if (!this.#refused.has(host)) onRefused(host)
+        this.#refused.add(host)
+        this.#untold.hosts.add(host)
+      },
+    })
+    computer.lost.addEventListener('abort', () => onLost?.(computer.lost.reason))
+    this.#computer = computer
+  }
+
+  /**
+   * Runs a user's or a model's command in the clone. Its output ends with what the sandbox refused it or did to it.
+   * Throws only when `signal` aborts or nothing could be started.
+   */
   async run(argv: string[], options: CommandOptions): Promise<Omit<CommandResult, 'command'>> {
+    const { computer } = this
+    const { env, taskId, generation } = this.#assignment
     const startedAt = performance.now()
+    const [decoder, hide] = [new StringDecoder(), this.redactor.stream()]
     let output = ''
-    const collect = () => {
-      const [decoder, hide] = [new StringDecoder(), this.redactor.stream()]
-      return (chunk?: Buffer) => {
-        const text = chunk ? hide(decoder.write(chunk)) : hide(decoder.end(), true)
-        output = tail(output + text, OUTPUT_KEPT)
-        if (text) options.onText(text)
-      }
+    const print = (raw: string, isLast = false) => {
+      const text = hide(raw, isLast)
+      output = tail(output + text, OUTPUT_KEPT)
+      options.onRawText?.(raw)
+      if (text) options.onText(text)
     }
-    const [onStdout, onStderr] = [collect(), collect()]
-    const launch = this.sandbox.confine(this, argv, { ...this.env, ...options.env })
-    const ended = await runProgram({ ...launch, input: options.input }, { ...options, onStdout, onStderr })
-    onStdout()
-    onStderr()
+    const onOutput = (chunk: Buffer) => print(decoder.write(chunk))
+    const own = { OXFLEET_TASK_ID: taskId, OXFLEET_GENERATION: String(generation), ...options.env }
+    const ended = await computer.attend(() => {
+      const start = computer.launch(['bash', '-c', AS_IN_A_TERMINAL, 'bash', ...argv], {
+        ...computer.env,
+        HOME: computer.paths.home,
+        ...env,
+        ...own,
+      })
+      return runProgram(
+        { ...start, input: options.input, leavesGroup: true },
+        { ...options, onStdout: onOutput, onStderr: onOutput },
+      )
+    })
+    computer.lost.throwIfAborted()
+    print(decoder.end() + this.#takeUntold(), true)
     return { ...ended, durationMs: Math.round(performance.now() - startedAt), output }
   }
 
@@ -105,16 +148,21 @@ export class Slot implements Place {
     return results
   }
 
-  /** Takes away all that its commands have written. */
-  async empty(): Promise<void> {
-    await this.sandbox.endStrays(this)
-    for (const folder of WRITABLE.map((name) => join(this.folder, name))) {
-      for (const name of await readdir(folder)) await removeFolder(join(folder, name))
-    }
+  /** Ends its computer, and leaves its files. */
+  async stop(): Promise<void> {
+    await this.#computer?.close()
   }
 
   async remove(): Promise<void> {
-    await this.sandbox.endStrays(this)
-    await leaveDispatchFolder(this.folder)
+    await this.stop()
+    await removeFolder(this.folder)
+  }
+
+  #takeUntold(): string {
+    const { hosts, breaches } = this.#untold
+    const notices = [...(hosts.size > 0 ? [describeRefusedHosts([...hosts])] : []), ...breaches]
+    hosts.clear()
+    breaches.clear()
+    return notices.map((notice) => `\n[oxfleet] ${notice}\n`).join('')
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { utcDate } from '../calendar.ts'
 import { type WireName, wireName } from '../contracts/wires.ts'
 import { strictObject } from '../parse.ts'
 import { name, positive, usd } from './fields.ts'
@@ -55,3 +56,6 @@ export interface Model
   /** Undefined on a server of which nothing is known. */
   dialect: Dialect | undefined
 }
+
+export const pricesToday = <Known extends Pick<Model, 'rise'>>(model: Known): Known | Prices =>
+  model.rise && model.rise.from <= utcDate(Date.now()) ? model.rise : model

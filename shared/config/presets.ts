@@ -50,6 +50,8 @@ export interface Preset extends Manner {
 /** What OpenRouter adds to chat completions. A conversation that began there brings it to other lanes. */
 const ROUTER_FIELDS = ['usage', 'reasoning', 'cache_control']
 const ROUTER_TURN_FIELDS = ['reasoning_details', 'annotations']
+/** OpenCode sets this for some models, and a conversation brings it to lanes that do not know it. */
+const WITH_TOP_K = [...ROUTER_FIELDS, 'top_k']
 const REASONING = ['reasoning', 'reasoning_content']
 
 /** A provider that takes nothing of OpenRouter's, Anthropic's or Google's. */
@@ -65,6 +67,7 @@ export const UNKNOWN_SERVER: Dialect = { ...PLAIN, refusesInTurns: ROUTER_TURN_F
 const OPENAI = {
   ...PLAIN,
   wires: ['responses', 'chat'],
+  refuses: WITH_TOP_K,
   refusesInTurns: [...PLAIN.refusesInTurns, ...REASONING],
   countsMaxTokens: true,
   outputLimitField: 'max_completion_tokens',
@@ -80,7 +83,7 @@ const OPENAI = {
 /** github.com/janhq/jan/issues/8136, github.com/rikkahub/rikkahub/issues/1137 */
 const FAST_SERVER = {
   ...PLAIN,
-  refuses: [...ROUTER_FIELDS, 'prompt_cache_key'],
+  refuses: [...WITH_TOP_K, 'prompt_cache_key'],
   reasoningField: 'reasoning',
   countsMaxTokens: true,
 } satisfies Dialect
@@ -162,7 +165,7 @@ export const PRESETS: Record<string, Preset> = {
   gemini: {
     baseUrl: 'https://generativelanguage.googleapis.com/v1beta/openai',
     apiKeyEnv: 'GEMINI_API_KEY',
-    refuses: [...ROUTER_FIELDS, 'prompt_cache_key', 'store'],
+    refuses: [...WITH_TOP_K, 'prompt_cache_key', 'store'],
     refusesInTurns: [...ROUTER_TURN_FIELDS, 'cache_control', ...REASONING],
     signatureField: 'extra_content',
   },

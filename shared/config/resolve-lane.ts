@@ -52,35 +52,36 @@ function resolveModel(
       `is required: ${provider} cuts a longer prompt in silence. Give the window that it runs with.`,
     )
   }
-  const { inputUsdPerMTok = 0, outputUsdPerMTok = 0, contextTokens, maxOutputTokens } = model
+  const { contextTokens, maxOutputTokens } = model
   const roomyOutput = Math.min(maxOutputTokens, MOST_OUTPUT_TOKENS, Math.ceil(contextTokens / 4))
   return {
     ...model,
-    ...priceModel({ ...stated, inputUsdPerMTok, outputUsdPerMTok }, known ?? {}),
+    ...priceModel(stated, known ?? {}),
     maxOutputTokens: stated.maxOutputTokens ?? roomyOutput,
     wires: lane.wires ?? (lane.preset ? wires : undefined) ?? ['chat'],
     dialect: provider ? dialect : undefined,
   }
 }
 
-/** A lane that states prices of its own gets the catalogue's others in proportion to them. */
-function priceModel(
-  stated: ModelEntry & Prices,
-  known: CatalogueEntry,
-): Prices & Pick<Model, 'tiers' | 'rise'> {
-  const ratio = (key: keyof Prices) => (known[key] ? (stated[key] ?? 0) / known[key] : 1)
-  const [input, output] = [ratio('inputUsdPerMTok'), ratio('outputUsdPerMTok')]
-  const times = (price: number | undefined, by: number) => price && price * by
-  const scale = (listed: Partial<Prices>): Prices => ({
-    inputUsdPerMTok: (listed.inputUsdPerMTok ?? 0) * input,
-    cachedInputUsdPerMTok: times(listed.cachedInputUsdPerMTok, input),
-    cacheWriteUsdPerMTok: times(listed.cacheWriteUsdPerMTok, input),
-    outputUsdPerMTok: (listed.outputUsdPerMTok ?? 0) * output,
-  })
+/** What a lane states wins, also after an announced rise. It gets the catalogue's other prices in proportion. */
+function priceModel(entry: ModelEntry, known: CatalogueEntry): Prices & Pick<Model, 'tiers' | 'rise'> {
+  const stated = prices.partial().parse(entry)
+  function scale(listed: Partial<Prices>, base: Partial<Prices>): Prices {
+    const ratio = (key: keyof Prices) => (base[key] ? (stated[key] ?? base[key]) / base[key] : 1)
+    const [input, output] = [ratio('inputUsdPerMTok'), ratio('outputUsdPerMTok')]
+    const times = (price: number | undefined, by: number) => price && price * by
+    return {
+      inputUsdPerMTok: (listed.inputUsdPerMTok ?? 0) * input,
+      cachedInputUsdPerMTok: times(listed.cachedInputUsdPerMTok, input),
+      cacheWriteUsdPerMTok: times(listed.cacheWriteUsdPerMTok, input),
+      outputUsdPerMTok: (listed.outputUsdPerMTok ?? 0) * output,
+    }
+  }
+  const { rise, tiers = [] } = known
   return {
-    ...scale(known),
-    ...prices.parse(stated),
-    tiers: stated.tiers ?? known.tiers?.map((tier) => ({ ...tier, ...scale(tier) })) ?? [],
-    rise: input === 1 && output === 1 ? known.rise : undefined,
+    ...scale(known, known),
+    ...stated,
+    tiers: entry.tiers ?? tiers.map((tier) => ({ ...tier, ...scale(tier, known) })),
+    rise: rise && { from: rise.from, ...scale(rise, rise), ...stated },
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { limits, network } from '../contracts/computer-terms.ts'
 import { commands } from '../contracts/dispatch-request.ts'
 import { sandboxMode } from '../contracts/receipts.ts'
 import { filledText, strictObject, text } from '../parse.ts'
@@ -63,6 +64,8 @@ const repository = strictObject({
     .record(variable, z.union([text(30_000), z.union([z.number(), z.boolean()]).transform(String)]))
     .default({}),
   sandbox: sandboxMode.optional(),
+  network: network.optional(),
+  limits: limits.optional(),
   secrets: z.record(z.string(), z.array(variable)).optional(),
   commitAuthor: z
     .string()
@@ -113,6 +116,8 @@ export const configFile = strictObject({
   fallbackModels: z.array(name).default([]),
   sandbox: sandboxMode.default('required'),
   sandboxPaths: z.array(z.string().startsWith('/', 'must be an absolute path')).default([]),
+  network: network.default({ allow: [] }),
+  limits: limits.default({}),
   publicUrl: httpUrl.optional(),
   lanes: z.array(lane).default([]),
   budgets: budgets.prefault({}),

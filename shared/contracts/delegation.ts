@@ -47,3 +47,24 @@ export const alreadyDone = strictObject({
     .describe('The files that show it, from the top of the repository.'),
 })
 export type AlreadyDone = z.infer<typeof alreadyDone>
+
+/** What the fleet's MCP server offers to a lease. */
+export const HARNESS_TOOLS = {
+  delegate: {
+    description:
+      'Hands sub-tasks to other agents, who work on them at the same time, each on a copy of your files as they are now. ' +
+      'You are paused until all have ended. Their changes are then merged into your files, and you are told their results. ' +
+      'Use it for large pieces that are independent of each other, and give them all in one call.',
+    input: delegation,
+  },
+  ask: {
+    description:
+      'Asks a person, when the task is unclear and a wrong guess would waste the work. You are paused until the answer comes, which may take hours.',
+    input: asking,
+  },
+  already_done: {
+    description:
+      'Reports that what the task asks for is in the repository already. Then change nothing, and end.',
+    input: alreadyDone,
+  },
+}

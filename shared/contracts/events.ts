@@ -83,6 +83,8 @@ export const harnessEvent = z.discriminatedUnion('type', [
       status: z.enum(['running', 'completed', 'error']),
       title: z.string(),
       output: z.string().nullable(),
+      /** A command's, once it has exited by itself. */
+      exitCode: z.int().optional(),
     }),
   ),
   event(

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { filledText } from '../parse.ts'
+import { limits, network } from './computer-terms.ts'
 import { harnessEvent, steering } from './events.ts'
 import { binding } from './evidence.ts'
 import { vitals } from './fleet.ts'
@@ -70,9 +71,13 @@ export const assignment = z.object({
   /** Comes back with its work. */
   binding,
   sandbox: sandboxMode,
+  network,
+  limits,
   /** Names the host's mirror. Hosts never learn the repository's address, which may hold credentials. */
   repositoryKey: z.string().regex(/^[0-9a-f]+$/),
   baseCommit: commit,
+  /** As the user named it, which may be a branch, a tag or a commit. */
+  baseRef: z.string(),
   /** Where `setup` runs for the copy that the child starts from. No harness has had a hand in it, if there are secrets. */
   setupCommit: commit,
   dependencies: z.array(work),
@@ -95,7 +100,7 @@ export const assignment = z.object({
   /** It only runs setup and validation, so nothing that cannot be fetched is let pass. */
   isProof: z.boolean(),
   harness: z.discriminatedUnion('kind', [
-    z.object({ kind: z.literal('opencode'), perProcess: z.int() }),
+    z.object({ kind: z.literal('opencode'), perProcess: z.int(), mayDelegate: z.boolean() }),
     z.object({ kind: z.literal('command'), command: z.array(z.string()) }),
     /** The profile was taken out of the config after the dispatch was made. */
     z.object({ kind: z.literal('missing'), profile: z.string() }),
@@ -151,6 +156,7 @@ export type Outcome = z.infer<typeof outcome>
 export const report = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('output'), events: z.array(harnessEvent) }),
   z.object({ kind: z.literal('started') }),
+  z.object({ kind: z.literal('refused'), host: filledText(300) }),
   z.object({ kind: z.literal('checkpoint'), parent: digest.nullable(), manifest: checkpointManifest }),
   z.object({ kind: z.literal('saving') }),
   z.object({ kind: z.literal('finished'), outcome }),
@@ -176,9 +182,7 @@ export const joinRequest = z.object({
   pool: filledText(200).optional(),
   slots: z.int().min(1).max(100_000).optional(),
   /** For when neither it nor its pool names its slots. */
-  machine: z
-    .object({ memoryMb: z.number(), cpus: z.int().min(1).max(4096), canShare: z.boolean() })
-    .optional(),
+  machine: z.object({ memoryMb: z.number(), cpus: z.int().min(1).max(4096) }).optional(),
   vitals: vitals.optional(),
   capabilities: z.array(filledText(200)).max(100).default([]),
   sandboxProblem: filledText(4000).nullable(),

@@ -181,6 +181,8 @@ export const childReceipt = z
     /** What its harness asked for, and what the providers said that they served. */
     models: z.array(z.object({ requested: z.string(), served: z.string().nullable() })),
     sandbox: sandboxMode,
+    /** What its commands tried to reach and were refused, each as `network.allow` would name it. */
+    refusedHosts: z.array(z.string()).default([]),
     issue: issueLink.nullable(),
     blockedBy: blocker.nullable(),
     checkpoint: z.object({ digest: z.string(), at: time }).nullable(),

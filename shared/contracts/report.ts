@@ -2,7 +2,15 @@ import { z } from 'zod'
 import { childReceipt, failure, pullRequestLink, time } from './receipts.ts'
 
 export const reportItem = childReceipt
-  .pick({ id: true, dispatchId: true, taskId: true, title: true, issue: true, blockedBy: true })
+  .pick({
+    id: true,
+    dispatchId: true,
+    taskId: true,
+    title: true,
+    issue: true,
+    blockedBy: true,
+    refusedHosts: true,
+  })
   .extend({
     repository: z.string(),
     branch: z.string().nullable(),

@@ -20,13 +20,14 @@ export function wireHeadersOf(request: { headers: Record<string, unknown> }): Re
 export const ANTHROPIC_VERSION = '2023-06-01'
 
 /** How a reply that arrived whole came to its end. Only the first two are what a model was asked for. */
-export const ending = z.enum(['answer', 'tools', 'cut_off', 'filtered', 'refused', 'empty'])
+export const ending = z.enum(['answer', 'tools', 'cut_off', 'filtered', 'refused', 'garbled', 'empty'])
 export type Ending = z.infer<typeof ending>
 
 const UNFINISHED: Partial<Record<Ending, string>> = {
   cut_off: 'was cut off at its output limit',
   filtered: "was stopped by the provider's content filter",
   refused: 'was a refusal',
+  garbled: 'had a tool call that the provider could not read',
   empty: 'had no words in it',
 }
 

@@ -25,7 +25,7 @@ const LOCAL_PATH = new RegExp(
   String.raw`(?<![\w.~)\]-])(?:~|/(?:${ROOTS.replaceAll(' ', '|')}))/[^\s'"\`)]+`,
   'g',
 )
-const IN_WORKSPACE = /(?<![\w.-])\/[^\s'"`(]*\/ws\/repo(?:\/|\b)/g
+const IN_WORKSPACE = /(?<![\w.-])(?:\/[^\s'"`(]*\/work\/[\w-]+)?\/workspace(?:\/|(?![\w.-]))/g
 const SECRET_SETTING =
   /([\w-]*(?:token|secret|password|passwd|key)[\w-]*=|\bBearer )(?:"[^"]*"|'[^']*'|\S+)/gi
 const KEY = /\b(?:ox[lfd]_|gh[pousr]_|github_pat_|oa_pat_|sk-)[\w-]{16,}/g

@@ -6,6 +6,7 @@ import { sha256 } from '../digest.ts'
 import { OxfleetError, succeeds } from '../errors.ts'
 import { inTurn } from '../turns.ts'
 import { OWN_IDENTITY } from './identity.ts'
+import { explainPartialClone, findPromisor } from './partial-clone.ts'
 import { type GitOptions, git } from './run-git.ts'
 
 /** Every git command opens every pack, so a pack of fewer objects is stored as loose ones, as git's own fetch does. */
@@ -31,7 +32,15 @@ export class Mirror {
   }
 
   git(args: readonly string[], options?: GitOptions): Promise<string> {
-    const plain = ['--git-dir=.', '-c', 'gc.auto=0', '-c', 'maintenance.auto=false']
+    const plain = [
+      '--git-dir=.',
+      '-c',
+      'gc.auto=0',
+      '-c',
+      'maintenance.auto=false',
+      '-c',
+      'push.followTags=false',
+    ]
     return git(this.path, [...plain, ...args], { ...options, env: { ...this.#credentials, ...options?.env } })
   }
 
@@ -45,17 +54,30 @@ export class Mirror {
     return this.#once('', async () => {})
   }
 
-  /** A fetched commit counts as present only once a ref keeps it, which git sets after checking its history. */
-  fetch(url: string, commit: string, options?: GitOptions): Promise<void> {
+  /**
+   * A fetched commit counts as present only once a ref keeps it, which git sets after checking its history. The tags in
+   * that history come with it, for `git describe`, unless it is another repository's.
+   */
+  fetch(url: string, commit: string, options?: GitOptions & { isForeign?: boolean }): Promise<void> {
     const ref = `refs/kept/${commit}`
     const isKept = () => succeeds(this.git(['show-ref', '--verify', '--quiet', ref]))
-    const fetch = (...refspecs: string[]) =>
-      this.git(['fetch', '--quiet', '--no-tags', '--update-shallow', '--', url, ...refspecs], options)
+    const flags = ['--quiet', '--update-shallow', ...(options?.isForeign ? ['--no-tags'] : [])]
+    const fetch = (from: string, ...refspecs: string[]) =>
+      this.git(['fetch', ...flags, '--', from, ...refspecs], options)
+    const fetchCommit = () => succeeds(fetch(url, `+${commit}:${ref}`))
+    const fetchAll = (from: string) =>
+      fetch(from, '+refs/heads/*:refs/source/heads/*', '+refs/tags/*:refs/source/tags/*')
     return this.#once(commit, async () => {
       // The second look is for another process, which may have won the race for the ref.
-      if ((await isKept()) || (await succeeds(fetch(`+${commit}:${ref}`))) || (await isKept())) return
+      if ((await isKept()) || (await fetchCommit()) || (await isKept())) return
+      // A partial clone has the files of its own commits, but those of the history are still where it was cloned from.
+      const promisor = await findPromisor(url)
+      if (promisor) {
+        await fetchAll(promisor).catch((error) => Promise.reject(explainPartialClone(url, error)))
+        if (await fetchCommit()) return
+      }
       // Some servers hand out only what a ref points at.
-      await fetch('+refs/heads/*:refs/source/heads/*', '+refs/tags/*:refs/source/tags/*')
+      await fetchAll(url)
       await this.git(['update-ref', ref, `${commit}^{commit}`])
     })
   }

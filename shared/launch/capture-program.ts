@@ -1,8 +1,8 @@
 import { tail } from '../text.ts'
 import type { Start } from './messages.ts'
-import { type Listeners, type RunOptions, runProgram } from './run-program.ts'
+import { type RunOptions, runProgram } from './run-program.ts'
 
-interface Options extends Omit<RunOptions, keyof Listeners> {
+interface Options extends Omit<RunOptions, 'onStdout' | 'onStderr'> {
   maxBytes?: number
   /** How much of the end of its stderr is kept. */
   saidLength?: number

@@ -1,15 +1,21 @@
 // A small process that starts programs for its parent. It imports nothing but Node, to stay small.
 import { type ChildProcess, spawn } from 'node:child_process'
+import { Server } from 'node:net'
+import type { Readable } from 'node:stream'
 import type { Notice, Order, Start } from './messages.ts'
 
-/** A process that left the group may hold the pipes open for ever. */
-const PIPES_MS = 2000
+/** How long a program's output is waited for after it has ended. What it left running may hold the pipes open for ever. */
+const PIPES_MS = 300
+/** What comes after that is dropped, at a pace that keeps a flood cheap. Closing the pipe would kill the writer. */
+const DRAIN_EVERY_MS = 50
 
 const running = new Map<number, ChildProcess>()
 
-const tell = (notice: Notice, onSent = () => {}) => process.send?.(notice, undefined, undefined, onSent)
+const tell = (notice: Notice, onSent = () => {}, server?: Server) =>
+  process.send?.(notice, server, undefined, onSent)
 
-function killGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
+function killGroup({ pid, stdin }: ChildProcess, signal: NodeJS.Signals): void {
+  stdin?.destroy()
   try {
     if (pid) process.kill(-pid, signal)
   } catch {
@@ -17,26 +23,49 @@ function killGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
   }
 }
 
-function start(id: number, { argv: [file = '', ...args], env, cwd, owner, input, leavesGroup }: Start): void {
-  const child = spawn(file, args, { env, cwd, ...owner, detached: true })
+function start(id: number, order: Start): void {
+  const { argv, env, cwd, owner, input, leavesGroup, holdsStdin, sendsServers } = order
+  const [file = '', ...args] = argv
+  const child = spawn(file, args, {
+    env,
+    cwd,
+    ...owner,
+    detached: true,
+    stdio: sendsServers ? ['pipe', 'pipe', 'pipe', 'ipc'] : 'pipe',
+  })
   child.on('error', (error) => fail(id, error))
   if (!child.pid) return
   running.set(id, child)
-  child.stdin.on('error', () => {}).end(input)
-  for (const stream of ['stdout', 'stderr'] as const) {
-    // A program that floods waits for our parent to read.
-    child[stream].on('data', (chunk: Buffer) => {
-      if (running.has(id)) child[stream].pause()
-      tell({ id, kind: stream, chunk }, () => child[stream].resume())
+  child.stdin?.on('error', () => {})
+  if (!holdsStdin) child.stdin?.end(input)
+  child.on(
+    'message',
+    (_, server) => server instanceof Server && tell({ id, kind: 'server' }, () => server.close(), server),
+  )
+
+  let isOver = false
+  const pass = (kind: 'stdout' | 'stderr', stream: Readable | null) =>
+    stream?.on('data', (chunk: Buffer) => {
+      // A program that floods waits for our parent to read.
+      if (running.has(id) || isOver) stream.pause()
+      if (isOver) setTimeout(() => stream.resume(), DRAIN_EVERY_MS)
+      else tell({ id, kind, chunk }, () => stream.resume())
     })
+  pass('stdout', child.stdout)
+  pass('stderr', child.stderr)
+
+  const end = () => {
+    if (!isOver) tell({ id, kind: 'ended', exitCode: child.exitCode })
+    isOver = true
   }
-  child.on('exit', () => {
+  child.on('close', end).on('exit', () => {
     if (!leavesGroup) killGroup(child, 'SIGKILL')
     running.delete(id)
-    const timer = setTimeout(() => [child.stdout.destroy(), child.stderr.destroy()], PIPES_MS)
+    for (const stream of [child.stdout, child.stderr]) stream?.resume()
+    // A late timer must not overtake what is waiting in the pipes.
+    const timer = setTimeout(() => setImmediate(end), PIPES_MS)
     child.on('close', () => clearTimeout(timer))
   })
-  child.on('close', (exitCode) => tell({ id, kind: 'ended', exitCode }))
 }
 
 function fail(id: number, error: unknown): void {

@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process'
+import type { Server } from 'node:net'
 import { OxfleetError } from '../errors.ts'
 import { packagePath } from '../package-root.ts'
 import type { Notice, Order, Start } from './messages.ts'
@@ -8,6 +9,7 @@ const GRACE_MS = 5000
 export interface Listeners {
   onStdout(chunk: Buffer): void
   onStderr(chunk: Buffer): void
+  onServer?(server: Server): void
 }
 
 export interface Running {
@@ -23,7 +25,7 @@ export interface Running {
 class Launcher {
   isLost = false
   readonly #process: ChildProcess
-  readonly #open = new Map<number, (notice: Notice | { kind: 'lost' }) => void>()
+  readonly #open = new Map<number, (notice: Notice | { kind: 'lost' }, server?: Server) => void>()
   #lastId = 0
 
   constructor() {
@@ -39,15 +41,18 @@ class Launcher {
       this.isLost = true
       for (const hear of this.#open.values()) hear({ kind: 'lost' })
     }
-    this.#process.on('message', (notice: Notice) => this.#open.get(notice.id)?.(notice))
+    this.#process.on('message', (notice: Notice, server?: Server) =>
+      this.#open.get(notice.id)?.(notice, server),
+    )
     this.#process.on('disconnect', lose).on('error', lose).unref()
   }
 
-  start(start: Start, { onStdout, onStderr }: Listeners): Running {
+  start(start: Start, { onStdout, onStderr, onServer }: Listeners): Running {
     const id = ++this.#lastId
     const send = (order: Order) => void (this.#open.has(id) && this.#process.send?.(order))
     const ended = new Promise<number | null>((resolve, reject) => {
-      this.#open.set(id, (notice) => {
+      this.#open.set(id, (notice, server) => {
+        if (notice.kind === 'server') return server && onServer?.(server)
         if ('chunk' in notice) return (notice.kind === 'stdout' ? onStdout : onStderr)(notice.chunk)
         this.#open.delete(id)
         if (this.#open.size === 0) this.#process.channel?.unref()

@@ -38,7 +38,7 @@ it('gives a host that is short no lease, says so, and goes on once a heartbeat s
     id: randomUUID(),
     replaces: null,
     name: 'small',
-    machine: { memoryMb: 1800, cpus: 1, canShare: true },
+    machine: { memoryMb: 1800, cpus: 1 },
     sandboxProblem: null,
     vitals,
   }

@@ -48,10 +48,9 @@ describe('OpenCode', () => {
         }),
       )
     }
-    if (hasSandbox) {
-      const servers = processesWith(`${fleet.folder}/`).filter((line) => line.includes('bwrap'))
-      expect(servers, 'one bubblewrap and its init').toHaveLength(2)
-    }
+    expect(
+      processesWith(`${fleet.folder}/`).filter((line) => line.includes('--unshare-pid --unshare-ipc --die')),
+    ).toHaveLength(hasSandbox ? 2 : 0)
     finish.open()
 
     const { children } = await api.finished(id)
@@ -97,17 +96,18 @@ describe('OpenCode', () => {
     expect(of('harness.terminal')).toMatchObject([{ phase: 'harness', text: 'hello\n' }])
   })
 
-  it('is refused at once when it reads outside its workspace or asks a subagent to, and goes on', async () => {
-    const subagent = { description: 'Read', prompt: 'Read /etc/passwd', subagent_type: 'general' }
+  it('is told when it calls a tool that it does not have, or gives one the wrong arguments, and goes on', async () => {
     provider.script = turns(
-      { calls: [['read', { filePath: '/etc/passwd' }]] },
-      { calls: [['task', subagent]] },
+      { calls: [['task', { prompt: 'Read' }]] },
+      { calls: [['read', { path: 'a' }]] },
       write('file', 'x'),
     )
     const { child } = await api.run({ tasks: [{ prompt: 'Look around' }] })
-    expect(child.state).toBe('completed')
-    expect(provider.requests[1].results[0]).toMatch(/rule which prevents/)
-    expect(provider.requests[2].results[1]).toMatch(/unavailable tool 'task'/)
+    expect([child.state, ...provider.requests[2].results]).toEqual([
+      'completed',
+      expect.stringMatching(/unavailable tool 'task'/),
+      expect.stringContaining('filePath: is required'),
+    ])
   })
 
   it('ends though its event stream is cut before the last event', async () => {
@@ -123,19 +123,6 @@ describe('OpenCode', () => {
     const { child } = await own.api.run({ tasks: [{ prompt: 'Write' }] })
     expect(child).toMatchObject({ state: 'completed', generation: 1, result: { summary: 'Unheard.' } })
     expect(own.provider.requests).toHaveLength(2)
-  })
-
-  it('runs a command in the clone whether or not it says to go there', async () => {
-    const commands = [
-      'echo 1 > report',
-      'cd repo && echo 2 >> report',
-      'echo 3 >> repo/report',
-      'git add report',
-    ]
-    provider.script = turns(...commands.map((command) => ({ calls: [['bash', { command }]] })))
-    const { child } = await api.run({ tasks: [{ prompt: 'Wander' }] })
-    expect(repo.read(child, 'report')).toBe('1\n2\n3')
-    expect(provider.requests.at(-1).results).toEqual(Array(4).fill('(no output)'))
   })
 
   it('is not completed on its own word, and fixes its work in the same conversation on a retry', async () => {

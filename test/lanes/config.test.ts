@@ -40,6 +40,14 @@ describe('a model', () => {
     })
   })
 
+  it('follows an announced rise, but not in a price that it states', () => {
+    expect(modelOf({ preset: 'gemini' }, 'gemini-4-argon', { inputUsdPerMTok: 3 })).toMatchObject({
+      inputUsdPerMTok: 3,
+      outputUsdPerMTok: 10,
+      rise: { inputUsdPerMTok: 3, outputUsdPerMTok: 20 },
+    })
+  })
+
   it('gets no price from a similar name, or from another provider', () => {
     expect(() => modelOf({ preset: 'openai' }, 'gpt-5.4-ultra')).toThrow('the catalogue has no price')
     expect(() => modelOf({ baseUrl: 'http://localhost:1/v1' }, 'gpt-5.4')).toThrow(

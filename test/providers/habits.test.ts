@@ -100,6 +100,18 @@ describe('the ledger matches the bill', () => {
   })
 })
 
+it('charges a stream that Anthropic ends with an error at little more than its bill, and never under it', async () => {
+  const script = () => ({ text: 'Half of it', before: 'error' })
+  const { rows, costUsd, billUsd } = await send('messages', 'claude', script, [user(textOf(5000))], {
+    stream: true,
+  })
+  expect([rows.map(({ estimated }) => estimated), costUsd >= billUsd, costUsd < 1.1 * billUsd]).toEqual([
+    [true],
+    true,
+    true,
+  ])
+})
+
 describe('a caller that speaks chat', () => {
   const [call, result] = SPEAKERS.chat.step('call_1', 'a.txt')
   const fromElsewhere = [
@@ -114,7 +126,10 @@ describe('a caller that speaks chat', () => {
   const tools = [{ type: 'function', function: { name: 'ls', parameters: { type: 'object' } } }]
 
   it.each(Object.keys(LANES))("is served on %s with another provider's turns", async (model) => {
-    const { status, faults } = await send('chat', model, () => ({ text: 'Yes.' }), fromElsewhere, { tools })
+    const { status, faults } = await send('chat', model, () => ({ text: 'Yes.' }), fromElsewhere, {
+      tools,
+      top_k: 64,
+    })
     expect([status, faults]).toEqual([200, []])
   })
 

@@ -34,7 +34,7 @@ const inOrder =
   (...replies) =>
   () =>
     replies.shift() ?? { text: 'All done.' }
-const look = { calls: [['read', { filePath: 'repo/shot.png' }]] }
+const look = { calls: [['read', { filePath: 'shot.png' }]] }
 
 describe.each(WIRES)('OpenCode in the %s format', (wire) => {
   const [provider] = scenes.providers[wire]
@@ -89,11 +89,34 @@ describe.each(WIRES)('OpenCode in the %s format', (wire) => {
       },
     )
     play(({ tools }) => (tools.length === 0 ? { text: 'A summary.' } : next()))
-    const { child } = await run(`${wire}-short`)
+    const { child } = await run(`${wire}-short`, { validate: ['test -f log'] })
     expect([child.error, provider.faults]).toEqual([null, []])
     expect(provider.requests.map(({ tools }) => (tools.length === 0 ? 'summary' : 'step')).join(' ')).toBe(
       'step step summary step step summary step',
     )
+    expect(provider.requests.at(-1).prompt).toMatch(/This is your task.*Work\..*must pass.*test -f log/s)
+  })
+
+  it('stops when it does nothing but answer and compact', async () => {
+    play(() => ({ text: 'Done.', usage: { [wire === 'chat' ? 'prompt_tokens' : 'input_tokens']: 21_000 } }))
+    const { child } = await run(`${wire}-short`)
+    expect(child).toMatchObject({ error: { code: 'harness_looping' }, usage: { requests: 8 } })
+  })
+})
+
+it('takes a finish reason that it does not know for what it means', async () => {
+  const [provider] = scenes.providers.chat
+  const saying = (finish_reason) => {
+    const event = JSON.stringify({ choices: [{ index: 0, delta: { content: 'So.' }, finish_reason }] })
+    return { events: [`data: ${event}\n\n`] }
+  }
+  provider.script = inOrder(saying('MALFORMED_FUNCTION_CALL'), bash('date > now'), saying('eos'))
+  const { child } = await run('chat')
+  expect([child.result.summary, child.usage.requests]).toEqual(['So.', 3])
+  provider.script = () => saying('tool_calls')
+  expect((await run('chat')).child).toMatchObject({
+    error: { code: 'reply_unfinished' },
+    usage: { requests: 3 },
   })
 })
 

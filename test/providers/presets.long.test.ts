@@ -14,16 +14,16 @@ const FILES = {
 const EDITS = {
   apply_patch: {
     patchText:
-      '*** Begin Patch\n*** Update File: repo/sum.js\n@@\n-export const sum = (a, b) => a - b\n+export const sum = (a, b) => a + b\n*** End Patch',
+      '*** Begin Patch\n*** Update File: sum.js\n@@\n-export const sum = (a, b) => a - b\n+export const sum = (a, b) => a + b\n*** End Patch',
   },
-  edit: { filePath: 'repo/sum.js', oldString: 'a - b', newString: 'a + b' },
+  edit: { filePath: 'sum.js', oldString: 'a - b', newString: 'a + b' },
 }
 
 /** Reads two files at once, mends one with whichever tool it was given, and tests it. It thinks before each step. */
 function mend({ results, tools }) {
   const editor = tools.includes('apply_patch') ? 'apply_patch' : 'edit'
   const steps = {
-    0: { calls: ['sum.js', 'sum.test.js'].map((name) => ['read', { filePath: `repo/${name}` }]) },
+    0: { calls: ['sum.js', 'sum.test.js'].map((name) => ['read', { filePath: name }]) },
     2: { text: 'The sign is wrong.', calls: [[editor, EDITS[editor]]] },
     3: bash('echo tested >> log && node --test'),
   }
@@ -164,9 +164,7 @@ describe('doctor', () => {
   /** Does as the trial asks. */
   function solve({ results }) {
     const [file, word] = [/note-\w+\.txt/.exec(results[0])?.[0], /word is (\w+)/.exec(results[1])?.[1]]
-    return word
-      ? { text: `It is ${word}.` }
-      : { calls: [['read', { filePath: `repo/${file ?? 'start.txt'}` }]] }
+    return word ? { text: `It is ${word}.` } : { calls: [['read', { filePath: file ?? 'start.txt' }]] }
   }
 
   it('tries each model live, and reports its format, cache reads and cost, or what went wrong', async () => {

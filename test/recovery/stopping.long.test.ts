@@ -170,7 +170,7 @@ describe('a workspace', () => {
     const { child } = await api.finished(id)
     expect(child.state).toBe('cancelled')
     const [, kept] = /over the limit of 100 MiB.*kept in (.+) on /s.exec(child.error.message)
-    rmSync(join(kept, 'repo/huge'))
+    rmSync(join(kept, 'huge'))
   })
 
   it('that floods its output has it cut, with a mark', async () => {

@@ -6,7 +6,7 @@ import { afterAll, describe, expect, it } from 'vitest'
 import { hangUp, listen } from '../../shared/listen.ts'
 import { sh } from '../support/api.ts'
 import { findStored } from '../support/database.ts'
-import { makeProject } from '../support/project.ts'
+import { hasSandbox, makeProject } from '../support/project.ts'
 import { bash, turns } from '../support/provider.ts'
 import { makeRepository } from '../support/repository.ts'
 
@@ -34,7 +34,11 @@ repo.git('commit', '-qm', 'Add a submodule')
 const stored = join(repo.path, '.git/lfs/objects', oid.slice(0, 2), oid.slice(2, 4), oid)
 await mkdir(dirname(stored), { recursive: true })
 await writeFile(stored, PICTURE)
+let runs = 0
+const counter = createServer((_, response) => response.end(String(++runs)))
+const url = await listen(counter)
 await project.configure({
+  network: { allow: [new URL(url).host] },
   budgets: { chatConcurrency: 15 },
   repositories: [
     {
@@ -45,13 +49,10 @@ await project.configure({
   ],
 })
 const { api, cli } = await project.up()
-afterAll(project.close)
+afterAll(() => Promise.all([project.close(), hangUp(counter)]))
 
-describe('setup', () => {
+describe.skipIf(!hasSandbox)('setup', () => {
   it('runs once for fifteen children, each of which gets a copy of its own, in its own place', async () => {
-    let runs = 0
-    const counter = createServer((_, response) => response.end(String(++runs)))
-    const url = await listen(counter)
     const setup = [
       `mkdir installed; curl -s --noproxy '*' ${url} > installed/run; pwd > installed/where; ln -s "$PWD/installed/run" ~/link; echo made > artifact`,
     ]
@@ -62,7 +63,6 @@ describe('setup', () => {
       tasks: Array.from({ length: 14 }, (_, n) => sh(`t${n}`, script(n))),
     })
     const { child } = await api.run({ setup, tasks: [sh('later', script('later'))] })
-    await hangUp(counter)
     expect([runs, first.dispatch.counts.completed, repo.read(child, 'saw-later')]).toEqual([1, 14, '1made'])
     expect(repo.git('log', '--format=%an <%ce>', '--name-only', `main..${child.result.branch}`)).toBe(
       'Night Shift <night@example.com>\n\nsaw-later',

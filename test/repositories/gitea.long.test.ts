@@ -34,6 +34,7 @@ describe.skipIf(!giteaPath)('with OpenCode on Gitea', () => {
       ],
       validate: [`${pnpm} -r test`],
       secrets: { setup: ['NPM_TOKEN'] },
+      network: { allow: [new URL(registry.url).host] },
       pullRequests: { title: 'fix({task}): {title}' },
     }
     const { config, env } = onForge(gitea, { sandboxPaths: [PNPM], repositories: [entry] })

@@ -139,7 +139,7 @@ describe("a model's text on a forge", () => {
 
   it('holds no secret and no path of this machine', () => {
     const text =
-      'Edited /oxfleet/slots/1/ws/repo/src/a.ts with hunter2hunter2, NPM_TOKEN="x y" /home/me/.npmrc, ~/bin/x and https://u:p@host/home/page for /api/users'
+      'Edited /workspace/src/a.ts with hunter2hunter2, NPM_TOKEN="x y" /home/me/.npmrc, ~/bin/x and https://u:p@host/home/page for /api/users'
     expect(scrub(text, ['hunter2hunter2'])).toBe(
       'Edited ./src/a.ts with [hidden], NPM_TOKEN=[hidden] [path] [path] and https://host/home/page for /api/users',
     )

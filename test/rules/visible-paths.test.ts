@@ -29,6 +29,7 @@ function viewOf(...path) {
   const { shown, covered } = planView({
     path: path.map((folder) => join(root, folder)),
     extra: [],
+    taken: [],
     home: join(root, 'home'),
     hidden: [join(root, 'srv/.oxfleet')],
   })

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { removeFolder } from '../../host/workspace/folders.ts'
 import { apiAt, TOKEN } from './api.ts'
+import { startAsUser } from './as-user.ts'
 import { seedCluster } from './empty-cluster.ts'
 import { oxfleet, processesWith } from './processes.ts'
 import { laneFor, MODEL, PROVIDER_KEY, startProvider } from './provider.ts'
@@ -13,8 +14,8 @@ export const hasSandbox =
   JSON.parse(process.env.TEST_HAS_SANDBOX ?? 'null') ??
   (await (await import('./sandbox.ts')).findSandboxProblem()) === null
 
-/** A user's folder, private and with a space in its name: a config, a repository, and a provider for its lane. */
-export async function makeProject({ config = {}, files, env = {} } = {}) {
+/** A user's folder, private and with a space in its name: a config, a repository, and a provider for its lane. `user` is one of `USERS`. */
+export async function makeProject({ config = {}, files, env = {}, user = 'this user' } = {}) {
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'oxfleet test-')))
   const provider = await startProvider()
   const started = []
@@ -32,7 +33,10 @@ export async function makeProject({ config = {}, files, env = {} } = {}) {
       return writeFile(join(folder, 'oxfleet.yaml'), JSON.stringify(whole, null, 2))
     },
     start(args, env = {}) {
-      const running = oxfleet(args, { cwd: folder, env: { ...project.env, ...env } })
+      const running = (user === 'another user' ? startAsUser : oxfleet)(args, {
+        cwd: folder,
+        env: { ...project.env, ...env },
+      })
       started.push(running)
       return running
     },

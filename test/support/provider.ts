@@ -28,8 +28,8 @@ export const laneFor = (provider, model = {}, name = 'test-lane') => ({
   },
 })
 
-export const bash = (command) => ({ calls: [['bash', { command, workdir: 'repo' }]] })
-export const write = (path, content) => ({ calls: [['write', { filePath: `repo/${path}`, content }]] })
+export const bash = (command) => ({ calls: [['bash', { command }]] })
+export const write = (path, content) => ({ calls: [['write', { filePath: path, content }]] })
 /** A script that gives one reply per turn and then says that it is done. */
 export const turns =
   (...replies) =>

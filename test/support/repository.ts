@@ -1,9 +1,11 @@
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 
 export function makeRepository(path, files = { 'README.md': 'A repository.\n' }) {
-  const env = { ...process.env, GIT_CONFIG_GLOBAL: '/dev/null' }
+  // A test may hand the repository to another user, which only a global config can make git accept.
+  const env = { ...process.env, GIT_CONFIG_GLOBAL: fileURLToPath(new URL('gitconfig', import.meta.url)) }
   const git = (...args) =>
     execFileSync('git', ['-C', path, '-c', 'user.name=Test', '-c', 'user.email=test@localhost', ...args], {
       env,

@@ -56,6 +56,7 @@ it("opens format 1, and goes on with its OpenCode conversation in another provid
   provider.script = ({ results }) => (results.length === 2 ? bash('echo three >> log') : { text: 'Done.' })
   const { child } = await api.finished((await api.post(`/chat/dispatches/${id}/resume`)).id)
   expect([repo.read(child, 'one'), repo.read(child, 'log')]).toEqual(['one', 'two\nthree'])
+  expect(provider.requests[0].users.at(-1)).toMatch(/^The repository is now at \S*\/workspace,/)
   expect([provider.requests.map(({ wire }) => wire), provider.faults]).toEqual([['messages', 'messages'], []])
   expect((await api.get('/fleet/audit')).differences).toEqual([])
 })

@@ -140,7 +140,15 @@ const reply = z.object({
 function toStop(reason: string): Stop {
   if (/length|max_tokens|abort|insufficient|context_window/i.test(reason)) return 'cut_off'
   if (/filter|sensitive|safety|recitation|prohibited|blocklist/i.test(reason)) return 'filtered'
-  return reason === 'refusal' ? 'refused' : 'done'
+  if (/malformed|unexpected_tool/i.test(reason)) return 'garbled'
+  return reason === 'refusal' ? 'refused' : reason === 'tool_calls' ? 'tools' : 'done'
+}
+
+/** After a finish reason that it does not know, such as `eos`, OpenCode asks again without end. */
+function withUsualReason(data: string, stop: Stop): string {
+  const usual = { cut_off: 'length', filtered: 'content_filter', tools: 'tool_calls' }
+  const reason = Object.entries(usual).find(([each]) => each === stop)?.[1] ?? 'stop'
+  return JSON.stringify(JSON.parse(data), (key, value) => (key === 'finish_reason' && value ? reason : value))
 }
 
 /** It runs for every word of every reply, so it makes one object of one shape. */
@@ -184,7 +192,7 @@ export const chat: Wire = {
     messages: system ? [{ role: 'system', content: system }, ...turns] : turns,
   }),
 
-  openStream({ wantsUsage }) {
+  openStream({ wantsUsage }, isOurs) {
     const renumber = numberCalls()
     return (data) => {
       if (data === '[DONE]') return { event: '', isLast: true }
@@ -193,7 +201,9 @@ export const chat: Wire = {
       if (!parsed) return undefined
       const chunk = toChunk(parsed)
       // The gateway always asks for usage, but a client that did not may not expect an event with no choices.
-      if (parsed.choices?.length || wantsUsage) chunk.event = toEvent((chunk.call && renumber(json)) || data)
+      if (!parsed.choices?.length && !wantsUsage) return chunk
+      const numbered = (chunk.call && renumber(json)) || data
+      chunk.event = toEvent(isOurs && chunk.stop ? withUsualReason(numbered, chunk.stop) : numbered)
       return chunk
     }
   },

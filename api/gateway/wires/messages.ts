@@ -217,6 +217,8 @@ export const messages: Wire = {
         ...readBlocks([content_block ?? delta ?? {}]),
         event: toEvent(data, type),
         model: message?.model,
+        promptUsage: toUsage(message?.usage),
+        isThinking: content_block?.type?.endsWith('thinking'),
         stop: toStop(delta?.stop_reason),
         usage: toUsage(atStart, usage),
         costUsd: billOf(usage),

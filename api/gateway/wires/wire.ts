@@ -1,7 +1,7 @@
 import type { Model } from '../../../shared/config/models.ts'
 import type { Dialect } from '../../../shared/config/presets.ts'
 import type { Tokens } from '../../../shared/contracts/receipts.ts'
-import type { PlainConversation, WireName } from '../../../shared/contracts/wires.ts'
+import type { Ending, PlainConversation, WireName } from '../../../shared/contracts/wires.ts'
 import type { OxfleetError } from '../../../shared/errors.ts'
 import type { Json } from './json.ts'
 
@@ -17,7 +17,7 @@ export interface Wire {
   /** What a turn adds to the conversation, in order. */
   listActs(turn: Json): Act[]
   /** Gives the reader of one reply's events. It gives undefined for an event that makes no sense. */
-  openStream(request: ModelRequest): (data: string) => Chunk | undefined
+  openStream(request: ModelRequest, isOurs: boolean): (data: string) => Chunk | undefined
   /** Undefined when this is neither a reply nor an error. */
   readWhole(json: unknown): Reading | undefined
   /** The event that follows the last of a whole stream. */
@@ -65,7 +65,8 @@ export interface Act {
   text: string
 }
 
-export type Stop = 'done' | 'cut_off' | 'filtered' | 'refused'
+/** `tools` is only the provider's word that there is a call. */
+export type Stop = 'done' | Exclude<Ending, 'answer' | 'empty'>
 
 /** `hourWriteTokens` are those of `cacheWriteTokens` that are kept for an hour, which costs more. */
 export type Usage = Tokens & { hourWriteTokens?: number }
@@ -80,6 +81,10 @@ export interface Reading {
   stop?: Stop
   /** The totals so far. */
   usage?: Usage
+  /** What the prompt came to, where that is told before the reply. */
+  promptUsage?: Usage
+  /** The model has begun to think, of which it may show only a part. */
+  isThinking?: boolean
   /** The provider's own bill. */
   costUsd?: number
   model?: string | null

@@ -3,7 +3,8 @@ import { promisify } from 'node:util'
 import { gunzip, gzip } from 'node:zlib'
 import type { Message, OpencodeClient, Part, Session } from '@opencode-ai/sdk/v2/client'
 import type { Ending } from '../../../shared/contracts/wires.ts'
-import type { Redactor } from '../../../shared/redact.ts'
+import type { Slot } from '../../workspace/slot.ts'
+import { DIRECTORY } from './server.ts'
 
 export interface Turn {
   info: Message
@@ -14,15 +15,21 @@ export interface Turn {
 export interface Conversation {
   info: Session
   messages: Turn[]
+  /** Where its tools saw the repository. In format 1, that was a folder `repo` below the working directory. */
+  workspace?: string
 }
 
 export const orThrow = { throwOnError: true } as const
 
-// The deny is repeated here to cover the folder of cut-off tool output, which all of a server's conversations share.
-const permission = [{ permission: 'external_directory', pattern: '*', action: 'deny' } as const]
+/** A tool that is denied is not offered. */
+const denying = (tools: readonly string[]) =>
+  tools.map((permission) => ({ permission, pattern: '*', action: 'deny' }) as const)
 
-export async function createSession(client: OpencodeClient): Promise<Session> {
-  return (await client.session.create({ title: 'Oxfleet', permission }, orThrow)).data
+export async function createSession(
+  client: OpencodeClient,
+  withheldTools: readonly string[],
+): Promise<Session> {
+  return (await client.session.create({ title: 'Oxfleet', permission: denying(withheldTools) }, orThrow)).data
 }
 
 /** A reply that never ended and ran no tool did nothing, and strict providers refuse what is left of it. */
@@ -32,10 +39,14 @@ const isStillborn = ({ info, parts }: Turn) =>
 export async function exportSession(
   client: OpencodeClient,
   info: Session,
-  redactor: Redactor,
+  { redactor, computer }: Slot,
 ): Promise<Buffer | undefined> {
   const { data } = await client.session.messages({ sessionID: info.id }, orThrow)
-  const conversation: Conversation = { info, messages: data.filter((turn) => !isStillborn(turn)) }
+  const conversation: Conversation = {
+    info,
+    messages: data.filter((turn) => !isStillborn(turn)),
+    workspace: computer.paths.workspace,
+  }
   return data.length > 0 ? promisify(gzip)(redactor.stringify(conversation)) : undefined
 }
 
@@ -49,12 +60,18 @@ export async function readConversation(saved: Buffer): Promise<Conversation> {
  */
 export async function importSession(
   client: OpencodeClient,
-  directory: string,
   saved: Conversation,
+  withheldTools: readonly string[],
 ): Promise<Session> {
   const newId = (prefix: string) => `${prefix}_${randomBytes(13).toString('hex')}`
   const sessionID = newId('ses')
-  const info = { ...saved.info, id: sessionID, directory, path: directory.slice(1), permission }
+  const info = {
+    ...saved.info,
+    id: sessionID,
+    directory: DIRECTORY,
+    path: '',
+    permission: denying(withheldTools),
+  }
   const history = [
     { type: 'session.created.1', data: { sessionID, info } },
     ...saved.messages.flatMap((turn) => [
@@ -66,7 +83,7 @@ export async function importSession(
     ]),
   ]
   const events = history.map((event, seq) => ({ ...event, seq, id: newId('evt'), aggregateID: sessionID }))
-  await client.sync.replay({ query_directory: directory, body_directory: directory, events }, orThrow)
+  await client.sync.replay({ query_directory: DIRECTORY, body_directory: DIRECTORY, events }, orThrow)
   return info
 }
 

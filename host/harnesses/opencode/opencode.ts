@@ -1,13 +1,15 @@
-import { lstatSync } from 'node:fs'
-import { join } from 'node:path'
 import type { AssistantMessage, OpencodeClient, Session, TextPartInput } from '@opencode-ai/sdk/v2/client'
 import { messageOf, OxfleetError } from '../../../shared/errors.ts'
+import { excerpt } from '../../../shared/planning/condense.ts'
 import { clip } from '../../../shared/text.ts'
 import { atMost, Bell, unlessAborted } from '../../../shared/timing.ts'
-import { runScript } from '../../workspace/git-script.ts'
+import { readInstructions } from '../../tools/instructions.ts'
+import { Toolbox } from '../../tools/toolbox.ts'
 import type { Harness, HarnessContext } from '../harness.ts'
 import { NUDGES } from '../nudges.ts'
+import { describeMove, systemPrompt } from '../system-prompt.ts'
 import {
+  type Conversation,
   createSession,
   endingOf,
   exportSession,
@@ -19,22 +21,18 @@ import {
 import { Messenger } from './messenger.ts'
 import { providerOf } from './provider.ts'
 import type { Seat, ServerPool } from './server-pool.ts'
-import { seedSlot } from './settings.ts'
-import { translateEvents } from './translate-events.ts'
+import { Translator } from './translate-events.ts'
 
 const SUMMARY_LENGTH = 20_000
 /** A busy server may take seconds to answer. One that takes this long is stuck. */
 const CALL_TIMEOUT_MS = 60_000
-
-/** OpenCode's project config is off, since it would run the repository's plugins, and that turns AGENTS.md off too. */
-const READ_AGENTS_MD = '[ ! -f AGENTS.md ] || head -c 200000 AGENTS.md'
 
 export class OpenCodeHarness implements Harness {
   readonly retriesStreams = true
   readonly hasConversation = true
   readonly #context: HarnessContext
   readonly #seat: Seat
-  readonly #directory: string
+  readonly #withheldTools: string[]
   /** Named in each prompt, or a conversation would keep the model that it began on. */
   readonly #model: { providerID: string; modelID: string }
   readonly #idle = new Bell()
@@ -43,13 +41,21 @@ export class OpenCodeHarness implements Harness {
   #onBusy: (() => void) | undefined
   #closed: Promise<void> | undefined
 
-  constructor(pool: ServerPool, perProcess: number, context: HarnessContext) {
-    const { assignment, slot, gatewayUrl, mcpUrl } = context
-    const settings = { gatewayUrl, mcpUrl, model: assignment.model, commandMs: assignment.timeouts.commandMs }
+  constructor(
+    pool: ServerPool,
+    terms: { perProcess: number; mayDelegate: boolean },
+    context: HarnessContext,
+  ) {
+    const { assignment, slot, gatewayUrl } = context
     this.#context = context
     this.#model = { providerID: providerOf(assignment.model).id, modelID: assignment.model.name }
-    this.#seat = pool.take(assignment.dispatchId, slot, settings, perProcess)
-    this.#directory = join(slot.inside.folder, 'ws')
+    this.#seat = pool.take(
+      assignment.dispatchId,
+      slot.sandbox,
+      { gatewayUrl, model: assignment.model },
+      terms.perProcess,
+    )
+    this.#withheldTools = terms.mayDelegate ? [] : ['oxfleet_delegate']
   }
 
   async work(saved: Buffer | undefined, signal: AbortSignal): Promise<string> {
@@ -61,11 +67,7 @@ export class OpenCodeHarness implements Harness {
     if (last && stoppedAt === 'answer' && !feedback && !messenger.hasNews)
       return clip(wordsOf(last), SUMMARY_LENGTH)
 
-    const client = await this.#connect(signal)
-    const session = await this.#call(
-      conversation ? importSession(client, this.#directory, conversation) : createSession(client),
-    )
-    this.#session = session
+    const { client, session } = await this.#open(conversation, signal)
     const add = async (parts: TextPartInput[]) => {
       const adding = client.session.prompt(
         { sessionID: session.id, model: this.#model, parts, noReply: true },
@@ -73,7 +75,12 @@ export class OpenCodeHarness implements Harness {
       )
       return (await this.#call(adding)).data.info.id
     }
-    let text = conversation ? (feedback ?? (stoppedAt && NUDGES[stoppedAt])) : brief
+    const { workspace } = this.#context.slot.computer.paths
+    const news = [
+      conversation?.workspace !== workspace && describeMove(workspace),
+      feedback ?? (stoppedAt && NUDGES[stoppedAt]),
+    ]
+    let text: string | undefined = conversation ? news.filter(Boolean).join('\n\n') : brief
     for (;;) {
       this.#onBusy = () => messenger.open(add)
       const parts = [...(text ? [{ type: 'text' as const, text }] : []), ...messenger.take()]
@@ -95,7 +102,7 @@ export class OpenCodeHarness implements Harness {
     return (
       this.#client &&
       this.#session &&
-      this.#call(exportSession(this.#client, this.#session, this.#context.slot.redactor))
+      this.#call(exportSession(this.#client, this.#session, this.#context.slot))
     )
   }
 
@@ -107,22 +114,39 @@ export class OpenCodeHarness implements Harness {
     return this.#closed
   }
 
-  async #connect(signal: AbortSignal): Promise<OpencodeClient> {
+  async #open(saved: Conversation | undefined, signal: AbortSignal) {
     const { slot, assignment, emit } = this.#context
-    const hasAgentsMd = lstatSync(join(slot.folder, 'ws/repo/AGENTS.md'), { throwIfNoEntry: false })
-    const agentsMd = hasAgentsMd
-      ? String(await runScript(slot, 'workspace_failed', READ_AGENTS_MD, [], signal))
-      : ''
-    await seedSlot(slot, assignment, agentsMd, this.#seat.confinement)
-    const translate = translateEvents(emit)
-    const connecting = this.#seat.server.connect(this.#directory, (event) => {
+    const { server } = this.#seat
+    const instructions = await readInstructions(slot, signal)
+    const client = await unlessAborted(server.connect(), signal)
+    this.#client = client
+    const withheld = this.#withheldTools
+    const session = await this.#call(
+      saved ? importSession(client, saved, withheld) : createSession(client, withheld),
+    )
+    this.#session = session
+
+    // It may take a quarter of the context, at four bytes a token, or it would bring on the next compaction itself.
+    const task = excerpt(assignment.brief, assignment.model.keptTokens)
+    const briefing = {
+      key: assignment.gatewayKey,
+      system: systemPrompt(assignment, instructions),
+      restatement: `The start of this conversation has been summarized. Where the summary leaves you unsure how far you are, look at the files and at git. This is your task, as it was given:\n\n${task}\n\n`,
+    }
+    const [toolbox, translator] = [new Toolbox(this.#context), new Translator(emit)]
+    const run: Toolbox['run'] = async (tool, callId, input, gone) => {
+      await translator.catchUpWith(callId)
+      return toolbox.run(tool, callId, input, AbortSignal.any([gone, signal]))
+    }
+    // Importing a conversation repeats its events, and those were reported when they first happened.
+    const repeated = new Set(saved?.messages.map(({ info }) => info.id))
+    server.attach(session.id, { briefing, run }, (event) => {
       if (event.type === 'session.idle') this.#idle.ring()
       if (event.type === 'session.status' && event.properties.status.type === 'busy') this.#onBusy?.()
-      // Importing a conversation repeats its events, and those were reported when they first happened.
-      if (this.#session) translate(event)
+      if (event.type !== 'message.part.updated' || !repeated.has(event.properties.part.messageID))
+        translator.see(event)
     })
-    this.#client = await unlessAborted(connecting, signal)
-    return this.#client
+    return { client, session }
   }
 
   /** With no parts, the conversation goes on from where it is. */
@@ -167,10 +191,9 @@ export class OpenCodeHarness implements Harness {
   /** A shared server gives the memory back only when told to. */
   async #forget(): Promise<void> {
     const [client, session] = [this.#client, this.#session]
-    this.#seat.server.disconnect(this.#directory)
-    if (!client || !this.#seat.confinement) return
-    if (session) await this.#call(client.session.delete({ sessionID: session.id }, orThrow))
-    await this.#call(client.instance.dispose({}, orThrow))
+    if (!client || !session) return
+    this.#seat.server.detach(session.id)
+    await this.#call(client.session.delete({ sessionID: session.id }, orThrow))
   }
 }
 

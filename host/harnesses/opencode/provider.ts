@@ -11,7 +11,7 @@ export function providerOf({ wire, signer }: Model): { id: string; npm: string }
 }
 
 /** The part of OpenCode's config that gives it the model. */
-export function configureModel(model: Model, gatewayUrl: string) {
+export function configureModel(model: Model, gatewayUrl: string, apiKey: string) {
   const { name, wire, images, reasoning, keptTokens, maxOutputTokens } = model
   const { id, npm } = providerOf(model)
   const entry = {
@@ -23,7 +23,7 @@ export function configureModel(model: Model, gatewayUrl: string) {
     // Nothing is stored at the provider, so reasoning comes back with each request or is lost.
     ...(wire === 'responses' && reasoning && { options: { include: ['reasoning.encrypted_content'] } }),
   }
-  const options = { baseURL: gatewayUrl, apiKey: '{file:../key}', headerTimeout: false, chunkTimeout: false }
+  const options = { baseURL: gatewayUrl, apiKey, headerTimeout: false, chunkTimeout: false }
   return {
     model: `${id}/${name}`,
     small_model: `${id}/${name}`,

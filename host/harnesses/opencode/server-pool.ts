@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
-import { dirname, join } from 'node:path'
-import type { Sharing } from '../../sandbox/sandbox.ts'
-import { enterDispatchFolder, leaveDispatchFolder } from '../../workspace/folders.ts'
-import type { Slot } from '../../workspace/slot.ts'
+import { join } from 'node:path'
+import type { Sandbox } from '../../sandbox/sandbox.ts'
+import { makeWorkFolder, removeFolder } from '../../workspace/folders.ts'
+import { findOpenCode } from './binary.ts'
 import { Server } from './server.ts'
 import { type Settings, seedState, serverEnv } from './settings.ts'
 
@@ -11,8 +11,6 @@ const LINGER_MS = 10_000
 
 export interface Seat {
   server: Server
-  /** How the server must confine this lease's commands, when it shares itself with others. */
-  confinement: string[] | undefined
   /** A server that could not forget the conversation takes no other. */
   leave(isClean: boolean): Promise<void>
 }
@@ -27,14 +25,12 @@ interface Shared {
   linger?: NodeJS.Timeout
 }
 
-/** Seats the children of one dispatch in as few OpenCode processes as can keep them apart. */
+/** Seats the children of one dispatch in as few OpenCode processes as their pool allows. */
 export class ServerPool {
   readonly #shared = new Set<Shared>()
   readonly #stopping = new Set<Promise<void>>()
 
-  take(dispatchId: string, slot: Slot, settings: Settings, perProcess: number): Seat {
-    const { sharing } = slot.sandbox
-    if (!sharing || perProcess === 1) return ownSeat(slot, settings)
+  take(dispatchId: string, sandbox: Sandbox, settings: Settings, perProcess: number): Seat {
     const key = JSON.stringify(settings)
     const hasRoom = (shared: Shared) =>
       shared.dispatchId === dispatchId &&
@@ -42,12 +38,11 @@ export class ServerPool {
       shared.seats < perProcess &&
       !shared.isRetired &&
       !shared.server.gone.aborted
-    const shared = [...this.#shared].find(hasRoom) ?? this.#start(dispatchId, slot, sharing, settings)
+    const shared = [...this.#shared].find(hasRoom) ?? this.#start(dispatchId, sandbox, settings)
     shared.seats += 1
     clearTimeout(shared.linger)
     return {
       server: shared.server,
-      confinement: sharing.confineCommand(slot),
       leave: async (isClean) => {
         shared.seats -= 1
         shared.isRetired ||= !isClean
@@ -68,17 +63,13 @@ export class ServerPool {
     await Promise.all(this.#stopping)
   }
 
-  #start(dispatchId: string, slot: Slot, sharing: Sharing, settings: Settings): Shared {
-    const { root, owner, tools } = slot.sandbox
-    const folder = enterDispatchFolder(root, dispatchId, 'servers', randomUUID())
-    const server = new Server(async (args, password) => {
-      await seedState(folder, owner)
-      const folders = { slots: dirname(slot.folder), mirror: slot.mirror, state: folder }
-      return sharing.confineServer(
-        folders,
-        [tools.opencode, ...args],
-        serverEnv(settings, sharing.state, tools.bin, password),
-      )
+  #start(dispatchId: string, sandbox: Sandbox, settings: Settings): Shared {
+    const folder = join(sandbox.root, `server-${randomUUID()}`)
+    const server = new Server(async (args, bridgeUrl, password) => {
+      await makeWorkFolder(folder)
+      await seedState(folder, sandbox.owner)
+      const apart = await sandbox.setApart(findOpenCode(), folder)
+      return apart.launch(args, serverEnv(settings, apart.folder, bridgeUrl, password))
     })
     const shared = {
       dispatchId,
@@ -97,28 +88,11 @@ export class ServerPool {
     clearTimeout(shared.linger)
     const stopping = shared.server
       .stop()
-      .then(() => leaveDispatchFolder(shared.folder))
+      .then(() => removeFolder(shared.folder))
       // What cannot be removed now is removed when the host stops or starts.
       .catch(() => {})
       .finally(() => this.#stopping.delete(stopping))
     this.#stopping.add(stopping)
     return stopping
   }
-}
-
-/** A server inside the lease's own sandbox, where it needs keeping from nothing. */
-function ownSeat(slot: Slot, settings: Settings): Seat {
-  const { sandbox } = slot
-  const server = new Server(async (args, password) => {
-    await seedState(join(slot.folder, 'state'), sandbox.owner)
-    const env = serverEnv(settings, join(slot.inside.folder, 'state'), sandbox.tools.bin, password)
-    // OpenCode would look for plugins in the folder that it starts in.
-    return sandbox.confine(
-      slot,
-      ['/bin/sh', '-c', 'cd / && exec "$@"', 'sh', sandbox.tools.opencode, ...args],
-      env,
-      true,
-    )
-  })
-  return { server, confinement: undefined, leave: () => server.stop().then(() => sandbox.endStrays(slot)) }
 }

@@ -6,14 +6,17 @@ import { createOpencodeClient, type GlobalEvent, type OpencodeClient } from '@op
 import { createParser } from 'eventsource-parser'
 import { Agent, request } from 'undici'
 import { messageOf, OxfleetError } from '../../../shared/errors.ts'
+import type { Start } from '../../../shared/launch/messages.ts'
 import { type Running, startProgram } from '../../../shared/launch/run-program.ts'
 import { tail } from '../../../shared/text.ts'
 import { pause, unlessAborted } from '../../../shared/timing.ts'
-import type { Launch } from '../../sandbox/sandbox.ts'
+import { Bridge, type Party } from './bridge.ts'
 
 export type ServerEvent = GlobalEvent['payload']
 
 const START_TIMEOUT_MS = 120_000
+/** OpenCode keeps an instance for each directory, and runs the plugins that it finds there. All conversations share this one. */
+export const DIRECTORY = '/'
 
 /** One `opencode serve`. It starts at once; `connect` waits for it. */
 export class Server {
@@ -21,27 +24,30 @@ export class Server {
   readonly #authorization = `Basic ${btoa(`opencode:${this.#password}`)}`
   // A prompt's answer comes when the whole task is done, hours later perhaps.
   readonly #agent = new Agent({ headersTimeout: 0, bodyTimeout: 0, keepAliveMaxTimeout: 2000 })
+  readonly #bridge = new Bridge(this.#password)
   readonly #listeners = new Map<string, (event: ServerEvent) => void>()
   readonly #gone = new AbortController()
   readonly #running: Promise<Running>
-  readonly #url: Promise<string>
+  readonly #client: Promise<OpencodeClient>
   readonly #stdout = new PassThrough()
   #said = ''
 
   /** `prepare` makes the server's state and says how to start it with these arguments. */
-  constructor(prepare: (args: string[], password: string) => Promise<Launch>) {
+  constructor(prepare: (args: string[], bridgeUrl: string, password: string) => Promise<Start>) {
     setMaxListeners(0, this.gone)
-    this.#running = prepare(['serve', '--hostname', '127.0.0.1', '--port', '0'], this.#password).then(
-      (launch) =>
+    this.#running = this.#bridge
+      .start()
+      .then((url) => prepare(['serve', '--hostname', '127.0.0.1', '--port', '0'], url, this.#password))
+      .then((launch) =>
         startProgram(launch, {
           onStdout: (chunk) => this.#stdout.write(chunk),
           onStderr: (chunk) => {
             this.#said = tail(this.#said + chunk, 2000)
           },
         }),
-    )
-    this.#url = this.#running.then((running) => this.#watch(running))
-    this.#url.catch((error) => this.#lose(messageOf(error)))
+      )
+    this.#client = this.#running.then((running) => this.#watch(running))
+    this.#client.catch((error) => this.#lose(messageOf(error)))
   }
 
   /** Aborts, with an `interrupted` error, once the process is gone. */
@@ -49,27 +55,26 @@ export class Server {
     return this.#gone.signal
   }
 
-  /** A client for one directory, whose events go to `listener` until `disconnect`. */
-  async connect(directory: string, listener: (event: ServerEvent) => void): Promise<OpencodeClient> {
-    const baseUrl = await unlessAborted(this.#url, this.gone)
-    this.#listeners.set(directory, listener)
-    return createOpencodeClient({
-      baseUrl,
-      directory,
-      headers: { authorization: this.#authorization },
-      fetch: (input) => this.#fetch(new Request(input)),
-    })
+  connect(): Promise<OpencodeClient> {
+    return unlessAborted(this.#client, this.gone)
   }
 
-  disconnect(directory: string): void {
-    this.#listeners.delete(directory)
+  /** Gives a conversation its tools, and sends its events to `listener`, until `detach`. */
+  attach(sessionId: string, party: Party, listener: (event: ServerEvent) => void): void {
+    this.#bridge.parties.set(sessionId, party)
+    this.#listeners.set(sessionId, listener)
+  }
+
+  detach(sessionId: string): void {
+    this.#bridge.parties.delete(sessionId)
+    this.#listeners.delete(sessionId)
   }
 
   async stop(): Promise<void> {
     this.#lose('it was stopped')
     const running = await this.#running.catch(() => undefined)
     running?.kill()
-    await Promise.allSettled([running?.ended, this.#agent.destroy()])
+    await Promise.allSettled([running?.ended, this.#agent.destroy(), this.#bridge.stop()])
   }
 
   #lose(why: string): void {
@@ -94,7 +99,7 @@ export class Server {
     })
   }
 
-  async #watch({ ended, kill }: Running): Promise<string> {
+  async #watch({ ended, kill }: Running): Promise<OpencodeClient> {
     ended.then(
       (code) => this.#lose(code === null ? 'it was killed' : `it exited with ${code}`),
       (error) => this.#lose(messageOf(error)),
@@ -108,8 +113,17 @@ export class Server {
       })
     })
     await new Promise<void>((resolve) => void this.#follow(url, resolve))
+    const client = createOpencodeClient({
+      baseUrl: url,
+      directory: DIRECTORY,
+      headers: { authorization: this.#authorization },
+      fetch: (input) => this.#fetch(new Request(input)),
+    })
+    // Listing the tools makes it load the plugin.
+    await client.tool.ids()
     clearTimeout(timer)
-    return url
+    if (!this.#bridge.isReached) throw new Error("it did not load Oxfleet's plugin")
+    return client
   }
 
   /** Events are only for show: a conversation's end is the answer to its prompt, so a lost event hangs nothing. */
@@ -118,8 +132,9 @@ export class Server {
       const parser = createParser({
         onEvent: ({ data }) => {
           onConnected()
-          const { directory, payload }: GlobalEvent = JSON.parse(data)
-          this.#listeners.get(directory)?.(payload)
+          const { payload }: GlobalEvent = JSON.parse(data)
+          const about = 'properties' in payload ? payload.properties : undefined
+          if (about && 'sessionID' in about) this.#listeners.get(String(about.sessionID))?.(payload)
         },
       })
       try {

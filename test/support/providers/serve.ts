@@ -101,6 +101,8 @@ export async function serve(provider, script = () => ({ text: 'Hello there.' }))
     addHeaders(outgoing, reply.headers)
     if (reply.status) return refuse(outgoing, reply, wire)
 
+    if (reply.events) return sendStream(outgoing, { content: reply.events, ending: () => [] })
+
     const answered = runModel(exchange, reply)
     request.billed = answered.billed
     if (!body.stream) return sendJson(outgoing, 200, format.whole(answered))

@@ -19,7 +19,7 @@ const PROVIDERS = { openai, anthropic, gemini, groq, openrouter, compatible }
  * - `text`, `calls: [[tool, input]]`, `reasoning` and `thinkingTokens` are what the model makes.
  * - `end` is "length", "filtered" or "refused".
  * - `status` refuses, with a `message` in the provider's shape of error, or with a `body` of its own.
- * - `headers` are added.
+ * - `headers` are added, and `events` are streamed just as they are.
  * - `usage` replaces fields, and the bill follows its counts of tokens. With null, none is sent.
  * - `before` is what happens between a stream's content and its end: a promise, "break" or "error".
  */

@@ -1,0 +1,1 @@
+ALTER TABLE "children" ADD COLUMN "refused_hosts" text[] DEFAULT '{}' NOT NULL;

@@ -1,0 +1,155 @@
+import type { Destination } from '../../shared/contracts/computer-terms.ts'
+import { OxfleetError } from '../../shared/errors.ts'
+import { captureProgram } from '../../shared/launch/capture-program.ts'
+import type { Start } from '../../shared/launch/messages.ts'
+import { packagePath } from '../../shared/package-root.ts'
+import { pause } from '../../shared/timing.ts'
+import { inTurn } from '../../shared/turns.ts'
+import { type ClosedNetwork, PROXY_ENV } from '../network/closed-network.ts'
+import { Gauge } from './limits.ts'
+import { type Namespaces, systemTool } from './namespaces.ts'
+import type { Computer, Env, Paths, Terms } from './sandbox.ts'
+
+const MEASURE_EVERY_MS = 400
+/** The kernel refuses new processes a little above the limit, since a fork bomb is quicker than measuring. */
+const SPARE_PROCESSES = 64
+/** These would load a workspace's code into the programs that still have the privilege to enter it. */
+const LOADER_VARIABLE = /^(LD_|GCONV_PATH$|LOCPATH$|GLIBC_TUNABLES$)/
+
+export const PATHS: Paths = {
+  workspace: '/workspace',
+  home: '/oxfleet/home',
+  tmp: '/tmp',
+  given: '/oxfleet/given',
+  mirror: '/oxfleet/mirror',
+}
+
+export class ConfinedComputer implements Computer {
+  readonly paths = PATHS
+  readonly env: Env
+  readonly lost: AbortSignal
+  readonly #namespaces: Namespaces
+  readonly #network: ClosedNetwork | undefined
+  readonly #gauge: Gauge
+  readonly #onBreach: Terms['onBreach']
+  readonly #inTurn = inTurn()
+  #listening: Promise<void> | undefined
+  #timer: NodeJS.Timeout | undefined
+  #commands = 0
+
+  /** With no `network`, it has the machine's. */
+  constructor(namespaces: Namespaces, network: ClosedNetwork | undefined, env: Env, terms: Terms) {
+    this.#namespaces = namespaces
+    this.#network = network
+    this.#gauge = new Gauge(terms.limits, terms.folder, namespaces.proc)
+    this.#onBreach = terms.onBreach
+    this.env = { ...env, ...(network && PROXY_ENV) }
+    this.lost = namespaces.lost
+  }
+
+  launch(argv: string[], env: Env): Start {
+    const [late, early] = [true, false].map((isLate) =>
+      Object.entries(env).filter(([name]) => LOADER_VARIABLE.test(name) === isLate),
+    )
+    return {
+      argv: [
+        ...this.#namespaces.enter(this.#network !== undefined),
+        ...[
+          systemTool('prlimit'),
+          `--nproc=${this.#gauge.limits.processes + SPARE_PROCESSES}`,
+          '--core=0',
+          '--',
+        ],
+        ...(late?.length ? [systemTool('env'), ...late.map((pair) => pair.join('='))] : []),
+        ...argv,
+      ],
+      env: Object.fromEntries(early ?? []),
+      cwd: '/',
+    }
+  }
+
+  async attend<T>(command: () => Promise<T>): Promise<T> {
+    this.#listening ??= this.#listen()
+    await this.#listening
+    this.#commands += 1
+    this.#measureLater()
+    try {
+      return await command()
+    } finally {
+      this.#commands -= 1
+      await this.#measure()
+    }
+  }
+
+  async reaching(hosts: readonly Destination[] | 'any', work: () => Promise<void>): Promise<Destination[]> {
+    const network = this.#network
+    if (network) network.alsoAllowed = hosts
+    try {
+      await work()
+      await this.endPrograms()
+      return [...(network?.reached.values() ?? [])]
+    } finally {
+      if (network) network.alsoAllowed = []
+    }
+  }
+
+  async whilePaused<T>(work: () => Promise<T>): Promise<T> {
+    // `nsenter` would stop itself along with a command that is still running.
+    if (this.#commands > 0 || !this.#namespaces.mayHaveOrphans) return work()
+    await this.#signalAll('STOP')
+    return work().finally(() => this.#signalAll('CONT'))
+  }
+
+  async endPrograms(): Promise<void> {
+    if (this.#commands === 0 && !this.#namespaces.mayHaveOrphans) return
+    await this.#signalAll('KILL')
+    for (let round = 0; round < 100 && this.#namespaces.mayHaveOrphans; round++) await pause(10)
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.#timer)
+    await this.#listening?.catch(() => {})
+    this.#network?.close()
+    await this.#namespaces.close()
+  }
+
+  /** In a pid namespace, -1 means all in it but the first process and the caller. */
+  async #signalAll(signal: 'STOP' | 'CONT' | 'KILL'): Promise<void> {
+    const argv = [...this.#namespaces.enter(false), '/bin/sh', '-c', `kill -s ${signal} -- -1`]
+    await captureProgram({ argv, env: {}, cwd: '/' }, { timeoutMs: 60_000 })
+  }
+
+  async #listen(): Promise<void> {
+    const network = this.#network
+    if (!network) return
+    const script = packagePath('dist/host/network/listen-inside.js')
+    const argv = [...this.#namespaces.enterNetwork(), process.execPath, script, ...network.ports.map(String)]
+    const start = {
+      argv,
+      env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH },
+      cwd: '/',
+      sendsServers: true,
+    }
+    const { exitCode, said } = await captureProgram(start, { onServer: (server) => network.adopt(server) })
+    if (exitCode !== 0)
+      throw new OxfleetError('interrupted', `The sandbox's network could not be started: ${said}`)
+  }
+
+  #measureLater(): void {
+    this.#timer ??= setTimeout(async () => {
+      await this.#measure()
+      this.#timer = undefined
+      if (this.#commands > 0 || this.#namespaces.mayHaveOrphans) this.#measureLater()
+    }, MEASURE_EVERY_MS)
+  }
+
+  #measure(): Promise<void> {
+    return this.#inTurn(async () => {
+      const breach = await this.#gauge.findBreach()
+      if (!breach) return
+      this.#onBreach(`All running programs were ended, because ${breach}.`)
+      await this.endPrograms()
+      // What fails here is a computer that has been closed or lost, which its lease hears of anyway.
+    }).catch(() => {})
+  }
+}

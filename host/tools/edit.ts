@@ -1,0 +1,31 @@
+import { z } from 'zod'
+import { changeText, filePath, readForEdit, toLf, writeText } from './files.ts'
+import { replaceText } from './replace-text.ts'
+import { defineTool } from './tool.ts'
+
+export const write = defineTool(
+  'Writes a whole file, and makes its folders. To change part of one, use edit.',
+  z.object({ filePath, content: z.string() }),
+  async ({ filePath, content }, { slot }, { signal }) => {
+    await writeText(slot, filePath, content, signal)
+    return `Wrote ${filePath}.`
+  },
+)
+
+export const edit = defineTool(
+  'Replaces text in a file. Copy oldString from the file, without the line numbers, and with enough around it that it is in only one place.',
+  z.object({
+    filePath,
+    oldString: z.string(),
+    newString: z.string(),
+    replaceAll: z.boolean().optional().describe('Replace it in every place.'),
+  }),
+  async ({ filePath, oldString, newString, replaceAll = false }, { slot }, { signal }) => {
+    if (oldString === newString) throw new Error('oldString and newString are the same.')
+    const change = (text: string) => replaceText(text, toLf(oldString), toLf(newString), replaceAll)
+    const content =
+      oldString === '' ? newString : changeText(await readForEdit(slot, filePath, signal), change)
+    await writeText(slot, filePath, content, signal, oldString === '')
+    return `Changed ${filePath}.`
+  },
+)

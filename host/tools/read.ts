@@ -1,0 +1,83 @@
+import { z } from 'zod'
+import { clip } from '../../shared/text.ts'
+import { filePath, onPath, wholeNumber } from './files.ts'
+import { readNestedInstructions } from './instructions.ts'
+import { type Bench, defineTool, MAX_OUTPUT, type Result } from './tool.ts'
+
+const LINES = 2000
+const LINE_LENGTH = 2000
+const READ_BYTES = 2 ** 20
+/** Anthropic takes 5 MB in base 64. */
+const PICTURE_BYTES = 3_700_000
+
+/** Providers refuse a whole request for one picture that is not what it says. */
+const PICTURES = {
+  'image/png': /^\x89PNG\r\n/,
+  'image/jpeg': /^\xff\xd8\xff/,
+  'image/gif': /^GIF8[79]a/,
+  'image/webp': /^RIFF.{4}WEBP/s,
+}
+
+export const read = defineTool(
+  `Gives a file's lines, each after its number and ": ", up to ${LINES} at a time. It also lists a folder, and shows a PNG, JPEG, GIF or WebP picture to a model that can see.`,
+  z.object({
+    filePath,
+    offset: wholeNumber.optional().describe('The first line, counted from 1.'),
+    limit: wholeNumber.optional().describe('How many lines.'),
+  }),
+  async ({ filePath, offset, limit }, bench, { signal }) => {
+    const isPicture = /\.(png|jpe?g|gif|webp)$/i.test(filePath)
+    const [first, bytes] = [(!isPicture && offset) || 1, isPicture ? PICTURE_BYTES + 1 : READ_BYTES]
+    const script = `
+      if [ -d "$file" ]; then printf d; ls -Ap "$file/" | tail -n +${first} | head -c ${bytes}; exit; fi
+      need_file "$1"; [ -r "$file" ] || fail "$1 may not be read."
+      printf f; tail -n +${first} "$file" | head -c ${bytes}`
+    const printed = await onPath(bench.slot, script, [filePath], { signal, maxBytes: bytes + 1 })
+    const content = printed.subarray(1)
+    const [mime] =
+      Object.entries(PICTURES).find(([, magic]) => magic.test(content.toString('latin1', 0, 12))) ?? []
+    if (mime && isPicture) return showPicture(filePath, { mime, bytes: content }, bench)
+    if (content.subarray(0, 8000).includes(0))
+      throw new Error(`${filePath} is not text. Look at it with a command.`)
+
+    const isFolder = printed.toString('latin1', 0, 1) === 'd'
+    if (content.length === 0) return first > 1 ? `(It has fewer than ${first} lines.)` : '(It is empty.)'
+    const page = toPage(String(content), {
+      first,
+      limit: limit || LINES,
+      isFolder,
+      hasMore: content.length === bytes,
+    })
+    return page + (await readNestedInstructions(bench, filePath, signal))
+  },
+)
+
+function showPicture(path: string, picture: NonNullable<Result['picture']>, { seesPictures }: Bench): Result {
+  if (!seesPictures)
+    throw new Error(`${path} is a picture, and the model that you run on cannot see pictures.`)
+  if (picture.bytes.length > PICTURE_BYTES)
+    throw new Error(`${path} is too large to be shown. Make a smaller copy.`)
+  return { output: `The picture ${path} is attached.`, picture }
+}
+
+function toPage(
+  text: string,
+  view: { first: number; limit: number; isFolder: boolean; hasMore: boolean },
+): string {
+  const lines = text
+    .replace(/^\ufeff/, '')
+    .replace(/\r?\n$/, '')
+    .split(/\r?\n/, LINES + 1)
+  const shown: string[] = []
+  let length = 0
+  for (const line of lines.slice(0, Math.min(view.limit, LINES))) {
+    const numbered = (view.isFolder ? '' : `${view.first + shown.length}: `) + clip(line, LINE_LENGTH)
+    length += numbered.length + 1
+    if (length > MAX_OUTPUT) break
+    shown.push(numbered)
+  }
+  const hasMore = view.hasMore || shown.length < lines.length
+  return (
+    shown.join('\n') + (hasMore ? `\n\n(There is more. Go on with offset ${view.first + shown.length}.)` : '')
+  )
+}
