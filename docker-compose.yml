@@ -80,7 +80,7 @@ services:
     <<: *control-plane
     command: [worker, forge, --health-port, "4142"]
 
-  # Harnesses share their host's network, so it reaches the API and no database. It has no secret but its own token.
+  # A harness whose network is open has its host's, so that reaches the API and no database. It has no secret but its own token.
   host:
     <<: *oxfleet
     profiles: [hosts]

@@ -38,3 +38,10 @@ export function inBatches<Item, Result>(
     return line.result
   }
 }
+
+/** Like `inTurn`, with up to `width` pieces at a time. */
+export function inTurns(width: number): ReturnType<typeof inTurn> {
+  const lines = Array.from({ length: width }, inTurn)
+  let given = 0
+  return (work) => lines[given++ % width]?.(work) ?? work()
+}

@@ -47,6 +47,7 @@ export class ClosedNetwork {
   readonly #servers: Server[] = []
   readonly #sockets = new Set<Socket>()
   #proxy: ProxyServer | undefined
+  #isClosed = false
 
   constructor(named: readonly Destination[], onRefused: (host: string) => void) {
     this.#named = named
@@ -61,6 +62,7 @@ export class ClosedNetwork {
 
   /** Takes over a server that listens inside, on one of `ports`. */
   adopt(server: Server): void {
+    if (this.#isClosed) return void server.close()
     const address = server.address()
     const port = typeof address === 'object' ? address?.port : undefined
     const outside = this.#named.find((each) => each.port === port && isLoopbackName(each.host))
@@ -79,6 +81,7 @@ export class ClosedNetwork {
   }
 
   close(): void {
+    this.#isClosed = true
     for (const server of this.#servers) server.close()
     for (const socket of this.#sockets) socket.destroy()
   }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { parseDestination } from '../../shared/contracts/computer-terms.ts'
 import { Mirrors } from '../../shared/git/mirror.ts'
+import { inTurns } from '../../shared/turns.ts'
 import { ClosedNetwork } from '../network/closed-network.ts'
 import { readPackageSettings } from '../network/package-settings.ts'
 import { makeFolder } from '../workspace/folders.ts'
@@ -57,6 +58,9 @@ export function bubblewrapSandbox({ folder, programs, hidden, extra, env }: Bubb
     PATH: [...searchPath(env).filter(isShown), BIN].join(delimiter),
   }
 
+  // Setting a network up takes a Node process for a moment, and a hundred at once would take gigabytes.
+  const inLine = inTurns(4)
+
   function openNetwork({ network, gatewayPort, onRefused }: Terms): ClosedNetwork | undefined {
     if (network === 'open') return undefined
     const gateway = gatewayPort ? [{ host: '127.0.0.1', port: gatewayPort }] : []
@@ -101,6 +105,7 @@ export function bubblewrapSandbox({ folder, programs, hidden, extra, env }: Bubb
         network,
         computerEnv,
         terms,
+        inLine,
       )
     },
 

@@ -33,18 +33,27 @@ export class ConfinedComputer implements Computer {
   readonly #gauge: Gauge
   readonly #onBreach: Terms['onBreach']
   readonly #inTurn = inTurn()
-  #listening: Promise<void> | undefined
+  readonly #listening: Promise<void>
   #timer: NodeJS.Timeout | undefined
   #commands = 0
 
-  /** With no `network`, it has the machine's. */
-  constructor(namespaces: Namespaces, network: ClosedNetwork | undefined, env: Env, terms: Terms) {
+  /** With no `network`, it has the machine's. `inLine` is where all computers wait to have theirs set up. */
+  constructor(
+    namespaces: Namespaces,
+    network: ClosedNetwork | undefined,
+    env: Env,
+    terms: Terms,
+    inLine: ReturnType<typeof inTurn>,
+  ) {
     this.#namespaces = namespaces
     this.#network = network
     this.#gauge = new Gauge(terms.limits, terms.folder, namespaces.proc)
     this.#onBreach = terms.onBreach
     this.env = { ...env, ...(network && PROXY_ENV) }
     this.lost = namespaces.lost
+    this.#listening = network ? inLine(() => this.#listen(network)) : Promise.resolve()
+    // A command passes a failure on.
+    this.#listening.catch(() => {})
   }
 
   launch(argv: string[], env: Env): Start {
@@ -69,7 +78,6 @@ export class ConfinedComputer implements Computer {
   }
 
   async attend<T>(command: () => Promise<T>): Promise<T> {
-    this.#listening ??= this.#listen()
     await this.#listening
     this.#commands += 1
     this.#measureLater()
@@ -108,7 +116,6 @@ export class ConfinedComputer implements Computer {
 
   async close(): Promise<void> {
     clearTimeout(this.#timer)
-    await this.#listening?.catch(() => {})
     this.#network?.close()
     await this.#namespaces.close()
   }
@@ -119,9 +126,7 @@ export class ConfinedComputer implements Computer {
     await captureProgram({ argv, env: {}, cwd: '/' }, { timeoutMs: 60_000 })
   }
 
-  async #listen(): Promise<void> {
-    const network = this.#network
-    if (!network) return
+  async #listen(network: ClosedNetwork): Promise<void> {
     const script = packagePath('dist/host/network/listen-inside.js')
     const argv = [...this.#namespaces.enterNetwork(), process.execPath, script, ...network.ports.map(String)]
     const start = {

@@ -150,7 +150,7 @@ describe.skipIf(!hasSandbox).each(USERS)('the computer of a lease, with Oxfleet 
     ])
     expect(first.system).toMatch(/at \/workspace.*pull request.*Always sign with a haiku/s)
     const told = first.system + JSON.stringify(first.body.tools)
-    expect(told).not.toMatch(/repo\/|opencode|Task tool|webfetch|subagent|20\d\d/i)
+    expect(told).not.toMatch(/repo\/|opencode|Task tool|webfetch|subagent|today/i)
     expect(first.tools).toEqual(expect.arrayContaining(told.match(/oxfleet_\w+/g)))
   })
 

@@ -74,7 +74,7 @@ const CASES = {
     ],
     'other indentation': [CODE, update('@@\n-sum += item.price\n+    sum += item.cost')],
     'curly quotes': ['say(“hi”) — now\n', update('@@\n-say("hi") - now\n+say("ho")')],
-    'the end of the file': ['a\nb\na\n', update('@@\n-a\n+c\n*** End of File')],
+    'the end of the file': ['a\nb\na\n', update('@@\n-a\n+c\n*** End of File'), 'a\nb\nc\n'],
     'only additions': ['a\n', update('@@\n+b')],
     'a blank line too many': ['a\nb\n', update('@@\n a\n-b\n+c\n ')],
     'no last line break': ['a\nb', update('@@\n-b\n+c')],

@@ -86,7 +86,9 @@ describe.skipIf(!hasSandbox).each(USERS)('the closed network, with Oxfleet run b
     ])
     const line = 'network: {allow: ["paste.example"]}'
     expect(results).toEqual(
-      ['Connection refused', `allow: ["127.0.0.1:${database.port}"]`, line].map(expect.stringContaining),
+      ['Connection refused', `allow: ["127.0.0.1:${database.port}"]`, line].map((text) =>
+        expect.stringContaining(text),
+      ),
     )
     expect([database.asked, proxied.filter((url) => url.includes('paste'))]).toEqual([[], []])
     expect(child.refusedHosts).toEqual([`127.0.0.1:${database.port}`, 'paste.example'])

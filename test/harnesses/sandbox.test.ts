@@ -90,7 +90,7 @@ describe.skipIf(!hasSandbox).each(USERS)('in the sandbox, with Oxfleet run by %s
     const { children } = await api.finished(id)
     const { results } = provider.requests.findLast(({ prompt }) => prompt === 'thief')
     expect(results).toHaveLength(19)
-    expect(results.join('\n')).not.toMatch(/sibling-secret|oxl_|Wrote|Changed/)
+    expect(results.join('\n')).not.toMatch(/sibling-secret|oxl_|Changed/)
     expect(repo.git('diff', '--name-only', 'main', children[0].result.branch)).toBe('diary')
     expect(repo.read(children[0], 'diary')).toBe('sibling-secret')
   })

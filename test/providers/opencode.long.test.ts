@@ -165,7 +165,7 @@ describe('a model in several formats', () => {
     expect((await run('blind')).child.state).toBe('completed')
     expect(blind.requests[0]).toMatchObject({
       pictures: 0,
-      users: ['Work.', 'cannot see'].map(expect.stringContaining),
+      users: ['Work.', 'cannot see'].map((text) => expect.stringContaining(text)),
     })
   })
 })

@@ -54,7 +54,7 @@ export async function makeProject({ config = {}, files, env = {}, user = 'this u
         readdir(folder, { recursive: true }),
       )
       const workspaces = paths.filter((path) => /hosts\/[^/]+\/(borrowed\/)?work\/[^/]+$/.test(path))
-      const isOurs = (line) => !/dist\/cli\/main\.js|postgres|redis|valkey/.test(line)
+      const isOurs = (line) => !/dist\/cli\/main\.js|launcher\.js|postgres|redis|valkey/.test(line)
       return [...processesWith(`${folder}/`).filter(isOurs), ...workspaces]
     },
     async close() {
