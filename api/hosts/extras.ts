@@ -28,9 +28,10 @@ export function openExtras(
     { repository, baseCommit, trustedCommit }: Awaited<ReturnType<typeof getSource>>,
   ): Promise<Extras> {
     const parent = { url: repository, commit: baseCommit, declaredAt: trustedCommit }
-    const [{ submodules, problems }, hasLfs] = await Promise.all([
+    const [{ submodules, problems }, hasLfs, tags] = await Promise.all([
       fetchSubmodules(mirror, parent, (url) => overHttp(config, url)),
       usesLfs(mirror, baseCommit),
+      mirror.syncTags(repository),
     ])
     const lfs: Extras['lfs'] = hasLfs ? [] : null
     for (const file of hasLfs ? await listLfsFiles(mirror, baseCommit) : []) {
@@ -42,7 +43,7 @@ export function openExtras(
         problems.push(`The Git LFS file ${file.path} could not be fetched: ${oneLine(messageOf(error))}`)
       }
     }
-    return { submodules, lfs, problems: problems.slice(0, PROBLEMS_NAMED) }
+    return { submodules, lfs, tags, problems: problems.slice(0, PROBLEMS_NAMED) }
   }
 
   return async (childId) => {
@@ -50,7 +51,7 @@ export function openExtras(
       getSource(store.db, childId),
       restoreBase(store.db, mirrors, childId),
     ])
-    const key = `${source.repository} ${source.baseCommit}`
+    const key = `${source.dispatchId} ${source.baseCommit}`
     let gathering = known.get(key)
     if (!gathering) {
       const begun = gather(mirror, source)

@@ -9,6 +9,7 @@ import { getBlob } from './blobs.ts'
 const selectSource = compile((db) =>
   db
     .select({
+      dispatchId: dispatches.id,
       repository: dispatches.repository,
       baseCommit: sql<string>`coalesce(${children.baseCommit}, ${dispatches.baseCommit})`,
       issue: children.issue,
@@ -19,11 +20,11 @@ const selectSource = compile((db) =>
     .where(eq(children.id, ID)),
 )
 
+type Source = Record<'dispatchId' | 'repository' | 'baseCommit' | 'trustedCommit', string> &
+  Pick<ChildRow, 'issue'>
+
 /** Where a child's work begins. A follow-up begins at a harness's work, so its `trustedCommit` is the first child's base. */
-export async function getSource(
-  db: Db,
-  childId: string,
-): Promise<{ repository: string; baseCommit: string; trustedCommit: string; issue: ChildRow['issue'] }> {
+export async function getSource(db: Db, childId: string): Promise<Source> {
   const { followsUp, ...source } = only(await selectSource(db, childId))
   return { ...source, trustedCommit: (followsUp ? await getSource(db, followsUp) : source).baseCommit }
 }

@@ -9,13 +9,13 @@ import {
   type Destination,
   describeRefusedHosts,
   isLoopbackName,
+  PROXY_PORT,
   parseDestination,
 } from '../../shared/contracts/computer-terms.ts'
+import type { Env } from '../sandbox/sandbox.ts'
 import { REGISTRIES } from './registries.ts'
 import { findRefused, mayResolve, type Rule } from './rule.ts'
 
-/** Above the ports that the kernel hands out, and unlike any that a project's tests would pick. */
-const PROXY_PORT = 61_128
 /** Each takes two of the host's file descriptors. */
 const MAX_CONNECTIONS = 512
 
@@ -26,13 +26,14 @@ const JAVA_PROXY = ['http', 'https']
   .join(' ')
 
 /** curl reads only the small letters, and Node, Yarn and Java each need telling in their own way. */
-export const PROXY_ENV = {
+export const withProxy = (env: Env): Env => ({
   ...{ http_proxy: PROXY_URL, https_proxy: PROXY_URL, no_proxy: NO_PROXY },
   ...{ HTTP_PROXY: PROXY_URL, HTTPS_PROXY: PROXY_URL, NO_PROXY },
   ...{ YARN_HTTP_PROXY: PROXY_URL, YARN_HTTPS_PROXY: PROXY_URL, NODE_USE_ENV_PROXY: '1' },
-  GRADLE_OPTS: JAVA_PROXY,
-  MAVEN_OPTS: `${JAVA_PROXY} -Daether.connector.http.useSystemProperties=true`,
-}
+  ...env,
+  GRADLE_OPTS: `${JAVA_PROXY} ${env.GRADLE_OPTS ?? ''}`.trim(),
+  MAVEN_OPTS: `${JAVA_PROXY} -Daether.connector.http.useSystemProperties=true ${env.MAVEN_OPTS ?? ''}`.trim(),
+})
 
 const unbracketed = (host: string) => host.replace(/^\[|\]$/g, '')
 

@@ -54,6 +54,7 @@ export function bubblewrapSandbox({ folder, programs, hidden, extra, env }: Bubb
   const computerEnv = {
     ...allowedEnv(env),
     ...certificates,
+    TMPDIR: PATHS.tmp,
     ...(rustup[0] && { RUSTUP_HOME: rustup[0] }),
     PATH: [...searchPath(env).filter(isShown), BIN].join(delimiter),
   }

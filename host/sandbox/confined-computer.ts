@@ -5,7 +5,7 @@ import type { Start } from '../../shared/launch/messages.ts'
 import { packagePath } from '../../shared/package-root.ts'
 import { pause } from '../../shared/timing.ts'
 import { inTurn } from '../../shared/turns.ts'
-import { type ClosedNetwork, PROXY_ENV } from '../network/closed-network.ts'
+import { type ClosedNetwork, withProxy } from '../network/closed-network.ts'
 import { Gauge } from './limits.ts'
 import { type Namespaces, systemTool } from './namespaces.ts'
 import type { Computer, Env, Paths, Terms } from './sandbox.ts'
@@ -49,7 +49,7 @@ export class ConfinedComputer implements Computer {
     this.#network = network
     this.#gauge = new Gauge(terms.limits, terms.folder, namespaces.proc)
     this.#onBreach = terms.onBreach
-    this.env = { ...env, ...(network && PROXY_ENV) }
+    this.env = env
     this.lost = namespaces.lost
     this.#listening = network ? inLine(() => this.#listen(network)) : Promise.resolve()
     // A command passes a failure on.
@@ -58,7 +58,9 @@ export class ConfinedComputer implements Computer {
 
   launch(argv: string[], env: Env): Start {
     const [late, early] = [true, false].map((isLate) =>
-      Object.entries(env).filter(([name]) => LOADER_VARIABLE.test(name) === isLate),
+      Object.entries(this.#network ? withProxy(env) : env).filter(
+        ([name]) => LOADER_VARIABLE.test(name) === isLate,
+      ),
     )
     return {
       argv: [

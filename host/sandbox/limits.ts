@@ -8,6 +8,12 @@ const PROCESSES = 4096
 
 const format = (n: number) => Math.round(n).toLocaleString('en-US')
 
+const sum = (texts: string[], fields: string): number =>
+  [...texts.join('\n').matchAll(new RegExp(`^(?:${fields}):\\s*(\\d+)`, 'gm'))].reduce(
+    (total, [, n]) => total + Number(n),
+    0,
+  )
+
 function freeMbOf(folder: string): number {
   const { bavail, bsize } = statfsSync(folder)
   return (bavail * bsize) / MIB
@@ -39,30 +45,33 @@ export class Gauge {
   /** Says which limit it has passed, if any. */
   async findBreach(): Promise<string | undefined> {
     const { memoryMb, processes, diskMb } = this.limits
-    const used = this.#measureProcesses()
-    if (used.threads > processes)
+    const pids = readdirSync(this.#proc).filter((name) => /^\d+$/.test(name) && name !== '1')
+    const statuses = pids.map((pid) => this.#read(pid, 'status'))
+    if (sum(statuses, 'Threads') > processes) {
       return `they had more than ${format(processes)} processes and threads (limits.processes)`
-    if (used.memoryMb > memoryMb)
+    }
+    // Pages that forks share count for each of them here. Counting them once is slow, so it only confirms.
+    const isOver = (texts: string[]) =>
+      sum(texts, 'RssAnon|RssShmem|VmSwap|Pss_Anon|Pss_Shmem|SwapPss') > memoryMb * 1024
+    if (
+      isOver(statuses) &&
+      isOver(pids.map((pid) => this.#read(pid, 'smaps_rollup') || this.#read(pid, 'status')))
+    ) {
       return `they used more than ${format(memoryMb)} MiB of memory (limits.memoryMb)`
+    }
     if (await this.#hasOutgrownDisk()) {
       return `the computer's files grew past ${format(diskMb)} MiB (limits.diskMb). Delete what is not needed`
     }
     return undefined
   }
 
-  #measureProcesses() {
-    const used = { threads: 0, memoryMb: 0 }
-    for (const pid of readdirSync(this.#proc).filter((name) => /^\d+$/.test(name) && name !== '1')) {
-      try {
-        const status = readFileSync(`${this.#proc}/${pid}/status`, 'latin1')
-        const field = (name: string) => Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(status)?.[1] ?? 0)
-        used.threads += field('Threads')
-        used.memoryMb += (field('RssAnon') + field('RssShmem') + field('VmSwap')) / 1024
-      } catch {
-        // It has just ended.
-      }
+  /** Empty for a process that has just ended, or that keeps this to itself. */
+  #read(pid: string, name: string): string {
+    try {
+      return readFileSync(`${this.#proc}/${pid}/${name}`, 'latin1')
+    } catch {
+      return ''
     }
-    return used
   }
 
   /** Weighing a folder is slow, so that waits until the disk has filled by enough to make it possible. */

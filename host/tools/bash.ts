@@ -22,7 +22,9 @@ export const bash = defineTool(
   `Runs a command with bash, with no terminal and nothing on stdin, and gives its output and any exit code but 0. Each call is a new shell, so "cd" and variables do not carry over. To keep a program running, start it with "&" and send its output to a file. Of more than ${MAX_OUTPUT} characters, you get the start and the end.`,
   input,
   async ({ command, workdir, timeout }, { slot, secrets, commandMs }, { signal, onText }) => {
-    const script = workdir ? `cd -- ${shellQuote(workdir)} || exit; ${command}` : command
+    const script = workdir
+      ? `cd -- ${shellQuote(workdir).replace(/^'~(?=[/'])/, `"$HOME"'`)} || exit; ${command}`
+      : command
     const isLong = Buffer.byteLength(script) > MAX_ARGUMENT_BYTES
     const timeoutMs = Math.min(timeout || commandMs, LONGEST_MS)
     const flood = new AbortController()

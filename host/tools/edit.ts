@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { clip } from '../../shared/text.ts'
 import { changeText, filePath, readForEdit, toLf, writeText } from './files.ts'
 import { replaceText } from './replace-text.ts'
 import { defineTool } from './tool.ts'
@@ -22,10 +23,16 @@ export const edit = defineTool(
   }),
   async ({ filePath, oldString, newString, replaceAll = false }, { slot }, { signal }) => {
     if (oldString === newString) throw new Error('oldString and newString are the same.')
-    const change = (text: string) => replaceText(text, toLf(oldString), toLf(newString), replaceAll)
-    const content =
-      oldString === '' ? newString : changeText(await readForEdit(slot, filePath, signal), change)
-    await writeText(slot, filePath, content, signal, oldString === '')
-    return `Changed ${filePath}.`
+    if (oldString === '')
+      return writeText(slot, filePath, newString, signal, true).then(() => `Wrote ${filePath}.`)
+    let note = ''
+    const content = changeText(await readForEdit(slot, filePath, signal), (before) => {
+      const { text, loosely } = replaceText(before, toLf(oldString), toLf(newString), replaceAll)
+      if (loosely)
+        note = ` oldString was not there exactly, so check that this is what you meant to replace:\n${clip(loosely, 4000)}`
+      return text
+    })
+    await writeText(slot, filePath, content, signal)
+    return `Changed ${filePath}.${note}`
   },
 )

@@ -14,7 +14,7 @@ export const wholeNumber = z.number().min(0).transform(Math.floor)
 /** Starts a script whose first argument is a path. It keeps to the computer's own view, links included. */
 const WITH_PATH = `
   fail() { printf '%s\\n' "$1" >&2; exit 1; }
-  case $1 in /*) file=$1 ;; '~/'*) file=$HOME/\${1#'~/'} ;; *) file=./$1; esac
+  case $1 in /*) file=$1 ;; '~' | '~/'*) file=$HOME\${1#'~'} ;; *) file=./$1; esac
   need_file() {
     [ -e "$file" ] || fail "There is no file $1."
     [ ! -d "$file" ] || fail "$1 is a folder."

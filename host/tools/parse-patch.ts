@@ -6,6 +6,8 @@ export interface Hunk {
   after: string[]
   lines: { sign: string; text: string }[]
   isAtEnd: boolean
+  /** The line that a unified diff's heading names. */
+  number?: number
 }
 
 export interface FilePatch {
@@ -18,9 +20,8 @@ export interface FilePatch {
 /** Reads the format that OpenAI's models are trained to write. What stands around it, such as a here-document, is ignored. */
 export function parsePatch(patch: string): FilePatch[] {
   const all = toLf(patch).split('\n')
-  const [begin = -1, end = -1] = ['Begin', 'End'].map((word) =>
-    all.findIndex((line) => line.trim() === `*** ${word} Patch`),
-  )
+  const begin = all.findIndex((line) => line.trim() === '*** Begin Patch')
+  const end = all.findLastIndex((line) => line.trim() === '*** End Patch')
   if (begin === -1 || end < begin)
     throw new Error('A patch starts with "*** Begin Patch" and ends with "*** End Patch".')
   const files: FilePatch[] = []
@@ -37,14 +38,15 @@ export function parsePatch(patch: string): FilePatch[] {
         moveTo: undefined,
         hunks: [{ after: [], lines: [], isAtEnd: false }],
       })
-    else if (!file || !hunk) continue
+    else if (!file || !hunk || /^\*\*\* (Begin|End) Patch/.test(line)) continue
     else if (word === 'Move to:') file.moveTo = rest.trim()
     else if (word) hunk.isAtEnd = true
     else if (line.startsWith('@@')) {
-      // A unified diff's line numbers are no line of the file.
-      const after = [line.replace(/^@@( -\d.*?@@)?/, '').trim()].filter(Boolean)
-      if (hunk.lines.length > 0) file.hunks.push({ after, lines: [], isAtEnd: false })
-      else hunk.after.push(...after)
+      const [, number, heading = ''] = /^@@(?: -(\d+).*?@@)?(.*)/.exec(line) ?? []
+      const next: Hunk = hunk.lines.length > 0 ? { after: [], lines: [], isAtEnd: false } : hunk
+      if (next !== hunk) file.hunks.push(next)
+      if (number) next.number = Number(number)
+      else if (heading.trim()) next.after.push(heading.trim())
     } else if (/^([ +-]|$)/.test(line)) hunk.lines.push({ sign: line[0] ?? '', text: line.slice(1) })
     else if (!line.startsWith('\\'))
       throw new Error(
@@ -93,7 +95,12 @@ export function applyHunks(content: string, { path, hunks }: FilePatch): string 
     const oldOf = (changes: Hunk['lines']) =>
       changes.filter(({ sign }) => sign !== '+').map(({ text }) => text)
     if (oldOf(whole).length === 0) {
-      appended.push(...whole.map(({ text }) => text))
+      // Lines that are only added go after the line that their heading names, or else at the end.
+      const at = hunk.number ?? (hunk.after.length > 0 ? from : undefined)
+      const added = whole.map(({ text }) => text)
+      if (at === undefined) appended.push(...added)
+      else pieces.push(lines.slice(done, at), added)
+      done = Math.max(done, at ?? 0)
       continue
     }
     // Blank lines at its end, or with no sign, may not be in the file. Its heading may be its own first line.
@@ -102,11 +109,12 @@ export function applyHunks(content: string, { path, hunks }: FilePatch): string 
       whole.at(-1)?.text === '' ? whole.slice(0, -1) : whole,
       whole.filter(({ sign }) => sign),
     ]
-    const [match] = [from, Math.max(done, from - 1)].flatMap((start) =>
-      [...new Set(readings)].flatMap((changes) => {
-        const at = oldOf(changes).length > 0 ? find(oldOf(changes), start, hunk.isAtEnd) : undefined
-        return at === undefined ? [] : { at, changes }
-      }),
+    const [match] = [Math.max(from, (hunk.number ?? 0) - 1), from, Math.max(done, from - 1)].flatMap(
+      (start) =>
+        [...new Set(readings)].flatMap((changes) => {
+          const at = oldOf(changes).length > 0 ? find(oldOf(changes), start, hunk.isAtEnd) : undefined
+          return at === undefined ? [] : { at, changes }
+        }),
     )
     if (!match) throw missing(oldOf(whole))
     pieces.push(lines.slice(done, match.at))

@@ -8,27 +8,46 @@ const LOOSE = { places: 50, lines: 300, lineLength: 300 }
 const SIMILAR = 0.65
 const ESCAPED: Record<string, string> = { n: '\n', t: '\t', r: '\r' }
 
+interface Reading {
+  spans: Span[]
+  /** Makes the same slip good in the new text. */
+  mend?(replacement: string, found: string): string
+}
+
+const unescaped = (text: string) =>
+  text.replace(/\\([ntr'"`\\$\n])/g, (_, letter) => ESCAPED[letter] ?? letter)
+const indentOf = (text: string) => /^[ \t]*/.exec(text)?.[0] ?? ''
+
 /**
  * Replaces `old` where it is found, and forgives what models get wrong in quoting it: indentation, spacing, escapes, and a
- * little of the inside of a block. Throws when it is nowhere, or in several places and not `isEverywhere`.
+ * little of the inside of a block. `loosely` is what it then took `old` for. Throws when it is nowhere, or in several places
+ * and not `isEverywhere`.
  */
-export function replaceText(text: string, old: string, replacement: string, isEverywhere: boolean): string {
-  for (const spans of listReadings(text, old)) {
+export function replaceText(text: string, old: string, replacement: string, isEverywhere: boolean) {
+  for (const { spans, mend = (given: string) => given } of listReadings(text, old)) {
     if (spans.length === 0) continue
     if (spans.length > 1 && !isEverywhere) {
       throw new Error(
         `oldString is in ${spans.length} places. Give more of the lines around it, or set replaceAll.`,
       )
     }
-    const kept = [0, ...spans.map(([, end]) => end)].map((from, n) => text.slice(from, spans[n]?.[0]))
-    return kept.join(replacement)
+    const found = spans.map((span) => text.slice(...span))
+    const pieces = spans.flatMap(([start], n) => [
+      text.slice(spans[n - 1]?.[1] ?? 0, start),
+      mend(replacement, found[n] ?? ''),
+    ])
+    return {
+      text: pieces.join('') + text.slice(spans.at(-1)?.[1]),
+      loosely: found.find((each) => each !== old),
+    }
   }
   throw new Error('oldString is not in the file. Read the file again, and copy the text from it.')
 }
 
 /** The places that `old` could mean, by ever looser readings of it. */
-function* listReadings(text: string, old: string): Iterable<Span[]> {
-  yield findExactly(text, old)
+function* listReadings(text: string, old: string): Iterable<Reading> {
+  yield { spans: findExactly(text, old) }
+  if (old.trim() === '') return
 
   const lines = text.split('\n')
   const starts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)]
@@ -40,20 +59,36 @@ function* listReadings(text: string, old: string): Iterable<Span[]> {
       old.endsWith('\n') ? Math.min(end + 1, text.length) : end - Number(text[end - 1] === '\r'),
     ]
   }
-  if (old.trim() === '') return
-  for (const spell of SPELLINGS.slice(1))
-    yield [...findLines(lines.map(spell), wanted.map(spell))].map((first) => spanOf(first))
+  function reindent(replacement: string, found: string): string {
+    const [given, actual] = [indentOf(old), indentOf(found)]
+    const isSameSlip = indentOf(replacement) === given && actual.endsWith(given)
+    return isSameSlip
+      ? replacement.replace(/^(?=.)/gm, actual.slice(0, actual.length - given.length))
+      : replacement
+  }
+  for (const spell of SPELLINGS.slice(1)) {
+    yield {
+      spans: [...findLines(lines.map(spell), wanted.map(spell))].map((first) => spanOf(first)),
+      mend: reindent,
+    }
+  }
+  yield {
+    spans: findExactly(text, unescaped(old)),
+    mend: (given) => (given.includes('\n') ? given : unescaped(given)),
+  }
 
-  yield findExactly(
-    text,
-    old.replace(/\\([ntr'"`\\$\n])/g, (_, letter) => ESCAPED[letter] ?? letter),
-  )
-  yield findExactly(text, old.trim())
-  if (wanted.length <= LOOSE.lines) yield findRespaced(text, old)
-  yield findSimilarBlock(
-    lines.map((line) => line.trim()),
-    wanted.map((line) => line.trim()),
-  ).map(([first, count]) => spanOf(first, count))
+  // `retries = 1` and a line break is not the start of `retries = 10`.
+  const isWhole = ([start, end]: Span) =>
+    ![start, end].some((at) => /^\w\w$/.test(text.slice(Math.max(0, at - 1), at + 1))) &&
+    (!old.endsWith('\n') || /^[ \t\r]*(\n|$)/.test(text.slice(end, end + 200)))
+  yield { spans: findExactly(text, old.trim()).filter(isWhole) }
+  yield { spans: findRespaced(text, old).filter(isWhole) }
+
+  const [trimmed = [], sought = []] = [lines, wanted].map((each) => each.map((line) => line.trim()))
+  yield {
+    spans: findSimilarBlock(trimmed, sought).map(([first, count]) => spanOf(first, count)),
+    mend: reindent,
+  }
 }
 
 function findExactly(text: string, sought: string): Span[] {

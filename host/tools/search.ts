@@ -11,6 +11,7 @@ const pattern = text(10_000).min(1)
 
 /** Exits with what ripgrep said if a pattern is wrong. Its own exit code would also count a broken link as an error. */
 const bounded = (search: string) => `
+  [ -d "$file" ] || need_file "$1"
   { said=$({ ${search} | head -n ${SHOWN + 1} >&3; } 2>&1); } 3>&1
   [ -z "$said" ] || fail "$said"`
 
@@ -34,14 +35,19 @@ function describe(lines: string[], none: string): string {
 
 const GLOB_PARTS: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' }
 
-/** Given to ripgrep as a glob, `*` would bring back all that git ignores. */
-const toRegex = (glob: string): string =>
-  glob.replace(/\*\*\/?|[*?]|\{[^{}]*\}|\[[^\]]+\]|[.+^$()|\\{}[\]]/g, (part) => {
-    if (part.length < 3 || part === '**/') return GLOB_PARTS[part] ?? `\\${part}`
+/** Given to ripgrep as a glob, `*` would bring back what git ignores. One with no `/` is for a name in any folder. */
+function toRegex(glob: string, isAnywhere: boolean): string {
+  let depth = 0
+  const regex = glob.replace(/\*\*\/?|\[[^\]/]+\]|[*?.+^$()|\\{},[\]]/g, (part) => {
     // In many projects, `[id]` is a folder's name.
-    if (part.startsWith('[')) return `(?:${part.replace('[!', '[^')}|\\[${toRegex(part.slice(1, -1))}\\])`
-    return `(?:${part.slice(1, -1).split(',').map(toRegex).join('|')})`
+    if (/^\[./.test(part)) return `(?:${part.replace('[!', '[^')}|${part.replace(/[.*?[\]]/g, '\\$&')})`
+    if (part === ',') return depth > 0 ? '|' : part
+    if (part !== '{' && (part !== '}' || depth === 0)) return GLOB_PARTS[part] ?? `\\${part}`
+    depth += part === '{' ? 1 : -1
+    return part === '{' ? '(?:' : ')'
   })
+  return `^${isAnywhere ? '(?:.*/)?' : ''}${regex}`
+}
 
 export const glob = defineTool(
   `Lists the files whose paths match a glob, such as "src/**/*.{ts,tsx}", up to ${SHOWN}. One with no "/" matches in every folder. What git ignores is left out, unless you start inside it.`,
@@ -52,8 +58,8 @@ export const glob = defineTool(
   async ({ pattern, path = '.' }, bench, { signal }) => {
     const [, fixed = '', rest = ''] = /^([^*?{[]*\/)?(.*)$/s.exec(pattern) ?? []
     const folder = posix.isAbsolute(fixed) ? fixed : posix.join(path, fixed)
-    const regex = `^${pattern.includes('/') ? '' : '(?:.*/)?'}${toRegex(rest || '**')}$`
-    const script = `(cd "$file" 2> /dev/null && ${RG} --files | rg --no-config -e "$2" | sort)`
+    const regex = `${toRegex(rest || '**', !pattern.includes('/'))}$`
+    const script = `(cd "$file" && ${RG} --files | rg --no-config -e "$2" | sort)`
     const found = await search(bench, script, [folder, regex], signal)
     return describe(
       found.map((name) => posix.join(folder, name)),
@@ -70,8 +76,9 @@ export const grep = defineTool(
     include: text(1000).optional().describe('Only files that match this glob, such as "*.ts".'),
   }),
   async ({ pattern, path = '.', include = '' }, bench, { signal }) => {
-    const only = /^[*/]*$/.test(include) ? '' : '--glob "$3"'
-    const script = `{ [ -d "$file" ] || need_file "$1"; ${RG} ${only} --no-heading -nH --max-columns 400 --max-columns-preview -e "$2" -- "$file"; }`
-    return describe(await search(bench, script, [path, pattern, include], signal), 'Nothing matches.')
+    const only = include && '| rg --no-config -e "$3"'
+    const script = `{ ${RG} --no-heading -nH --max-columns 400 --max-columns-preview -e "$2" -- "$file" ${only}; }`
+    const paths = `${toRegex(include, true)}:\\d+:`
+    return describe(await search(bench, script, [path, pattern, paths], signal), 'Nothing matches.')
   },
 )

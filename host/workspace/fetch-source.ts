@@ -36,6 +36,8 @@ export async function fetchSource(
     found.submodules.map(({ commit }) => commit),
     signal,
   )
+  const source = `${plane.url}${leasePath(assignment)}/source.git`
+  await unlessAborted(mirror.followTags(source, found.tags, { env: gitAccess(plane) }), signal)
   for (const { oid } of found.lfs ?? [])
     await unlessAborted(
       mirror.keepLfs(oid, async () => [await get(`lfs/${oid}`, signal)]),
@@ -43,6 +45,14 @@ export async function fetchSource(
     )
   return found
 }
+
+const gitAccess = ({ token }: ControlPlane) => ({
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_COUNT: '1',
+  GIT_CONFIG_KEY_0: 'http.extraHeader',
+  GIT_CONFIG_VALUE_0: `Authorization: Bearer ${token}`,
+  no_proxy: '*',
+})
 
 async function fetchCommits(
   plane: ControlPlane,
@@ -52,13 +62,7 @@ async function fetchCommits(
   signal: AbortSignal,
 ) {
   const path = `${leasePath(assignment)}/source.git`
-  const env = {
-    GIT_CONFIG_GLOBAL: '/dev/null',
-    GIT_CONFIG_COUNT: '1',
-    GIT_CONFIG_KEY_0: 'http.extraHeader',
-    GIT_CONFIG_VALUE_0: `Authorization: Bearer ${plane.token}`,
-    no_proxy: '*',
-  }
+  const env = gitAccess(plane)
   for (let tries = 1; ; tries++) {
     const { url } = plane
     try {

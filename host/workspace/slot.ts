@@ -15,10 +15,11 @@ const OUTPUT_KEPT = 16_000
 
 /**
  * Node gives a program sockets for its output, which `/dev/stderr` cannot open, so a pipe is put between. If the machine
- * runs out of memory, the kernel should end a command before it ends the host.
+ * runs out of memory, the kernel should end a command before it ends the host. The shell stays, or `cat` would
+ * be a child that the command might wait for, and nobody would name the signal that ended it.
  */
 const AS_IN_A_TERMINAL =
-  'exec > >(exec cat) 2>&1; { echo 500 > /proc/self/oom_score_adj; } 2> /dev/null; exec "$@"'
+  'exec > >(exec cat) 2>&1; { echo 500 > /proc/self/oom_score_adj; } 2> /dev/null; "$@"; exit'
 
 export const redactorOf = ({ secrets }: Assignment): Redactor =>
   new Redactor(Object.values(secrets).flatMap(Object.values))

@@ -89,6 +89,10 @@ function* findProfileProblems(config: Config, entries: ConfigFile['profiles']): 
 /** Settings that are accepted but change nothing, so that nobody relies on one unawares. */
 export function findInertSettings(config: Config): string[] {
   const used = {
+    'network and limits with "sandbox: none"':
+      config.sandbox === 'none' &&
+      ((config.network !== 'open' && config.network.allow.length > 0) ||
+        Object.keys(config.limits).length > 0),
     'a gitea forge with no url': config.forges.some(({ kind, url }) => kind === 'gitea' && !url),
     [`secrets for other phases than ${PHASES.join(', ')}`]: config.repositories.some(({ secrets = {} }) =>
       Object.keys(secrets).some((phase) => !PHASES.some((known) => known === phase)),

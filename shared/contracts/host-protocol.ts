@@ -52,6 +52,8 @@ export const extras = z.object({
   submodules: z.array(z.object({ path: z.string(), commit })),
   /** Null when the repository does not use Git LFS. */
   lfs: z.array(lfsFile).nullable(),
+  /** A digest of the repository's tags, or null when it has none. */
+  tags: z.string().nullable(),
   /** What could not be fetched. The work may well not need it. */
   problems: z.array(z.string()),
 })

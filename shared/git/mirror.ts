@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto'
-import { createReadStream, existsSync } from 'node:fs'
+import { createReadStream, existsSync, readdirSync } from 'node:fs'
 import { chmod, mkdir, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { sha256 } from '../digest.ts'
@@ -13,6 +13,9 @@ import { type GitOptions, git } from './run-git.ts'
 const UNPACK_LIMIT = 100
 const UNPACK = ['-c', 'core.fsync=loose-object', 'unpack-objects', '-q', '--strict']
 
+const FETCH = ['fetch', '--quiet', '--no-tags', '--update-shallow']
+const TAGS_TIMEOUT_MS = 120_000
+
 export const repositoryKey = (repository: string): string => sha256(repository).slice(0, 24)
 
 /** A bare cache of one repository, never pruned. It can be deleted between runs, and processes can share it. */
@@ -23,6 +26,7 @@ export class Mirror {
   readonly usesLfs = new Map<string, boolean>()
   readonly #credentials: NodeJS.ProcessEnv
   readonly #inTurn = inTurn()
+  #tags: string | null = null
   readonly #present = new Set<string>()
 
   /** `credentials` are added to the environment of every git command. */
@@ -55,15 +59,13 @@ export class Mirror {
   }
 
   /**
-   * A fetched commit counts as present only once a ref keeps it, which git sets after checking its history. The tags in
-   * that history come with it, for `git describe`, unless it is another repository's.
+   * A fetched commit counts as present only once a ref keeps it, which git sets after checking its history.
    */
-  fetch(url: string, commit: string, options?: GitOptions & { isForeign?: boolean }): Promise<void> {
+  fetch(url: string, commit: string, options?: GitOptions): Promise<void> {
     const ref = `refs/kept/${commit}`
     const isKept = () => succeeds(this.git(['show-ref', '--verify', '--quiet', ref]))
-    const flags = ['--quiet', '--update-shallow', ...(options?.isForeign ? ['--no-tags'] : [])]
     const fetch = (from: string, ...refspecs: string[]) =>
-      this.git(['fetch', ...flags, '--', from, ...refspecs], options)
+      this.git([...FETCH, '--', from, ...refspecs], options)
     const fetchCommit = () => succeeds(fetch(url, `+${commit}:${ref}`))
     const fetchAll = (from: string) =>
       fetch(from, '+refs/heads/*:refs/source/heads/*', '+refs/tags/*:refs/source/tags/*')
@@ -79,6 +81,26 @@ export class Mirror {
       // Some servers hand out only what a ref points at.
       await fetchAll(url)
       await this.git(['update-ref', ref, `${commit}^{commit}`])
+    })
+  }
+
+  /**
+   * Makes its tags those of `url`, for `git describe`, and gives a digest of them, or null when there are none. The work can
+   * be done without, so a failure leaves those that it had.
+   */
+  async syncTags(url: string, options?: GitOptions): Promise<string | null> {
+    const fetch = [...FETCH, '--prune', '--', url, '+refs/tags/*:refs/tags/*']
+    await succeeds(this.git(fetch, { ...options, timeoutMs: TAGS_TIMEOUT_MS }))
+    const tags = await this.git(['show-ref', '--tags'], { allowedExitCode: 1 })
+    return tags ? sha256(tags) : null
+  }
+
+  /** The same for a copy of a mirror whose tags have this digest. It fetches only when they have changed. */
+  async followTags(url: string, digest: string | null, options: GitOptions): Promise<void> {
+    await this.#inTurn(async () => {
+      const isEmpty = !readdirSync(join(this.path, 'refs/tags')).length
+      if (digest === null ? !isEmpty : isEmpty || digest !== this.#tags)
+        this.#tags = await this.syncTags(url, options)
     })
   }
 

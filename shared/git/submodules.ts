@@ -55,7 +55,7 @@ export async function fetchSubmodules(
     try {
       if (isLocal(url) && !isLocal(parent.url))
         throw new Error('a remote repository may not name a path of this machine')
-      await mirror.fetch(url, commit, { isForeign: true })
+      await mirror.fetch(url, commit)
     } catch (error) {
       found.problems.push(
         hideUrlCredentials(

@@ -1,5 +1,6 @@
 // A small process that starts programs for its parent. It imports nothing but Node, to stay small.
 import { type ChildProcess, spawn } from 'node:child_process'
+import { closeSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import { Server } from 'node:net'
 import type { Readable } from 'node:stream'
 import type { Notice, Order, Start } from './messages.ts'
@@ -8,6 +9,9 @@ import type { Notice, Order, Start } from './messages.ts'
 const PIPES_MS = 300
 /** What comes after that is dropped, at a pace that keeps a flood cheap. Closing the pipe would kill the writer. */
 const DRAIN_EVERY_MS = 50
+
+const IPC_FD = 3
+const CLOSE_ON_EXEC = 0o2000000
 
 const running = new Map<number, ChildProcess>()
 
@@ -72,6 +76,16 @@ function fail(id: number, error: unknown): void {
   tell({ id, kind: 'failed', message: error instanceof Error ? error.message : String(error) })
 }
 
+/** What Oxfleet's own parent left open, such as a cron job's lock, would be handed on into every sandbox. */
+function closeInherited(folder = '/proc/self/fdinfo'): void {
+  for (const fd of existsSync(folder) ? readdirSync(folder).map(Number) : []) {
+    if (fd <= IPC_FD || !existsSync(`${folder}/${fd}`)) continue
+    const [, flags = ''] = /^flags:\s*(\d+)/m.exec(readFileSync(`${folder}/${fd}`, 'utf8')) ?? []
+    if ((Number.parseInt(flags, 8) & CLOSE_ON_EXEC) === 0) closeSync(fd)
+  }
+}
+
+closeInherited()
 process.on('message', (order: Order) => {
   const child = running.get(order.id)
   try {

@@ -11,7 +11,7 @@ import { gate, until } from '../support/until.ts'
 
 const FILES = {
   'CLAUDE.md': 'Always sign with a haiku.\n',
-  '.gitignore': 'ignored\n',
+  '.gitignore': 'ignored*\n',
   'src/a.ts': 'export const a = 1\n',
   'src/[id]/page.ts': 'export const page = 2\n',
   'packages/lib/b.ts': 'export const b = 3\n',
@@ -51,7 +51,7 @@ describe.skipIf(!hasSandbox).each(USERS)('the computer of a lease, with Oxfleet 
 
   it("reads and searches by the repository's own paths, also through its links", async () => {
     const { results } = await fleet.work([
-      bash('mkdir ignored; echo "const hidden" > ignored/c.ts'),
+      bash('mkdir ignored; echo "const hidden" | tee ignored/c.ts > src/ignored.ts'),
       together(
         call('read', { filePath: 'src/a.ts' }),
         call('read', { filePath: '/workspace/src/linked/b.ts' }),
@@ -59,7 +59,7 @@ describe.skipIf(!hasSandbox).each(USERS)('the computer of a lease, with Oxfleet 
         call('glob', { pattern: '**/[id]/*.{ts,js}' }),
         call('glob', { pattern: 'ignored/*' }),
         call('grep', { pattern: 'const (b|hidden)', include: '*.ts', path: 'src' }),
-        call('grep', { pattern: 'hidden' }),
+        call('grep', { pattern: 'hidden', include: '*.{js,{ts,tsx}}' }),
         call('grep', { pattern: '(' }),
         call('read', { filePath: 'src', offset: null }),
         call('read', { filePath: 'nothing' }),
@@ -75,7 +75,7 @@ describe.skipIf(!hasSandbox).each(USERS)('the computer of a lease, with Oxfleet 
       'src/linked/b.ts:1:export const b = 3',
       'Nothing matches.',
       expect.stringContaining('regex parse error'),
-      '[id]/\na.ts\nlinked',
+      '[id]/\na.ts\nignored.ts\nlinked',
       expect.stringContaining('There is no file nothing.'),
     ])
   })
@@ -164,6 +164,10 @@ describe.skipIf(!hasSandbox).each(USERS)('the computer of a lease, with Oxfleet 
       bash(other),
     ])
     expect(results).toEqual([expect.stringMatching(/^v1\.2\.0-1-g\w+\nnew\nnew$/), 'Tester'])
+
+    fleet.repo.git('tag', '-d', 'v1.2.0')
+    fleet.repo.git('tag', 'v2')
+    expect((await fleet.work([bash('git tag | tee tags')])).results).toEqual(['v2'])
   })
 
   it('bounds a flood of output, a huge edit and a read of a named pipe', async () => {
@@ -212,6 +216,12 @@ describe.skipIf(!hasSandbox).each(USERS)('the computer of a lease, with Oxfleet 
       expect.stringContaining(`(limits.${limit})`),
       'fine',
     ])
+  })
+
+  it('counts shared memory once, lets a program wait for all its children, and names a crash', async () => {
+    const forks = `perl -e '$big = "x" x 60e6; fork or do { sleep 2; exit } for 1..8; 1 while wait != -1; print "done"'`
+    const { results } = await fleet.work([bash(forks), bash('kill -SEGV $$'), bash('ps -ef > touched')])
+    expect(results).toEqual(['done', expect.stringMatching(/Segmentation fault.*139/s), '(no output)'])
   })
 
   it('outlasts a command that kills all that it can, and goes on in another when it is lost', async () => {

@@ -61,6 +61,17 @@ const CASES = {
     'an unlike block': [CODE, edit('function total(items) {\n  throw new Error()\n  nothing()\n}', 'x')],
     'no old text': [CODE, edit('', 'x')],
     'a new file': [null, edit('', 'new\n')],
+    'the start of a longer line': [
+      'retries = 10\n',
+      edit('retries = 1\n', 'retries = 5\n'),
+      'retries = 10\n',
+    ],
+    'no indentation in either': [
+      'if a:\n  b()\n  c()\n',
+      edit('b()\nc()', 'b()\nd()'),
+      'if a:\n  b()\n  d()\n',
+    ],
+    'escapes in both': ['a\nb\n', edit('a\\nb', 'a\\nc'), 'a\nc\n'],
     'a dollar in the new text': ['a a\n', edit('a', '$&$$', true), '$&$$ $&$$\n'],
   },
   apply_patch: {
@@ -87,6 +98,17 @@ const CASES = {
     'a second file that does not fit': ['a\n', update('@@\n-a\n+b\n*** Update File: absent\n@@\n-a\n+b')],
     CRLF: ['a\r\nb\r\n', update('@@\n-a\n+c'), 'c\r\nb\r\n'],
     'context with other indentation': ['  a\nb\n', update('@@\n a\n-b\n+c'), '  a\nc\n'],
+    'additions under a heading': [
+      'def a():\n  pass\n',
+      update('@@ def a():\n+  "Doc"'),
+      'def a():\n  "Doc"\n  pass\n',
+    ],
+    'line numbers': ['a\nb\na\n', update('@@ -3,1 +3,1 @@\n-a\n+c'), 'a\nb\nc\n'],
+    'two patches in one': [
+      'a\nb\n',
+      update('@@\n-a\n+c\n*** End Patch\n*** Begin Patch\n*** Update File: FILE\n@@\n-b\n+d'),
+      'c\nd\n',
+    ],
     'no @@': ['a\n\nb\n', update(' a\n\n-b\n+c'), 'a\n\nc\n'],
   },
 }

@@ -5,6 +5,8 @@ import { bash } from '../support/provider.ts'
 import { never, until } from '../support/until.ts'
 
 const FILES = {
+  // With these, the first prompt is as long as a real project's, and long enough for every cache.
+  'AGENTS.md': 'Keep each function short, and name it for what it gives.\n'.repeat(400),
   'package.json': '{"type": "module", "scripts": {"test": "node --test"}}',
   'sum.js': 'export const sum = (a, b) => a - b\n',
   'sum.test.js':
@@ -192,7 +194,7 @@ describe('doctor', () => {
       expect.stringMatching(/Trying 4 models through OpenCode, for at most \$0\.\d+/),
     ])
     expect(stdout).toMatch(
-      /ok +Model claude-haiku-4-5 on anthropic\n.*3 requests in the messages format, 6\d% of input read from cache, \$0\.01/,
+      /ok +Model claude-haiku-4-5 on anthropic\n.*3 requests in the messages format, 6\d% of input read from cache, \$0\.0/,
     )
     expect(stdout).toContain(`$${anthropic.billUsd.toFixed(4)}`)
     expect(stdout).toMatch(/FAIL Model claude-sonnet-4-6 on anthropic\n.*not tried.*--cost-ceiling/)

@@ -48,7 +48,9 @@ it.each(
 })
 
 it.each([
-  [{ allow: ['https://docs.example.com/'] }, 'network.allow[0]: must be a host with no scheme or path'],
+  [{ allow: ['https://docs.example.com/'] }, 'network.allow[0]: must be one host with no scheme or path'],
+  [{ allow: ['a.com,b.com'] }, 'must be one host'],
+  [{ allow: ['5432'] }, 'is no address'],
   [{ allow: ['127.0.0.1'] }, 'needs a port'],
   ['closed', 'network: must be open, or such as'],
 ])('says what is wrong with the network %j', (network, message) => {
