@@ -29,7 +29,7 @@ export function startWorkload(cluster, random) {
 
   cluster.provider.script = async ({ prompt, results }) => {
     const [, name, generation] = /^(\S+)(?: generation (\d+))?/.exec(prompt)
-    const done = results.filter((text) => /^step \d+ generation \d+\n$/.test(text)).length
+    const done = results.filter((text) => /^step \d+ generation \d+$/.test(text)).length
     requests.push({
       name,
       generation: Number(generation),

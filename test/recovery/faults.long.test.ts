@@ -42,7 +42,7 @@ describe('a host', () => {
     expect(child).toMatchObject({ state: 'completed', attempt: 1, generation: 2 })
     expect(model.turnsOf('Count')).toEqual([1, 2, 3, 3, 4, 5, 6])
     expect(provider.requests.at(-1).users).toEqual(['Count', 'Count well'])
-    expect(provider.requests.at(-1).results.join('').trim()).toBe(FIVE_STEPS)
+    expect(provider.requests.at(-1).results.join('\n')).toBe(FIVE_STEPS)
     expect(repo.read(child, 'steps')).toBe(FIVE_STEPS)
     await host.start()
     expect(await cluster.leftovers()).toEqual([])

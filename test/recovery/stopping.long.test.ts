@@ -131,7 +131,7 @@ describe('a stall', () => {
 })
 
 describe('a workspace', () => {
-  const workspaceOf = (child) => join(fleet.dataDir, 'hosts/local/work', child.dispatchId, 'slots', child.id)
+  const workspaceOf = (child) => join(fleet.dataDir, 'hosts/local/work', child.id)
 
   it.skipIf(!hasSandbox)(
     'that is deleted while in use is made again, a bounded number of times',
