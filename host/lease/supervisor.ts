@@ -66,10 +66,8 @@ export class Supervisor {
       }
     }
     const onCall = (): ModelCall | undefined => {
-      if (this.hasDelegated) {
-        stop.abort(handOver)
-        return undefined
-      }
+      if (this.hasDelegated) stop.abort(handOver)
+      if (stop.signal.aborted) return undefined
       const watch = this.#watchdog.watchModelCall()
       pacer.onModelCall()
       return {

@@ -11,12 +11,14 @@ afterAll(() => fleet.close())
 
 it('ramps inside one dispatch, measures each step, and names what binds', async () => {
   // The first two harnesses of each step wait for each other, so that they overlap however slow the machine is.
-  const [gates, arrived] = [[gate(), gate()], new Set()]
+  const gates = [gate(), gate()]
+  let arrived = 0
   fleet.provider.script = async (request) => {
-    arrived.add(request.system)
-    const { open, opened } = gates[Number(arrived.size > 2)]
-    if (arrived.size % 2 === 0) open()
-    await opened
+    if (request.turn === 1) {
+      const { open, opened } = gates[Number(++arrived > 2)]
+      if (arrived % 2 === 0) open()
+      await opened
+    }
     return turns(bash('sleep 1.5'))(request)
   }
   const { code, stdout } = await fleet.cli('prove', '--steps', '2,3', '--json')
