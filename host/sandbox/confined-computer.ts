@@ -137,7 +137,10 @@ export class ConfinedComputer implements Computer {
       cwd: '/',
       sendsServers: true,
     }
-    const { exitCode, said } = await captureProgram(start, { onServer: (server) => network.adopt(server) })
+    const { exitCode, said } = await captureProgram(start, {
+      timeoutMs: 120_000,
+      onServer: (server) => network.adopt(server),
+    })
     if (exitCode !== 0)
       throw new OxfleetError('interrupted', `The sandbox's network could not be started: ${said}`)
   }

@@ -68,12 +68,11 @@ export function planView(given: {
   const linked = listLinkedTools(given.path, (path) => SYSTEM.some((folder) => isWithin(path, folder)))
     .filter((tool) => !real([tool]).some((actual) => secrets.some((secret) => isWithin(actual, secret))))
     .flatMap((tool) => {
-      // An installed program needs what lies around it. A script in a home folder or a checkout gets only itself.
-      const installed = /^.*\/node_modules\/(@[^/]+\/)?[^/]+(?=\/)/.exec(tool)?.[0]
-      if (installed) return [installed]
-      const folder = dirname(tool)
-      const isLoose = hidden.some((path) => isWithin(folder, path)) || existsSync(join(folder, '.git'))
-      return basename(folder) === 'bin' || !isLoose ? toolchainOf(folder) : [tool]
+      // A link does not make all of its target's folder a toolchain: a script may lie beside anything.
+      const installed = /^(.*\/node_modules\/(@[^/]+\/)?[^/]+|\/opt\/[^/]+)(?=\/)/.exec(tool)?.[0]
+      const prefix = dirname(dirname(tool))
+      if (installed && !['.git', '.env'].some((name) => existsSync(join(installed, name)))) return [installed]
+      return basename(dirname(tool)) === 'bin' ? BESIDE_BIN.map((name) => join(prefix, name)) : [tool]
     })
   const toolchains = [...given.path.flatMap(toolchainOf), ...linked]
 

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { afterAll, describe, expect, it } from 'vitest'
@@ -19,10 +19,16 @@ const files = [
   'project/bin/rails',
   'project/.env',
   'srv/.oxfleet/token',
+  'home/venv/bin/tool',
+  'home/venv/lib/tool.py',
+  'home/venv/token',
+  'home/python/bin/python',
+  'ops/deploy',
+  'ops/keys',
 ]
 for (const file of files) {
   mkdirSync(dirname(join(root, file)), { recursive: true })
-  writeFileSync(join(root, file), '')
+  writeFileSync(join(root, file), '', { mode: 0o755 })
 }
 
 function viewOf(...path) {
@@ -48,6 +54,24 @@ describe("a sandbox's view", () => {
       'home/bin',
       'home/node/bin',
       'home/node/lib',
+    ])
+  })
+
+  it('follows the links on PATH to what they need, and to nothing beside that', () => {
+    mkdirSync(join(root, 'links'))
+    const links = {
+      'links/tool': 'home/venv/bin/tool',
+      'home/venv/bin/python': 'home/python/bin/python',
+      'links/deploy': 'ops/deploy',
+      'links/token': 'srv/.oxfleet/token',
+    }
+    for (const [link, target] of Object.entries(links)) symlinkSync(join(root, target), join(root, link))
+    expect(viewOf('links').shown).toEqual([
+      'home/python/bin',
+      'home/venv/bin',
+      'home/venv/lib',
+      'links',
+      'ops/deploy',
     ])
   })
 
