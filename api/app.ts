@@ -1,8 +1,7 @@
 import { OpenAPIHono } from '@hono/zod-openapi'
-import { ping } from '../db/ping.ts'
-import { OxfleetError } from '../shared/errors.ts'
-import { packageVersion } from '../shared/package-root.ts'
-import type { ApiContext, ApiEnv, App } from './api-context.ts'
+import { ping } from '../db/store/store.ts'
+import { OxfleetError } from '../shared/errors/errors.ts'
+import { packageVersion } from '../shared/runtime/package-root.ts'
 import { childRoutes } from './chat/child-routes.ts'
 import { conversationRoutes } from './chat/conversation-routes.ts'
 import { dispatchRoutes } from './chat/dispatch-routes.ts'
@@ -19,9 +18,10 @@ import { goalRoutes } from './goals/routes.ts'
 import { admitHosts } from './hosts/access.ts'
 import { hostRoutes } from './hosts/routes.ts'
 import { requireOperator } from './http/access.ts'
+import type { ApiContext, ApiEnv, App } from './http/context.ts'
 import { answerWithProblem, unavailable } from './http/problems.ts'
+import { protectPages, serveConsole } from './http/serve-console.ts'
 import { mcpRoutes } from './mcp/routes.ts'
-import { protectPages, serveConsole } from './pages/serve-console.ts'
 import { admitPeers } from './peers/access.ts'
 import { coordinatorRoutes } from './peers/coordinator-routes.ts'
 import { peerRoutes } from './peers/routes.ts'
@@ -37,10 +37,7 @@ export function createApp(api: ApiContext, { gateway, operatorToken, inBackgroun
   const onError = answerWithProblem(api.log)
   app.onError(onError)
   app.notFound((c) =>
-    onError(
-      new OxfleetError('not_found', `There is no route ${c.req.method} ${c.req.path}.`, { status: 404 }),
-      c,
-    ),
+    onError(new OxfleetError('not_found', `There is no route ${c.req.method} ${c.req.path}.`), c),
   )
   app.use(async (c, next) => {
     if (!api.stopping.aborted) return next()

@@ -3,12 +3,12 @@ import { createServer } from 'node:http'
 import { getRequestListener } from '@hono/node-server'
 import { noteListening } from '../db/hosts/membership.ts'
 import { heartbeat } from '../shared/config/heartbeat.ts'
-import { hangUp, listen } from '../shared/listen.ts'
-import { warnOf } from '../shared/log.ts'
-import { atMost, every, type Stoppable } from '../shared/timing.ts'
-import type { ApiContext } from './api-context.ts'
+import { hangUp, listen } from '../shared/http/server.ts'
+import { warnOf } from '../shared/runtime/log.ts'
+import { atMost, every, type Stoppable } from '../shared/runtime/timing.ts'
 import { createApp } from './app.ts'
 import { Gateway } from './gateway/gateway.ts'
+import type { ApiContext } from './http/context.ts'
 
 /** How long requests that are under way get to finish. A model reply that is cut has been paid for in vain. */
 const GRACE_MS = 20_000

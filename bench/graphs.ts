@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { orderTasks } from '../shared/task-graph.ts'
+import { orderTasks } from '../shared/planning/task-graph.ts'
 import { seeded } from '../test/chaos/random.ts'
 import { sh } from '../test/support/api.ts'
 import { startFleet } from '../test/support/project.ts'

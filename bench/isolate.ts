@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { networkInterfaces } from 'node:os'
 import { execa } from 'execa'
 import { findProgram } from '../cli/services/programs.ts'
-import { packagePath } from '../shared/package-root.ts'
+import { packagePath } from '../shared/runtime/package-root.ts'
 
 export const peerPath = (...parts) => packagePath('bench/peers', ...parts)
 

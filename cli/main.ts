@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander'
-import { codeOf, OxfleetError } from '../shared/errors.ts'
-import { EXIT } from './exit-codes.ts'
+import { traitsOf } from '../shared/errors/codes.ts'
+import { codeOf, OxfleetError } from '../shared/errors/errors.ts'
+import { EXIT, notify } from './output/terminal.ts'
 import { program } from './program.ts'
-import { notify } from './terminal.ts'
 
 // A reader that has seen enough, such as `head`, or a terminal that has closed, is no reason to drop running work.
 for (const stream of [process.stdout, process.stderr]) {
@@ -17,7 +17,7 @@ await program.parseAsync().catch((error: unknown) => {
     process.exitCode = error.exitCode === 0 ? EXIT.completed : EXIT.badInput
   else if (error instanceof OxfleetError) {
     notify(`oxfleet: ${error.message}`)
-    process.exitCode = error.code === 'unavailable' ? EXIT.needsUser : EXIT.badInput
+    process.exitCode = traitsOf(error.code).exitCode ?? EXIT.badInput
   } else if (error instanceof Error && error.name === 'AbortError') process.exitCode = EXIT.incomplete
   else throw error
 })

@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander'
 import { PRESETS } from '../shared/config/presets.ts'
-import { packageVersion } from '../shared/package-root.ts'
-import { add, addUrl, ago, dollars, port, positive, prices, steps } from './flag-values.ts'
+import { packageVersion } from '../shared/runtime/package-root.ts'
+import { add, addUrl, ago, dollars, port, positive, prices, steps } from './input/flag-values.ts'
 
 const ATTEMPT = ['--attempt <n>', 'refuse unless the work is of this attempt', positive] as const
 const HEALTH_PORT = ['--health-port <n>', 'serve /healthz and /readyz on this port', port] as const
@@ -256,13 +256,13 @@ define('verify', 'replay the journal against the stored receipts', 'verify', asy
   (await import('./commands/verify.ts')).verify(c.optsWithGlobals()),
 ).option('--json', 'print the report')
 define('api', 'run only the API and the gateway', 'api --listen 0.0.0.0', async (c) =>
-  (await import('./commands/api.ts')).api(c.optsWithGlobals()),
+  (await import('./commands/serve.ts')).api(c.optsWithGlobals()),
 )
 define(
   'worker [roles...]',
   'run only workers: admission, provisioning, monitoring, forge (default: all)',
   'worker forge',
-  async (c) => (await import('./commands/worker.ts')).worker(c.processedArgs[0], c.optsWithGlobals()),
+  async (c) => (await import('./commands/serve.ts')).worker(c.processedArgs[0], c.optsWithGlobals()),
 ).option(...HEALTH_PORT)
 define('host', 'run only a host', 'host --join http://127.0.0.1:4141 --data /srv/oxfleet-host', async (c) =>
   (await import('./commands/host.ts')).host(c.optsWithGlobals()),

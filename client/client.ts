@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto'
 import type { z } from 'zod'
 import { type StreamEvent, streamEvent } from '../shared/contracts/events.ts'
 import { type Page, pageOf, problem } from '../shared/contracts/http.ts'
+import { parseJson } from '../shared/contracts/parse.ts'
 import { type ChildReceipt, childReceipt, dispatchReceipt } from '../shared/contracts/receipts.ts'
-import { isAway, messageOf, OxfleetError } from '../shared/errors.ts'
-import { parseJson } from '../shared/parse.ts'
-import { readEventStream } from '../shared/read-event-stream.ts'
-import { backoffMs, pause } from '../shared/timing.ts'
+import { isAway, messageOf, OxfleetError } from '../shared/errors/errors.ts'
+import { readEventStream } from '../shared/http/read-event-stream.ts'
+import { backoffMs, pause } from '../shared/runtime/timing.ts'
 
 /** How long a server may be away before a call gives up. */
 const PATIENCE_MS = 60_000
@@ -47,7 +47,7 @@ export class Client {
     const parsed = reply.safeParse(parseJson(text) ?? this.#refuseStranger())
     if (parsed.success) return parsed.data
     const message = `The answer of ${this.url} to ${method} ${path} is not as this version of Oxfleet expects.`
-    throw new OxfleetError('bad_reply', message, { status: 502, cause: parsed.error })
+    throw new OxfleetError('bad_reply', message, { cause: parsed.error })
   }
 
   dispatch(id: string) {

@@ -8,7 +8,7 @@ import {
   type DispatchReceipt,
   dispatchReceipt,
 } from '../shared/contracts/receipts.ts'
-import { OxfleetError } from '../shared/errors.ts'
+import { OxfleetError } from '../shared/errors/errors.ts'
 import { Client } from './client.ts'
 
 export type { ChildReceipt, DispatchReceipt, FleetUsage, LaneView, StreamEvent }
@@ -25,7 +25,7 @@ export class Oxfleet {
   readonly #client: Client
 
   constructor({ url = 'http://127.0.0.1:4141', token }: { url?: string; token: string }) {
-    if (!token) throw new OxfleetError('unauthorized', 'The client needs a token.', { status: 401 })
+    if (!token) throw new OxfleetError('unauthorized', 'The client needs a token.')
     this.#client = new Client(url, token.trim())
   }
 

@@ -10,15 +10,15 @@ import {
   orders,
   type PollRequest,
 } from '../shared/contracts/host-protocol.ts'
-import { codeOf } from '../shared/errors.ts'
-import { type Log, warnOf } from '../shared/log.ts'
-import { atMost, pause, type Stoppable } from '../shared/timing.ts'
-import { ControlPlane } from './control-plane.ts'
+import { hasCode } from '../shared/errors/errors.ts'
+import { type Log, warnOf } from '../shared/runtime/log.ts'
+import { atMost, pause, type Stoppable } from '../shared/runtime/timing.ts'
+import { ControlPlane } from './control-plane/control-plane.ts'
+import { Relay } from './control-plane/relay.ts'
 import { ServerPool } from './harnesses/opencode/server-pool.ts'
 import { HeldLease, type HostParts } from './lease/held-lease.ts'
-import { Relay } from './relay.ts'
-import type { Sandboxes } from './sandbox/open-sandboxes.ts'
-import { measureMachine, watchVitals } from './vitals.ts'
+import { measureMachine, watchVitals } from './sandbox/vitals.ts'
+import type { Sandboxes } from './workspace/open-sandboxes.ts'
 import { Prepared } from './workspace/prepared.ts'
 
 /** The API answers a poll within three seconds. One that does not is frozen, and the next may be better. */
@@ -155,14 +155,14 @@ class Host implements RunningHost {
         this.heardAt = Date.now()
       } catch (error) {
         if (signal.aborted) continue
-        if (codeOf(error) === 'token_revoked') {
+        if (hasCode(error, 'token_revoked')) {
           for (const lease of this.#held.values()) lease.drop()
           return this.#revoked.abort(error)
         }
         warnOf(log, 'a heartbeat was refused')(error)
         await pause(1000, signal)
         // The control plane has been reset, or has retired this host.
-        if (codeOf(error) === 'not_found') {
+        if (hasCode(error, 'not_found')) {
           await this.#join(signal).catch(warnOf(log, 'the host could not join again'))
         }
       }

@@ -29,19 +29,23 @@ function refresh(stamp, inputs, make) {
   writeFileSync(stamp, digest)
 }
 
-refresh('node_modules/.oxfleet-installed', ['package-lock.json'], () => {
-  console.error('Installing dependencies…')
-  // Within `npm install --global` or `npm pack --dry-run`, npm would pass those flags on.
-  run('npm', [
-    'ci',
-    '--global=false',
-    '--dry-run=false',
-    '--include=dev',
-    '--ignore-scripts',
-    '--no-audit',
-    '--no-fund',
-  ])
-})
+const install = (folder) =>
+  refresh(`${folder}node_modules/.oxfleet-installed`, [`${folder}package-lock.json`], () => {
+    console.error('Installing dependencies…')
+    // Within `npm install --global` or `npm pack --dry-run`, npm would pass those flags on.
+    const flags = [
+      '--global=false',
+      '--dry-run=false',
+      '--include=dev',
+      '--ignore-scripts',
+      '--no-audit',
+      '--no-fund',
+    ]
+    run('npm', ['ci', `--prefix=./${folder}`, ...flags])
+  })
+
+install('')
+if (process.argv.includes('--tests')) install('test/support/forges/description/')
 
 const sources = JSON.parse(readFileSync('tsconfig.json', 'utf8'))
   .include.concat('console')

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { findProvider } from '@pydantic/genai-prices'
-import { findOpenCode } from '../host/harnesses/opencode/binary.ts'
+import { findOpenCode } from '../host/harnesses/opencode/server-pool.ts'
 import { offlineEnv, seedState } from '../host/harnesses/opencode/settings.ts'
 
 const SOURCE =

@@ -1,26 +1,31 @@
-import { findByKey, type Idempotency, type Made } from '../../db/dispatches/claim-key.ts'
-import { createDispatch } from '../../db/dispatches/create-dispatch.ts'
+import {
+  createDispatch,
+  findByKey,
+  type Idempotency,
+  type Made,
+} from '../../db/dispatches/create-dispatch.ts'
 import { findGoal } from '../../db/goals/goals.ts'
 import { listReadyHosts } from '../../db/hosts/read-hosts.ts'
-import { findBar } from '../../shared/admission/gates.ts'
-import { PLAIN_TERMS } from '../../shared/admission/terms.ts'
-import { explainNoSandbox } from '../../shared/blockers.ts'
+import { checkPermission } from '../../shared/admission/gates.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { gcePools } from '../../shared/config/pools.ts'
+import { isSameRepository, locate } from '../../shared/config/repositories.ts'
 import { checkSecrets } from '../../shared/config/secrets.ts'
 import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import type { Preview } from '../../shared/contracts/receipts.ts'
-import { invalidFields, OxfleetError } from '../../shared/errors.ts'
+import type { ErrorCode } from '../../shared/errors/codes.ts'
+import { invalidFields, OxfleetError } from '../../shared/errors/errors.ts'
 import { checkAccess, checkLabels } from '../../shared/forges/backlog.ts'
 import { Throttled } from '../../shared/forges/forge-error.ts'
-import { isSameRepository, locate } from '../../shared/forges/locate.ts'
 import { previewBacklog } from '../../shared/forges/preview-backlog.ts'
 import { measureAt, measureFiles } from '../../shared/git/measure-files.ts'
 import { resolveBase } from '../../shared/git/resolve-base.ts'
-import { planDispatch } from '../../shared/plan.ts'
+import { explainNoSandbox } from '../../shared/lifecycle/blockers.ts'
 import { fitPlan } from '../../shared/planning/fit-plan.ts'
+import { planDispatch } from '../../shared/planning/plan.ts'
 import { checkLanes, previewOf } from '../../shared/planning/preview.ts'
-import type { ApiContext } from '../api-context.ts'
+import { PLAIN_TERMS } from '../../shared/planning/terms.ts'
+import type { ApiContext } from '../http/context.ts'
 import { checkPeerNames } from '../peers/coordinate.ts'
 
 /** Everything that can refuse a dispatch does so before anything is stored. */
@@ -79,14 +84,15 @@ async function checkGoal(
   { goalId, repository, backlog }: DispatchRequest,
 ): Promise<string | null> {
   if (!goalId) return null
-  const refuse = (code: string, message: string) => invalidFields(code, [{ field: 'goalId', message }])
+  const refuse = (code: ErrorCode, message: string) => invalidFields(code, [{ field: 'goalId', message }])
   const goal = await findGoal(store.db, goalId)
   if (!goal) throw refuse('invalid_request', 'there is no such goal')
   if (!isSameRepository(config, goal.repository, repository)) {
     throw refuse('task_repository_not_allowed', `the goal is for another repository, ${goal.repository}`)
   }
   // Issues have no domain and no scopes, and would be claimed only to wait.
-  const bar = backlog && findBar({ terms: PLAIN_TERMS, approvedAt: null, forPeers: false }, goal.policy)
+  const bar =
+    backlog && checkPermission({ terms: PLAIN_TERMS, approvedAt: null, forPeers: false }, goal.policy)
   if (bar) throw refuse(bar.code, `its policy would let no issue start. ${bar.message}`)
   return goal.policy.childModel
 }

@@ -1,18 +1,17 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
-import { getBlob } from '../../db/blobs/blobs.ts'
-import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
-import { cancelChild } from '../../db/dispatches/cancel.ts'
-import { approveChild } from '../../db/dispatches/decide.ts'
-import { answerChild } from '../../db/dispatches/questions.ts'
-import { getChild, getChildRow, getTask } from '../../db/dispatches/read-children.ts'
-import { steerChild } from '../../db/dispatches/steer.ts'
-import { readComputer } from '../../db/leases/read-computer.ts'
+import { getBlob } from '../../db/checkpoints/blobs.ts'
+import { findCheckpoint, restoreWork } from '../../db/checkpoints/restore-work.ts'
 import { findLatestPacket } from '../../db/leases/seal-packet.ts'
+import { steerChild } from '../../db/leases/steering.ts'
 import { listRequests } from '../../db/ledger/list-requests.ts'
+import { answerChild, approveChild, cancelChild } from '../../db/lifecycle/orders.ts'
 import { findPublication } from '../../db/pull-requests/publications.ts'
+import { getChild } from '../../db/receipts/read-children.ts'
+import { readComputer } from '../../db/receipts/read-computer.ts'
 import { wasPruned } from '../../db/retention/prune-dispatches.ts'
 import type { ChildRow } from '../../db/schema/index.ts'
+import { getChildRow, getTask } from '../../db/store/rows.ts'
 import { findProfile } from '../../shared/config/profiles.ts'
 import { computer } from '../../shared/contracts/computer.ts'
 import { steering } from '../../shared/contracts/events.ts'
@@ -20,15 +19,15 @@ import { requestView } from '../../shared/contracts/fleet.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { taskView } from '../../shared/contracts/overview.ts'
 import { sealedPacket } from '../../shared/contracts/packet.ts'
+import { filledText, strictObject } from '../../shared/contracts/parse.ts'
+import { isFinal } from '../../shared/contracts/phases.ts'
 import { childReceipt } from '../../shared/contracts/receipts.ts'
-import { digestOfJson } from '../../shared/digest.ts'
-import { conflict, OxfleetError } from '../../shared/errors.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
-import { filledText, strictObject } from '../../shared/parse.ts'
-import type { ApiContext, App } from '../api-context.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { digestOfJson } from '../../shared/runtime/digest.ts'
+import type { ApiContext, App } from '../http/context.ts'
 import { streamEvents } from '../http/event-stream.ts'
 import { route } from '../http/route.ts'
-import { streamGit } from '../http/stream-git.ts'
+import { streamGit } from '../http/serve-source.ts'
 
 const message = strictObject({ id: z.uuid().optional(), content: filledText(100_000) })
 
@@ -43,7 +42,7 @@ export function childRoutes(app: App, api: ApiContext): void {
     const message = (await wasPruned(db, dispatchId, 'checkpoints'))
       ? "Its dispatch's checkpoints have been removed, as retention.checkpointDays says."
       : 'This child has stored no work.'
-    throw new OxfleetError('no_work', message, { status: 404 })
+    throw new OxfleetError('no_work', message)
   }
 
   const isSteerable = ({ profile, forPeers }: ChildRow) =>
@@ -123,12 +122,12 @@ export function childRoutes(app: App, api: ApiContext): void {
     },
     async ({ id, body }) => {
       const child = await getChildRow(db, id)
-      if (child.question && child.state === 'queued') {
+      if (child.phase === 'needs-answer') {
         const answer = { id: randomUUID(), ...body }
         return answerChild(store, id, answer).then(() => answer)
       }
       if (isSteerable(child)) return steerChild(store, child, body)
-      throw conflict('not_steerable', 'Only an OpenCode harness takes messages.')
+      throw new OxfleetError('not_steerable', 'Only an OpenCode harness takes messages.')
     },
   )
 
@@ -138,7 +137,7 @@ export function childRoutes(app: App, api: ApiContext): void {
     { summary: "The packet of the child's latest lease", returns: sealedPacket },
     async ({ id }) => {
       const packet = await findLatestPacket(db, (await getChildRow(db, id)).id)
-      if (!packet) throw new OxfleetError('no_packet', 'This child has not been launched.', { status: 404 })
+      if (!packet) throw new OxfleetError('no_packet', 'This child has not been launched.')
       return { packet, packetDigest: digestOfJson(packet) }
     },
   )

@@ -1,13 +1,13 @@
 import type { Context } from 'hono'
 import { z } from 'zod'
-import { cancelDispatch } from '../../db/dispatches/cancel.ts'
 import { changeBudgets } from '../../db/dispatches/change-budgets.ts'
-import type { Idempotency, Made } from '../../db/dispatches/claim-key.ts'
-import { unpause } from '../../db/dispatches/pause.ts'
-import { listChildren } from '../../db/dispatches/read-children.ts'
-import { getDispatch, getDispatchRow, listDispatches } from '../../db/dispatches/read-dispatches.ts'
-import { readOverview } from '../../db/dispatches/read-overview.ts'
-import { resumeDispatch, retryChild } from '../../db/dispatches/resume-dispatch.ts'
+import type { Idempotency, Made } from '../../db/dispatches/create-dispatch.ts'
+import { cancelDispatch } from '../../db/lifecycle/orders.ts'
+import { unpause } from '../../db/lifecycle/pause.ts'
+import { listChildren } from '../../db/receipts/read-children.ts'
+import { getDispatch, listDispatches } from '../../db/receipts/read-dispatches.ts'
+import { readOverview } from '../../db/receipts/read-overview.ts'
+import { getDispatchRow } from '../../db/store/rows.ts'
 import {
   budgetChange,
   cancelMode,
@@ -16,15 +16,16 @@ import {
 } from '../../shared/contracts/dispatch-request.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { overview } from '../../shared/contracts/overview.ts'
+import { strictObject } from '../../shared/contracts/parse.ts'
+import { isFinal } from '../../shared/contracts/phases.ts'
 import { childReceipt, dispatchReceipt, preview } from '../../shared/contracts/receipts.ts'
-import { digestOfJson } from '../../shared/digest.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
-import { strictObject } from '../../shared/parse.ts'
-import type { ApiContext, App } from '../api-context.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { digestOfJson } from '../../shared/runtime/digest.ts'
+import type { ApiContext, App } from '../http/context.ts'
 import { streamEvents } from '../http/event-stream.ts'
 import { route } from '../http/route.ts'
 import { acceptDispatch, previewDispatch } from './accept-dispatch.ts'
+import { resumeDispatch, retryChild } from './continue-work.ts'
 
 const key = z.string().min(1).max(255)
 const headers = z.object({ 'Idempotency-Key': key })
@@ -35,7 +36,7 @@ function readIdempotency(c: Context, json: unknown): Idempotency {
   if (idempotencyKey) return { idempotencyKey, requestDigest: digestOfJson([c.req.path, json]) }
   const message =
     'Send an Idempotency-Key header of 1 to 255 characters, so that a repeat makes no second dispatch.'
-  throw new OxfleetError('idempotency_key_required', message, { status: 400 })
+  throw new OxfleetError('idempotency_key_required', message)
 }
 
 const answer = (c: Context, { receipt, isNew }: Made) =>

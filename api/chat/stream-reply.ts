@@ -1,11 +1,12 @@
 import { extendReply, finishReply, INTERRUPTED, type Reply } from '../../db/chat/replies.ts'
 import type { Message, Snapshot } from '../../shared/contracts/chat.ts'
+import type { Failure } from '../../shared/contracts/receipts.ts'
 import { describeUnfinished, type PlainConversation } from '../../shared/contracts/wires.ts'
-import { withoutNul } from '../../shared/text.ts'
-import { Bell, pause } from '../../shared/timing.ts'
-import type { ApiContext } from '../api-context.ts'
+import { Bell, pause } from '../../shared/runtime/timing.ts'
+import { withoutNul } from '../../shared/text/text.ts'
 import { toSession } from '../gateway/caller.ts'
 import type { Gateway } from '../gateway/gateway.ts'
+import type { ApiContext } from '../http/context.ts'
 import { toOxfleetError } from '../http/problems.ts'
 
 const WRITE_EVERY_MS = 40
@@ -35,7 +36,7 @@ export async function streamReply(
     .then(
       (ending) => {
         const how = describeUnfinished(ending)
-        const error = how ? { code: 'reply_unfinished', message: `The reply ${how}.` } : null
+        const error: Failure | null = how ? { code: 'reply_unfinished', message: `The reply ${how}.` } : null
         end ??= { state: error ? 'failed' : 'completed', error }
       },
       (thrown) => {

@@ -1,11 +1,10 @@
 import type { ChildRow } from '../../db/schema/index.ts'
 import type { ReportFacts } from '../../db/stats/read-report.ts'
-import { isPersonal } from '../../shared/blockers.ts'
+import { isFinal } from '../../shared/contracts/phases.ts'
 import type { Report, ReportItem } from '../../shared/contracts/report.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
-import { toUsd } from '../../shared/money.ts'
-import { excerpt } from '../../shared/planning/condense.ts'
-import { clip, hideUrlCredentials } from '../../shared/text.ts'
+import { isPersonal } from '../../shared/lifecycle/blockers.ts'
+import { clip, excerpt, hideUrlCredentials } from '../../shared/text/text.ts'
+import { toUsd } from '../../shared/units/money.ts'
 
 const LISTED = 1000
 const TEXT_LENGTH = 1000

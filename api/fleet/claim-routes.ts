@@ -1,12 +1,12 @@
 import { getBreak, orderBreak } from '../../db/forges/breaks.ts'
 import { findOwnClaims } from '../../db/forges/claims.ts'
-import { toPage } from '../../db/page.ts'
+import { toPage } from '../../db/store/sql.ts'
 import { type BreakReceipt, breakReceipt, breakRequest, claimView } from '../../shared/contracts/claims.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
-import { conflict, OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { checkAccess } from '../../shared/forges/backlog.ts'
 import { findClaimRef, readClaimRefs } from '../../shared/git/claim-refs.ts'
-import type { ApiContext, App } from '../api-context.ts'
+import type { ApiContext, App } from '../http/context.ts'
 import { route } from '../http/route.ts'
 
 const toReceipt = ({ id, isDone, error }: BreakReceipt): BreakReceipt => ({ id, isDone, error })
@@ -58,12 +58,12 @@ export function claimRoutes(app: App, { store, forges, mirrors }: ApiContext): v
     },
     async ({ body: { repository, issue, commit: expected } }) => {
       const commit = await findClaimRef(await reach(repository), repository, issue)
-      if (!commit) throw new OxfleetError('not_claimed', `Issue #${issue} is not claimed.`, { status: 404 })
+      if (!commit) throw new OxfleetError('not_claimed', `Issue #${issue} is not claimed.`)
       if (commit !== (expected ?? commit))
-        throw conflict('claim_changed', `Issue #${issue} has another claim by now.`)
+        throw new OxfleetError('claim_changed', `Issue #${issue} has another claim by now.`)
       const [own] = await findOwnClaims(db, [commit])
       if (own?.state === 'wanted' || own?.state === 'held') {
-        throw conflict(
+        throw new OxfleetError(
           'claim_in_use',
           `This installation is working on issue #${issue}. Cancel ${own.childId ?? own.dispatchId} instead.`,
         )

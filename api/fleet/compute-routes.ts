@@ -12,9 +12,9 @@ import {
   tokenView,
 } from '../../shared/contracts/fleet.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
-import { hideUrlCredentials } from '../../shared/text.ts'
-import type { ApiContext, App } from '../api-context.ts'
+import { hideUrlCredentials } from '../../shared/text/text.ts'
 import { findStandingPool } from '../hosts/join.ts'
+import type { ApiContext, App } from '../http/context.ts'
 import { route } from '../http/route.ts'
 
 export function computeRoutes(app: App, { store, config }: ApiContext): void {

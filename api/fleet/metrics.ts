@@ -1,11 +1,11 @@
 import { Gauge, Registry } from 'prom-client'
-import { readQuota } from '../../db/hosts/read-quota.ts'
 import { countOpenChildren } from '../../db/stats/count-receipts.ts'
+import { readQuota } from '../../db/stats/read-quota.ts'
 import { listOpenDispatches, readDispatchStats, readProfileStats } from '../../db/stats/read-stats.ts'
 import type { QuotaView } from '../../shared/contracts/fleet.ts'
 import type { Figures } from '../../shared/contracts/stats.ts'
 import { describeLane } from '../../shared/lanes/describe.ts'
-import type { ApiContext, App } from '../api-context.ts'
+import type { ApiContext, App } from '../http/context.ts'
 import { route } from '../http/route.ts'
 
 /** Each adds time series, so only the latest open dispatches are shown. */

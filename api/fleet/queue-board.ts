@@ -3,7 +3,7 @@ import { BullMQAdapter } from '@bull-board/api/bullMQAdapter'
 import { HonoAdapter } from '@bull-board/hono'
 import { serveStatic } from '@hono/node-server/serve-static'
 import type { Queues } from '../../db/redis/queues.ts'
-import type { App } from '../api-context.ts'
+import type { App } from '../http/context.ts'
 
 const PATH = '/admin/queues'
 

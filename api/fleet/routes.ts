@@ -1,9 +1,9 @@
 import { z } from 'zod'
-import { audit } from '../../db/events/audit.ts'
-import { readQuota } from '../../db/hosts/read-quota.ts'
 import { listRequests } from '../../db/ledger/list-requests.ts'
 import { readThroughput } from '../../db/ledger/read-throughput.ts'
 import { readFleetUsage, readUsage } from '../../db/ledger/read-usage.ts'
+import { audit } from '../../db/receipts/audit.ts'
+import { readQuota } from '../../db/stats/read-quota.ts'
 import { explainNoLane, routesFor } from '../../shared/config/routes.ts'
 import {
   auditReport,
@@ -14,10 +14,10 @@ import {
 } from '../../shared/contracts/fleet.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { fleetUsage, laneView, throughput } from '../../shared/contracts/lanes.ts'
+import { text } from '../../shared/contracts/parse.ts'
 import { describeLane } from '../../shared/lanes/describe.ts'
-import { text } from '../../shared/parse.ts'
-import { hideUrlCredentials } from '../../shared/text.ts'
-import type { ApiContext, App } from '../api-context.ts'
+import { hideUrlCredentials } from '../../shared/text/text.ts'
+import type { ApiContext, App } from '../http/context.ts'
 import { route } from '../http/route.ts'
 
 const since = z.iso

@@ -1,11 +1,11 @@
 import { z } from 'zod'
-import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
 import { readReportFacts } from '../../db/stats/read-report.ts'
 import { listFailures, readDispatchStats, readProfileStats } from '../../db/stats/read-stats.ts'
+import { getDispatchRow } from '../../db/store/rows.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { report } from '../../shared/contracts/report.ts'
 import { dispatchStats, failureView, profileView } from '../../shared/contracts/stats.ts'
-import type { ApiContext, App } from '../api-context.ts'
+import type { ApiContext, App } from '../http/context.ts'
 import { route } from '../http/route.ts'
 import { buildReport } from './build-report.ts'
 

@@ -4,7 +4,7 @@ import type { Route } from '../../shared/config/routes.ts'
 import type { WireName } from '../../shared/contracts/wires.ts'
 import type { Ticket } from '../../shared/lanes/budget.ts'
 import type { Caller } from './caller.ts'
-import { type Place, placeFor } from './holds.ts'
+import { type Spot, spotFor } from './holds.ts'
 import { Journey } from './journey.ts'
 import type { Outbound, Parcel } from './outbound.ts'
 import type { Acquaintance, RouteMemory } from './route-memory.ts'
@@ -32,7 +32,7 @@ export interface Order {
 export class Call {
   readonly order: Order
   readonly journey: Journey
-  readonly place: Place
+  readonly spot: Spot
   readonly acquaintance: Acquaintance
   readonly arrivedAt: number
   /** Once the caller has seen part of one lane's reply, no other can take over. */
@@ -44,7 +44,7 @@ export class Call {
     this.order = order
     this.acquaintance = memory.acquaintanceOf(caller.session)
     this.journey = new Journey(routes, outbound.model, this.acquaintance.lastUsed)
-    this.place = placeFor(caller)
+    this.spot = spotFor(caller)
     this.arrivedAt = now
     this.#memory = memory
   }

@@ -1,17 +1,16 @@
-import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
 import { draftKey, findBacklog } from '../../db/forges/backlogs.ts'
-import { findKeyHolder } from '../../db/leases/find-key-holder.ts'
-import { isCurrent } from '../../db/leases/leases.ts'
+import { findKeyHolder, isCurrent } from '../../db/leases/leases.ts'
 import type { LeaseRow } from '../../db/schema/index.ts'
+import { getDispatchRow } from '../../db/store/rows.ts'
 import { findProfile, modelOf } from '../../shared/config/profiles.ts'
 import { explainNoLane, type Route, routesFor, speaking } from '../../shared/config/routes.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { WIRE_PATHS } from '../../shared/contracts/wires.ts'
-import { sha256 } from '../../shared/digest.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { clip } from '../../shared/text.ts'
-import type { ApiContext } from '../api-context.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { sha256 } from '../../shared/runtime/digest.ts'
+import { clip } from '../../shared/text/text.ts'
 import { matches, UUID, unauthorized } from '../http/access.ts'
+import type { ApiContext } from '../http/context.ts'
 import type { ModelRequest } from './wires/wire.ts'
 
 /** Who a model request is charged to, and what it may use. The operator's is `{}`. */
@@ -97,13 +96,11 @@ export function allowedRoutes(config: Config, caller: Caller, request: ModelRequ
   const routes = routesOf(config, caller, model)
   // A harness picks its prompt and its tools by the provider's name for the model.
   if (request.model !== model && !routes.some((route) => route.model.id === request.model)) {
-    throw new OxfleetError('model_not_allowed', `This key may use only the model "${model}".`, {
-      status: 403,
-    })
+    throw new OxfleetError('model_not_allowed', `This key may use only the model "${model}".`)
   }
   if (caller.lease && billedApart) {
     const message = `This key may not use "${clip(billedApart, 80)}", which is billed apart.`
-    throw new OxfleetError('field_not_allowed', message, { status: 403 })
+    throw new OxfleetError('field_not_allowed', message)
   }
   if (speaking(routes, wire.name).length > 0) return routes
   const spoken = [...new Set(routes.flatMap((route) => route.model.wires))].map(

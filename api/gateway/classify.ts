@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Fault } from '../../shared/contracts/lanes.ts'
+import { parseJson } from '../../shared/contracts/parse.ts'
 import { needsUser } from '../../shared/lanes/trouble.ts'
-import { parseJson } from '../../shared/parse.ts'
 import type { Headers } from './read-limits.ts'
 import { lenient } from './wires/json.ts'
 

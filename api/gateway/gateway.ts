@@ -2,9 +2,8 @@ import { type Route, speaking, speakingWell } from '../../shared/config/routes.t
 import type { Ending, PlainConversation, WireName } from '../../shared/contracts/wires.ts'
 import type { Ticket } from '../../shared/lanes/budget.ts'
 import { listFormats } from '../../shared/lanes/formats.ts'
-import type { Report } from '../../shared/lanes/learn.ts'
 import { isRequestsOwn } from '../../shared/lanes/trouble.ts'
-import type { ApiContext } from '../api-context.ts'
+import type { ApiContext } from '../http/context.ts'
 import { Call, type Listener, type Order } from './call.ts'
 import { allowedRoutes, type Caller, leaseHasEnded, routesOf } from './caller.ts'
 import { findCutPrompt } from './cut-prompt.ts'
@@ -12,6 +11,7 @@ import { CHAT_LINE } from './fair-queue.ts'
 import { Holds } from './holds.ts'
 import { LaneError } from './journey.ts'
 import { Lanes } from './lanes.ts'
+import type { Observation } from './learn.ts'
 import { isLooping } from './looping.ts'
 import { Meter } from './meter.ts'
 import { type Arrival, Outbound } from './outbound.ts'
@@ -104,7 +104,7 @@ export class Gateway {
     const call = new Call(order, this.#memory, board.now())
     for (;;) {
       order.listener.onHeld?.()
-      const { ticket, id } = await this.#clear(call).finally(() => this.#holds.leave(call.place))
+      const { ticket, id } = await this.#clear(call).finally(() => this.#holds.leave(call.spot))
       const { route } = ticket
       const meter = new Meter()
       const result = await this.#try(call, ticket, id, meter)
@@ -130,14 +130,14 @@ export class Gateway {
 
   /** Waits until the request has a ticket and a hold at one and the same time. */
   async #clear(call: Call): Promise<{ ticket: Ticket; id: string }> {
-    const { order, journey, place } = call
+    const { order, journey, spot } = call
     for (;;) {
       const { ticket, passedOver } = await this.#awaitTicket(call)
       const { route } = ticket
       const row = { ...call.describe(ticket), ...journey.moveTo(route, passedOver) }
       const amount = call.holdFor(route)
       const giveBack = () => this.#lanes.report(ticket, { kind: 'unused' })
-      const { kind, spentAccountId } = await this.#holds.take(place, row, amount).catch((error) => {
+      const { kind, spentAccountId } = await this.#holds.take(spot, row, amount).catch((error) => {
         giveBack()
         throw error
       })
@@ -149,7 +149,7 @@ export class Gateway {
       if (kind === 'stale' && order.caller.lease) throw leaseHasEnded()
       const isDear = (other: Route) => call.holdFor(other) >= amount
       if (spentAccountId !== null) journey.giveUp(isDear, { accountId: spentAccountId, amount })
-      else if (!journey.tryCheaper(isDear, ticket.at)) await this.#holds.waitForRoom(place, order.signal)
+      else if (!journey.tryCheaper(isDear, ticket.at)) await this.#holds.waitForMoney(spot, order.signal)
     }
   }
 
@@ -213,7 +213,7 @@ export class Gateway {
   }
 }
 
-function reportOn(result: Result, { usage }: Meter): Report {
+function reportOn(result: Result, { usage }: Meter): Observation {
   if (result.outcome === 'succeeded')
     return { kind: 'served', tokens: usage && usage.inputTokens + usage.outputTokens }
   if (result.outcome === 'cancelled' || isRequestsOwn(result.failure.fault)) return { kind: 'dropped' }

@@ -1,15 +1,15 @@
 import { type Claim, type HoldAnswer, hold, type NewRequest, openDay } from '../../db/ledger/holds.ts'
 import { RENEW_MS, renewHolds, type Settlement, settle } from '../../db/ledger/settle.ts'
-import { utcDate } from '../../shared/calendar.ts'
-import { warnOf } from '../../shared/log.ts'
-import { toNanos } from '../../shared/money.ts'
-import { Pump } from '../../shared/pump.ts'
-import { every, type Stoppable, unlessAborted } from '../../shared/timing.ts'
-import type { ApiContext } from '../api-context.ts'
+import { warnOf } from '../../shared/runtime/log.ts'
+import { every, type Stoppable, unlessAborted } from '../../shared/runtime/timing.ts'
+import { utcDate } from '../../shared/units/calendar.ts'
+import { toNanos } from '../../shared/units/money.ts'
+import type { ApiContext } from '../http/context.ts'
 import type { Caller } from './caller.ts'
+import { Pump } from './pump.ts'
 
-/** A request's place in the line for money. It keeps it while it goes back to the lanes for a fresh ticket. */
-export interface Place extends Claim {
+/** A request's spot in the line for money. It keeps it while it goes back to the lanes for a fresh ticket. */
+export interface Spot extends Claim {
   asker?: { resolve(answer: HoldAnswer): void; reject(error: unknown): void }
 }
 
@@ -18,7 +18,7 @@ const LOOK_AGAIN_MS = 100
 /** A reply is not kept from its caller for longer than this because Postgres is away. */
 const SETTLE_PATIENCE_MS = 2000
 
-export const placeFor = ({ accountId, capAccountId, lease }: Caller): Place => ({
+export const spotFor = ({ accountId, capAccountId, lease }: Caller): Spot => ({
   accountId,
   capAccountId,
   leaseId: lease?.id,
@@ -29,7 +29,7 @@ export const placeFor = ({ accountId, capAccountId, lease }: Caller): Place => (
 /** The money that this API instance has on hold. Whatever is asked for during one write goes into the next. */
 export class Holds {
   readonly #api: ApiContext
-  readonly #line = new Set<Place>()
+  readonly #line = new Set<Spot>()
   readonly #open = new Set<string>()
   /** Each settlement that is not stored yet, and the function that tells its request that it is. */
   readonly #unstored = new Map<Settlement, () => void>()
@@ -48,17 +48,17 @@ export class Holds {
   }
 
   /** When the answer is `fits`, the amount is durably held and the request must be settled. */
-  take(place: Place, request: NewRequest, amount: number): Promise<HoldAnswer> {
-    return this.#ask(Object.assign(place, { request, amount }))
+  take(spot: Spot, request: NewRequest, amount: number): Promise<HoldAnswer> {
+    return this.#ask(Object.assign(spot, { request, amount }))
   }
 
   /** Resolves when other requests' holds no longer keep this one out. */
-  async waitForRoom(place: Place, signal: AbortSignal): Promise<void> {
-    await unlessAborted(this.#ask(place), signal)
+  async waitForMoney(spot: Spot, signal: AbortSignal): Promise<void> {
+    await unlessAborted(this.#ask(spot), signal)
   }
 
-  leave(place: Place): void {
-    this.#line.delete(place)
+  leave(spot: Spot): void {
+    this.#line.delete(spot)
   }
 
   settle(settlement: Settlement): Promise<void> {
@@ -76,30 +76,30 @@ export class Holds {
     await Promise.all([this.#holding.stop(), this.#settling.stop(), this.#renewing.stop()])
   }
 
-  #ask(place: Place): Promise<HoldAnswer> {
+  #ask(spot: Spot): Promise<HoldAnswer> {
     return new Promise((resolve, reject) => {
-      place.asker = { resolve, reject }
-      this.#line.add(place)
+      spot.asker = { resolve, reject }
+      this.#line.add(spot)
       this.#holding.run()
     })
   }
 
   async #holdAll(): Promise<void> {
-    const asked = [...this.#line].map((place) => ({ ...place, place }))
+    const asked = [...this.#line].map((spot) => ({ ...spot, spot }))
     if (!asked.some(({ asker }) => asker)) return
     const answers = await this.#write(asked).catch((error) => {
       for (const { asker } of asked) asker?.reject(error)
       throw error
     })
-    for (const [index, { place, request, asker }] of asked.entries()) {
+    for (const [index, { spot, request, asker }] of asked.entries()) {
       const answer = answers[index]
       if (!asker || !answer) continue
       if (!request && answer.kind === 'wait') {
         this.#holding.run(LOOK_AGAIN_MS)
         continue
       }
-      Object.assign(place, { request: undefined, asker: undefined })
-      if (request && answer.kind !== 'wait') this.#line.delete(place)
+      Object.assign(spot, { request: undefined, asker: undefined })
+      if (request && answer.kind !== 'wait') this.#line.delete(spot)
       if (request && answer.kind === 'fits') this.#open.add(request.id)
       asker.resolve(answer)
     }

@@ -2,9 +2,9 @@ import type { NewRequest } from '../../db/ledger/holds.ts'
 import type { Route } from '../../shared/config/routes.ts'
 import type { MoveReason } from '../../shared/contracts/fleet.ts'
 import type { Fault } from '../../shared/contracts/lanes.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { isRequestsOwn, needsUser } from '../../shared/lanes/trouble.ts'
-import { backoffMs } from '../../shared/timing.ts'
+import { backoffMs } from '../../shared/runtime/timing.ts'
 import type { Failed } from './upstream.ts'
 
 /** A request that fails this often on a route that serves others in between is itself the trouble. */
@@ -20,8 +20,8 @@ export class LaneError extends OxfleetError {
   constructor({ lane }: Route, { failure, status }: Failed) {
     const message = `The lane "${lane.name}" ${failure.message}`
     // This code and status make OpenCode compact its conversation and go on.
-    if (failure.fault === 'too_large') super('context_length_exceeded', message, { status: 400 })
-    else if (!isRequestsOwn(failure.fault)) super('lane_failed', message, { status: 502 })
+    if (failure.fault === 'too_large') super('context_length_exceeded', message)
+    else if (!isRequestsOwn(failure.fault)) super('lane_failed', message)
     else super('lane_failed', message, { status: status >= 400 && status < 500 ? status : 400 })
     this.lane = lane.name
     this.fault = failure.fault

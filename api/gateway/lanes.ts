@@ -3,12 +3,12 @@ import { countRequestsToday } from '../../db/ledger/read-usage.ts'
 import { type Board, HEARTBEAT_MS, type Load, laneKey } from '../../shared/lanes/board.ts'
 import type { Ticket } from '../../shared/lanes/budget.ts'
 import { type Answer, grant, type Waiter } from '../../shared/lanes/grant.ts'
-import { learn, type Report } from '../../shared/lanes/learn.ts'
-import { announce, reopen } from '../../shared/lanes/membership.ts'
-import { warnOf } from '../../shared/log.ts'
-import { Pump } from '../../shared/pump.ts'
-import type { ApiContext } from '../api-context.ts'
+import { warnOf } from '../../shared/runtime/log.ts'
+import type { ApiContext } from '../http/context.ts'
 import { FairQueue } from './fair-queue.ts'
+import { learn, type Observation } from './learn.ts'
+import { announce, reopen } from './membership.ts'
+import { Pump } from './pump.ts'
 
 export interface Want extends Omit<Waiter, 'turn'> {
   line: string
@@ -28,7 +28,7 @@ export class Lanes {
   readonly #queue = new FairQueue<Queued>()
   readonly #inFlight = new Map<string, number>()
   readonly #pump: Pump
-  #reports: [Ticket, Report][] = []
+  #reports: [Ticket, Observation][] = []
   #loads: Record<string, Load> = {}
 
   constructor(api: ApiContext) {
@@ -68,7 +68,7 @@ export class Lanes {
     })
   }
 
-  report(ticket: Ticket, report: Report): void {
+  report(ticket: Ticket, report: Observation): void {
     this.#reports.push([ticket, report])
     if (report.kind !== 'accepted') this.#count(ticket, -1)
     this.#pump.run(this.#queue.isEmpty && report.kind !== 'failed' ? REPORT_WITHIN_MS : 0)
@@ -100,7 +100,7 @@ export class Lanes {
   }
 
   /** It may run more than once for one pass, so it changes nothing but the board. */
-  #decide(board: Board, reports: [Ticket, Report][], now: number) {
+  #decide(board: Board, reports: [Ticket, Observation][], now: number) {
     const { config } = this.#api
     const patienceMs = config.recovery.laneWaitSeconds * 1000
     for (const [ticket, report] of reports) {

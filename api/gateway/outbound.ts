@@ -7,7 +7,7 @@ import type { Caller } from './caller.ts'
 import { type Bounds, worstCaseOf } from './price.ts'
 import { WIRES } from './wires/index.ts'
 import type { Json } from './wires/json.ts'
-import { listParts, mapParts } from './wires/parts.ts'
+import { listParts, mapParts } from './wires/json.ts'
 import type { ModelRequest } from './wires/wire.ts'
 
 /** Providers scale a picture down, so its tokens do not grow with its bytes. */

@@ -1,5 +1,5 @@
 import { type Model, type Prices, pricesToday } from '../../shared/config/models.ts'
-import { MAX_USD, toNanos } from '../../shared/money.ts'
+import { MAX_USD, toNanos } from '../../shared/units/money.ts'
 import type { Usage } from './wires/wire.ts'
 
 /** As multiples of the input price. Every provider that bills writes to its cache has these. */

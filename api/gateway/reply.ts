@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http'
 import { LANE_HEADER } from '../../shared/contracts/host-protocol.ts'
 import { RELAY_HEADER, type ReplyFrame } from '../../shared/contracts/wires.ts'
-import type { OxfleetError } from '../../shared/errors.ts'
+import type { OxfleetError } from '../../shared/errors/errors.ts'
 import type { Listener } from './call.ts'
 import type { Served } from './gateway.ts'
 import { toEvent } from './wires/json.ts'

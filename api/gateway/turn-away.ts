@@ -1,16 +1,17 @@
-import { change } from '../../db/change.ts'
-import { askToStop, getLease, setWire } from '../../db/leases/leases.ts'
+import { askToStop, setWire } from '../../db/leases/leases.ts'
 import { noteRefusal } from '../../db/ledger/holds.ts'
+import { change } from '../../db/store/change.ts'
+import { getLease } from '../../db/store/rows.ts'
 import { type Route, routesFor } from '../../shared/config/routes.ts'
 import type { StopReason } from '../../shared/contracts/host-protocol.ts'
 import type { WireName } from '../../shared/contracts/wires.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { describeOutages } from '../../shared/lanes/describe.ts'
 import type { Outlook } from '../../shared/lanes/formats.ts'
 import { findOutages, type Outage } from '../../shared/lanes/grant.ts'
 import { forgottenAt } from '../../shared/lanes/trouble.ts'
-import { pause } from '../../shared/timing.ts'
-import type { ApiContext } from '../api-context.ts'
+import { pause } from '../../shared/runtime/timing.ts'
+import type { ApiContext } from '../http/context.ts'
 import type { Call } from './call.ts'
 import type { Caller } from './caller.ts'
 import { LaneError, type Shortfall } from './journey.ts'
@@ -23,7 +24,7 @@ export class LanesExhausted extends OxfleetError {
 
   constructor(outages: readonly Outage[]) {
     const isGone = outages.every(({ trouble }) => trouble.fault === 'model_gone')
-    super(isGone ? 'model_gone' : 'lanes_exhausted', describeOutages(outages), { status: isGone ? 404 : 503 })
+    super(isGone ? 'model_gone' : 'lanes_exhausted', describeOutages(outages))
     this.retryAt = Math.min(...outages.map(({ trouble }) => trouble.until))
   }
 }
@@ -97,12 +98,12 @@ function passesCeiling(caller: Caller, { accountId }: Shortfall): OxfleetError {
       : accountId === caller.accountId
         ? "the dispatch's cost ceiling"
         : "the fleet's ceiling for today (budgets.dailyCostUsd)"
-  return new OxfleetError('cost_ceiling', `This request could pass ${ceiling}.`, { status: 402 })
+  return new OxfleetError('cost_ceiling', `This request could pass ${ceiling}.`)
 }
 
 export async function stopLoop(api: ApiContext, caller: Caller, signal: AbortSignal) {
   await stopChild(api, caller, 'harness_looping', signal)
-  return new OxfleetError('harness_looping', 'The conversation only repeats one tool call.', { status: 400 })
+  return new OxfleetError('harness_looping', 'The conversation only repeats one tool call.')
 }
 
 /** `wire` is the format whose lanes it then waits for, or goes on in. */

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto'
 import type { Route } from '../../shared/config/routes.ts'
 import type { Lane } from '../../shared/config/schema.ts'
+import { parseJson } from '../../shared/contracts/parse.ts'
 import { ANTHROPIC_VERSION, WIRE_PATHS } from '../../shared/contracts/wires.ts'
-import { codeOf, messageOf } from '../../shared/errors.ts'
+import { codeOf, messageOf } from '../../shared/errors/errors.ts'
+import { openProxyAgent } from '../../shared/http/proxy-agent.ts'
 import type { Reading } from '../../shared/lanes/gauge.ts'
-import type { Failure } from '../../shared/lanes/trouble.ts'
-import { packageVersion } from '../../shared/package-root.ts'
-import { parseJson } from '../../shared/parse.ts'
-import { openProxyAgent } from '../../shared/proxy-agent.ts'
-import { clip, oneLine, withoutNul } from '../../shared/text.ts'
+import type { LaneFailure } from '../../shared/lanes/trouble.ts'
+import { packageVersion } from '../../shared/runtime/package-root.ts'
+import { clip, oneLine, withoutNul } from '../../shared/text/text.ts'
 import { classify } from './classify.ts'
 import type { Meter } from './meter.ts'
 import type { Parcel } from './outbound.ts'
@@ -30,7 +30,7 @@ export interface Failed {
   /** `refused` costs nothing. `broken` may have been billed. */
   outcome: 'refused' | 'broken'
   /** Its message goes on from the lane's name. */
-  failure: Failure
+  failure: LaneFailure
   status: number
   readings: Reading[]
   /** It refused reasoning that another provider had signed. */
@@ -112,7 +112,7 @@ export class Upstream {
       }
       const wasSent = isMidReply || !NEVER_SENT.test(codeOf(error) ?? '')
       const message = `${wasSent ? 'broke off' : 'cannot be reached'}: ${this.#quote(lane, messageOf(error))}`
-      const failure: Failure = {
+      const failure: LaneFailure = {
         fault: wasSent ? 'broken' : 'unreachable',
         message,
         waitMs: undefined,

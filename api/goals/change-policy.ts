@@ -11,9 +11,9 @@ import {
   type PolicyPreview,
   policy as policyShape,
 } from '../../shared/contracts/policy.ts'
-import { digestOfJson } from '../../shared/digest.ts'
-import { conflict, invalidFields } from '../../shared/errors.ts'
-import type { ApiContext } from '../api-context.ts'
+import { invalidFields, OxfleetError } from '../../shared/errors/errors.ts'
+import { digestOfJson } from '../../shared/runtime/digest.ts'
+import type { ApiContext } from '../http/context.ts'
 
 /** Nothing is stored for a preview. Its id names the goal's version and the policy that would result. */
 const previewIdOf = ({ id, version }: Pick<Goal, 'id' | 'version'>, policy: Policy): string =>
@@ -66,7 +66,7 @@ export async function applyPolicy(
   )
     return goal
   const message = `The preview is not of this change to the goal as it is now, at version ${goal.version}. Preview it again.`
-  throw conflict('preview_stale', message)
+  throw new OxfleetError('preview_stale', message)
 }
 
 async function listSupplies({ store, config }: ApiContext): Promise<PolicyPreview['shortfalls']> {

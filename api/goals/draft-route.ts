@@ -1,10 +1,10 @@
 import { stream } from 'hono/streaming'
+import { parse } from '../../shared/contracts/parse.ts'
 import { type DraftReply, describeUnfinished, plainConversation } from '../../shared/contracts/wires.ts'
-import { parse } from '../../shared/parse.ts'
-import type { ApiContext, App } from '../api-context.ts'
 import { identifyDrafter } from '../gateway/caller.ts'
 import type { Gateway } from '../gateway/gateway.ts'
 import { bearerOf } from '../http/access.ts'
+import type { ApiContext, App } from '../http/context.ts'
 import { toOxfleetError } from '../http/problems.ts'
 import { readJson, whenGone } from '../http/route.ts'
 

@@ -11,9 +11,9 @@ import {
 } from '../../shared/contracts/goals.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { policyChange, policyOrder, policyPreview } from '../../shared/contracts/policy.ts'
-import { invalidFields } from '../../shared/errors.ts'
+import { invalidFields } from '../../shared/errors/errors.ts'
 import { isGitUrl } from '../../shared/git/resolve-base.ts'
-import type { ApiContext, App } from '../api-context.ts'
+import type { ApiContext, App } from '../http/context.ts'
 import { route } from '../http/route.ts'
 import { applyPolicy, previewPolicy } from './change-policy.ts'
 

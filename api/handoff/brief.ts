@@ -4,11 +4,9 @@ import type { Config } from '../../shared/config/schema.ts'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { Packet } from '../../shared/contracts/packet.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
-import { FOLLOW_UP, GUIDANCE } from '../../shared/feedback.ts'
-import { titleOf } from '../../shared/plan.ts'
-import { condense } from '../../shared/planning/condense.ts'
 import { BYTES_PER_TOKEN, budgetOf } from '../../shared/planning/context-budget.ts'
-import { clip, count, oneLine } from '../../shared/text.ts'
+import { titleOf } from '../../shared/planning/plan.ts'
+import { clip, condense, count, oneLine } from '../../shared/text/text.ts'
 
 /** Of the budget, for the conversation, and as much again for other tasks' results. */
 const SHARE = 0.1
@@ -28,29 +26,29 @@ const list = (title: string, items: readonly string[]) =>
     '\n',
   )
 
-const roomOf = ({ child }: Sources, config: Config): number =>
+const lengthOf = ({ child }: Sources, config: Config): number =>
   SHARE * BYTES_PER_TOKEN * budgetOf(config, child)
 
 const describeFeedback = ({ code, message }: Failure): string =>
-  code === FOLLOW_UP || code === GUIDANCE
+  code === 'follow_up' || code === 'guidance'
     ? message
     : `The last attempt at this task was not accepted. Its files are still in place; fix the cause and finish.\n\n${message}`
 
-function describeResults(tasks: Others, room: number): string[] {
+function describeResults(tasks: Others, length: number): string[] {
   const texts = tasks.map(({ state, result, error }) =>
     state === 'completed'
       ? (result?.summary ?? '')
       : `It ${state === 'failed' ? 'failed' : 'was cancelled'}, and none of its work is here. ${error?.message ?? ''}`,
   )
-  return condense(texts, room).map(
+  return condense(texts, length).map(
     (text, index) => `### ${clip(oneLine(tasks[index]?.title ?? ''), 200)}\n\n${text}`,
   )
 }
 
-const describeIntake = (intake: Others, room: number) =>
+const describeIntake = (intake: Others, length: number) =>
   section(
     'Results of other tasks, whose changes have been merged into your files',
-    describeResults(intake, room),
+    describeResults(intake, length),
   )
 
 /** In a tracker's export, the description often makes sense only under its title. */
@@ -60,9 +58,9 @@ const addsToPrompt = ({ title, prompt }: Task) => title !== titleOf(prompt) && !
 export function buildBrief(packet: Packet, sources: Sources, config: Config): string {
   const { task, child, snapshot, dependencies, intake } = sources
   const { feedback } = child
-  const room = roomOf(sources, config)
+  const length = lengthOf(sources, config)
   const conversation = snapshot.messages.map(({ role, content }) => `${role}: ${content}`).join('\n\n')
-  const [said = ''] = condense([conversation], room)
+  const [said = ''] = condense([conversation], length)
   const hasConversation = !child.forPeers && findProfile(config, child.profile)?.harness === 'opencode'
   const isPart = child.parentId !== null && child.level === 0
   return [
@@ -71,8 +69,11 @@ export function buildBrief(packet: Packet, sources: Sources, config: Config): st
     section('The goal that this task serves', [packet.goal?.objective ?? null]),
     section('Context', [snapshot.context]),
     section('The conversation that led to this task', [said]),
-    section('Work that this task builds on, already in the repository', describeResults(dependencies, room)),
-    describeIntake(intake, room),
+    section(
+      'Work that this task builds on, already in the repository',
+      describeResults(dependencies, length),
+    ),
+    describeIntake(intake, length),
     list(
       isPart ? 'Others are doing the rest of this task, so do it only for these files' : 'Start by reading',
       packet.task.files,
@@ -83,7 +84,7 @@ export function buildBrief(packet: Packet, sources: Sources, config: Config): st
       packet.expectedOutput === 'report' && 'Change no file. Your last message is your report.',
     ]),
     section('Answers', hasConversation ? [] : sources.messages.map(({ content }) => content)),
-    section('Feedback', [feedback && feedback.code !== FOLLOW_UP && describeFeedback(feedback)]),
+    section('Feedback', [feedback && feedback.code !== 'follow_up' && describeFeedback(feedback)]),
   ]
     .filter(Boolean)
     .join('\n\n')
@@ -93,7 +94,7 @@ export function buildBrief(packet: Packet, sources: Sources, config: Config): st
 export function describeNews(sources: Sources, fresh: Others, config: Config): string | null {
   const { child, checkpoint, lease } = sources
   const feedback = checkpoint?.manifest.attemptId === lease.attemptId ? null : child.feedback
-  const news = [feedback && describeFeedback(feedback), describeIntake(fresh, roomOf(sources, config))]
+  const news = [feedback && describeFeedback(feedback), describeIntake(fresh, lengthOf(sources, config))]
   return news.filter(Boolean).join('\n\n') || null
 }
 

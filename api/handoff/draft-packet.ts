@@ -1,11 +1,12 @@
 import type { Sources } from '../../db/leases/read-sources.ts'
-import { findBar } from '../../shared/admission/gates.ts'
+import { checkPermission } from '../../shared/admission/gates.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import type { Effect } from '../../shared/contracts/evidence.ts'
 import { type Packet, packet } from '../../shared/contracts/packet.ts'
 import { OPEN_POLICY } from '../../shared/contracts/policy.ts'
-import { digestOf } from '../../shared/digest.ts'
-import { toUsd } from '../../shared/money.ts'
+import { tookIn } from '../../shared/lifecycle/continuation.ts'
+import { digestOf } from '../../shared/runtime/digest.ts'
+import { toUsd } from '../../shared/units/money.ts'
 
 /** The packet as things stand now. It says to wait when the goal's policy has changed against the child since admission. */
 export function draftPacket(sources: Sources, now: Date): Packet {
@@ -52,7 +53,7 @@ export function draftPacket(sources: Sources, now: Date): Packet {
     evidenceBoundary: { workspace: `ws_${lease.id.replaceAll('-', '')}` },
     acceptedBy: isManual ? ['operator', ...coordinator] : ['checks'],
     spentBy: lease.peer ? 'peer' : 'dispatch',
-    decision: findBar(child, policy)
+    decision: checkPermission(child, policy)
       ? 'wait'
       : isFinished && !lease.peer
         ? 'reuse_existing_evidence'
@@ -71,11 +72,9 @@ export function draftPacket(sources: Sources, now: Date): Packet {
 
 /** The other tasks' work that its checkpoint has not taken in. */
 export function listFreshIntake({ checkpoint, intake }: Sources): Sources['intake'] {
-  const tookIn = new Set(checkpoint?.manifest.tookIn)
+  const isTakenIn = tookIn(checkpoint?.manifest)
   // A task that did not complete may yet do so in a resumed dispatch, and is integrated then.
-  return intake.filter(
-    ({ taskId, kind, state }) => !tookIn.has(taskId) && (kind !== 'integrated' || state === 'completed'),
-  )
+  return intake.filter((one) => !isTakenIn(one) && (one.kind !== 'integrated' || one.state === 'completed'))
 }
 
 function listChecks({ task, intake }: Sources): string[] {

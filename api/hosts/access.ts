@@ -1,11 +1,10 @@
 import type { Context, MiddlewareHandler } from 'hono'
-import { tokenSpent } from '../../db/cloud/join-machine.ts'
-import { findMachine, machineToken } from '../../db/cloud/machines.ts'
+import { findMachine, machineToken, tokenSpent } from '../../db/cloud/machines.ts'
 import { findHost } from '../../db/hosts/read-hosts.ts'
 import { findToken } from '../../db/hosts/tokens.ts'
-import type { Db } from '../../db/store.ts'
-import type { ApiEnv, HostCredential } from '../api-context.ts'
+import type { Db } from '../../db/store/store.ts'
 import { bearerOf, matches, revoked, UUID } from '../http/access.ts'
+import type { ApiEnv, HostCredential } from '../http/context.ts'
 
 const MACHINE_TOKEN = new RegExp(`^ox([jm])_(${UUID})_`)
 

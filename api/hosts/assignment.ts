@@ -1,19 +1,20 @@
 import type { Sources } from '../../db/leases/read-sources.ts'
 import { findProfile, PLAIN_PROFILE } from '../../shared/config/profiles.ts'
+import { findDefaults } from '../../shared/config/repositories.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { readSecrets } from '../../shared/config/secrets.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import type { Assignment, Work } from '../../shared/contracts/host-protocol.ts'
 import type { Packet } from '../../shared/contracts/packet.ts'
-import { bindingOf } from '../../shared/evidence.ts'
-import { findDefaults } from '../../shared/forges/locate.ts'
 import { identityOf } from '../../shared/git/identity.ts'
 import { repositoryKey } from '../../shared/git/mirror.ts'
+import { intakeKey } from '../../shared/lifecycle/continuation.ts'
+import { bindingOf } from '../../shared/lifecycle/evidence.ts'
 import { deadlineOf, mayDelegate } from '../../shared/planning/delegation.ts'
-import type { ApiContext } from '../api-context.ts'
 import { gatewayKey } from '../gateway/caller.ts'
 import { buildBrief, describeNews, summarizeMerge } from '../handoff/brief.ts'
 import { listFreshIntake } from '../handoff/draft-packet.ts'
+import type { ApiContext } from '../http/context.ts'
 import { describeModel } from './describe-model.ts'
 
 export function toAssignment(packet: Packet, sources: Sources, { config, env }: ApiContext): Assignment {
@@ -47,7 +48,7 @@ export function toAssignment(packet: Packet, sources: Sources, { config, env }: 
     setupCommit: (Object.keys(secrets.setup).length > 0 && sources.trustedCommit) || baseCommit,
     dependencies: listStarts(sources, baseCommit),
     intake: {
-      taskIds: fresh.map(({ taskId }) => taskId),
+      keys: fresh.map(intakeKey),
       work: fresh.flatMap(({ taskId, state, work }) =>
         state === 'completed' && work && work.head !== work.start
           ? [{ taskId, commit: work.head, bundle: work.bundle }]
@@ -93,7 +94,7 @@ function termsOf(config: Config, repository: string): Pick<Assignment, 'network'
 }
 
 /** The commits whose merge the child starts from. */
-export function listStarts({ task, origin, dependencies, dispatch }: Sources, baseCommit: string): Work[] {
+export function listStarts({ task, delegator, dependencies, dispatch }: Sources, baseCommit: string): Work[] {
   const tips = new Map(Object.entries(task.tips ?? {}))
   const ofDependencies = dependencies.flatMap(({ taskId, work }): Work[] => {
     const tip = tips.get(taskId)
@@ -101,7 +102,7 @@ export function listStarts({ task, origin, dependencies, dispatch }: Sources, ba
     return work ? [{ taskId, commit: work.head, bundle: work.bundle }] : []
   })
   return [
-    ...(origin ? [{ taskId: task.parent ?? '', commit: origin.head, bundle: origin.bundle }] : []),
+    ...(delegator ? [{ taskId: task.parent ?? '', commit: delegator.head, bundle: delegator.bundle }] : []),
     ...ofDependencies,
     ...(task.needsBase ? [{ taskId: dispatch.baseRef, commit: baseCommit, bundle: null }] : []),
   ]

@@ -1,14 +1,14 @@
-import { readSteering } from '../../db/dispatches/steer.ts'
 import { fenceLeases } from '../../db/hosts/membership.ts'
 import { listHostLeases } from '../../db/hosts/read-hosts.ts'
 import { readSources } from '../../db/leases/read-sources.ts'
 import { sealPacket } from '../../db/leases/seal-packet.ts'
+import { readSteering } from '../../db/leases/steering.ts'
 import type { LeaseRow } from '../../db/schema/index.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
 import type { Assignment, Orders, PollRequest } from '../../shared/contracts/host-protocol.ts'
-import { Bell } from '../../shared/timing.ts'
-import type { ApiContext } from '../api-context.ts'
+import { Bell } from '../../shared/runtime/timing.ts'
 import { draftPacket } from '../handoff/draft-packet.ts'
+import type { ApiContext } from '../http/context.ts'
 import { toAssignment } from './assignment.ts'
 
 const STARTS_PER_POLL = 16

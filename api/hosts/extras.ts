@@ -1,14 +1,14 @@
 import { LRUCache } from 'lru-cache'
-import { getSource, restoreBase } from '../../db/blobs/restore-work.ts'
+import { getSource, restoreBase } from '../../db/checkpoints/restore-work.ts'
+import { overHttp } from '../../shared/config/repositories.ts'
 import type { Extras } from '../../shared/contracts/host-protocol.ts'
-import { messageOf } from '../../shared/errors.ts'
-import { overHttp } from '../../shared/forges/locate.ts'
+import { messageOf } from '../../shared/errors/errors.ts'
 import { listLfsFiles, usesLfs } from '../../shared/git/lfs.ts'
 import type { Mirror } from '../../shared/git/mirror.ts'
-import { fetchSubmodules } from '../../shared/git/submodules.ts'
-import { oneLine } from '../../shared/text.ts'
-import type { ApiContext } from '../api-context.ts'
+import { oneLine } from '../../shared/text/text.ts'
+import type { ApiContext } from '../http/context.ts'
 import { downloadLfs } from './download-lfs.ts'
+import { fetchSubmodules } from './submodules.ts'
 
 /** A host takes an object in one piece. */
 const MAX_LFS_BYTES = 2 ** 30

@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers'
 import { createGzip } from 'node:zlib'
 import { pack } from 'tar-stream'
 import { z } from 'zod'
-import { packagePath } from '../../shared/package-root.ts'
+import { packagePath } from '../../shared/runtime/package-root.ts'
 
 /** What `oxfleet host` imports. None has native code, so the build runs on any machine. */
 const HOST_PACKAGES = [

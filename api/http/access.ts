@@ -1,9 +1,9 @@
 import { timingSafeEqual } from 'node:crypto'
 import type { Context, MiddlewareHandler } from 'hono'
 import { getCookie, setCookie } from 'hono/cookie'
-import { sha256 } from '../../shared/digest.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { signInPage } from '../pages/sign-in-page.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { sha256 } from '../../shared/runtime/digest.ts'
+import { signInPage } from './sign-in-page.ts'
 
 const COOKIE_SECONDS = 30 * 86_400
 
@@ -13,10 +13,10 @@ export const matches = (given: string | undefined, secret: string): boolean =>
 export const bearerOf = (c: Context): string | undefined =>
   /^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '')?.[1]
 
-export const unauthorized = (message: string) => new OxfleetError('unauthorized', message, { status: 401 })
+export const unauthorized = (message: string) => new OxfleetError('unauthorized', message)
 
-export const revoked = (message: string) => new OxfleetError('token_revoked', message, { status: 401 })
-export const forbidden = (message: string) => new OxfleetError('forbidden', message, { status: 403 })
+export const revoked = (message: string) => new OxfleetError('token_revoked', message)
+export const forbidden = (message: string) => new OxfleetError('forbidden', message)
 
 /** An id within a key or a path. */
 export const UUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}'
@@ -45,9 +45,7 @@ export function requireOperator(token: string): MiddlewareHandler {
     }
     if (!path.startsWith('/hosts/') && matches(getCookie(c, cookie.name), cookie.value)) {
       if (isRead || isFromOwnPage(c)) return next()
-      throw new OxfleetError('wrong_origin', 'The cookie is good for changes only from the console.', {
-        status: 403,
-      })
+      throw new OxfleetError('wrong_origin', 'The cookie is good for changes only from the console.')
     }
     if (isPage && c.req.header('accept')?.includes('text/html')) return signInPage(c, given !== undefined)
     throw unauthorized('Send the operator token as "Authorization: Bearer TOKEN".')

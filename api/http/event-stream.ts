@@ -1,10 +1,10 @@
 import type { Context } from 'hono'
 import { streamSSE } from 'hono/streaming'
 import { readEvents, type StreamScope } from '../../db/events/read-events.ts'
-import { invalidFields, OxfleetError } from '../../shared/errors.ts'
-import { warnOf } from '../../shared/log.ts'
-import { Bell, pause } from '../../shared/timing.ts'
-import type { ApiContext } from '../api-context.ts'
+import { invalidFields, OxfleetError } from '../../shared/errors/errors.ts'
+import { warnOf } from '../../shared/runtime/log.ts'
+import { Bell, pause } from '../../shared/runtime/timing.ts'
+import type { ApiContext } from './context.ts'
 
 export const MAX_STREAMS = 2000
 const BATCH = 200
@@ -35,7 +35,7 @@ export async function streamEvents(api: ApiContext, c: Context, source: Source):
 
   if (openStreams.size >= MAX_STREAMS) {
     const message = `This API instance has ${MAX_STREAMS} event streams open, which is its limit. A dispatch's stream carries all its children's events.`
-    throw new OxfleetError('too_many_streams', message, { status: 429 })
+    throw new OxfleetError('too_many_streams', message)
   }
   return streamSSE(c, async (stream) => {
     openStreams.add(stream)

@@ -1,11 +1,11 @@
 import { STATUS_CODES } from 'node:http'
 import type { ErrorHandler } from 'hono'
-import { isOutage } from '../../db/store.ts'
-import { messageOf, OxfleetError } from '../../shared/errors.ts'
-import type { Log } from '../../shared/log.ts'
-import type { ApiEnv } from '../api-context.ts'
+import { isOutage } from '../../db/store/store.ts'
+import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
+import type { Log } from '../../shared/runtime/log.ts'
+import type { ApiEnv } from './context.ts'
 
-export const unavailable = (message: string) => new OxfleetError('unavailable', message, { status: 503 })
+export const unavailable = (message: string) => new OxfleetError('unavailable', message)
 
 export function toOxfleetError(error: unknown, log: Log): OxfleetError {
   if (error instanceof OxfleetError) return error
@@ -14,9 +14,7 @@ export function toOxfleetError(error: unknown, log: Log): OxfleetError {
   const stack =
     error instanceof Error ? error.stack?.split('\n').filter((line) => /^\s+at /.test(line)) : undefined
   log.error({ cause: messageOf(error), stack }, 'a request failed')
-  return new OxfleetError('internal_error', "Something went wrong; the server's log has the cause.", {
-    status: 500,
-  })
+  return new OxfleetError('internal_error', "Something went wrong; the server's log has the cause.")
 }
 
 export const openAiError = ({ message, code, status }: OxfleetError) => ({

@@ -1,11 +1,11 @@
 import type { Context } from 'hono'
 import { z } from 'zod'
 import { problem } from '../../shared/contracts/http.ts'
-import { messageOf, OxfleetError } from '../../shared/errors.ts'
-import { MAX_NESTING, parse } from '../../shared/parse.ts'
-import { readBody } from '../../shared/read-body.ts'
-import { clip } from '../../shared/text.ts'
-import type { ApiEnv, App } from '../api-context.ts'
+import { MAX_NESTING, parse } from '../../shared/contracts/parse.ts'
+import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
+import { readBody } from '../../shared/http/server.ts'
+import { clip } from '../../shared/text/text.ts'
+import type { ApiEnv, App } from './context.ts'
 
 interface Spec<Body, Query> {
   summary: string
@@ -73,7 +73,7 @@ export function route<Body = never, Query = never>(
 
 function readId(id: string | undefined): string {
   if (id === undefined || z.guid().safeParse(id).success) return id?.toLowerCase() ?? ''
-  throw new OxfleetError('not_found', `"${clip(id, 80)}" is not an id.`, { status: 404 })
+  throw new OxfleetError('not_found', `"${clip(id, 80)}" is not an id.`)
 }
 
 /** Takes any content type, because `curl -d` sends the wrong one, and no body for `{}`. */
@@ -93,12 +93,10 @@ export function toJson(body: Buffer): unknown {
   try {
     json = text === '' ? {} : JSON.parse(text)
   } catch (error) {
-    throw new OxfleetError('invalid_json', `The body is not JSON: ${messageOf(error)}`, { status: 400 })
+    throw new OxfleetError('invalid_json', `The body is not JSON: ${messageOf(error)}`)
   }
   if (!isDeeperThan(MAX_NESTING, json)) return json
-  throw new OxfleetError('invalid_json', `The body is nested more than ${MAX_NESTING} levels deep.`, {
-    status: 400,
-  })
+  throw new OxfleetError('invalid_json', `The body is nested more than ${MAX_NESTING} levels deep.`)
 }
 
 const isDeeperThan = (levels: number, value: unknown): boolean =>

@@ -1,12 +1,30 @@
+import { spawn } from 'node:child_process'
+import { PassThrough, Readable } from 'node:stream'
 import { promisify } from 'node:util'
 import { gunzip } from 'node:zlib'
 import type { Context } from 'hono'
 import { MAX_BLOB_BYTES } from '../../shared/contracts/host-protocol.ts'
 import type { Mirror } from '../../shared/git/mirror.ts'
-import { readBody } from '../../shared/read-body.ts'
-import type { ApiEnv, App } from '../api-context.ts'
+import { gitEnv } from '../../shared/git/run-git.ts'
+import { readBody } from '../../shared/http/server.ts'
+import type { ApiEnv, App } from './context.ts'
 import { route } from './route.ts'
-import { streamGit } from './stream-git.ts'
+
+/** Answers with a git command's output, which may be far too large to hold. A failure breaks the response off. */
+export function streamGit(mirror: Mirror, args: string[], type: string, input?: Uint8Array): Response {
+  const git = spawn('git', ['--git-dir', mirror.path, ...args], {
+    env: gitEnv({ GIT_PROTOCOL: 'version=2' }),
+    stdio: ['pipe', 'pipe', 'ignore'],
+  })
+  const body = new PassThrough().on('close', () => git.kill())
+  git.on('error', (error) => body.destroy(error))
+  git.on('close', (code) => (code === 0 ? body.end() : body.destroy(new Error(`git ${args[0]} failed`))))
+  git.stdout.pipe(body, { end: false })
+  git.stdin.on('error', () => {}).end(input)
+  return new Response(Readable.toWeb(body), {
+    headers: { 'content-type': type, 'cache-control': 'no-cache' },
+  })
+}
 
 /** Serves a lease's repository at `path`/source.git. `sourceOf` checks the caller. */
 export function serveSource(

@@ -1,6 +1,6 @@
-import type { ApiContext, App } from '../api-context.ts'
 import { identifyCaller } from '../gateway/caller.ts'
 import { bearerOf, originOf } from '../http/access.ts'
+import type { ApiContext, App } from '../http/context.ts'
 import { readJson, route } from '../http/route.ts'
 import { identifyPeer } from '../peers/access.ts'
 

@@ -1,15 +1,14 @@
 import type { Context, MiddlewareHandler } from 'hono'
-import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
+import { listPeerRows, notePeerSeen } from '../../db/hosts/peers.ts'
 import { findToken } from '../../db/hosts/tokens.ts'
-import { getLease } from '../../db/leases/leases.ts'
-import { listPeerRows, notePeerSeen } from '../../db/peers/read-peers.ts'
 import type { DispatchRow, LeaseRow, TokenRow } from '../../db/schema/index.ts'
-import type { Db } from '../../db/store.ts'
+import { getDispatchRow, getLease } from '../../db/store/rows.ts'
+import type { Db } from '../../db/store/store.ts'
 import { mayWorkIn } from '../../shared/admission/peers.ts'
-import { codeOf } from '../../shared/errors.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
-import type { ApiContext, ApiEnv } from '../api-context.ts'
+import { isFinal } from '../../shared/contracts/phases.ts'
+import { hasCode } from '../../shared/errors/errors.ts'
 import { bearerOf, forbidden, matches, revoked, UUID } from '../http/access.ts'
+import type { ApiContext, ApiEnv } from '../http/context.ts'
 
 const OPEN_TO_PEERS = /^\/(peers\/.|artifacts\/.|agent-context$)/
 const OPEN_TO_KEYS = new RegExp(`^/peers/leases/(${UUID})/(source[.]git/|artifact$)`)
@@ -28,7 +27,7 @@ async function identifyKey(db: Db, given: string | undefined, path: string): Pro
   const [, id] = OPEN_TO_KEYS.exec(path) ?? []
   if (!id || !given?.startsWith('oxw_')) return undefined
   const lease = await getLease(db, id).catch((error) =>
-    codeOf(error) === 'not_found' ? undefined : Promise.reject(error),
+    hasCode(error, 'not_found') ? undefined : Promise.reject(error),
   )
   return lease && matches(given, workKey(lease))
     ? (await listPeerRows(db)).find(({ name }) => name === lease.peer)

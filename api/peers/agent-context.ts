@@ -1,9 +1,9 @@
 import { getGoal } from '../../db/goals/goals.ts'
-import { listReadyHosts, type ReadyHost } from '../../db/hosts/read-hosts.ts'
-import { listPeers } from '../../db/peers/read-peers.ts'
+import { listPeers } from '../../db/hosts/peers.ts'
+import { listReadyHosts } from '../../db/hosts/read-hosts.ts'
 import type { TokenRow } from '../../db/schema/index.ts'
 import { countReceipts } from '../../db/stats/count-receipts.ts'
-import { buildAgentContext } from '../../shared/agent-context.ts'
+import type { ReadyHost } from '../../shared/admission/snapshot.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { gcePools } from '../../shared/config/pools.ts'
 import { modelOf, type Profile } from '../../shared/config/profiles.ts'
@@ -12,9 +12,10 @@ import type { AgentContext, AgentRoute, ContextRequest } from '../../shared/cont
 import type { PeerView } from '../../shared/contracts/peers.ts'
 import type { Policy } from '../../shared/contracts/policy.ts'
 import { describeLane } from '../../shared/lanes/describe.ts'
-import { findMissingSetting } from '../../shared/planning/missing-setting.ts'
-import type { ApiContext } from '../api-context.ts'
+import { findMissingSetting } from '../../shared/planning/check-tasks.ts'
+import type { ApiContext } from '../http/context.ts'
 import { getCoordinated } from './access.ts'
+import { buildAgentContext } from './build-agent-context.ts'
 
 type Standing = Pick<AgentRoute, 'status' | 'reason'>
 

@@ -1,23 +1,23 @@
-import { getBlob } from '../../db/blobs/blobs.ts'
-import { restoreBase } from '../../db/blobs/restore-work.ts'
+import { getBlob } from '../../db/checkpoints/blobs.ts'
+import { restoreBase } from '../../db/checkpoints/restore-work.ts'
 import { staleGeneration } from '../../db/leases/leases.ts'
+import { giveBack, readPeerLease } from '../../db/leases/peer-leases.ts'
 import { readSources, type Sources } from '../../db/leases/read-sources.ts'
 import { sealPacket } from '../../db/leases/seal-packet.ts'
-import { claimTask } from '../../db/peers/claim-task.ts'
-import { giveBack, readPeerLease } from '../../db/peers/peer-leases.ts'
-import { storeStart } from '../../db/peers/return-work.ts'
+import { storeStart } from '../../db/lifecycle/peer-work.ts'
 import type { LeaseRow } from '../../db/schema/index.ts'
 import type { Grant } from '../../shared/contracts/peers.ts'
-import { digestOfJson } from '../../shared/digest.ts'
-import { describeConflicts, FOLLOW_UP } from '../../shared/feedback.ts'
 import { contains, merge } from '../../shared/git/merge.ts'
 import { packFiles } from '../../shared/git/pack-files.ts'
-import { clip, oneLine, shellQuote } from '../../shared/text.ts'
-import type { ApiContext } from '../api-context.ts'
+import { describeConflicts } from '../../shared/lifecycle/feedback.ts'
+import { digestOfJson } from '../../shared/runtime/digest.ts'
+import { clip, oneLine, shellQuote } from '../../shared/text/text.ts'
 import { buildBrief } from '../handoff/brief.ts'
 import { draftPacket } from '../handoff/draft-packet.ts'
 import { listStarts } from '../hosts/assignment.ts'
+import type { ApiContext } from '../http/context.ts'
 import { workKey } from './access.ts'
+import { claimTask } from './claim-task.ts'
 
 /** Claims a task, and gives all that the peer needs to work it. `origin` is where the peer reaches this API. */
 export async function claim(
@@ -42,7 +42,7 @@ async function toGrant(api: ApiContext, lease: LeaseRow, origin: string): Promis
   if (!packet || !sources.checkpoint) throw staleGeneration(lease.generation)
 
   const { start, head, conflicts = [] } = sources.checkpoint.manifest
-  const isTold = sources.child.feedback?.code === FOLLOW_UP || head !== start
+  const isTold = sources.child.feedback?.code === 'follow_up' || head !== start
   const [path, key] = [`${origin}/peers/leases/${lease.id}`, workKey(lease)]
   const [url, uploadUrl, header] = [
     `${path}/source.git`,

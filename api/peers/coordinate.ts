@@ -1,15 +1,16 @@
-import { decideEvidence } from '../../db/dispatches/decide.ts'
-import { getChild, getChildRow } from '../../db/dispatches/read-children.ts'
-import { addTasks } from '../../db/peers/add-tasks.ts'
-import { listPeerRows } from '../../db/peers/read-peers.ts'
+import { listPeerRows } from '../../db/hosts/peers.ts'
+import { reviewChild } from '../../db/lifecycle/orders.ts'
+import { getChild } from '../../db/receipts/read-children.ts'
 import type { TokenRow } from '../../db/schema/index.ts'
+import { getChildRow } from '../../db/store/rows.ts'
 import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
+import { suggest } from '../../shared/contracts/parse.ts'
 import type { AddedTask, Decided } from '../../shared/contracts/peers.ts'
-import { invalidFields } from '../../shared/errors.ts'
-import { suggest } from '../../shared/parse.ts'
-import type { ApiContext } from '../api-context.ts'
+import { invalidFields } from '../../shared/errors/errors.ts'
 import { forbidden } from '../http/access.ts'
+import type { ApiContext } from '../http/context.ts'
 import { getCoordinated } from './access.ts'
+import { addTasks } from './add-tasks.ts'
 
 /** Accepts or turns down a child's evidence, as the operator or as its dispatch's coordinator. */
 export async function decide(api: ApiContext, peer: TokenRow | undefined, childId: string, decided: Decided) {
@@ -18,7 +19,7 @@ export async function decide(api: ApiContext, peer: TokenRow | undefined, childI
   await getCoordinated(api, peer, dispatchId, 'change')
   if (peer && authors.includes(peer.name))
     throw forbidden(`${peer.name} worked on it, so it is the operator's to decide.`)
-  await decideEvidence(store, childId, { attempt, ...decided }, peer ? `peer:${peer.name}` : 'operator')
+  await reviewChild(store, childId, { attempt, ...decided }, peer ? `peer:${peer.name}` : 'operator')
   return getChild(store.db, childId)
 }
 

@@ -1,15 +1,15 @@
-import { getBlob } from '../../db/blobs/blobs.ts'
-import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
+import { getBlob } from '../../db/checkpoints/blobs.ts'
+import { findCheckpoint, restoreWork } from '../../db/checkpoints/restore-work.ts'
 import { staleGeneration } from '../../db/leases/leases.ts'
-import { isHeld } from '../../db/peers/peer-leases.ts'
-import { returnWork, storeUpload } from '../../db/peers/return-work.ts'
+import { isHeld } from '../../db/leases/peer-leases.ts'
+import { returnWork, storeUpload } from '../../db/lifecycle/peer-work.ts'
 import type { LeaseRow } from '../../db/schema/index.ts'
 import type { PeerResult } from '../../shared/contracts/peers.ts'
-import { digestOfJson, sha256 } from '../../shared/digest.ts'
-import { codeOf, invalidFields, messageOf, OxfleetError } from '../../shared/errors.ts'
+import { hasCode, invalidFields, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { contains } from '../../shared/git/merge.ts'
 import { packFiles } from '../../shared/git/pack-files.ts'
-import type { ApiContext } from '../api-context.ts'
+import { digestOfJson, sha256 } from '../../shared/runtime/digest.ts'
+import type { ApiContext } from '../http/context.ts'
 
 const tokenOf = ({ secret }: LeaseRow, upload: string): string =>
   `art_${sha256(secret + upload).slice(0, 32)}`
@@ -37,7 +37,7 @@ export async function takeResult(
   const { start } = checkpoint.manifest
   const refuse = (field: string, message: string) => invalidFields('invalid_artifact', [{ field, message }])
   const blame = (field: string, message: string) => (error: unknown) =>
-    Promise.reject(codeOf(error) === 'git_failed' ? refuse(field, `${message}: ${messageOf(error)}`) : error)
+    Promise.reject(hasCode(error, 'git_failed') ? refuse(field, `${message}: ${messageOf(error)}`) : error)
   if (!commit && (artifact || packet.expectedOutput === 'commit')) throw refuse('commit', 'is required')
 
   const mirror = await restoreWork(store.db, mirrors, checkpoint)

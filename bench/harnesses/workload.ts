@@ -1,4 +1,4 @@
-import { pause } from '../../shared/timing.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 
 export const TURNS = 4
 

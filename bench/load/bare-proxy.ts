@@ -1,6 +1,6 @@
 // The floor for any gateway: it parses the request, passes it to the URL in its argument, and pipes the reply back.
 import { Agent, createServer, request } from 'node:http'
-import { listen } from '../../shared/listen.ts'
+import { listen } from '../../shared/http/server.ts'
 
 const agent = new Agent({ keepAlive: true })
 

@@ -1,6 +1,6 @@
 // A provider that answers at once with 20 chunks. Its argument is a JSON list of limits, one for each path /N/v1.
 import { createServer } from 'node:http'
-import { listen } from '../../shared/listen.ts'
+import { listen } from '../../shared/http/server.ts'
 import { rateLimit } from '../../test/support/limiters.ts'
 
 const limits = JSON.parse(process.argv[2] ?? '[]').map(rateLimit)

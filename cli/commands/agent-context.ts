@@ -1,6 +1,6 @@
 import { agentContext as shape } from '../../shared/contracts/agent-context.ts'
 import { withServer } from '../fleet/connect.ts'
-import type { CommonFlags } from '../settings.ts'
+import type { CommonFlags } from '../input/settings.ts'
 
 /** On one line, so that it keeps to its size. */
 export const agentContext = (phase: string, flags: CommonFlags & { dispatch?: string }) =>

@@ -1,8 +1,8 @@
 import type { z } from 'zod'
 import type { Failure } from '../../shared/contracts/receipts.ts'
-import { pause } from '../../shared/timing.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 import type { Connection } from '../fleet/connect.ts'
-import { notify } from '../terminal.ts'
+import { notify } from '../output/terminal.ts'
 
 const PATIENCE_MS = 30_000
 

@@ -1,10 +1,10 @@
+import { isFinal } from '../../shared/contracts/phases.ts'
 import { childReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
-import { pause } from '../../shared/timing.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 import { withServer } from '../fleet/connect.ts'
-import type { CommonFlags } from '../settings.ts'
-import { print } from '../terminal.ts'
+import type { CommonFlags } from '../input/settings.ts'
+import { print } from '../output/terminal.ts'
 import { findReceipt } from './find-receipt.ts'
 
 const CONFIRM_MS = 30_000

@@ -1,9 +1,9 @@
 import { breakReceipt, claimView } from '../../shared/contracts/claims.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { findForgeRepository } from '../find-repository.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { withServer } from '../fleet/connect.ts'
-import type { CommonFlags } from '../settings.ts'
-import { print, printJson, table } from '../terminal.ts'
+import { findForgeRepository } from '../input/find-repository.ts'
+import type { CommonFlags } from '../input/settings.ts'
+import { print, printJson, table } from '../output/terminal.ts'
 import { awaitErrand } from './await-errand.ts'
 
 export async function claims(

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import { childReceipt } from '../../shared/contracts/receipts.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { NOT_LIVE, withServer } from '../fleet/connect.ts'
-import { nameOf } from '../progress/describe.ts'
-import type { CommonFlags } from '../settings.ts'
-import { notify, show } from '../terminal.ts'
+import type { CommonFlags } from '../input/settings.ts'
+import { nameOf } from '../output/describe.ts'
+import { notify, show } from '../output/terminal.ts'
 import { findChild } from './find-receipt.ts'
 
 const DONE = { approve: 'approved', accept: 'accepted', reject: 'turned down' }
@@ -19,7 +19,11 @@ export const decide = (
     const { attempt, reason, retry } = flags
     const body = { attempt, reason, retry }
     const now = await client.send('POST', `/chat/children/${child.id}/${verb}`, body, childReceipt)
-    show(flags, now, `${nameOf(now.taskId)} is ${DONE[verb]}, and is now ${now.state}.`)
+    show(
+      flags,
+      now,
+      `${nameOf(now.taskId)} is ${DONE[verb]}, and is now ${now.state}.${now.error?.code === 'drained' ? ` ${now.error.message}` : ''}`,
+    )
     if (!isLive) notify(NOT_LIVE)
     return 0
   })

@@ -1,10 +1,10 @@
 import type { Client } from '../../client/client.ts'
 import { type Goal, goal as goalShape } from '../../shared/contracts/goals.ts'
+import { parseJson } from '../../shared/contracts/parse.ts'
 import { formatSetting, policy, policyPreview } from '../../shared/contracts/policy.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { splitList } from '../../shared/files/spelling.ts'
-import { parseJson } from '../../shared/parse.ts'
-import { indent, notify, print, printJson, table } from '../terminal.ts'
+import { indent, notify, print, printJson, table } from '../output/terminal.ts'
 
 export const describePolicy = (goal: Goal): string =>
   table(policy.keyof().options.map((key) => [key, formatSetting(goal.policy[key])]))

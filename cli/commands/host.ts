@@ -1,12 +1,12 @@
 import { hostname } from 'node:os'
 import { startHost } from '../../host/start-host.ts'
-import { explainNoSandbox } from '../../shared/blockers.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { findToken } from '../data-folder.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { explainNoSandbox } from '../../shared/lifecycle/blockers.ts'
 import { prepareHost } from '../fleet/prepare-host.ts'
 import { serveHealth } from '../fleet/serve-health.ts'
-import type { CommonFlags } from '../settings.ts'
-import { untilAborted } from '../terminal.ts'
+import { findToken } from '../input/data-folder.ts'
+import type { CommonFlags } from '../input/settings.ts'
+import { untilAborted } from '../output/terminal.ts'
 import { serve } from './serve.ts'
 
 interface Flags extends CommonFlags {

@@ -1,10 +1,10 @@
 import type { StreamEvent } from '../../shared/contracts/events.ts'
-import { describeEvidence } from '../../shared/summarize.ts'
-import { clip, oneLine } from '../../shared/text.ts'
+import { describeEvidence } from '../../shared/lifecycle/summarize.ts'
+import { clip, oneLine } from '../../shared/text/text.ts'
 import { withServer } from '../fleet/connect.ts'
-import { nameOf } from '../progress/describe.ts'
-import type { CommonFlags } from '../settings.ts'
-import { print } from '../terminal.ts'
+import type { CommonFlags } from '../input/settings.ts'
+import { nameOf } from '../output/describe.ts'
+import { print } from '../output/terminal.ts'
 import { findReceipt } from './find-receipt.ts'
 
 export const logs = (id: string, flags: CommonFlags & { json?: boolean; follow?: boolean }) =>

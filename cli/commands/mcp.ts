@@ -1,10 +1,10 @@
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { ErrorCode, isJSONRPCRequest, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js'
-import { messageOf, OxfleetError } from '../../shared/errors.ts'
+import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { findServer } from '../fleet/connect.ts'
-import { type CommonFlags, loadSettings, type Settings } from '../settings.ts'
-import { notify, onInterrupt, untilAborted } from '../terminal.ts'
+import { type CommonFlags, loadSettings, type Settings } from '../input/settings.ts'
+import { notify, onInterrupt, untilAborted } from '../output/terminal.ts'
 
 /** Carries MCP between stdio and the running server. It starts no fleet, which would end with the agent. */
 export async function mcp(flags: CommonFlags): Promise<number> {

@@ -1,11 +1,11 @@
 import { type Proposal, proposal } from '../../shared/contracts/goals.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { clip, oneLine } from '../../shared/text.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { clip, oneLine } from '../../shared/text/text.ts'
 import { withServer } from '../fleet/connect.ts'
-import type { CommonFlags } from '../settings.ts'
-import { indent, print, printJson, show, table } from '../terminal.ts'
+import type { CommonFlags } from '../input/settings.ts'
+import { indent, print, printJson, show, table } from '../output/terminal.ts'
 import { awaitErrand } from './await-errand.ts'
-import { findById } from './find-by-id.ts'
+import { findById } from './find-receipt.ts'
 
 interface Flags extends CommonFlags {
   approve?: boolean

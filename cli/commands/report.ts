@@ -1,4 +1,3 @@
-import { verbFor } from '../../shared/blockers.ts'
 import { describeRefusedHosts } from '../../shared/contracts/computer-terms.ts'
 import {
   describeChecks,
@@ -6,11 +5,12 @@ import {
   type ReportItem,
   report as shape,
 } from '../../shared/contracts/report.ts'
-import { formatUsd } from '../../shared/money.ts'
-import { clip, oneLine } from '../../shared/text.ts'
+import { verbFor } from '../../shared/lifecycle/blockers.ts'
+import { clip, oneLine } from '../../shared/text/text.ts'
+import { formatUsd } from '../../shared/units/money.ts'
 import { NOT_LIVE, withServer } from '../fleet/connect.ts'
-import type { CommonFlags } from '../settings.ts'
-import { indent, notify, show } from '../terminal.ts'
+import type { CommonFlags } from '../input/settings.ts'
+import { indent, notify, show } from '../output/terminal.ts'
 
 function group(
   title: string,

@@ -2,25 +2,23 @@ import { join } from 'node:path'
 import type { Client } from '../../client/client.ts'
 import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import { type DispatchReceipt, dispatchReceipt, preview } from '../../shared/contracts/receipts.ts'
-import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
+import { hasCode, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { READS_ONLY } from '../../shared/forges/allowance.ts'
 import type { Issue } from '../../shared/forges/forge.ts'
 import { measureAt } from '../../shared/git/measure-files.ts'
 import { Mirrors } from '../../shared/git/mirror.ts'
 import { isGitUrl, resolveBase } from '../../shared/git/resolve-base.ts'
-import { type Plan, planDispatch } from '../../shared/plan.ts'
 import { fitPlan } from '../../shared/planning/fit-plan.ts'
 import { awaitedBy, compareReady, graphOf } from '../../shared/planning/order.ts'
+import { type Plan, planDispatch } from '../../shared/planning/plan.ts'
 import { checkLanes, previewOf } from '../../shared/planning/preview.ts'
-import { rankTasks } from '../../shared/task-graph.ts'
-import { clip, hideUrlCredentials, oneLine } from '../../shared/text.ts'
-import { type BacklogFlags, toBacklogRequest } from '../backlog-request.ts'
-import { EXIT } from '../exit-codes.ts'
-import { currentRepository } from '../find-repository.ts'
-import { describePreview, nameOf } from '../progress/describe.ts'
-import { loadSettings } from '../settings.ts'
-import { type Overrides, readTaskFile } from '../task-file.ts'
-import { notify, print, type Say, show, table } from '../terminal.ts'
+import { rankTasks } from '../../shared/planning/task-graph.ts'
+import { clip, hideUrlCredentials, oneLine } from '../../shared/text/text.ts'
+import { currentRepository } from '../input/find-repository.ts'
+import { type BacklogFlags, type Overrides, readTaskFile, toBacklogRequest } from '../input/requests.ts'
+import { loadSettings } from '../input/settings.ts'
+import { describePreview, nameOf } from '../output/describe.ts'
+import { EXIT, notify, print, type Say, show, table } from '../output/terminal.ts'
 import { type FollowFlags, seeThrough } from './see-through.ts'
 
 type RunFlags = FollowFlags & Overrides & BacklogFlags & { dryRun?: boolean; backlog?: boolean }
@@ -61,7 +59,7 @@ export async function run(file: string | undefined, flags: RunFlags): Promise<nu
     )
     await check(plan).catch((error) => {
       // A file can be checked anywhere, and without a key. A repository that it names must be there.
-      if (!['no_lane', 'no_pool'].includes(codeOf(error) ?? '') && repository !== currentRepository())
+      if (!hasCode(error, 'no_lane') && !hasCode(error, 'no_pool') && repository !== currentRepository())
         throw error
       notify(`A real run would be refused: ${messageOf(error)}`)
     })
@@ -100,7 +98,7 @@ export async function announceAndDispatch(
 ): Promise<DispatchReceipt> {
   await client.send('POST', '/chat/dispatches/preview', request, preview).then(
     (preview) => say(describePreview(preview, hideUrlCredentials(request.repository))),
-    (error) => (codeOf(error) === 'forge_throttled' ? notify(messageOf(error)) : Promise.reject(error)),
+    (error) => (hasCode(error, 'forge_throttled') ? notify(messageOf(error)) : Promise.reject(error)),
   )
   const dispatch = await client.send('POST', '/chat/dispatches', request, dispatchReceipt)
   say(`Dispatch ${dispatch.id}, from ${dispatch.baseRef} at ${dispatch.baseCommit.slice(0, 10)}\n`)

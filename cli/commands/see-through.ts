@@ -1,16 +1,14 @@
 import type { Client } from '../../client/client.ts'
 import { gcePools } from '../../shared/config/pools.ts'
+import { isFinal } from '../../shared/contracts/phases.ts'
 import { type DispatchReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
-import { pause } from '../../shared/timing.ts'
-import { EXIT } from '../exit-codes.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 import { findServer } from '../fleet/connect.ts'
 import { withTeardown } from '../fleet/teardown.ts'
-import { follow } from '../progress/follow.ts'
-import { progressStream, report } from '../progress/outcome.ts'
-import type { CommonFlags, Settings } from '../settings.ts'
-import { notify, onInterrupt, print, printJson } from '../terminal.ts'
+import type { CommonFlags, Settings } from '../input/settings.ts'
+import { follow, progressStream, report } from '../output/follow.ts'
+import { EXIT, notify, onInterrupt, print, printJson } from '../output/terminal.ts'
 
 export interface FollowFlags extends CommonFlags {
   json?: boolean

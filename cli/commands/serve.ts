@@ -1,10 +1,16 @@
 import { pino } from 'pino'
-import { OxfleetError } from '../../shared/errors.ts'
-import type { Log } from '../../shared/log.ts'
-import { makeDataFolder } from '../data-folder.ts'
+import { ping } from '../../db/store/store.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import type { Log } from '../../shared/runtime/log.ts'
+import { ROLES } from '../../workers/roles.ts'
+import { readLaneKeys } from '../fleet/lane-keys.ts'
+import { openControlPlane } from '../fleet/open-control-plane.ts'
+import { runApi, runWorkers, warnOfInertSettings } from '../fleet/run-roles.ts'
+import { serveHealth } from '../fleet/serve-health.ts'
 import { type Defer, withTeardown } from '../fleet/teardown.ts'
-import { type CommonFlags, loadSettings, type Settings } from '../settings.ts'
-import { onInterrupt, untilAborted } from '../terminal.ts'
+import { advertiseServer, makeDataFolder } from '../input/data-folder.ts'
+import { type CommonFlags, loadSettings, type Settings } from '../input/settings.ts'
+import { onInterrupt, untilAborted } from '../output/terminal.ts'
 
 type Start = (defer: Defer, settings: Settings, log: Log, signal: AbortSignal) => Promise<void>
 
@@ -31,3 +37,28 @@ export function serviceUrls({ env: { DATABASE_URL, REDIS_URL } }: Settings) {
     'A role that runs alone needs DATABASE_URL and REDIS_URL. "oxfleet up" starts both servers itself.',
   )
 }
+
+export const api = (flags: CommonFlags) =>
+  serve(flags, async (defer, settings, log) => {
+    const laneKeys = readLaneKeys(settings.config, settings.env)
+    warnOfInertSettings(settings.config)
+    const context = await openControlPlane(defer, settings, serviceUrls(settings), log)
+    const { url } = await runApi(defer, context, { settings, flags, laneKeys })
+    defer(await advertiseServer(settings.dataDir, url))
+    log.info({ url }, 'the API is ready')
+  })
+
+export const worker = (names: string[], flags: CommonFlags & { healthPort?: number }) =>
+  serve(flags, async (defer, settings, log) => {
+    const unknown = names.find((name) => !Object.hasOwn(ROLES, name))
+    if (unknown) {
+      throw new OxfleetError(
+        'unknown_role',
+        `There is no role "${unknown}". The roles are ${Object.keys(ROLES).join(', ')}.`,
+      )
+    }
+    const context = await openControlPlane(defer, settings, serviceUrls(settings), log)
+    const roles = runWorkers(defer, context, names)
+    await serveHealth(defer, flags, () => ping(context.store))
+    log.info({ roles }, 'the worker is ready')
+  })

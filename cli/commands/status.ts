@@ -1,22 +1,17 @@
 import { describeRefusedHosts } from '../../shared/contracts/computer-terms.ts'
 import { machineView } from '../../shared/contracts/fleet.ts'
 import { pageOf } from '../../shared/contracts/http.ts'
+import { describePhase, isFinal } from '../../shared/contracts/phases.ts'
 import { type ChildReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { dispatchStats, failureView } from '../../shared/contracts/stats.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
-import { formatUsd } from '../../shared/money.ts'
-import { describeCounts, describeEvidence, describeUsage } from '../../shared/summarize.ts'
-import { clip, oneLine } from '../../shared/text.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { describeCounts, describeEvidence, describeUsage } from '../../shared/lifecycle/summarize.ts'
+import { clip, oneLine } from '../../shared/text/text.ts'
+import { formatUsd } from '../../shared/units/money.ts'
 import { NOT_LIVE, withServer } from '../fleet/connect.ts'
-import {
-  describeAttempts,
-  describeDispatch,
-  describePullRequest,
-  describeStats,
-} from '../progress/describe.ts'
-import type { CommonFlags } from '../settings.ts'
-import { indent, notify, show, table } from '../terminal.ts'
+import type { CommonFlags } from '../input/settings.ts'
+import { describeAttempts, describeDispatch, describePullRequest, describeStats } from '../output/describe.ts'
+import { indent, notify, show, table } from '../output/terminal.ts'
 import { findReceipt } from './find-receipt.ts'
 
 export const status = (
@@ -77,10 +72,11 @@ function describeChild(child: ChildReceipt): string {
   const facts = Object.entries({
     Task: `${oneLine(child.taskId)}: ${clip(oneLine(child.title), 200)}`,
     Dispatch: child.dispatchId,
-    State: `${child.state} (attempt ${child.attempt}, generation ${child.generation})`,
+    State: `${describePhase(child.phase)} (attempt ${child.attempt}, generation ${child.generation})`,
     Profile: `${child.profile}, in wave ${child.wave}`,
     Parent: child.parentId,
     'Held by': child.heldBy && `${child.heldBy.peer}, until ${child.heldBy.expiresAt}`,
+    Continues: child.continues,
     'Continued as': child.continuedBy,
     Model: child.models
       .map(({ requested, served }) => `${requested}, served as ${served ?? 'unknown'}`)

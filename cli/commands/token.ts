@@ -1,11 +1,11 @@
 import { mintedToken, tokenView } from '../../shared/contracts/fleet.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { oneLine } from '../../shared/text.ts'
-import { locateRepository } from '../find-repository.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { oneLine } from '../../shared/text/text.ts'
 import { withServer } from '../fleet/connect.ts'
-import type { CommonFlags } from '../settings.ts'
-import { notify, show, table } from '../terminal.ts'
-import { findById } from './find-by-id.ts'
+import { locateRepository } from '../input/find-repository.ts'
+import type { CommonFlags } from '../input/settings.ts'
+import { notify, show, table } from '../output/terminal.ts'
+import { findById } from './find-receipt.ts'
 
 export function token(
   flags: CommonFlags & {

@@ -1,8 +1,8 @@
-import { explainNoSandbox } from '../../shared/blockers.ts'
+import { explainNoSandbox } from '../../shared/lifecycle/blockers.ts'
 import { type Fleet, type FleetOptions, startFleet } from '../fleet/start-fleet.ts'
 import { type Defer, withTeardown } from '../fleet/teardown.ts'
-import { type CommonFlags, loadSettings, type Settings } from '../settings.ts'
-import { notify, onInterrupt, print, table, untilAborted } from '../terminal.ts'
+import { type CommonFlags, loadSettings, type Settings } from '../input/settings.ts'
+import { notify, onInterrupt, print, table, untilAborted } from '../output/terminal.ts'
 
 /** What `up` does for somebody who has neither a config nor a key. */
 export type Welcome = (

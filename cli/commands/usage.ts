@@ -1,12 +1,11 @@
 import { requestView } from '../../shared/contracts/fleet.ts'
 import { pageOf } from '../../shared/contracts/http.ts'
 import { fleetUsage, laneView } from '../../shared/contracts/lanes.ts'
-import { formatUsd } from '../../shared/money.ts'
+import { formatUsd } from '../../shared/units/money.ts'
 import { withServer } from '../fleet/connect.ts'
-import { describeLanes, describeLaneUsage, describeUses } from '../progress/describe-usage.ts'
-import { toLedgerCsv } from '../progress/ledger-csv.ts'
-import type { CommonFlags } from '../settings.ts'
-import { print, printJson } from '../terminal.ts'
+import type { CommonFlags } from '../input/settings.ts'
+import { describeLanes, describeLaneUsage, describeUses, toLedgerCsv } from '../output/describe-usage.ts'
+import { print, printJson } from '../output/terminal.ts'
 
 export const usage = (flags: CommonFlags & { json?: boolean; csv?: boolean; since?: Date }) =>
   withServer(flags, async ({ client, isLive }) => {

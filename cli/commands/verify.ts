@@ -1,8 +1,8 @@
 import { auditReport } from '../../shared/contracts/fleet.ts'
-import { count } from '../../shared/text.ts'
+import { count } from '../../shared/text/text.ts'
 import { withServer } from '../fleet/connect.ts'
-import type { CommonFlags } from '../settings.ts'
-import { show } from '../terminal.ts'
+import type { CommonFlags } from '../input/settings.ts'
+import { show } from '../output/terminal.ts'
 
 export const verify = (flags: CommonFlags & { json?: boolean }) =>
   withServer(flags, async ({ client }) => {

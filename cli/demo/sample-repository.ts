@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { cp, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { git } from '../../shared/git/run-git.ts'
-import { makeDataFolder } from '../data-folder.ts'
+import { makeDataFolder } from '../input/data-folder.ts'
 import { samplePath } from './script.ts'
 
 export const repositoryIn = (dataDir: string): string => join(dataDir, 'sample')

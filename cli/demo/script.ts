@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs'
-import { packagePath } from '../../shared/package-root.ts'
-import { RAMP_PROMPT } from '../prove/ramp.ts'
+import { packagePath } from '../../shared/runtime/package-root.ts'
+
+/** The scripted model knows a harness of the ramp of `oxfleet prove` by these words. */
+const RAMP_PROMPT = /^This is a load test\. .*`(sleep \d+)`/
 
 export const samplePath = (...parts: string[]): string => packagePath('cli/demo/sample', ...parts)
 

@@ -1,4 +1,4 @@
-import { messageOf, OxfleetError } from '../../shared/errors.ts'
+import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 
 export interface Finding {
   part: string

@@ -2,10 +2,10 @@ import { mkdtemp } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Client } from '../../client/client.ts'
-import { removeFolder } from '../../host/workspace/folders.ts'
+import { removeFolder } from '../../host/sandbox/folders.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import type { Defer } from '../fleet/teardown.ts'
-import type { Settings } from '../settings.ts'
+import type { Settings } from '../input/settings.ts'
 
 export async function makeScratchFolder(defer: Defer): Promise<string> {
   const folder = await mkdtemp(join(tmpdir(), 'oxfleet-doctor-'))

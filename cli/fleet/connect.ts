@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Client } from '../../client/client.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { findAdvertisedServer, findToken } from '../data-folder.ts'
-import { type CommonFlags, loadSettings, type Settings } from '../settings.ts'
-import { onInterrupt } from '../terminal.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { findAdvertisedServer, findToken } from '../input/data-folder.ts'
+import { type CommonFlags, loadSettings, type Settings } from '../input/settings.ts'
+import { onInterrupt } from '../output/terminal.ts'
 import { withTeardown } from './teardown.ts'
 
 /** The server that OXFLEET_URL names, or else the one that runs on this data folder. */

@@ -1,12 +1,13 @@
-import { change } from '../../db/change.ts'
 import { listLiveMachines, retireMachine } from '../../db/cloud/machines.ts'
-import type { Store } from '../../db/store.ts'
-import { count } from '../../shared/text.ts'
-import { pause } from '../../shared/timing.ts'
-import { notify } from '../terminal.ts'
+import { change } from '../../db/store/change.ts'
+import type { Store } from '../../db/store/store.ts'
+import type { Failure } from '../../shared/contracts/receipts.ts'
+import { pause } from '../../shared/runtime/timing.ts'
+import { count } from '../../shared/text/text.ts'
+import { notify } from '../output/terminal.ts'
 
 const PATIENCE_MS = 4 * 60_000
-const CAUSE = { code: 'server_stopped', message: 'The server was stopped.' }
+const CAUSE: Failure = { code: 'server_stopped', message: 'The server was stopped.' }
 
 /**
  * VMs would go on costing money with nobody there to hold it, so the last provisioning worker takes them along. Their work

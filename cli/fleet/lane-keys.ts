@@ -1,5 +1,5 @@
 import type { Config } from '../../shared/config/schema.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 
 /** Undefined for a lane that takes none. */
 export function readLaneKey(

@@ -1,17 +1,16 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { storedAllowance } from '../../db/forges/allowance.ts'
-import { openStore } from '../../db/store.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { openStore } from '../../db/store/store.ts'
+import { listForges } from '../../shared/config/repositories.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { Forges } from '../../shared/forges/forges.ts'
-import { listForges } from '../../shared/forges/locate.ts'
 import { identityOf } from '../../shared/git/identity.ts'
 import { Mirrors } from '../../shared/git/mirror.ts'
-import type { Log } from '../../shared/log.ts'
-import { SHORTEST_SECRET } from '../../shared/redact.ts'
-import { openCloud } from '../../workers/provisioning/gce/compute.ts'
-import type { WorkerContext } from '../../workers/worker-context.ts'
-import type { Settings } from '../settings.ts'
+import type { Log } from '../../shared/runtime/log.ts'
+import { SHORTEST_SECRET } from '../../shared/text/redact.ts'
+import type { WorkerContext } from '../../workers/jobs/context.ts'
+import type { Settings } from '../input/settings.ts'
 import type { Defer } from './teardown.ts'
 
 export async function openControlPlane(
@@ -43,7 +42,6 @@ export async function openControlPlane(
     forges,
     mirrors,
     gatewayUrl,
-    cloud: openCloud(env),
     secrets: listSecrets(settings),
   }
 }

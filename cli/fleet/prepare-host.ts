@@ -1,11 +1,11 @@
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
-import { openSandboxes, type Sandboxes } from '../../host/sandbox/open-sandboxes.ts'
-import { codeOf, messageOf } from '../../shared/errors.ts'
+import { openSandboxes, type Sandboxes } from '../../host/workspace/open-sandboxes.ts'
+import { hasCode, messageOf } from '../../shared/errors/errors.ts'
+import type { Settings } from '../input/settings.ts'
+import { notify } from '../output/terminal.ts'
 import { lockDataFolder } from '../services/data-lock.ts'
 import { findProgram } from '../services/programs.ts'
-import type { Settings } from '../settings.ts'
-import { notify } from '../terminal.ts'
 import type { Defer } from './teardown.ts'
 
 /** Takes a host's folder, finds the programs that it needs, and tries its sandbox. */
@@ -42,6 +42,6 @@ export async function prepareHost(
 async function findBubblewrap(env: NodeJS.ProcessEnv) {
   if (process.platform !== 'linux') return 'bubblewrap exists only on Linux.'
   return findProgram('bubblewrap', { env, notify }).catch((error) =>
-    codeOf(error) === 'program_missing' ? messageOf(error) : Promise.reject(error),
+    hasCode(error, 'program_missing') ? messageOf(error) : Promise.reject(error),
   )
 }

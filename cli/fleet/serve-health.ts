@@ -1,5 +1,5 @@
 import { createServer } from 'node:http'
-import { hangUp, listen } from '../../shared/listen.ts'
+import { hangUp, listen } from '../../shared/http/server.ts'
 import type { Defer } from './teardown.ts'
 
 /** For a role that has no port of its own: `/healthz` says that it runs, and `/readyz` that `check` passes. */

@@ -1,5 +1,5 @@
-import { messageOf } from '../../shared/errors.ts'
-import { notify } from '../terminal.ts'
+import { messageOf } from '../../shared/errors/errors.ts'
+import { notify } from '../output/terminal.ts'
 
 export type Defer = (step: () => unknown) => void
 

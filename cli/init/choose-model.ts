@@ -1,9 +1,9 @@
 import { findInCatalogue } from '../../shared/config/catalogue.ts'
 import { type Prices, prices, pricesToday } from '../../shared/config/models.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { suggest } from '../../shared/parse.ts'
+import { suggest } from '../../shared/contracts/parse.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { findListed, type ListedModel, listedModel } from '../doctor/listed-models.ts'
-import { type Say, table } from '../terminal.ts'
+import { type Say, table } from '../output/terminal.ts'
 import type { Provider } from './find-providers.ts'
 
 const SHOWN = 15

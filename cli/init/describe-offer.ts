@@ -1,7 +1,7 @@
 import { findInCatalogue } from '../../shared/config/catalogue.ts'
 import type { ModelEntry, Prices } from '../../shared/config/models.ts'
-import { messageOf, OxfleetError } from '../../shared/errors.ts'
-import { positive, prices } from '../flag-values.ts'
+import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
+import { positive, prices } from '../input/flag-values.ts'
 import { knownPrices, type Offer, type Talk } from './choose-model.ts'
 
 const USUAL_OUTPUT_TOKENS = 16_000

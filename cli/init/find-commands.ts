@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { parseJson } from '../../shared/parse.ts'
-import { readText } from '../read-data-file.ts'
+import { parseJson } from '../../shared/contracts/parse.ts'
+import { readText } from '../input/read-files.ts'
 
 export interface Commands {
   setup: string[]

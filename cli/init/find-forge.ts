@@ -1,5 +1,5 @@
+import { listForges } from '../../shared/config/repositories.ts'
 import { configFile, type ForgeConfig } from '../../shared/config/schema.ts'
-import { listForges } from '../../shared/forges/locate.ts'
 
 export interface FoundForge {
   entry: Pick<ForgeConfig, 'kind' | 'url'>

@@ -1,10 +1,10 @@
 import { PRESETS, type Preset } from '../../shared/config/presets.ts'
-import { messageOf, OxfleetError } from '../../shared/errors.ts'
-import { count } from '../../shared/text.ts'
+import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
+import { count } from '../../shared/text/text.ts'
 import type { ListedModel } from '../doctor/listed-models.ts'
 import { probeLane } from '../doctor/probe-lane.ts'
 import { readLaneKey } from '../fleet/lane-keys.ts'
-import type { Say } from '../terminal.ts'
+import type { Say } from '../output/terminal.ts'
 
 export interface Provider {
   preset: string

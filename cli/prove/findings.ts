@@ -1,6 +1,6 @@
 import type { RequestView } from '../../shared/contracts/fleet.ts'
 import type { Blocker, ChildReceipt } from '../../shared/contracts/receipts.ts'
-import { toNanos, toUsd } from '../../shared/money.ts'
+import { toNanos, toUsd } from '../../shared/units/money.ts'
 import { type Limit, stepOf } from './ramp.ts'
 
 /** What was seen of the fleet, about once a second, while a step was at work. */

@@ -1,10 +1,7 @@
 import type { SettingsView } from '../../shared/contracts/fleet.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 
 export const DEFAULT_STEPS = [4, 8, 15]
-
-/** The scripted model knows a harness of the ramp by these words. */
-export const RAMP_PROMPT = /^This is a load test\. .*`(sleep \d+)`/
 
 export const stepOf = (taskId: string): number | undefined => {
   const [, step] = /^step-(\d+)-\d+$/.exec(taskId) ?? []

@@ -1,5 +1,5 @@
 import { ExecaError } from 'execa'
-import { messageOf } from '../../shared/errors.ts'
+import { messageOf } from '../../shared/errors/errors.ts'
 
 export function wasInterrupted(error: unknown): boolean {
   return error instanceof ExecaError && error.signal === 'SIGINT'

@@ -1,8 +1,8 @@
 import { closeSync, ftruncateSync, writeSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { conflict } from '../../shared/errors.ts'
-import { pause } from '../../shared/timing.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 import { tryLockFile } from './file-lock.ts'
 import { startMarkOf } from './process-identity.ts'
 
@@ -15,7 +15,7 @@ export async function lockDataFolder(dataDir: string): Promise<{ release(): Prom
   const fd = await tryLockFile(path)
   if (fd === undefined) {
     const pid = await readHolder(path)
-    throw conflict(
+    throw new OxfleetError(
       'data_folder_in_use',
       `Another Oxfleet (pid ${pid || 'unknown'}) is using ${dataDir}: stop it, or choose another data folder.`,
     )

@@ -1,7 +1,7 @@
 import { mkdir, rm, stat, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { execa } from 'execa'
-import { shellQuote } from '../../shared/text.ts'
+import { shellQuote } from '../../shared/text/text.ts'
 import { wasInterrupted } from './command-failure.ts'
 import { entriesOf, findExecutables, findOnPath } from './executables.ts'
 import type { Unpack } from './program-cache.ts'

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { closeSync, constants, openSync } from 'node:fs'
-import { codeOf, OxfleetError } from '../../shared/errors.ts'
+import { codeOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { systemTool } from './executables.ts'
 
 const DARWIN_O_EXLOCK = 0x20

@@ -1,5 +1,5 @@
-import { messageOf } from '../../shared/errors.ts'
-import { backoffMs, pause, unlessAborted } from '../../shared/timing.ts'
+import { messageOf } from '../../shared/errors/errors.ts'
+import { backoffMs, pause, unlessAborted } from '../../shared/runtime/timing.ts'
 import type { Server, ServerOptions } from './server-process.ts'
 
 export type Service = Pick<Server, 'url' | 'stop'>

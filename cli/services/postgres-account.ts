@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { execa } from 'execa'
-import { OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { systemTool } from './executables.ts'
 
 export interface Account {

@@ -1,6 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
-import { OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { LOOPBACK } from './free-port.ts'
 import { isOpenToAll } from './installed-programs.ts'
 import { findPostgresAccount, handOver, withFolderAccess } from './postgres-account.ts'

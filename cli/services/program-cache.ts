@@ -3,7 +3,7 @@ import { chmod, mkdir, mkdtemp, readlink, realpath, rm, symlink } from 'node:fs/
 import { homedir } from 'node:os'
 import { dirname, join, relative, resolve, sep } from 'node:path'
 import { execa } from 'execa'
-import { pause } from '../../shared/timing.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 import { entriesOf, isExecutable, systemTool } from './executables.ts'
 import { tryLockFile } from './file-lock.ts'
 import type { Program, ProgramOptions, Recipe } from './program-catalog.ts'

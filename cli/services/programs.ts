@@ -1,5 +1,5 @@
 import { execa } from 'execa'
-import { OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { reasonOf, wasInterrupted } from './command-failure.ts'
 import { condaSource } from './conda-packages.ts'
 import { debianSource } from './debian-packages.ts'

@@ -4,14 +4,13 @@ import { closeSync, openSync } from 'node:fs'
 import { readFile, rename, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { codeOf, OxfleetError } from '../../shared/errors.ts'
-import { pause } from '../../shared/timing.ts'
+import { codeOf, OxfleetError } from '../../shared/errors/errors.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 import { lastLines } from './command-failure.ts'
 import { findFreePort } from './free-port.ts'
-import { startMarkOf } from './process-identity.ts'
+import { startMarkOf, stopProcess } from './process-identity.ts'
 import type { ProgramOptions } from './program-catalog.ts'
 import { readRecord, writeAtomically } from './state-files.ts'
-import { stopProcess } from './stop-process.ts'
 
 export interface ServerOptions extends ProgramOptions {
   dataDir: string

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto'
 import { readFile, rename, writeFile } from 'node:fs/promises'
 import type { z } from 'zod'
-import { unlessCode } from '../../shared/errors.ts'
-import { parseJson } from '../../shared/parse.ts'
+import { parseJson } from '../../shared/contracts/parse.ts'
+import { unlessCode } from '../../shared/errors/errors.ts'
 
 export const readIfPresent = (path: string): Promise<string | undefined> =>
   readFile(path, 'utf8').catch(unlessCode('ENOENT'))

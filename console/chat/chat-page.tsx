@@ -1,8 +1,10 @@
+import type { ConversationWithMessages } from '../../shared/contracts/chat.ts'
+import type { StreamEvent } from '../../shared/contracts/events.ts'
 import './chat.css'
 import { Send } from 'lucide-react'
 import { type ComponentProps, useRef } from 'react'
 import { Link, useLocation } from 'wouter'
-import type { Conversation, ConversationWithMessages } from '../../shared/contracts/chat.ts'
+import type { Conversation } from '../../shared/contracts/chat.ts'
 import type { Page as PageOf } from '../../shared/contracts/http.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { refresh, useGet, useSettings } from '../client/queries.ts'
@@ -12,11 +14,26 @@ import { Page } from '../shell/page.tsx'
 import { CONVERSATIONS } from '../shell/sidebar.tsx'
 import { MessageBox } from '../ui/message-box.tsx'
 import { Empty, Loaded } from '../ui/notices.tsx'
-import { useFollowEnd } from '../ui/use-follow-end.ts'
-import { applyToConversation } from './apply-events.ts'
+import { useFollowEnd } from '../ui/use-scroll.ts'
 import { DispatchCard } from './dispatch-card.tsx'
 import { LaneNotice } from './lane-notice.tsx'
 import { MessageView } from './message-view.tsx'
+
+export function applyToConversation(
+  conversation: ConversationWithMessages,
+  events: StreamEvent[],
+): ConversationWithMessages {
+  const messages = new Map(conversation.messages.map((message) => [message.id, message]))
+  for (const event of events) {
+    if (event.type === 'message.created' || event.type === 'message.finished') {
+      messages.set(event.data.id, event.data)
+    }
+    if (event.type !== 'message.delta') continue
+    const message = messages.get(event.data.messageId)
+    if (message) messages.set(message.id, { ...message, content: message.content + event.data.text })
+  }
+  return { ...conversation, messages: [...messages.values()] }
+}
 
 const DispatchLink = ({ to }: { to: string }) => (
   <Link to={to} className="button">

@@ -1,8 +1,8 @@
 import { Link } from 'wouter'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { formatCost, formatUsd } from '../../shared/money.ts'
-import { describeCounts } from '../../shared/summarize.ts'
-import { count } from '../../shared/text.ts'
+import { describeCounts, sharesCeiling } from '../../shared/lifecycle/summarize.ts'
+import { count } from '../../shared/text/text.ts'
+import { formatCost, formatUsd } from '../../shared/units/money.ts'
 import { formatTime, nameOfRepository } from '../ui/format.ts'
 import { Progress, StateBadge, totalOf } from '../ui/state.tsx'
 
@@ -21,8 +21,7 @@ export const DispatchCard = ({ dispatch }: { dispatch: DispatchReceipt }) => (
       <span>
         {formatCost({ ...dispatch.usage, costUsd: dispatch.chargedUsd })} of{' '}
         {formatUsd(dispatch.costCeilingUsd)}
-        {(dispatch.resumes || dispatch.resumedBy || dispatch.followsUp) && ', shared'} ·{' '}
-        {formatTime(dispatch.createdAt)}
+        {sharesCeiling(dispatch) && ', shared'} · {formatTime(dispatch.createdAt)}
       </span>
     </div>
   </Link>

@@ -1,13 +1,22 @@
-import { Dot } from 'lucide-react'
+import { Dot, Save } from 'lucide-react'
 import { memo, useState } from 'react'
-import { isFinal, type State } from '../../shared/lifecycle.ts'
+import { isFinal, type State } from '../../shared/contracts/phases.ts'
 import { formatTime } from '../ui/format.ts'
 import { Markdown } from '../ui/markdown.tsx'
-import { useFollowEnd } from '../ui/use-follow-end.ts'
-import { Checkpoint } from './checkpoint.tsx'
+import { useFollowEnd } from '../ui/use-scroll.ts'
 import type { Entry, Story } from './story.ts'
 import { Terminal } from './terminal.tsx'
 import { Tool } from './tool.tsx'
+
+export const Checkpoint = ({ digest, at }: { digest: string; at: string }) => (
+  <p className="mark row muted small">
+    <Save />
+    <span className="grow">
+      Checkpoint <code title={digest}>{digest.replace('sha256:', '').slice(0, 8)}</code>
+    </span>
+    <time>{formatTime(at)}</time>
+  </p>
+)
 
 const PAGE = 300
 const PHASES = { setup: 'Setup', harness: 'Harness', validate: 'Validation' }

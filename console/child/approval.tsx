@@ -1,6 +1,6 @@
 import { useState } from 'react'
-import { verbFor } from '../../shared/blockers.ts'
 import type { ChildFacts } from '../../shared/contracts/events.ts'
+import { verbFor } from '../../shared/lifecycle/blockers.ts'
 import { send } from '../client/request.ts'
 import { Dialog } from '../ui/dialog.tsx'
 

@@ -1,5 +1,5 @@
 import type { ChildFacts } from '../../shared/contracts/events.ts'
-import { describeExit } from '../../shared/failed-command.ts'
+import { describeExit } from '../../shared/lifecycle/feedback.ts'
 import { Fold } from '../ui/fold.tsx'
 import { formatDuration, withoutAnsi } from '../ui/format.ts'
 import { Markdown } from '../ui/markdown.tsx'

@@ -1,10 +1,11 @@
+import { Link } from 'wouter'
 import './child.css'
 import { CircleStop } from 'lucide-react'
 import { useState } from 'react'
 import type { ChildFacts } from '../../shared/contracts/events.ts'
 import type { TaskView } from '../../shared/contracts/overview.ts'
+import { isFinal } from '../../shared/contracts/phases.ts'
 import type { ChildReceipt } from '../../shared/contracts/receipts.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
 import { useGet } from '../client/queries.ts'
 import { get, send } from '../client/request.ts'
 import { useLive } from '../client/use-live.ts'
@@ -47,11 +48,16 @@ export function ChildPage({ id }: { id: string }) {
     <Page
       title={child?.title ?? 'Child'}
       parent={child && { title: 'Dispatch', to: `/d/${child.dispatchId}` }}
-      status={facts && <StateBadge state={facts.state} />}
+      status={facts && <StateBadge state={facts.phase} />}
       actions={
         child &&
         facts && (
           <>
+            {child.continues && (
+              <Link className="button" to={`/child/${child.continues}`}>
+                Open its original
+              </Link>
+            )}
             <Approval key={facts.attempt} path={path} facts={facts} />
             {cancel || <Retry path={path} child={child} />}
           </>

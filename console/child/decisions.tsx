@@ -3,7 +3,7 @@ import { Link } from 'wouter'
 import { describeRefusedHosts } from '../../shared/contracts/computer-terms.ts'
 import type { ChildFacts } from '../../shared/contracts/events.ts'
 import type { ChildReceipt } from '../../shared/contracts/receipts.ts'
-import { describeEvidence } from '../../shared/summarize.ts'
+import { describeEvidence } from '../../shared/lifecycle/summarize.ts'
 import { useGet } from '../client/queries.ts'
 import { formatDuration } from '../ui/format.ts'
 

@@ -17,7 +17,10 @@ export type Entry = { id: number; at: string } & (
 
 /** A child as its events tell it. The receipt gives only its names and links. */
 export interface Story {
-  child: Pick<ChildReceipt, 'id' | 'issue' | 'dispatchId' | 'taskId' | 'title' | 'parentId' | 'continuedBy'>
+  child: Pick<
+    ChildReceipt,
+    'id' | 'issue' | 'dispatchId' | 'taskId' | 'title' | 'parentId' | 'continues' | 'continuedBy'
+  >
   /** Undefined until the first event has come. */
   facts: ChildFacts | undefined
   plan: PlanStep[] | undefined

@@ -1,8 +1,8 @@
 import type { StreamEvent } from '../../shared/contracts/events.ts'
 import { STREAM_SILENCE_MS } from '../../shared/contracts/events.ts'
-import { isAway } from '../../shared/errors.ts'
-import { readEventStream } from '../../shared/read-event-stream.ts'
-import { pause } from '../../shared/timing.ts'
+import { isAway } from '../../shared/errors/errors.ts'
+import { readEventStream } from '../../shared/http/read-event-stream.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 import { request } from './request.ts'
 
 const RECONNECT_MS = 500

@@ -1,6 +1,6 @@
 import { QueryClient, useQuery } from '@tanstack/react-query'
 import type { SettingsView } from '../../shared/contracts/fleet.ts'
-import { isAway } from '../../shared/errors.ts'
+import { isAway } from '../../shared/errors/errors.ts'
 import { get } from './request.ts'
 
 export const queries = new QueryClient({

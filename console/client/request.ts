@@ -1,10 +1,13 @@
-import { OxfleetError } from '../../shared/errors.ts'
+import type { ErrorCode } from '../../shared/errors/codes.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
-  const away = new OxfleetError('unavailable', 'The server cannot be reached.', { status: 503 })
+  const away = new OxfleetError('unavailable', 'The server cannot be reached.')
   const response = await fetch(path, init).catch(() => Promise.reject(away))
   if (response.ok) return response
-  const problem: { code: string; detail?: string } | undefined = await response.json().catch(() => undefined)
+  const problem: { code: ErrorCode; detail?: string } | undefined = await response
+    .json()
+    .catch(() => undefined)
   const { status } = response
   if (problem?.detail) throw new OxfleetError(problem.code, problem.detail, { status })
   throw status >= 500

@@ -1,7 +1,7 @@
 import { Link } from 'wouter'
 import type { Goal } from '../../shared/contracts/goals.ts'
 import type { Page } from '../../shared/contracts/http.ts'
-import { clip, oneLine } from '../../shared/text.ts'
+import { clip, oneLine } from '../../shared/text/text.ts'
 import { useGet } from '../client/queries.ts'
 import { nameOfRepository } from '../ui/format.ts'
 import type { Draft } from './draft.ts'

@@ -1,10 +1,11 @@
+import { hasCode } from '../../shared/errors/errors.ts'
 import './compose.css'
 import { useMutation } from '@tanstack/react-query'
 import { useMemo } from 'react'
 import { Link, useLocation } from 'wouter'
 import type { Page as PageOf } from '../../shared/contracts/http.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { codeOf, messageOf } from '../../shared/errors.ts'
+import { messageOf } from '../../shared/errors/errors.ts'
 import { refresh, useGet, useSettings } from '../client/queries.ts'
 import { send } from '../client/request.ts'
 import { Page } from '../shell/page.tsx'
@@ -157,7 +158,7 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
           isSending={dispatching.isPending || dispatching.isSuccess}
           onDispatch={dispatching.mutate}
         >
-          {codeOf(dispatching.error) === 'idempotency_conflict' ? (
+          {hasCode(dispatching.error, 'idempotency_conflict') ? (
             <Notice tone="warn">
               <p>
                 An earlier form of this draft has been dispatched already.{' '}

@@ -1,9 +1,9 @@
 import { stringify } from 'yaml'
-import { messageOf } from '../../shared/errors.ts'
+import { messageOf } from '../../shared/errors/errors.ts'
 import { decodeText } from '../../shared/files/decode-text.ts'
 import { looksStructured } from '../../shared/files/tasks/read-structure.ts'
 import { readTasks } from '../../shared/files/tasks/read-tasks.ts'
-import { oneLine } from '../../shared/text.ts'
+import { oneLine } from '../../shared/text/text.ts'
 
 /** The text for the form. That has no file name, so other formats are given as YAML. */
 export async function readUpload(file: File): Promise<string> {

@@ -1,6 +1,6 @@
 import type { StreamEvent } from '../../shared/contracts/events.ts'
 import type { Overview } from '../../shared/contracts/overview.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
+import { isFinal } from '../../shared/contracts/phases.ts'
 
 /** A child that no event touches stays the same object, so it is not drawn again. */
 export function applyToDispatch(overview: Overview, events: StreamEvent[]): Overview {

@@ -1,7 +1,7 @@
 import { memo } from 'react'
 import { Link } from 'wouter'
 import type { ChildOverview } from '../../shared/contracts/overview.ts'
-import { isFinal, type State } from '../../shared/lifecycle.ts'
+import { isFinal, type State } from '../../shared/contracts/phases.ts'
 import { formatTime, withoutAnsi } from '../ui/format.ts'
 import { describeBlocker, StateBadge } from '../ui/state.tsx'
 import { useCells } from './use-cells.ts'
@@ -57,7 +57,7 @@ function detailOf({ error, blockedBy, publication, branch, state, spans }: Child
 const Card = memo(({ child }: { child: ChildOverview }) => (
   <Link to={`/child/${child.id}`} className="card" data-state={child.state}>
     <div className="row">
-      <StateBadge state={child.state} />
+      <StateBadge state={child.phase} />
       <code className="task-id cut muted">{child.taskId}</code>
       <span className="wave muted small">wave {child.wave}</span>
     </div>

@@ -4,8 +4,8 @@ import { useEffect } from 'react'
 import { Link } from 'wouter'
 import type { FleetUsage } from '../../shared/contracts/lanes.ts'
 import type { Overview } from '../../shared/contracts/overview.ts'
+import { isFinal, STATES, type State } from '../../shared/contracts/phases.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { isFinal, STATES, type State } from '../../shared/lifecycle.ts'
 import { titleOf } from '../chat/dispatch-card.tsx'
 import { useGet } from '../client/queries.ts'
 import { get } from '../client/request.ts'
@@ -14,7 +14,7 @@ import { useLive } from '../client/use-live.ts'
 import { Page } from '../shell/page.tsx'
 import { Empty, Loaded } from '../ui/notices.tsx'
 import { StateBadge } from '../ui/state.tsx'
-import { useKeptScroll } from '../ui/use-kept-scroll.ts'
+import { useKeptScroll } from '../ui/use-scroll.ts'
 import { applyToDispatch } from './apply-events.ts'
 import { ChildGrid } from './child-grid.tsx'
 import { Controls } from './controls.tsx'
@@ -58,6 +58,7 @@ export function DispatchPage({ id, view = '' }: { id: string; view: string | und
     compute: polled.compute,
     chargedUsd: polled.chargedUsd,
     resumedBy: polled.resumedBy,
+    continuedBy: polled.continuedBy,
     pausedBy: polled.pausedBy,
     stuckClaims: polled.stuckClaims,
   }

@@ -1,8 +1,8 @@
 import { useState } from 'react'
 import { Link } from 'wouter'
 import type { ChildOverview } from '../../shared/contracts/overview.ts'
-import { orderTasks } from '../../shared/task-graph.ts'
-import { count } from '../../shared/text.ts'
+import { orderTasks } from '../../shared/planning/task-graph.ts'
+import { count } from '../../shared/text/text.ts'
 import { Empty, Scroller } from '../ui/notices.tsx'
 import { StateBadge } from '../ui/state.tsx'
 
@@ -69,7 +69,7 @@ export function Graph({ all }: { all: ChildOverview[] }) {
               <path key={`${needs}\n${id}`} d={path} data-chosen={chosen === id || chosen === needs} />
             ))}
           </svg>
-          {all.map(({ id, taskId, title, state, dependsOn }) => {
+          {all.map(({ id, taskId, title, phase, dependsOn }) => {
             const place = places.get(taskId)
             const onChosen = () => choose(taskId)
             return (
@@ -84,7 +84,7 @@ export function Graph({ all }: { all: ChildOverview[] }) {
                   onPointerEnter={onChosen}
                 >
                   <strong className="cut">{taskId}</strong>
-                  <StateBadge state={state} />
+                  <StateBadge state={phase} />
                   {dependsOn.length > 0 && <span className="unseen">after {dependsOn.join(', ')}</span>}
                 </Link>
               )

@@ -1,20 +1,19 @@
 import { Link } from 'wouter'
-import { needsOperatorItself } from '../../shared/blockers.ts'
 import type { Overview } from '../../shared/contracts/overview.ts'
+import { isFinal } from '../../shared/contracts/phases.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
-import { describeBacklog } from '../../shared/summarize.ts'
-import { clip, count } from '../../shared/text.ts'
+import { needsOperatorItself } from '../../shared/lifecycle/blockers.ts'
+import { describeBacklog, listKin } from '../../shared/lifecycle/summarize.ts'
+import { clip, count } from '../../shared/text/text.ts'
 import { Notice } from '../ui/notices.tsx'
 import { describeBlocker } from '../ui/state.tsx'
 
 const WAITING_SHOWN = 5
 
 export function Notices({ overview: { dispatch, children } }: { overview: Overview }) {
-  const { resumedBy, followsUp } = dispatch
   const blocker = children.find(({ state }) => state === 'quota-blocked')?.blockedBy
   const waiting = children.filter(({ blockedBy }) => blockedBy && needsOperatorItself(blockedBy))
-  const related = resumedBy ?? dispatch.resumes
+  const kin = listKin(dispatch)
   return (
     <>
       {blocker && (
@@ -49,26 +48,17 @@ export function Notices({ overview: { dispatch, children } }: { overview: Overvi
         </Notice>
       )}
       <BacklogNotice dispatch={dispatch} />
-      {followsUp && (
+      {kin.length > 0 && (
         <Notice tone="idle">
-          <p>
-            This follows up on the pull request of{' '}
-            <Link className="link" to={`/child/${followsUp}`}>
-              an earlier child
-            </Link>
-            , whose spend counts against the same ceiling.
-          </p>
-        </Notice>
-      )}
-      {related && (
-        <Notice tone="idle">
-          <p>
-            {resumedBy ? 'Its unfinished children went on in ' : 'This continues '}
-            <Link className="link" to={`/d/${related}`}>
-              {resumedBy ? 'a later dispatch' : 'an earlier dispatch'}
-            </Link>
-            {resumedBy ? '.' : ', whose spend counts against the same ceiling.'}
-          </p>
+          {kin.map(({ words, dispatchId }) => (
+            <p key={dispatchId}>
+              {words}{' '}
+              <Link className="link" to={`/d/${dispatchId}`}>
+                {dispatchId === dispatch.origin?.dispatchId ? 'an earlier dispatch' : 'a later dispatch'}
+              </Link>
+              , whose spend counts against the same ceiling.
+            </p>
+          ))}
         </Notice>
       )}
     </>

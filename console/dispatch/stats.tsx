@@ -1,8 +1,8 @@
+import { isFinal } from '../../shared/contracts/phases.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import type { DispatchStats } from '../../shared/contracts/stats.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
 import { useGet } from '../client/queries.ts'
-import { FIGURE_COLUMNS, formatShare } from '../ui/figures.ts'
+import { FIGURE_COLUMNS, formatShare } from '../ui/format.ts'
 import { Loaded } from '../ui/notices.tsx'
 import { Table } from '../ui/table.tsx'
 

@@ -1,8 +1,13 @@
+import { UNDER_WAY_STATES } from '../../shared/contracts/phases.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { UNDER_WAY_STATES } from '../../shared/lifecycle.ts'
-import { formatUsd } from '../../shared/money.ts'
-import { describeCompute, formatCachedShare, usesOf } from '../../shared/summarize.ts'
-import { count } from '../../shared/text.ts'
+import {
+  describeCompute,
+  formatCachedShare,
+  sharesCeiling,
+  usesOf,
+} from '../../shared/lifecycle/summarize.ts'
+import { count } from '../../shared/text/text.ts'
+import { formatUsd } from '../../shared/units/money.ts'
 import { formatCount, formatDuration } from '../ui/format.ts'
 import { Meter, Progress, type Tone, totalOf } from '../ui/state.tsx'
 import { useNow } from '../ui/use-now.ts'
@@ -47,7 +52,7 @@ export function Summary({ dispatch }: { dispatch: DispatchReceipt }) {
         />
         <p className="muted small">
           {count(usage.requests, 'model request')}
-          {(dispatch.resumes || dispatch.resumedBy || chargedUsd - usage.costUsd - compute.costUsd > 1e-6) &&
+          {(sharesCeiling(dispatch) || chargedUsd - usage.costUsd - compute.costUsd > 1e-6) &&
             ` and ${formatUsd(usage.costUsd)} in this dispatch`}
           {describeCompute(compute)}
           {usage.heldUsd > 0 && ` · ${formatUsd(usage.heldUsd)} on hold`}

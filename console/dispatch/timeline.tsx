@@ -1,7 +1,7 @@
 import { Link } from 'wouter'
 import type { ChildOverview } from '../../shared/contracts/overview.ts'
+import { isFinal, WAITING_STATES } from '../../shared/contracts/phases.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { isFinal, isWaiting } from '../../shared/lifecycle.ts'
 import { formatDuration } from '../ui/format.ts'
 import { Badge, TONES } from '../ui/state.tsx'
 import { useNow } from '../ui/use-now.ts'
@@ -52,7 +52,9 @@ function Row({ child, start, end }: { child: ChildOverview; start: number; end: 
     return { state, from, n, ms: isFinal(state) ? 0 : (next ? Date.parse(next.at) : end) - from }
   })
   const total = (waiting: boolean) =>
-    formatDuration(spans.reduce((sum, { state, ms }) => sum + (isWaiting(state) === waiting ? ms : 0), 0))
+    formatDuration(
+      spans.reduce((sum, { state, ms }) => sum + (WAITING_STATES.includes(state) === waiting ? ms : 0), 0),
+    )
   const percent = (ms: number) => `${(100 * ms) / (end - start)}%`
   return (
     <Link to={`/child/${child.id}`} className="lane-of-time small">
@@ -66,7 +68,7 @@ function Row({ child, start, end }: { child: ChildOverview; start: number; end: 
           <span
             key={n}
             data-tone={TONES[state]}
-            data-kind={isFinal(state) ? 'end' : isWaiting(state) ? 'wait' : 'work'}
+            data-kind={isFinal(state) ? 'end' : WAITING_STATES.includes(state) ? 'wait' : 'work'}
             title={isFinal(state) ? state : `${state} for ${formatDuration(ms)}`}
             style={{ left: percent(from - start), width: isFinal(state) ? undefined : percent(ms) }}
           />

@@ -1,7 +1,7 @@
 import { Link } from 'wouter'
 import type { HostView, LeaseView, MachineView } from '../../shared/contracts/fleet.ts'
 import type { PeerView } from '../../shared/contracts/peers.ts'
-import { formatUsd } from '../../shared/money.ts'
+import { formatUsd } from '../../shared/units/money.ts'
 import { formatTime } from '../ui/format.ts'
 import { Badge } from '../ui/state.tsx'
 import { Listing } from '../ui/table.tsx'

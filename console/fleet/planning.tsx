@@ -1,7 +1,6 @@
 import { Link } from 'wouter'
 import type { FailureView, ProfileView } from '../../shared/contracts/stats.ts'
-import { FIGURE_COLUMNS } from '../ui/figures.ts'
-import { formatTime } from '../ui/format.ts'
+import { FIGURE_COLUMNS, formatTime } from '../ui/format.ts'
 import { Listing } from '../ui/table.tsx'
 
 export const Profiles = () => (

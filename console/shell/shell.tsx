@@ -1,8 +1,8 @@
+import { hasCode } from '../../shared/errors/errors.ts'
 import './shell.css'
 import { LoaderCircle } from 'lucide-react'
 import { Component, createContext, type ReactNode, useRef, useState } from 'react'
 import { useLocation } from 'wouter'
-import { codeOf } from '../../shared/errors.ts'
 import { OnConnection } from '../client/use-live.ts'
 import { Empty } from '../ui/notices.tsx'
 import { Sidebar, useConversations } from './sidebar.tsx'
@@ -34,7 +34,7 @@ export function Shell({ children }: { children: ReactNode }) {
           </OnConnection>
         </OpenMenu>
         <div role="status">
-          {codeOf(failureReason) === 'unauthorized' ? (
+          {hasCode(failureReason, 'unauthorized') ? (
             <p className="connection">
               You are signed out.{' '}
               <a className="link" href="/chat">

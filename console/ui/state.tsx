@@ -1,5 +1,6 @@
+import type { Phase } from '../../shared/contracts/phases.ts'
+import { describePhase, STATES, type State, stateOf } from '../../shared/contracts/phases.ts'
 import type { Blocker } from '../../shared/contracts/receipts.ts'
-import { STATES, type State } from '../../shared/lifecycle.ts'
 import { formatTime } from './format.ts'
 
 export type Tone = 'idle' | 'starting' | 'active' | 'good' | 'warn' | 'bad'
@@ -22,7 +23,10 @@ export const Badge = ({ tone, children }: { tone: Tone; children: string }) => (
   </span>
 )
 
-export const StateBadge = ({ state }: { state: State }) => <Badge tone={TONES[state]}>{state}</Badge>
+/** Takes a child's phase too, which may say who it waits for. */
+export const StateBadge = ({ state }: { state: Phase }) => (
+  <Badge tone={state === stateOf(state) ? TONES[stateOf(state)] : 'warn'}>{describePhase(state)}</Badge>
+)
 
 /** A picture of figures that are given in words beside it. */
 export const Meter = ({

@@ -1,34 +1,19 @@
 import { randomBytes, randomUUID } from 'node:crypto'
 import { sql } from 'drizzle-orm'
-import type { Blocker, Decision, Failure } from '../../shared/contracts/receipts.ts'
-import type { WireName } from '../../shared/contracts/wires.ts'
-import type { Choice } from '../../shared/planning/select-profile.ts'
-import type { Change } from '../change.ts'
-import { getMachine, type MachinePlan, planMachine } from '../cloud/machines.ts'
-import { holdStretch } from '../cloud/stretches.ts'
-import { addDecisions } from '../dispatches/decisions.ts'
-import { moveChildren, subjectOf } from '../dispatches/move-children.ts'
-import { getDispatchRow } from '../dispatches/read-dispatches.ts'
+import type { Admission, Placement, Ruling, WaitingChild } from '../../shared/admission/snapshot.ts'
+import type { Decision } from '../../shared/contracts/receipts.ts'
+import type { ChildEvent } from '../../shared/lifecycle/events.ts'
+import { holdInterval } from '../cloud/billing.ts'
+import { getMachine, planMachine } from '../cloud/machines.ts'
 import { recordLease } from '../leases/leases.ts'
 import { notePreceding } from '../leases/read-sources.ts'
+import { addDecisions } from '../lifecycle/add-children.ts'
+import { apply, applyAll } from '../lifecycle/apply.ts'
 import { attempts, children, computers, dependencies, type LeaseRow, leases } from '../schema/index.ts'
-import { only } from '../store.ts'
-import type { WaitingChild } from './load-snapshot.ts'
-
-type Refusal =
-  | { state: 'queued' | 'quota-blocked'; blockedBy: Blocker; deferral?: Decision }
-  | { state: 'failed'; error: Failure }
-
-/** Where a lease will be. */
-export interface Seat {
-  pool: string
-  /** With a `plan`, the VM is to be made. One that is taken over was idle on another account. */
-  machine?: { id: string; plan?: MachinePlan; isTakenOver?: boolean }
-}
-
-export type Admission = Seat & Choice & { reasoningEffort?: string | null; wire?: WireName | null }
-
-export type Ruling = { child: WaitingChild } & (({ state: 'admitted' } & Admission) | Refusal)
+import type { Change } from '../store/change.ts'
+import { subjectOf } from '../store/change.ts'
+import { getDispatchRow } from '../store/rows.ts'
+import { only } from '../store/sql.ts'
 
 export async function applyAdmissions(
   change: Change,
@@ -36,32 +21,24 @@ export async function applyAdmissions(
   dailyCostUsd: number,
 ): Promise<void> {
   const unpaid = new Set<string>()
-  // Thousands of children can wait for one reason, and then one statement says so for them all.
-  const refused = new Map<string, { refusal: Refusal; children: WaitingChild[] }>()
   const decided: (Decision & { childId: string })[] = []
+  const refused: [WaitingChild, ChildEvent][] = []
   for (const { child, ...ruling } of rulings) {
-    if (ruling.state === 'admitted') {
-      const { machine } = ruling
-      // Model requests may have taken the money since the snapshot. The next pass then decides again.
-      if (machine && (unpaid.has(machine.id) || !(await payFor(change, child, machine, dailyCostUsd)))) {
-        unpaid.add(machine.id)
-        continue
-      }
-      await reserveLease(change, child, ruling)
-      change.wake({ queue: 'provisioning', id: child.id })
-      decided.push(...ruling.decisions.map((decision) => ({ childId: child.id, ...decision })))
+    if (ruling.type !== 'admitted') {
+      refused.push([child, ruling])
       continue
     }
-    if ('deferral' in ruling && ruling.deferral) decided.push({ childId: child.id, ...ruling.deferral })
-    const key = JSON.stringify(ruling)
-    const group = refused.get(key) ?? { refusal: ruling, children: [] }
-    group.children.push(child)
-    refused.set(key, group)
+    const { machine } = ruling
+    // Model requests may have taken the money since the snapshot. The next pass then decides again.
+    if (machine && (unpaid.has(machine.id) || !(await payFor(change, child, machine, dailyCostUsd)))) {
+      unpaid.add(machine.id)
+      continue
+    }
+    await reserveLease(change, child, ruling)
+    change.wake({ queue: 'provisioning', id: child.id })
+    decided.push(...ruling.decisions.map((decision) => ({ childId: child.id, ...decision })))
   }
-  for (const { refusal, children } of refused.values()) {
-    const { deferral, ...facts } = { deferral: undefined, ...refusal }
-    await moveChildren(change, children, facts, deferral ? { isDeferred: true } : {})
-  }
+  await applyAll(change, refused)
   await addDecisions(change, decided)
 }
 
@@ -77,13 +54,13 @@ const waitedMs = (
 async function payFor(
   change: Change,
   { dispatchId }: WaitingChild,
-  { id, plan, isTakenOver }: NonNullable<Seat['machine']>,
+  { id, plan, isTakenOver }: NonNullable<Placement['machine']>,
   dailyCostUsd: number,
 ): Promise<boolean> {
   if (!plan && !isTakenOver) return true
   const payer = { dispatchId, accountId: (await getDispatchRow(change.tx, dispatchId)).accountId }
   if (plan) return planMachine(change, id, plan, payer, dailyCostUsd)
-  return (await holdStretch(change, await getMachine(change.tx, id), payer, dailyCostUsd)) === 'fits'
+  return (await holdInterval(change, await getMachine(change.tx, id), payer, dailyCostUsd)) === 'fits'
 }
 
 export async function reserveLease(
@@ -93,8 +70,8 @@ export async function reserveLease(
 ): Promise<LeaseRow> {
   const { tx, now } = change
   const { id: childId, dispatchId, conversationId } = child
-  const attemptId = child.attemptId ?? randomUUID()
-  const attempt = child.attemptId ? child.attempt : child.attempt + 1
+  const [leaseId, attemptId] = [randomUUID(), child.attemptId ?? randomUUID()]
+  const { attempt } = await apply(change, child, { type: 'admitted', leaseId, attemptId, profile, wire })
   await tx
     .insert(attempts)
     .values({ id: attemptId, childId, number: attempt, profile, waitedMs: waitedMs(childId, now) })
@@ -118,7 +95,7 @@ export async function reserveLease(
     await tx
       .insert(leases)
       .values({
-        id: randomUUID(),
+        id: leaseId,
         conversationId,
         dispatchId,
         childId,
@@ -132,12 +109,6 @@ export async function reserveLease(
         state: 'reserved',
       })
       .returning(),
-  )
-  await moveChildren(
-    change,
-    [child],
-    { state: 'admitted', attempt },
-    { attemptId, leaseId: lease.id, wakeAt: now, profile, wire, wish: null, isDeferred: false },
   )
   change.record(subjectOf(child), { type: 'child.changed', data: { generation } })
   recordLease(change, lease)

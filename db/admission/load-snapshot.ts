@@ -1,20 +1,20 @@
-import { and, count, eq, inArray, isNull, ne, notInArray, or, sql } from 'drizzle-orm'
+import { and, count, desc, eq, inArray, isNotNull, isNull, ne, notInArray, or, sql } from 'drizzle-orm'
 import { alias } from 'drizzle-orm/pg-core'
+import type { AdmissionSnapshot, StoredSnapshot } from '../../shared/admission/snapshot.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { gcePools } from '../../shared/config/pools.ts'
 import type { Config } from '../../shared/config/schema.ts'
+import { ADMISSION_PHASES, FINAL_STATES, WAITING_STATES } from '../../shared/contracts/phases.ts'
 import { OPEN_POLICY } from '../../shared/contracts/policy.ts'
-import type { Board } from '../../shared/lanes/board.ts'
-import { FINAL_STATES, WAITING_STATES } from '../../shared/lifecycle.ts'
 import { listLiveMachines } from '../cloud/machines.ts'
 import { listRegions } from '../cloud/regions.ts'
-import { uuids } from '../fragments.ts'
 import { listRestingHosts } from '../hosts/health.ts'
+import { listPeerRows, readAuthors } from '../hosts/peers.ts'
 import { listReadyHosts } from '../hosts/read-hosts.ts'
 import { findDay } from '../ledger/holds.ts'
-import { listPeerRows, readAuthors } from '../peers/read-peers.ts'
 import { countUnreviewed } from '../pull-requests/pull-requests.ts'
 import {
+  attempts,
   budgetAccounts,
   children,
   claims,
@@ -24,14 +24,42 @@ import {
   goals,
   leases,
 } from '../schema/index.ts'
-import type { History } from '../stats/read-history.ts'
-import type { Db } from '../store.ts'
+import { uuids } from '../store/sql.ts'
+import type { Db } from '../store/store.ts'
 
-const isWaiting = inArray(children.state, [...WAITING_STATES])
+const RECENT = 1000
+
+/** How each profile did in the fleet's latest attempts. A quick failure says nothing of its latency. */
+export async function readHistory(db: Db): Promise<AdmissionSnapshot['history']> {
+  const recent = db
+    .select({ profile: attempts.profile, accepted: attempts.accepted, ranMs: attempts.ranMs })
+    .from(attempts)
+    .where(isNotNull(attempts.accepted))
+    .orderBy(desc(attempts.createdAt))
+    .limit(RECENT)
+    .as('recent')
+  const rows = await db
+    .select({
+      profile: recent.profile,
+      attempts: count(),
+      errors: sql`count(*) filter (where not ${recent.accepted})`.mapWith(Number),
+      meanMs: sql<number | null>`(avg(${recent.ranMs}) filter (where ${recent.accepted}))::float8`,
+    })
+    .from(recent)
+    .groupBy(recent.profile)
+  return new Map(rows.map(({ profile, ...history }) => [profile, history]))
+}
+
+const isWaiting = and(
+  inArray(children.state, [...WAITING_STATES]),
+  inArray(children.phase, [...ADMISSION_PHASES]),
+)
+/** True of every child that waits for admission, so it need not be read. */
+const IDLE = { leaseId: null, question: null, pendingResult: null, cancelRequested: false, cancelCause: null }
 const isOpen = isNull(dispatches.summarizedAt)
 
-const { taskId, profile, level, lanes, wire, terms, stage, forPeers } = children
-const standing = { taskId, profile, level, lanes, wire, terms, stage, forPeers }
+const { taskId, profile, level, lanes, wire, terms, mode, forPeers } = children
+const standing = { taskId, profile, level, lanes, wire, terms, mode, forPeers }
 
 export async function listWaitingConversations(db: Db, { forPeers = false } = {}): Promise<string[]> {
   const rows = await db
@@ -50,7 +78,7 @@ export async function listWaitingConversations(db: Db, { forPeers = false } = {}
 const listFront = (dispatchIds: string[], size: number) => sql`
   select front.id from unnest(${uuids(dispatchIds)}) as dispatch(id), lateral (
     select c.id from ${children} c
-    where c.dispatch_id = dispatch.id and c.state in ('queued', 'quota-blocked') and not exists (
+    where c.dispatch_id = dispatch.id and c.state in ('queued', 'quota-blocked') and c.phase in ${ADMISSION_PHASES} and not exists (
       select 1 from ${dependencies} d join ${children} needed on needed.id = d.depends_on_id
       where d.child_id = c.id and needed.state <> 'completed'
         and (d.kind in ('start', 'part') or needed.state not in ${FINAL_STATES}) offset 0)
@@ -67,7 +95,7 @@ export async function loadAdmissionSnapshot(
   now: Date,
   config: Config,
   front?: number,
-) {
+): Promise<StoredSnapshot> {
   const pools = gcePools(config)
   const open = await db
     .select({
@@ -101,19 +129,19 @@ export async function loadAdmissionSnapshot(
         ...standing,
         title: sql<string>`case when ${children.forPeers} then left(${children.title}, 200) else '' end`,
         approvedAt: children.approvedAt,
-        question: children.question,
         model: children.model,
-        wish: children.wish,
+        profileRequest: children.profileRequest,
         isDeferred: children.isDeferred,
         avoidHostId: children.avoidHostId,
         priority: children.priority,
         wave: children.wave,
         chain: children.chain,
         parentId: children.parentId,
-        state: children.state,
+        phase: children.phase,
         blockedBy: children.blockedBy,
         attempt: children.attempt,
         attemptId: children.attemptId,
+        hostLosses: children.hostLosses,
         pullRequestId: children.pullRequestId,
         claim: claims.state,
         generation: sql<number>`coalesce(${computers.generation}, 0)`,
@@ -187,7 +215,7 @@ export async function loadAdmissionSnapshot(
       waiting.flatMap(({ id, terms }) => (terms.action === 'review' ? id : [])),
     ),
     dispatches: open.map((dispatch) => ({ ...dispatch, policy: { ...OPEN_POLICY, ...dispatch.policy } })),
-    waiting,
+    waiting: waiting.map((child) => Object.assign(child, IDLE)),
     unmet,
     leases: live,
     computers: liveComputers,
@@ -196,18 +224,4 @@ export async function loadAdmissionSnapshot(
     today,
     unreviewed,
   }
-}
-
-export type StoredSnapshot = Awaited<ReturnType<typeof loadAdmissionSnapshot>>
-export type AdmissionSnapshot = StoredSnapshot & {
-  board: Board
-  history: History
-}
-export type WaitingChild = AdmissionSnapshot['waiting'][number]
-
-/** By child, the ids of the tasks that it waits for. */
-export function listUnmet({ unmet }: StoredSnapshot): Map<string, string[]> {
-  const byChild = new Map(unmet.map(({ childId }): [string, string[]] => [childId, []]))
-  for (const { childId, taskId } of unmet) byChild.get(childId)?.push(taskId)
-  return byChild
 }

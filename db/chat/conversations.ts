@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto'
 import { desc, eq, lt } from 'drizzle-orm'
 import type { Conversation } from '../../shared/contracts/chat.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
-import { notFound } from '../../shared/errors.ts'
-import { toPage } from '../page.ts'
+import { notFound } from '../../shared/errors/errors.ts'
 import { conversations } from '../schema/index.ts'
-import { type Db, only } from '../store.ts'
+import { only, toPage } from '../store/sql.ts'
+import type { Db } from '../store/store.ts'
 
 const toConversation = ({ id, title, createdAt }: typeof conversations.$inferSelect): Conversation => ({
   id,

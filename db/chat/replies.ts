@@ -1,15 +1,15 @@
 import { and, desc, eq, gt, isNull, lt, sql } from 'drizzle-orm'
 import type { Message } from '../../shared/contracts/chat.ts'
-import { conflict } from '../../shared/errors.ts'
-import { titleOf } from '../../shared/plan.ts'
-import { change } from '../change.ts'
-import { ago } from '../fragments.ts'
+import type { Failure } from '../../shared/contracts/receipts.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { titleOf } from '../../shared/planning/plan.ts'
 import { ORPHANED_AFTER_MS } from '../ledger/settle.ts'
 import { conversations, messages } from '../schema/index.ts'
-import { type Db, only, type Store } from '../store.ts'
-import { addMessage } from './add-message.ts'
+import { change } from '../store/change.ts'
+import { ago, only } from '../store/sql.ts'
+import type { Db, Store } from '../store/store.ts'
 import { getConversation } from './conversations.ts'
-import { getMessage, readTranscript } from './read-messages.ts'
+import { addMessage, getMessage, readTranscript } from './messages.ts'
 
 export type Reply = Pick<Message, 'id' | 'conversationId'>
 
@@ -50,7 +50,7 @@ export async function retryReply(store: Store, id: string) {
       .orderBy(desc(messages.serial))
       .limit(1)
     if (last?.id !== id) {
-      throw conflict('not_last_reply', "Only a conversation's last reply can be asked for again.")
+      throw new OxfleetError('not_last_reply', "Only a conversation's last reply can be asked for again.")
     }
     const reply = { id: await addMessage(change, conversationId, 'assistant', ''), conversationId }
     return { reply, transcript: await readTranscript(tx, conversationId) }
@@ -61,7 +61,7 @@ async function findExchange(db: Db, conversationId: string, id: string, content:
   const [said] = await db.select().from(messages).where(eq(messages.id, id))
   if (!said) return undefined
   if (said.conversationId !== conversationId || said.role !== 'user' || said.content !== content) {
-    throw conflict('idempotency_conflict', 'Another message has this id.')
+    throw new OxfleetError('idempotency_conflict', 'Another message has this id.')
   }
   const replies = await db
     .select({ id: messages.id })
@@ -75,7 +75,7 @@ async function findExchange(db: Db, conversationId: string, id: string, content:
 async function refuseWhileStreaming(db: Db, conversationId: string): Promise<void> {
   if ((await db.$count(messages, and(eq(messages.conversationId, conversationId), isStreaming))) === 0) return
   const message = 'A reply is still streaming in this conversation. Wait for it, or cancel it.'
-  throw conflict('reply_in_progress', message)
+  throw new OxfleetError('reply_in_progress', message)
 }
 
 /** Appends `text`, which may be empty, and shows that the reply is alive. False once it should stop. */
@@ -116,7 +116,7 @@ export async function askToCancelReply(db: Db, id: string): Promise<void> {
     .where(and(eq(messages.id, id), isStreaming))
 }
 
-export const INTERRUPTED = {
+export const INTERRUPTED: Failure = {
   code: 'interrupted',
   message: 'The server stopped before the reply was complete.',
 }

@@ -1,22 +1,31 @@
 import { randomBytes } from 'node:crypto'
 import { and, desc, eq, getTableColumns, gt, isNull, lt, max, or } from 'drizzle-orm'
+import type { MachinePlan } from '../../shared/admission/snapshot.ts'
 import type { MachineView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
-import { sha256 } from '../../shared/digest.ts'
-import { takeAdmissionTurn } from '../admission/take-turn.ts'
-import type { Change } from '../change.ts'
-import { callChore } from '../chores/chores.ts'
-import { toPage } from '../page.ts'
-import { dispatches, hosts, leases, type MachineRow, machines, stretches } from '../schema/index.ts'
-import { type Db, only } from '../store.ts'
-import { holdStretch, type Payer, readComputeCost, settleLastStretch } from './stretches.ts'
-
-export type MachinePlan = Pick<MachineRow, 'pool' | 'zone' | 'needs'>
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { sha256 } from '../../shared/runtime/digest.ts'
+import {
+  billingIntervals,
+  dispatches,
+  type HostRow,
+  hosts,
+  leases,
+  type MachineRow,
+  machines,
+} from '../schema/index.ts'
+import type { Change } from '../store/change.ts'
+import { change, takeAdmissionTurn } from '../store/change.ts'
+import { only, toPage } from '../store/sql.ts'
+import type { Db, Store } from '../store/store.ts'
+import { requestSync } from '../sync-jobs/sync-jobs.ts'
+import { holdInterval, type Payer, readComputeCost, settleLastInterval } from './billing.ts'
+import { unblockRegion } from './regions.ts'
 
 export const machineName = (id: string): string => `oxfleet-${id.replaceAll('-', '').slice(0, 20)}`
 
-/** Reserves a VM's quota and holds its first stretch, or does neither. */
+/** Reserves a VM's quota and holds its first billing interval, or does neither. */
 export async function planMachine(
   change: Change,
   id: string,
@@ -37,8 +46,8 @@ export async function planMachine(
       .values({ ...row, ...plan })
       .returning(),
   )
-  const isPaid = (await holdStretch(change, machine, payer, dailyCostUsd)) === 'fits'
-  if (isPaid) await callChore(change, 'machines', id)
+  const isPaid = (await holdInterval(change, machine, payer, dailyCostUsd)) === 'fits'
+  if (isPaid) await requestSync(change, 'machines', id)
   else await change.tx.delete(machines).where(eq(machines.id, id))
   return isPaid
 }
@@ -66,21 +75,22 @@ export function listLiveMachines(db: Db, goneAfter?: Date) {
   return db
     .select({
       ...getTableColumns(machines),
-      payingAccountId: stretches.accountId,
+      payingAccountId: billingIntervals.accountId,
       used: db.$count(leases, and(eq(leases.machineId, machines.id), isNull(leases.releasedAt))),
     })
     .from(machines)
-    .leftJoin(stretches, and(eq(stretches.machineId, machines.id), isNull(stretches.cost)))
+    .leftJoin(
+      billingIntervals,
+      and(eq(billingIntervals.machineId, machines.id), isNull(billingIntervals.cost)),
+    )
     .where(or(isNull(machines.goneAt), goneAfter && gt(machines.goneAt, goneAfter)))
     .orderBy(machines.serial)
 }
-export type LiveMachine = Awaited<ReturnType<typeof listLiveMachines>>[number]
-
 /** A machine with its host and leases. */
 export async function readMachine(db: Db, id: string) {
   const machine = await getMachine(db, id)
   const onIt = eq(leases.machineId, id)
-  const [[host], tenants, [last]] = await Promise.all([
+  const [[host], liveLeases, [last]] = await Promise.all([
     machine.hostId ? db.select().from(hosts).where(eq(hosts.id, machine.hostId)) : [],
     db
       .select({ ...getTableColumns(leases), accountId: dispatches.accountId, sandbox: dispatches.sandbox })
@@ -93,7 +103,7 @@ export async function readMachine(db: Db, id: string) {
       .from(leases)
       .where(onIt),
   ])
-  return { machine, host, tenants, lastUsedAt: last?.at ?? machine.createdAt }
+  return { machine, host, liveLeases, lastUsedAt: last?.at ?? machine.createdAt }
 }
 export type MachineSituation = Awaited<ReturnType<typeof readMachine>>
 
@@ -106,7 +116,7 @@ export async function retireMachine(change: Change, id: string, cause: Failure):
     .set({ retiring: cause, retiringAt: change.now })
     .where(isInUse)
     .returning({ id: machines.id })
-  if (rows.length > 0) await callChore(change, 'machines', id)
+  if (rows.length > 0) await requestSync(change, 'machines', id)
 }
 
 /** Google has no such VM, so its quota and what is left of its hold are free. */
@@ -118,7 +128,7 @@ export async function endMachine(change: Change, id: string): Promise<void> {
     operation: null,
     error: null,
   })
-  await settleLastStretch(change, machine)
+  await settleLastInterval(change, machine)
   if (machine.hostId) await change.tx.update(hosts).set({ state: 'gone' }).where(eq(hosts.id, machine.hostId))
   change.wake({ queue: 'admission' })
 }
@@ -154,4 +164,28 @@ export async function listMachines(
       goneAt: goneAt?.toISOString() ?? null,
     }),
   )
+}
+
+export const tokenSpent = () => new OxfleetError('token_revoked', "This VM's join token has been used.")
+
+/** Spends a VM's join token. The same host may ask again, in case the answer was lost. */
+export function joinMachine(
+  store: Store,
+  id: string,
+  host: Pick<HostRow, 'id' | 'sandboxProblem' | 'capabilities'>,
+) {
+  return change(store, [], async (change) => {
+    await takeAdmissionTurn(change)
+    const machine = await getMachine(change.tx, id)
+    if (machine.hostId === host.id) return machine
+    if (machine.hostId) throw tokenSpent()
+    const { name, pool } = machine
+    await change.tx
+      .insert(hosts)
+      .values({ ...host, name, pool: pool.name, slots: pool.slots, state: 'ready', credentialId: id })
+    if (!host.sandboxProblem) await unblockRegion(change, machine)
+    await requestSync(change, 'machines', id)
+    change.wake({ queue: 'admission' })
+    return updateMachine(change, id, { hostId: host.id })
+  })
 }

@@ -1,11 +1,11 @@
 import { and, eq, isNull, lt, ne, or, sql } from 'drizzle-orm'
 import { type GcePool, regionOf } from '../../shared/config/pools.ts'
 import type { Blocker } from '../../shared/contracts/receipts.ts'
-import { digestOfJson } from '../../shared/digest.ts'
-import type { Change } from '../change.ts'
-import { ago } from '../fragments.ts'
+import { digestOfJson } from '../../shared/runtime/digest.ts'
 import { type MachineRow, type RegionRow, regions } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import type { Change } from '../store/change.ts'
+import { ago } from '../store/sql.ts'
+import type { Db } from '../store/store.ts'
 
 const LONGEST_BLOCK_MS = 10 * 60_000
 

@@ -1,15 +1,16 @@
 import { eq } from 'drizzle-orm'
 import type { Budgets } from '../../shared/config/schema.ts'
 import type { BudgetChange } from '../../shared/contracts/dispatch-request.ts'
-import { conflict } from '../../shared/errors.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
-import { toNanos, toUsd } from '../../shared/money.ts'
-import { checkConcurrency } from '../../shared/plan.ts'
-import type { Change } from '../change.ts'
-import { callBacklog } from '../forges/backlogs.ts'
-import { budgetAccounts, type DispatchRow, dispatches } from '../schema/index.ts'
-import type { Store } from '../store.ts'
-import { changeDispatch } from './change-locked.ts'
+import { isFinal } from '../../shared/contracts/phases.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { checkConcurrency } from '../../shared/planning/plan.ts'
+import { toNanos, toUsd } from '../../shared/units/money.ts'
+import { wakeBacklog } from '../forges/backlogs.ts'
+import type { ChildRow } from '../schema/index.ts'
+import { budgetAccounts, children, type DispatchRow, dispatches } from '../schema/index.ts'
+import type { Change } from '../store/change.ts'
+import { changeDispatch } from '../store/change.ts'
+import type { Store } from '../store/store.ts'
 
 export async function changeBudgets(
   store: Store,
@@ -19,10 +20,10 @@ export async function changeBudgets(
 ): Promise<void> {
   await changeDispatch(store, id, async (change, dispatch) => {
     if (isFinal(dispatch.state)) {
-      throw conflict('dispatch_final', `The dispatch is already ${dispatch.state}.`)
+      throw new OxfleetError('dispatch_final', `The dispatch is already ${dispatch.state}.`)
     }
     await applyBudgets(change, dispatch, wanted, limits)
-    await callBacklog(change, id)
+    await wakeBacklog(change, id)
   })
 }
 
@@ -55,4 +56,16 @@ export async function applyBudgets(
     }
   }
   change.wake({ queue: 'admission' })
+}
+
+/** Gives the children of a retry a new ceiling, which is their task's from then on. */
+export async function setTaskCeiling(
+  { tx }: Change,
+  retried: ChildRow,
+  dispatchId: string,
+  usd: number,
+): Promise<void> {
+  const cap = { id: retried.capAccountId ?? `task ${retried.id}`, ceiling: toNanos(usd) }
+  await tx.insert(budgetAccounts).values(cap).onConflictDoUpdate({ target: budgetAccounts.id, set: cap })
+  await tx.update(children).set({ capAccountId: cap.id }).where(eq(children.dispatchId, dispatchId))
 }

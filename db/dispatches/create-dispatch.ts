@@ -2,26 +2,55 @@ import { randomUUID } from 'node:crypto'
 import { eq } from 'drizzle-orm'
 import type { Snapshot } from '../../shared/contracts/chat.ts'
 import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
-import { invalidFields } from '../../shared/errors.ts'
+import type { DispatchReceipt, OriginKind } from '../../shared/contracts/receipts.ts'
+import { invalidFields, OxfleetError } from '../../shared/errors/errors.ts'
 import type { Base } from '../../shared/git/resolve-base.ts'
-import { toNanos, toUsd } from '../../shared/money.ts'
-import { type Plan, titleOf } from '../../shared/plan.ts'
+import { INHERITED } from '../../shared/lifecycle/continuation.ts'
+import { nameBacklog } from '../../shared/lifecycle/summarize.ts'
 import { graphOf } from '../../shared/planning/order.ts'
-import { nameBacklog } from '../../shared/summarize.ts'
-import { rankTasks } from '../../shared/task-graph.ts'
-import { count, hideUrlCredentials } from '../../shared/text.ts'
-import { putBlob } from '../blobs/blobs.ts'
-import { type Change, change } from '../change.ts'
-import { addMessage } from '../chat/add-message.ts'
+import { type Plan, titleOf } from '../../shared/planning/plan.ts'
+import { rankTasks } from '../../shared/planning/task-graph.ts'
+import { count, hideUrlCredentials } from '../../shared/text/text.ts'
+import { toNanos, toUsd } from '../../shared/units/money.ts'
 import { createConversation } from '../chat/conversations.ts'
-import { readTranscript } from '../chat/read-messages.ts'
+import { addMessage, readTranscript } from '../chat/messages.ts'
+import { putBlob } from '../checkpoints/blobs.ts'
 import { openBacklog } from '../forges/backlogs.ts'
+import { addChildren, addDecisions } from '../lifecycle/add-children.ts'
+import { getDispatch } from '../receipts/read-dispatches.ts'
 import { budgetAccounts, conversations, type DispatchRow, dispatches, messages } from '../schema/index.ts'
-import { type Db, only, type Store } from '../store.ts'
-import { addChildren } from './add-children.ts'
-import { claimKey, type Idempotency, type Made } from './claim-key.ts'
-import { addDecisions } from './decisions.ts'
-import { getDispatch } from './read-dispatches.ts'
+import { type Change, change, takeTurn } from '../store/change.ts'
+import { only, pick } from '../store/sql.ts'
+import type { Db, Store } from '../store/store.ts'
+
+export interface Idempotency {
+  idempotencyKey: string
+  requestDigest: string
+}
+
+export interface Made {
+  receipt: DispatchReceipt
+  isNew: boolean
+}
+
+/** The dispatch that this key already made. Throws when the key was used for another request. */
+export async function findByKey(db: Db, request: Idempotency): Promise<Made | undefined> {
+  const [row] = await db
+    .select({ id: dispatches.id, requestDigest: dispatches.requestDigest })
+    .from(dispatches)
+    .where(eq(dispatches.idempotencyKey, request.idempotencyKey))
+  if (row && row.requestDigest !== request.requestDigest) {
+    const message = `This Idempotency-Key made the dispatch ${row.id} from a different request.`
+    throw new OxfleetError('idempotency_conflict', message)
+  }
+  return row && { receipt: await getDispatch(db, row.id), isNew: false }
+}
+
+/** Like `findByKey`, but requests that race on one key take turns, so only the first finds nothing. */
+export async function claimKey(change: Change, request: Idempotency): Promise<Made | undefined> {
+  await takeTurn(change, `key ${request.idempotencyKey}`)
+  return findByKey(change.tx, request)
+}
 
 export interface NewDispatch extends Idempotency {
   request: DispatchRequest
@@ -84,29 +113,19 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
   })
 }
 
-/** A dispatch that goes on from `old`, with its settings and on its budget account, but with none of its history. */
-export async function insertSuccessor(
+/** A dispatch that is made from `old`, with its settings and on its budget account. */
+export async function addSuccessor(
   change: Change,
   old: DispatchRow,
-  own: Pick<DispatchRow, 'id' | 'idempotencyKey'> & Partial<DispatchRow>,
+  origin: OriginKind,
+  own: Partial<DispatchRow> = {},
 ) {
-  const {
-    serial,
-    summarizedAt,
-    finishedAt,
-    cancelMode,
-    coordinator,
-    streak,
-    pausedBy,
-    resumes,
-    followsUp,
-    proves,
-    ...kept
-  } = old
+  const id = randomUUID()
   const { ceiling } = only(
     await change.tx.select().from(budgetAccounts).where(eq(budgetAccounts.id, old.accountId)),
   )
-  const row = { ...kept, sealed: true, ...own }
+  const made = { id, origin, originId: old.id, idempotencyKey: `${origin} ${id}`, sealed: true }
+  const row = { ...pick(old, INHERITED.dispatch), ...made, ...own }
   await insertDispatch(change, toUsd(ceiling), row)
   return row
 }

@@ -1,25 +1,22 @@
 import { eq } from 'drizzle-orm'
-import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
-import { change } from '../change.ts'
-import { addMessage } from '../chat/add-message.ts'
-import { callBacklog } from '../forges/backlogs.ts'
+import { isFinal } from '../../shared/contracts/phases.ts'
+import { summarize } from '../../shared/lifecycle/summarize.ts'
+import { addMessage } from '../chat/messages.ts'
+import { wakeBacklog } from '../forges/backlogs.ts'
+import { getDispatch } from '../receipts/read-dispatches.ts'
 import { dispatches } from '../schema/index.ts'
-import type { Store } from '../store.ts'
-import { getDispatch, getDispatchRow } from './read-dispatches.ts'
+import { change } from '../store/change.ts'
+import { getDispatchRow } from '../store/rows.ts'
+import type { Store } from '../store/store.ts'
 
 /** Tells the conversation, once, how a dispatch ended. False while it has not. */
-export async function summarizeDispatch(
-  store: Store,
-  id: string,
-  summarize: (receipt: DispatchReceipt) => string,
-): Promise<boolean> {
-  const { conversationId, state, proves } = await getDispatchRow(store.db, id)
+export async function summarizeDispatch(store: Store, id: string): Promise<boolean> {
+  const { conversationId, state, origin, originId } = await getDispatchRow(store.db, id)
   if (!isFinal(state)) return false
   await change(store, [conversationId], async (change) => {
     const { tx, now } = change
     if ((await getDispatchRow(tx, id)).summarizedAt) return
-    if (proves) await callBacklog(change, proves)
+    if (origin === 'proof' && originId) await wakeBacklog(change, originId)
     else await addMessage(change, conversationId, 'fleet', summarize(await getDispatch(tx, id)))
     await tx.update(dispatches).set({ summarizedAt: now }).where(eq(dispatches.id, id))
   })

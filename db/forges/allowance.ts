@@ -1,8 +1,8 @@
 import { and, desc, eq, lt, sql } from 'drizzle-orm'
 import { type Allowance, waitForWrite } from '../../shared/forges/allowance.ts'
-import { span } from '../fragments.ts'
 import { forgePauses, forgeWrites } from '../schema/index.ts'
-import { type Db, only } from '../store.ts'
+import { only, span } from '../store/sql.ts'
+import type { Db } from '../store/store.ts'
 
 const NOW = sql`clock_timestamp()`
 const fromNow = (ms: number) => sql`${NOW} + ${span(ms)}`

@@ -2,12 +2,11 @@ import { randomBytes } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { and, eq, ne } from 'drizzle-orm'
 import type { BacklogStatus } from '../../shared/contracts/receipts.ts'
-import type { Plan } from '../../shared/plan.ts'
-import type { Change } from '../change.ts'
-import { callChore } from '../chores/chores.ts'
+import type { Plan } from '../../shared/planning/plan.ts'
 import {
   type BacklogRow,
   backlogs,
+  type ChildRow,
   children,
   claims,
   type DispatchRow,
@@ -15,7 +14,9 @@ import {
   publications,
   pullRequests,
 } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import type { Change } from '../store/change.ts'
+import type { Db } from '../store/store.ts'
+import { requestSync } from '../sync-jobs/sync-jobs.ts'
 
 type DispatchRef = Pick<DispatchRow, 'id' | 'conversationId'>
 
@@ -24,7 +25,7 @@ export async function openBacklog(change: Change, dispatchId: string, backlog: N
   await change.tx
     .insert(backlogs)
     .values({ dispatchId, ...backlog, status, secret: randomBytes(24).toString('hex') })
-  await callChore(change, 'backlogs', dispatchId)
+  await requestSync(change, 'backlogs', dispatchId)
 }
 
 export async function findBacklog(db: Db, dispatchId: string): Promise<BacklogRow | undefined> {
@@ -51,9 +52,9 @@ export async function updateBacklog(
 }
 
 /** Tells a backlog that may still take issues that it may have room. */
-export async function callBacklog(change: Change, dispatchId: string): Promise<void> {
+export async function wakeBacklog(change: Change, dispatchId: string): Promise<void> {
   if ((await findBacklog(change.tx, dispatchId))?.status.isOpen)
-    await callChore(change, 'backlogs', dispatchId)
+    await requestSync(change, 'backlogs', dispatchId)
 }
 
 /** How each issue stands that a dispatch has gone for and not lost to another claimant, oldest first. */
@@ -79,3 +80,13 @@ export function listTried(db: Db, dispatchId: string) {
     .orderBy(claims.serial)
 }
 export type Tried = Awaited<ReturnType<typeof listTried>>[number]
+
+/** The child that checks a backlog's base. It has a dispatch of its own, so that a backlog's children are all issues. */
+export async function findProof(db: Db, backlogId: string): Promise<ChildRow | undefined> {
+  const [row] = await db
+    .select({ child: children })
+    .from(dispatches)
+    .innerJoin(children, eq(children.dispatchId, dispatches.id))
+    .where(and(eq(dispatches.origin, 'proof'), eq(dispatches.originId, backlogId)))
+  return row?.child
+}

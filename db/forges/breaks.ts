@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import { eq } from 'drizzle-orm'
-import { notFound } from '../../shared/errors.ts'
-import { type Change, change } from '../change.ts'
-import { callChore } from '../chores/chores.ts'
+import { notFound } from '../../shared/errors/errors.ts'
 import { breaks } from '../schema/index.ts'
-import { type Db, only, type Store } from '../store.ts'
+import { type Change, change } from '../store/change.ts'
+import { only } from '../store/sql.ts'
+import type { Db, Store } from '../store/store.ts'
+import { requestSync } from '../sync-jobs/sync-jobs.ts'
 
 type BreakRow = typeof breaks.$inferSelect
 
@@ -19,7 +20,7 @@ export function orderBreak(
         .values({ id: randomUUID(), ...claim })
         .returning(),
     )
-    await callChore(change, 'breaks', row.id)
+    await requestSync(change, 'breaks', row.id)
     return row
   })
 }

@@ -1,15 +1,12 @@
 import { randomBytes, randomUUID } from 'node:crypto'
 import { and, eq, inArray, isNotNull, sql } from 'drizzle-orm'
-import type { ClaimState } from '../../shared/contracts/events.ts'
 import { makeClaimCommit } from '../../shared/git/claim-refs.ts'
-import type { Change } from '../change.ts'
-import { callChore } from '../chores/chores.ts'
 import { type ClaimRow, children, claims, type DispatchRow } from '../schema/index.ts'
-import { type Db, only } from '../store.ts'
-import { callBacklog } from './backlogs.ts'
-
-/** A dispatch is not final while one of its claims is in one of these states, unless that claim is stuck. */
-export const OPEN_CLAIM_STATES: ClaimState[] = ['wanted', 'held', 'releasing']
+import type { Change } from '../store/change.ts'
+import { only } from '../store/sql.ts'
+import type { Db } from '../store/store.ts'
+import { requestSync } from '../sync-jobs/sync-jobs.ts'
+import { wakeBacklog } from './backlogs.ts'
 
 type DispatchRef = Pick<DispatchRow, 'id' | 'conversationId'>
 export type Wanted = Pick<ClaimRow, 'issue'> & Partial<Pick<ClaimRow, 'after' | 'needsBase' | 'childId'>>
@@ -26,7 +23,7 @@ export async function wantClaim(change: Change, dispatch: DispatchRef, wanted: W
   }
   await change.tx.insert(claims).values({ ...claim, ...commit, ...wanted })
   record(change, dispatch, { issue, state: claim.state })
-  await callChore(change, 'claims', claim.id)
+  await requestSync(change, 'claims', claim.id)
 }
 
 const record = (
@@ -49,7 +46,7 @@ export async function updateClaim(
       .returning(),
   )
   record(change, dispatch, { issue: claim.issue, state: claim.state })
-  if (patch.state !== 'held') await callBacklog(change, dispatch.id)
+  if (patch.state !== 'held') await wakeBacklog(change, dispatch.id)
   return claim
 }
 
@@ -79,18 +76,18 @@ export function listStuckClaims(db: Db, dispatchIds: string[]) {
 }
 
 /** Tells a child's claim, if it has one, that the child or its publication has ended. */
-export async function callClaim(change: Change, childId: string): Promise<void> {
+export async function wakeClaim(change: Change, childId: string): Promise<void> {
   const claim = await findChildClaim(change.tx, childId)
   if (!claim) return
-  await callChore(change, 'claims', claim.id)
-  await callBacklog(change, claim.dispatchId)
+  await requestSync(change, 'claims', claim.id)
+  await wakeBacklog(change, claim.dispatchId)
 }
 
-export async function callPullRequestClaims(change: Change, pullRequestId: string): Promise<void> {
+export async function wakePullRequestClaims(change: Change, pullRequestId: string): Promise<void> {
   const rows = await change.tx
     .select({ id: claims.id })
     .from(claims)
     .innerJoin(children, eq(children.id, claims.childId))
     .where(and(eq(children.pullRequestId, pullRequestId), eq(claims.state, 'delivered')))
-  for (const { id } of rows) await callChore(change, 'claims', id)
+  for (const { id } of rows) await requestSync(change, 'claims', id)
 }

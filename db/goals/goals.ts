@@ -3,11 +3,11 @@ import { and, desc, eq, lt, sql } from 'drizzle-orm'
 import type { Goal } from '../../shared/contracts/goals.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
 import { OPEN_POLICY, type Policy } from '../../shared/contracts/policy.ts'
-import { notFound } from '../../shared/errors.ts'
-import { hideUrlCredentials } from '../../shared/text.ts'
-import { toPage } from '../page.ts'
+import { notFound } from '../../shared/errors/errors.ts'
+import { hideUrlCredentials } from '../../shared/text/text.ts'
 import { goals } from '../schema/index.ts'
-import { type Db, only } from '../store.ts'
+import { only, toPage } from '../store/sql.ts'
+import type { Db } from '../store/store.ts'
 
 const toGoal = ({
   id,

@@ -3,12 +3,12 @@ import { isDeepStrictEqual } from 'node:util'
 import { and, desc, eq, lt, type SQL } from 'drizzle-orm'
 import type { IssueDraft, Proposal, ProposalChange } from '../../shared/contracts/goals.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
-import { conflict, notFound } from '../../shared/errors.ts'
-import { type Change, change, takeTurn } from '../change.ts'
-import { callChore } from '../chores/chores.ts'
-import { toPage } from '../page.ts'
+import { notFound, OxfleetError } from '../../shared/errors/errors.ts'
 import { goals, type ProposalRow, proposals } from '../schema/index.ts'
-import type { Db, Store } from '../store.ts'
+import { type Change, change, takeTurn } from '../store/change.ts'
+import { toPage } from '../store/sql.ts'
+import type { Db, Store } from '../store/store.ts'
+import { requestSync } from '../sync-jobs/sync-jobs.ts'
 
 export async function addProposals(
   { tx }: Change,
@@ -76,10 +76,10 @@ export function decideProposal(
     if (before.state !== 'proposed') {
       const isSame = state === (before.state === 'created' ? 'approved' : before.state)
       if (isSame && isDeepStrictEqual({ ...before, ...edits }, before)) return before
-      throw conflict('proposal_decided', `The proposal is already ${before.state}.`)
+      throw new OxfleetError('proposal_decided', `The proposal is already ${before.state}.`)
     }
     await updateProposal(change, id, { ...edits, state, error: null })
-    if (state === 'approved') await callChore(change, 'proposals', id, { afresh: true })
+    if (state === 'approved') await requestSync(change, 'proposals', id, { afresh: true })
     return getProposal(change.tx, id)
   })
 }

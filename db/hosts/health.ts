@@ -1,8 +1,8 @@
 import { and, eq, gt, isNotNull, sql } from 'drizzle-orm'
-import { addFault, isHostFault } from '../../shared/planning/host-health.ts'
-import type { Change } from '../change.ts'
+import { addFault, isHostFault } from '../../shared/admission/host-health.ts'
 import { hosts, type LeaseRow } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import type { Change } from '../store/change.ts'
+import type { Db } from '../store/store.ts'
 import { findHost } from './read-hosts.ts'
 
 /** Counts how a lease ended for or against its host. */

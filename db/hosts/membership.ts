@@ -1,12 +1,13 @@
 import { and, eq, inArray, isNull, ne, sql } from 'drizzle-orm'
+import { findShortage } from '../../shared/admission/host-health.ts'
 import type { Pool } from '../../shared/config/pools.ts'
 import type { PollRequest } from '../../shared/contracts/host-protocol.ts'
-import { findShortage } from '../../shared/planning/host-capacity.ts'
-import { change } from '../change.ts'
-import { ago, span } from '../fragments.ts'
-import { getLease, releaseLease } from '../leases/leases.ts'
+import { releaseLease } from '../leases/leases.ts'
 import { type HostRow, hosts, installation, leases } from '../schema/index.ts'
-import type { Db, Store } from '../store.ts'
+import { change } from '../store/change.ts'
+import { getLease } from '../store/rows.ts'
+import { ago, span } from '../store/sql.ts'
+import type { Db, Store } from '../store/store.ts'
 
 export async function joinHost(
   store: Store,

@@ -1,17 +1,10 @@
 import { and, eq, gt, isNull, lte, ne, or, sql } from 'drizzle-orm'
+import type { ReadyHost } from '../../shared/admission/snapshot.ts'
 import type { HostView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
-import { ago } from '../fragments.ts'
-import { toPage } from '../page.ts'
 import { type HostRow, hosts, type LeaseRow, leases } from '../schema/index.ts'
-import type { Db } from '../store.ts'
-
-export type ReadyHost = Pick<
-  HostRow,
-  'id' | 'name' | 'pool' | 'slots' | 'sandboxProblem' | 'capabilities' | 'shortage'
-> & {
-  used: number
-}
+import { ago, toPage } from '../store/sql.ts'
+import type { Db } from '../store/store.ts'
 
 /** Hosts that take leases, unless they have a shortage. One that has missed a heartbeat gets no more, well before it counts as lost. */
 export function listReadyHosts(db: Db, seenWithinMs: number): Promise<ReadyHost[]> {

@@ -2,12 +2,12 @@ import { randomBytes, randomUUID } from 'node:crypto'
 import { and, desc, eq, isNull, lt, sql } from 'drizzle-orm'
 import type { TokenView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
-import { sha256 } from '../../shared/digest.ts'
-import { conflict, notFound } from '../../shared/errors.ts'
-import { toPage } from '../page.ts'
-import { expirePeerLeases } from '../peers/peer-leases.ts'
+import { notFound, OxfleetError } from '../../shared/errors/errors.ts'
+import { sha256 } from '../../shared/runtime/digest.ts'
+import { expirePeerLeases } from '../leases/peer-leases.ts'
 import { hosts, type TokenRow, tokens } from '../schema/index.ts'
-import type { Db, Store } from '../store.ts'
+import { toPage } from '../store/sql.ts'
+import type { Db, Store } from '../store/store.ts'
 import { fenceStrandedLeases } from './membership.ts'
 
 const toView = ({ id, kind, name, pool, createdAt, revokedAt }: TokenRow): TokenView => ({
@@ -28,7 +28,7 @@ export async function mintToken(db: Db, fields: NewToken) {
     .returning()
   if (row) return { ...toView(row), token }
   const message = `The peer "${fields.name}" has a token already. Revoke it to mint another.`
-  throw conflict('peer_exists', message)
+  throw new OxfleetError('peer_exists', message)
 }
 
 export async function findToken(db: Db, token: string): Promise<TokenRow | undefined> {

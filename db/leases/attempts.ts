@@ -1,19 +1,13 @@
 import { and, desc, eq, isNotNull } from 'drizzle-orm'
 import type { Evidence } from '../../shared/contracts/evidence.ts'
-import type { ChildResult, Failure } from '../../shared/contracts/receipts.ts'
-import { artifactOf } from '../../shared/evidence.ts'
-import { findCheckpoint } from '../blobs/restore-work.ts'
-import type { Change } from '../change.ts'
-import { moveChildren, subjectOf } from '../dispatches/move-children.ts'
-import { getChildRow } from '../dispatches/read-children.ts'
-import { openPublication } from '../pull-requests/publications.ts'
-import { attempts, type ChildRow, children, type LeaseRow, leases } from '../schema/index.ts'
-import type { Db } from '../store.ts'
-
-export async function findAttempt(db: Db, id: string) {
-  const [row] = await db.select().from(attempts).where(eq(attempts.id, id))
-  return row
-}
+import type { Failure } from '../../shared/contracts/receipts.ts'
+import { artifactOf } from '../../shared/lifecycle/evidence.ts'
+import { findCheckpoint } from '../checkpoints/restore-work.ts'
+import { attempts, type ChildRow, type LeaseRow, leases } from '../schema/index.ts'
+import type { Change, ChildRef } from '../store/change.ts'
+import { subjectOf } from '../store/change.ts'
+import { getChildRow } from '../store/rows.ts'
+import type { Db } from '../store/store.ts'
 
 /** What a peer last returned for a child, or for one that it continues. */
 async function findReturned(db: Db, { id, continues }: ChildRow): Promise<LeaseRow['outcome']> {
@@ -25,19 +19,22 @@ async function findReturned(db: Db, { id, continues }: ChildRow): Promise<LeaseR
   return lease?.outcome ?? (continues ? findReturned(db, await getChildRow(db, continues)) : null)
 }
 
+type Judged = Pick<Evidence, 'status' | 'decidedBy'>
+type Attempted = ChildRef & Pick<ChildRow, 'attempt' | 'attemptId'>
+
 /** Records what a lease's end amounts to. A host that validated a peer's work does not become its author. */
-export async function judgeEvidence(
+export async function recordEvidence(
   change: Change,
-  child: ChildRow,
   lease: LeaseRow,
-  { status, decidedBy }: Pick<Evidence, 'status' | 'decidedBy'>,
+  { status, decidedBy }: Judged,
 ): Promise<void> {
   const { tx } = change
-  const isCheck = child.forPeers && !lease.peer
-  const outcome = isCheck ? await findReturned(tx, child) : lease.outcome
+  const child = await getChildRow(tx, lease.childId)
+  const isOfPeer = child.forPeers && !lease.peer
+  const outcome = isOfPeer ? await findReturned(tx, child) : lease.outcome
   const binding = (outcome?.kind === 'worked' && outcome.binding) || null
   const manifest = binding && (await findCheckpoint(tx, child.id))?.manifest
-  const agent = isCheck ? (child.authors.at(-1) ?? null) : lease.peer
+  const agent = isOfPeer ? (child.authors.at(-1) ?? null) : lease.peer
   const evidence = {
     status,
     agent,
@@ -45,37 +42,39 @@ export async function judgeEvidence(
     artifact: manifest ? artifactOf(lease.attemptId) : null,
     decidedBy,
   }
-  await storeEvidence(change, child, evidence, manifest ? [manifest.start, manifest.head] : null)
+  await tx
+    .update(attempts)
+    .set({ evidence, span: manifest ? [manifest.start, manifest.head] : null })
+    .where(eq(attempts.id, lease.attemptId))
+  change.record(lease, { type: 'evidence.judged', data: evidence })
 }
 
-export async function storeEvidence(
+export async function decideEvidence(
   change: Change,
-  child: ChildRow,
-  evidence: Evidence,
-  span: [string, string] | null,
+  child: Attempted,
+  { status, decidedBy }: Judged,
 ): Promise<void> {
+  const before = (await findAttempt(change.tx, child.attemptId ?? ''))?.evidence
+  if (!before) throw new Error(`The child ${child.id} has no evidence to decide on.`)
+  const evidence = { ...before, status, decidedBy }
   await change.tx
     .update(attempts)
-    .set({ evidence, span })
+    .set({ evidence })
     .where(eq(attempts.id, child.attemptId ?? ''))
   change.record(subjectOf(child), { type: 'evidence.judged', data: evidence })
 }
 
-/** The one way in which a child completes, and its attempt's usage becomes productive. */
-export async function acceptAttempt(change: Change, child: ChildRow, result: ChildResult): Promise<void> {
-  await closeAttempt(change, child, null)
-  await moveChildren(change, [child], { state: 'completed', result }, { offer: null })
-  if (result.branch) await openPublication(change, child)
-}
-
-export async function closeAttempt(change: Change, child: ChildRow, error: Failure | null): Promise<void> {
+export async function closeAttempt(change: Change, child: Attempted, error: Failure | null): Promise<void> {
   const manifest = (await findCheckpoint(change.tx, child.id))?.manifest
   const workedMs = manifest?.attemptId === child.attemptId ? manifest.workedMs : 0
   await change.tx
     .update(attempts)
     .set({ accepted: !error, error, workedMs })
     .where(eq(attempts.id, child.attemptId ?? ''))
-  if (child.alreadyDone && error)
-    await change.tx.update(children).set({ alreadyDone: null }).where(eq(children.id, child.id))
   change.record(subjectOf(child), { type: 'attempt.judged', data: { attempt: child.attempt, error } })
+}
+
+export async function findAttempt(db: Db, id: string) {
+  const [row] = await db.select().from(attempts).where(eq(attempts.id, id))
+  return row
 }

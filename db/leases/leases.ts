@@ -4,26 +4,39 @@ import type { LeaseView } from '../../shared/contracts/fleet.ts'
 import type { StopReason } from '../../shared/contracts/host-protocol.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
 import type { WireName } from '../../shared/contracts/wires.ts'
-import { conflict, notFound } from '../../shared/errors.ts'
-import { type Change, change } from '../change.ts'
-import { compile, ID } from '../compile.ts'
-import { toPage } from '../page.ts'
-import { attempts, children, computers, type LeaseRow, leases } from '../schema/index.ts'
-import type { Db, Store } from '../store.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { attempts, children, computers, dispatches, type LeaseRow, leases } from '../schema/index.ts'
+import { type Change, change } from '../store/change.ts'
+import { compile, ID } from '../store/prepare.ts'
+import { getLease } from '../store/rows.ts'
+import { toPage } from '../store/sql.ts'
+import type { Db, Store } from '../store/store.ts'
 
-const selectLease = compile((db) => db.select().from(leases).where(eq(leases.id, ID)))
+const selectHolder = compile((db) =>
+  db
+    .select({
+      lease: leases,
+      accountId: dispatches.accountId,
+      capAccountId: children.capAccountId,
+      taskId: children.taskId,
+      profile: children.profile,
+      model: leases.model,
+      lanes: children.lanes,
+    })
+    .from(leases)
+    .innerJoin(dispatches, eq(dispatches.id, leases.dispatchId))
+    .innerJoin(children, eq(children.id, leases.childId))
+    .where(eq(leases.id, ID)),
+)
 
-export async function getLease(db: Db, id: string): Promise<LeaseRow> {
-  const [row] = await selectLease(db, id)
-  if (!row) throw notFound('lease', id)
-  return row
-}
+/** What the gateway needs to know about the lease that a key names. */
+export const findKeyHolder = async (db: Db, leaseId: string) => (await selectHolder(db, leaseId)).at(0)
 
 export const isCurrent = (lease: LeaseRow, generation: number): boolean =>
   lease.state === 'granted' && lease.generation === generation
 
 export const staleGeneration = (generation: number) =>
-  conflict('stale_generation', `The lease of generation ${generation} is no longer current.`)
+  new OxfleetError('stale_generation', `The lease of generation ${generation} is no longer current.`)
 
 /** A change that only the holder of a current lease may make. */
 export const whileCurrent = (
@@ -66,7 +79,7 @@ export async function setComputer({ tx }: Change, childId: string, state: Comput
 }
 
 type LeaseChange = Partial<
-  Pick<LeaseRow, 'state' | 'hostId' | 'stopReason' | 'releasedAt' | 'holder' | 'peer' | 'expiresAt'>
+  Pick<LeaseRow, 'state' | 'hostId' | 'stopReason' | 'releasedAt' | 'peer' | 'expiresAt'>
 >
 
 /** Writes the change and its event, and tells the lease's host. */

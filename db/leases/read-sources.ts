@@ -1,10 +1,7 @@
 import { and, eq, sql } from 'drizzle-orm'
 import { snapshot } from '../../shared/contracts/chat.ts'
-import { getBlob } from '../blobs/blobs.ts'
-import { findCheckpoint, getSource } from '../blobs/restore-work.ts'
-import { getChildRow, getTask } from '../dispatches/read-children.ts'
-import { getDispatchRow } from '../dispatches/read-dispatches.ts'
-import { readSteering } from '../dispatches/steer.ts'
+import { getBlob } from '../checkpoints/blobs.ts'
+import { findCheckpoint, getSource } from '../checkpoints/restore-work.ts'
 import { getGoal } from '../goals/goals.ts'
 import {
   attempts,
@@ -14,7 +11,10 @@ import {
   dependencies,
   type LeaseRow,
 } from '../schema/index.ts'
-import { type Db, only } from '../store.ts'
+import { findLastCompleted, getChildRow, getDispatchRow, getTask } from '../store/rows.ts'
+import { only } from '../store/sql.ts'
+import type { Db } from '../store/store.ts'
+import { readSteering } from './steering.ts'
 
 /** What has been used of a child's deadline before its present attempt. */
 const workedMs =
@@ -49,6 +49,7 @@ export async function readSources(db: Db, lease: LeaseRow) {
     db
       .select({
         kind: dependencies.kind,
+        continues: children.continues,
         taskId: children.taskId,
         title: children.title,
         state: children.state,
@@ -63,6 +64,12 @@ export async function readSources(db: Db, lease: LeaseRow) {
       .where(eq(dependencies.childId, lease.childId))
       .orderBy(children.position),
   ])
+  // A retry that came to nothing does not take the task's earlier work out of an integration.
+  for (const one of awaited.filter(({ kind, state }) => kind === 'integrated' && state !== 'completed')) {
+    const earlier = await findLastCompleted(db, one.continues)
+    const work = earlier && (await findCheckpoint(db, earlier.id))?.manifest
+    if (work) Object.assign(one, { state: earlier.state, result: earlier.result, error: null, work })
+  }
   const delegatorId = child.level > 0 ? child.parentId : null
   return {
     lease,
@@ -74,7 +81,7 @@ export async function readSources(db: Db, lease: LeaseRow) {
     checkpoint,
     trustedCommit: dispatch.followsUp ? (await getSource(db, child.id)).trustedCommit : undefined,
     /** Where the harness that delegated it stands. */
-    origin: delegatorId ? (await findCheckpoint(db, delegatorId))?.manifest : undefined,
+    delegator: delegatorId ? (await findCheckpoint(db, delegatorId))?.manifest : undefined,
     workedMs: delegatorId ? await readWorkedMs(db, child.id) : 0,
     dependencies: awaited.filter(({ kind }) => kind === 'start'),
     intake: awaited.filter(({ kind }) => kind !== 'start'),

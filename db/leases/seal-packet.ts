@@ -1,9 +1,10 @@
 import { and, desc, eq, isNotNull, isNull } from 'drizzle-orm'
 import type { Packet } from '../../shared/contracts/packet.ts'
-import { change } from '../change.ts'
 import { type LeaseRow, leases } from '../schema/index.ts'
-import type { Db, Store } from '../store.ts'
-import { getLease, releaseLease } from './leases.ts'
+import { change } from '../store/change.ts'
+import { getLease } from '../store/rows.ts'
+import type { Db, Store } from '../store/store.ts'
+import { releaseLease } from './leases.ts'
 
 /** A lease has one packet, however often it is handed over. Gives that one, or nothing when it says to wait. */
 export async function sealPacket(store: Store, lease: LeaseRow, draft: Packet): Promise<Packet | undefined> {

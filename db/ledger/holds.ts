@@ -1,8 +1,8 @@
 import { eq, sql } from 'drizzle-orm'
 import { z } from 'zod'
-import { utcDate } from '../../shared/calendar.ts'
+import { utcDate } from '../../shared/units/calendar.ts'
 import { type AccountRow, budgetAccounts, type ledger } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import type { Db } from '../store/store.ts'
 
 export type NewRequest = Pick<
   typeof ledger.$inferInsert,

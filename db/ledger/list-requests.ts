@@ -1,10 +1,10 @@
 import { and, eq, gt, gte, inArray, isNull } from 'drizzle-orm'
 import type { RequestView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
-import { toUsd } from '../../shared/money.ts'
-import { toPage } from '../page.ts'
+import { toUsd } from '../../shared/units/money.ts'
 import { attempts, ledger } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import { toPage } from '../store/sql.ts'
+import type { Db } from '../store/store.ts'
 
 export interface LedgerFilter {
   childId?: string

@@ -1,7 +1,7 @@
 import { gte, sql } from 'drizzle-orm'
 import type { Throughput } from '../../shared/contracts/lanes.ts'
 import { ledger } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import type { Db } from '../store/store.ts'
 
 const STEPS = 60
 

@@ -1,15 +1,24 @@
 import { and, eq, inArray, isNotNull, type SQL, sql } from 'drizzle-orm'
 import type { PgColumn } from 'drizzle-orm/pg-core'
-import { utcDate } from '../../shared/calendar.ts'
 import type { FleetUsage } from '../../shared/contracts/lanes.ts'
 import type { Tokens, Usage } from '../../shared/contracts/receipts.ts'
-import { toUsd } from '../../shared/money.ts'
+import { utcDate } from '../../shared/units/calendar.ts'
+import { toUsd } from '../../shared/units/money.ts'
 import { attempts, children, ledger } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import type { Db } from '../store/store.ts'
 import { findDay } from './holds.ts'
 import { type LedgerFilter, matching } from './list-requests.ts'
 
 type Use = 'productive' | keyof Usage['unproductive']
+
+/** The attempt that a cancel cut short goes on as the first of the child's continuation, and shares that one's verdict. */
+const carriedOn = sql`(
+  with recursive later as (
+    select id, 1 as depth from ${children} heir where heir.continues = ${children.id}
+    union all select heir.id, depth + 1 from later join ${children} heir on heir.continues = later.id)
+  select case when a.accepted then 'productive' else 'failedAttempts' end
+  from later join ${attempts} a on a.child_id = later.id and a.number = 1
+  where a.accepted is not null order by depth limit 1)`
 
 /** What a request went on. Each has exactly one use, so the uses add up to the raw usage. */
 const use = sql<Use>`case
@@ -20,7 +29,7 @@ const use = sql<Use>`case
   when ${ledger.outcome} = 'cancelled' then 'cancelledWork'
   when ${attempts.accepted} then 'productive'
   when not ${attempts.accepted} or ${children.state} = 'failed' then 'failedAttempts'
-  when ${children.state} = 'cancelled' then 'cancelledWork'
+  when ${children.state} = 'cancelled' then coalesce(${carriedOn}, 'cancelledWork')
   else 'undecided' end`
 
 const requests = sql`coalesce(${ledger.folded}, 1)`
@@ -49,7 +58,7 @@ function sumLedger(db: Db, by: PgColumn, where: SQL | undefined) {
     .leftJoin(attempts, eq(attempts.id, ledger.attemptId))
     .leftJoin(children, eq(children.id, ledger.childId))
     .where(where)
-    .groupBy(by, use)
+    .groupBy(sql`1, 2`)
 }
 
 type Sums = Awaited<ReturnType<typeof sumLedger>>

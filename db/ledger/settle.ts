@@ -2,9 +2,9 @@ import { and, inArray, lt, sql } from 'drizzle-orm'
 import type { RequestOutcome } from '../../shared/contracts/fleet.ts'
 import type { Fault } from '../../shared/contracts/lanes.ts'
 import type { Tokens } from '../../shared/contracts/receipts.ts'
-import { ago, uuids } from '../fragments.ts'
 import { ledger } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import { ago, uuids } from '../store/sql.ts'
+import type { Db } from '../store/store.ts'
 
 /** An open request is renewed this often. One that misses several renewals has lost its API instance. */
 export const RENEW_MS = 3000

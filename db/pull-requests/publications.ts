@@ -1,19 +1,20 @@
 import { and, eq, isNull } from 'drizzle-orm'
 import type { Publication } from '../../shared/contracts/receipts.ts'
-import type { Change } from '../change.ts'
-import { callChore } from '../chores/chores.ts'
-import { type ChildRef, subjectOf } from '../dispatches/move-children.ts'
-import { callClaim } from '../forges/claims.ts'
+import { wakeClaim } from '../forges/claims.ts'
 import { type ChildRow, children, type PublicationRow, publications } from '../schema/index.ts'
-import { type Db, only } from '../store.ts'
+import type { Change } from '../store/change.ts'
+import { type ChildRef, subjectOf } from '../store/change.ts'
+import { only } from '../store/sql.ts'
+import type { Db } from '../store/store.ts'
+import { requestSync } from '../sync-jobs/sync-jobs.ts'
 
-export async function openPublication(change: Change, child: ChildRow): Promise<void> {
+export async function openPublication(change: Change, child: ChildRef): Promise<void> {
   const publication: Publication = { state: 'pending', pullRequest: null, error: null }
   await change.tx
     .insert(publications)
     .values({ childId: child.id, dispatchId: child.dispatchId, ...publication })
   change.record(subjectOf(child), { type: 'child.changed', data: { publication } })
-  await callChore(change, 'forge', child.id)
+  await requestSync(change, 'forge', child.id)
 }
 
 export async function findPublication(db: Db, childId: string): Promise<PublicationRow | undefined> {
@@ -21,11 +22,7 @@ export async function findPublication(db: Db, childId: string): Promise<Publicat
   return row
 }
 
-export async function updatePublication(
-  change: Change,
-  child: Omit<ChildRef, 'state'>,
-  patch: Partial<Publication>,
-) {
+export async function updatePublication(change: Change, child: ChildRef, patch: Partial<Publication>) {
   const { state, pullRequest, error } = only(
     await change.tx.update(publications).set(patch).where(eq(publications.childId, child.id)).returning(),
   )
@@ -43,9 +40,9 @@ export async function settlePublication(
   state: Publication['state'] = error ? 'failed' : 'published',
 ): Promise<void> {
   await updatePublication(change, child, { state, error })
-  if (child.issue) await callClaim(change, child.id)
+  if (child.issue) await wakeClaim(change, child.id)
   if (!child.pullRequestId) return
-  await callChore(change, 'pulls', child.pullRequestId)
+  await requestSync(change, 'pulls', child.pullRequestId)
   const waiting = await change.tx
     .select({ id: children.id })
     .from(publications)
@@ -57,6 +54,6 @@ export async function settlePublication(
         isNull(children.pullRequestId),
       ),
     )
-  for (const { id } of waiting) await callChore(change, 'forge', id)
+  for (const { id } of waiting) await requestSync(change, 'forge', id)
   change.wake({ queue: 'admission' })
 }

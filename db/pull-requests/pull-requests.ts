@@ -1,18 +1,19 @@
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { and, arrayContains, count, eq, gt, inArray, isNull, ne, notInArray, or } from 'drizzle-orm'
+import { FINAL_STATES } from '../../shared/contracts/phases.ts'
 import type { PullRequestLink } from '../../shared/contracts/receipts.ts'
-import { FINAL_STATES } from '../../shared/lifecycle.ts'
-import type { Change } from '../change.ts'
-import { callChore } from '../chores/chores.ts'
-import { callPullRequestClaims } from '../forges/claims.ts'
+import { wakePullRequestClaims } from '../forges/claims.ts'
 import { children, dispatches, type PullRequestRow, publications, pullRequests } from '../schema/index.ts'
-import { type Db, only } from '../store.ts'
+import type { Change } from '../store/change.ts'
+import { only } from '../store/sql.ts'
+import type { Db } from '../store/store.ts'
+import { requestSync } from '../sync-jobs/sync-jobs.ts'
 import { updatePublication } from './publications.ts'
 
 export async function planPullRequest(
   { tx }: Change,
-  plan: Pick<PullRequestRow, 'childId' | 'forgeRepository' | 'branch' | 'lowers' | 'holds'>,
+  plan: Pick<PullRequestRow, 'childId' | 'forgeRepository' | 'branch' | 'basePulls' | 'holds'>,
 ): Promise<PullRequestRow> {
   const row = only(
     await tx
@@ -39,15 +40,15 @@ export function listAuthors(db: Db, pullRequestId: string) {
 export type Author = Awaited<ReturnType<typeof listAuthors>>[number]
 
 /** The open pull requests that are stacked right on this one. */
-export function listUppers(db: Db, { id, forgeRepository }: PullRequestRow) {
+export function listDependents(db: Db, { id, forgeRepository }: PullRequestRow) {
   const isOpenHere = and(eq(pullRequests.forgeRepository, forgeRepository), eq(pullRequests.state, 'open'))
   return db
     .select({ id: pullRequests.id })
     .from(pullRequests)
-    .where(and(isOpenHere, arrayContains(pullRequests.lowers, [id])))
+    .where(and(isOpenHere, arrayContains(pullRequests.basePulls, [id])))
 }
 
-type Patch = Partial<Pick<PullRequestRow, 'lowers' | 'holds' | 'head' | 'mergeCommit'>> & {
+type Patch = Partial<Pick<PullRequestRow, 'basePulls' | 'holds' | 'head' | 'mergeCommit'>> & {
   link?: Partial<PullRequestLink>
 }
 
@@ -65,10 +66,10 @@ export async function updatePullRequest(change: Change, id: string, patch: Patch
     }
   }
   if (row.state !== before.state || row.head !== before.head) {
-    for (const upper of await listUppers(tx, row)) await callChore(change, 'pulls', upper.id)
+    for (const dependent of await listDependents(tx, row)) await requestSync(change, 'pulls', dependent.id)
   }
   if (before.state === 'open' && row.state !== 'open') {
-    await callPullRequestClaims(change, id)
+    await wakePullRequestClaims(change, id)
     change.wake({ queue: 'admission' })
   }
   return row

@@ -7,13 +7,13 @@ import {
   publications,
   pullRequests,
 } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import type { Db } from '../store/store.ts'
 
 /**
  * The children on whose branches a child's own is stacked: its dependencies, less those that another of them builds
  * on. A dependency with no branch stands for its own dependencies.
  */
-export async function findLowers(db: Db, childId: string) {
+export async function findBaseChildren(db: Db, childId: string) {
   const readBelow = (ids: string[]) =>
     db
       .select({
@@ -59,21 +59,21 @@ export const listIssuePullRequests = (db: Db, dispatchId: string, issues: number
     .where(and(eq(claims.dispatchId, dispatchId), inArray(claims.issue, issues)))
 
 export interface Stack {
-  /** Those whose merges the branch has yet to take in, nearest first. */
+  /** The pull requests whose merges its branch has yet to take in, nearest first. */
   merged: PullRequestRow[]
-  /** Those that are left below it once it has. */
+  /** The pull requests still under this one once its branch has taken those merges in. */
   unmerged: PullRequestRow[]
 }
 
-/** A lower that was merged hands down whatever was still below it. */
+/** A base pull request that was merged hands down whatever was still below it. */
 export async function readStack(db: Db, pull: PullRequestRow): Promise<Stack> {
   const stack: Stack = { merged: [], unmerged: [] }
   // The set grows as it is walked.
-  const ids = new Set(pull.lowers)
+  const ids = new Set(pull.basePulls)
   for (const id of ids) {
-    const [lower] = await db.select().from(pullRequests).where(eq(pullRequests.id, id))
-    if (lower?.state === 'merged') for (const next of lower.lowers) ids.add(next)
-    if (lower) stack[lower.state === 'merged' ? 'merged' : 'unmerged'].push(lower)
+    const [basePull] = await db.select().from(pullRequests).where(eq(pullRequests.id, id))
+    if (basePull?.state === 'merged') for (const next of basePull.basePulls) ids.add(next)
+    if (basePull) stack[basePull.state === 'merged' ? 'merged' : 'unmerged'].push(basePull)
   }
   return stack
 }

@@ -1,8 +1,8 @@
 import { type Job, Worker } from 'bullmq'
 import { Redis } from 'ioredis'
-import { messageOf } from '../../shared/errors.ts'
-import { type Log, warnOf } from '../../shared/log.ts'
-import { atMost, type Stoppable } from '../../shared/timing.ts'
+import { messageOf } from '../../shared/errors/errors.ts'
+import { type Log, warnOf } from '../../shared/runtime/log.ts'
+import { atMost, type Stoppable } from '../../shared/runtime/timing.ts'
 import type { JobData, QueueName, Queues } from './queues.ts'
 
 const GRACE_MS = 10_000

@@ -1,15 +1,15 @@
 import { FlowProducer, Queue } from 'bullmq'
 import { Redis } from 'ioredis'
-import { messageOf, OxfleetError } from '../../shared/errors.ts'
-import { type Log, warnOf } from '../../shared/log.ts'
-import { atMost } from '../../shared/timing.ts'
+import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
+import { type Log, warnOf } from '../../shared/runtime/log.ts'
+import { atMost } from '../../shared/runtime/timing.ts'
 
 /** `machines` is the provisioning role's. The others are the forge role's, and `forge` itself holds publications. */
-export type ChoreQueue =
+export type SyncQueue =
   'forge' | 'backlogs' | 'claims' | 'pulls' | 'proposals' | 'breaks' | 'webhooks' | 'machines'
 
 /** `dispatches` holds each flow's parent job and `children` its child jobs. Both are the monitoring role's. */
-export type QueueName = 'admission' | 'provisioning' | 'children' | 'dispatches' | ChoreQueue
+export type QueueName = 'admission' | 'provisioning' | 'children' | 'dispatches' | SyncQueue
 
 export type Wake =
   | { queue: 'admission' }

@@ -1,9 +1,9 @@
 import { Redis } from 'ioredis'
 import { z } from 'zod'
-import { messageOf } from '../../shared/errors.ts'
+import { parseJson } from '../../shared/contracts/parse.ts'
+import { messageOf } from '../../shared/errors/errors.ts'
 import { type Board, board, emptyBoard } from '../../shared/lanes/board.ts'
-import type { Log } from '../../shared/log.ts'
-import { parseJson } from '../../shared/parse.ts'
+import type { Log } from '../../shared/runtime/log.ts'
 
 /** Stores the board unless Redis has a later one, which it then returns. After a flush, any writer's copy is later. */
 const SWAP = `

@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm'
-import type { Db } from '../store.ts'
+import type { Db } from '../store/store.ts'
 
 const BATCH = 20_000
 

@@ -1,6 +1,5 @@
 import { and, eq, inArray, lt, ne, notExists, sql } from 'drizzle-orm'
-import { releaseBlobs } from '../blobs/blobs.ts'
-import { type Change, change } from '../change.ts'
+import { releaseBlobs } from '../checkpoints/blobs.ts'
 import {
   checkpoints,
   children,
@@ -11,7 +10,9 @@ import {
   prunings,
   pullRequests,
 } from '../schema/index.ts'
-import { type Db, inChunks, type Store } from '../store.ts'
+import { type Change, change } from '../store/change.ts'
+import { inChunks } from '../store/sql.ts'
+import type { Db, Store } from '../store/store.ts'
 
 const BATCH = 20
 

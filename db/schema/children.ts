@@ -11,10 +11,10 @@ import {
   unique,
   uuid,
 } from 'drizzle-orm/pg-core'
-import { PLAIN_TERMS, type Stage, type Terms } from '../../shared/admission/terms.ts'
 import type { AlreadyDone, Question } from '../../shared/contracts/delegation.ts'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { Evidence } from '../../shared/contracts/evidence.ts'
+import type { Phase, State } from '../../shared/contracts/phases.ts'
 import type {
   Blocker,
   ChildReceipt,
@@ -23,8 +23,9 @@ import type {
   Failure,
 } from '../../shared/contracts/receipts.ts'
 import type { WireName } from '../../shared/contracts/wires.ts'
-import type { State } from '../../shared/lifecycle.ts'
-import type { Wish } from '../../shared/planning/select-profile.ts'
+import type { ProfileRequest } from '../../shared/planning/select-profile.ts'
+import type { DependencyKind, Mode } from '../../shared/planning/terms.ts'
+import { PLAIN_TERMS, type Terms } from '../../shared/planning/terms.ts'
 import { createdAt, moment, serial, wide } from './columns.ts'
 import { dispatches } from './dispatches.ts'
 
@@ -51,8 +52,8 @@ export const children = pgTable(
     /** The format that its harness was last given, or was turned away in. It keeps to that, for the cache. */
     wire: text().$type<WireName>(),
     refusedHosts: text().array().notNull().default([]),
-    /** What is left to admission. Null once its profile is settled. */
-    wish: json().$type<Wish>(),
+    /** What admission needs to choose the child's profile. Null once it has. */
+    profileRequest: json().$type<ProfileRequest>(),
     isDeferred: boolean().notNull().default(false),
     /** The host of an attempt that failed, when its profile retries on another. */
     avoidHostId: uuid(),
@@ -69,16 +70,18 @@ export const children = pgTable(
     forPeers: boolean().notNull().default(false),
     /** The peers that have returned work for it, the last one last. */
     authors: json().$type<string[]>().notNull().default([]),
-    stage: text().$type<Stage>().notNull().default('work'),
+    mode: text().$type<Mode>().notNull().default('work'),
     /** What its harness has asked and nobody has answered. The id is never published. */
     question: json().$type<Question>(),
     alreadyDone: json().$type<AlreadyDone>(),
     /** What its result will be once it is accepted. */
-    offer: json().$type<ChildResult>(),
+    pendingResult: json().$type<ChildResult>(),
     issue: json().$type<ChildReceipt['issue']>(),
     /** Stands in for its dispatch's. An issue starts from the base as it is when the issue is taken. */
     baseCommit: text(),
     pullRequestId: uuid(),
+    phase: text().$type<Phase>().notNull(),
+    /** Follows from `phase`, and is stored for the indexes. */
     state: text().$type<State>().notNull(),
     blockedBy: json().$type<Blocker>(),
     attempt: integer().notNull().default(0),
@@ -134,12 +137,6 @@ export const tasks = pgTable('tasks', {
   childId: childId().primaryKey(),
   task: json().$type<StoredTask>().notNull(),
 })
-
-/**
- * A child starts from the work of a `start` dependency, and takes in that of any other. It needs a `start` or a `part` to
- * complete, and the others only to end.
- */
-export type DependencyKind = 'start' | 'part' | 'delegated' | 'integrated'
 
 /** A resumed child may depend on one that completed in the earlier dispatch. */
 export const dependencies = pgTable(

@@ -44,8 +44,8 @@ export const machines = pgTable(
 export type MachineRow = typeof machines.$inferSelect
 
 /** A span of a VM's time, held on one dispatch's account and the day's before it begins. In nano-dollars. */
-export const stretches = pgTable(
-  'stretches',
+export const billingIntervals = pgTable(
+  'billing_intervals',
   {
     serial: serial().primaryKey(),
     machineId: uuid()
@@ -62,14 +62,14 @@ export const stretches = pgTable(
     cost: wide(),
   },
   (t) => [
-    index('stretches_by_dispatch').on(t.dispatchId),
-    index('stretches_by_machine').on(t.machineId),
-    uniqueIndex('stretches_one_open').on(t.machineId).where(sql`${t.cost} is null`),
+    index('billing_intervals_by_dispatch').on(t.dispatchId),
+    index('billing_intervals_by_machine').on(t.machineId),
+    uniqueIndex('billing_intervals_one_open').on(t.machineId).where(sql`${t.cost} is null`),
   ],
 )
-export type StretchRow = typeof stretches.$inferSelect
+export type BillingIntervalRow = typeof billingIntervals.$inferSelect
 
-/** What is known of a pool's room in one region. */
+/** What is known of a pool's quota in one region. */
 export const regions = pgTable(
   'regions',
   {

@@ -1,14 +1,14 @@
 import { sql } from 'drizzle-orm'
 import { check, index, integer, json, pgTable, text, unique, uniqueIndex, uuid } from 'drizzle-orm/pg-core'
+import type { Faults } from '../../shared/admission/host-health.ts'
 import type { ComputerState } from '../../shared/contracts/computer.ts'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { HostView, LeaseView, TokenView } from '../../shared/contracts/fleet.ts'
 import type { CheckpointManifest, Outcome, StopReason } from '../../shared/contracts/host-protocol.ts'
 import type { Packet } from '../../shared/contracts/packet.ts'
-import type { Faults } from '../../shared/planning/host-health.ts'
-import { blobs } from './blobs.ts'
 import { attempts, childId } from './children.ts'
 import { createdAt, moment, serial } from './columns.ts'
+import { blobs } from './dispatches.ts'
 
 /** One row. Its id keeps installations that share a Redis apart. */
 export const installation = pgTable(
@@ -113,7 +113,6 @@ export const leases = pgTable(
     generation: integer().notNull(),
     state: text().$type<LeaseView['state']>().notNull(),
     pool: text().notNull(),
-    holder: text().$type<'host' | 'peer'>().notNull().default('host'),
     hostId: uuid().references(() => hosts.id),
     peer: text(),
     /** Only a peer's lease runs out. */

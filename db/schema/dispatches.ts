@@ -1,14 +1,30 @@
 import { sql } from 'drizzle-orm'
-import { type AnyPgColumn, boolean, index, integer, json, pgTable, text, uuid } from 'drizzle-orm/pg-core'
+import {
+  type AnyPgColumn,
+  boolean,
+  index,
+  integer,
+  json,
+  pgTable,
+  text,
+  uniqueIndex,
+  uuid,
+} from 'drizzle-orm/pg-core'
 import type { Acceptance, CancelMode } from '../../shared/contracts/dispatch-request.ts'
+import type { State } from '../../shared/contracts/phases.ts'
 import type { Policy } from '../../shared/contracts/policy.ts'
-import type { Failure, SandboxMode } from '../../shared/contracts/receipts.ts'
-import type { State } from '../../shared/lifecycle.ts'
-import type { DispatchDefaults } from '../../shared/plan.ts'
-import type { Streak } from '../../shared/planning/streak.ts'
-import { blobs } from './blobs.ts'
+import type { Failure, OriginKind, SandboxMode } from '../../shared/contracts/receipts.ts'
+import type { Streak } from '../../shared/lifecycle/streak.ts'
+import type { DispatchDefaults } from '../../shared/planning/plan.ts'
 import { conversations, messages } from './chat.ts'
-import { createdAt, moment, serial, wide } from './columns.ts'
+import { bytes, createdAt, moment, serial, wide } from './columns.ts'
+
+/** Snapshots, bundles and conversations, by the digest of their content. */
+export const blobs = pgTable('blobs', {
+  digest: text().primaryKey(),
+  content: bytes().notNull(),
+  storedAt: createdAt(),
+})
 
 export const goals = pgTable('goals', {
   id: uuid().primaryKey(),
@@ -59,13 +75,11 @@ export const dispatches = pgTable(
       .notNull()
       .references(() => budgetAccounts.id),
     goalId: uuid().references(() => goals.id),
-    resumes: uuid()
-      .unique()
-      .references((): AnyPgColumn => dispatches.id),
+    /** Why it was made from another dispatch, and from which. Both are null for one that a user asked for. */
+    origin: text().$type<OriginKind>(),
+    originId: uuid().references((): AnyPgColumn => dispatches.id),
     /** The child to whose pull request it goes back. */
     followsUp: uuid(),
-    /** The backlog whose base it checks. Such a dispatch is not listed. */
-    proves: uuid().unique(),
     streak: json().$type<Streak>(),
     pausedBy: json().$type<Failure>(),
     repository: text().notNull(),
@@ -92,6 +106,8 @@ export const dispatches = pgTable(
   (t) => [
     index('dispatches_open').on(t.serial).where(sql`${t.summarizedAt} is null`),
     index('dispatches_by_conversation').on(t.conversationId),
+    index('dispatches_by_origin').on(t.originId),
+    uniqueIndex('dispatches_once').on(t.origin, t.originId).where(sql`${t.origin} in ('resume', 'proof')`),
     index('dispatches_by_account').on(t.accountId),
     index('dispatches_by_snapshot').on(t.snapshotDigest),
   ],

@@ -1,7 +1,7 @@
 import { index, integer, json, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core'
 import type { Failure, Publication } from '../../shared/contracts/receipts.ts'
 import type { News } from '../../shared/contracts/report.ts'
-import type { ChoreQueue } from '../redis/queues.ts'
+import type { SyncQueue } from '../redis/queues.ts'
 import { childId } from './children.ts'
 import { createdAt, moment } from './columns.ts'
 
@@ -19,10 +19,10 @@ export const publications = pgTable(
 export type PublicationRow = typeof publications.$inferSelect
 
 /** What a worker has to see to in the outside world, and when. Each row has a job on its queue while it is due. */
-export const chores = pgTable(
-  'chores',
+export const syncJobs = pgTable(
+  'sync_jobs',
   {
-    queue: text().$type<ChoreQueue>().notNull(),
+    queue: text().$type<SyncQueue>().notNull(),
     /** That of the child, dispatch, claim, pull request or other thing that it is about. */
     id: uuid().notNull(),
     wakeAt: createdAt(),
@@ -31,9 +31,9 @@ export const chores = pgTable(
     /** Those in a row. */
     failures: integer().notNull().default(0),
   },
-  (t) => [primaryKey({ columns: [t.queue, t.id] }), index('chores_due').on(t.wakeAt)],
+  (t) => [primaryKey({ columns: [t.queue, t.id] }), index('sync_jobs_due').on(t.wakeAt)],
 )
-export type ChoreRow = typeof chores.$inferSelect
+export type SyncJobRow = typeof syncJobs.$inferSelect
 
 /** The outbox: an outside effect is named here before it is made. */
 export const intents = pgTable('intents', {

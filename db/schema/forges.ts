@@ -81,7 +81,7 @@ export const pullRequests = pgTable(
     forgeRepository: text().notNull(),
     branch: text().notNull(),
     /** The pull requests below it whose merges its branch has not taken in. */
-    lowers: uuid().array().notNull(),
+    basePulls: uuid().array().notNull(),
     /** For each of those, its last commit that the branch has taken in. */
     holds: json().$type<Record<string, string>>().notNull(),
     state: text().$type<PullRequestLink['state'] | 'planned'>().notNull(),

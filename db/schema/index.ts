@@ -1,4 +1,3 @@
-export * from './blobs.ts'
 export * from './chat.ts'
 export * from './children.ts'
 export * from './cloud.ts'

@@ -1,7 +1,7 @@
 import { and, count, eq, isNull, sql } from 'drizzle-orm'
 import type { AgentContext } from '../../shared/contracts/agent-context.ts'
 import { attempts, children, dispatches } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import type { Db } from '../store/store.ts'
 
 /** Of one dispatch, or else of the open ones; with a `coordinator`, only of its own. */
 export async function countReceipts(

@@ -1,8 +1,9 @@
 import { and, desc, eq, gte, isNull, or, sql } from 'drizzle-orm'
-import { listStandstills } from '../dispatches/standstills.ts'
-import { uuids } from '../fragments.ts'
+import { listStandstills } from '../receipts/standstills.ts'
 import { backlogs, children, dispatches, ledger, publications } from '../schema/index.ts'
-import { type Db, only } from '../store.ts'
+import { isListed } from '../store/rows.ts'
+import { only, uuids } from '../store/sql.ts'
+import type { Db } from '../store/store.ts'
 
 const spent = sql`coalesce(sum(${ledger.cost}), 0)`.mapWith(Number)
 
@@ -14,9 +15,7 @@ export async function readReportFacts(db: Db, since: Date) {
       .from(dispatches)
       .innerJoin(children, eq(children.dispatchId, dispatches.id))
       .leftJoin(publications, eq(publications.childId, children.id))
-      .where(
-        and(isNull(dispatches.proves), or(isNull(dispatches.finishedAt), gte(dispatches.finishedAt, since))),
-      )
+      .where(and(isListed, or(isNull(dispatches.finishedAt), gte(dispatches.finishedAt, since))))
       .orderBy(desc(dispatches.serial), children.position),
     listStandstills(db),
     db

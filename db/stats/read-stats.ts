@@ -4,9 +4,9 @@ import { findProfile, modelOf } from '../../shared/config/profiles.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { dispatchFacts } from '../../shared/contracts/events.ts'
 import type { DispatchStats, FailureView, Figures, ProfileView } from '../../shared/contracts/stats.ts'
-import { readHistories } from '../dispatches/decisions.ts'
+import { readHistories } from '../receipts/read-children.ts'
 import { attempts, children, type DispatchRow, dispatches, journal, leases } from '../schema/index.ts'
-import type { Db } from '../store.ts'
+import type { Db } from '../store/store.ts'
 
 const countIf = (condition: SQL) => sql`count(*) filter (where ${condition})`.mapWith(Number)
 const sumOf = (ms: SQL | PgColumn) => sql`coalesce(sum(${ms}), 0)`.mapWith(Number)

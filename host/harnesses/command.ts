@@ -1,6 +1,6 @@
-import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
-import { describeFailedCommand } from '../../shared/failed-command.ts'
-import { tail } from '../../shared/text.ts'
+import { hasCode, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
+import { describeFailedCommand } from '../../shared/lifecycle/feedback.ts'
+import { tail } from '../../shared/text/text.ts'
 import type { Harness, HarnessContext } from './harness.ts'
 
 const SUMMARY_LENGTH = 4000
@@ -31,7 +31,7 @@ export function commandHarness(
         })
         .catch((error) => {
           signal.throwIfAborted()
-          if (codeOf(error) === 'interrupted') throw error
+          if (hasCode(error, 'interrupted')) throw error
           throw new OxfleetError('harness_failed', `The harness could not be started: ${messageOf(error)}`)
         })
       if (result.exitCode === 0) return tail(result.output.trim(), SUMMARY_LENGTH)

@@ -1,17 +1,26 @@
-import type { HarnessEvent } from '../../shared/contracts/events.ts'
-import type { Assignment } from '../../shared/contracts/host-protocol.ts'
+import type { Steering } from '../../shared/contracts/events.ts'
 import type { Ending } from '../../shared/contracts/wires.ts'
-import type { Slot } from '../workspace/slot.ts'
-import type { Inbox } from './inbox.ts'
+import type { ToolContext } from '../tools/toolbox.ts'
 
-export interface HarnessContext {
-  assignment: Assignment
-  slot: Slot
+/** All the messages that the user has sent to a lease's child, in order. */
+export class Inbox {
+  messages: readonly Steering[]
+  onNews: (() => void) | undefined
+
+  constructor(messages: readonly Steering[]) {
+    this.messages = messages
+  }
+
+  update(messages: readonly Steering[]): void {
+    this.messages = messages
+    this.onNews?.()
+  }
+}
+
+export interface HarnessContext extends ToolContext {
   inbox: Inbox
   /** Where the lease's gateway key is taken. */
   gatewayUrl: string
-  mcpUrl: string
-  emit(event: HarnessEvent): void
   /** Whether the last model reply broke off because the gateway went away. That is no fault of the task's. */
   wasCutOff(): boolean
   /** How the last model reply ended, if it arrived whole. */

@@ -3,11 +3,11 @@ import {
   type CheckpointManifest,
   MAX_BLOB_BYTES,
 } from '../../shared/contracts/host-protocol.ts'
-import { digestOf, digestOfJson } from '../../shared/digest.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { clip, oneLine } from '../../shared/text.ts'
-import { inTurn } from '../../shared/turns.ts'
-import type { ControlPlane } from '../control-plane.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { digestOf, digestOfJson } from '../../shared/runtime/digest.ts'
+import { inTurn } from '../../shared/runtime/turns.ts'
+import { clip, oneLine } from '../../shared/text/text.ts'
+import type { ControlPlane } from '../control-plane/control-plane.ts'
 import { captureFiles, type Files, type SetupEffect } from '../workspace/capture.ts'
 import type { Start } from '../workspace/clone.ts'
 import { leasePath } from '../workspace/fetch-source.ts'

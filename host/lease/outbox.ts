@@ -1,13 +1,13 @@
 import type { HarnessEvent } from '../../shared/contracts/events.ts'
 import {
   type Assignment,
-  type Report,
+  type HostReport,
   type ReportReceipt,
   reportReceipt,
 } from '../../shared/contracts/host-protocol.ts'
-import type { Redactor } from '../../shared/redact.ts'
-import { inTurn } from '../../shared/turns.ts'
-import type { ControlPlane } from '../control-plane.ts'
+import { inTurn } from '../../shared/runtime/turns.ts'
+import type { Redactor } from '../../shared/text/redact.ts'
+import type { ControlPlane } from '../control-plane/control-plane.ts'
 import { redactorOf } from '../workspace/slot.ts'
 
 const GATHER_MS = 150
@@ -64,19 +64,19 @@ export class Outbox {
   }
 
   /** Sends the output so far and then `reports`, and resolves once the control plane has stored them. */
-  send(...reports: Report[]): Promise<ReportReceipt> {
+  send(...reports: HostReport[]): Promise<ReportReceipt> {
     return this.#inTurn(async () => {
       clearTimeout(this.#timer)
       this.#timer = undefined
       this.#markDropped()
-      const output: Report[] = this.#events.length > 0 ? [{ kind: 'output', events: this.#events }] : []
+      const output: HostReport[] = this.#events.length > 0 ? [{ kind: 'output', events: this.#events }] : []
       this.#events = []
       this.#buffered = 0
       return this.#deliver([...output, ...reports])
     })
   }
 
-  async #deliver(reports: Report[]): Promise<ReportReceipt> {
+  async #deliver(reports: HostReport[]): Promise<ReportReceipt> {
     const { leaseId, generation } = this.#assignment
     const { signal } = this.#fence
     signal.throwIfAborted()

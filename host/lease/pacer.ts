@@ -1,4 +1,4 @@
-import { messageOf } from '../../shared/errors.ts'
+import { messageOf } from '../../shared/errors/errors.ts'
 
 interface Options {
   intervalMs: number

@@ -1,5 +1,5 @@
 import { describeUnfinished, type Ending } from '../../shared/contracts/wires.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 
 const MOST = { inARow: 3, inAll: 10, answers: 8 }
 

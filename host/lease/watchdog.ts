@@ -1,6 +1,6 @@
 import type { HarnessEvent } from '../../shared/contracts/events.ts'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 
 export const TICK_MS = 250
 

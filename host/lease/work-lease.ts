@@ -1,13 +1,12 @@
 import type { Assignment, Outcome } from '../../shared/contracts/host-protocol.ts'
-import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
-import { describeConflicts } from '../../shared/feedback.ts'
-import type { ControlPlane } from '../control-plane.ts'
+import { hasCode, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
+import { describeConflicts } from '../../shared/lifecycle/feedback.ts'
+import type { ControlPlane } from '../control-plane/control-plane.ts'
+import type { Relay } from '../control-plane/relay.ts'
 import { commandHarness } from '../harnesses/command.ts'
-import type { Harness, HarnessContext } from '../harnesses/harness.ts'
-import type { Inbox } from '../harnesses/inbox.ts'
+import type { Harness, HarnessContext, Inbox } from '../harnesses/harness.ts'
 import { OpenCodeHarness } from '../harnesses/opencode/opencode.ts'
 import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
-import type { Relay } from '../relay.ts'
 import { fetchSource, leasePath } from '../workspace/fetch-source.ts'
 import type { Prepared } from '../workspace/prepared.ts'
 import type { Slot } from '../workspace/slot.ts'
@@ -88,7 +87,7 @@ export async function workLease(lease: Lease): Promise<Outcome> {
 
 const store = (checkpointer: Checkpointer, moment: Moment): Promise<void> =>
   checkpointer.take(moment).catch((error) => {
-    if (codeOf(error) === 'interrupted') throw error
+    if (hasCode(error, 'interrupted')) throw error
     throw new OxfleetError('checkpoint_failed', `Its work could not be stored: ${messageOf(error)}`)
   })
 
@@ -112,7 +111,7 @@ async function runHarness(
   ])
   lease.fence.throwIfAborted()
   if (end.status === 'rejected') {
-    if (codeOf(end.reason) === 'interrupted' || !supervisor.hasBegun) throw end.reason
+    if (hasCode(end.reason, 'interrupted') || !supervisor.hasBegun) throw end.reason
     await lease.outbox.send({ kind: 'saving' })
   }
   // Unfinished files are worth storing only with the conversation that agrees with them. The last checkpoint has both.

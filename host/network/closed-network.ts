@@ -12,9 +12,7 @@ import {
   PROXY_PORT,
   parseDestination,
 } from '../../shared/contracts/computer-terms.ts'
-import type { Env } from '../sandbox/sandbox.ts'
-import { REGISTRIES } from './registries.ts'
-import { findRefused, mayResolve, type Rule } from './rule.ts'
+import { findRefused, mayResolve, REGISTRIES, type Rule } from './rule.ts'
 
 /** Each takes two of the host's file descriptors. */
 const MAX_CONNECTIONS = 512
@@ -26,7 +24,7 @@ const JAVA_PROXY = ['http', 'https']
   .join(' ')
 
 /** curl reads only the small letters, and Node, Yarn and Java each need telling in their own way. */
-export const withProxy = (env: Env): Env => ({
+export const withProxy = (env: Record<string, string>): Record<string, string> => ({
   ...{ http_proxy: PROXY_URL, https_proxy: PROXY_URL, no_proxy: NO_PROXY },
   ...{ HTTP_PROXY: PROXY_URL, HTTPS_PROXY: PROXY_URL, NO_PROXY },
   ...{ YARN_HTTP_PROXY: PROXY_URL, YARN_HTTPS_PROXY: PROXY_URL, NODE_USE_ENV_PROXY: '1' },

@@ -1,10 +1,10 @@
 import type { Destination } from '../../shared/contracts/computer-terms.ts'
-import { OxfleetError } from '../../shared/errors.ts'
-import { captureProgram } from '../../shared/launch/capture-program.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import type { Start } from '../../shared/launch/messages.ts'
-import { packagePath } from '../../shared/package-root.ts'
-import { pause } from '../../shared/timing.ts'
-import { inTurn } from '../../shared/turns.ts'
+import { captureProgram } from '../../shared/launch/run-program.ts'
+import { packagePath } from '../../shared/runtime/package-root.ts'
+import { pause } from '../../shared/runtime/timing.ts'
+import { inTurn } from '../../shared/runtime/turns.ts'
 import { type ClosedNetwork, withProxy } from '../network/closed-network.ts'
 import { Gauge } from './limits.ts'
 import { type Namespaces, systemTool } from './namespaces.ts'
@@ -155,7 +155,7 @@ export class ConfinedComputer implements Computer {
 
   #measure(): Promise<void> {
     return this.#inTurn(async () => {
-      const breach = await this.#gauge.findBreach()
+      const breach = await this.#gauge.checkPolicy()
       if (!breach) return
       this.#onBreach(`All running programs were ended, because ${breach}.`)
       await this.endPrograms()

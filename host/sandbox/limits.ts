@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statfsSync } from 'node:fs'
 import type { Limits } from '../../shared/contracts/computer-terms.ts'
-import { captureProgram } from '../../shared/launch/capture-program.ts'
-import { measureMachine } from '../vitals.ts'
+import { captureProgram } from '../../shared/launch/run-program.ts'
+import { measureMachine } from './vitals.ts'
 
 const MIB = 2 ** 20
 const PROCESSES = 4096
@@ -43,7 +43,7 @@ export class Gauge {
   }
 
   /** Says which limit it has passed, if any. */
-  async findBreach(): Promise<string | undefined> {
+  async checkPolicy(): Promise<string | undefined> {
     const { memoryMb, processes, diskMb } = this.limits
     const pids = readdirSync(this.#proc).filter((name) => /^\d+$/.test(name) && name !== '1')
     const statuses = pids.map((pid) => this.#read(pid, 'status'))

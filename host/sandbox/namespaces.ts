@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
-import { messageOf, OxfleetError } from '../../shared/errors.ts'
+import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { type Running, startProgram } from '../../shared/launch/run-program.ts'
-import { tail } from '../../shared/text.ts'
+import { tail } from '../../shared/text/text.ts'
 import type { Owner } from './sandbox.ts'
 
 export const systemTool = (name: string) =>

@@ -4,8 +4,8 @@ import { homedir } from 'node:os'
 import { basename, delimiter, dirname, join } from 'node:path'
 import { Mirrors } from '../../shared/git/mirror.ts'
 import { readPackageSettings } from '../network/package-settings.ts'
-import { makeFolder, removeFolder } from '../workspace/folders.ts'
 import { allowedEnv, certificateEnv, searchPath } from './environment.ts'
+import { makeFolder, removeFolder } from './folders.ts'
 import {
   type Computer,
   type Env,

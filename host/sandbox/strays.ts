@@ -1,6 +1,6 @@
 import { readdir, readFile } from 'node:fs/promises'
 import { execa } from 'execa'
-import { pause } from '../../shared/timing.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 
 /** Set to its lease's folder in every unsandboxed program, and inherited even across `setsid`. */
 export const STRAY_MARK = 'OXFLEET_WORKSPACE'

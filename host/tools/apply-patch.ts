@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { messageOf } from '../../shared/errors.ts'
+import { messageOf } from '../../shared/errors/errors.ts'
 import { changeText, onPath, readForEdit, writeText } from './files.ts'
 import { addedText, applyHunks, parsePatch } from './parse-patch.ts'
 import { defineTool } from './tool.ts'

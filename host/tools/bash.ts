@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { text } from '../../shared/parse.ts'
-import { clip, shellQuote, tail } from '../../shared/text.ts'
+import { text } from '../../shared/contracts/parse.ts'
+import { clip, shellQuote, tail } from '../../shared/text/text.ts'
 import { path, wholeNumber } from './files.ts'
 import { defineTool, MAX_OUTPUT } from './tool.ts'
 

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { clip } from '../../shared/text.ts'
+import { clip } from '../../shared/text/text.ts'
 import { changeText, filePath, readForEdit, toLf, writeText } from './files.ts'
 import { replaceText } from './replace-text.ts'
 import { defineTool } from './tool.ts'

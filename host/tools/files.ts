@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { z } from 'zod'
-import { captureProgram } from '../../shared/launch/capture-program.ts'
-import { text } from '../../shared/parse.ts'
+import { text } from '../../shared/contracts/parse.ts'
+import { captureProgram } from '../../shared/launch/run-program.ts'
 import type { Slot } from '../workspace/slot.ts'
 
 const TIMEOUT_MS = 60_000

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { clip } from '../../shared/text.ts'
+import { clip } from '../../shared/text/text.ts'
 import { filePath, onPath, wholeNumber } from './files.ts'
 import { readNestedInstructions } from './instructions.ts'
 import { type Bench, defineTool, MAX_OUTPUT, type Result } from './tool.ts'

@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import { z } from 'zod'
-import { text } from '../../shared/parse.ts'
-import { clip } from '../../shared/text.ts'
+import { text } from '../../shared/contracts/parse.ts'
+import { clip } from '../../shared/text/text.ts'
 import { onPath, path } from './files.ts'
 import { type Bench, defineTool, MAX_OUTPUT } from './tool.ts'
 

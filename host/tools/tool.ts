@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { parse } from '../../shared/parse.ts'
+import { parse } from '../../shared/contracts/parse.ts'
 import type { Slot } from '../workspace/slot.ts'
 
 /** What a tool works with. One lease's tools run one at a time. */

@@ -1,8 +1,10 @@
 import { request } from 'undici'
 import { z } from 'zod'
-import { messageOf } from '../../shared/errors.ts'
-import { clip } from '../../shared/text.ts'
-import type { HarnessContext } from '../harnesses/harness.ts'
+import type { HarnessEvent } from '../../shared/contracts/events.ts'
+import type { Assignment } from '../../shared/contracts/host-protocol.ts'
+import { messageOf } from '../../shared/errors/errors.ts'
+import { clip } from '../../shared/text/text.ts'
+import type { Slot } from '../workspace/slot.ts'
 import { TOOLS } from './index.ts'
 import type { Bench, Result } from './tool.ts'
 
@@ -22,12 +24,19 @@ function titleOf(input: unknown): string {
   return clip(command ?? filePath ?? pattern ?? patched ?? '', TITLE_LENGTH)
 }
 
+export interface ToolContext {
+  assignment: Assignment
+  slot: Slot
+  mcpUrl: string
+  emit(event: HarnessEvent): void
+}
+
 /** Runs a model's tool calls in its lease's computer, and reports each as events. */
 export class Toolbox {
-  readonly #context: HarnessContext
+  readonly #context: ToolContext
   readonly #bench: Bench
 
-  constructor(context: HarnessContext) {
+  constructor(context: ToolContext) {
     const { slot, assignment } = context
     this.#context = context
     this.#bench = {

@@ -1,5 +1,5 @@
-import { OxfleetError } from '../../shared/errors.ts'
-import { REDACTED, Redactor } from '../../shared/redact.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { REDACTED, Redactor } from '../../shared/text/redact.ts'
 import type { Env } from '../sandbox/sandbox.ts'
 import { runScript } from './git-script.ts'
 import type { Slot } from './slot.ts'

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { Assignment, Extras } from '../../shared/contracts/host-protocol.ts'
-import { shellQuote } from '../../shared/text.ts'
-import { putFile } from './folders.ts'
+import { shellQuote } from '../../shared/text/text.ts'
+import { putFile } from '../sandbox/folders.ts'
 import { runScript } from './git-script.ts'
 import type { Slot } from './slot.ts'
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import type { Assignment, CheckpointManifest, Work } from '../../shared/contracts/host-protocol.ts'
-import { clip, oneLine } from '../../shared/text.ts'
+import { clip, oneLine } from '../../shared/text/text.ts'
+import { putFile } from '../sandbox/folders.ts'
 import type { SetupEffect } from './capture.ts'
 import { branchOf, NAME_BASE } from './clone-base.ts'
-import { putFile } from './folders.ts'
 import { runScript } from './git-script.ts'
 import type { Slot } from './slot.ts'
 
@@ -107,7 +107,7 @@ export async function checkOut(
     files,
     newConflicts: [...newConflicts],
     conflicts: unlessEmpty([...new Set([...(resumed?.conflicts ?? []), ...newConflicts])]),
-    tookIn: unlessEmpty([...(resumed?.tookIn ?? []), ...intake.taskIds]),
+    tookIn: unlessEmpty([...(resumed?.tookIn ?? []), ...intake.keys]),
   }
 }
 

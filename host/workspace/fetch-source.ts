@@ -1,9 +1,9 @@
 import { type Assignment, type Extras, extras } from '../../shared/contracts/host-protocol.ts'
-import { codeOf, messageOf, OxfleetError } from '../../shared/errors.ts'
+import { hasCode, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import type { Mirror } from '../../shared/git/mirror.ts'
 import { GIT_TIMEOUT_MS } from '../../shared/git/run-git.ts'
-import { unlessAborted } from '../../shared/timing.ts'
-import type { ControlPlane } from '../control-plane.ts'
+import { unlessAborted } from '../../shared/runtime/timing.ts'
+import type { ControlPlane } from '../control-plane/control-plane.ts'
 
 const TRIES = 5
 
@@ -70,12 +70,12 @@ async function fetchCommits(
       for (const commit of commits) await unlessAborted(mirror.fetch(url + path, commit, { env }), signal)
       return
     } catch (failure) {
-      if (codeOf(failure) !== 'git_failed') throw failure
+      if (!hasCode(failure, 'git_failed')) throw failure
       await plane.backOff(url, tries + 2, signal)
       // Git hides the API's answer. Asking ourselves waits out an outage, or gives the real cause.
       const cause = await plane.call(`${path}/info/refs`, { signal, timeoutMs: GIT_TIMEOUT_MS }).then(
         () => failure,
-        (error) => (codeOf(error) === 'git_failed' ? error : Promise.reject(error)),
+        (error) => (hasCode(error, 'git_failed') ? error : Promise.reject(error)),
       )
       if (tries === TRIES) throw unavailable(cause)
     }

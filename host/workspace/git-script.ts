@@ -1,7 +1,8 @@
 import { MAX_BLOB_BYTES } from '../../shared/contracts/host-protocol.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import type { ErrorCode } from '../../shared/errors/codes.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { GIT_TIMEOUT_MS } from '../../shared/git/run-git.ts'
-import { captureProgram } from '../../shared/launch/capture-program.ts'
+import { captureProgram } from '../../shared/launch/run-program.ts'
 import type { Env } from '../sandbox/sandbox.ts'
 import type { Slot } from './slot.ts'
 
@@ -17,7 +18,7 @@ const PLAIN_GIT = {
 /** Runs a shell script of ours in the clone, inside the sandbox, and gives its stdout. Throws `code` when it fails. */
 export async function runScript(
   slot: Slot,
-  code: string,
+  code: ErrorCode,
   script: string,
   args: string[],
   signal: AbortSignal,

@@ -4,12 +4,12 @@ import { StringDecoder } from 'node:string_decoder'
 import { describeRefusedHosts, MAX_REFUSED_HOSTS } from '../../shared/contracts/computer-terms.ts'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
 import type { CommandResult } from '../../shared/contracts/receipts.ts'
-import { OxfleetError } from '../../shared/errors.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { runProgram } from '../../shared/launch/run-program.ts'
-import { Redactor } from '../../shared/redact.ts'
-import { tail } from '../../shared/text.ts'
+import { Redactor } from '../../shared/text/redact.ts'
+import { tail } from '../../shared/text/text.ts'
+import { makeComputerFolders, removeFolder } from '../sandbox/folders.ts'
 import type { Computer, Env, Sandbox } from '../sandbox/sandbox.ts'
-import { makeComputerFolders, removeFolder } from './folders.ts'
 
 const OUTPUT_KEPT = 16_000
 

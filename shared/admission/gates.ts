@@ -1,21 +1,16 @@
-import {
-  awaitingAcceptance,
-  awaitingAnswer,
-  awaitingClaim,
-  awaitingDependencies,
-  pausedFor,
-} from '../blockers.ts'
 import { isWriting } from '../contracts/dispatch-request.ts'
 import type { Policy } from '../contracts/policy.ts'
 import { type Blocker, blockedBy } from '../contracts/receipts.ts'
-import { Scopes } from '../planning/scopes.ts'
-import { clip } from '../text.ts'
-import type { Applicant, OpenDispatch, Terms } from './terms.ts'
+import { Scopes } from '../contracts/scopes.ts'
+import { awaitingClaim, awaitingDependencies, pausedFor } from '../lifecycle/blockers.ts'
+import type { Terms } from '../planning/terms.ts'
+import { clip } from '../text/text.ts'
+import type { OpenDispatch, WaitingChild } from './snapshot.ts'
 
 const list = (items: readonly string[]): string => clip(items.join(', '), 300) || 'none'
 
 /** Why a goal's policy does not let a task be worked. */
-export function findBreach(terms: Terms, policy: Policy): Blocker | undefined {
+export function checkPolicy(terms: Terms, policy: Policy): Blocker | undefined {
   const { allowedDomains, allowedWriteScopes, requireScopes } = policy
   const { domain, writeScopes } = terms
   if (terms.isJoin) return undefined
@@ -35,12 +30,12 @@ export function findBreach(terms: Terms, policy: Policy): Blocker | undefined {
   return scope === undefined ? undefined : blockedBy('write_scope_not_allowed', message, { scope })
 }
 
-/** What only the operator can lift. It is checked at admission, and once more before launch. */
-export function findBar(
-  child: Pick<Applicant, 'terms' | 'approvedAt' | 'forPeers'>,
+/** Whether the operator lets the child start. This is checked at admission, and once more before launch. */
+export function checkPermission(
+  child: Pick<WaitingChild, 'terms' | 'approvedAt' | 'forPeers'>,
   policy: Policy,
 ): Blocker | undefined {
-  const breach = findBreach(child.terms, policy)
+  const breach = checkPolicy(child.terms, policy)
   if (breach) return breach
   if (child.terms.action === 'production' && !child.approvedAt) {
     return blockedBy('needs_approval', "It is a production action, and needs the operator's approval.", {
@@ -51,16 +46,14 @@ export function findBar(
   return blockedBy('paused', "Its goal's policy has spawning off.", { resource: 'spawning' })
 }
 
-/** Why a child could not start, however much room there were. `unmet` has the ids of the tasks that it waits for. */
-export function findHindrance(
-  child: Applicant,
+/** Why a child could not start, however much capacity there were. `unmet` has the ids of the tasks that it waits for. */
+export function checkReadiness(
+  child: WaitingChild,
   { policy, pausedBy }: OpenDispatch,
   unmet: readonly string[] | undefined,
 ): Blocker | undefined {
-  if (child.stage === 'acceptance') return awaitingAcceptance
-  if (child.question) return awaitingAnswer(child.question)
-  if (unmet) return findBreach(child.terms, policy) ?? awaitingDependencies(unmet)
+  if (unmet) return checkPolicy(child.terms, policy) ?? awaitingDependencies(unmet)
   if (child.claim && child.claim !== 'held') return awaitingClaim
   if (pausedBy && child.attempt === 0 && child.parentId === null) return pausedFor(pausedBy)
-  return findBar(child, policy)
+  return checkPermission(child, policy)
 }

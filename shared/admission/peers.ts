@@ -1,19 +1,13 @@
+import { isSameRepository } from '../config/repositories.ts'
 import type { Config } from '../config/schema.ts'
 import { type Blocker, blockedBy } from '../contracts/receipts.ts'
-import { isSameRepository } from '../forges/locate.ts'
-import { clip } from '../text.ts'
-import { type Applicant, type LiveLease, listHostNeeds, type OpenDispatch } from './terms.ts'
-
-export interface Peer {
-  name: string
-  capabilities: string[]
-  repositories: string[] | null
-  seenAt: Date | null
-}
+import { listHostNeeds } from '../planning/terms.ts'
+import { clip } from '../text/text.ts'
+import type { LiveLease, OpenDispatch, Peer, WaitingChild } from './snapshot.ts'
 
 export interface Opening {
   dispatch: OpenDispatch
-  child: Applicant
+  child: WaitingChild
   /** For each of its dependencies, the peers that worked on it, the last one last. */
   authors: readonly (readonly string[])[]
 }

@@ -82,8 +82,12 @@ export function estimateOthers(
 }
 
 /** How many more VMs a quota has room for. */
-export const roomIn = (pool: GcePool, { resource, amount }: Need, limit: number, used: number): number =>
-  Math.max(0, Math.floor((limit - used - (pool.headroom[resource] ?? 0)) / amount))
+export const countFitting = (
+  pool: GcePool,
+  { resource, amount }: Need,
+  limit: number,
+  used: number,
+): number => Math.max(0, Math.floor((limit - used - (pool.headroom[resource] ?? 0)) / amount))
 
 export const explainUnknownQuota = ({ resource, scope }: Metric): string =>
   `Google does not list the quota ${resource} for ${scope}. State its limit under the pool's "quotas".`
@@ -101,7 +105,7 @@ export function findShortfall(
     if (!quota) return blockedBy('quota_unknown', explainUnknownQuota(need), { resource, scope, needed })
     const { limit } = quota
     const used = quota.others + sumNeeds(ours, need)
-    if (roomIn(pool, need, limit, used) > 0) continue
+    if (countFitting(pool, need, limit, used) > 0) continue
     const kept = pool.headroom[resource] ? `, ${pool.headroom[resource]} are kept free` : ''
     const message = `${used} of ${limit} ${resource} in ${scope} are in use${kept}, and a VM needs ${needed}.`
     return blockedBy('cloud_quota', message, { resource, scope, limit, used, needed })

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { MAX_USD } from '../money.ts'
-import { filledText } from '../parse.ts'
+import { filledText } from '../contracts/parse.ts'
+import { MAX_USD } from '../units/money.ts'
 
 export const name = filledText(200)
 export const positive = z

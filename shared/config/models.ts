@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { utcDate } from '../calendar.ts'
+import { strictObject } from '../contracts/parse.ts'
 import { type WireName, wireName } from '../contracts/wires.ts'
-import { strictObject } from '../parse.ts'
+import { utcDate } from '../units/calendar.ts'
 import { name, positive, usd } from './fields.ts'
 import type { Dialect } from './presets.ts'
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { commands } from '../contracts/dispatch-request.ts'
-import { filledText, strictObject } from '../parse.ts'
+import { filledText, strictObject } from '../contracts/parse.ts'
 import { httpUrl, name, positive, seconds, usd, variable } from './fields.ts'
 
 const common = {

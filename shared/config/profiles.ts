@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { filledText, strictObject, text } from '../parse.ts'
+import { filledText, strictObject, text } from '../contracts/parse.ts'
 import { name, positive, seconds } from './fields.ts'
 
 const DEFAULT_PROFILE = 'task'
@@ -68,7 +68,7 @@ const BUILT_IN: { role: Partial<Profile> & { name: string }; conduct: Partial<Pr
  * The configured profiles, then the built-in ones that they leave. An OpenCode entry with a built-in name changes only what
  * it states. How `task` is set to run goes for the other built-in ones too, since a task may be given to any of them.
  */
-export function resolveProfiles(entries: readonly Entry[], hasJoinedPool: boolean): Profile[] {
+export function resolveProfiles(entries: readonly Entry[]): Profile[] {
   const usual = entries.find(({ name }) => name === DEFAULT_PROFILE)
   const {
     name,
@@ -87,8 +87,7 @@ export function resolveProfiles(entries: readonly Entry[], hasJoinedPool: boolea
     const defaults =
       entry.harness === 'command'
         ? { capabilities: builtIn?.role.capabilities ?? [] }
-        : // With no such pool, an entry named `external` can only mean a profile of the user's own.
-          { ...builtIn?.role, ...builtIn?.conduct, ...(!hasJoinedPool && { joinedOnly: false }) }
+        : { ...builtIn?.role, ...builtIn?.conduct }
     return { ...PLAIN_PROFILE, ...defaults, ...entry }
   })
   const others = BUILT_IN.filter(({ role }) => !entries.some(({ name }) => name === role.name)).map(

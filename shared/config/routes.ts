@@ -1,5 +1,5 @@
+import { suggest } from '../contracts/parse.ts'
 import type { WireName } from '../contracts/wires.ts'
-import { suggest } from '../parse.ts'
 import type { Model } from './models.ts'
 import { type Config, DEFAULT_MODEL, type Lane } from './schema.ts'
 

@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { limits, network } from '../contracts/computer-terms.ts'
 import { commands } from '../contracts/dispatch-request.ts'
+import { filledText, strictObject, text } from '../contracts/parse.ts'
 import { sandboxMode } from '../contracts/receipts.ts'
-import { filledText, strictObject, text } from '../parse.ts'
 import { httpUrl, name, positive, seconds, usd, variable } from './fields.ts'
 import { type Model, modelEntry, wires } from './models.ts'
 import { pool } from './pools.ts'
@@ -56,6 +56,8 @@ export const pullRequests = strictObject({
     .default('{title}'),
 })
 
+const variables = z.array(variable).optional()
+
 const repository = strictObject({
   url: filledText(4000),
   setup: commands.optional(),
@@ -66,7 +68,7 @@ const repository = strictObject({
   sandbox: sandboxMode.optional(),
   network: network.optional(),
   limits: limits.optional(),
-  secrets: z.record(z.string(), z.array(variable)).optional(),
+  secrets: strictObject({ setup: variables, harness: variables, validate: variables }).optional(),
   commitAuthor: z
     .string()
     .regex(/^[^<>\n\0]*[\p{L}\p{N}][^<>\n\0]* <[^<>\s\0]+>$/u, 'must be like "Night Shift <bot@example.com>"')
@@ -82,7 +84,7 @@ const forge = strictObject({
   timeoutSeconds: seconds.max(600).default(20),
   readsPerMinute: positive.nullable().optional(),
   writeLimits: z.array(strictObject({ writes: positive, seconds })).optional(),
-})
+}).refine(({ kind, url }) => kind !== 'gitea' || url, { path: ['url'], message: 'is required for Gitea' })
 export type ForgeConfig = z.infer<typeof forge>
 
 const recovery = strictObject({

@@ -1,29 +1,29 @@
-import { OxfleetError } from '../errors.ts'
-import { findDefaults } from '../forges/locate.ts'
+import { OxfleetError } from '../errors/errors.ts'
+import { findDefaults } from './repositories.ts'
 import type { Config } from './schema.ts'
 
-export const PHASES = ['setup', 'harness', 'validate'] as const
-export type Phase = (typeof PHASES)[number]
+const SECRET_USES = ['setup', 'harness', 'validate'] as const
+type SecretUse = (typeof SECRET_USES)[number]
 
-const namesOf = (config: Config, repository: string, phase: Phase): string[] =>
-  findDefaults(config, repository)?.secrets?.[phase] ?? []
+const namesOf = (config: Config, repository: string, use: SecretUse): string[] =>
+  findDefaults(config, repository)?.secrets?.[use] ?? []
 
 /** They are read for each lease, and never stored. */
 export function readSecrets(
   config: Config,
   repository: string,
   env: NodeJS.ProcessEnv,
-): Record<Phase, Record<string, string>> {
-  const of = (phase: Phase) =>
+): Record<SecretUse, Record<string, string>> {
+  const of = (use: SecretUse) =>
     Object.fromEntries(
-      namesOf(config, repository, phase).flatMap((name) => (env[name] ? [[name, env[name]]] : [])),
+      namesOf(config, repository, use).flatMap((name) => (env[name] ? [[name, env[name]]] : [])),
     )
   return { setup: of('setup'), harness: of('harness'), validate: of('validate') }
 }
 
 export function checkSecrets(config: Config, repository: string, env: NodeJS.ProcessEnv): void {
   const unset = new Set(
-    PHASES.flatMap((phase) => namesOf(config, repository, phase)).filter((name) => !env[name]),
+    SECRET_USES.flatMap((use) => namesOf(config, repository, use)).filter((name) => !env[name]),
   )
   if (unset.size === 0) return
   throw new OxfleetError(

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { filledText, strictObject } from '../parse.ts'
+import { filledText, strictObject } from './parse.ts'
 import { failure, time } from './receipts.ts'
 
 /** A claim as the forge has it. */

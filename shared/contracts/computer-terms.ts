@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { strictObject } from '../parse.ts'
+import { strictObject } from './parse.ts'
 
 /** A host, or with `*.` all below a domain, and perhaps one port. */
 export interface Destination {

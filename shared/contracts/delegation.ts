@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { filledText, strictObject } from '../parse.ts'
 import { taskRequest } from './dispatch-request.ts'
+import { filledText, strictObject } from './parse.ts'
 
 const MAX_TASKS_PER_CALL = 20
 

@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { MAX_USD } from '../money.ts'
-import { filledText, strictObject, text } from '../parse.ts'
-import { findScopeProblem } from '../planning/scopes.ts'
+import { MAX_USD } from '../units/money.ts'
+import { filledText, strictObject, text } from './parse.ts'
+import { findScopeProblem } from './scopes.ts'
 
 export const MAX_TASKS = 10_000
 export const MAX_PROMPT_LENGTH = 2_000_000

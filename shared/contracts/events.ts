@@ -9,6 +9,7 @@ const event = <Type extends string, Data extends z.ZodType>(type: Type, data: Da
 /** The parts of a receipt that change. Replaying a child's events over one another gives their stored values. */
 export const childFacts = childReceipt.pick({
   state: true,
+  phase: true,
   attempt: true,
   generation: true,
   blockedBy: true,

@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { filledText, strictObject } from '../parse.ts'
 import { peerName } from './dispatch-request.ts'
 import { leaseState } from './events.ts'
 import { fault } from './lanes.ts'
+import { filledText, strictObject } from './parse.ts'
 import { computeCost, failure, time } from './receipts.ts'
 import { wireName } from './wires.ts'
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { filledText, strictObject, text } from '../parse.ts'
 import { labels } from './dispatch-request.ts'
+import { filledText, strictObject, text } from './parse.ts'
 import { policy } from './policy.ts'
 import { failure, issueLink, time } from './receipts.ts'
 

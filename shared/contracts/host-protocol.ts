@@ -1,9 +1,9 @@
 import { z } from 'zod'
-import { filledText } from '../parse.ts'
 import { limits, network } from './computer-terms.ts'
 import { harnessEvent, steering } from './events.ts'
 import { binding } from './evidence.ts'
 import { vitals } from './fleet.ts'
+import { filledText } from './parse.ts'
 import { commandResult, failure, sandboxMode } from './receipts.ts'
 import { wireName } from './wires.ts'
 
@@ -18,7 +18,7 @@ export const checkpointManifest = z.object({
   start: commit,
   /** The files that `start` has with their conflicts unresolved. */
   conflicts: z.array(z.string()).optional(),
-  /** The tasks whose work has been merged in since, or whose results the conversation has been told. */
+  /** The tasks whose work has been merged in since, or whose results the conversation has been told, by `intakeKey`. */
   tookIn: z.array(z.string()).optional(),
   /** The lease that stopped here to wait for an answer, or for sub-tasks, which start from `head`. */
   handover: z.uuid().optional(),
@@ -84,7 +84,7 @@ export const assignment = z.object({
   setupCommit: commit,
   dependencies: z.array(work),
   /** The sub-tasks, parts or integrated tasks that its checkpoint has not taken in, and the work of those that have some. */
-  intake: z.object({ taskIds: z.array(z.string()), work: z.array(work), workedMs: z.int() }),
+  intake: z.object({ keys: z.array(z.string()), work: z.array(work), workedMs: z.int() }),
   /** Set when merging the intake is all the work, unless that conflicts. */
   mergeSummary: z.string().nullable(),
   /** Whether its harness may change files, and so resolve conflicts between its dependencies. */
@@ -164,7 +164,7 @@ export const report = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('finished'), outcome }),
   z.object({ kind: z.literal('released') }),
 ])
-export type Report = z.infer<typeof report>
+export type HostReport = z.infer<typeof report>
 
 /** Reports are numbered from 1 within a lease, so a batch can be sent again without being applied again. */
 export const reportBatch = z.object({ generation: z.int(), first: z.int().min(1), reports: z.array(report) })

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { ErrorCode } from '../errors/codes.ts'
 
 export const pageRequest = z.object({
   limit: z.coerce.number().int().min(1).max(1000).default(100),
@@ -14,12 +15,15 @@ export interface Page<Item> {
   next: string | null
 }
 
+/** Any text is let through, so that a client can read the errors of a newer server. */
+export const errorCode = z.string().pipe(z.custom<ErrorCode>())
+
 export const problem = z
   .object({
     type: z.string(),
     title: z.string(),
     status: z.int(),
-    code: z.string(),
+    code: errorCode,
     detail: z.string(),
     errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
   })

@@ -7,6 +7,7 @@ export const childOverview = childReceipt
     taskId: true,
     title: true,
     state: true,
+    phase: true,
     blockedBy: true,
     error: true,
     publication: true,

@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { filledText, strictObject, text } from '../parse.ts'
 import { action, taskRequest } from './dispatch-request.ts'
 import { binding, evidence } from './evidence.ts'
 import { sealedPacket } from './packet.ts'
+import { filledText, strictObject, text } from './parse.ts'
 import { blocker, failure, state, time } from './receipts.ts'
 
 export const peerView = z.object({

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { filledText, strictObject } from '../parse.ts'
 import { writeScopes } from './dispatch-request.ts'
+import { filledText, strictObject } from './parse.ts'
 
 export const reasoningEffort = z.enum(['minimal', 'low', 'medium', 'high'])
 

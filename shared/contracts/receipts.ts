@@ -1,7 +1,8 @@
 import { z } from 'zod'
-import { STATES } from '../lifecycle.ts'
 import { acceptance } from './dispatch-request.ts'
 import { evidence } from './evidence.ts'
+import { errorCode } from './http.ts'
+import { PHASES, STATES } from './phases.ts'
 
 export const time = z.iso.datetime()
 export const state = z.enum(STATES)
@@ -81,7 +82,7 @@ export function blockedBy(code: Blocker['code'], message: string, details: Parti
   return { code, ...unknown, ...details, message }
 }
 
-export const failure = z.object({ code: z.string(), message: z.string() })
+export const failure = z.object({ code: errorCode, message: z.string() })
 export type Failure = z.infer<typeof failure>
 
 export const commandResult = z.object({
@@ -159,6 +160,8 @@ export const childReceipt = z
     conversationId: z.uuid(),
     messageId: z.uuid(),
     state,
+    /** The same as `state`, but for a queued child that waits for a person or a peer. */
+    phase: z.enum(PHASES),
     attempt: z.int(),
     generation: z.int(),
     profile: z.string(),
@@ -170,7 +173,8 @@ export const childReceipt = z
     parentId: z.uuid().nullable(),
     decisions: z.array(decision),
     attempts: z.array(attemptReceipt),
-    /** The child that a resume or a retry made of it. */
+    /** The child that this one resumes or retries, and the child that resumes or retries this one. */
+    continues: z.uuid().nullable(),
     continuedBy: z.uuid().nullable(),
     /** The peer that holds its lease now. */
     heldBy: z.object({ peer: z.string(), expiresAt: time }).nullable(),
@@ -214,6 +218,12 @@ export const backlogStatus = z.object({
 })
 export type BacklogStatus = z.infer<typeof backlogStatus>
 
+/** Why a dispatch was made from another. A `proof` checks the base commit of a backlog. */
+export const originKind = z.enum(['resume', 'retry', 'follow-up', 'proof'])
+export type OriginKind = z.infer<typeof originKind>
+
+const kin = z.object({ kind: originKind, dispatchId: z.uuid() })
+
 export const dispatchReceipt = z
   .object({
     id: z.uuid(),
@@ -225,6 +235,9 @@ export const dispatchReceipt = z
     baseRef: z.string(),
     baseCommit: z.string(),
     sandbox: sandboxMode,
+    /** The dispatch that this one was made from, and those that continue its work. All of them share one ceiling. */
+    origin: kin.nullable(),
+    continuedBy: z.array(kin),
     resumes: z.uuid().nullable(),
     resumedBy: z.uuid().nullable(),
     /** The failures for which it starts no more children, until it is told to go on. */
@@ -238,7 +251,8 @@ export const dispatchReceipt = z
     backlog: backlogStatus
       .extend({
         labels: z.array(z.string()),
-        limit: z.int() /** The dispatch that checked its base. */,
+        limit: z.int(),
+        /** The dispatch that checked its base. */
         proof: z.uuid().nullable(),
       })
       .nullable(),

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { errorCode } from './http.ts'
 
 /** The formats in which models are asked: OpenAI's chat completions and Responses, and Anthropic's Messages. */
 export const wireName = z.enum(['chat', 'messages', 'responses'])
@@ -43,7 +44,7 @@ export type PlainConversation = z.infer<typeof plainConversation>
 
 export const draftReply = z.union([
   z.object({ text: z.string() }),
-  z.object({ code: z.string(), message: z.string() }),
+  z.object({ code: errorCode, message: z.string() }),
 ])
 export type DraftReply = z.infer<typeof draftReply>
 

@@ -9,7 +9,7 @@ import {
   type Scalar,
   visit,
 } from 'yaml'
-import { MAX_NESTING } from '../parse.ts'
+import { MAX_NESTING } from '../contracts/parse.ts'
 import { bare, spellingsOf } from './spelling.ts'
 
 const MAX_ALIASES = 20_000

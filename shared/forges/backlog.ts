@@ -1,9 +1,10 @@
-import { collect } from '../collect.ts'
+import type { Location } from '../config/repositories.ts'
 import type { Backlog } from '../contracts/dispatch-request.ts'
-import { codeOf, invalidFields } from '../errors.ts'
-import { suggest } from '../parse.ts'
+import { suggest } from '../contracts/parse.ts'
+import type { ErrorCode } from '../errors/codes.ts'
+import { hasCode, invalidFields } from '../errors/errors.ts'
+import { collect } from '../runtime/turns.ts'
 import { type Forge, hasLabel, type Issue } from './forge.ts'
-import type { Location } from './locate.ts'
 
 /** For people to see. The claim itself is a ref. */
 export const CLAIMED_LABEL = 'oxfleet:claimed'
@@ -46,9 +47,9 @@ export function findNamedBlockers(body: string): number[] {
 
 /** Refuses a dispatch that the forge would refuse later, when the work has been paid for. */
 export async function checkAccess(forge: Forge, { key, forge: { tokenEnv } }: Location): Promise<void> {
-  const refuse = (code: string, message: string) => invalidFields(code, [{ field: 'repository', message }])
+  const refuse = (code: ErrorCode, message: string) => invalidFields(code, [{ field: 'repository', message }])
   const { isReadOnly } = await forge.describe().catch((error) => {
-    if (codeOf(error) !== 'forge_not_found') throw error
+    if (!hasCode(error, 'forge_not_found')) throw error
     throw refuse('repository_not_found', `${key} does not exist, or the token in ${tokenEnv} cannot see it`)
   })
   if (isReadOnly) throw refuse('forge_token_refused', `the token in ${tokenEnv} cannot write to ${key}`)

@@ -1,21 +1,7 @@
-import { OxfleetError, unlessCode } from '../errors.ts'
-
-const STATUSES = {
-  forge_token_refused: 422,
-  forge_not_found: 422,
-  forge_refused: 422,
-  forge_unavailable: 502,
-  forge_throttled: 429,
-}
-
-export class ForgeError extends OxfleetError {
-  constructor(code: keyof typeof STATUSES, message: string) {
-    super(code, message, { status: STATUSES[code] })
-  }
-}
+import { OxfleetError, unlessCode } from '../errors/errors.ts'
 
 /** Nothing was done, and nothing is wrong: the call is to be made again later. */
-export class Throttled extends ForgeError {
+export class Throttled extends OxfleetError {
   readonly retryAt: Date
 
   constructor(forge: string, retryAt: Date) {

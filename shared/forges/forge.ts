@@ -50,7 +50,7 @@ export interface Objection {
 }
 
 /**
- * One repository on a forge. Every method throws a `ForgeError`. A write that fails with `forge_unavailable` may have
+ * One repository on a forge. Every method throws a `OxfleetError`. A write that fails with `forge_unavailable` may have
  * been made all the same, so the caller looks before it tries again.
  */
 export interface Forge {

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { codeOf } from '../errors.ts'
+import { hasCode, OxfleetError } from '../errors/errors.ts'
 import {
   type Forge,
   hasLabel,
@@ -9,7 +9,7 @@ import {
   type Prerequisite,
   type PullRequest,
 } from './forge.ts'
-import { ForgeError, unlessMissing } from './forge-error.ts'
+import { unlessMissing } from './forge-error.ts'
 import { account, pullFields, RestForge, type Review, toPullRequest, withQuery, words } from './rest-forge.ts'
 
 const PAGE = { limit: 50 }
@@ -56,7 +56,7 @@ export class Gitea extends RestForge implements Forge {
     const { forge, owner } = this.location
     // An organisation's labels serve all its repositories. A token may lack the scope to read them.
     const shared = this.#count(`${forge.apiUrl}/orgs/${owner}/labels`, label).catch((error) =>
-      codeOf(error) === 'forge_token_refused' ? undefined : unlessMissing(error),
+      hasCode(error, 'forge_token_refused') ? undefined : unlessMissing(error),
     )
     return (await Promise.all([this.#count(`${this.root}/labels`, label), shared])).flatMap(
       (found) => found ?? [],
@@ -97,7 +97,7 @@ export class Gitea extends RestForge implements Forge {
     const known = await this.#readLabels()
     const ids = labels.map((name) => {
       const found = known.find((label) => hasLabel([label.name], name))
-      if (!found) throw new ForgeError('forge_refused', `The repository has no label "${name}".`)
+      if (!found) throw new OxfleetError('forge_refused', `The repository has no label "${name}".`)
       return found.id
     })
     return this.send('POST', `${this.root}/issues`, { title, body, labels: ids }, this.issue)

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { collect } from '../collect.ts'
-import { tail } from '../text.ts'
+import { collect } from '../runtime/turns.ts'
+import { tail } from '../text/text.ts'
 import type { Forge, Issue, NewPullRequest, Objection, Prerequisite, PullRequest } from './forge.ts'
 import { Throttled, unlessMissing } from './forge-error.ts'
 import {

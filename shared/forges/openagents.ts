@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { collect } from '../collect.ts'
+import { collect } from '../runtime/turns.ts'
 import type { Forge, Issue, NewPullRequest, Objection, Prerequisite, PullRequest } from './forge.ts'
 import { account, pullFields, RestForge, toPullRequest, withQuery } from './rest-forge.ts'
 

@@ -1,9 +1,10 @@
 import { z } from 'zod'
-import { collect } from '../collect.ts'
-import { withoutNul } from '../text.ts'
+import type { Location } from '../config/repositories.ts'
+import { OxfleetError } from '../errors/errors.ts'
+import { collect } from '../runtime/turns.ts'
+import { withoutNul } from '../text/text.ts'
 import { type Comment, hasLabel, type Issue, type Objection, type PullRequest } from './forge.ts'
-import { ForgeError, unlessMissing } from './forge-error.ts'
-import type { Location } from './locate.ts'
+import { unlessMissing } from './forge-error.ts'
 import type { Transport, Write } from './transport.ts'
 
 /** Anybody may have written it, and Postgres's `text` has no room for NUL. */
@@ -118,7 +119,7 @@ export abstract class RestForge {
     const [{ path = [] } = {}] = parsed.error.issues
     const what = path.length > 0 ? ` (at ${z.core.toDotPath(path)})` : ''
     const message = `The answer from ${url} is not what a forge of the kind "${this.location.forge.kind}" gives${what}.`
-    throw new ForgeError('forge_unavailable', message)
+    throw new OxfleetError('forge_unavailable', message)
   }
 
   async describe() {

@@ -2,13 +2,13 @@ import { request } from '@octokit/request'
 import { RequestError } from '@octokit/request-error'
 import Bottleneck from 'bottleneck'
 import { LRUCache } from 'lru-cache'
-import { messageOf } from '../errors.ts'
-import { clip, oneLine } from '../text.ts'
-import { pause } from '../timing.ts'
-import { inTurn } from '../turns.ts'
+import type { ForgeSettings } from '../config/repositories.ts'
+import { messageOf, OxfleetError } from '../errors/errors.ts'
+import { pause } from '../runtime/timing.ts'
+import { inTurn } from '../runtime/turns.ts'
+import { clip, oneLine } from '../text/text.ts'
 import { type Allowance, pauseAskedBy, untilReset } from './allowance.ts'
-import { ForgeError, Throttled } from './forge-error.ts'
-import type { ForgeSettings } from './locate.ts'
+import { Throttled } from './forge-error.ts'
 
 export interface Reply {
   data: unknown
@@ -116,12 +116,12 @@ export class Transport {
     return reply
   }
 
-  async #explain(error: unknown, call: string): Promise<ForgeError> {
+  async #explain(error: unknown, call: string): Promise<OxfleetError> {
     const { url, tokenEnv } = this.#forge
     const response = error instanceof RequestError ? error.response : undefined
     const said = error instanceof RequestError ? error.message : messageOf(error)
     const message = clip(oneLine(said.replaceAll(this.#token, '[token]')), 300)
-    if (!response) return new ForgeError('forge_unavailable', `${url} did not answer ${call}: ${message}`)
+    if (!response) return new OxfleetError('forge_unavailable', `${url} did not answer ${call}: ${message}`)
 
     const { status, headers } = response
     const pauseMs = pauseAskedBy({ status, headers, message }, this.#strikes, Date.now())
@@ -132,17 +132,17 @@ export class Transport {
     }
     const answer = `${call} gave ${status}: ${message}`
     if (status === 401) {
-      return new ForgeError('forge_token_refused', `${url} refused the token in ${tokenEnv}. ${answer}`)
+      return new OxfleetError('forge_token_refused', `${url} refused the token in ${tokenEnv}. ${answer}`)
     }
     if (status === 403) {
-      return new ForgeError(
+      return new OxfleetError(
         'forge_token_refused',
         `The token in ${tokenEnv} lacks a permission on ${url}. ${answer}`,
       )
     }
-    if (status === 404 || status === 410) return new ForgeError('forge_not_found', `On ${url}, ${answer}`)
+    if (status === 404 || status === 410) return new OxfleetError('forge_not_found', `On ${url}, ${answer}`)
     const isPassing = status >= 500 || status === 408
-    return new ForgeError(isPassing ? 'forge_unavailable' : 'forge_refused', `On ${url}, ${answer}`)
+    return new OxfleetError(isPassing ? 'forge_unavailable' : 'forge_refused', `On ${url}, ${answer}`)
   }
 }
 

@@ -1,5 +1,5 @@
+import { findDefaults } from '../config/repositories.ts'
 import type { Config } from '../config/schema.ts'
-import { findDefaults } from '../forges/locate.ts'
 
 function toVariables(author: string): Record<string, string> {
   const [, name = '', email = ''] = /^(.*) <(.*)>$/.exec(author) ?? []

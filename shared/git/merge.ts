@@ -1,4 +1,4 @@
-import { OxfleetError } from '../errors.ts'
+import { OxfleetError } from '../errors/errors.ts'
 import type { Mirror } from './mirror.ts'
 
 export async function commitTree(mirror: Mirror, tree: string, parents: readonly string[], message: string) {

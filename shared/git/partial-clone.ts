@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path'
-import { messageOf, OxfleetError } from '../errors.ts'
+import { messageOf, OxfleetError } from '../errors/errors.ts'
 import { git } from './run-git.ts'
 
 /** Where a local clone that was made with `--filter` gets the objects that it lacks. */
@@ -15,5 +15,4 @@ export const explainPartialClone = (repository: string, cause: unknown): Oxfleet
   new OxfleetError(
     'git_failed',
     `${repository} is a partial clone, and the remote that has the rest of its history cannot be read: ${messageOf(cause)}`,
-    { status: 502 },
   )

@@ -1,4 +1,4 @@
-import { messageOf, OxfleetError, succeeds } from '../errors.ts'
+import { messageOf, OxfleetError, succeeds } from '../errors/errors.ts'
 import type { Mirror } from './mirror.ts'
 
 const LIST_TIMEOUT_MS = 60_000

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, isAbsolute } from 'node:path'
-import { invalidFields, messageOf } from '../errors.ts'
-import { hideUrlCredentials } from '../text.ts'
+import { invalidFields, messageOf } from '../errors/errors.ts'
+import { hideUrlCredentials } from '../text/text.ts'
 import type { Mirror } from './mirror.ts'
 import { git } from './run-git.ts'
 

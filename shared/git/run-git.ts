@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
-import { messageOf, OxfleetError } from '../errors.ts'
-import { captureProgram } from '../launch/capture-program.ts'
-import { hideUrlCredentials, tail } from '../text.ts'
+import { messageOf, OxfleetError } from '../errors/errors.ts'
+import { captureProgram } from '../launch/run-program.ts'
+import { hideUrlCredentials, tail } from '../text/text.ts'
 
 export const GIT_TIMEOUT_MS = 30 * 60_000
 const MAX_OUTPUT_BYTES = 100_000_000
@@ -31,8 +31,7 @@ export interface GitOptions {
 /** Runs git on a repository that no harness has touched. Throws `git_failed` with git's own words. */
 export async function git(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
   const { env, input, timeoutMs = GIT_TIMEOUT_MS, allowedExitCode = 0 } = options
-  const failure = (message: string) =>
-    new OxfleetError('git_failed', hideUrlCredentials(message), { status: 502 })
+  const failure = (message: string) => new OxfleetError('git_failed', hideUrlCredentials(message))
   // With no terminal, ssh cannot stop to ask a question, and Ctrl-C does not cut a push short.
   const { exitCode, timedOut, stdout, said } = await captureProgram(
     { argv: ['git', '-C', resolve(cwd), ...args], env: gitEnv(env), cwd: '/', input, leavesGroup: true },

@@ -1,6 +1,6 @@
-import { nextMidnight, utcDate } from '../calendar.ts'
 import type { Route } from '../config/routes.ts'
 import type { Lane } from '../config/schema.ts'
+import { nextMidnight, utcDate } from '../units/calendar.ts'
 import { type Amounts, type Board, type LaneState, laneOf, type RouteState, routeOf } from './board.ts'
 import { gaugeOpensAt, spend } from './gauge.ts'
 import { isForgotten, keepPace, measuredPerMs } from './pace.ts'

@@ -1,7 +1,7 @@
-import { nextMidnight } from '../calendar.ts'
 import { type Route, routesOn } from '../config/routes.ts'
 import type { Lane } from '../config/schema.ts'
 import type { LaneBudget, LaneView } from '../contracts/lanes.ts'
+import { nextMidnight } from '../units/calendar.ts'
 import { type Board, DEAD_AFTER_MS, laneOf, loadsOn, routeOf } from './board.ts'
 import { budgetOpensAt, sentToday } from './budget.ts'
 import { type Gauge, usedOf } from './gauge.ts'

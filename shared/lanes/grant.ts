@@ -72,16 +72,16 @@ export function grant<W extends Waiter>(board: Board, waiters: Iterable<W>, give
     for (const each of routes) {
       const notBefore = waiter.notBefore.get(each.key) ?? 0
       if (notBefore <= now && each.key in claims && !isLastResort) continue
-      const roomAt = notBefore > now ? notBefore : opensAt(board, each, waiter, isLastResort, pass)
-      const at = Math.max(roomAt, rampOpensAt(routeOf(board, each), now))
+      const freeAt = notBefore > now ? notBefore : opensAt(board, each, waiter, isLastResort, pass)
+      const at = Math.max(freeAt, rampOpensAt(routeOf(board, each), now))
       if (at <= now) {
         route = each
         break
       }
       wakeAt = Math.min(wakeAt, at)
-      if (roomAt > now && notBefore <= now) wanted.push(each)
+      if (freeAt > now && notBefore <= now) wanted.push(each)
       // Our own caution is no reason to leave a lane that may well be the cheaper one.
-      if (roomAt <= now && now - waiter.arrivedAt < RAMP_PATIENCE_MS) break
+      if (freeAt <= now && now - waiter.arrivedAt < RAMP_PATIENCE_MS) break
     }
 
     const outages = route ? undefined : findOutages(board, waiter.routes, now, patienceMs)

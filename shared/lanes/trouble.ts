@@ -22,7 +22,7 @@ export const trouble = z.object({
 })
 export type Trouble = z.infer<typeof trouble>
 
-export interface Failure {
+export interface LaneFailure {
   fault: Fault
   message: string
   /** How long the provider says to wait. */
@@ -60,7 +60,7 @@ export const current = (trouble: Trouble | null | undefined, now: number): Troub
 export const isNews = (trouble: Trouble | undefined, sentAt: number): boolean =>
   !trouble || trouble.until <= trouble.lastAt || sentAt > trouble.lastAt
 
-export function strike(earlier: Trouble | undefined, failure: Failure, moment: Moment): Trouble {
+export function strike(earlier: Trouble | undefined, failure: LaneFailure, moment: Moment): Trouble {
   const { now, random, patienceMs } = moment
   const { fault, message, isMidReply } = failure
   const strikes = (earlier?.strikes ?? 0) + 1
@@ -84,7 +84,7 @@ export function strike(earlier: Trouble | undefined, failure: Failure, moment: M
 /** A failure that is no news may still name a longer wait. */
 export function prolong(
   trouble: Trouble,
-  { waitMs = 0, message }: Failure,
+  { waitMs = 0, message }: LaneFailure,
   { now, patienceMs }: Moment,
 ): void {
   const until = now + Math.min(LONGEST_WAIT_MS, waitMs)
@@ -92,7 +92,7 @@ export function prolong(
   Object.assign(trouble, { until, message, isStated: true, isOut: trouble.isOut || waitMs > patienceMs })
 }
 
-function backoffOf({ fault, waitMs }: Failure, strikes: number): number {
+function backoffOf({ fault, waitMs }: LaneFailure, strikes: number): number {
   if (needsUser(fault)) return 15_000 * 2 ** (strikes - 1)
   if (fault === 'throttled') return Math.min(1000, Math.max(FLOOR_MS, waitMs ?? 1000)) * 1.6 ** (strikes - 1)
   // One error says little about a lane, so at first only its own request backs off.

@@ -1,8 +1,33 @@
 import { type ChildProcess, fork } from 'node:child_process'
 import type { Server } from 'node:net'
-import { OxfleetError } from '../errors.ts'
-import { packagePath } from '../package-root.ts'
+import { OxfleetError } from '../errors/errors.ts'
+import { packagePath } from '../runtime/package-root.ts'
+import { tail } from '../text/text.ts'
 import type { Notice, Order, Start } from './messages.ts'
+
+interface Options extends Omit<RunOptions, 'onStdout' | 'onStderr'> {
+  maxBytes?: number
+  /** How much of the end of its stderr is kept. */
+  saidLength?: number
+}
+
+/** Runs a program and keeps what it prints. `stdout` is undefined when that is more than `maxBytes`. */
+export async function captureProgram(start: Start, options: Options = {}) {
+  const { maxBytes = 0, saidLength = 4000 } = options
+  const chunks: Buffer[] = []
+  let [bytes, said] = [0, '']
+  const ended = await runProgram(start, {
+    ...options,
+    onStdout(chunk) {
+      bytes += chunk.length
+      if (bytes <= maxBytes) chunks.push(chunk)
+    },
+    onStderr(chunk) {
+      said = tail(said + chunk, saidLength)
+    },
+  })
+  return { ...ended, stdout: bytes <= maxBytes ? Buffer.concat(chunks) : undefined, said: said.trim() }
+}
 
 const GRACE_MS = 5000
 

@@ -3,8 +3,8 @@ import { routesFor } from '../config/routes.ts'
 import type { Config } from '../config/schema.ts'
 import type { Task } from '../contracts/dispatch-request.ts'
 import type { Decision } from '../contracts/receipts.ts'
-import { takeId } from '../task-graph.ts'
-import { clip } from '../text.ts'
+import { clip } from '../text/text.ts'
+import { takeId } from './task-graph.ts'
 
 export const DEFAULT_BUDGET = 200_000
 const OVERHEAD = 2000

@@ -1,14 +1,14 @@
-import { listHostNeeds } from '../admission/terms.ts'
 import { findProfile, type Profile } from '../config/profiles.ts'
 import type { Config } from '../config/schema.ts'
 import type { SubTask } from '../contracts/delegation.ts'
 import { isWriting, type Task } from '../contracts/dispatch-request.ts'
-import { type FieldError, invalidFields } from '../errors.ts'
-import { suggest } from '../parse.ts'
-import { titleOf, withProfile } from '../plan.ts'
-import { orderTasks, takeId } from '../task-graph.ts'
-import { findMissingSetting } from './missing-setting.ts'
-import { Scopes } from './scopes.ts'
+import { suggest } from '../contracts/parse.ts'
+import { Scopes } from '../contracts/scopes.ts'
+import { type FieldError, invalidFields } from '../errors/errors.ts'
+import { findMissingSetting } from './check-tasks.ts'
+import { titleOf, withProfile } from './plan.ts'
+import { orderTasks, takeId } from './task-graph.ts'
+import { listHostNeeds } from './terms.ts'
 
 /** A dispatch's own tasks are level 0. */
 const LEVELS = 3

@@ -1,8 +1,8 @@
 import type { Config } from '../config/schema.ts'
 import { MAX_TASKS } from '../contracts/dispatch-request.ts'
-import { type FieldError, invalidFields } from '../errors.ts'
-import { type Plan, wavesOf } from '../plan.ts'
+import { type FieldError, invalidFields } from '../errors/errors.ts'
 import { budgetOf, fitTask } from './context-budget.ts'
+import { type Plan, wavesOf } from './plan.ts'
 
 /** Gives the bytes of each entry of tasks' `files`. */
 export type Measure = (files: string[]) => Promise<ReadonlyMap<string, number>>

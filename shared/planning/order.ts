@@ -1,7 +1,7 @@
 import type { Task } from '../contracts/dispatch-request.ts'
 import type { Decision } from '../contracts/receipts.ts'
-import type { Rank } from '../task-graph.ts'
-import { count } from '../text.ts'
+import { count } from '../text/text.ts'
+import type { Rank } from './task-graph.ts'
 
 interface Ready extends Rank {
   isDeferred: boolean

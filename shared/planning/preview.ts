@@ -1,17 +1,18 @@
 import type { Config } from '../config/schema.ts'
 import type { Preview } from '../contracts/receipts.ts'
-import { OxfleetError } from '../errors.ts'
+import { OxfleetError } from '../errors/errors.ts'
 import type { Issue } from '../forges/forge.ts'
-import { type Plan, taskIdOf } from '../plan.ts'
-import { clip } from '../text.ts'
-import { findMissingSetting } from './missing-setting.ts'
+import { clip } from '../text/text.ts'
+import { findMissingSetting } from './check-tasks.ts'
+import { type Plan, taskIdOf } from './plan.ts'
 
 function findRefusal({ tasks, backlog, model }: Plan, config: Config) {
   const subjects = backlog ? [{ ...backlog.defaults, lanes: [], id: undefined }] : tasks
   for (const task of subjects) {
     const missing = findMissingSetting({ ...task, model }, config)
     if (!missing) continue
-    const [code, lack] = missing.resource === 'pool' ? ['no_pool', 'a host'] : ['no_lane', 'a model']
+    const [code, lack] =
+      missing.resource === 'pool' ? (['no_pool', 'a host'] as const) : (['no_lane', 'a model'] as const)
     return {
       code,
       message: `${task.id === undefined ? 'The backlog' : `Task "${task.id}"`} needs ${lack}. ${missing.message}`,

@@ -3,7 +3,7 @@ import { isWriting, type Overflow, type Task } from '../contracts/dispatch-reque
 import type { Decision } from '../contracts/receipts.ts'
 
 /** What a task has left to admission. */
-export interface Wish {
+export interface ProfileRequest {
   /** Null when it named its profile. */
   needs: Needs | null
   overflow: Overflow

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { pause } from '../../shared/timing.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 import { until } from '../support/until.ts'
 
 /** Each fault by its name, with its weight and its targets. `inject` resolves when the target is whole again. */

@@ -1,4 +1,4 @@
-import { pause } from '../../shared/timing.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 import { isFinal } from '../support/api.ts'
 import { startCluster } from '../support/cluster.ts'
 import { until } from '../support/until.ts'

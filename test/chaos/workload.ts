@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { pause } from '../../shared/timing.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 import { isFinal, sh } from '../support/api.ts'
 import { bash, MODEL } from '../support/provider.ts'
 import { until } from '../support/until.ts'

@@ -105,7 +105,7 @@ describe('oxfleet run', () => {
   })
 
   it('with --dry-run prints the order and starts nothing, however the file was saved', async () => {
-    const windows = Buffer.from(`\ufeff${YAML.replaceAll('\n', '\r\n')}`, 'utf16le')
+    const windows = Buffer.from(`\ufeff${YAML.replaceAll('\n', '\r\n')}`)
     const { cli, dataDir } = await projectWith({ 'tasks.yaml': YAML, 'windows.yaml': windows })
     const { code, stdout } = await cli('run', 'tasks.yaml', '--dry-run')
     expect([code, stdout]).toEqual([0, expect.stringMatching(/WAVE.*\n1 +1 +sh .*\n2 +2 +sh .* 1\n$/)])

@@ -204,7 +204,7 @@ describe("a VM's time", () => {
   /** Makes the live VMs, and what is held for them, older. */
   const age = (by) =>
     fleet.sql`with aged as (update machines set created_at = created_at - ${by}::interval where gone_at is null returning id)
-      update stretches set "from" = "from" - ${by}::interval where machine_id in (select id from aged)`
+      update billing_intervals set "from" = "from" - ${by}::interval where machine_id in (select id from aged)`
 
   it('is held in advance, and a ceiling that cannot cover more stops the VM with the work kept', async () => {
     // A minute costs $0.001.
@@ -270,7 +270,7 @@ describe("a VM's time", () => {
     expect(compute.made).toHaveLength(2)
     expect(
       (
-        await fleet.sql`select distinct dispatch_id from stretches where dispatch_id in (${large.id}, ${small.id})`
+        await fleet.sql`select distinct dispatch_id from billing_intervals where dispatch_id in (${large.id}, ${small.id})`
       ).length,
     ).toBe(2)
   })

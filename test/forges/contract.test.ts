@@ -2,8 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { collect } from '../../shared/collect.ts'
-import { resolveConfig } from '../../shared/config/resolve.ts'
+import { resolveConfig } from '../../cli/input/resolve-config.ts'
 import { READS_ONLY } from '../../shared/forges/allowance.ts'
 import { Forges } from '../../shared/forges/forges.ts'
 import {
@@ -14,6 +13,7 @@ import {
   takeClaimRef,
 } from '../../shared/git/claim-refs.ts'
 import { Mirrors } from '../../shared/git/mirror.ts'
+import { collect } from '../../shared/runtime/turns.ts'
 import { giteaPath, startGitea } from '../support/forges/gitea.ts'
 import { startGitHub } from '../support/forges/github.ts'
 import { startOpenAgents } from '../support/forges/openagents.ts'
@@ -151,23 +151,23 @@ for (const [kind, start] of Object.entries(KINDS)) {
 
     it('opens, finds, retargets and sees the merge of a pull request', async () => {
       const since = new Date()
-      const lower = await openPull('oxfleet/x/lower')
-      const upper = await openPull('oxfleet/x/upper', { base: 'oxfleet/x/lower', isDraft: true })
-      expect(lower).toMatchObject({ state: 'open', base: 'main', mergeCommit: null })
+      const first = await openPull('oxfleet/x/first')
+      const second = await openPull('oxfleet/x/second', { base: 'oxfleet/x/first', isDraft: true })
+      expect(first).toMatchObject({ state: 'open', base: 'main', mergeCommit: null })
       expect((await repository.pulls()).slice(-2).map(({ draft }) => draft)).toEqual([false, true])
       expect(await forge.findPullRequest('oxfleet/x/other', since)).toBeUndefined()
 
-      await forge.retarget(upper.number, 'main')
-      expect(await forge.findPullRequest('oxfleet/x/upper', since)).toEqual({ ...upper, base: 'main' })
-      await repository.merge(lower.number, 'squash', { deleteBranch: true })
-      await repository.close(upper.number)
+      await forge.retarget(second.number, 'main')
+      expect(await forge.findPullRequest('oxfleet/x/second', since)).toEqual({ ...second, base: 'main' })
+      await repository.merge(first.number, 'squash', { deleteBranch: true })
+      await repository.close(second.number)
       const mergeCommit = kind === 'openagents' ? null : await repository.tip('main')
-      expect(await forge.findPullRequest('oxfleet/x/lower', since)).toMatchObject({
-        number: lower.number,
+      expect(await forge.findPullRequest('oxfleet/x/first', since)).toMatchObject({
+        number: first.number,
         state: 'merged',
         mergeCommit,
       })
-      expect(await forge.getPullRequest(upper.number)).toMatchObject({ state: 'closed', mergeCommit: null })
+      expect(await forge.getPullRequest(second.number)).toMatchObject({ state: 'closed', mergeCommit: null })
     })
 
     it.skipIf(kind === 'openagents')(

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
-import { resolveConfig } from '../../shared/config/resolve.ts'
-import { listForges } from '../../shared/forges/locate.ts'
+import { resolveConfig } from '../../cli/input/resolve-config.ts'
+import { listForges } from '../../shared/config/repositories.ts'
 import { isFinal } from '../support/api.ts'
 import { addIssues, backlogOf, startForgeFleet, story } from '../support/forges/fleet.ts'
 import { makeMeter } from '../support/forges/github-meter.ts'

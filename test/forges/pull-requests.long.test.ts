@@ -83,7 +83,7 @@ describe("a task file's pull requests", () => {
     await closeAll(repository)
   })
 
-  it('give a conflict with a merged lower one to the harness', async () => {
+  it('give a conflict with a merged base pull request to the harness', async () => {
     const repository = await github.makeRepository()
     const work = 'if grep -q "^=======" file; then echo resolved > file; else echo b > file; fi'
     const { by } = await api.run({
@@ -107,7 +107,7 @@ describe('a stack that people work on', () => {
     return { repository, ...(await api.run({ repository: repository.url, tasks })).by }
   }
 
-  it('carries a fix up, takes out what was amended away, and follows a lower one that is reopened', async () => {
+  it('carries a fix up, takes out what was amended away, and follows a base pull request that is reopened', async () => {
     const { repository, a, b } = await stackOf('echo x >> a', 'touch secret')
     await repository.setCheck(a.result.commit, 'tests', 'failure', '')
     await repository.setCheck(b.result.commit, 'tests', 'failure', '')
@@ -123,7 +123,7 @@ describe('a stack that people work on', () => {
     expect(await repository.diff('main', b.result.branch)).toEqual(['A\tb'])
   })
 
-  it('says so when an upper one is merged into a branch that is spent', async () => {
+  it('says so when a dependent one is merged into a branch that is spent', async () => {
     const { repository, b } = await stackOf('touch a')
     await restart('SIGTERM', async () => {
       for (const number of [1, 2]) await repository.merge(number, 'squash')
@@ -200,6 +200,33 @@ describe('a follow-up', () => {
     )
     expect((await linkOf(child)).followUps).toHaveLength(3)
     expect(await story(repository, 1)).toEqual(['followed', 'followed', 'notice', 'notice'])
+    await closeAll(repository)
+  })
+
+  it("is not used up by the user's own retries, and shares its task's ceiling", async () => {
+    const repository = await github.makeRepository()
+    fleet.provider.script = () => ({ text: 'Dear', usage: { completion_tokens: 900 } })
+    const { child } = await api.run({
+      repository: repository.url,
+      tasks: [task('work', ['echo x >> work'], { costCeilingUsd: 0.003 })],
+    })
+    let last = child
+    for (const message of ['One', 'Two', script(askModel('Hello'), askModel('Hello'))])
+      last = (await api.finished((await api.post(`/chat/children/${last.id}/retry`, { message })).id)).child
+    expect([last.state, last.usage.costUsd]).toEqual(['completed', 0.002])
+
+    await repository.setCheck(
+      await repository.tip(child.result.branch),
+      'tests',
+      'failure',
+      `\n${script(askModel('Hello'))}`,
+    )
+    const { dispatch, child: followUp } = await followUpOf(child, 3)
+    expect([dispatch.origin.kind, followUp.error.code, followUp.usage.costUsd]).toEqual([
+      'follow-up',
+      'task_cost_ceiling',
+      0,
+    ])
     await closeAll(repository)
   })
 

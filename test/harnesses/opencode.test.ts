@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url'
 import { afterAll, afterEach, describe, expect, it, onTestFinished } from 'vitest'
-import { packagePath } from '../../shared/package-root.ts'
+import { packagePath } from '../../shared/runtime/package-root.ts'
 import { sh } from '../support/api.ts'
 import { processesWith } from '../support/processes.ts'
 import { hasSandbox, startFleet } from '../support/project.ts'

@@ -54,7 +54,7 @@ describe('write scopes', () => {
     expect(leases).toEqual(Array(4).fill(['reserved', 'granted', 'released']).flat())
   })
 
-  it('send the trespass back to OpenCode, and keep it out of the history that is published', async () => {
+  it('send the violation back to OpenCode, and keep it out of the history that is published', async () => {
     provider.script = turns(
       bash('touch src/new.ts secret; git add -A; git commit -m Both'),
       { text: 'Done.' },

@@ -1,7 +1,7 @@
 import { renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, afterEach, describe, expect, it } from 'vitest'
-import { removeFolder } from '../../host/workspace/folders.ts'
+import { removeFolder } from '../../host/sandbox/folders.ts'
 import { sh } from '../support/api.ts'
 import { askModel } from '../support/ask-model.ts'
 import { processesWith } from '../support/processes.ts'

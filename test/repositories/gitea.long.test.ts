@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { packagePath } from '../../shared/package-root.ts'
+import { packagePath } from '../../shared/runtime/package-root.ts'
 import { findStored } from '../support/database.ts'
 import { onForge } from '../support/forges/fleet.ts'
 import { giteaPath, startGitea } from '../support/forges/gitea.ts'

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { cacheFolder } from '../../cli/services/program-cache.ts'
-import { packagePath } from '../../shared/package-root.ts'
+import { packagePath } from '../../shared/runtime/package-root.ts'
 import { startProcess } from './processes.ts'
 
 const UID = 4141

@@ -2,7 +2,7 @@ import { copyFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { findOnPath } from '../../cli/services/executables.ts'
-import { packagePath } from '../../shared/package-root.ts'
+import { packagePath } from '../../shared/runtime/package-root.ts'
 
 export const composePath = process.env.DOCKER_COMPOSE || (await findOnPath('docker-compose', process.env))
 

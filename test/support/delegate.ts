@@ -1,4 +1,4 @@
-import { shellQuote } from '../../shared/text.ts'
+import { shellQuote } from '../../shared/text/text.ts'
 
 /** A shell command with which a command harness calls a tool, and prints the answer. */
 export function callTool(name, input) {

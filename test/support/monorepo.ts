@@ -3,7 +3,7 @@ import { createServer } from 'node:http'
 import { buffer } from 'node:stream/consumers'
 import { gzipSync } from 'node:zlib'
 import { pack } from 'tar-stream'
-import { hangUp, listen } from '../../shared/listen.ts'
+import { hangUp, listen } from '../../shared/http/server.ts'
 
 /** An npm registry with one package, which it serves only for `token`. */
 export async function startRegistry(token) {

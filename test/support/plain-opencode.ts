@@ -1,6 +1,6 @@
 import { dirname } from 'node:path'
 import { findProgram } from '../../cli/services/programs.ts'
-import { findOpenCode } from '../../host/harnesses/opencode/binary.ts'
+import { findOpenCode } from '../../host/harnesses/opencode/server-pool.ts'
 import { leanEnv, seedState } from '../../host/harnesses/opencode/settings.ts'
 import { PROVIDER_KEY } from './provider.ts'
 

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { packagePath } from '../../shared/package-root.ts'
+import { packagePath } from '../../shared/runtime/package-root.ts'
 import { until } from './until.ts'
 
 export const OXFLEET = packagePath('dist/cli/main.js')

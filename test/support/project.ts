@@ -1,7 +1,7 @@
 import { mkdtemp, readdir, realpath, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { removeFolder } from '../../host/workspace/folders.ts'
+import { removeFolder } from '../../host/sandbox/folders.ts'
 import { apiAt, TOKEN } from './api.ts'
 import { startAsUser } from './as-user.ts'
 import { seedCluster } from './empty-cluster.ts'

@@ -4,7 +4,7 @@ import { createServer } from 'node:http'
 import { buffer } from 'node:stream/consumers'
 import { gzipSync } from 'node:zlib'
 import { pack } from 'tar-stream'
-import { hangUp, listen } from '../../shared/listen.ts'
+import { hangUp, listen } from '../../shared/http/server.ts'
 
 const ZIP = `
 import io, json, sys, zipfile

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { prepareHost } from '../../cli/fleet/prepare-host.ts'
 import { withTeardown } from '../../cli/fleet/teardown.ts'
-import { removeFolder } from '../../host/workspace/folders.ts'
+import { removeFolder } from '../../host/sandbox/folders.ts'
 
 /** Why this machine has no sandbox, or null. */
 export const findSandboxProblem = () =>

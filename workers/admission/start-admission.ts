@@ -1,15 +1,43 @@
 import { applyAdmissions } from '../../db/admission/apply-admissions.ts'
-import { listWaitingConversations, loadAdmissionSnapshot } from '../../db/admission/load-snapshot.ts'
-import { takeAdmissionTurn } from '../../db/admission/take-turn.ts'
-import { change } from '../../db/change.ts'
+import {
+  listWaitingConversations,
+  loadAdmissionSnapshot,
+  readHistory,
+} from '../../db/admission/load-snapshot.ts'
 import { consume } from '../../db/redis/consume.ts'
-import { type History, readHistory } from '../../db/stats/read-history.ts'
-import { warnOf } from '../../shared/log.ts'
-import { every, type Stoppable } from '../../shared/timing.ts'
-import { inBatches } from '../../shared/turns.ts'
-import type { WorkerContext } from '../worker-context.ts'
-import { admit } from './admit.ts'
-import { FRONT, isEnough } from './front.ts'
+import { change, takeAdmissionTurn } from '../../db/store/change.ts'
+import { admit } from '../../shared/admission/admit.ts'
+import type { AdmissionSnapshot, Ruling, WaitingChild } from '../../shared/admission/snapshot.ts'
+import type { Blocker } from '../../shared/contracts/receipts.ts'
+import { compareReady } from '../../shared/planning/order.ts'
+import { warnOf } from '../../shared/runtime/log.ts'
+import { every, type Stoppable } from '../../shared/runtime/timing.ts'
+import { inBatches } from '../../shared/runtime/turns.ts'
+import type { WorkerContext } from '../jobs/context.ts'
+
+/** How many of a dispatch's ready children a short pass looks at. */
+export const FRONT = 24
+
+/** What holds one of a dispatch's children, and then as a rule holds those behind it. */
+const isGeneral = ({ code, resource }: Blocker): boolean =>
+  code === 'cost_ceiling' ||
+  code === 'cloud_quota' ||
+  /^(chat_concurrency|fleet_concurrency|computers_per_chat|lane_budget|host_\w+)$/.test(resource ?? '')
+
+/**
+ * Whether a pass over the front of each line has decided all that cannot wait for the next whole one. It has not when a child
+ * further back might start, or has never been told why it waits.
+ */
+export function isEnough(waiting: readonly WaitingChild[], rulings: readonly Ruling[]): boolean {
+  const lines = new Map(waiting.map(({ dispatchId }): [string, WaitingChild[]] => [dispatchId, []]))
+  for (const child of waiting.toSorted(compareReady)) lines.get(child.dispatchId)?.push(child)
+  return [...lines.values()].every((line) => {
+    const last = line[FRONT - 1]
+    if (!last) return true
+    const now = rulings.find(({ child }) => child.id === last.id) ?? last
+    return last.blockedBy !== null && 'blockedBy' in now && now.blockedBy !== null && isGeneral(now.blockedBy)
+  })
+}
 
 const SAFETY_NET_MS = 2000
 const HISTORY_MS = 5000
@@ -18,7 +46,7 @@ const SHORT_LINE = 100
 const WHOLE_MS_PER_CHILD = 1
 
 export function startAdmission({ store, config, log }: WorkerContext): Stoppable[] {
-  let known: { history: History; readAt: number } | undefined
+  let known: { history: AdmissionSnapshot['history']; readAt: number } | undefined
   let wholeDueAt = 0
 
   async function pass(): Promise<void> {

@@ -1,10 +1,10 @@
 import { request } from 'undici'
-import { getAnnouncement } from '../../db/chores/announcements.ts'
-import { codeOf, OxfleetError } from '../../shared/errors.ts'
-import { scrub } from '../../shared/forges/safe-text.ts'
-import { openProxyAgent } from '../../shared/proxy-agent.ts'
-import { clip } from '../../shared/text.ts'
-import type { Chore } from '../chores/chore.ts'
+import { getAnnouncement } from '../../db/receipts/announcements.ts'
+import { codeOf, OxfleetError } from '../../shared/errors/errors.ts'
+import { openProxyAgent } from '../../shared/http/proxy-agent.ts'
+import { clip } from '../../shared/text/text.ts'
+import type { SyncJob } from '../jobs/sync-job.ts'
+import { scrub } from './remote/safe-text.ts'
 
 const TIMEOUT_MS = 10_000
 const TEXT_LENGTH = 2000
@@ -14,7 +14,7 @@ const escapeForSlack = (text: string): string =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')
 
 /** Posts to the webhook. Nothing there can be looked up, so after a lost answer it is sent again, with the same id. */
-export const announce: Chore = {
+export const announce: SyncJob = {
   async work({ store, config: { webhook, publicUrl }, env, secrets }, id) {
     const url = webhook?.url ?? env[webhook?.urlEnv ?? '']
     if (!url) return undefined

@@ -1,13 +1,13 @@
-import { noteAnnouncements } from '../../db/chores/announcements.ts'
-import { findDue } from '../../db/dispatches/find-due.ts'
-import { warnOf } from '../../shared/log.ts'
-import { every, type Stoppable } from '../../shared/timing.ts'
-import { consumeChores } from '../chores/run-chore.ts'
-import type { WorkerContext } from '../worker-context.ts'
+import { findDue } from '../../db/lifecycle/find-due.ts'
+import { noteAnnouncements } from '../../db/receipts/announcements.ts'
+import { warnOf } from '../../shared/runtime/log.ts'
+import { every, type Stoppable } from '../../shared/runtime/timing.ts'
+import type { WorkerContext } from '../jobs/context.ts'
+import { consumeSyncJobs } from '../jobs/sync-job.ts'
 import { announce } from './announce.ts'
 import { pullBacklog } from './backlog/pull-backlog.ts'
 import { breakClaim } from './claims/break-claim.ts'
-import { tendClaim } from './claims/tend-claim.ts'
+import { syncClaim } from './claims/sync-claim.ts'
 import { fileProposal } from './goals/file-proposal.ts'
 import { publish } from './pull-requests/publish.ts'
 import { openPlainPushes } from './pull-requests/push-plain.ts'
@@ -15,8 +15,8 @@ import { watchPullRequest } from './pull-requests/watch.ts'
 
 /** What an operator orders by hand. It starts no work, so a command can see to it while no server runs. */
 const consumeErrands = (context: WorkerContext): Stoppable[] => [
-  consumeChores(context, 'proposals', fileProposal),
-  consumeChores(context, 'breaks', breakClaim),
+  consumeSyncJobs(context, 'proposals', fileProposal),
+  consumeSyncJobs(context, 'breaks', breakClaim),
 ]
 
 export function startForge(context: WorkerContext): Stoppable[] {
@@ -26,11 +26,11 @@ export function startForge(context: WorkerContext): Stoppable[] {
   const watch = () =>
     every(2000, () => noteAnnouncements(store), warnOf(log, 'the webhook could not be told'))
   return [
-    consumeChores(context, 'forge', publish(openPlainPushes()), publicationsAtOnce),
-    consumeChores(context, 'backlogs', pullBacklog),
-    consumeChores(context, 'claims', tendClaim),
-    consumeChores(context, 'pulls', watchPullRequest),
-    consumeChores(context, 'webhooks', announce),
+    consumeSyncJobs(context, 'forge', publish(openPlainPushes()), publicationsAtOnce),
+    consumeSyncJobs(context, 'backlogs', pullBacklog),
+    consumeSyncJobs(context, 'claims', syncClaim),
+    consumeSyncJobs(context, 'pulls', watchPullRequest),
+    consumeSyncJobs(context, 'webhooks', announce),
     ...consumeErrands(context),
     ...(config.webhook ? [watch()] : []),
   ]
@@ -40,7 +40,7 @@ export function startForge(context: WorkerContext): Stoppable[] {
 export function startErrands(context: WorkerContext): Stoppable[] {
   const { store, log } = context
   async function wakeDue(): Promise<void> {
-    for (const chore of (await findDue(store.db, new Date())).dueChores) await store.queues.send(chore)
+    for (const job of (await findDue(store.db, new Date())).dueSyncJobs) await store.queues.send(job)
   }
-  return [...consumeErrands(context), every(1000, wakeDue, warnOf(log, 'chores could not be woken'))]
+  return [...consumeErrands(context), every(1000, wakeDue, warnOf(log, 'sync jobs could not be woken'))]
 }

@@ -1,8 +1,8 @@
 import { foldLedger } from '../../db/retention/fold-ledger.ts'
 import { pruneDispatches } from '../../db/retention/prune-dispatches.ts'
-import type { Store } from '../../db/store.ts'
-import { DAY_MS } from '../../shared/calendar.ts'
+import type { Store } from '../../db/store/store.ts'
 import type { Retention } from '../../shared/config/schema.ts'
+import { DAY_MS } from '../../shared/units/calendar.ts'
 
 /** What is left waits for the next round, so that a worker can stop. */
 const ROUND_MS = 5000

@@ -1,13 +1,24 @@
 import type { CheckpointManifest } from '../../shared/contracts/host-protocol.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
+import type { ErrorCode } from '../../shared/errors/codes.ts'
 import { listLfsChanges } from '../../shared/git/lfs.ts'
-import type { PathChange } from '../../shared/git/list-changes.ts'
 import type { Mirror } from '../../shared/git/mirror.ts'
-import { REDACTED } from '../../shared/redact.ts'
+import { REDACTED } from '../../shared/text/redact.ts'
+
+/** The paths that differ between two commits, each with its modes before and after, and git's letter for the change. */
+export async function listChanges(mirror: Mirror, start: string, head: string) {
+  const diff = await mirror.git(['diff-tree', '-r', '-z', '-M100%', '--ignore-submodules=none', start, head])
+  // A rename has its old path before its new one.
+  return [...diff.matchAll(/:(\d+) (\d+) \w+ \w+ (?:R\d+\0[^\0]*|([A-Z]))\0([^\0]*)\0/g)].map(
+    ([, was, is, kind = 'R', path = '']) => ({ was, is, kind, path }),
+  )
+}
+
+export type PathChange = Awaited<ReturnType<typeof listChanges>>[number]
 
 const PATHS_NAMED = 50
 
-const failure = (code: string, message: string, paths: readonly string[]): Failure => ({
+const failure = (code: ErrorCode, message: string, paths: readonly string[]): Failure => ({
   code,
   message: [`${message}:`, ...paths.slice(0, PATHS_NAMED)].join('\n- '),
 })

@@ -1,56 +1,93 @@
 import { DelayedError, type Job, WaitingChildrenError } from 'bullmq'
-import { change } from '../../db/change.ts'
-import { stopSubChildren } from '../../db/dispatches/cancel.ts'
-import { clearWake } from '../../db/dispatches/find-due.ts'
-import { getChildRow } from '../../db/dispatches/read-children.ts'
-import { getDispatchRow } from '../../db/dispatches/read-dispatches.ts'
+import { replaceFiles } from '../../db/checkpoints/advance-checkpoint.ts'
 import { summarizeDispatch } from '../../db/dispatches/summarize-dispatch.ts'
-import { callClaim } from '../../db/forges/claims.ts'
-import { getLease } from '../../db/leases/leases.ts'
-import { settleLease } from '../../db/leases/settle-lease.ts'
+import { wakeClaim } from '../../db/forges/claims.ts'
+import { noteOutcome } from '../../db/hosts/health.ts'
+import { apply } from '../../db/lifecycle/apply.ts'
+import { clearWake, findDue, listJobChildren } from '../../db/lifecycle/find-due.ts'
 import { type JobData, SLEEP_MS } from '../../db/redis/queues.ts'
-import { isFinal } from '../../shared/lifecycle.ts'
-import { warnOf } from '../../shared/log.ts'
-import { summarize } from '../../shared/summarize.ts'
-import type { WorkerContext } from '../worker-context.ts'
+import type { ChildRow, LeaseRow } from '../../db/schema/index.ts'
+import { change } from '../../db/store/change.ts'
+import { getChildRow, getDispatchRow, getLease } from '../../db/store/rows.ts'
+import type { Store } from '../../db/store/store.ts'
+import { isFinal } from '../../shared/contracts/phases.ts'
+import { warnOf } from '../../shared/runtime/log.ts'
+import type { WorkerContext } from '../jobs/context.ts'
 import { gatherFindings } from './gather-findings.ts'
 import { judge } from './judge.ts'
 
+/** Long enough for a wake-up that was sent to have done its work. */
+const GRACE_MS = 500
+
+/** Makes Redis hold the jobs that the receipts call for, whatever it has lost. */
+export async function reconcileJobs({ db, queues }: Store, now: Date): Promise<void> {
+  const { dueChildren, dueSyncJobs, openDispatches } = await findDue(db, new Date(now.getTime() - GRACE_MS))
+  const rebuilt = new Set<string>()
+  async function rebuildFlow(id: string): Promise<void> {
+    if (rebuilt.has(id)) return
+    rebuilt.add(id)
+    await queues.send({ flow: id, childIds: await listJobChildren(db, id) })
+  }
+
+  for (const { id, state } of openDispatches) {
+    if (!(await queues.hasFlow(id))) await rebuildFlow(id)
+    if (isFinal(state)) await queues.send({ queue: 'dispatches', id })
+  }
+  for (const { id, dispatchId, state } of dueChildren) {
+    const wake = { queue: state === 'admitted' ? 'provisioning' : 'children', id } as const
+    if (await queues.send(wake)) continue
+    await rebuildFlow(dispatchId)
+    await queues.send(wake)
+  }
+  for (const job of dueSyncJobs) await queues.send(job)
+}
+
 /** The child job lasts as long as its child, but holds a worker's slot only to judge a lease that has ended. */
 export async function runChildJob(context: WorkerContext, job: Job<JobData>): Promise<void> {
-  const isDone = await reviewChild(context, job.data.id).catch(
+  const isDone = await lookAtChild(context, job.data.id).catch(
     warnOf(context.log, 'a child could not be judged'),
   )
   if (!isDone) await sleep(job)
 }
 
-async function reviewChild(context: WorkerContext, id: string): Promise<boolean> {
+async function lookAtChild(context: WorkerContext, id: string): Promise<boolean> {
   const { store } = context
   const before = await getChildRow(store.db, id)
   const lease = before.leaseId ? await getLease(store.db, before.leaseId) : undefined
-  const isReleased = lease?.state === 'released'
-  if (isReleased)
-    await settleLease(
-      store,
-      lease,
-      judge(await gatherFindings(context, before, lease)),
-      context.config.recovery.pauseAfterFailures,
-    )
-  const child = isReleased ? await getChildRow(store.db, id) : before
-  if (!isFinal(child.state)) return false
-  // A drain spares the sub-tasks that are running.
-  if (child.state === 'cancelled' && !(await getDispatchRow(store.db, child.dispatchId)).cancelMode) {
-    await change(store, [child.conversationId], (change) => stopSubChildren(change, child))
-  }
-  if (child.issue) await change(store, [child.conversationId], (change) => callClaim(change, id))
+  const child = lease?.state === 'released' ? await settleLease(context, before, lease) : before
+  if (!isFinal(child.phase)) return false
+  if (child.issue) await change(store, [child.conversationId], (change) => wakeClaim(change, id))
   await clearWake(store.db, id)
   return true
+}
+
+/** Reaches the verdict on a released lease outside any lock, since that needs git, and then applies it once. */
+async function settleLease(context: WorkerContext, before: ChildRow, lease: LeaseRow): Promise<ChildRow> {
+  const { findings, retry, manifest } = await gatherFindings(context, before, lease)
+  const { work } = findings
+  return change(context.store, [lease.conversationId], async (change) => {
+    const child = await getChildRow(change.tx, lease.childId)
+    if (child.leaseId !== lease.id) return child
+    if (manifest && work && 'commit' in work && work.squashed)
+      await replaceFiles(change, lease, manifest, work.squashed)
+    await noteOutcome(change, lease)
+    const dispatch = await getDispatchRow(change.tx, child.dispatchId)
+    const { recovery } = context.config
+    return apply(change, child, {
+      type: 'lease-ended',
+      verdict: judge(findings),
+      lease,
+      dispatch,
+      recovery,
+      retry,
+    })
+  })
 }
 
 /** The parent job. Its children are final when it first runs, but their publications may still be under way. */
 export async function runDispatchJob({ store, log }: WorkerContext, job: Job<JobData>): Promise<void> {
   if (await job.moveToWaitingChildren(job.token ?? '')) throw new WaitingChildrenError()
-  const isDone = await summarizeDispatch(store, job.data.id, summarize).catch(warnOf(log, 'a fan-in failed'))
+  const isDone = await summarizeDispatch(store, job.data.id).catch(warnOf(log, 'a fan-in failed'))
   if (!isDone) await sleep(job)
 }
 

@@ -1,44 +1,45 @@
-import { findCheckpoint, restoreWork } from '../../db/blobs/restore-work.ts'
-import { getTask } from '../../db/dispatches/read-children.ts'
+import { randomUUID } from 'node:crypto'
+import { findCheckpoint, restoreWork } from '../../db/checkpoints/restore-work.ts'
 import { readWorkedMs } from '../../db/leases/read-sources.ts'
+import { findPublication } from '../../db/pull-requests/publications.ts'
 import { getPullRequest } from '../../db/pull-requests/pull-requests.ts'
 import type { CheckpointRow, ChildRow, LeaseRow } from '../../db/schema/index.ts'
+import { findLastCompleted, getTask } from '../../db/store/rows.ts'
+import type { Db } from '../../db/store/store.ts'
 import { findProfile, PLAIN_PROFILE } from '../../shared/config/profiles.ts'
 import type { AlreadyDone } from '../../shared/contracts/delegation.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
-import { codeOf, messageOf } from '../../shared/errors.ts'
-import { listChanges } from '../../shared/git/list-changes.ts'
+import { hasCode, messageOf } from '../../shared/errors/errors.ts'
 import { findMarkers } from '../../shared/git/merge.ts'
 import type { Mirror } from '../../shared/git/mirror.ts'
+import type { RetryRules } from '../../shared/lifecycle/retry.ts'
+import { findMissingSetting } from '../../shared/planning/check-tasks.ts'
 import { deadlineOf, mayDelegate } from '../../shared/planning/delegation.ts'
-import { findMissingSetting } from '../../shared/planning/missing-setting.ts'
-import type { WorkerContext } from '../worker-context.ts'
+import type { WorkerContext } from '../jobs/context.ts'
 import { branchName } from './branch-name.ts'
 import { checkScope } from './check-scope.ts'
-import { findUnpublishable } from './find-unpublishable.ts'
-import type { Findings, Work } from './judge.ts'
+import { findUnpublishable, listChanges } from './find-unpublishable.ts'
+import type { Findings, Inspection } from './judge.ts'
 
 /** How long a repository that cannot be reached may delay a verdict. */
 const GIT_PATIENCE_MS = 60_000
 
-export async function gatherFindings(
-  context: WorkerContext,
-  child: ChildRow,
-  lease: LeaseRow,
-): Promise<Findings> {
+/** Reads all that a verdict on a released lease rests on, and the rules for a retry. It writes nothing. */
+export async function gatherFindings(context: WorkerContext, child: ChildRow, lease: LeaseRow) {
   const { store, config } = context
-  const [task, checkpoint] = await Promise.all([
-    getTask(store.db, child.id),
-    findCheckpoint(store.db, child.id),
-  ])
-  // Commands that failed with no harness to mend anything would only fail again.
+  const { db } = store
+  const [task, checkpoint] = await Promise.all([getTask(db, child.id), findCheckpoint(db, child.id)])
   const profile = task.action === 'verify' ? undefined : findProfile(config, child.profile)
-  const fallback = findProfile(config, profile?.fallbackProfile ?? null)
   const { handover, attemptId, workedMs = 0 } = checkpoint?.manifest ?? {}
-  const earlierMs = task.deadlineMs === undefined ? 0 : await readWorkedMs(store.db, child.id)
-  const leftMs =
+  const earlierMs = task.deadlineMs === undefined ? 0 : await readWorkedMs(db, child.id)
+  // Sub-tasks share what is left of their parent's time.
+  const deadlineMs =
     deadlineOf(profile ?? PLAIN_PROFILE, task, earlierMs) - (attemptId === lease.attemptId ? workedMs : 0)
-  return {
+  const subTasks = (lease.delegations ?? [])
+    .flatMap(({ tasks }) => tasks)
+    .map((task) => ({ ...task, deadlineMs }))
+  const question = lease.question ? { id: randomUUID(), text: lease.question } : null
+  const findings: Findings = {
     packet: lease.packet,
     isPeers: lease.peer !== null,
     outcome: lease.outcome,
@@ -47,26 +48,33 @@ export async function gatherFindings(
     isWriting: isWriting(task),
     isSub: child.parentId !== null,
     isProduction: task.action === 'production',
+    isJoin: task.joins !== undefined,
+    publishedCommit: task.joins?.kind === 'integrated' ? await findPublishedCommit(db, child) : undefined,
     validate: lease.packet?.validation.validate ?? task.validate,
     branch: child.pullRequestId
-      ? (await getPullRequest(store.db, child.pullRequestId)).branch
+      ? (await getPullRequest(db, child.pullRequestId)).branch
       : branchName(child.dispatchId, child.position, task),
-    handover: handover === lease.id ? { deadlineMs: leftMs } : undefined,
-    setback: profile && {
-      attempt: child.attempt,
-      // A peer's retry has no other model, profile or advice.
-      profile: child.forPeers
-        ? { ...PLAIN_PROFILE, name: profile.name, maxRetries: profile.maxRetries }
-        : profile,
-      fallback:
-        fallback && !findMissingSetting({ ...task, profile: fallback.name }, config) ? fallback : undefined,
-      model: child.model,
-      isJoin: task.joins !== undefined,
-      mayDelegate: mayDelegate(config, child),
-      isOutOfTime: task.deadlineMs !== undefined && task.deadlineMs - earlierMs - workedMs <= 0,
-    },
-    hostLossesLeft: config.recovery.maxHostLosses - child.hostLosses,
+    handover: handover === lease.id ? { subTasks, question } : undefined,
   }
+  const fallback = profile?.fallbackProfile
+  const retry: RetryRules | undefined = profile && {
+    // A task that joins others' work spends its first attempt on the merge.
+    allowed: profile.maxRetries + Number(findings.isJoin),
+    isOutOfTime: task.deadlineMs !== undefined && task.deadlineMs - earlierMs - workedMs <= 0,
+    // A peer's retry has no other model or advice.
+    profile: child.forPeers ? { ...PLAIN_PROFILE, name: profile.name } : profile,
+    fallback: fallback && !findMissingSetting({ ...task, profile: fallback }, config) ? fallback : undefined,
+    model: child.model,
+    mayDelegate: mayDelegate(config, child),
+  }
+  return { findings, retry, manifest: checkpoint?.manifest }
+}
+
+async function findPublishedCommit(db: Db, { continues }: ChildRow): Promise<string | undefined> {
+  const earlier = await findLastCompleted(db, continues)
+  return earlier && (await findPublication(db, earlier.id))?.state === 'published'
+    ? earlier.result?.commit
+    : undefined
 }
 
 async function inspectWork(
@@ -74,7 +82,7 @@ async function inspectWork(
   child: ChildRow,
   lease: LeaseRow,
   checkpoint: CheckpointRow | undefined,
-): Promise<Work | undefined> {
+): Promise<Inspection | undefined> {
   if (!checkpoint || checkpoint.manifest.summary === null) return undefined
   const { start, head, summary, conflicts = [] } = checkpoint.manifest
   try {
@@ -86,16 +94,16 @@ async function inspectWork(
     ])
     if (dropped) return { problem: 'its commits do not build on the commit that it started from' }
     const changesFiles = changes.length > 0
-    const { commit, trespass } = await checkScope(store, mirror, lease, checkpoint.manifest)
+    const { commit, violation, squashed } = await checkScope(mirror, lease.packet, checkpoint.manifest)
     const claim = isWriting(child.terms) && !changesFiles ? child.alreadyDone : null
     return {
-      ...{ commit, summary, changesFiles, unresolved },
-      trespass: trespass ?? (await findUnpublishable(mirror, checkpoint.manifest, changes)),
+      ...{ commit, squashed, summary, changesFiles, unresolved },
+      violation: violation ?? (await findUnpublishable(mirror, checkpoint.manifest, changes)),
       alreadyDone: claim ? await checkCitations(mirror, start, claim) : undefined,
     }
   } catch (error) {
     const waitedMs = Date.now() - (lease.releasedAt?.getTime() ?? 0)
-    if (codeOf(error) !== 'git_failed' || waitedMs < GIT_PATIENCE_MS) throw error
+    if (!hasCode(error, 'git_failed') || waitedMs < GIT_PATIENCE_MS) throw error
     return { problem: messageOf(error) }
   }
 }
@@ -108,10 +116,8 @@ async function checkCitations(mirror: Mirror, commit: string, { evidence, files 
     entries.some(
       ([kind, path]) => path === name || (kind?.startsWith('160000') && name.startsWith(`${path}/`)),
     )
-  const missing = files.filter((file) => {
-    const path = file.replace(/:[\d-]+$/, '').replace(/^\.\/|\/$/g, '')
-    // OpenCode has the clone in a folder of that name.
-    return !isThere(path) && !isThere(path.replace(/^repo\//, ''))
-  })
+  const missing = files.filter(
+    (file) => !isThere(file.replace(/:[\d-]+$/, '').replace(/^(\.|\/workspace)\/|\/$/g, '')),
+  )
   return { evidence: `${evidence}\n\nSee ${files.join(', ')}`, missing }
 }

@@ -1,20 +1,24 @@
-import type { Verdict } from '../../db/leases/settle-lease.ts'
+import type { Question } from '../../shared/contracts/delegation.ts'
+import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { Outcome, StopReason } from '../../shared/contracts/host-protocol.ts'
 import type { Packet } from '../../shared/contracts/packet.ts'
 import type { ChildResult, CommandResult, Failure } from '../../shared/contracts/receipts.ts'
-import { checkBinding } from '../../shared/evidence.ts'
-import { describeFailedCommand } from '../../shared/failed-command.ts'
-import { planRetry, type Setback } from '../../shared/planning/retry.ts'
+import type { PackedFiles } from '../../shared/git/pack-files.ts'
+import type { Verdict } from '../../shared/lifecycle/events.ts'
+import { checkBinding } from '../../shared/lifecycle/evidence.ts'
+import { describeFailedCommand } from '../../shared/lifecycle/feedback.ts'
 
 /** What the control plane found in the stored bundle, with its own git. */
-export type Work =
+export type Inspection =
   | {
       commit: string
+      /** Set when `commit` is a squash of the checkpoint's history. It replaces that with the verdict. */
+      squashed?: PackedFiles | undefined
       summary: string
       changesFiles: boolean
       unresolved?: readonly string[]
       /** Set when it changes what it may not, or what cannot be published. */
-      trespass?: Failure | undefined
+      violation?: Failure | undefined
       /** Its harness's case that nothing needs changing, and the files that it cites and that are not there. */
       alreadyDone?: { evidence: string; missing: readonly string[] } | undefined
     }
@@ -28,7 +32,7 @@ export interface Findings {
   /** Null when the host never said how the lease ended. */
   outcome: Outcome | null
   stopReason: StopReason | null
-  work: Work | undefined
+  work: Inspection | undefined
   isWriting: boolean
   /** Its effect may lie wholly outside the repository, and a report then stands for it. */
   isProduction: boolean
@@ -36,43 +40,39 @@ export interface Findings {
   isSub: boolean
   validate: readonly string[]
   branch: string
-  /** Set when its checkpoint hands sub-tasks over, or asks a question. */
-  handover: { deadlineMs: number } | undefined
-  /** Undefined when its profile has left the config. */
-  setback: Omit<Setback, 'error'> | undefined
-  hostLossesLeft: number
+  /** Set when the lease's last checkpoint hands sub-tasks over, or asks a question. */
+  handover: { subTasks: Task[]; question: Question | null } | undefined
+  /** The task merges the work of others. */
+  isJoin: boolean
+  /** What an earlier child of the same integration has published already. */
+  publishedCommit: string | undefined
 }
 
 /** Why the gateway stops a lease for its harness's own doing. */
-const HALTS: Partial<Record<StopReason, string>> = {
+const HALTS = {
   harness_looping:
     'The harness made the same tool call, and got the same result, again and again. Try another way.',
   task_cost_ceiling: "Its next request could have passed the task's own costCeilingUsd.",
 }
 
+/** What a lease's evidence amounts to. What then becomes of the child is for `advance` to say. */
 export function judge(findings: Findings): Verdict {
-  const { packet, isPeers, outcome, stopReason, work, handover, setback } = findings
+  const { packet, isPeers, outcome, stopReason, work, handover } = findings
   const reject = (error: Failure, result: ChildResult | null = null): Verdict => ({
-    kind: 'reject',
+    kind: 'failed',
     error,
     result,
-    retry: setback && planRetry({ ...setback, error }),
   })
 
-  if (handover) return { kind: 'continue', hostLost: false, handover }
-  const halt = stopReason && outcome?.kind !== 'worked' && HALTS[stopReason]
-  if (halt) return reject({ code: stopReason, message: halt })
+  if (handover) return { kind: 'handed-over', ...handover }
+  const wasHalted = stopReason === 'harness_looping' || stopReason === 'task_cost_ceiling'
+  if (wasHalted && outcome?.kind !== 'worked') return reject({ code: stopReason, message: HALTS[stopReason] })
   const wasTurnedAway = stopReason === 'cost_ceiling' || stopReason === 'lanes_exhausted'
   const isGivenUp = outcome === null && (isPeers || stopReason === 'given_back')
-  if (isGivenUp || outcome?.kind === 'stopped' || (wasTurnedAway && outcome?.kind === 'failed')) {
-    return { kind: 'continue', hostLost: false }
-  }
-  if (outcome === null || outcome.kind === 'interrupted') {
-    if (findings.hostLossesLeft > 0) return { kind: 'continue', hostLost: true }
-    const last = outcome?.message ?? 'Its host stopped answering.'
-    const message = `It was interrupted more often than recovery.maxHostLosses allows. The last time: ${last}`
-    return { kind: 'reject', error: { code: 'host_lost', message }, result: null, retry: undefined }
-  }
+  if (isGivenUp || outcome?.kind === 'stopped' || (wasTurnedAway && outcome?.kind === 'failed'))
+    return { kind: 'stopped' }
+  if (outcome === null || outcome.kind === 'interrupted')
+    return { kind: 'host-lost', message: outcome?.message ?? 'Its host stopped answering.' }
   if (outcome.kind === 'failed') return reject(outcome.error)
   if (!work || 'problem' in work) {
     return reject({
@@ -85,24 +85,23 @@ export function judge(findings: Findings): Verdict {
   const fault =
     (packet ? checkBinding(packet, outcome.binding, work.changesFiles) : undefined) ??
     checkDiff(findings, work)
-  if (!fault && isPeers && findings.validate.length > 0)
-    return { kind: 'continue', hostLost: false, stage: 'check' }
+  if (!fault && isPeers && findings.validate.length > 0) return { kind: 'unvalidated' }
   const error = fault ?? checkValidation(findings.validate, outcome.validation)
   if (error) return reject(error, result)
   if (work.alreadyDone)
-    return { kind: 'accept', result: { ...result, summary: work.alreadyDone.evidence, alreadyDone: true } }
+    return { kind: 'passed', result: { ...result, summary: work.alreadyDone.evidence, alreadyDone: true } }
   return {
-    kind: 'accept',
+    kind: 'passed',
     result: { ...result, branch: work.changesFiles && !findings.isSub ? findings.branch : null },
   }
 }
 
 function checkDiff(
-  { isWriting, isProduction, isSub, isPeers, setback }: Findings,
-  work: Exclude<Work, { problem: string }>,
+  { isWriting, isProduction, isSub, isPeers, isJoin, publishedCommit }: Findings,
+  work: Exclude<Inspection, { problem: string }>,
 ): Failure | undefined {
   const said = work.summary.trim()
-  if (work.trespass) return work.trespass
+  if (work.violation) return work.violation
   if (work.unresolved?.length) {
     return {
       code: 'merge_conflict',
@@ -114,8 +113,12 @@ function checkDiff(
     const message = `It says that the task is already done, but cites files that are not there:\n${missing.join('\n')}`
     return missing.length > 0 ? { code: 'no_changes', message } : undefined
   }
+  if (work.commit === publishedCommit) {
+    const message = 'No task has completed with a change since the last integration, whose branch stands.'
+    return { code: 'nothing_to_merge', message }
+  }
   if (isWriting && !isSub && !work.changesFiles && !(isProduction && said)) {
-    if (setback?.isJoin)
+    if (isJoin)
       return {
         code: 'nothing_to_merge',
         message: 'None of the tasks that it merges completed with a change.',

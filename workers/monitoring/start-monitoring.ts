@@ -1,16 +1,15 @@
-import { collectStrayBlobs } from '../../db/blobs/blobs.ts'
 import { failOrphanedReplies } from '../../db/chat/replies.ts'
+import { collectStrayBlobs } from '../../db/checkpoints/blobs.ts'
 import { fenceStrandedLeases, markLostHosts } from '../../db/hosts/membership.ts'
+import { expirePeerLeases } from '../../db/leases/peer-leases.ts'
 import { RENEW_MS, settleOrphanedHolds } from '../../db/ledger/settle.ts'
-import { expirePeerLeases } from '../../db/peers/peer-leases.ts'
 import { consume } from '../../db/redis/consume.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
-import { warnOf } from '../../shared/log.ts'
-import { every, type Stoppable } from '../../shared/timing.ts'
-import type { WorkerContext } from '../worker-context.ts'
+import { warnOf } from '../../shared/runtime/log.ts'
+import { every, type Stoppable } from '../../shared/runtime/timing.ts'
+import type { WorkerContext } from '../jobs/context.ts'
 import { applyRetention } from './apply-retention.ts'
-import { runChildJob, runDispatchJob } from './flow-jobs.ts'
-import { reconcileJobs } from './reconcile.ts'
+import { reconcileJobs, runChildJob, runDispatchJob } from './flow-jobs.ts'
 
 export function startMonitoring(context: WorkerContext): Stoppable[] {
   const { store, config, log } = context

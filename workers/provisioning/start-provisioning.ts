@@ -1,18 +1,27 @@
 import { takeRefresh } from '../../db/cloud/regions.ts'
-import { grantLease } from '../../db/leases/grant-lease.ts'
+import { listReadyHosts } from '../../db/hosts/read-hosts.ts'
+import { setComputer } from '../../db/leases/leases.ts'
+import { apply } from '../../db/lifecycle/apply.ts'
+import { grantLease } from '../../db/lifecycle/placement.ts'
 import { consume } from '../../db/redis/consume.ts'
+import { changeChild, takeTurn } from '../../db/store/change.ts'
+import { getDispatchRow, getLease } from '../../db/store/rows.ts'
+import { requestSync } from '../../db/sync-jobs/sync-jobs.ts'
+import { chooseHost, demandOf } from '../../shared/admission/choose-host.ts'
+import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { type GcePool, gcePools, regionOf, regionsOf } from '../../shared/config/pools.ts'
-import { warnOf } from '../../shared/log.ts'
-import { every, type Stoppable } from '../../shared/timing.ts'
-import { consumeChores } from '../chores/run-chore.ts'
-import type { WorkerContext } from '../worker-context.ts'
+import { warnOf } from '../../shared/runtime/log.ts'
+import { every, type Stoppable } from '../../shared/runtime/timing.ts'
+import type { WorkerContext } from '../jobs/context.ts'
+import { consumeSyncJobs } from '../jobs/sync-job.ts'
+import { openCloud } from './gce/compute.ts'
 import { reconcileZone } from './gce/reconcile-zone.ts'
 import { refreshRegion } from './gce/refresh-region.ts'
-import { tendMachine } from './gce/tend-machine.ts'
-import { place } from './place.ts'
+import { syncMachine } from './gce/sync-machine.ts'
 
 export function startProvisioning(context: WorkerContext): Stoppable[] {
-  const { store, config, cloud, log } = context
+  const { store, config, log } = context
+  const cloud = openCloud(context.env)
 
   async function lookAt(pool: GcePool, region: string): Promise<void> {
     const due = await takeRefresh(store.db, pool, region)
@@ -24,10 +33,8 @@ export function startProvisioning(context: WorkerContext): Stoppable[] {
   }
 
   return [
-    consume(store.queues, 'provisioning', { concurrency: 2, log }, (job) =>
-      grantLease(store, job.data.id, config, place),
-    ),
-    consumeChores(context, 'machines', tendMachine(cloud), 16),
+    consume(store.queues, 'provisioning', { concurrency: 2, log }, (job) => placeLease(context, job.data.id)),
+    consumeSyncJobs(context, 'machines', syncMachine(cloud), 16),
     ...gcePools(config).flatMap((pool) =>
       regionsOf(pool).map((region) =>
         every(500, () => lookAt(pool, region), warnOf(log, `the VMs in ${region} could not be checked`)),
@@ -35,3 +42,22 @@ export function startProvisioning(context: WorkerContext): Stoppable[] {
     ),
   ]
 }
+
+/** Gives an admitted child's reserved lease to a host, or takes the reservation back. */
+const placeLease = ({ store, config }: WorkerContext, childId: string) =>
+  changeChild(store, childId, async (change, child) => {
+    const { tx } = change
+    if (child.phase !== 'admitted' || !child.leaseId) return
+    const lease = await getLease(tx, child.leaseId)
+    if (lease.machineId) {
+      // The machine's own sync job grants the lease, once there is a host.
+      await setComputer(change, childId, 'starting')
+      await apply(change, child, { type: 'placed' })
+      return requestSync(change, 'machines', lease.machineId)
+    }
+    const demand = demandOf(child, (await getDispatchRow(tx, child.dispatchId)).sandbox, config)
+    await takeTurn(change, 'placement')
+    const host = chooseHost(await listReadyHosts(tx, heartbeat(config).lateAfterMs), lease.pool, demand)
+    if ('code' in host) await apply(change, child, { type: 'unplaced', blockedBy: host })
+    else await grantLease(change, lease, { hostId: host.id })
+  })

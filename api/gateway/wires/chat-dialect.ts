@@ -1,7 +1,15 @@
 import type { Dialect } from '../../../shared/config/presets.ts'
 import { chooseEffort } from './effort.ts'
-import { isJson, type Json, objectsIn, without } from './json.ts'
-import { CACHE_MARK, hasCacheMark, mapParts, markForCache } from './parts.ts'
+import {
+  CACHE_MARK,
+  hasCacheMark,
+  isJson,
+  type Json,
+  mapParts,
+  markForCache,
+  objectsIn,
+  without,
+} from './json.ts'
 import type { Target } from './wire.ts'
 
 /** What Gemini takes in place of its signature, on a step that another model made. */

@@ -1,14 +1,16 @@
 import { z } from 'zod'
-import type { OxfleetError } from '../../../shared/errors.ts'
-import { parse, parseJson } from '../../../shared/parse.ts'
+import { parse, parseJson } from '../../../shared/contracts/parse.ts'
+import type { OxfleetError } from '../../../shared/errors/errors.ts'
 import { BILL_IN_USAGE, billApart, billOf } from './bill.ts'
 import { chooseEffort } from './effort.ts'
 import {
   eventName,
+  hasCacheMark,
   isJson,
   type Json,
   jsonObject,
   lenient,
+  markForCache,
   modelName,
   objectsIn,
   outputLimit,
@@ -16,7 +18,6 @@ import {
   toEvent,
   tokenCount,
 } from './json.ts'
-import { hasCacheMark, markForCache } from './parts.ts'
 import type { Act, ModelRequest, Reading, Stop, Target, Usage, Wire } from './wire.ts'
 
 const request = z.looseObject({

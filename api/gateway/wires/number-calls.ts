@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { parseJson } from '../../../shared/parse.ts'
+import { parseJson } from '../../../shared/contracts/parse.ts'
 import { isJson, objectsIn } from './json.ts'
 
 interface Call {

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { parse, parseJson } from '../../../shared/parse.ts'
+import { parse, parseJson } from '../../../shared/contracts/parse.ts'
 import { openAiError } from '../../http/problems.ts'
 import { BILL_IN_USAGE, billApart, billOf } from './bill.ts'
 import { chooseEffort } from './effort.ts'

@@ -2,7 +2,7 @@ import type { Model } from '../../../shared/config/models.ts'
 import type { Dialect } from '../../../shared/config/presets.ts'
 import type { Tokens } from '../../../shared/contracts/receipts.ts'
 import type { Ending, PlainConversation, WireName } from '../../../shared/contracts/wires.ts'
-import type { OxfleetError } from '../../../shared/errors.ts'
+import type { OxfleetError } from '../../../shared/errors/errors.ts'
 import type { Json } from './json.ts'
 
 /** All that the gateway knows of one format. A request leaves in the format in which it came. */

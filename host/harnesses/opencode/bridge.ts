@@ -1,8 +1,7 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import { z } from 'zod'
-import { messageOf } from '../../../shared/errors.ts'
-import { hangUp, listen } from '../../../shared/listen.ts'
-import { readBody } from '../../../shared/read-body.ts'
+import { messageOf } from '../../../shared/errors/errors.ts'
+import { hangUp, listen, readBody } from '../../../shared/http/server.ts'
 import { TOOLS } from '../../tools/index.ts'
 import type { Toolbox } from '../../tools/toolbox.ts'
 

@@ -1,13 +1,11 @@
 import type { AssistantMessage, OpencodeClient, Session, TextPartInput } from '@opencode-ai/sdk/v2/client'
-import { messageOf, OxfleetError } from '../../../shared/errors.ts'
-import { excerpt } from '../../../shared/planning/condense.ts'
-import { clip } from '../../../shared/text.ts'
-import { atMost, Bell, unlessAborted } from '../../../shared/timing.ts'
+import { messageOf, OxfleetError } from '../../../shared/errors/errors.ts'
+import { atMost, Bell, unlessAborted } from '../../../shared/runtime/timing.ts'
+import { clip, excerpt } from '../../../shared/text/text.ts'
 import { readInstructions } from '../../tools/instructions.ts'
 import { Toolbox } from '../../tools/toolbox.ts'
 import type { Harness, HarnessContext } from '../harness.ts'
-import { NUDGES } from '../nudges.ts'
-import { describeMove, systemPrompt } from '../system-prompt.ts'
+import { describeMove, NUDGES, systemPrompt } from '../system-prompt.ts'
 import {
   type Conversation,
   createSession,
@@ -20,7 +18,7 @@ import {
 } from './conversation.ts'
 import { Messenger } from './messenger.ts'
 import { providerOf } from './provider.ts'
-import type { Seat, ServerPool } from './server-pool.ts'
+import type { ServerPool, ServerShare } from './server-pool.ts'
 import { Translator } from './translate-events.ts'
 
 const SUMMARY_LENGTH = 20_000
@@ -31,7 +29,7 @@ export class OpenCodeHarness implements Harness {
   readonly retriesStreams = true
   readonly hasConversation = true
   readonly #context: HarnessContext
-  readonly #seat: Seat
+  readonly #share: ServerShare
   readonly #withheldTools: string[]
   /** Named in each prompt, or a conversation would keep the model that it began on. */
   readonly #model: { providerID: string; modelID: string }
@@ -49,7 +47,7 @@ export class OpenCodeHarness implements Harness {
     const { assignment, slot, gatewayUrl } = context
     this.#context = context
     this.#model = { providerID: providerOf(assignment.model).id, modelID: assignment.model.name }
-    this.#seat = pool.take(
+    this.#share = pool.take(
       assignment.dispatchId,
       slot.sandbox,
       { gatewayUrl, model: assignment.model },
@@ -108,15 +106,15 @@ export class OpenCodeHarness implements Harness {
 
   close(): Promise<void> {
     this.#closed ??= this.#forget().then(
-      () => this.#seat.leave(true),
-      () => this.#seat.leave(false),
+      () => this.#share.leave(true),
+      () => this.#share.leave(false),
     )
     return this.#closed
   }
 
   async #open(saved: Conversation | undefined, signal: AbortSignal) {
     const { slot, assignment, emit } = this.#context
-    const { server } = this.#seat
+    const { server } = this.#share
     const instructions = await readInstructions(slot, signal)
     const client = await unlessAborted(server.connect(), signal)
     this.#client = client
@@ -163,7 +161,7 @@ export class OpenCodeHarness implements Harness {
       return data
     } finally {
       // An abort that arrives before the prompt has begun to run is ignored, so it is repeated.
-      while (!isAnswered && !this.#seat.server.gone.aborted) {
+      while (!isAnswered && !this.#share.server.gone.aborted) {
         await this.#call(client.session.abort({ sessionID }, orThrow))
         await atMost(
           500,
@@ -175,7 +173,7 @@ export class OpenCodeHarness implements Harness {
 
   /** Whatever goes wrong between us and the server is the host's fault, and worth another lease. */
   async #call<T>(call: Promise<T>, isBounded = true): Promise<T> {
-    const { server } = this.#seat
+    const { server } = this.#share
     const timer = isBounded ? setTimeout(() => void server.stop(), CALL_TIMEOUT_MS) : undefined
     try {
       return await unlessAborted(call, server.gone)
@@ -192,7 +190,7 @@ export class OpenCodeHarness implements Harness {
   async #forget(): Promise<void> {
     const [client, session] = [this.#client, this.#session]
     if (!client || !session) return
-    this.#seat.server.detach(session.id)
+    this.#share.server.detach(session.id)
     await this.#call(client.session.delete({ sessionID: session.id }, orThrow))
   }
 }

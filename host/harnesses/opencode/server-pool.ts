@@ -1,15 +1,35 @@
 import { randomUUID } from 'node:crypto'
-import { join } from 'node:path'
+import { existsSync, readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+import { OxfleetError } from '../../../shared/errors/errors.ts'
+import { makeWorkFolder, removeFolder } from '../../sandbox/folders.ts'
 import type { Sandbox } from '../../sandbox/sandbox.ts'
-import { makeWorkFolder, removeFolder } from '../../workspace/folders.ts'
-import { findOpenCode } from './binary.ts'
 import { Server } from './server.ts'
 import { type Settings, seedState, serverEnv } from './settings.ts'
+
+/** OpenCode's own launcher works only after its install script has run, and npm may not run those. */
+export function findOpenCode(): string {
+  const require = createRequire(createRequire(import.meta.url).resolve('opencode-ai/package.json'))
+  const base = `opencode-${process.platform}-${process.arch}`
+  const isLinux = process.platform === 'linux'
+  const lacksAvx2 =
+    isLinux && process.arch === 'x64' && !/\bavx2\b/.test(readFileSync('/proc/cpuinfo', 'utf8'))
+  const name = `${base}${lacksAvx2 ? '-baseline' : ''}${existsSync('/etc/alpine-release') ? '-musl' : ''}`
+  try {
+    return join(dirname(require.resolve(`${name}/package.json`)), 'bin/opencode')
+  } catch {
+    throw new OxfleetError(
+      'program_missing',
+      `The package ${name} is not installed. Install Oxfleet again, with its optional dependencies.`,
+    )
+  }
+}
 
 /** How long an empty server waits for its dispatch's next child. Starting one costs seconds of CPU. */
 const LINGER_MS = 10_000
 
-export interface Seat {
+export interface ServerShare {
   server: Server
   /** A server that could not forget the conversation takes no other. */
   leave(isClean: boolean): Promise<void>
@@ -25,12 +45,12 @@ interface Shared {
   linger?: NodeJS.Timeout
 }
 
-/** Seats the children of one dispatch in as few OpenCode processes as their pool allows. */
+/** ServerShares the children of one dispatch in as few OpenCode processes as their pool allows. */
 export class ServerPool {
   readonly #shared = new Set<Shared>()
   readonly #stopping = new Set<Promise<void>>()
 
-  take(dispatchId: string, sandbox: Sandbox, settings: Settings, perProcess: number): Seat {
+  take(dispatchId: string, sandbox: Sandbox, settings: Settings, perProcess: number): ServerShare {
     const key = JSON.stringify(settings)
     const hasRoom = (shared: Shared) =>
       shared.dispatchId === dispatchId &&

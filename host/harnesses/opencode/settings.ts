@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { Assignment } from '../../../shared/contracts/host-protocol.ts'
-import { packagePath } from '../../../shared/package-root.ts'
+import { packagePath } from '../../../shared/runtime/package-root.ts'
+import { makeFolder, putFile } from '../../sandbox/folders.ts'
 import type { Env, Owner } from '../../sandbox/sandbox.ts'
-import { makeFolder, putFile } from '../../workspace/folders.ts'
 import { configureModel } from './provider.ts'
 
 /** What all the conversations in one server have in common. */

@@ -1,7 +1,7 @@
 import type { ToolPart } from '@opencode-ai/sdk/v2/client'
 import type { HarnessEvent } from '../../../shared/contracts/events.ts'
-import { clip } from '../../../shared/text.ts'
-import { Bell } from '../../../shared/timing.ts'
+import { Bell } from '../../../shared/runtime/timing.ts'
+import { clip } from '../../../shared/text/text.ts'
 import type { ServerEvent } from './server.ts'
 
 const TITLE_LENGTH = 500

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein'
 import { taskRequest } from '../../contracts/dispatch-request.ts'
-import { clip } from '../../text.ts'
+import { clip } from '../../text/text.ts'
 import { bare, spellingsOf } from '../spelling.ts'
 import { STATUS_COLUMNS } from './row-status.ts'
 

@@ -1,4 +1,4 @@
-import { clip, count, oneLine } from '../../text.ts'
+import { clip, count, oneLine } from '../../text/text.ts'
 import { bare } from '../spelling.ts'
 import { isRecord } from '../tidy.ts'
 

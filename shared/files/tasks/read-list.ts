@@ -1,4 +1,4 @@
-import { count } from '../../text.ts'
+import { count } from '../../text/text.ts'
 import { placeAmong, type TaskReading } from './task-reading.ts'
 
 const BULLET = /^(?:[-*+•]|\d+[.)])\s+/

@@ -1,5 +1,5 @@
-import { messageOf } from '../../errors.ts'
-import { parseJson } from '../../parse.ts'
+import { parseJson } from '../../contracts/parse.ts'
+import { messageOf } from '../../errors/errors.ts'
 import { parseData, WORDS } from '../parse-data.ts'
 import { bare, spellingsOf } from '../spelling.ts'
 import { isRecord } from '../tidy.ts'

@@ -1,5 +1,5 @@
-import { parseJson } from '../../parse.ts'
-import { clip, count } from '../../text.ts'
+import { parseJson } from '../../contracts/parse.ts'
+import { clip, count } from '../../text/text.ts'
 import { splitList } from '../spelling.ts'
 import { checkColumns, FIELDS, LISTS } from './columns.ts'
 import { findHeader, HEADER_ROWS, type Header, isEmpty, split } from './find-header.ts'

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { createServer } from 'node:http'
 import { text } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
-import { hangUp, listen } from '../../../shared/listen.ts'
+import { hangUp, listen } from '../../../shared/http/server.ts'
 import { cpusOf, findInvalidField, usageOf } from './check-instance.ts'
 import { bootVm } from './vm.ts'
 

@@ -4,8 +4,8 @@ import { createServer } from 'node:http'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
 import { execa } from 'execa'
-import { removeFolder } from '../../../host/workspace/folders.ts'
-import { hangUp, listen } from '../../../shared/listen.ts'
+import { removeFolder } from '../../../host/sandbox/folders.ts'
+import { hangUp, listen } from '../../../shared/http/server.ts'
 import { openCodePackage, openCodeVersion } from './vm.ts'
 
 /** An npm registry with one package: the OpenCode that is installed here. */

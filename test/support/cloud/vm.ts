@@ -4,9 +4,9 @@ import { mkdir, mkdtemp, readFile, realpath, symlink, writeFile } from 'node:fs/
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { execa } from 'execa'
-import { findOpenCode } from '../../../host/harnesses/opencode/binary.ts'
-import { removeFolder } from '../../../host/workspace/folders.ts'
-import { packagePath } from '../../../shared/package-root.ts'
+import { findOpenCode } from '../../../host/harnesses/opencode/server-pool.ts'
+import { removeFolder } from '../../../host/sandbox/folders.ts'
+import { packagePath } from '../../../shared/runtime/package-root.ts'
 import { cleanEnv } from '../processes.ts'
 
 export const openCodePackage = dirname(dirname(findOpenCode()))

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { execa } from 'execa'
-import { hangUp, listen } from '../../../shared/listen.ts'
+import { hangUp, listen } from '../../../shared/http/server.ts'
 import { makeFakeRepository } from './fake-repository.ts'
 
 export const FORGE_TOKEN = 'forge-token-0123456789abcdef'

@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { Ajv } from 'ajv'
 
 // GitHub's published OpenAPI description, to which the fake holds both Oxfleet's requests and its own answers.
-const path = createRequire(import.meta.url).resolve('@octokit/openapi/generated/api.github.com.json')
+const path = new URL(
+  'description/node_modules/@octokit/openapi/generated/api.github.com.json',
+  import.meta.url,
+)
 const description = JSON.parse(readFileSync(path, 'utf8'), (key, value) => {
   if (key === 'example' || key === 'examples') return undefined
   // Ajv takes OpenAPI's `nullable` only beside a type.

@@ -1,4 +1,4 @@
-import { sha256 } from '../../../shared/digest.ts'
+import { sha256 } from '../../../shared/runtime/digest.ts'
 import { refusal, startFakeForge } from './fake-server.ts'
 import { operation } from './github-description.ts'
 

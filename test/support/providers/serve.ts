@@ -1,6 +1,6 @@
 import { createServer } from 'node:http'
 import { text } from 'node:stream/consumers'
-import { hangUp, listen } from '../../../shared/listen.ts'
+import { hangUp, listen } from '../../../shared/http/server.ts'
 import { chat } from './formats/chat.ts'
 import { messages } from './formats/messages.ts'
 import { responses } from './formats/responses.ts'

@@ -12,10 +12,10 @@ export interface Survey {
 }
 
 /**
- * The next `room` issues to claim, and why each that was passed over on the way is left. An issue waits for a blocker
+ * The next `capacity` issues to claim, and why each that was passed over on the way is left. An issue waits for a blocker
  * that this dispatch is working until that has a pull request, so a failure below leaves it untouched.
  */
-export async function chooseIssues(forge: Forge, { issues, claimed, tried }: Survey, room: number) {
+export async function chooseIssues(forge: Forge, { issues, claimed, tried }: Survey, capacity: number) {
   const own = new Set(tried.map(({ issue }) => issue))
   const stackable = new Set(
     tried.flatMap(({ issue, publication, pullRequest }) =>
@@ -38,7 +38,7 @@ export async function chooseIssues(forge: Forge, { issues, claimed, tried }: Sur
   const chosen: Wanted[] = []
   const left: BacklogStatus['left'] = []
   for (const issue of issues) {
-    if (chosen.length >= room) break
+    if (chosen.length >= capacity) break
     const { number, url } = issue
     const leave = (reason: string) => left.push({ number, url, reason })
     if (own.has(number)) continue

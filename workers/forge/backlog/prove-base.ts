@@ -1,9 +1,9 @@
-import { updateBacklog } from '../../../db/forges/backlogs.ts'
-import { beginProof, findProof } from '../../../db/forges/proofs.ts'
+import { beginProof } from '../../../db/dispatches/backlog-work.ts'
+import { findProof, updateBacklog } from '../../../db/forges/backlogs.ts'
 import type { BacklogRow, DispatchRow } from '../../../db/schema/index.ts'
+import { isFinal } from '../../../shared/contracts/phases.ts'
 import { type Blocker, blockedBy } from '../../../shared/contracts/receipts.ts'
-import { isFinal } from '../../../shared/lifecycle.ts'
-import type { Run } from '../../chores/chore.ts'
+import type { Run } from '../../jobs/sync-job.ts'
 
 const PROVING = 'It first checks that setup and validation pass on the base commit.'
 
@@ -24,10 +24,10 @@ export async function proveBase(
   await run.change(dispatch, async (change) => {
     if (proof && isFinal(proof.state)) {
       const cause = proof.error ? `${proof.error.code}: ${proof.error.message}` : 'The check was cancelled.'
-      const isBroken = ['setup_failed', 'validation_failed'].includes(proof.error?.code ?? '')
+      const isBroken = proof.error?.code === 'setup_failed' || proof.error?.code === 'validation_failed'
       const [code, what] = isBroken
-        ? ['base_broken', 'does not pass by itself']
-        : ['base_unchecked', 'could not be checked']
+        ? (['base_broken', 'does not pass by itself'] as const)
+        : (['base_unchecked', 'could not be checked'] as const)
       const message = `The base commit ${dispatch.baseCommit.slice(0, 10)} ${what}. ${cause}`
       await updateBacklog(change, dispatch, { isOpen: false, error: { code, message } })
     } else if (

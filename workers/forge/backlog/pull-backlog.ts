@@ -1,28 +1,28 @@
-import type { Change } from '../../../db/change.ts'
-import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
 import { findBacklog, listTried, updateBacklog } from '../../../db/forges/backlogs.ts'
 import { wantClaim } from '../../../db/forges/claims.ts'
 import { addProposals } from '../../../db/goals/proposals.ts'
 import { countUnreviewed } from '../../../db/pull-requests/pull-requests.ts'
 import type { DispatchRow } from '../../../db/schema/index.ts'
-import { awaitingReviewers, pausedFor } from '../../../shared/blockers.ts'
+import type { Change } from '../../../db/store/change.ts'
+import { getDispatchRow } from '../../../db/store/rows.ts'
+import { pullRequestRules } from '../../../shared/config/repositories.ts'
 import { blockedBy } from '../../../shared/contracts/receipts.ts'
 import { checkLabels, readBacklog } from '../../../shared/forges/backlog.ts'
-import { pullRequestRules } from '../../../shared/forges/locate.ts'
 import { listClaimRefs } from '../../../shared/git/claim-refs.ts'
-import type { Again, Chore, Run, Setback } from '../../chores/chore.ts'
+import { awaitingReviewers, pausedFor } from '../../../shared/lifecycle/blockers.ts'
+import type { Again, Run, Setback, SyncJob } from '../../jobs/sync-job.ts'
 import { draftProposals } from '../goals/draft-proposals.ts'
-import { reach } from '../remote.ts'
+import { reach } from '../remote/remote.ts'
+import { assessBacklog } from './assess-backlog.ts'
 import { chooseIssues } from './choose-issues.ts'
-import { findRoom } from './find-room.ts'
 import { proveBase } from './prove-base.ts'
 
 const LEFT_KEPT = 100
 /** The end of a proof calls for its backlog. This only keeps the reason for the wait fresh. */
 const PROOF_MS = 5000
 
-/** The dispatch loop: it wants a claim on the next issues whenever there is room, until none is left. */
-export const pullBacklog: Chore = {
+/** The dispatch loop: it wants a claim on the next issues whenever there is capacity, until none is left. */
+export const pullBacklog: SyncJob = {
   async work(run, id) {
     const { db } = run.store
     const [dispatch, backlog, tried] = await Promise.all([
@@ -32,7 +32,7 @@ export const pullBacklog: Chore = {
     ])
     if (!backlog?.status.isOpen) return undefined
     if (!(await proveBase(run, dispatch, backlog))) return PROOF_MS
-    const { room, claiming, unbegun, isFull, isIdle, awaitsPerson, breakdown } = findRoom(tried, {
+    const { capacity, claiming, unbegun, isFull, isIdle, awaitsPerson, breakdown } = assessBacklog(tried, {
       ...dispatch,
       ...backlog,
     })
@@ -49,18 +49,22 @@ export const pullBacklog: Chore = {
     const standing = async ({ tx }: Change) => ({
       blockedBy: claiming > 0 ? ((await findBacklog(tx, id))?.status.blockedBy ?? null) : paused,
     })
-    if (room <= 0) {
+    if (capacity <= 0) {
       await run.change(dispatch, async (change) => updateBacklog(change, dispatch, await standing(change)))
       return pollMs
     }
-    const reviewers = await findReviewRoom(run, dispatch, unbegun)
+    const reviewers = await findReviewCapacity(run, dispatch, unbegun)
     const issues = await readBacklog(forge, backlog)
     const survey = { issues, tried, claimed: await listClaimRefs(mirror, url) }
-    // Even with no room at the reviewers' it looks for one issue, since with none it has drained.
-    const { chosen, left } = await chooseIssues(forge, survey, Math.max(1, Math.min(room, reviewers.room)))
+    // Even with no capacity at the reviewers' it looks for one issue, since with none it has drained.
+    const { chosen, left } = await chooseIssues(
+      forge,
+      survey,
+      Math.max(1, Math.min(capacity, reviewers.capacity)),
+    )
 
     if (chosen.length > 0 || !isIdle) {
-      const isFull = chosen.length > 0 && reviewers.room <= 0
+      const isFull = chosen.length > 0 && reviewers.capacity <= 0
       const holdUp = isFull ? reviewers.blocker : chosen.length === 0 ? awaitsPerson : undefined
       await run.change(dispatch, async (change) => {
         const isOpen = await updateBacklog(
@@ -113,13 +117,13 @@ export async function holdUpBacklog(
   return undefined
 }
 
-async function findReviewRoom(
+async function findReviewCapacity(
   { store, config }: Run,
   { repository, forgeRepository: key }: DispatchRow,
   unbegun: number,
 ) {
   const { maxOpen } = pullRequestRules(config, repository)
-  if (!maxOpen || !key) return { room: Number.POSITIVE_INFINITY, blocker: null }
+  if (!maxOpen || !key) return { capacity: Number.POSITIVE_INFINITY, blocker: null }
   const used = unbegun + ((await countUnreviewed(store.db, [key])).get(key) ?? 0)
-  return { room: maxOpen - used, blocker: awaitingReviewers(key, maxOpen, used) }
+  return { capacity: maxOpen - used, blocker: awaitingReviewers(key, maxOpen, used) }
 }

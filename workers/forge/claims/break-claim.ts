@@ -1,13 +1,12 @@
 import { getBreak, updateBreak } from '../../../db/forges/breaks.ts'
 import { CLAIMED_LABEL } from '../../../shared/forges/backlog.ts'
 import { dropClaimRef, findClaimRef } from '../../../shared/git/claim-refs.ts'
-import type { Chore } from '../../chores/chore.ts'
-import { commentOnce } from '../marks.ts'
-import { reach } from '../remote.ts'
-import { release } from '../words.ts'
+import type { SyncJob } from '../../jobs/sync-job.ts'
+import { commentOnce, reach } from '../remote/remote.ts'
+import { release } from '../remote/words.ts'
 
 /** Takes away the one claim that the operator saw. Should its holder be alive after all, it stops at its next look. */
-export const breakClaim: Chore = {
+export const breakClaim: SyncJob = {
   async work(run, id) {
     const { repository, issue, commit } = await getBreak(run.store.db, id)
     const { forge, mirror, url } = reach(run, repository)

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto'
-import { addAnswer } from '../../../db/dispatches/questions.ts'
+import { apply } from '../../../db/lifecycle/apply.ts'
 import type { ChildRow } from '../../../db/schema/index.ts'
+import { getChildRow } from '../../../db/store/rows.ts'
 import type { Forge } from '../../../shared/forges/forge.ts'
-import { fence } from '../../../shared/forges/safe-text.ts'
-import { clip, withoutNul } from '../../../shared/text.ts'
-import type { Run } from '../../chores/chore.ts'
-import { commentOnce, isMarked, markOf } from '../marks.ts'
-import { asking } from '../words.ts'
+import { clip, withoutNul } from '../../../shared/text/text.ts'
+import type { Run } from '../../jobs/sync-job.ts'
+import { commentOnce, isMarked, markOf } from '../remote/remote.ts'
+import { fence } from '../remote/safe-text.ts'
+import { asking } from '../remote/words.ts'
 
 const REPLY_LENGTH = 20_000
 const REPLIES = 5
@@ -30,5 +31,9 @@ export async function relayQuestion(run: Run, forge: Forge, issue: number, child
   }
   if (replies.length === 0) return
   const answer = { id: randomUUID(), content: replies.slice(0, REPLIES).join('\n\n') }
-  await run.change(child, (change) => addAnswer(change, child.id, answer, question.id))
+  await run.change(child, async (change) => {
+    const now = await getChildRow(change.tx, child.id)
+    if (now.phase === 'needs-answer' && now.question?.id === question.id)
+      await apply(change, now, { type: 'answered', answer })
+  })
 }

@@ -1,26 +1,26 @@
-import { callChore } from '../../../db/chores/chores.ts'
-import { stopChild } from '../../../db/dispatches/cancel.ts'
-import { getChildRow } from '../../../db/dispatches/read-children.ts'
-import { addIssueChild } from '../../../db/forges/add-issue-child.ts'
+import { addIssueChild } from '../../../db/dispatches/backlog-work.ts'
 import { findBacklog } from '../../../db/forges/backlogs.ts'
 import { findOwnClaims, updateClaim } from '../../../db/forges/claims.ts'
+import { stopChild } from '../../../db/lifecycle/orders.ts'
 import type { ClaimRow, DispatchRow } from '../../../db/schema/index.ts'
+import { getChildRow } from '../../../db/store/rows.ts'
+import { requestSync } from '../../../db/sync-jobs/sync-jobs.ts'
+import { isFinal } from '../../../shared/contracts/phases.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
 import { CLAIMED_LABEL, isWanted, SETTLED_LABELS } from '../../../shared/forges/backlog.ts'
 import { hasLabel } from '../../../shared/forges/forge.ts'
 import { takeClaimRef } from '../../../shared/git/claim-refs.ts'
 import { resolveBase } from '../../../shared/git/resolve-base.ts'
-import { isFinal } from '../../../shared/lifecycle.ts'
-import type { Again, Run } from '../../chores/chore.ts'
-import { findStart } from '../backlog/find-start.ts'
-import { toTask } from '../backlog/issue-task.ts'
-import { commentOnce } from '../marks.ts'
-import { reach } from '../remote.ts'
-import { announcement, describeCause, release } from '../words.ts'
+import type { Again, Run } from '../../jobs/sync-job.ts'
+import { findStart, toTask } from '../backlog/issue-task.ts'
+import { commentOnce, ISSUE_CLOSED, reach } from '../remote/remote.ts'
+import { announcement, describeCause, release } from '../remote/words.ts'
 
-export const ISSUE_CLOSED = { code: 'issue_closed', message: 'Its issue was closed.' }
-const ISSUE_CLAIMED = { code: 'issue_claimed', message: 'Its issue has been claimed by another dispatch.' }
-const CANCELLED = { code: 'cancelled', message: 'The work was cancelled before it began.' }
+const ISSUE_CLAIMED: Failure = {
+  code: 'issue_claimed',
+  message: 'Its issue has been claimed by another dispatch.',
+}
+const CANCELLED: Failure = { code: 'cancelled', message: 'The work was cancelled before it began.' }
 
 export const announcementName = (claim: ClaimRow): string => `announcement ${claim.id}`
 
@@ -41,7 +41,7 @@ export async function takeClaim(run: Run, claim: ClaimRow, dispatch: DispatchRow
   if (holder !== claim.commit) {
     const [earlier] = resumed && holder ? await findOwnClaims(db, [holder]) : []
     if (earlier?.state !== 'releasing') return abandonClaim(run, claim, dispatch, ISSUE_CLAIMED, 'lost')
-    await run.change(dispatch, (change) => callChore(change, 'claims', earlier.id, { afresh: true }))
+    await run.change(dispatch, (change) => requestSync(change, 'claims', earlier.id, { afresh: true }))
     return 2000
   }
 

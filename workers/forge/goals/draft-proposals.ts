@@ -1,19 +1,19 @@
-import { getChildRow } from '../../../db/dispatches/read-children.ts'
 import { draftKey, type Tried } from '../../../db/forges/backlogs.ts'
 import { getGoal } from '../../../db/goals/goals.ts'
 import { listProposals } from '../../../db/goals/proposals.ts'
 import type { BacklogRow } from '../../../db/schema/index.ts'
-import { collect } from '../../../shared/collect.ts'
+import { getChildRow } from '../../../db/store/rows.ts'
 import type { IssueDraft } from '../../../shared/contracts/goals.ts'
 import { problem } from '../../../shared/contracts/http.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
 import { draftReply, type PlainConversation } from '../../../shared/contracts/wires.ts'
-import { messageOf } from '../../../shared/errors.ts'
+import { messageOf } from '../../../shared/errors/errors.ts'
 import type { Forge } from '../../../shared/forges/forge.ts'
-import { fence } from '../../../shared/forges/safe-text.ts'
-import { clip, oneLine } from '../../../shared/text.ts'
-import { pause } from '../../../shared/timing.ts'
-import type { Run } from '../../chores/chore.ts'
+import { pause } from '../../../shared/runtime/timing.ts'
+import { collect } from '../../../shared/runtime/turns.ts'
+import { clip, oneLine } from '../../../shared/text/text.ts'
+import type { Run } from '../../jobs/sync-job.ts'
+import { fence } from '../remote/safe-text.ts'
 import { MAX_DRAFTS, readDrafts } from './read-drafts.ts'
 
 /** How many of the latest issues a draft is compared with, and how many of each list the model is shown. */
@@ -78,7 +78,7 @@ export async function draftProposals(
     const reply = await askModel(run, draftKey(backlog), prompt)
     const drafts = typeof reply === 'string' ? readDrafts(reply, titles, backlog.labels) : undefined
     if (drafts) return { drafts, error: null }
-    const error =
+    const error: Failure =
       typeof reply === 'string'
         ? { code: 'unreadable_reply', message: "The model's reply held no list of issues." }
         : reply

@@ -1,16 +1,15 @@
-import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
 import { getProposal, updateProposal } from '../../../db/goals/proposals.ts'
-import { collect } from '../../../shared/collect.ts'
+import { getDispatchRow } from '../../../db/store/rows.ts'
 import { checkLabels } from '../../../shared/forges/backlog.ts'
-import type { Chore } from '../../chores/chore.ts'
-import { markOf } from '../marks.ts'
-import { reach } from '../remote.ts'
+import { collect } from '../../../shared/runtime/turns.ts'
+import type { SyncJob } from '../../jobs/sync-job.ts'
+import { markOf, reach } from '../remote/remote.ts'
 
 /** An earlier try's issue is looked for among this many of the latest. */
 const RECENT = 300
 
 /** Makes the issue of a proposal that the operator has approved. */
-export const fileProposal: Chore = {
+export const fileProposal: SyncJob = {
   async work(run, id) {
     const { db } = run.store
     const { state, dispatchId, title, body, labels } = await getProposal(db, id)

@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import type { IssueDraft } from '../../../shared/contracts/goals.ts'
-import { withoutMentions } from '../../../shared/forges/safe-text.ts'
-import { parseJson } from '../../../shared/parse.ts'
-import { clip, oneLine, withoutNul } from '../../../shared/text.ts'
+import { parseJson } from '../../../shared/contracts/parse.ts'
+import { clip, oneLine, withoutNul } from '../../../shared/text/text.ts'
+import { withoutMentions } from '../remote/safe-text.ts'
 
 export const MAX_DRAFTS = 5
 

@@ -1,9 +1,35 @@
 import type { Stack } from '../../../db/pull-requests/stack.ts'
 import type { PullRequestRow } from '../../../db/schema/index.ts'
-import { OxfleetError } from '../../../shared/errors.ts'
+import { OxfleetError } from '../../../shared/errors/errors.ts'
 import { contains, type Merge, merge } from '../../../shared/git/merge.ts'
 import type { Mirror } from '../../../shared/git/mirror.ts'
-import { findRef, swapRef } from '../../../shared/git/remote-refs.ts'
+import { findRef, listRefs, swapRef } from '../../../shared/git/remote-refs.ts'
+import type { Remote } from '../remote/remote.ts'
+
+/**
+ * The branch that a pull request belongs on: that of a base pull request that is still open, else where those below it were
+ * merged, else its dispatch's base. A tag, a commit or a branch that is gone gives way to the default branch.
+ */
+export async function findBase(
+  { forge, mirror, url }: Remote,
+  { merged, unmerged }: Stack,
+  baseRef: string,
+): Promise<string> {
+  const spent = new Set(merged.map(({ branch }) => branch))
+  const wanted = [
+    ...unmerged.filter(({ state }) => state === 'open').map(({ branch }) => branch),
+    ...merged.flatMap(({ link }) => (link && !spent.has(link.base) ? [link.base] : [])),
+    baseRef.replace(/^refs\/heads\//, ''),
+  ]
+  const present = await listRefs(
+    mirror,
+    url,
+    wanted.map((branch) => `refs/heads/${branch}`),
+  )
+  return (
+    wanted.find((branch) => present.has(`refs/heads/${branch}`)) ?? (await forge.describe()).defaultBranch
+  )
+}
 
 // A branch only ever moves forward, by compare-and-swap, so no commit that anybody pushed can be lost.
 
@@ -63,24 +89,24 @@ export async function advanceBranch(
 }
 
 export interface Conflict extends Merge {
-  lower: PullRequestRow
+  basePull: PullRequestRow
 }
 
 /**
- * Takes the merges of lower pull requests into a branch, and what has been pushed to those that are open, so that it differs
+ * Takes the merges of base pull requests into a branch, and what has been pushed to those that are open, so that it differs
  * from its base by its own work alone. It stops at the first that conflicts. Gives what the branch then holds of each.
  */
 export async function restack(repository: Repository, pull: PullRequestRow, { merged, unmerged }: Stack) {
   const { mirror, url } = repository
   const holds = { ...pull.holds }
   const moved = unmerged.filter(({ id, state, head }) => state === 'open' && head && head !== holds[id])
-  const lowers = [...merged, ...moved]
-  const tip = lowers.length > 0 ? await fetchTip(repository, pull.branch) : undefined
+  const basePulls = [...merged, ...moved]
+  const tip = basePulls.length > 0 ? await fetchTip(repository, pull.branch) : undefined
   if (!tip) return { holds, conflict: undefined }
   let ours = tip
   let conflict: Conflict | undefined
-  for (const lower of lowers) {
-    const { id, head, mergeCommit, link } = lower
+  for (const basePull of basePulls) {
+    const { id, head, mergeCommit, link } = basePull
     if (!head) continue
     const theirs = mergeCommit ?? head
     const replaced: string[] = []
@@ -89,12 +115,12 @@ export async function restack(repository: Repository, pull: PullRequestRow, { me
       if (!(await contains(mirror, theirs, commit))) replaced.push(commit)
     }
     if (await contains(mirror, ours, theirs)) {
-      // A lower that was only set back has nothing to merge. What it dropped goes with its next commit.
+      // A base pull request that was only set back has nothing to merge. What it dropped goes with its next commit.
       if (await contains(mirror, holds[id] ?? theirs, theirs)) continue
     } else if (!mergeCommit || replaced.length > 0) {
       const message = `Take in ${mergeCommit ? 'the merge of' : 'the changes to'} #${link?.number}`
       const result = await merge(mirror, { ours, theirs, replaced }, message)
-      conflict = result.conflicts.length > 0 ? { ...result, lower } : undefined
+      conflict = result.conflicts.length > 0 ? { ...result, basePull } : undefined
       if (conflict) break
       ours = result.commit
     }

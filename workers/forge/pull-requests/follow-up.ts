@@ -1,16 +1,15 @@
-import { createFollowUp, listFollowedCauses } from '../../../db/pull-requests/follow-ups.ts'
+import { createFollowUp, listFollowedCauses } from '../../../db/dispatches/follow-ups.ts'
 import type { Author } from '../../../db/pull-requests/pull-requests.ts'
 import type { Stack } from '../../../db/pull-requests/stack.ts'
 import type { DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
-import { describeConflicts } from '../../../shared/feedback.ts'
+import { pullRequestRules } from '../../../shared/config/repositories.ts'
 import type { Objection, PullRequest } from '../../../shared/forges/forge.ts'
-import { pullRequestRules } from '../../../shared/forges/locate.ts'
-import { fence } from '../../../shared/forges/safe-text.ts'
 import { packFiles } from '../../../shared/git/pack-files.ts'
-import { clip, count, oneLine } from '../../../shared/text.ts'
-import type { Run } from '../../chores/chore.ts'
-import { UNTRUSTED } from '../backlog/issue-task.ts'
-import type { Remote } from '../remote.ts'
+import { describeConflicts } from '../../../shared/lifecycle/feedback.ts'
+import { clip, count, oneLine } from '../../../shared/text/text.ts'
+import type { Run } from '../../jobs/sync-job.ts'
+import type { Remote } from '../remote/remote.ts'
+import { fence, UNTRUSTED } from '../remote/safe-text.ts'
 import { type Conflict, fetchTip } from './branches.ts'
 
 const OBJECTIONS_SHOWN = 10
@@ -26,9 +25,9 @@ interface Sighting {
   failed: Objection[]
 }
 
-const toObjection = ({ lower, conflicts }: Conflict): Objection => ({
-  cause: `conflict ${lower.id}`,
-  title: `${lower.mergeCommit ? 'The merge of' : 'A change to'} pull request ${lower.link?.number}, on which it is stacked, conflicts with it`,
+const toObjection = ({ basePull, conflicts }: Conflict): Objection => ({
+  cause: `conflict ${basePull.id}`,
+  title: `${basePull.mergeCommit ? 'The merge of' : 'A change to'} pull request ${basePull.link?.number}, on which it is stacked, conflicts with it`,
   readEvidence: async () => describeConflicts(conflicts),
 })
 
@@ -74,7 +73,8 @@ export async function followUp(run: Run, remote: Remote, sighting: Sighting): Pr
     if (publication?.state === 'published' || unmet.length === 0) return undefined
     return `${listTitles(unmet)} The follow-up did not succeed (${code}).`
   }
-  const made = pull.link?.followUps.length ?? 0
+  // The user's own retries go back to the pull request too, and do not count.
+  const made = new Set(followed.map(({ dispatchId }) => dispatchId)).size
   if (made >= maxFollowUps) {
     return `${listTitles(fresh)} It has had ${count(made, 'follow-up')}, the most that pullRequests.maxFollowUps allows.`
   }

@@ -1,6 +1,4 @@
-import { findCheckpoint, restoreWork } from '../../../db/blobs/restore-work.ts'
-import { getChild, getChildRow, getTask } from '../../../db/dispatches/read-children.ts'
-import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
+import { findCheckpoint, restoreWork } from '../../../db/checkpoints/restore-work.ts'
 import { findChildClaim } from '../../../db/forges/claims.ts'
 import {
   findPublication,
@@ -13,32 +11,29 @@ import {
   planPullRequest,
   updatePullRequest,
 } from '../../../db/pull-requests/pull-requests.ts'
-import { findLowers, readStack } from '../../../db/pull-requests/stack.ts'
+import { findBaseChildren, readStack } from '../../../db/pull-requests/stack.ts'
+import { getChild } from '../../../db/receipts/read-children.ts'
 import type { CheckpointRow, ChildRow, DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
+import { getChildRow, getDispatchRow, getTask } from '../../../db/store/rows.ts'
 import { findProfile } from '../../../shared/config/profiles.ts'
+import { pullRequestRules } from '../../../shared/config/repositories.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
-import { pullRequestRules } from '../../../shared/forges/locate.ts'
-import { withoutClosingWords } from '../../../shared/forges/safe-text.ts'
+import { traitsOf } from '../../../shared/errors/codes.ts'
 import { findClaimRef } from '../../../shared/git/claim-refs.ts'
 import type { Mirror } from '../../../shared/git/mirror.ts'
-import { clip, oneLine } from '../../../shared/text.ts'
-import { type Again, type Chore, type Run, TRIES_ONCE_CANCELLED } from '../../chores/chore.ts'
-import { ISSUE_CLOSED } from '../claims/take-claim.ts'
-import { CLAIM_BROKEN } from '../claims/tend-claim.ts'
-import { commentOnce } from '../marks.ts'
-import { type Remote, reach } from '../remote.ts'
-import { type Commit, closeout, followUpReport, pullRequestBody } from '../words.ts'
-import { advanceBranch, restack } from './branches.ts'
-import { findBase } from './find-base.ts'
+import { clip, oneLine } from '../../../shared/text/text.ts'
+import { type Again, type Run, type SyncJob, TRIES_ONCE_CANCELLED } from '../../jobs/sync-job.ts'
+import { CLAIM_BROKEN, commentOnce, ISSUE_CLOSED, type Remote, reach } from '../remote/remote.ts'
+import { withoutClosingWords } from '../remote/safe-text.ts'
+import { type Commit, closeout, followUpReport, pullRequestBody } from '../remote/words.ts'
+import { advanceBranch, findBase, restack } from './branches.ts'
 import type { PushPlain } from './push-plain.ts'
 
-/** A lower's publication calls for this one when it ends. This is only the safety net. */
-const AWAIT_LOWER_MS = 10_000
+/** A base pull request's publication calls for this one when it ends. This is only the safety net. */
+const AWAIT_BASE_MS = 10_000
 /** About five minutes. */
 const PLAIN_GIT_TRIES = 6
-const PUSH_FAILURES = ['git_failed', 'push_refused', 'branch_taken']
-
-interface Work {
+interface Publishing {
   child: ChildRow
   dispatch: DispatchRow
   checkpoint: CheckpointRow
@@ -46,7 +41,7 @@ interface Work {
 }
 
 /** Pushes a child's accepted work. On a forge, it goes on to the pull request and the closeout. */
-export const publish = (pushPlain: PushPlain): Chore => ({
+export const publish = (pushPlain: PushPlain): SyncJob => ({
   async work(run, id) {
     const { db } = run.store
     const [child, publication, checkpoint] = await Promise.all([
@@ -66,7 +61,7 @@ export const publish = (pushPlain: PushPlain): Chore => ({
   },
 
   async onSetback(run, id, { error: { code, message }, retryAt }) {
-    const error = { code: PUSH_FAILURES.includes(code) ? 'push_failed' : code, message }
+    const error: Failure = { code: traitsOf(code).isPushFailure ? 'push_failed' : code, message }
     const { db } = run.store
     const child = await getChildRow(db, id)
     if (retryAt)
@@ -75,7 +70,10 @@ export const publish = (pushPlain: PushPlain): Chore => ({
     const isOpened =
       (await findPublication(db, id))?.pullRequest && !(await getDispatchRow(db, child.dispatchId)).followsUp
     if (!isOpened) return settle(run, id, error)
-    const lacking = { code: 'closeout_failed', message: `The closeout could not be posted: ${message}` }
+    const lacking: Failure = {
+      code: 'closeout_failed',
+      message: `The closeout could not be posted: ${message}`,
+    }
     await run.change(child, (change) => settlePublication(change, child, lacking, 'published'))
     return undefined
   },
@@ -93,18 +91,18 @@ async function settle(run: Run, id: string, error: Failure | null): Promise<Agai
   return undefined
 }
 
-async function publishOnForge(run: Run, work: Work, forgeRepository: string): Promise<Again> {
+async function publishOnForge(run: Run, work: Publishing, forgeRepository: string): Promise<Again> {
   const { db } = run.store
   const { child, dispatch, checkpoint, branch } = work
-  const lowers = await findLowers(db, child.id)
-  const failed = lowers.find(({ publication }) => publication === 'failed')
+  const bases = await findBaseChildren(db, child.id)
+  const failed = bases.find(({ publication }) => publication === 'failed')
   if (failed) {
     return settle(run, child.id, {
       code: 'lower_not_published',
       message: `It is stacked on "${failed.taskId}", which could not be published.`,
     })
   }
-  if (lowers.some(({ publication }) => publication === 'pending')) return AWAIT_LOWER_MS
+  if (bases.some(({ publication }) => publication === 'pending')) return AWAIT_BASE_MS
 
   const remote = reach(run, dispatch.repository)
   const { forge, mirror, url } = remote
@@ -113,9 +111,9 @@ async function publishOnForge(run: Run, work: Work, forgeRepository: string): Pr
     childId: child.id,
     forgeRepository,
     branch,
-    lowers: lowers.flatMap(({ pullRequestId }) => pullRequestId ?? []),
+    basePulls: bases.flatMap(({ pullRequestId }) => pullRequestId ?? []),
     holds: Object.fromEntries(
-      lowers.flatMap(({ taskId, result, pullRequestId }) =>
+      bases.flatMap(({ taskId, result, pullRequestId }) =>
         pullRequestId && result ? [[pullRequestId, tips.get(taskId) ?? result.commit]] : [],
       ),
     ),
@@ -166,7 +164,7 @@ async function publishOnForge(run: Run, work: Work, forgeRepository: string): Pr
 async function openPullRequest(
   run: Run,
   remote: Remote,
-  { child, dispatch, branch }: Work,
+  { child, dispatch, branch }: Publishing,
   planned: PullRequestRow,
 ) {
   const { store, config, secrets } = run
@@ -174,7 +172,7 @@ async function openPullRequest(
   // A conflict is left to the pull request's watch.
   await restack(remote, planned, stack)
   const hasModel = findProfile(config, child.profile)?.harness === 'opencode'
-  const lowers = stack.unmerged.flatMap(({ link }) => link?.number ?? [])
+  const basePulls = stack.unmerged.flatMap(({ link }) => link?.number ?? [])
   const rules = pullRequestRules(config, dispatch.repository)
   const fields: Record<string, string | number | undefined> = {
     title: child.title,
@@ -188,7 +186,7 @@ async function openPullRequest(
       ) || 'Untitled task',
     body: pullRequestBody(
       await getChild(store.db, child.id),
-      lowers,
+      basePulls,
       (hasModel && child.result?.summary) || '',
       secrets,
     ),

@@ -1,8 +1,8 @@
 import Bottleneck from 'bottleneck'
-import { OxfleetError } from '../../../shared/errors.ts'
+import { OxfleetError } from '../../../shared/errors/errors.ts'
 import type { Mirror } from '../../../shared/git/mirror.ts'
 import { createRefs } from '../../../shared/git/remote-refs.ts'
-import { inBatches } from '../../../shared/turns.ts'
+import { inBatches } from '../../../shared/runtime/turns.ts'
 import { createBranch } from './branches.ts'
 
 /** Each push reads every ref of the remote. After one, branches gather for three times as long as it took, up to this. */

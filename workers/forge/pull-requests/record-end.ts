@@ -1,14 +1,15 @@
-import { stopChild } from '../../../db/dispatches/cancel.ts'
+import { stopChild } from '../../../db/lifecycle/orders.ts'
 import { listAuthors, updatePullRequest } from '../../../db/pull-requests/pull-requests.ts'
 import { readStack } from '../../../db/pull-requests/stack.ts'
 import type { DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
+import type { Failure } from '../../../shared/contracts/receipts.ts'
 import type { PullRequest } from '../../../shared/forges/forge.ts'
 import { contains } from '../../../shared/git/merge.ts'
 import { findRef } from '../../../shared/git/remote-refs.ts'
-import type { Again, Run } from '../../chores/chore.ts'
-import { commentOnce } from '../marks.ts'
-import type { Remote } from '../remote.ts'
-import { notice as describeNotice } from '../words.ts'
+import type { Again, Run } from '../../jobs/sync-job.ts'
+import type { Remote } from '../remote/remote.ts'
+import { commentOnce } from '../remote/remote.ts'
+import { notice as describeNotice } from '../remote/words.ts'
 
 export const postNotice = (
   run: Run,
@@ -42,13 +43,13 @@ export async function recordEnd(
   if (notice) await postNotice(run, remote, pull, seen, notice)
   await run.change(dispatch, async (change) => {
     await updatePullRequest(change, pull.id, { ...merged, link: { state, base, notice } })
-    const cause = { code: 'pull_request_ended', message: `#${number} is ${state}.` }
+    const cause: Failure = { code: 'pull_request_ended', message: `#${number} is ${state}.` }
     for (const { child } of await listAuthors(change.tx, pull.id)) await stopChild(change, child.id, cause)
   })
   return merged ? undefined : remote.pollMs
 }
 
-/** A merge into the branch of a lower pull request that has been merged already leads nowhere. */
+/** A merge into the branch of a base pull request that has been merged already leads nowhere. */
 async function findStranding(
   run: Run,
   remote: Remote,
@@ -59,11 +60,11 @@ async function findStranding(
   const { forge, mirror, url } = remote
   const { merged, unmerged } = await readStack(run.store.db, pull)
   const link = [...merged, ...unmerged].find(({ branch }) => branch === base)?.link
-  const lower = link && (await forge.getPullRequest(link.number))
-  if (lower?.state !== 'merged') return null
-  const head = await findMergedHead(remote, lower)
+  const basePull = link && (await forge.getPullRequest(link.number))
+  if (basePull?.state !== 'merged') return null
+  const head = await findMergedHead(remote, basePull)
   for (const commit of [head, mergeCommit]) await mirror.fetch(url, commit)
   return (await contains(mirror, head, mergeCommit))
     ? null
-    : `It was merged into ${base} after pull request ${lower.number} had taken that branch, so its work has not reached ${lower.base}. Open a pull request from ${base} to get it there.`
+    : `It was merged into ${base} after pull request ${basePull.number} had taken that branch, so its work has not reached ${basePull.base}. Open a pull request from ${base} to get it there.`
 }

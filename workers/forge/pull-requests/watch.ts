@@ -1,22 +1,20 @@
-import { callChore } from '../../../db/chores/chores.ts'
-import { getChildRow } from '../../../db/dispatches/read-children.ts'
-import { getDispatchRow } from '../../../db/dispatches/read-dispatches.ts'
 import {
   type Author,
   getPullRequest,
   listAuthors,
-  listUppers,
+  listDependents,
   updatePullRequest,
 } from '../../../db/pull-requests/pull-requests.ts'
 import { readStack, type Stack } from '../../../db/pull-requests/stack.ts'
 import type { PullRequestRow } from '../../../db/schema/index.ts'
-import { codeOf } from '../../../shared/errors.ts'
-import { isFinal } from '../../../shared/lifecycle.ts'
-import { withoutNul } from '../../../shared/text.ts'
-import type { Chore, Run } from '../../chores/chore.ts'
-import { type Remote, reach } from '../remote.ts'
-import { restack } from './branches.ts'
-import { findBase } from './find-base.ts'
+import { getChildRow, getDispatchRow } from '../../../db/store/rows.ts'
+import { requestSync } from '../../../db/sync-jobs/sync-jobs.ts'
+import { isFinal } from '../../../shared/contracts/phases.ts'
+import { hasCode } from '../../../shared/errors/errors.ts'
+import { withoutNul } from '../../../shared/text/text.ts'
+import type { Run, SyncJob } from '../../jobs/sync-job.ts'
+import { type Remote, reach } from '../remote/remote.ts'
+import { findBase, restack } from './branches.ts'
 import { followUp } from './follow-up.ts'
 import { postNotice, recordEnd } from './record-end.ts'
 
@@ -32,13 +30,13 @@ async function load({ store: { db } }: Run, id: string) {
 }
 
 /** Looks after a pull request for as long as it is open, whatever has become of its dispatch. */
-export const watchPullRequest: Chore = {
+export const watchPullRequest: SyncJob = {
   async work(run, id) {
     const { db } = run.store
     const { pull, dispatch } = await load(run, id)
-    const hasUppers = (await listUppers(db, pull)).length > 0
+    const hasDependents = (await listDependents(db, pull)).length > 0
     // One that was closed may be reopened and merged, and those above it must then be restacked.
-    if (!pull.link || pull.state === 'merged' || (pull.state === 'closed' && !hasUppers)) return undefined
+    if (!pull.link || pull.state === 'merged' || (pull.state === 'closed' && !hasDependents)) return undefined
     const remote = reach(run, dispatch.repository)
     const seen = await remote.forge.getPullRequest(pull.link.number)
     if (seen.state === 'closed' && pull.state === 'closed') return remote.pollMs
@@ -50,14 +48,16 @@ export const watchPullRequest: Chore = {
     const isOrphaned = stack.merged.some(({ branch }) => branch === seen.base)
     const base = isOrphaned ? await findBase(remote, stack, dispatch.baseRef) : seen.base
     if (base !== seen.base) await remote.forge.retarget(seen.number, base)
-    const lowers = refusal || conflict?.lower.mergeCommit ? pull.lowers : stack.unmerged.map(({ id }) => id)
+    const basePulls =
+      refusal || conflict?.basePull.mergeCommit ? pull.basePulls : stack.unmerged.map(({ id }) => id)
     const failed = await remote.forge.listFailedChecks(seen.head)
     const failedChecks = failed.map(({ cause }) => withoutNul(cause.replace(/^check /, '')))
     const now = await run.change(dispatch, async (change) => {
-      // A forge that retargets by itself does so because a lower one was merged, and that cannot wait for its turn.
-      if (seen.base !== pull.link?.base) for (const lower of lowers) await callChore(change, 'pulls', lower)
+      // A forge that retargets by itself does so because a base pull request was merged, and that cannot wait for its turn.
+      if (seen.base !== pull.link?.base)
+        for (const basePull of basePulls) await requestSync(change, 'pulls', basePull)
       return updatePullRequest(change, id, {
-        lowers,
+        basePulls,
         holds,
         head: seen.head,
         link: { base, state: 'open', failedChecks },
@@ -83,7 +83,7 @@ export const watchPullRequest: Chore = {
     if (atWork) return remote.pollMs
 
     // A quiet pull request is looked at less and less often, unless others must be restacked soon after its merge.
-    const quietMs = hasUppers ? 0 : Date.now() - now.changedAt.getTime()
+    const quietMs = hasDependents ? 0 : Date.now() - now.changedAt.getTime()
     return Math.min(SLOWEST_POLLS * remote.pollMs, Math.max(remote.pollMs, quietMs / 60))
   },
 
@@ -105,7 +105,7 @@ async function restackIfAllowed(remote: Remote, pull: PullRequestRow, stack: Sta
   try {
     return { ...(await restack(remote, pull, stack)), refusal: undefined }
   } catch (error) {
-    if (codeOf(error) !== 'push_refused') throw error
+    if (!hasCode(error, 'push_refused')) throw error
     const refusal = `It is behind the pull requests below it, and the repository refuses a push to ${pull.branch}. Check its changes before you merge it.`
     return { holds: pull.holds, conflict: undefined, refusal }
   }

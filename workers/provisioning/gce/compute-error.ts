@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { messageOf, OxfleetError } from '../../../shared/errors.ts'
-import { parseJson } from '../../../shared/parse.ts'
-import { clip, oneLine } from '../../../shared/text.ts'
+import { parseJson } from '../../../shared/contracts/parse.ts'
+import { messageOf, OxfleetError } from '../../../shared/errors/errors.ts'
+import { clip, oneLine } from '../../../shared/text/text.ts'
 
 /**
  * - `cloud_unavailable`: nothing is known, and the call is worth repeating as it was.

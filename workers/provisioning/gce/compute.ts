@@ -2,14 +2,14 @@ import type { protos } from '@google-cloud/compute'
 import Bottleneck from 'bottleneck'
 import { z } from 'zod'
 import { GLOBAL, type Reading } from '../../../shared/cloud/quota.ts'
-import { unlessCode } from '../../../shared/errors.ts'
-import { unlessAborted } from '../../../shared/timing.ts'
+import { unlessCode } from '../../../shared/errors/errors.ts'
+import { unlessAborted } from '../../../shared/runtime/timing.ts'
 import { ComputeError, findOperationError, operation, toComputeError } from './compute-error.ts'
 import { type Clients, type Connection, connect } from './connect.ts'
 
 export type InstanceSpec = protos.google.cloud.compute.v1.IInstance
 
-export interface Place {
+export interface InstanceRef {
   zone: string
   name: string
 }
@@ -55,7 +55,7 @@ export class Compute {
   }
 
   /** Undefined when there is no such instance. */
-  delete({ zone, name }: Place): Promise<string | undefined> {
+  delete({ zone, name }: InstanceRef): Promise<string | undefined> {
     return this.#call(async ({ instances }, project) => {
       const [result] = await instances.delete({ project, zone, instance: name }, ONCE)
       return started.parse(result).latestResponse.name
@@ -70,7 +70,7 @@ export class Compute {
     }).catch(unlessMissing)
   }
 
-  find({ zone, name }: Place): Promise<Instance | undefined> {
+  find({ zone, name }: InstanceRef): Promise<Instance | undefined> {
     return this.#call(async ({ instances }, project) =>
       instance.parse((await instances.get({ project, zone, instance: name }, ONCE))[0]),
     ).catch(unlessMissing)
@@ -86,7 +86,7 @@ export class Compute {
     })
   }
 
-  readConsole({ zone, name }: Place): Promise<string> {
+  readConsole({ zone, name }: InstanceRef): Promise<string> {
     return this.#call(async ({ instances }, project) => {
       const [output] = await instances.getSerialPortOutput(
         { project, zone, instance: name, start: -65_536 },

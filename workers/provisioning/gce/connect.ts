@@ -1,6 +1,6 @@
 import type { AuthClient } from 'google-auth-library'
 import type { GcePool } from '../../../shared/config/pools.ts'
-import { messageOf } from '../../../shared/errors.ts'
+import { messageOf } from '../../../shared/errors/errors.ts'
 import { ComputeError } from './compute-error.ts'
 
 export type Connection = Pick<GcePool, 'project' | 'apiEndpoint' | 'accessTokenEnv' | 'timeoutSeconds'>

@@ -1,4 +1,5 @@
 import type { MachineSituation } from '../../../db/cloud/machines.ts'
+import { lacksSandbox } from '../../../shared/admission/choose-host.ts'
 import type { Config } from '../../../shared/config/schema.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
 
@@ -8,7 +9,7 @@ const INSERT_PATIENCE_MS = 2 * 60_000
 
 /** Why a machine should go, if it should. */
 export function findEnd(
-  { machine, host, tenants, lastUsedAt }: MachineSituation,
+  { machine, host, liveLeases, lastUsedAt }: MachineSituation,
   config: Config,
   now: Date,
 ): Failure | undefined {
@@ -18,7 +19,7 @@ export function findEnd(
   if (current?.kind !== 'gce')
     return { code: 'pool_removed', message: 'Its pool is no longer in the config.' }
   if (host && host.state !== 'ready') return { code: 'host_lost', message: `Its host is ${host.state}.` }
-  if (tenants.length === 0 && (!host || since(lastUsedAt) >= current.idleSeconds * 1000)) {
+  if (liveLeases.length === 0 && (!host || since(lastUsedAt) >= current.idleSeconds * 1000)) {
     return { code: 'idle', message: 'No child needs it.' }
   }
   if (!confirmedAt && machine.error && since(createdAt) > INSERT_PATIENCE_MS) {
@@ -30,7 +31,7 @@ export function findEnd(
       message: `A VM did not join within ${current.joinSeconds} s. Check that it can reach publicUrl.`,
     }
   }
-  if (host?.sandboxProblem && tenants.some(({ sandbox }) => sandbox === 'required')) {
+  if (host && liveLeases.some(({ sandbox }) => lacksSandbox(host, sandbox))) {
     return { code: 'no_sandbox', message: `A VM has no sandbox: ${host.sandboxProblem}` }
   }
   if (since(createdAt) > pool.maxRunSeconds * 1000 - LAST_MS)

@@ -1,17 +1,17 @@
-import { takeAdmissionTurn } from '../../../db/admission/take-turn.ts'
+import { findOpenInterval, holdInterval } from '../../../db/cloud/billing.ts'
 import type { MachineSituation } from '../../../db/cloud/machines.ts'
-import { findOpenStretch, holdStretch } from '../../../db/cloud/stretches.ts'
-import { moveOut } from '../../../db/cloud/tenants.ts'
-import { RENEW_WITHIN_MS, STRETCH_MS } from '../../../shared/cloud/price.ts'
-import type { Run } from '../../chores/chore.ts'
+import { moveOut } from '../../../db/lifecycle/placement.ts'
+import { takeAdmissionTurn } from '../../../db/store/change.ts'
+import { BILLING_INTERVAL_MS, RENEW_WITHIN_MS } from '../../../shared/cloud/price.ts'
+import type { Run } from '../../jobs/sync-job.ts'
 
 /**
- * Holds a machine's next stretch when this one is half gone. The dispatches on it take turns, and one that cannot pay its
+ * Holds a machine's next billing interval when this one is half gone. The dispatches on it take turns, and one that cannot pay its
  * turn has to leave. False when nobody can pay.
  */
-export async function keepPaid(run: Run, { machine, tenants }: MachineSituation): Promise<boolean> {
-  const open = await findOpenStretch(run.store.db, machine.id)
-  const leftMs = (open?.from.getTime() ?? 0) + STRETCH_MS - Date.now()
+export async function keepPaid(run: Run, { machine, liveLeases }: MachineSituation): Promise<boolean> {
+  const open = await findOpenInterval(run.store.db, machine.id)
+  const leftMs = (open?.from.getTime() ?? 0) + BILLING_INTERVAL_MS - Date.now()
   if (!open || !machine.confirmedAt || leftMs > RENEW_WITHIN_MS) return true
   const { dailyCostUsd } = run.config.budgets
   if (machine.retiring) {
@@ -19,27 +19,27 @@ export async function keepPaid(run: Run, { machine, tenants }: MachineSituation)
     if (leftMs > 0) return true
     await run.change(null, async (change) => {
       await takeAdmissionTurn(change)
-      await holdStretch(change, machine, open, dailyCostUsd, { isOwed: true })
+      await holdInterval(change, machine, open, dailyCostUsd, { isOwed: true })
     })
     return true
   }
 
   const sharing = [
     ...new Map(
-      tenants.filter(({ stopReason }) => !stopReason).map((tenant) => [tenant.accountId, tenant]),
+      liveLeases.filter(({ stopReason }) => !stopReason).map((lease) => [lease.accountId, lease]),
     ).values(),
   ]
   const turn = sharing.findIndex(({ accountId }) => accountId === open.accountId) + 1
   const payers = sharing.length > 0 ? [...sharing.slice(turn), ...sharing.slice(0, turn)] : [open]
-  return run.change(tenants, async (change) => {
+  return run.change(liveLeases, async (change) => {
     await takeAdmissionTurn(change)
     let mayWait = false
     for (const payer of payers) {
-      const answer = await holdStretch(change, machine, payer, dailyCostUsd)
+      const answer = await holdInterval(change, machine, payer, dailyCostUsd)
       if (answer === 'fits') return true
       if (answer === 'wait' && leftMs > RENEW_WITHIN_MS * 0.75) mayWait = true
       else
-        for (const { id } of tenants.filter(({ accountId }) => accountId === payer.accountId))
+        for (const { id } of liveLeases.filter(({ accountId }) => accountId === payer.accountId))
           await moveOut(change, id, 'cost_ceiling')
     }
     return mayWait

@@ -1,19 +1,22 @@
-import { change } from '../../../db/change.ts'
 import { listLiveMachines, machineName } from '../../../db/cloud/machines.ts'
 import type { MachineRow } from '../../../db/schema/index.ts'
+import { change } from '../../../db/store/change.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
-import { clip } from '../../../shared/text.ts'
-import type { WorkerContext } from '../../worker-context.ts'
+import { clip } from '../../../shared/text/text.ts'
+import type { WorkerContext } from '../../jobs/context.ts'
 import type { Compute } from './compute.ts'
 import { INSTALLATION_LABEL, MACHINE_LABEL } from './instance-spec.ts'
 import { close } from './retire.ts'
 import { FAILURE_LINE } from './scripts.ts'
 
 const ALIVE = ['PENDING', 'PROVISIONING', 'STAGING', 'RUNNING', 'REPAIRING']
-const VANISHED = { code: 'vm_ended', message: 'It was preempted, or somebody else stopped or deleted it.' }
+const VANISHED: Failure = {
+  code: 'vm_ended',
+  message: 'It was preempted, or somebody else stopped or deleted it.',
+}
 
 /**
- * Compares a zone with the records. An instance that has a record is left to that machine's chore, which adopts it. Only
+ * Compares a zone with the records. An instance that has a record is left to that machine's sync job, which adopts it. Only
  * one that carries this installation's label, and the name that goes with its machine label, is ever deleted.
  */
 export async function reconcileZone(

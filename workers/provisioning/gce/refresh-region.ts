@@ -1,7 +1,7 @@
 import { listLiveMachines } from '../../../db/cloud/machines.ts'
 import { updateRegion } from '../../../db/cloud/regions.ts'
 import type { RegionRow } from '../../../db/schema/index.ts'
-import type { Store } from '../../../db/store.ts'
+import type { Store } from '../../../db/store/store.ts'
 import { estimateOthers, isSameMetric, needsOf, type Reading, sumNeeds } from '../../../shared/cloud/quota.ts'
 import { type GcePool, regionOf } from '../../../shared/config/pools.ts'
 import type { Compute } from './compute.ts'

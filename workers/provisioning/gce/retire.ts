@@ -1,17 +1,18 @@
-import type { Change } from '../../../db/change.ts'
 import { readMachine, retireMachine } from '../../../db/cloud/machines.ts'
 import { blockRegion } from '../../../db/cloud/regions.ts'
-import { moveOut } from '../../../db/cloud/tenants.ts'
+import { moveOut } from '../../../db/lifecycle/placement.ts'
 import type { MachineRow } from '../../../db/schema/index.ts'
+import type { Change } from '../../../db/store/change.ts'
 import { GLOBAL } from '../../../shared/cloud/quota.ts'
 import { regionOf } from '../../../shared/config/pools.ts'
 import { type Blocker, blockedBy, type Failure } from '../../../shared/contracts/receipts.ts'
-import type { Run } from '../../chores/chore.ts'
+import type { ErrorCode } from '../../../shared/errors/codes.ts'
+import type { Run } from '../../jobs/sync-job.ts'
 
 const ALWAYS = Number.POSITIVE_INFINITY
 
 /** Causes that the next VM would meet too, and how many times in a row each is expected to pass with nobody's help. */
-const BLOCKING: Record<string, number> = {
+const BLOCKING: Partial<Record<ErrorCode, number>> = {
   cloud_quota: ALWAYS,
   cloud_stock_out: ALWAYS,
   cloud_unavailable: ALWAYS,
@@ -56,7 +57,7 @@ export async function retire(run: Run, machine: MachineRow, cause: Failure): Pro
 }
 
 export async function clearOut(run: Run, id: string, blocker?: Blocker): Promise<void> {
-  const staying = (await readMachine(run.store.db, id)).tenants.filter(({ stopReason }) => !stopReason)
+  const staying = (await readMachine(run.store.db, id)).liveLeases.filter(({ stopReason }) => !stopReason)
   if (staying.length === 0) return
   await run.change(staying, async (change) => {
     for (const lease of staying) await moveOut(change, lease.id, 'host_retired', blocker)

@@ -1,4 +1,4 @@
-import { shellQuote } from '../../../shared/text.ts'
+import { shellQuote } from '../../../shared/text/text.ts'
 
 const ROOT = `root=\${OXFLEET_ROOT:-/opt/oxfleet}`
 

@@ -1,0 +1,51 @@
+import { serveStatic } from '@hono/node-server/serve-static'
+import type { MiddlewareHandler } from 'hono'
+import { packagePath } from '../../shared/runtime/package-root.ts'
+import type { App } from './context.ts'
+
+/** The console's own addresses. All else under /chat is the API's. */
+const PAGES = [
+  '/chat',
+  '/chat/',
+  '/chat/new',
+  '/chat/fleet',
+  '/chat/goals',
+  '/chat/report',
+  '/chat/c/*',
+  '/chat/d/*',
+  '/chat/child/*',
+]
+
+const policy = (styles: string) =>
+  `default-src 'none'; script-src 'self'; style-src ${styles}; img-src 'self' data:; font-src 'self'; ` +
+  "connect-src 'self'; form-action 'self'; frame-ancestors 'none'"
+
+/** Bull Board needs inline styles and a `<base>`. Neither it nor the console may load anything from another host. */
+export const protectPages: MiddlewareHandler = async (c, next) => {
+  await next()
+  if (c.req.path.startsWith('/hosts/')) return
+  const { headers } = c.res
+  const rules = c.req.path.startsWith('/admin/')
+    ? `${policy("'self' 'unsafe-inline'")}; base-uri 'self'`
+    : `${policy("'self'")}; base-uri 'none'`
+  if (!headers.has('content-security-policy')) headers.set('content-security-policy', rules)
+  headers.set('x-content-type-options', 'nosniff')
+  // With "no-referrer", browsers would send "null" as the origin of the console's own changes.
+  headers.set('referrer-policy', 'same-origin')
+}
+
+export function serveConsole(app: App): void {
+  const root = packagePath('dist/console')
+  const cache =
+    (control: string): MiddlewareHandler =>
+    async (c, next) => {
+      await next()
+      if (c.res.ok) c.res.headers.set('cache-control', control)
+    }
+  app.get(
+    '/chat/assets/*',
+    cache('private, max-age=31536000, immutable'),
+    serveStatic({ root, rewriteRequestPath: (path) => path.slice('/chat'.length) }),
+  )
+  app.on('GET', PAGES, cache('no-cache'), serveStatic({ root, path: 'index.html' }))
+}

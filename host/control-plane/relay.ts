@@ -1,0 +1,103 @@
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import { request } from 'undici'
+import { RELAY_HEADER, WIRE_PATHS, wireHeadersOf } from '../../shared/contracts/wires.ts'
+import { hangUp, listen, readBody } from '../../shared/http/server.ts'
+import type { ControlPlane } from './control-plane.ts'
+import { passMcp } from './pass-mcp.ts'
+import { type ModelCall, ReplyPasser } from './pass-reply.ts'
+
+const ROUTES = [...Object.values(WIRE_PATHS).map((path) => `POST /v1${path}`), 'GET /v1/models']
+
+export interface RelayClient {
+  /** Whether the harness tries again by itself when a stream breaks. If not, it gets each reply whole. */
+  retriesStreams: boolean
+  /** Undefined when the harness is being stopped. Its request then waits for that, and costs nothing. */
+  onCall(): ModelCall | undefined
+  /** Gives what to call when the fleet's MCP server has answered. */
+  onToolCall(): (hasDelegated: boolean) => void
+}
+
+/**
+ * The gateway and the MCP server, as harnesses on this host reach them. A request waits here for as long as the gateway is away, so no
+ * harness spends its own retries on that. And while a request is here its harness is between two steps, which is
+ * when files and conversation agree.
+ */
+export class Relay {
+  url = ''
+  mcpUrl = ''
+  readonly #plane: ControlPlane
+  readonly #clients = new Map<string, RelayClient>()
+  readonly #server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (incoming, outgoing) => {
+    this.#serve(incoming, outgoing).catch(() => outgoing.destroy())
+  })
+
+  constructor(plane: ControlPlane) {
+    this.#plane = plane
+  }
+
+  async start(): Promise<void> {
+    const origin = await listen(this.#server)
+    this.url = `${origin}/v1`
+    this.mcpUrl = `${origin}/mcp`
+  }
+
+  stop(): Promise<void> {
+    return hangUp(this.#server)
+  }
+
+  /** Returns the function that shuts the key out again. */
+  admit(key: string, client: RelayClient): () => void {
+    this.#clients.set(`Bearer ${key}`, client)
+    return () => this.#clients.delete(`Bearer ${key}`)
+  }
+
+  async #serve(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+    const { authorization = `Bearer ${incoming.headers['x-api-key']}` } = incoming.headers
+    const client = this.#clients.get(authorization)
+    if (!client) return refuse(outgoing, 401, 'unauthorized', 'This is not the key of a lease on this host.')
+    const path = incoming.url?.split('?')[0] ?? ''
+    if (path === '/mcp') return passMcp(this.#plane, incoming, outgoing, client.onToolCall)
+    const method = incoming.method === 'POST' ? 'POST' : 'GET'
+    if (!ROUTES.includes(`${incoming.method} ${path}`)) {
+      return refuse(outgoing, 404, 'not_found', `The gateway has only ${ROUTES.join(', ')}.`)
+    }
+    const headers = { ...wireHeadersOf(incoming), authorization, [RELAY_HEADER]: 'frames' }
+    const body = method === 'POST' ? await readBody(incoming) : undefined
+    const gone = new AbortController()
+    outgoing.on('close', () => gone.abort())
+
+    const call = client.onCall()
+    if (!call) return
+    const passer = new ReplyPasser(outgoing, call, !client.retriesStreams)
+    let wasCut = false
+    try {
+      for (let tries = 0; !outgoing.writableEnded && !outgoing.destroyed; tries++) {
+        const { url } = this.#plane
+        try {
+          await this.#plane.whileAlive(url, gone.signal, async (signal) => {
+            const options = {
+              method,
+              body,
+              headers,
+              signal,
+              dispatcher: this.#plane.agent,
+            }
+            await passer.pass(await request(url + path, options))
+          })
+        } catch (error) {
+          wasCut = passer.hasBegun
+          if (wasCut) throw error
+          call.onWaiting(true)
+          await this.#plane.backOff(url, tries, gone.signal)
+        }
+      }
+    } finally {
+      call.onEnd(wasCut)
+    }
+  }
+}
+
+function refuse(outgoing: ServerResponse, status: number, code: string, message: string): void {
+  outgoing.writeHead(status, { 'content-type': 'application/json' })
+  outgoing.end(JSON.stringify({ error: { message, type: 'invalid_request_error', param: null, code } }))
+}

@@ -1,0 +1,84 @@
+import { hideUrlCredentials } from '../text/text.ts'
+import { type Config, type ForgeConfig, pullRequests } from './schema.ts'
+
+/** A configured forge with its defaults filled in. */
+export type ForgeSettings = Required<ForgeConfig> & { apiUrl: string }
+
+/** A repository on a configured forge. */
+export interface Location {
+  forge: ForgeSettings
+  owner: string
+  name: string
+  /** The same however the repository's address is spelled. */
+  key: string
+}
+
+const DEFAULTS = {
+  github: {
+    url: 'https://github.com',
+    tokenEnv: 'GITHUB_TOKEN',
+    readsPerMinute: 600,
+    writeLimits: [
+      { writes: 1, seconds: 1 },
+      { writes: 80, seconds: 60 },
+      { writes: 500, seconds: 3600 },
+    ],
+  },
+  gitea: { url: '', tokenEnv: 'GITEA_TOKEN', readsPerMinute: null, writeLimits: [] },
+  openagents: {
+    url: 'https://openagents.com',
+    tokenEnv: 'OPENAGENTS_TOKEN',
+    readsPerMinute: null,
+    writeLimits: [],
+  },
+}
+
+export function listForges(config: Pick<Config, 'forges'>): ForgeSettings[] {
+  return config.forges.map((given) => {
+    const forge = { ...DEFAULTS[given.kind], ...given }
+    const { origin, pathname } = new URL(forge.url)
+    const url = (origin + pathname)
+      .replace(/(\/api\/v\d)?\/*$/, '')
+      .replace(/^https:\/\/api\.(github\.com|[^./]+\.ghe\.com)$/, 'https://$1')
+    return { ...forge, url, apiUrl: forge.kind === 'github' ? gitHubApiOf(url) : `${url}/api/v1` }
+  })
+}
+
+const gitHubApiOf = (url: string): string =>
+  /^https:\/\/(github\.com|[^./]+\.ghe\.com)$/.test(url) ? url.replace('//', '//api.') : `${url}/api/v3`
+
+/** Undefined for a path, or an address on no configured forge. SSH addresses are matched by their host's name. */
+export function locate(config: Pick<Config, 'forges'>, repository: string): Location | undefined {
+  const address = repository.replace(/^([\w.-]+@[\w.-]+):(?!\/\/)\/?/, 'ssh://$1/')
+  if (!URL.canParse(address)) return undefined
+  const { protocol, origin, hostname, pathname } = new URL(address)
+  const [, prefix = '', owner, name] = /^(.*)\/([\w.-]+)\/([\w.-]+?)(?:\.git)?\/*$/.exec(pathname) ?? []
+  const forge = listForges(config).find(({ url }) =>
+    protocol === 'ssh:' ? new URL(url).hostname === hostname : url === origin + prefix,
+  )
+  if (!forge || !owner || !name) return undefined
+  return { forge, owner, name, key: `${forge.url}/${owner}/${name}`.toLowerCase() }
+}
+
+/** The same for the usual spellings of one repository's address or path. */
+export const identify = (config: Pick<Config, 'forges'>, repository: string): string =>
+  locate(config, repository)?.key ??
+  hideUrlCredentials(repository)
+    .replace(/^file:\/\//, '')
+    .replace(/(\/?\.git)?\/*$/, '')
+
+export const isSameRepository = (config: Pick<Config, 'forges'>, a: string, b: string): boolean =>
+  identify(config, a) === identify(config, b)
+
+/** The config's `repositories` entry. */
+export const findDefaults = (config: Config, repository: string) =>
+  config.repositories.find(({ url }) => isSameRepository(config, url, repository))
+
+export const pullRequestRules = (config: Config, repository: string) =>
+  findDefaults(config, repository)?.pullRequests ?? pullRequests.parse({})
+
+/** A repository on a configured forge is reached over HTTP, where its token counts, even by an SSH address. */
+export function overHttp(config: Pick<Config, 'forges'>, repository: string): string {
+  const location = locate(config, repository)
+  return location ? `${location.forge.url}/${location.owner}/${location.name}.git` : repository
+}

@@ -1,0 +1,147 @@
+import fc from 'fast-check'
+import { describe, expect, it } from 'vitest'
+import { resolveConfig } from '../../cli/input/resolve-config.ts'
+import { locate } from '../../shared/config/repositories.ts'
+import { pauseAskedBy, waitForWrite } from '../../shared/forges/allowance.ts'
+import { findNamedBlockers } from '../../shared/forges/backlog.ts'
+import { defuse, fence, scrub, withoutClosingWords } from '../../workers/forge/remote/safe-text.ts'
+
+describe("a repository's forge", () => {
+  const forges = [
+    { kind: 'github' },
+    { kind: 'github', url: 'https://acme.ghe.com/' },
+    { kind: 'github', url: 'https://hub.example.com/api/v3' },
+    { kind: 'gitea', url: 'https://example.com:3000/git' },
+  ]
+  const find = (address) => locate(resolveConfig({ forges }, {}), address)
+
+  it.each([
+    ['https://github.com/Acme/Mono.git', 'https://api.github.com', 'https://github.com/acme/mono'],
+    ['git@github.com:acme/mono.js', 'https://api.github.com', 'https://github.com/acme/mono.js'],
+    ['https://me:secret@acme.ghe.com/a/b/', 'https://api.acme.ghe.com', 'https://acme.ghe.com/a/b'],
+    [
+      'ssh://git@hub.example.com:2222/a/b.git',
+      'https://hub.example.com/api/v3',
+      'https://hub.example.com/a/b',
+    ],
+    [
+      'https://example.com:3000/git/a/b',
+      'https://example.com:3000/git/api/v1',
+      'https://example.com:3000/git/a/b',
+    ],
+  ])('is found for %s', (address, apiUrl, key) => {
+    expect(find(address)).toMatchObject({ key, forge: { apiUrl } })
+  })
+
+  it.each([
+    '/srv/a/b',
+    'http://github.com/a/b',
+    'https://github.com.example.com/a/b',
+    'https://github.com/a',
+    'https://example.com:3000/a/b',
+  ])('is none for %s', (address) => {
+    expect(find(address)).toBeUndefined()
+  })
+})
+
+it.each([
+  ['Depends on #12', [12]],
+  ['blocked by: #1, #2 and #3. See also #4', [1, 2, 3]],
+  ['**Depends on:**\r\n- [ ] #5\r\n- [x] #6\r\n\r\nLike #7', [5, 6]],
+  ['<!-- e.g. depends on #1 -->\n```\nblocked by #2\n```\nThis depends on the weather, #3', []],
+  ['Depends on other/repo#9', []],
+  ['Blocked by:\n- #1 the parser, as in #7\n- [ ] #2 the lexer\n\n- #3', [1, 2]],
+])('reads the blockers of %j', (body, numbers) => {
+  expect(findNamedBlockers(body)).toEqual(numbers)
+})
+
+describe('rate limits', () => {
+  it('let no window hold more writes than it may', () => {
+    const limits = fc.array(
+      fc.record({ writes: fc.integer({ min: 1, max: 6 }), seconds: fc.integer({ min: 1, max: 20 }) }),
+      { maxLength: 3 },
+    )
+    const property = fc.property(limits, fc.array(fc.nat(3000), { maxLength: 40 }), (limits, gaps) => {
+      const times = []
+      for (const gap of gaps) {
+        const now = (times[0] ?? 0) + gap
+        times.unshift(
+          now +
+            waitForWrite(
+              times.map((time) => now - time),
+              limits,
+            ),
+        )
+      }
+      return limits.every(({ writes, seconds }) =>
+        times.slice(writes).every((time, n) => times[n] - time >= seconds * 1000),
+      )
+    })
+    fc.assert(property, { seed: 6 })
+  })
+
+  it("are told from refusals, and waited out by the forge's own clock", () => {
+    const pause = (status, headers, message = '', strikes = 0) =>
+      pauseAskedBy({ status, headers, message }, strikes, 0)
+    const spent = {
+      'x-ratelimit-remaining': '0',
+      'x-ratelimit-reset': '1090',
+      date: new Date(1_000_000).toUTCString(),
+    }
+    expect(pause(403, { ...spent, 'retry-after': '7' })).toBe(7000)
+    expect(pause(403, spent)).toBe(90_000)
+    expect(pause(429, { 'retry-after': '0' })).toBe(1000)
+    expect(
+      [0, 2].map((strikes) => pause(403, {}, 'You have exceeded a secondary rate limit', strikes)),
+    ).toEqual([60_000, 240_000])
+    expect(
+      pause(403, { 'x-ratelimit-remaining': '9' }, 'Resource not accessible by integration'),
+    ).toBeUndefined()
+  })
+})
+
+describe("a model's text on a forge", () => {
+  it('reads the same, but can mention, close, link and embed nothing', () => {
+    const pieces = [
+      '@',
+      '#',
+      '!',
+      '12',
+      'octo',
+      'fixes ',
+      'GH-',
+      'a/b',
+      'https://x/issues/3',
+      '<',
+      'img',
+      '&',
+      '#64;',
+      '[',
+      ']',
+      '(',
+      ' ',
+      '\n',
+    ]
+    const property = fc.property(fc.array(fc.constantFrom(...pieces)), (parts) => {
+      const safe = defuse(parts.join(''))
+      expect(safe.replaceAll('\u200b', '')).toBe(parts.join(''))
+      expect(safe).not.toMatch(/@\w|[#!]\d|GH-\d|:\/\/|<\w|&#|\]\(|!\[/)
+    })
+    fc.assert(property, { seed: 6, numRuns: 500 })
+    expect(withoutClosingWords('Fix #1, resolves a/b#2, like #3').match(/#\d/g)).toEqual(['#3'])
+    expect(fence('a ```` b')).toBe('`````text\na ```` b\n`````')
+  })
+
+  it('holds no secret in an encoded form either', () => {
+    const secret = 'hunter2/hunter2'
+    expect(scrub(`${btoa(secret)} ${encodeURIComponent(secret)}`, [secret])).toBe('[hidden] [hidden]')
+  })
+
+  it('holds no secret and no path of this machine', () => {
+    const text =
+      'Edited /workspace/src/a.ts with hunter2hunter2, NPM_TOKEN="x y" /home/me/.npmrc, ~/bin/x and https://u:p@host/home/page for /api/users'
+    expect(scrub(text, ['hunter2hunter2'])).toBe(
+      'Edited ./src/a.ts with [hidden], NPM_TOKEN=[hidden] [path] [path] and https://host/home/page for /api/users',
+    )
+  })
+})

@@ -1,0 +1,121 @@
+import type { ChildReceipt, CommandResult, Failure } from '../../../shared/contracts/receipts.ts'
+import { DONE_LABEL, FAILED_LABEL } from '../../../shared/forges/backlog.ts'
+import { describeUsage } from '../../../shared/lifecycle/summarize.ts'
+import { clip, oneLine } from '../../../shared/text/text.ts'
+import { defuse, fence, scrub } from './safe-text.ts'
+
+// Everything that Oxfleet says on a forge. The limits keep each text under GitHub's 65,536 characters.
+const COMMITS_SHOWN = 50
+const SUMMARY_LENGTH = 10_000
+const LINE_LENGTH = 200
+
+type Secrets = readonly string[]
+
+export interface Commit {
+  id: string
+  subject: string
+}
+
+const paragraphs = (...parts: (string | false | null | undefined)[]): string =>
+  parts.filter(Boolean).join('\n\n')
+const line = (text: string, secrets: Secrets): string => clip(oneLine(scrub(text, secrets)), LINE_LENGTH)
+
+const quote = (text: string, secrets: Secrets): string =>
+  defuse(clip(scrub(text.trim(), secrets), SUMMARY_LENGTH)).replace(/^/gm, '> ')
+
+/** Only a message's first line is Oxfleet's own. The rest is a program's output. */
+export function describeCause({ code, message }: Failure, secrets: Secrets): string {
+  const [first = ''] = message.split('\n')
+  return `\`${code}\`: ${defuse(line(first.replace(/( Its last words)?:$/, ''), secrets))}`
+}
+
+const describeReceipts = ({ dispatchId, id }: Pick<ChildReceipt, 'dispatchId' | 'id'>): string =>
+  `**Receipts:** dispatch \`${dispatchId}\`, child \`${id}\``
+
+function describeValidation(results: readonly CommandResult[], secrets: Secrets): string {
+  if (results.length === 0) return '**Validation:** no command was set, so nothing was checked.'
+  const rows = results.map(({ command, exitCode, durationMs }) => {
+    const verdict = `${exitCode === 0 ? 'passed' : 'failed'} in ${(durationMs / 1000).toFixed(1)} s`
+    return `${verdict}: ${line(command, secrets)}`
+  })
+  return `**Validation**\n\n${fence(rows.join('\n'))}`
+}
+
+function describeWork(child: ChildReceipt, commits: readonly Commit[], secrets: Secrets): string {
+  const rows = commits
+    .slice(0, COMMITS_SHOWN)
+    .map(({ id, subject }) => `- ${id} ${defuse(line(subject, secrets))}`)
+  if (commits.length > rows.length) rows.push(`- and ${commits.length - rows.length} more`)
+  const { inputTokens, outputTokens } = child.usage.raw
+  return paragraphs(
+    `**Commits**\n\n${rows.join('\n')}`,
+    describeValidation(child.result?.validation ?? [], secrets),
+    `**Usage:** ${describeUsage(child.usage)}; ${inputTokens} tokens in, ${outputTokens} out`,
+    describeReceipts(child),
+  )
+}
+
+export const announcement = (dispatchId: string): string =>
+  `Oxfleet has claimed this issue and is working on it.\n\n**Receipt:** dispatch \`${dispatchId}\``
+
+export const closeout = (
+  child: ChildReceipt,
+  pull: number,
+  commits: readonly Commit[],
+  secrets: Secrets,
+): string => paragraphs(`Oxfleet's work on this issue is in #${pull}.`, describeWork(child, commits, secrets))
+
+export const followUpReport = (child: ChildReceipt, commits: readonly Commit[], secrets: Secrets): string =>
+  paragraphs('Oxfleet has followed up on this pull request.', describeWork(child, commits, secrets))
+
+/** `summary` is a model's last words, never a command's output. */
+export function pullRequestBody(
+  child: ChildReceipt,
+  basePulls: readonly number[],
+  summary: string,
+  secrets: Secrets,
+) {
+  return paragraphs(
+    child.issue && `Closes #${child.issue.number}.`,
+    basePulls.length > 0 &&
+      `Stacked on ${basePulls.map((number) => `#${number}`).join(' and ')}, to be merged first.`,
+    summary.trim() && `The model's own account:\n\n${quote(summary, secrets)}`,
+    describeValidation(child.result?.validation ?? [], secrets),
+    describeReceipts(child),
+  )
+}
+
+export function release(
+  why: string,
+  isFailure: boolean,
+  child?: Pick<ChildReceipt, 'dispatchId' | 'id'>,
+): string {
+  return paragraphs(
+    `Oxfleet has released this issue. ${why}`,
+    isFailure && `It is not taken again until the label \`${FAILED_LABEL}\` is removed.`,
+    child && describeReceipts(child),
+  )
+}
+
+export const asking = (
+  question: string,
+  child: Pick<ChildReceipt, 'dispatchId' | 'id'>,
+  secrets: Secrets,
+): string =>
+  paragraphs(
+    'Oxfleet has a question, and waits for a collaborator to reply here.',
+    quote(question, secrets),
+    describeReceipts(child),
+  )
+
+export const nothingToDo = (child: ChildReceipt, secrets: Secrets): string =>
+  paragraphs(
+    "Oxfleet has released this issue, because it seems to be done already. The harness's evidence:",
+    quote(child.result?.summary ?? '', secrets),
+    describeValidation(child.result?.validation ?? [], secrets),
+    `Close it, or remove the label \`${DONE_LABEL}\` to have it taken again.`,
+    describeReceipts(child),
+  )
+
+export const notice = (text: string, secrets: Secrets): string =>
+  `Oxfleet leaves this to a person. ${defuse(clip(oneLine(scrub(text, secrets)), 2000))}`
