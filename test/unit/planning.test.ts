@@ -5,7 +5,7 @@ import { addFault } from '../../shared/admission/host-health.ts'
 import { findProfile } from '../../shared/config/profiles.ts'
 import { delegation } from '../../shared/contracts/delegation.ts'
 import { dispatchRequest } from '../../shared/contracts/dispatch-request.ts'
-import { planRetry } from '../../shared/lifecycle/retry.ts'
+import { advance } from '../../shared/lifecycle/advance.ts'
 import { concurrencyAt, mayDelegate, planSubTasks } from '../../shared/planning/delegation.ts'
 import { fitPlan } from '../../shared/planning/fit-plan.ts'
 import { planDispatch } from '../../shared/planning/plan.ts'
@@ -119,19 +119,25 @@ describe('selection', () => {
 
 describe('a retry', () => {
   const settings = configWith([{ name: 'task', retryModel: 'small' }])
-  const retry = (name, code, more = {}) => {
+  const retry = (name, code, { attempt = 1, ...more } = {}) => {
     const profile = findProfile(settings, name)
-    const fallback = findProfile(settings, profile.fallbackProfile)
-    return planRetry({
-      error: { code, message: 'Why.' },
-      attempt: 1,
+    const rules = {
+      allowed: profile.maxRetries,
       profile,
-      fallback,
+      fallback: profile.fallbackProfile,
       model: null,
       mayDelegate: true,
-      isJoin: false,
       ...more,
-    })
+    }
+    const { patch } = advance(
+      { phase: 'checkpointing', mode: 'work', terms: { action: 'implement' }, attempt },
+      {
+        type: 'lease-ended',
+        verdict: { kind: 'failed', error: { code, message: 'Why.' }, result: null },
+        ...{ lease: { hostId: 'last' }, dispatch: {}, recovery: {}, retry: rules },
+      },
+    )
+    return patch.phase === 'queued' ? patch : undefined
   }
 
   it("follows its profile's strategy", () => {
@@ -149,7 +155,7 @@ describe('a retry', () => {
     expect(retry('general-purpose', 'validation_failed', { mayDelegate: false }).feedback.message).toContain(
       'one at a time',
     )
-    expect(retry('external', 'harness_failed')).toMatchObject({ profile: 'external', avoidsHost: true })
+    expect(retry('external', 'harness_failed')).toMatchObject({ profile: 'external', avoidHostId: 'last' })
   })
 
   it('moves to the fallback profile after a harness error that the retry model did not mend', () => {
@@ -162,7 +168,7 @@ describe('a retry', () => {
 
   it('is not made when they are spent, time is up, or it would fail the same way', () => {
     expect(retry('task', 'no_changes', { attempt: 3 })).toBeUndefined()
-    expect(retry('task', 'no_changes', { attempt: 3, isJoin: true })).toBeDefined()
+    expect(retry('task', 'no_changes', { attempt: 2 })).toBeDefined()
     expect(retry('task', 'deadline_exceeded', { isOutOfTime: true })).toBeUndefined()
     expect(retry('task', 'sandbox_unavailable')).toBeUndefined()
   })

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
-import { describeLane } from '../../../shared/lanes/describe.ts'
-import { rateLimit } from '../../support/limiters.ts'
-import { START, simulate } from './simulate.ts'
+import { describeLane } from '../../shared/lanes/describe.ts'
+import { rateLimit } from '../support/limiters.ts'
+import { START, simulate } from '../unit/lanes/simulate.ts'
 
 const SCALES = [
   { limits: [20, 30, 60], windowMs: 60_000, seconds: 600 },
