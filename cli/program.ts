@@ -89,7 +89,7 @@ define('logs <id>', 'print what a dispatch or a child did', 'logs 3f2a91c0 --fol
   .option('-f, --follow', 'go on until it has ended')
   .option('--json', 'print events, one per line')
 define('cancel <id>', 'stop a dispatch or a child, keeping its work', 'cancel 3f2a91c0 --drain', async (c) =>
-  (await import('./commands/cancel.ts')).cancel(c.processedArgs[0], c.optsWithGlobals()),
+  (await import('./commands/decide.ts')).cancel(c.processedArgs[0], c.optsWithGlobals()),
 ).option('--drain', 'let running children finish, and start no more')
 withBudgets(
   define(
@@ -174,7 +174,7 @@ define(
   'proposals [id]',
   'list proposed issues, or show, edit, approve or reject one',
   'proposals 9c1d --approve',
-  async (c) => (await import('./commands/proposals.ts')).proposals(c.processedArgs[0], c.optsWithGlobals()),
+  async (c) => (await import('./commands/forge.ts')).proposals(c.processedArgs[0], c.optsWithGlobals()),
 )
   .option('--approve', 'make its issue')
   .option('--reject', 'turn it down')
@@ -183,7 +183,7 @@ define(
   .option('--label <name>', 'replace its labels; repeat it for more', add)
   .option('--json', 'print proposals')
 define('claims', "list a repository's claimed issues, or break a claim", 'claims --break 12', async (c) =>
-  (await import('./commands/claims.ts')).claims(c.optsWithGlobals()),
+  (await import('./commands/forge.ts')).claims(c.optsWithGlobals()),
 )
   .option('--repo <repository>', 'its URL (default: the origin of the one you are in)')
   .option(

@@ -30,9 +30,8 @@ export const checkout = (id: string, flags: CommonFlags & { to?: string; repo?: 
     if (existsSync(folder))
       throw new OxfleetError('bad_usage', `${folder} exists already. Name another folder with --to.`)
 
-    const bundle = Buffer.from(
-      await (await client.fetch(`/chat/children/${child.id}/bundle`, {})).arrayBuffer(),
-    )
+    const response = await client.fetch(`/chat/children/${child.id}/bundle`, {})
+    const bundle = Buffer.from(await response.arrayBuffer())
     const header = bundle.toString('latin1', 0, bundle.indexOf('\n\n'))
     const commitOf = (ref: string) => new RegExp(`^(\\w{40}) refs/oxfleet/${ref}$`, 'm').exec(header)?.[1]
     const run = (cwd: string, ...args: string[]) => git(cwd, [...NO_HOOKS, ...args])
@@ -57,11 +56,8 @@ export const checkout = (id: string, flags: CommonFlags & { to?: string; repo?: 
     await run(folder, 'reset', '--quiet', 'HEAD^')
     const inSubmodules = commitOf('submodules')
     if (inSubmodules) {
-      await writeFile(
-        join(folder, 'submodules.patch'),
-        await run(clone, 'cat-file', 'blob', `${inSubmodules}:submodules.patch`),
-        { flag: 'wx' },
-      )
+      const patch = await run(clone, 'cat-file', 'blob', `${inSubmodules}:submodules.patch`)
+      await writeFile(join(folder, 'submodules.patch'), patch, { flag: 'wx' })
       notify(
         'Its changes inside submodules are in submodules.patch. Check those out, and then: git apply submodules.patch',
       )

@@ -7,7 +7,7 @@ import { nameOf } from '../output/describe.ts'
 import { print } from '../output/terminal.ts'
 import { findReceipt } from './find-receipt.ts'
 
-export const logs = (id: string, flags: CommonFlags & { json?: boolean; follow?: boolean }) =>
+export const logs = (id: string, flags: CommonFlags & { follow?: boolean }) =>
   withServer(flags, async ({ client, isLive, signal }) => {
     const { dispatch, child } = await findReceipt(client, id)
     const path = child ? `/chat/children/${child.id}` : `/chat/dispatches/${dispatch.id}`

@@ -30,18 +30,9 @@ function group(
   return `${title} (${items.length})\n${indent(entries.join('\n'))}`.trimEnd()
 }
 
-const describeReport = ({
-  since,
-  ready,
-  needsAnswer,
-  failed,
-  stopped,
-  underWay,
-  cancelled,
-  costUsd,
-  truncated,
-}: Report): string =>
-  [
+function describeReport(report: Report): string {
+  const { since, ready, needsAnswer, failed, stopped, underWay, cancelled, costUsd, truncated } = report
+  return [
     ...stopped.map(({ dispatchId, cause }) => `Dispatch ${dispatchId} has stopped\n${indent(cause.message)}`),
     group('Ready for review', ready, ({ id, pullRequest, branch, repository, alreadyDone }) => [
       pullRequest?.url ??
@@ -59,8 +50,9 @@ const describeReport = ({
     ]),
     `Since ${since.replace(/\.\d+/, '')}: ${formatUsd(costUsd)} on models, ${underWay} under way, ${cancelled} cancelled.${truncated ? ' Not all are listed.' : ''}`,
   ].join('\n\n')
+}
 
-export const report = (flags: CommonFlags & { since?: Date; json?: boolean }) =>
+export const report = (flags: CommonFlags & { since?: Date }) =>
   withServer(flags, async ({ client, isLive }) => {
     const found = await client.get(
       `/fleet/report${flags.since ? `?since=${flags.since.toISOString()}` : ''}`,

@@ -76,16 +76,9 @@ async function readRequest(file: string | undefined, flags: RunFlags): Promise<D
   if (flags.backlog || file === undefined)
     throw new OxfleetError('bad_usage', 'Give either a task file or --backlog.')
   const { label, allIssues, limit, base, validate, profile } = flags
-  const [stray] =
-    Object.entries({
-      label,
-      'all-issues': allIssues,
-      limit,
-      base,
-      validate,
-      profile,
-      'no-prove': flags.prove === false || undefined,
-    }).find(([, value]) => value !== undefined) ?? []
+  const noProve = flags.prove === false || undefined
+  const given = { label, 'all-issues': allIssues, limit, base, validate, profile, 'no-prove': noProve }
+  const [stray] = Object.entries(given).find(([, value]) => value !== undefined) ?? []
   if (stray) throw new OxfleetError('bad_usage', `--${stray} goes with --backlog, not with a task file.`)
   return readTaskFile(file, flags)
 }
@@ -122,7 +115,7 @@ function describeOrder(plan: Plan): string {
     }))
     .sort((a, b) => a.wave - b.wave || compareReady(a, b))
     .map(({ task, wave }) => [
-      String(wave),
+      wave,
       nameOf(task.id),
       task.forPeers ? '(a peer)' : task.profile,
       clip(oneLine(task.title), 60),

@@ -5,13 +5,13 @@ import { type DispatchReceipt, dispatchReceipt } from '../../shared/contracts/re
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import { pause } from '../../shared/runtime/timing.ts'
 import { findServer } from '../fleet/connect.ts'
+import type { Defer } from '../fleet/teardown.ts'
 import { withTeardown } from '../fleet/teardown.ts'
 import type { CommonFlags, Settings } from '../input/settings.ts'
 import { follow, progressStream, report } from '../output/follow.ts'
 import { EXIT, notify, onInterrupt, print, printJson } from '../output/terminal.ts'
 
 export interface FollowFlags extends CommonFlags {
-  json?: boolean
   detach?: boolean
 }
 
@@ -25,18 +25,14 @@ interface Job {
 export async function seeThrough(settings: Settings, flags: FollowFlags, job: Job): Promise<number> {
   const signal = onInterrupt()
   const running = await findServer(settings)
-  if (running) return followOnServer(running, await job.begin(running), flags, signal)
+  if (running) return followOnServer(running, (await job.begin(running)).id, flags, signal)
   if (flags.detach) {
     throw new OxfleetError('no_server', '--detach needs a running server; start one with "oxfleet up".')
   }
   await job.check()
   notify(`No server is running, so one is started on ${settings.dataDir} for this run.`)
-  const { startFleet } = await import('../fleet/start-fleet.ts')
   return withTeardown(async (defer) => {
-    const { client } = await startFleet(defer, settings, {
-      flags: withPortForOneRun(flags, settings),
-      signal,
-    })
+    const client = await startForOneRun(defer, settings, flags, signal)
     signal.throwIfAborted()
     notify(`It is at ${client.url} until the run ends.`)
     const { id } = await job.begin(client)
@@ -52,18 +48,18 @@ export async function seeThrough(settings: Settings, flags: FollowFlags, job: Jo
 }
 
 /** Any free port will do, unless VMs come to `publicUrl`, which leads to the usual one. */
-export const withPortForOneRun = (flags: CommonFlags, { config }: Settings): CommonFlags => ({
-  ...flags,
-  port: flags.port ?? (gcePools(config).length > 0 ? undefined : 0),
-})
-
-async function followOnServer(
-  client: Client,
-  dispatch: DispatchReceipt,
-  flags: FollowFlags,
+export async function startForOneRun(
+  defer: Defer,
+  settings: Settings,
+  flags: CommonFlags,
   signal: AbortSignal,
-) {
-  const { id } = dispatch
+): Promise<Client> {
+  const { startFleet } = await import('../fleet/start-fleet.ts')
+  const port = flags.port ?? (gcePools(settings.config).length > 0 ? undefined : 0)
+  return (await startFleet(defer, settings, { flags: { ...flags, port }, signal })).client
+}
+
+async function followOnServer(client: Client, id: string, flags: FollowFlags, signal: AbortSignal) {
   if (!flags.detach) await follow(client, id, progressStream(flags.json), signal)
   if (!flags.detach && !signal.aborted) return report(client, id, flags.json)
   notify(`The dispatch goes on. To see it: oxfleet status ${id}. To stop it: oxfleet cancel ${id}`)
@@ -100,11 +96,10 @@ export async function waitForOthers(client: Client, signal: AbortSignal): Promis
     const items = await client.list('/chat/dispatches?open=true', dispatchReceipt)
     const open = items.filter(({ state }) => state === 'running' || state === 'queued')
     // A dispatch is `queued` for a moment between two children, but for good when it lacks a lane or a profile.
-    idleLooks = open.some(
+    const isBusy = open.some(
       ({ state, backlog }) => state === 'running' || (backlog?.isOpen && !backlog.blockedBy),
     )
-      ? 0
-      : idleLooks + 1
+    idleLooks = isBusy ? 0 : idleLooks + 1
     if (open.length === 0 || idleLooks > 5) return
     if (!hasSaid) {
       notify('This server stays up while other dispatches run on it. Ctrl-C leaves them for the next start.')

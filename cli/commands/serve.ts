@@ -4,9 +4,7 @@ import { OxfleetError } from '../../shared/errors/errors.ts'
 import type { Log } from '../../shared/runtime/log.ts'
 import { ROLES } from '../../workers/roles.ts'
 import { readLaneKeys } from '../fleet/lane-keys.ts'
-import { openControlPlane } from '../fleet/open-control-plane.ts'
-import { runApi, runWorkers, warnOfInertSettings } from '../fleet/run-roles.ts'
-import { serveHealth } from '../fleet/serve-health.ts'
+import { openControlPlane, runApi, runWorkers, serveHealth, warnOfInertSettings } from '../fleet/run-roles.ts'
 import { type Defer, withTeardown } from '../fleet/teardown.ts'
 import { advertiseServer, makeDataFolder } from '../input/data-folder.ts'
 import { type CommonFlags, loadSettings, type Settings } from '../input/settings.ts'
@@ -30,7 +28,7 @@ export function serve(flags: CommonFlags, start: Start): Promise<number> {
   })
 }
 
-export function serviceUrls({ env: { DATABASE_URL, REDIS_URL } }: Settings) {
+function serviceUrls({ env: { DATABASE_URL, REDIS_URL } }: Settings) {
   if (DATABASE_URL && REDIS_URL) return { databaseUrl: DATABASE_URL, redisUrl: REDIS_URL }
   throw new OxfleetError(
     'url_missing',

@@ -11,13 +11,10 @@ import { formatUsd } from '../../shared/units/money.ts'
 import { NOT_LIVE, withServer } from '../fleet/connect.ts'
 import type { CommonFlags } from '../input/settings.ts'
 import { describeAttempts, describeDispatch, describePullRequest, describeStats } from '../output/describe.ts'
-import { indent, notify, show, table } from '../output/terminal.ts'
+import { indent, listing, notify, show, tableOfFacts } from '../output/terminal.ts'
 import { findReceipt } from './find-receipt.ts'
 
-export const status = (
-  id: string | undefined,
-  flags: CommonFlags & { json?: boolean; failed?: boolean; stats?: boolean },
-) =>
+export const status = (id: string | undefined, flags: CommonFlags & { failed?: boolean; stats?: boolean }) =>
   withServer(flags, async ({ client, isLive }) => {
     const tell = (value: object, text: string, shown: { state: ChildReceipt['state'] }[]) => {
       show(flags, value, text)
@@ -51,10 +48,11 @@ export const status = (
         describeCounts(item.counts),
         item.repository,
       ])
-      const text =
-        rows.length > 0
-          ? table([['DISPATCH', 'CREATED', 'STATE', 'COST', 'CHILDREN', 'REPOSITORY'], ...rows])
-          : 'There are no dispatches yet.'
+      const text = listing(
+        ['DISPATCH', 'CREATED', 'STATE', 'COST', 'CHILDREN', 'REPOSITORY'],
+        rows,
+        'There are no dispatches yet.',
+      )
       return tell(page, text, page.items)
     }
     const { dispatch, child } = await findReceipt(client, id)
@@ -69,7 +67,7 @@ export const status = (
 
 function describeChild(child: ChildReceipt): string {
   const { result, publication, checkpoint } = child
-  const facts = Object.entries({
+  const facts = tableOfFacts({
     Task: `${oneLine(child.taskId)}: ${clip(oneLine(child.title), 200)}`,
     Dispatch: child.dispatchId,
     State: `${describePhase(child.phase)} (attempt ${child.attempt}, generation ${child.generation})`,
@@ -90,13 +88,13 @@ function describeChild(child: ChildReceipt): string {
     Commit: result?.commit,
     Checkpoint: checkpoint?.at,
     Usage: describeUsage(child.usage),
-  }).flatMap(([name, value]) => (value ? [[name, value]] : []))
+  })
   const checks = result?.validation.map(
     ({ command, exitCode }) => `${exitCode === 0 ? 'passed' : 'failed'}  ${command}`,
   )
   const cause = child.error ?? publication?.error
   return [
-    table(facts),
+    facts,
     child.refusedHosts.length && describeRefusedHosts(child.refusedHosts),
     child.decisions.length && `Decisions\n${indent(child.decisions.map(({ reason }) => reason).join('\n'))}`,
     child.attempts.length > 1 && describeAttempts(child.attempts),

@@ -4,7 +4,7 @@ import { oneLine } from '../../shared/text/text.ts'
 import { withServer } from '../fleet/connect.ts'
 import { locateRepository } from '../input/find-repository.ts'
 import type { CommonFlags } from '../input/settings.ts'
-import { notify, show, table } from '../output/terminal.ts'
+import { listing, notify, show } from '../output/terminal.ts'
 import { findById } from './find-receipt.ts'
 
 export function token(
@@ -15,7 +15,6 @@ export function token(
     capability?: string[]
     repo?: string[]
     revoke?: string
-    json?: boolean
   },
 ): Promise<number> {
   const { mint: name, pool, revoke, peer, capability: capabilities, repo } = flags
@@ -32,39 +31,31 @@ export function token(
   const request = peer
     ? { kind: 'peer', name, capabilities, repositories: repo?.map((one) => locateRepository(one, '.')) }
     : { name, pool }
-  return withServer(
-    flags,
-    async ({ client }) => {
-      if (name !== undefined) {
-        const minted = await client.send('POST', '/fleet/tokens', request, mintedToken)
-        const use = peer
-          ? `is the OXFLEET_TOKEN of the peer "${name}"`
-          : `lets machines join the pool "${minted.pool}", as their OXFLEET_TOKEN`
-        notify(`Token ${minted.id} ${use}. It is shown only now.`)
-        return show(flags, minted, minted.token)
-      }
-      const items = await client.list('/fleet/tokens', tokenView)
-      if (revoke !== undefined) {
-        const revoked = await client.send(
-          'POST',
-          `/fleet/tokens/${findById(items, revoke, 'token').id}/revoke`,
-          {},
-          tokenView,
-        )
-        return show(flags, revoked, `The token "${oneLine(revoked.name)}" is revoked.`)
-      }
-      const rows = items.map(({ id, name, pool, revokedAt }) => [
-        id,
-        oneLine(name),
-        pool ?? '(a peer)',
-        revokedAt ? 'revoked' : 'good',
-      ])
-      return show(
-        flags,
-        { items },
-        rows.length > 0 ? table([['TOKEN', 'NAME', 'POOL', 'STATE'], ...rows]) : 'No token has been minted.',
-      )
-    },
-    { mayBeFirst: name !== undefined },
-  )
+  return withServer({ ...flags, mayBeFirst: name !== undefined }, async ({ client }) => {
+    if (name !== undefined) {
+      const minted = await client.send('POST', '/fleet/tokens', request, mintedToken)
+      const use = peer
+        ? `is the OXFLEET_TOKEN of the peer "${name}"`
+        : `lets machines join the pool "${minted.pool}", as their OXFLEET_TOKEN`
+      notify(`Token ${minted.id} ${use}. It is shown only now.`)
+      return show(flags, minted, minted.token)
+    }
+    const items = await client.list('/fleet/tokens', tokenView)
+    if (revoke !== undefined) {
+      const { id } = findById(items, revoke, 'token')
+      const revoked = await client.send('POST', `/fleet/tokens/${id}/revoke`, {}, tokenView)
+      return show(flags, revoked, `The token "${oneLine(revoked.name)}" is revoked.`)
+    }
+    const rows = items.map(({ id, name, pool, revokedAt }) => [
+      id,
+      oneLine(name),
+      pool ?? '(a peer)',
+      revokedAt ? 'revoked' : 'good',
+    ])
+    return show(
+      flags,
+      { items },
+      listing(['TOKEN', 'NAME', 'POOL', 'STATE'], rows, 'No token has been minted.'),
+    )
+  })
 }

@@ -7,7 +7,7 @@ import type { CommonFlags } from '../input/settings.ts'
 import { describeLanes, describeLaneUsage, describeUses, toLedgerCsv } from '../output/describe-usage.ts'
 import { print, printJson } from '../output/terminal.ts'
 
-export const usage = (flags: CommonFlags & { json?: boolean; csv?: boolean; since?: Date }) =>
+export const usage = (flags: CommonFlags & { csv?: boolean; since?: Date }) =>
   withServer(flags, async ({ client, isLive }) => {
     const query = flags.since ? `?since=${flags.since.toISOString()}` : ''
     if (flags.csv) {

@@ -4,7 +4,7 @@ import { withServer } from '../fleet/connect.ts'
 import type { CommonFlags } from '../input/settings.ts'
 import { show } from '../output/terminal.ts'
 
-export const verify = (flags: CommonFlags & { json?: boolean }) =>
+export const verify = (flags: CommonFlags) =>
   withServer(flags, async ({ client }) => {
     const report = await client.get('/fleet/audit', auditReport)
     const { events, dispatches, children, pruned, differences } = report

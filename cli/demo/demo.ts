@@ -24,7 +24,7 @@ import { SCRIPTED_MODEL, startScriptedModel } from './scripted-model.ts'
 
 const CONCURRENCY = 8
 
-export function demo(flags: CommonFlags & { concurrency?: number; json?: boolean }): Promise<number> {
+export function demo(flags: CommonFlags & { concurrency?: number }): Promise<number> {
   const signal = onInterrupt()
   const { concurrency = CONCURRENCY } = flags
   return withDemoFleet(flags, concurrency, signal, async (client, dataDir) => {

@@ -11,16 +11,13 @@ export const repositoryIn = (dataDir: string): string => join(dataDir, 'sample')
 export async function makeSample(dataDir: string): Promise<string> {
   const path = repositoryIn(dataDir)
   makeDataFolder(dataDir)
-  if (!existsSync(path)) await createRepository(path)
-  return path
-}
-
-async function createRepository(path: string): Promise<void> {
+  if (existsSync(path)) return path
   const draft = `${path}.draft`
   await rm(draft, { recursive: true, force: true })
   await cp(samplePath('repo'), draft, { recursive: true })
   await commitFolder(draft, 'Specify wordstats by its tests')
   await rename(draft, path)
+  return path
 }
 
 /** Makes a folder a repository of one commit, whatever the user's own git is set to do. */

@@ -1,4 +1,5 @@
-import { gcePools, regionsOf } from '../../shared/config/pools.ts'
+import { countFitting, explainUnknownQuota, isSameMetric } from '../../shared/cloud/quota.ts'
+import { type GcePool, gcePools, regionOf, regionsOf } from '../../shared/config/pools.ts'
 import { locate } from '../../shared/config/repositories.ts'
 import { explainNoLane, routesFor } from '../../shared/config/routes.ts'
 import type { Lane } from '../../shared/config/schema.ts'
@@ -7,23 +8,24 @@ import { READS_ONLY } from '../../shared/forges/allowance.ts'
 import { checkAccess } from '../../shared/forges/backlog.ts'
 import { Forges } from '../../shared/forges/forges.ts'
 import { explainNoSandbox } from '../../shared/lifecycle/blockers.ts'
-import { hideUrlCredentials } from '../../shared/text/text.ts'
+import { count, hideUrlCredentials } from '../../shared/text/text.ts'
+import type { Cloud } from '../../workers/provisioning/gce/compute.ts'
 import { openCloud } from '../../workers/provisioning/gce/compute.ts'
+import { readRegion } from '../../workers/provisioning/gce/refresh-region.ts'
 import { prepareHost } from '../fleet/prepare-host.ts'
 import { withTeardown } from '../fleet/teardown.ts'
 import { locateGiven } from '../input/find-repository.ts'
 import { type CommonFlags, loadSettings, type Settings } from '../input/settings.ts'
-import { indent, print, printJson } from '../output/terminal.ts'
-import { examineLane } from './examine-lane.ts'
-import { examineRegion } from './examine-region.ts'
+import { indent, show, table } from '../output/terminal.ts'
 import { examineRepository } from './examine-repository.ts'
 import { examine } from './finding.ts'
+import { examineLane } from './probe-lane.ts'
 import { makeScratchFolder } from './scratch-fleet.ts'
 import { tryModels } from './try-models.ts'
 
 /** Checks what it can, and asks a model only with `live`. */
 export async function doctor(
-  flags: CommonFlags & { json?: boolean; repo?: string; base?: string; live?: boolean; costCeiling?: number },
+  flags: CommonFlags & { repo?: string; base?: string; live?: boolean; costCeiling?: number },
 ): Promise<number> {
   if (flags.costCeiling !== undefined && !flags.live)
     throw new OxfleetError('invalid_flags', '--cost-ceiling is only for --live.')
@@ -43,14 +45,11 @@ export async function doctor(
     ...(hasLocalPool ? [examine('Sandbox', () => examineSandbox(settings))] : []),
     ...config.repositories.flatMap(({ url }) => {
       const location = locate(config, url)
-      const look = async () => location && checkAccess(forges.open(url), location)
-      return location
-        ? [
-            examine(location.key, () =>
-              look().then(() => `The token in ${location.forge.tokenEnv} is accepted.`),
-            ),
-          ]
-        : []
+      if (!location) return []
+      return examine(location.key, async () => {
+        await checkAccess(forges.open(url), location)
+        return `The token in ${location.forge.tokenEnv} is accepted.`
+      })
     }),
     ...gcePools(config).flatMap((pool) =>
       regionsOf(pool).map((region) =>
@@ -66,19 +65,13 @@ export async function doctor(
   }
   if (flags.repo !== undefined) {
     const repository = locateGiven(flags.repo)
-    findings.push(
-      await examine(`Base of ${hideUrlCredentials(repository)}`, () =>
-        examineRepository(settings, repository, flags.base),
-      ),
-    )
+    const part = `Base of ${hideUrlCredentials(repository)}`
+    findings.push(await examine(part, () => examineRepository(settings, repository, flags.base)))
   }
-  if (flags.json) printJson({ findings })
-  else
-    print(
-      findings
-        .map(({ part, isFine, text }) => `${isFine ? 'ok  ' : 'FAIL'} ${part}\n${indent(text)}`)
-        .join('\n'),
-    )
+  const lines = findings.map(
+    ({ part, isFine, text }) => `${isFine ? 'ok  ' : 'FAIL'} ${part}\n${indent(text)}`,
+  )
+  show(flags, { findings }, lines.join('\n'))
   return findings.every(({ isFine }) => isFine) ? 0 : 1
 }
 
@@ -96,4 +89,35 @@ function examineSandbox(settings: Settings): Promise<string> {
     if (problem) throw new OxfleetError('sandbox_unavailable', explainNoSandbox(problem))
     return 'bubblewrap works.'
   })
+}
+
+/** The quota as Google has it now, and how many more VMs fit. It throws when none does. */
+async function examineRegion(cloud: Cloud, pool: GcePool, region: string): Promise<string> {
+  const { needs, readings } = await readRegion(cloud(pool), pool, region)
+  for (const zone of pool.zones.filter((zone) => regionOf(zone) === region))
+    await cloud(pool).countCpus(zone, pool.machineType)
+  const used = needs.map(({ resource }) => resource)
+  const stray = Object.keys({ ...pool.headroom, ...pool.quotas }).find((metric) => !used.includes(metric))
+  if (stray)
+    throw new OxfleetError(
+      'invalid_config',
+      `The pool sets a figure for ${stray}, but its VMs use only ${used.join(', ')}.`,
+    )
+  const quotas = needs.map((need) => {
+    const reading = readings.find(isSameMetric(need))
+    if (!reading) throw new OxfleetError('quota_unknown', explainUnknownQuota(need))
+    return { ...need, ...reading, fitting: countFitting(pool, need, reading.limit, reading.usage) }
+  })
+  const tightest = quotas.reduce((a, b) => (b.fitting < a.fitting ? b : a))
+  const rows = quotas.map(({ resource, scope, limit, usage, amount, fitting }) =>
+    [resource, scope, limit, usage, pool.headroom[resource] ?? 0, amount, fitting].map(String),
+  )
+  const cap =
+    pool.maxVms !== undefined && pool.maxVms < tightest.fitting ? ` maxVms allows ${pool.maxVms} in all.` : ''
+  const text = [
+    `Room for ${count(tightest.fitting, 'more VM')} of ${pool.machineType}, with ${count(tightest.fitting * pool.slots, 'slot')}; ${tightest.resource} binds.${cap}`,
+    table([['QUOTA', 'SCOPE', 'LIMIT', 'USED', 'HEADROOM', 'PER VM', 'VMS'], ...rows]),
+  ].join('\n')
+  if (tightest.fitting === 0) throw new OxfleetError('cloud_quota', text)
+  return text
 }

@@ -39,12 +39,8 @@ export const examineRepository = (
   withTeardown(async (defer) => {
     const signal = onInterrupt()
     const client = (await findServer(settings)) ?? (await startFreeFleet(defer, settings, signal))
-    const { id, baseCommit } = await client.send(
-      'POST',
-      '/chat/dispatches',
-      { repository, baseRef, tasks: [PROOF_TASK] },
-      dispatchReceipt,
-    )
+    const request = { repository, baseRef, tasks: [PROOF_TASK] }
+    const { id, baseCommit } = await client.send('POST', '/chat/dispatches', request, dispatchReceipt)
     await awaitEnd(client, id, signal)
     if (signal.aborted) await client.send('POST', `/chat/dispatches/${id}/cancel`, {}, dispatchReceipt)
     const [child] = await client.children(id)
@@ -55,10 +51,8 @@ export const examineRepository = (
         child?.error ? `At ${at}, ${child.error.code}: ${child.error.message}` : 'The check was cancelled.',
       )
     }
-    const [setup, validate] = [
-      findDefaults(settings.config, repository)?.setup?.length ?? 0,
-      child.result?.validation.length ?? 0,
-    ]
+    const setup = findDefaults(settings.config, repository)?.setup?.length ?? 0
+    const validate = child.result?.validation.length ?? 0
     if (setup + validate === 0)
       return `It can be checked out at ${at}. Its "repositories" entry has no setup or validate to try.`
     return `At ${at}, ${count(setup, 'setup command')} and ${count(validate, 'validation command')} pass.`

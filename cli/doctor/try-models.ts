@@ -108,12 +108,8 @@ async function tryRoute(
     throw new OxfleetError('cost_ceiling', message)
   }
   const tasks = [{ id: 'trial', prompt: PROMPT, profile: key, lanes: [lane.name] }]
-  const { id } = await client.send(
-    'POST',
-    '/chat/dispatches',
-    { repository, costCeilingUsd, tasks },
-    dispatchReceipt,
-  )
+  const request = { repository, costCeilingUsd, tasks }
+  const { id } = await client.send('POST', '/chat/dispatches', request, dispatchReceipt)
   const child = await awaitOutcome(client, id, signal)
   if (child && !isFinal(child.state))
     await client.send('POST', `/chat/dispatches/${id}/cancel`, {}, dispatchReceipt)

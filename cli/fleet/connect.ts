@@ -40,9 +40,8 @@ interface Needs {
 }
 
 export async function withServer<T>(
-  flags: CommonFlags,
+  { mayBeFirst, runsErrands, ...flags }: CommonFlags & Needs,
   use: (connection: Connection) => Promise<T>,
-  { mayBeFirst, runsErrands }: Needs = {},
 ): Promise<T> {
   const settings = loadSettings(flags)
   const signal = onInterrupt()

@@ -4,7 +4,7 @@ import { openSandboxes, type Sandboxes } from '../../host/workspace/open-sandbox
 import { hasCode, messageOf } from '../../shared/errors/errors.ts'
 import type { Settings } from '../input/settings.ts'
 import { notify } from '../output/terminal.ts'
-import { lockDataFolder } from '../services/data-lock.ts'
+import { lockDataFolder } from '../services/locks.ts'
 import { findProgram } from '../services/programs.ts'
 import type { Defer } from './teardown.ts'
 
@@ -14,12 +14,9 @@ export async function prepareHost(
   settings: Settings,
   name: string,
 ): Promise<{ folder: string; sandboxes: Sandboxes }> {
-  const { env, config, privatePaths } = settings
-  const folder = join(
-    settings.dataDir,
-    'hosts',
-    name.replace(/[^\w-]/g, (character) => `%${character.charCodeAt(0)}`),
-  )
+  const { env, config, privatePaths: hidden } = settings
+  const escaped = name.replace(/[^\w-]/g, (character) => `%${character.charCodeAt(0)}`)
+  const folder = join(settings.dataDir, 'hosts', escaped)
   await mkdir(folder, { recursive: true, mode: 0o700 })
   const lock = await lockDataFolder(folder)
   defer(() => lock.release())
@@ -29,13 +26,7 @@ export async function prepareHost(
     findBubblewrap(env),
   ])
   const programs = { ripgrep, bubblewrap }
-  const sandboxes = await openSandboxes({
-    folder,
-    programs,
-    env,
-    hidden: privatePaths,
-    extra: config.sandboxPaths,
-  })
+  const sandboxes = await openSandboxes({ folder, programs, env, hidden, extra: config.sandboxPaths })
   return { folder, sandboxes }
 }
 

@@ -1,12 +1,64 @@
+import { createServer } from 'node:http'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
 import { startApi } from '../../api/start-api.ts'
+import { storedAllowance } from '../../db/forges/allowance.ts'
+import { openStore } from '../../db/store/store.ts'
+import { listForges } from '../../shared/config/repositories.ts'
 import type { Config } from '../../shared/config/schema.ts'
-import { startErrands } from '../../workers/forge/start-forge.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
+import { Forges } from '../../shared/forges/forges.ts'
+import { identityOf } from '../../shared/git/identity.ts'
+import { Mirrors } from '../../shared/git/mirror.ts'
+import { hangUp, listen } from '../../shared/http/server.ts'
+import type { Log } from '../../shared/runtime/log.ts'
+import { SHORTEST_SECRET } from '../../shared/text/redact.ts'
 import type { WorkerContext } from '../../workers/jobs/context.ts'
 import { ROLES } from '../../workers/roles.ts'
 import { findOrMakeToken } from '../input/data-folder.ts'
 import type { CommonFlags, Settings } from '../input/settings.ts'
 import { notify } from '../output/terminal.ts'
 import type { Defer } from './teardown.ts'
+
+export async function openControlPlane(
+  defer: Defer,
+  settings: Settings,
+  urls: { databaseUrl: string; redisUrl: string },
+  log: Log,
+): Promise<WorkerContext> {
+  const { config, dataDir, env } = settings
+  const { urlEnv } = config.webhook ?? {}
+  if (urlEnv && !/^https?:\/\//.test(env[urlEnv] ?? '')) {
+    throw new OxfleetError(
+      'invalid_config',
+      `The webhook takes its URL from ${urlEnv}, which is not set to one.`,
+    )
+  }
+  const store = await openStore(urls, log)
+  defer(() => store.close())
+  const forges = new Forges(config, env, storedAllowance(store.db))
+  const mirrors = new Mirrors(join(dataDir, 'mirrors'), forges.gitEnv, (repository) =>
+    identityOf(config, repository),
+  )
+  const gatewayUrl = env.OXFLEET_URL || config.publicUrl
+  return { store, config, env, log, forges, mirrors, gatewayUrl, secrets: listSecrets(settings) }
+}
+
+function listSecrets({ config, dataDir, env }: Settings): string[] {
+  const named = [
+    ...config.lanes.map(({ apiKeyEnv }) => apiKeyEnv),
+    ...listForges(config).map(({ tokenEnv }) => tokenEnv),
+    ...config.repositories.flatMap(({ secrets = {} }) => Object.values(secrets).flat()),
+    config.webhook?.urlEnv,
+  ]
+  const variables = [env, ...config.repositories.map(({ env }) => env)].flatMap((env) => Object.entries(env))
+  const values = variables
+    .filter(
+      ([name]) => named.includes(name) || /TOKEN|SECRET|PASSWORD|KEY|^(DATABASE|REDIS)_URL$/i.test(name),
+    )
+    .map(([, value = '']) => value.trim())
+  return [...values, dataDir, homedir()].filter(({ length }) => length >= SHORTEST_SECRET)
+}
 
 const DEFAULT_PORT = 4141
 
@@ -18,18 +70,11 @@ export function warnOfInertSettings({ sandbox, network, limits }: Config): void 
 export async function runApi(
   defer: Defer,
   context: WorkerContext,
-  options: { settings: Settings; flags: CommonFlags; laneKeys: Map<string, string> },
+  { settings, flags, laneKeys }: { settings: Settings; flags: CommonFlags; laneKeys: Map<string, string> },
 ): Promise<{ url: string; token: string }> {
-  const { settings, flags, laneKeys } = options
   const token = findOrMakeToken(settings)
-  const address = flags.listen ?? '127.0.0.1'
-  const api = await startApi({
-    ...context,
-    port: flags.port ?? DEFAULT_PORT,
-    address,
-    operatorToken: token,
-    laneKeys,
-  })
+  const { port = DEFAULT_PORT, listen: address = '127.0.0.1' } = flags
+  const api = await startApi({ ...context, port, address, operatorToken: token, laneKeys })
   defer(() => api.stop())
   return { url: api.url, token }
 }
@@ -42,6 +87,21 @@ export function runWorkers(defer: Defer, context: WorkerContext, names: readonly
   return chosen.map(([name]) => name)
 }
 
-export function runErrands(defer: Defer, context: WorkerContext): void {
-  for (const part of startErrands(context)) defer(() => part.stop())
+/** For a role that has no port of its own: `/healthz` says that it runs, and `/readyz` that `check` passes. */
+export async function serveHealth(
+  defer: Defer,
+  flags: { healthPort?: number; listen?: string },
+  check: () => Promise<unknown>,
+) {
+  if (flags.healthPort === undefined) return
+  const server = createServer(async ({ url }, response) => {
+    const isReady = () =>
+      check().then(
+        () => 200,
+        () => 503,
+      )
+    response.writeHead(url === '/healthz' ? 200 : url === '/readyz' ? await isReady() : 404).end()
+  })
+  await listen(server, flags.healthPort, flags.listen, '--health-port')
+  defer(() => hangUp(server))
 }

@@ -2,22 +2,26 @@ import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { destination, pino } from 'pino'
 import { Client } from '../../client/client.ts'
+import { listLiveMachines, retireMachine } from '../../db/cloud/machines.ts'
 import { hasOutsideDuties } from '../../db/lifecycle/find-due.ts'
-import type { Db } from '../../db/store/store.ts'
+import { change } from '../../db/store/change.ts'
+import type { Db, Store } from '../../db/store/store.ts'
 import { startHost } from '../../host/start-host.ts'
 import type { Config } from '../../shared/config/schema.ts'
+import type { Failure } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import { warnOf } from '../../shared/runtime/log.ts'
+import { pause } from '../../shared/runtime/timing.ts'
+import { count } from '../../shared/text/text.ts'
+import { startErrands } from '../../workers/forge/start-forge.ts'
 import { advertiseServer, makeDataFolder } from '../input/data-folder.ts'
 import type { CommonFlags, Settings } from '../input/settings.ts'
 import { notify } from '../output/terminal.ts'
-import { lockDataFolder } from '../services/data-lock.ts'
+import { lockDataFolder } from '../services/locks.ts'
 import { startServices } from '../services/start-services.ts'
-import { deleteMachines } from './delete-machines.ts'
 import { readLaneKeys } from './lane-keys.ts'
-import { openControlPlane } from './open-control-plane.ts'
 import { prepareHost } from './prepare-host.ts'
-import { runApi, runErrands, runWorkers, warnOfInertSettings } from './run-roles.ts'
+import { openControlPlane, runApi, runWorkers, warnOfInertSettings } from './run-roles.ts'
 import type { Defer } from './teardown.ts'
 
 export interface FleetOptions {
@@ -80,7 +84,7 @@ export async function startViewer(defer: Defer, settings: Settings, runsErrands 
   const { urls, log } = await runServices(defer, settings)
   const context = await openControlPlane(defer, settings, urls, log)
   const { url, token } = await runApi(defer, context, { settings, flags: { port: 0 }, laneKeys: new Map() })
-  if (runsErrands) runErrands(defer, context)
+  if (runsErrands) for (const part of startErrands(context)) defer(() => part.stop())
   return new Client(url, token)
 }
 
@@ -105,4 +109,34 @@ async function runServices(defer: Defer, { dataDir, env }: Settings) {
   defer(() => services.stop())
   const file = destination({ dest: join(dataDir, 'oxfleet.log'), mode: 0o600, sync: true })
   return { urls: services, log: pino({ level: env.OXFLEET_LOG_LEVEL || 'info' }, file) }
+}
+
+const PATIENCE_MS = 4 * 60_000
+const CAUSE: Failure = { code: 'server_stopped', message: 'The server was stopped.' }
+
+/**
+ * VMs would go on costing money with nobody there to hold it, so the last provisioning worker takes them along. Their work
+ * is saved first. Admission must have stopped.
+ */
+async function deleteMachines(store: Store): Promise<void> {
+  const live = () => listLiveMachines(store.db)
+  const ids = (await live()).map(({ id }) => id)
+  if (ids.length === 0) return
+  if ((await store.queues.countWorkers('machines')) > 1) {
+    notify(`Another provisioning worker looks after the ${count(ids.length, 'VM')}.`)
+    return
+  }
+  notify(
+    `Deleting ${count(ids.length, 'VM')}… If this is interrupted, the cost goes on until the next start or maxRunSeconds.`,
+  )
+  await change(store, [], async (change) => {
+    for (const id of ids) await retireMachine(change, id, CAUSE)
+  })
+  const until = Date.now() + PATIENCE_MS
+  let left = ids.length
+  while (left > 0 && Date.now() < until) {
+    await pause(500)
+    left = (await live()).filter(({ id }) => ids.includes(id)).length
+  }
+  if (left > 0) notify(`${count(left, 'VM')} may be left, until the next start or the end of maxRunSeconds.`)
 }

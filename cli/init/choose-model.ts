@@ -104,7 +104,7 @@ function describeOffers(offers: readonly Offer[]): string {
   const rows = offers.slice(0, SHOWN).map((offer, n) => {
     const known = knownPrices(offer)
     return [
-      String(n + 1),
+      n + 1,
       offer.model.id,
       offer.provider.preset,
       known ? `$${known.inputUsdPerMTok}, $${known.outputUsdPerMTok}` : 'not known',

@@ -13,11 +13,9 @@ import { resolveConfig } from '../input/resolve-config.ts'
 import { type CommonFlags, loadEnvironment } from '../input/settings.ts'
 import { plain, print } from '../output/terminal.ts'
 import { chooseModel, mayKeepPrompts, type Talk } from './choose-model.ts'
-import { composeConfig } from './compose-config.ts'
-import { describeOffer, type ModelFlags } from './describe-offer.ts'
-import { findCommands } from './find-commands.ts'
-import { findForge } from './find-forge.ts'
+import { composeConfig, describeOffer, type ModelFlags } from './compose-config.ts'
 import { findProviders } from './find-providers.ts'
+import { findCommands, findForge } from './inspect-clone.ts'
 
 export async function init(flags: CommonFlags & ModelFlags & { provider?: string }): Promise<number> {
   const gitPath = findUpward('.git')
@@ -34,11 +32,12 @@ export async function init(flags: CommonFlags & ModelFlags & { provider?: string
   const forge = origin ? findForge(origin, env) : undefined
   const commands = clone ? findCommands(clone) : { setup: [], validate: [] }
   print(`Repository: ${clone ?? 'none here; name one with --repo when you run.'}`)
-  if (clone) print(`Tests: ${commands.validate[0] ?? 'none found; add a command to "validate".'}`)
-  if (clone)
-    print(
-      `Forge: ${forge ? `${forge.entry.kind}, with the token in ${forge.tokenEnv}${env[forge.tokenEnv] ? '' : ', which is not set'}.` : 'none found, so results are plain branches.'}`,
-    )
+  if (clone) {
+    print(`Tests: ${commands.validate[0] ?? 'none found; add a command to "validate".'}`)
+    const unset = forge && !env[forge.tokenEnv] ? ', which is not set' : ''
+    const found = forge && `${forge.entry.kind}, with the token in ${forge.tokenEnv}${unset}.`
+    print(`Forge: ${found ?? 'none found, so results are plain branches.'}`)
+  }
 
   const providers = await findProviders(env, print, flags.provider)
   const { offer, entry } = await withQuestions(async (talk) => {

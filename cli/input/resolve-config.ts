@@ -1,9 +1,19 @@
+import { z } from 'zod'
+import { findInCatalogue } from '../../shared/config/catalogue.ts'
+import {
+  type CatalogueEntry,
+  type Model,
+  type ModelEntry,
+  type Prices,
+  prices,
+} from '../../shared/config/models.ts'
+import { mannerOf, PRESETS, providerOf } from '../../shared/config/presets.ts'
 import { resolveProfiles } from '../../shared/config/profiles.ts'
 import { servedModels } from '../../shared/config/routes.ts'
+import type { Lane } from '../../shared/config/schema.ts'
 import { type Config, type ConfigFile, configFile, DEFAULT_MODEL } from '../../shared/config/schema.ts'
 import { parse, suggest } from '../../shared/contracts/parse.ts'
 import { type FieldError, invalidFields } from '../../shared/errors/errors.ts'
-import { resolveLane } from './resolve-lane.ts'
 
 const OPENROUTER_LANE: ConfigFile['lanes'][number] = {
   name: 'openrouter',
@@ -25,11 +35,7 @@ export function resolveConfig(input: unknown, env: NodeJS.ProcessEnv): Config {
   const stated = file.lanes.length === 0 && env.OPENROUTER_API_KEY ? [OPENROUTER_LANE] : file.lanes
   const problems: FieldError[] = []
   const lanes = stated.map((lane, index) => resolveLane(lane, index, problems))
-  const config = {
-    ...file,
-    lanes,
-    profiles: resolveProfiles(file.profiles),
-  }
+  const config = { ...file, lanes, profiles: resolveProfiles(file.profiles) }
   problems.push(...findProblems(config), ...findProfileProblems(config, file.profiles))
   if (problems.length > 0) throw invalidFields('invalid_config', problems)
   return config
@@ -79,5 +85,86 @@ function* findProfileProblems(config: Config, entries: ConfigFile['profiles']): 
         `there is no profile "${fallbackProfile}"${suggest(fallbackProfile, names)}`,
       )
     }
+  }
+}
+
+type LaneEntry = ConfigFile['lanes'][number]
+
+const UNKNOWN_MODEL = { contextTokens: 200_000, maxOutputTokens: 16_000, images: false }
+/** Every request holds money for its whole output limit, so a model's own is used only up to here. */
+const MOST_OUTPUT_TOKENS = 32_000
+
+/** Fills a lane in from its preset and the catalogue. What neither knows, and may not be guessed, goes to `problems`. */
+function resolveLane(entry: LaneEntry, index: number, problems: FieldError[]): Lane {
+  const { baseUrl = '', apiKeyEnv, ids = {} } = PRESETS[entry.preset ?? ''] ?? {}
+  const lane = { baseUrl, apiKeyEnv, ...entry }
+  if (!lane.baseUrl) {
+    const message = lane.preset
+      ? `needs a baseUrl, which "${lane.preset}" cannot know`
+      : 'needs a baseUrl or a preset'
+    problems.push({ field: `lanes[${index}]`, message })
+  }
+  const models = Object.entries(entry.models).map(([name, stated]) => {
+    const id = stated.id ?? (Object.hasOwn(ids, name) ? ids[name] : undefined) ?? name
+    const miss = (key: string, message: string) =>
+      problems.push({ field: z.core.toDotPath(['lanes', index, 'models', name, key]), message })
+    return [name, resolveModel(entry, name, { ...stated, id }, miss)]
+  })
+  return { ...lane, models: Object.fromEntries(models) }
+}
+
+function resolveModel(
+  lane: LaneEntry,
+  name: string,
+  stated: ModelEntry & { id: string },
+  miss: (key: string, message: string) => void,
+): Model {
+  const provider = providerOf(lane)
+  const { wires, ...dialect } = mannerOf(provider ?? '', stated.id)
+  // On Azure the id names a deployment, and only the name can say which model that is.
+  const known =
+    findInCatalogue(provider, stated.id) ?? (provider === 'azure' ? findInCatalogue(provider, name) : {})
+  const model = { ...UNKNOWN_MODEL, ...known, ...stated }
+  for (const key of ['inputUsdPerMTok', 'outputUsdPerMTok'] as const) {
+    if (model[key] !== undefined) continue
+    miss(key, provider ? `is required, since the catalogue has no price for "${stated.id}"` : 'is required')
+  }
+  if (dialect.cutsPrompts && !stated.contextTokens) {
+    miss(
+      'contextTokens',
+      `is required: ${provider} cuts a longer prompt in silence. Give the window that it runs with.`,
+    )
+  }
+  const { contextTokens, maxOutputTokens } = model
+  const roomyOutput = Math.min(maxOutputTokens, MOST_OUTPUT_TOKENS, Math.ceil(contextTokens / 4))
+  return {
+    ...model,
+    ...priceModel(stated, known ?? {}),
+    maxOutputTokens: stated.maxOutputTokens ?? roomyOutput,
+    wires: lane.wires ?? (lane.preset ? wires : undefined) ?? ['chat'],
+    dialect: provider ? dialect : undefined,
+  }
+}
+
+/** What a lane states wins, also after an announced rise. It gets the catalogue's other prices in proportion. */
+function priceModel(entry: ModelEntry, known: CatalogueEntry): Prices & Pick<Model, 'tiers' | 'rise'> {
+  const stated = prices.partial().parse(entry)
+  function scale(listed: Partial<Prices>, base: Partial<Prices>): Prices {
+    const ratio = (key: keyof Prices) => (base[key] ? (stated[key] ?? base[key]) / base[key] : 1)
+    const [input, output] = [ratio('inputUsdPerMTok'), ratio('outputUsdPerMTok')]
+    const times = (price: number | undefined, by: number) => price && price * by
+    return {
+      inputUsdPerMTok: (listed.inputUsdPerMTok ?? 0) * input,
+      cachedInputUsdPerMTok: times(listed.cachedInputUsdPerMTok, input),
+      cacheWriteUsdPerMTok: times(listed.cacheWriteUsdPerMTok, input),
+      outputUsdPerMTok: (listed.outputUsdPerMTok ?? 0) * output,
+    }
+  }
+  const { rise, tiers = [] } = known
+  return {
+    ...scale(known, known),
+    ...stated,
+    tiers: entry.tiers ?? tiers.map((tier) => ({ ...tier, ...scale(tier, known) })),
+    rise: rise && { from: rise.from, ...scale(rise, rise), ...stated },
   }
 }

@@ -15,6 +15,7 @@ export interface CommonFlags {
   data?: string
   port?: number
   listen?: string
+  json?: boolean
 }
 
 export interface Settings {

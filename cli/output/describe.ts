@@ -65,20 +65,10 @@ export const describeAttempts = (attempts: readonly AttemptReceipt[]): string =>
 
 export function describeStats({ total, waves, profiles }: DispatchStats): string {
   const percent = (share: number | null) => (share === null ? '' : `${Math.round(share * 100)}%`)
-  const row = (
-    name: string,
-    { attempts, retries, successRate, waitedSeconds, ranSeconds, utilisation }: DispatchStats['total'],
-  ) => {
-    const mean = (seconds: number) => `${(seconds / Math.max(1, attempts)).toFixed(1)} s`
-    return [
-      name,
-      String(attempts),
-      String(retries),
-      percent(successRate),
-      mean(waitedSeconds),
-      mean(ranSeconds),
-      percent(utilisation),
-    ]
+  function row(name: string, figures: DispatchStats['total']) {
+    const { attempts, retries, successRate, waitedSeconds, ranSeconds, utilisation } = figures
+    const means = [waitedSeconds, ranSeconds].map((sum) => `${(sum / Math.max(1, attempts)).toFixed(1)} s`)
+    return [name, attempts, retries, percent(successRate), ...means, percent(utilisation)]
   }
   return table([
     ['', 'ATTEMPTS', 'RETRIES', 'ACCEPTED', 'MEAN WAIT', 'MEAN RUN', 'UTILISATION'],
@@ -92,7 +82,7 @@ export function describeDispatch(dispatch: DispatchReceipt, children: readonly C
   const rows = children.map((child) => [
     child.id,
     nameOf(child.taskId),
-    String(child.wave),
+    child.wave,
     describePhase(child.phase),
     clip(detailOf(child), 200),
   ])

@@ -25,7 +25,10 @@ export type Say = (text: string) => void
 
 export const indent = (text: string, spaces = 2): string => text.replace(/^(?=.)/gm, ' '.repeat(spaces))
 
-export function table(rows: readonly (readonly string[])[]): string {
+type Cells = readonly (string | number)[]
+
+export function table(values: readonly Cells[]): string {
+  const rows = values.map((row) => row.map(String))
   const widths = rows[0]?.map((_, column) =>
     rows.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0),
   )
@@ -38,6 +41,13 @@ export function table(rows: readonly (readonly string[])[]): string {
     )
     .join('\n')
 }
+
+export const listing = (header: Cells, rows: readonly Cells[], whenEmpty: string): string =>
+  rows.length > 0 ? table([header, ...rows]) : whenEmpty
+
+/** A row for each fact that has a value. */
+export const tableOfFacts = (facts: Record<string, string | null | undefined>): string =>
+  table(Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : [])))
 
 /** Aborts on the first Ctrl-C or SIGTERM. A later one ends the process at once. */
 export function onInterrupt(): AbortSignal {

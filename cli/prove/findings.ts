@@ -1,17 +1,8 @@
 import type { RequestView } from '../../shared/contracts/fleet.ts'
-import type { Blocker, ChildReceipt } from '../../shared/contracts/receipts.ts'
+import type { ChildReceipt } from '../../shared/contracts/receipts.ts'
 import { toNanos, toUsd } from '../../shared/units/money.ts'
+import type { Sample } from './ramp.ts'
 import { type Limit, stepOf } from './ramp.ts'
-
-/** What was seen of the fleet, about once a second, while a step was at work. */
-export interface Sample {
-  step: number
-  /** The lanes for which requests were queueing. */
-  queues: string[]
-  /** The hosts whose CPUs were all but full. */
-  busyHosts: string[]
-  blockers: Blocker[]
-}
 
 export interface Step {
   harnesses: number
@@ -116,18 +107,11 @@ export function findBinding(
     const seen = samples.filter((sample) => sample[key].length > 0)
     const names = [...new Set(seen.flatMap((sample) => sample[key]))].join(', ')
     const share = seen.length / Math.max(1, samples.length)
-    return {
-      share,
-      ...reached(
-        resource,
-        `${what} ${names} for ${Math.round(100 * share)}% of the step of ${step.harnesses}.`,
-      ),
-    }
+    const message = `${what} ${names} for ${Math.round(100 * share)}% of the step of ${step.harnesses}.`
+    return { share, ...reached(resource, message) }
   }
-  const [lanes, cpu] = [
-    pressure('lane_budget', 'queues', 'Requests queued for'),
-    pressure('host_cpu', 'busyHosts', 'The CPUs were full on'),
-  ]
+  const lanes = pressure('lane_budget', 'queues', 'Requests queued for')
+  const cpu = pressure('host_cpu', 'busyHosts', 'The CPUs were full on')
   const { share, ...hardest } = lanes.share >= cpu.share ? lanes : cpu
   if (share >= OFTEN) return hardest
   if (!step.isSustained) {

@@ -3,19 +3,17 @@ import { quotaView, requestView, settingsView } from '../../shared/contracts/fle
 import { isFinal } from '../../shared/contracts/phases.ts'
 import { dispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { formatUsd } from '../../shared/units/money.ts'
-import { cancelAndWait, waitForOthers, withPortForOneRun } from '../commands/see-through.ts'
+import { cancelAndWait, startForOneRun, waitForOthers } from '../commands/see-through.ts'
 import { withDemoFleet } from '../demo/demo.ts'
 import { makeSample } from '../demo/sample-repository.ts'
 import { findServer } from '../fleet/connect.ts'
-import { startFleet } from '../fleet/start-fleet.ts'
 import { withTeardown } from '../fleet/teardown.ts'
 import { locateRepository } from '../input/find-repository.ts'
 import { type CommonFlags, loadSettings } from '../input/settings.ts'
 import { follow } from '../output/follow.ts'
 import { EXIT, notify, onInterrupt, show, table } from '../output/terminal.ts'
 import { type Binding, findBinding, measureStep, type Step } from './findings.ts'
-import { checkBudgets, DEFAULT_STEPS, listBudgets, listRampTasks } from './ramp.ts'
-import { watchRamp } from './watch-ramp.ts'
+import { checkBudgets, DEFAULT_STEPS, listBudgets, listRampTasks, watchRamp } from './ramp.ts'
 
 const COST_CEILING_USD = 1
 const STEP_SECONDS = 300
@@ -27,7 +25,6 @@ interface Flags extends CommonFlags {
   repo?: string
   profile?: string
   demo?: boolean
-  json?: boolean
 }
 
 /** `oxfleet prove`. With no server running, it starts one for the ramp. */
@@ -43,10 +40,7 @@ export async function prove(flags: Flags): Promise<number> {
   const running = await findServer(settings)
   if (running) return ramp(running, settings.dataDir)
   return withTeardown(async (defer) => {
-    const { client } = await startFleet(defer, settings, {
-      flags: withPortForOneRun(flags, settings),
-      signal,
-    })
+    const client = await startForOneRun(defer, settings, flags, signal)
     const code = await ramp(client, settings.dataDir)
     await waitForOthers(client, signal)
     return code
@@ -104,30 +98,19 @@ async function runRamp(
 }
 
 function describe(steps: readonly Step[], sustained: number, binding: Binding | null): string {
-  const rows = steps.map((step) =>
-    [
-      step.harnesses,
-      step.completed,
-      step.concurrent,
-      step.tokensPerSecond ?? '-',
-      `${step.throttled} of ${step.requests}`,
-      step.duplicated,
-      formatUsd(step.costUsd),
-      step.isSustained ? 'yes' : 'no',
-    ].map(String),
-  )
-  return [
-    '',
-    table([
-      ['STEP', 'COMPLETED', 'CONCURRENT', 'TOKENS/S', '429s', 'DUPLICATED', 'COST', 'SUSTAINED'],
-      ...rows,
-    ]),
-    '',
-    `Highest sustained concurrency: ${sustained}.`,
-    ...(binding
-      ? [
-          `${binding.isReached ? `What binds: ${binding.resource}` : 'Nothing was seen to bind'}. ${binding.message}`,
-        ]
-      : []),
-  ].join('\n')
+  const header = ['STEP', 'COMPLETED', 'CONCURRENT', 'TOKENS/S', '429s', 'DUPLICATED', 'COST', 'SUSTAINED']
+  const rows = steps.map((step) => [
+    step.harnesses,
+    step.completed,
+    step.concurrent,
+    step.tokensPerSecond ?? '-',
+    `${step.throttled} of ${step.requests}`,
+    step.duplicated,
+    formatUsd(step.costUsd),
+    step.isSustained ? 'yes' : 'no',
+  ])
+  const text = `\n${table([header, ...rows])}\n\nHighest sustained concurrency: ${sustained}.`
+  if (!binding) return text
+  const verdict = binding.isReached ? `What binds: ${binding.resource}` : 'Nothing was seen to bind'
+  return `${text}\n${verdict}. ${binding.message}`
 }

@@ -1,5 +1,12 @@
+import type { Client } from '../../client/client.ts'
 import type { SettingsView } from '../../shared/contracts/fleet.ts'
+import { hostView } from '../../shared/contracts/fleet.ts'
+import { pageOf } from '../../shared/contracts/http.ts'
+import { laneView } from '../../shared/contracts/lanes.ts'
+import { isFinal } from '../../shared/contracts/phases.ts'
+import type { Blocker } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
+import { every, type Stoppable } from '../../shared/runtime/timing.ts'
 
 export const DEFAULT_STEPS = [4, 8, 15]
 
@@ -55,4 +62,51 @@ export function checkBudgets(budgets: readonly Limit[], top: number): void {
     'budget_too_low',
     `The step of ${top} cannot run, since ${low.join(', and ')}. Raise that in the server's config, or give lower --steps.`,
   )
+}
+
+const FULL = 0.9
+
+/** Samples the fleet until it is stopped, and calls `onOverdue` when a step takes too long. A look that fails is left out. */
+export function watchRamp(
+  client: Client,
+  id: string,
+  stepSeconds: number,
+  onOverdue: () => void,
+): Stoppable & { samples: Sample[] } {
+  const samples: Sample[] = []
+  const startedAt = new Map<number, number>()
+
+  async function look(): Promise<void> {
+    const [children, lanes, hosts] = await Promise.all([
+      client.children(id),
+      client.get(`/fleet/lanes?since=${new Date().toISOString()}`, pageOf(laneView)),
+      client.list('/fleet/hosts', hostView),
+    ])
+    const open = children.filter(
+      ({ state, blockedBy }) => !isFinal(state) && blockedBy?.code !== 'dependency_not_ready',
+    )
+    const step = stepOf(open[0]?.taskId ?? '')
+    if (step === undefined) return
+    if (!startedAt.has(step)) startedAt.set(step, Date.now())
+    if (Date.now() - (startedAt.get(step) ?? 0) > 1000 * stepSeconds) onOverdue()
+    samples.push({
+      step,
+      queues: lanes.items.flatMap(({ name, waiting }) => (waiting > 0 ? name : [])),
+      busyHosts: hosts.flatMap(({ name, state, vitals }) =>
+        state === 'ready' && (vitals?.cpuBusy ?? 0) >= FULL ? name : [],
+      ),
+      blockers: open.flatMap(({ blockedBy }) => blockedBy ?? []),
+    })
+  }
+  return { samples, ...every(1000, look, () => {}) }
+}
+
+/** What was seen of the fleet, about once a second, while a step was at work. */
+export interface Sample {
+  step: number
+  /** The lanes for which requests were queueing. */
+  queues: string[]
+  /** The hosts whose CPUs were all but full. */
+  busyHosts: string[]
+  blockers: Blocker[]
 }

@@ -1,7 +1,8 @@
 import { constants } from 'node:fs'
 import { access, readdir, stat } from 'node:fs/promises'
 import { delimiter, isAbsolute, join } from 'node:path'
-import { OxfleetError } from '../../shared/errors/errors.ts'
+import { ExecaError } from 'execa'
+import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 
 export async function isExecutable(path: string): Promise<boolean> {
   try {
@@ -32,10 +33,8 @@ export async function findOnPath(name: string, env: NodeJS.ProcessEnv): Promise<
 
 /** A tool of the base system, which a service manager's narrow PATH may leave out. */
 export async function systemTool(name: string): Promise<string> {
-  const [path] = await findExecutables(
-    ['/usr/bin', '/bin', '/usr/sbin', ...foldersOnPath(process.env)],
-    [name],
-  )
+  const folders = ['/usr/bin', '/bin', '/usr/sbin', ...foldersOnPath(process.env)]
+  const [path] = await findExecutables(folders, [name])
   if (!path) {
     throw new OxfleetError(
       'program_missing',
@@ -52,4 +51,22 @@ export async function entriesOf(parent: string, prefix = ''): Promise<string[]> 
     .filter((name) => name.startsWith(prefix))
     .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
     .map((name) => join(parent, name))
+}
+
+export function wasInterrupted(error: unknown): boolean {
+  return error instanceof ExecaError && error.signal === 'SIGINT'
+}
+
+/** What a failed command last said, which is more use to a reader than its arguments. */
+export function reasonOf(error: unknown): string {
+  if (!(error instanceof ExecaError)) return messageOf(error)
+  return lastLines(String(error.stderr ?? ''), 4) || error.shortMessage
+}
+
+export function lastLines(text: string, count: number): string {
+  return text
+    .split('\n')
+    .filter((line) => line.trim())
+    .slice(-count)
+    .join('\n')
 }

@@ -1,11 +1,71 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtemp, open, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { closeSync, existsSync, openSync } from 'node:fs'
+import { mkdtemp, open, readFile, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { execa } from 'execa'
 import { OxfleetError } from '../../shared/errors/errors.ts'
-import { lastLines } from './command-failure.ts'
-import { entriesOf } from './executables.ts'
-import { type Account, type FolderAccess, handOver, withFolderAccess } from './postgres-account.ts'
+import { entriesOf, lastLines, systemTool } from './executables.ts'
+
+export interface Account {
+  uid: number
+  gid: number
+}
+
+/** How a process that runs as the account gets at a folder. */
+interface FolderAccess {
+  path: string
+  /** Must become the process's descriptor 3. */
+  inheritedFd: number | undefined
+}
+
+// Not `nobody`: harnesses run as that user.
+const USERS = ['postgres', 'daemon']
+
+/** Who runs Postgres, which refuses root; undefined when we can run it as ourselves. */
+export async function findPostgresAccount(cluster: string): Promise<Account | undefined> {
+  if (process.getuid?.() !== 0) return undefined
+  if (!existsSync('/proc/self/fd')) throw cannotRunAsRoot('this system has no /proc')
+
+  // A cluster stays with its owner even when a `postgres` user has appeared since.
+  const owner = await stat(cluster).catch(() => undefined)
+  if (owner && owner.uid !== 0) return { uid: owner.uid, gid: owner.gid }
+
+  const id = await systemTool('id')
+  for (const user of USERS) {
+    const { stdout } = await execa(id, [user], { env: { LC_ALL: 'C' }, reject: false })
+    const [, uid, gid] = /^uid=(\d+).*? gid=(\d+)/.exec(stdout) ?? []
+    if (Number(uid) > 0) return { uid: Number(uid), gid: Number(gid) }
+  }
+  throw cannotRunAsRoot(`there is no user named ${USERS.join(' or ')}`)
+}
+
+/** A path through /proc/self/fd skips the ancestors, which may be closed to the account (a 0700 home). */
+export async function withFolderAccess<T>(
+  folder: string,
+  account: Account | undefined,
+  use: (access: FolderAccess) => Promise<T>,
+): Promise<T> {
+  if (!account) return use({ path: folder, inheritedFd: undefined })
+  const inheritedFd = openSync(folder, 'r')
+  try {
+    return await use({ path: '/proc/self/fd/3', inheritedFd })
+  } finally {
+    closeSync(inheritedFd)
+  }
+}
+
+export async function handOver(folder: string, { uid, gid }: Account): Promise<void> {
+  if ((await stat(folder)).uid === uid) return
+  await execa(await systemTool('chown'), ['-hR', `${uid}:${gid}`, folder])
+}
+
+function cannotRunAsRoot(reason: string): OxfleetError {
+  return new OxfleetError(
+    'service_failed',
+    `Postgres refuses to run as root, and ${reason}: start as an ordinary user, or set DATABASE_URL.`,
+  )
+}
 
 export const SUPERUSER = 'oxfleet'
 
@@ -30,7 +90,8 @@ export async function createCluster(request: ClusterRequest): Promise<void> {
     if (account) await handOver(staging, account)
     await withFolderAccess(staging, account, (access) => runInitdb(request, access, `${staging}.log`))
     await rename(join(staging, 'data'), cluster)
-    await syncFolder(folder)
+    const parent = await open(folder, 'r')
+    await parent.sync().finally(() => parent.close())
   } finally {
     await discard(staging)
     await discard(`${staging}.log`)
@@ -62,9 +123,4 @@ async function runInitdb({ postgres, account }: ClusterRequest, staging: FolderA
 /** An orphaned initdb may still be writing there, and what it leaves is in nobody's way. */
 async function discard(path: string): Promise<void> {
   await rm(path, { recursive: true, force: true, maxRetries: 3 }).catch(() => {})
-}
-
-async function syncFolder(folder: string): Promise<void> {
-  const handle = await open(folder, 'r')
-  await handle.sync().finally(() => handle.close())
 }

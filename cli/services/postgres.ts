@@ -2,10 +2,14 @@ import { mkdir, rm } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import { LOOPBACK } from './free-port.ts'
-import { isOpenToAll } from './installed-programs.ts'
-import { findPostgresAccount, handOver, withFolderAccess } from './postgres-account.ts'
-import { createCluster, SUPERUSER } from './postgres-cluster.ts'
-import { findPostgresVersion, findProgram } from './programs.ts'
+import {
+  createCluster,
+  findPostgresAccount,
+  handOver,
+  SUPERUSER,
+  withFolderAccess,
+} from './postgres-cluster.ts'
+import { findPostgresVersion, findProgram, isOpenToAll } from './programs.ts'
 import { runServer, type Server, type ServerOptions } from './server-process.ts'
 import { ensurePassword, readIfPresent } from './state-files.ts'
 
@@ -28,7 +32,14 @@ export async function startPostgres(options: ServerOptions): Promise<Server> {
   await mkdir(folder, { recursive: true, mode: 0o700 })
   const major = (await readIfPresent(join(cluster, 'PG_VERSION')))?.trim()
   const account = await findPostgresAccount(cluster)
-  const postgres = await findBinary(cluster, major, options)
+  const program = await (major ? findPostgresVersion(major, options) : findProgram('postgres', options))
+  if (!program) {
+    throw new OxfleetError(
+      'postgres_version_missing',
+      `${cluster} was made by Postgres ${major}, which could not be found or fetched: install Postgres ${major}, or choose another data folder.`,
+    )
+  }
+  const postgres = program.path
   if (account && !(await isOpenToAll(postgres))) {
     throw new OxfleetError(
       'service_failed',
@@ -36,7 +47,14 @@ export async function startPostgres(options: ServerOptions): Promise<Server> {
     )
   }
 
-  const password = await passwordFor(join(folder, 'password'), major !== undefined)
+  const passwordPath = join(folder, 'password')
+  if (major !== undefined && !(await readIfPresent(passwordPath))?.trim()) {
+    throw new OxfleetError(
+      'service_failed',
+      `The Postgres password in ${passwordPath} is missing: restore that file, or choose another data folder.`,
+    )
+  }
+  const password = await ensurePassword(passwordPath)
   if (major === undefined) await createCluster({ cluster, postgres, password, account })
   if (account) await handOver(cluster, account)
 
@@ -63,27 +81,4 @@ export async function startPostgres(options: ServerOptions): Promise<Server> {
       },
     }),
   )
-}
-
-async function findBinary(
-  cluster: string,
-  major: string | undefined,
-  options: ServerOptions,
-): Promise<string> {
-  const program = await (major ? findPostgresVersion(major, options) : findProgram('postgres', options))
-  if (program) return program.path
-  throw new OxfleetError(
-    'postgres_version_missing',
-    `${cluster} was made by Postgres ${major}, which could not be found or fetched: install Postgres ${major}, or choose another data folder.`,
-  )
-}
-
-async function passwordFor(path: string, hasCluster: boolean): Promise<string> {
-  if (hasCluster && !(await readIfPresent(path))?.trim()) {
-    throw new OxfleetError(
-      'service_failed',
-      `The Postgres password in ${path} is missing: restore that file, or choose another data folder.`,
-    )
-  }
-  return ensurePassword(path)
 }

@@ -5,7 +5,7 @@ import { dirname, join, relative, resolve, sep } from 'node:path'
 import { execa } from 'execa'
 import { pause } from '../../shared/runtime/timing.ts'
 import { entriesOf, isExecutable, systemTool } from './executables.ts'
-import { tryLockFile } from './file-lock.ts'
+import { tryLockFile } from './locks.ts'
 import type { Program, ProgramOptions, Recipe } from './program-catalog.ts'
 
 const LOCK_POLL_MS = 200
@@ -58,9 +58,7 @@ async function addEntry(cache: string, key: string, unpack: Unpack): Promise<Pro
   }
 }
 
-async function removeEntry(path: string): Promise<void> {
-  await rm(path, { recursive: true, force: true, maxRetries: 3 })
-}
+const removeEntry = (path: string) => rm(path, { recursive: true, force: true, maxRetries: 3 })
 
 async function waitForLock(path: string): Promise<number> {
   for (;;) {

@@ -1,3 +1,5 @@
+import { readFile } from 'node:fs/promises'
+
 export type ProgramName = 'postgres' | 'redis' | 'ripgrep' | 'bubblewrap'
 
 export interface Program {
@@ -25,39 +27,29 @@ export interface Recipe {
   condaPackage: string
 }
 
+/** What each program is called where that is not its own name. */
+const RECIPES: Record<ProgramName, Pick<Recipe, 'executables'> & Partial<Recipe>> = {
+  postgres: {
+    title: 'Postgres',
+    executables: ['postgres'],
+    companions: ['initdb'],
+    debianPackages: ['postgresql'],
+    condaPackage: 'postgresql',
+  },
+  redis: {
+    title: 'Redis',
+    executables: ['redis-server', 'valkey-server'],
+    // Debian's redis-server is only a link to a binary in redis-tools.
+    debianPackages: ['redis-server', 'redis-tools'],
+    condaPackage: 'valkey-server',
+  },
+  ripgrep: { executables: ['rg'] },
+  bubblewrap: { executables: ['bwrap'] },
+}
+
 export function recipeFor(name: ProgramName): Recipe {
-  const base = {
-    name,
-    title: name,
-    cacheKey: name,
-    companions: [],
-    debianPackages: [name],
-    condaPackage: name,
-  }
-  switch (name) {
-    case 'postgres':
-      return {
-        ...base,
-        title: 'Postgres',
-        executables: ['postgres'],
-        companions: ['initdb'],
-        debianPackages: ['postgresql'],
-        condaPackage: 'postgresql',
-      }
-    case 'redis':
-      return {
-        ...base,
-        title: 'Redis',
-        executables: ['redis-server', 'valkey-server'],
-        // Debian's redis-server is only a link to a binary in redis-tools.
-        debianPackages: ['redis-server', 'redis-tools'],
-        condaPackage: 'valkey-server',
-      }
-    case 'ripgrep':
-      return { ...base, executables: ['rg'] }
-    case 'bubblewrap':
-      return { ...base, executables: ['bwrap'] }
-  }
+  const usual = { title: name, cacheKey: name, companions: [], debianPackages: [name], condaPackage: name }
+  return { name, ...usual, ...RECIPES[name] }
 }
 
 export function recipeForPostgres(major: string): Recipe {
@@ -68,4 +60,66 @@ export function recipeForPostgres(major: string): Recipe {
     debianPackages: [`postgresql-${major}`],
     condaPackage: `postgresql=${major}`,
   }
+}
+
+interface System {
+  platform: NodeJS.Platform
+  /** The text of /etc/os-release. */
+  osRelease: string
+  isRoot: boolean
+}
+
+interface Installer {
+  families: readonly string[]
+  commands: readonly string[]
+  packages: Partial<Record<ProgramName, string>>
+}
+
+const INSTALLERS: readonly Installer[] = [
+  {
+    families: ['debian', 'ubuntu'],
+    commands: ['apt-get update', 'apt-get install -y'],
+    packages: { postgres: 'postgresql', redis: 'redis-server' },
+  },
+  { families: ['rhel', 'centos'], commands: ['dnf install -y'], packages: { postgres: 'postgresql-server' } },
+  {
+    families: ['fedora'],
+    commands: ['dnf install -y'],
+    packages: { postgres: 'postgresql-server', redis: 'valkey' },
+  },
+  {
+    families: ['arch'],
+    commands: ['pacman -S --needed'],
+    packages: { postgres: 'postgresql', redis: 'valkey' },
+  },
+  { families: ['alpine'], commands: ['apk add'], packages: { postgres: 'postgresql' } },
+  {
+    families: ['suse', 'opensuse'],
+    commands: ['zypper install -y'],
+    packages: { postgres: 'postgresql-server' },
+  },
+]
+
+export async function describeSystem(): Promise<System> {
+  const osRelease = await readFile('/etc/os-release', 'utf8').catch(() => '')
+  return { platform: process.platform, osRelease, isRoot: process.getuid?.() === 0 }
+}
+
+export function installAdvice(name: ProgramName, system: System): string {
+  if (system.platform !== 'linux' && name === 'bubblewrap') return 'It runs only on Linux.'
+  if (system.platform === 'darwin') {
+    return `Install it with: brew install ${name === 'postgres' ? 'postgresql@17' : name}`
+  }
+  const [installer] = familiesOf(system.osRelease).flatMap((family) =>
+    INSTALLERS.filter(({ families }) => families.includes(family)),
+  )
+  if (!installer) return "Install it with this system's package manager, and put it on PATH."
+  const commands = installer.commands.map((command) => (system.isRoot ? command : `sudo ${command}`))
+  return `Install it with: ${commands.join(' && ')} ${installer.packages[name] ?? name}`
+}
+
+function familiesOf(osRelease: string): string[] {
+  return ['ID', 'ID_LIKE'].flatMap(
+    (key) => new RegExp(`^${key}=["']?([^"'\\n]*)`, 'm').exec(osRelease)?.[1]?.split(' ') ?? [],
+  )
 }

@@ -4,13 +4,14 @@ import { closeSync, openSync } from 'node:fs'
 import { readFile, rename, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { codeOf, OxfleetError } from '../../shared/errors/errors.ts'
+import { parseJson } from '../../shared/contracts/parse.ts'
+import { OxfleetError, unlessCode } from '../../shared/errors/errors.ts'
 import { pause } from '../../shared/runtime/timing.ts'
-import { lastLines } from './command-failure.ts'
+import { lastLines } from './executables.ts'
 import { findFreePort } from './free-port.ts'
 import { startMarkOf, stopProcess } from './process-identity.ts'
 import type { ProgramOptions } from './program-catalog.ts'
-import { readRecord, writeAtomically } from './state-files.ts'
+import { readIfPresent, writeAtomically } from './state-files.ts'
 
 export interface ServerOptions extends ProgramOptions {
   dataDir: string
@@ -26,7 +27,7 @@ export interface Server {
   stop(): Promise<void>
 }
 
-export interface ServerPlan {
+interface ServerPlan {
   title: string
   folder: string
   port: number | undefined
@@ -38,7 +39,7 @@ export interface ServerPlan {
   prepare(port: number): Promise<Launch>
 }
 
-export interface Launch {
+interface Launch {
   url: string
   command: readonly string[]
   cwd: string
@@ -64,16 +65,18 @@ const RETRY_INTERVAL_MS = 200
 const POLL_MS = 10
 const LOG_LINES_SHOWN = 12
 
+const recordPath = ({ folder }: ServerPlan) => join(folder, 'server.json')
+const logPath = ({ folder }: ServerPlan) => join(folder, 'server.log')
+
 /** Replaces a server that an earlier run left in this folder, so the caller must hold the data lock. */
 export async function runServer(plan: ServerPlan): Promise<Server> {
-  const record = await readRecord(recordPath(plan), serverRecord)
+  // A damaged record counts as absent: everything kept in one can be made again.
+  const record = serverRecord.safeParse(parseJson((await readIfPresent(recordPath(plan))) ?? '')).data
   // In a copy of a data folder, the record is the original's. The copy has its password too, so on its port it would
   // be taken for the original while that is down.
   const previous = record?.folderInode === (await inodeOf(plan.folder)) ? record : undefined
   if (previous) await stopProcess(previous, plan.stopSignals)
-  await rename(logPath(plan), join(plan.folder, 'previous.log')).catch((error: unknown) => {
-    if (codeOf(error) !== 'ENOENT') throw error
-  })
+  await rename(logPath(plan), join(plan.folder, 'previous.log')).catch(unlessCode('ENOENT'))
 
   const deadline = performance.now() + RETRY_WINDOW_MS
   for (;;) {
@@ -153,12 +156,4 @@ async function becomesReady(child: ChildProcess, log: string): Promise<boolean> 
 async function inodeOf(folder: string): Promise<string> {
   const { dev, ino } = await stat(folder, { bigint: true })
   return `${dev}:${ino}`
-}
-
-function recordPath(plan: ServerPlan): string {
-  return join(plan.folder, 'server.json')
-}
-
-function logPath(plan: ServerPlan): string {
-  return join(plan.folder, 'server.log')
 }

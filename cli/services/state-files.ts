@@ -1,16 +1,9 @@
 import { randomBytes } from 'node:crypto'
 import { readFile, rename, writeFile } from 'node:fs/promises'
-import type { z } from 'zod'
-import { parseJson } from '../../shared/contracts/parse.ts'
 import { unlessCode } from '../../shared/errors/errors.ts'
 
 export const readIfPresent = (path: string): Promise<string | undefined> =>
   readFile(path, 'utf8').catch(unlessCode('ENOENT'))
-
-/** A damaged record counts as absent: everything kept in one can be made again. */
-export async function readRecord<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
-  return schema.safeParse(parseJson((await readIfPresent(path)) ?? '')).data
-}
 
 export async function writeAtomically(path: string, text: string): Promise<void> {
   await writeFile(`${path}.new`, text, { mode: 0o600, flush: true })

@@ -1,25 +1,49 @@
+import { Link } from 'wouter'
 import type { ConversationWithMessages } from '../../shared/contracts/chat.ts'
 import type { StreamEvent } from '../../shared/contracts/events.ts'
+import type { SettingsView } from '../../shared/contracts/fleet.ts'
+import { useItems, useLanes } from '../client/request.ts'
+import { InsideLink } from '../ui/controls.tsx'
+import { formatTime } from '../ui/format.ts'
+import { Notice } from '../ui/notices.tsx'
 import './chat.css'
 import { Send } from 'lucide-react'
 import { type ComponentProps, useRef } from 'react'
-import { Link, useLocation } from 'wouter'
+import { useLocation } from 'wouter'
 import type { Conversation } from '../../shared/contracts/chat.ts'
-import type { Page as PageOf } from '../../shared/contracts/http.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { refresh, useGet, useSettings } from '../client/queries.ts'
-import { get, send } from '../client/request.ts'
+import { get, refresh, send, useSettings } from '../client/request.ts'
 import { useLive } from '../client/use-live.ts'
-import { Page } from '../shell/page.tsx'
+import { Page } from '../shell/shell.tsx'
 import { CONVERSATIONS } from '../shell/sidebar.tsx'
 import { MessageBox } from '../ui/message-box.tsx'
 import { Empty, Loaded } from '../ui/notices.tsx'
 import { useFollowEnd } from '../ui/use-scroll.ts'
 import { DispatchCard } from './dispatch-card.tsx'
-import { LaneNotice } from './lane-notice.tsx'
 import { MessageView } from './message-view.tsx'
 
-export function applyToConversation(
+/** Says when a message would not be answered at once, and what to do about it. */
+function LaneNotice({ settings: { noLane, chatLanes } }: { settings: SettingsView }) {
+  const lanes = useLanes(0).data?.items.filter(({ name }) => chatLanes.includes(name)) ?? []
+  if (noLane) return <Notice tone="warn">{noLane} Then start Oxfleet again.</Notice>
+  if (lanes.length === 0 || lanes.some(({ state }) => state === 'ready' || state === 'probing')) return null
+
+  const isOut = lanes.every(({ state }) => state === 'out')
+  const [next] = lanes.flatMap(({ nextResetAt }) => nextResetAt ?? []).sort()
+  return (
+    <Notice tone="warn">
+      <p>
+        {isOut ? 'Every lane is out.' : 'Every lane is throttled. Your message goes first when one has room.'}{' '}
+        {next && `The next chance is at ${formatTime(next)}. `}
+        For more room, add a lane in oxfleet.yaml. <InsideLink to="/fleet">See the lanes</InsideLink>
+      </p>
+      {isOut &&
+        lanes.flatMap(({ problems }) => problems).map(({ message }) => <p key={message}>{message}</p>)}
+    </Notice>
+  )
+}
+
+function applyToConversation(
   conversation: ConversationWithMessages,
   events: StreamEvent[],
 ): ConversationWithMessages {
@@ -59,7 +83,7 @@ function ChatBox(props: Pick<ComponentProps<typeof MessageBox>, 'name' | 'onSend
 export function StartPage() {
   const [, navigate] = useLocation()
   const made = useRef<Conversation>(undefined)
-  const recent = useGet<PageOf<DispatchReceipt>>('/chat/dispatches?limit=3', 2000).data?.items ?? []
+  const recent = useItems<DispatchReceipt>('/chat/dispatches?limit=3', 2000)
   async function start(message: object): Promise<void> {
     made.current ??= await send<Conversation>('POST', '/chat/conversations')
     await send('POST', `/chat/conversations/${made.current.id}/messages`, message)
@@ -118,8 +142,7 @@ export function ChatPage({ id }: { id: string }) {
 }
 
 function Thread({ conversation: { id, messages } }: { conversation: ConversationWithMessages }) {
-  const dispatches =
-    useGet<PageOf<DispatchReceipt>>(`/chat/dispatches?conversationId=${id}`, 2000).data?.items ?? []
+  const dispatches = useItems<DispatchReceipt>(`/chat/dispatches?conversationId=${id}`, 2000)
   const last = messages.at(-1)
   useFollowEnd(
     `${messages.length} ${dispatches.length} ${last?.state} ${last?.content.length}`,

@@ -8,6 +8,7 @@ import { formatCost } from '../../shared/units/money.ts'
 import { send } from '../client/request.ts'
 import { putPlanInDraft } from '../compose/draft.ts'
 import { findPlan } from '../compose/plan.ts'
+import { Button } from '../ui/controls.tsx'
 import { formatCount } from '../ui/format.ts'
 import { Markdown } from '../ui/markdown.tsx'
 import { Problem } from '../ui/notices.tsx'
@@ -55,14 +56,9 @@ function Reply({ message, isLast }: Omit<Props, 'isReplaced'>) {
             </Link>
           )}
           {isLast && (
-            <button
-              type="button"
-              className="button quiet"
-              disabled={retry.isPending}
-              onClick={() => retry.mutate()}
-            >
+            <Button kind="quiet" disabled={retry.isPending} onClick={() => retry.mutate()}>
               <RotateCcw /> Retry
-            </button>
+            </Button>
           )}
         </footer>
       )}

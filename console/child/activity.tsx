@@ -1,14 +1,14 @@
 import { Dot, Save } from 'lucide-react'
 import { memo, useState } from 'react'
 import { isFinal, type State } from '../../shared/contracts/phases.ts'
+import { Button } from '../ui/controls.tsx'
 import { formatTime } from '../ui/format.ts'
 import { Markdown } from '../ui/markdown.tsx'
 import { useFollowEnd } from '../ui/use-scroll.ts'
 import type { Entry, Story } from './story.ts'
-import { Terminal } from './terminal.tsx'
-import { Tool } from './tool.tsx'
+import { Terminal, Tool } from './tool.tsx'
 
-export const Checkpoint = ({ digest, at }: { digest: string; at: string }) => (
+const Checkpoint = ({ digest, at }: { digest: string; at: string }) => (
   <p className="mark row muted small">
     <Save />
     <span className="grow">
@@ -31,9 +31,7 @@ export function Activity({ story: { entries, runningSince }, state }: { story: S
         <p className="muted">{isFinal(state) ? 'It ended before a harness ran.' : 'Nothing has run yet.'}</p>
       )}
       {entries.length > most && (
-        <button type="button" className="button" onClick={() => setMost(most + PAGE)}>
-          Show earlier steps ({entries.length - most})
-        </button>
+        <Button onClick={() => setMost(most + PAGE)}>Show earlier steps ({entries.length - most})</Button>
       )}
       {entries.slice(-most).map((entry) => (
         <EntryView

@@ -1,24 +1,19 @@
 import type { ChildFacts } from '../../shared/contracts/events.ts'
 import { describeExit } from '../../shared/lifecycle/feedback.ts'
-import { Fold } from '../ui/fold.tsx'
+import { PullRequestFacts } from '../dispatch/pull-requests.tsx'
+import { Fold } from '../ui/controls.tsx'
 import { formatDuration, withoutAnsi } from '../ui/format.ts'
 import { Markdown } from '../ui/markdown.tsx'
-import { PullRequestFacts } from '../ui/pull-request.tsx'
 import { Badge } from '../ui/state.tsx'
+import { Fact } from '../ui/table.tsx'
 import { Diff } from './diff.tsx'
-import { Terminal } from './terminal.tsx'
-import { Status } from './tool.tsx'
+import { Status, Terminal } from './tool.tsx'
 
 const PUBLICATION_TONES = { pending: 'active', published: 'good', failed: 'bad' } as const
 
 /** What a child has made: its result once it has been judged, and until then its last checkpoint. */
-export function Artifact({
-  childId,
-  facts: { state, blockedBy, result, publication, checkpoint },
-}: {
-  childId: string
-  facts: ChildFacts
-}) {
+export function Artifact({ childId, facts }: { childId: string; facts: ChildFacts }) {
+  const { state, blockedBy, result, publication, checkpoint } = facts
   if (!result && !checkpoint) return null
   const isReport = (state === 'completed' || blockedBy?.resource === 'acceptance') && result && !result.branch
   const pullRequest = publication?.pullRequest
@@ -28,50 +23,40 @@ export function Artifact({
       {result && (
         <dl className="facts">
           {result.branch && (
-            <>
-              <dt>Branch</dt>
-              <dd className="row wrap">
-                <code className="copyable">{result.branch}</code>
-                {publication && (
-                  <Badge tone={PUBLICATION_TONES[publication.state]}>{publication.state}</Badge>
-                )}
-              </dd>
-            </>
+            <Fact name="Branch" className="row wrap">
+              <code className="copyable">{result.branch}</code>
+              {publication && <Badge tone={PUBLICATION_TONES[publication.state]}>{publication.state}</Badge>}
+            </Fact>
           )}
           {pullRequest && (
-            <>
-              <dt>Pull request</dt>
-              <dd>
-                <PullRequestFacts link={pullRequest} />
-              </dd>
-            </>
+            <Fact name="Pull request">
+              <PullRequestFacts link={pullRequest} />
+            </Fact>
           )}
-          <dt>Commit</dt>
-          <dd>
+          <Fact name="Commit">
             <code className="copyable">{result.commit.slice(0, 12)}</code>
-          </dd>
+          </Fact>
         </dl>
       )}
       {isReport && <Markdown>{withoutAnsi(result.summary)}</Markdown>}
-      {[...(result?.validation.entries() ?? [])].map(
-        ([n, { command, exitCode, timedOut, durationMs, output }]) => {
-          const end = exitCode === 0 && !timedOut ? 'passed' : describeExit({ exitCode, timedOut })
-          const heading = (
-            <>
-              <Status status={exitCode === 0 ? 'completed' : 'error'} />
-              <code className="grow cut">{command}</code>
-              <span className="muted small">
-                {end} in {formatDuration(durationMs)}
-              </span>
-            </>
-          )
-          return (
-            <Fold key={n} heading={heading} startsOpen={exitCode !== 0}>
-              <Terminal label={`Output of ${command}`} text={output || '(no output)'} />
-            </Fold>
-          )
-        },
-      )}
+      {[...(result?.validation.entries() ?? [])].map(([n, check]) => {
+        const { command, exitCode, timedOut, durationMs, output } = check
+        const end = exitCode === 0 && !timedOut ? 'passed' : describeExit({ exitCode, timedOut })
+        const heading = (
+          <>
+            <Status status={exitCode === 0 ? 'completed' : 'error'} />
+            <code className="grow cut">{command}</code>
+            <span className="muted small">
+              {end} in {formatDuration(durationMs)}
+            </span>
+          </>
+        )
+        return (
+          <Fold key={n} heading={heading} startsOpen={exitCode !== 0}>
+            <Terminal label={`Output of ${command}`} text={output || '(no output)'} />
+          </Fold>
+        )
+      })}
       {checkpoint && <Diff childId={childId} digest={checkpoint.digest} startsOpen={Boolean(result)} />}
     </section>
   )

@@ -1,4 +1,5 @@
 import { Link } from 'wouter'
+import { Button } from '../ui/controls.tsx'
 import './child.css'
 import { CircleStop } from 'lucide-react'
 import { useState } from 'react'
@@ -6,43 +7,34 @@ import type { ChildFacts } from '../../shared/contracts/events.ts'
 import type { TaskView } from '../../shared/contracts/overview.ts'
 import { isFinal } from '../../shared/contracts/phases.ts'
 import type { ChildReceipt } from '../../shared/contracts/receipts.ts'
-import { useGet } from '../client/queries.ts'
-import { get, send } from '../client/request.ts'
+import { get, send, useGet } from '../client/request.ts'
 import { useLive } from '../client/use-live.ts'
-import { Page } from '../shell/page.tsx'
+import { Page } from '../shell/shell.tsx'
 import { Dialog } from '../ui/dialog.tsx'
+import { OutsideLink } from '../ui/markdown.tsx'
 import { MessageBox } from '../ui/message-box.tsx'
-import { Loaded, Notice, Problem } from '../ui/notices.tsx'
+import { Loaded, Notice, Problem, Scroller } from '../ui/notices.tsx'
 import { describeBlocker, StateBadge } from '../ui/state.tsx'
+import { Approval, Retry } from './actions.tsx'
 import { Activity } from './activity.tsx'
-import { Approval } from './approval.tsx'
 import { Artifact } from './artifact.tsx'
-import { Decisions } from './decisions.tsx'
-import { Plan } from './plan.tsx'
-import { Retry } from './retry.tsx'
+import { Decisions, Plan, UsageCard } from './aside.tsx'
 import { applyToStory, type Story } from './story.ts'
-import { Task } from './task.tsx'
-import { UsageCard } from './usage-card.tsx'
 
 export function ChildPage({ id }: { id: string }) {
   const path = `/chat/children/${id}`
-  const load = async (signal: AbortSignal): Promise<Story> => {
-    return {
-      child: await get<ChildReceipt>(path, signal),
-      facts: undefined,
-      plan: undefined,
-      entries: [],
-      runningSince: undefined,
-      lastEventId: 0,
-    }
-  }
+  const load = async (signal: AbortSignal): Promise<Story> => ({
+    child: await get<ChildReceipt>(path, signal),
+    entries: [],
+    lastEventId: 0,
+  })
   const query = useLive(`${path}/events`, load, applyToStory)
   const [isCancelling, setCancelling] = useState(false)
   const { child, facts } = query.data ?? {}
   const cancel = facts && !isFinal(facts.state) && (
-    <button type="button" className="button danger" onClick={() => setCancelling(true)}>
+    <Button kind="danger" onClick={() => setCancelling(true)}>
       <CircleStop /> Cancel
-    </button>
+    </Button>
   )
   return (
     <Page
@@ -129,5 +121,29 @@ function Body({ story, facts }: { story: Story; facts: ChildFacts }) {
         </aside>
       </div>
     </>
+  )
+}
+
+export function Task({ child: { taskId, issue }, task }: { child: Story['child']; task: TaskView }) {
+  const { prompt, profile, dependsOn, validate } = task
+  return (
+    <section className="card stack tight" aria-label="Task">
+      <div className="row">
+        <h2>Task</h2>
+        {issue && <OutsideLink href={issue.url}>Issue #{issue.number}</OutsideLink>}
+        <code className="task-id cut muted">
+          {taskId} · {profile}
+        </code>
+      </div>
+      <Scroller label="Prompt" className="prompt typed">
+        {prompt}
+      </Scroller>
+      {dependsOn.length > 0 && <p className="muted small">After {dependsOn.join(', ')}</p>}
+      {validate.length > 0 && (
+        <p className="muted small">
+          Must pass <code>{validate.join(' · ')}</code>
+        </p>
+      )}
+    </section>
   )
 }

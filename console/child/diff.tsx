@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { FileDiff } from 'lucide-react'
 import { request } from '../client/request.ts'
-import { Fold } from '../ui/fold.tsx'
+import { Fold } from '../ui/controls.tsx'
 import { Loaded, Scroller } from '../ui/notices.tsx'
 
 const SHOWN_LENGTH = 2_000_000

@@ -22,11 +22,11 @@ export interface Story {
     'id' | 'issue' | 'dispatchId' | 'taskId' | 'title' | 'parentId' | 'continues' | 'continuedBy'
   >
   /** Undefined until the first event has come. */
-  facts: ChildFacts | undefined
-  plan: PlanStep[] | undefined
+  facts?: ChildFacts
+  plan?: PlanStep[]
   entries: Entry[]
   /** The event at which the running harness began. A tool from before it has been cut short. */
-  runningSince: number | undefined
+  runningSince?: number
   lastEventId: number
 }
 

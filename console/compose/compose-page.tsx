@@ -1,20 +1,19 @@
 import { hasCode } from '../../shared/errors/errors.ts'
+import { useItems } from '../client/request.ts'
+import { Button, Field, InsideLink, LongField, Tabs } from '../ui/controls.tsx'
 import './compose.css'
 import { useMutation } from '@tanstack/react-query'
 import { useMemo } from 'react'
-import { Link, useLocation } from 'wouter'
-import type { Page as PageOf } from '../../shared/contracts/http.ts'
+import { useLocation } from 'wouter'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { messageOf } from '../../shared/errors/errors.ts'
-import { refresh, useGet, useSettings } from '../client/queries.ts'
-import { send } from '../client/request.ts'
-import { Page } from '../shell/page.tsx'
+import { refresh, send, useSettings } from '../client/request.ts'
+import { Page } from '../shell/shell.tsx'
 import { CONVERSATIONS } from '../shell/sidebar.tsx'
 import { Notice, Problem } from '../ui/notices.tsx'
-import { BacklogFields } from './backlog-fields.tsx'
 import { type Draft, toRequest, useDraft } from './draft.ts'
 import { PreviewCard } from './preview-card.tsx'
-import { TaskSources } from './task-sources.tsx'
+import { BacklogFields, TaskSources } from './sources.tsx'
 
 const EXAMPLE = `One task on each line or list item, or a task file:
 
@@ -25,16 +24,13 @@ tasks:
     prompt: Parse string literals in src/parser.ts.
     dependsOn: [lexer]`
 
-const SOURCES = [
-  ['tasks', 'A task list'],
-  ['backlog', 'An issue backlog'],
-] as const
+const SOURCES = { 'A task list': 'tasks', 'An issue backlog': 'backlog' } as const
 
 export function ComposePage({ conversationId }: { conversationId?: string }) {
   const [, navigate] = useLocation()
   const settings = useSettings().data
   const { draft, edit: editDraft, takeKey, renewKey, forget } = useDraft(conversationId)
-  const used = useGet<PageOf<DispatchReceipt>>('/chat/dispatches?limit=20').data?.items ?? []
+  const used = useItems<DispatchReceipt>('/chat/dispatches?limit=20')
   const repositories = [
     ...new Set([...(settings?.repositories ?? []), ...used.map(({ repository }) => repository)]),
   ]
@@ -64,7 +60,6 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
   }
 
   const field = (name: keyof Draft, fallback: string | number | undefined) => ({
-    className: 'input',
     value: draft[name],
     placeholder: [request?.[name] ?? fallback ?? ''].flat().join('\n'),
     onChange: (event: { target: { value: string } }) => edit({ [name]: event.target.value }),
@@ -78,18 +73,7 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
       <div className="compose">
         <div className="stack">
           <div className="row">
-            <div className="tabs">
-              {SOURCES.map(([source, label]) => (
-                <button
-                  key={source}
-                  type="button"
-                  aria-pressed={source === draft.source}
-                  onClick={() => edit({ source })}
-                >
-                  {label}
-                </button>
-              ))}
-            </div>
+            <Tabs options={SOURCES} chosen={draft.source} onChoose={(source) => edit({ source })} />
           </div>
           {draft.source === 'backlog' ? (
             <BacklogFields draft={draft} edit={edit} />
@@ -110,46 +94,39 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
             </>
           )}
           <div className="pair">
-            <label className="field">
-              Repository
-              <input
-                {...field('repository', only || 'A path on the server, or a git URL')}
-                list="repositories"
-              />
-            </label>
-            <label className="field">
-              Base
-              <input {...field('baseRef', 'Its default branch')} />
-            </label>
+            <Field
+              label="Repository"
+              {...field('repository', only || 'A path on the server, or a git URL')}
+              list="repositories"
+            />
+            <Field label="Base" {...field('baseRef', 'Its default branch')} />
           </div>
           <datalist id="repositories">
             {repositories.map((repository) => (
               <option key={repository} value={repository} />
             ))}
           </datalist>
-          <label className="field">
-            Validation commands, one on each line
-            <textarea {...field('validate', '')} rows={2} spellCheck={false} />
-          </label>
+          <LongField
+            label="Validation commands, one on each line"
+            {...field('validate', '')}
+            rows={2}
+            spellCheck={false}
+          />
           <div className="pair">
-            <label className="field">
-              Concurrency
-              <input
-                {...field('concurrency', settings?.concurrency)}
-                type="number"
-                min={1}
-                max={settings?.concurrencyMax}
-              />
-            </label>
-            <label className="field">
-              Cost ceiling in dollars
-              <input
-                {...field('costCeilingUsd', settings?.costCeilingUsd)}
-                type="number"
-                min={0}
-                step="any"
-              />
-            </label>
+            <Field
+              label="Concurrency"
+              {...field('concurrency', settings?.concurrency)}
+              type="number"
+              min={1}
+              max={settings?.concurrencyMax}
+            />
+            <Field
+              label="Cost ceiling in dollars"
+              {...field('costCeilingUsd', settings?.costCeilingUsd)}
+              type="number"
+              min={0}
+              step="any"
+            />
           </div>
         </div>
         <PreviewCard
@@ -162,20 +139,18 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
             <Notice tone="warn">
               <p>
                 An earlier form of this draft has been dispatched already.{' '}
-                <Link className="link" to={conversationId ? `/c/${conversationId}` : '/'}>
+                <InsideLink to={conversationId ? `/c/${conversationId}` : '/'}>
                   See the latest dispatches
-                </Link>
+                </InsideLink>
               </p>
-              <button
-                type="button"
-                className="button"
+              <Button
                 onClick={() => {
                   renewKey()
                   dispatching.reset()
                 }}
               >
                 Treat this as a new draft
-              </button>
+              </Button>
             </Notice>
           ) : (
             <Problem error={dispatching.error} />

@@ -5,25 +5,7 @@ import { newId } from '../client/request.ts'
 import { readStored, store, useStored } from '../client/storage.ts'
 import { withoutFence } from './plan.ts'
 
-/** The form as it was typed. A field that is left empty takes the task file's value, or else the server's. */
-export interface Draft {
-  source: 'tasks' | 'backlog'
-  tasks: string
-  labels: string
-  limit: string
-  profile: string
-  goalId: string
-  repository: string
-  baseRef: string
-  validate: string
-  concurrency: string
-  costCeilingUsd: string
-}
-
-const nameOf = (conversationId: string | undefined) => `draft ${conversationId ?? 'new'}`
-
-const emptyDraft = (): Draft => ({
-  source: 'tasks',
+const EMPTY_FIELDS = {
   tasks: '',
   labels: '',
   limit: '',
@@ -34,12 +16,19 @@ const emptyDraft = (): Draft => ({
   validate: '',
   concurrency: '',
   costCeilingUsd: '',
-})
+}
+
+/** The form as it was typed. A field that is left empty takes the task file's value, or else the server's. */
+export type Draft = typeof EMPTY_FIELDS & { source: 'tasks' | 'backlog' }
+
+const EMPTY_DRAFT: Draft = { source: 'tasks', ...EMPTY_FIELDS }
+
+const nameOf = (conversationId: string | undefined) => `draft ${conversationId ?? 'new'}`
 
 /** A plan that is in the draft already keeps its edits. False when the user would rather keep other tasks. */
 export function putPlanInDraft(conversationId: string, replyId: string, tasks: string): boolean {
   const name = nameOf(conversationId)
-  const draft = { ...emptyDraft(), ...readStored<Draft>(name) }
+  const draft = { ...EMPTY_DRAFT, ...readStored<Draft>(name) }
   if (draft.tasks.trim() && readStored(`${name} plan`) === replyId) return true
   if (draft.tasks.trim() && !confirm('Replace the tasks in your draft with this plan?')) return false
   store(name, { ...draft, source: 'tasks', tasks })
@@ -59,7 +48,7 @@ export function putGoalInDraft({ id, repository }: Goal): void {
 export function useDraft(conversationId: string | undefined) {
   const name = nameOf(conversationId)
   const [stored, setDraft] = useStored<Partial<Draft>>(name, {})
-  const draft = useMemo(() => ({ ...emptyDraft(), ...stored }), [stored])
+  const draft = useMemo(() => ({ ...EMPTY_DRAFT, ...stored }), [stored])
   const [key, setKey] = useState(() => readStored<string>(`${name} key`) ?? newId())
   return {
     draft,

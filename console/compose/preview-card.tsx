@@ -6,7 +6,9 @@ import { pause } from '../../shared/runtime/timing.ts'
 import { clip, count } from '../../shared/text/text.ts'
 import { formatUsd } from '../../shared/units/money.ts'
 import { send } from '../client/request.ts'
+import { Button } from '../ui/controls.tsx'
 import { Notice, Problem, Scroller } from '../ui/notices.tsx'
+import { Fact } from '../ui/table.tsx'
 
 const TYPING_MS = 200
 /** A backlog's preview costs requests to its forge. */
@@ -47,19 +49,14 @@ export function PreviewCard({ request, error, isSending, onDispatch, children }:
         </p>
       )}
       {children}
-      <button
-        type="button"
-        className="button primary"
-        disabled={!isReady || isSending}
-        onClick={() => request && onDispatch(request)}
-      >
+      <Button kind="primary" disabled={!isReady || isSending} onClick={() => request && onDispatch(request)}>
         <Send />{' '}
         {request?.backlog
           ? 'Work the backlog'
           : preview
             ? `Dispatch ${count(preview.tasks, 'task')}`
             : 'Dispatch'}
-      </button>
+      </Button>
     </section>
   )
 }
@@ -94,33 +91,24 @@ function Plan({ preview, request }: { preview: Preview; request: Record<string, 
         {waves.length > SHOWN && <p className="muted">and {count(waves.length - SHOWN, 'more wave')}</p>}
       </Scroller>
       <dl className="facts">
-        <dt>Repository</dt>
-        <dd>{[request.repository, request.baseRef].filter(Boolean).join(' at ')}</dd>
+        <Fact name="Repository">{[request.repository, request.baseRef].filter(Boolean).join(' at ')}</Fact>
         {typeof request.context === 'string' && (
-          <>
-            <dt>Context</dt>
-            <dd className="typed">{clip(request.context, 300)}</dd>
-          </>
+          <Fact name="Context" className="typed">
+            {clip(request.context, 300)}
+          </Fact>
         )}
         {setup.length > 0 && (
-          <>
-            <dt>Setup</dt>
-            <dd>
-              <Commands commands={setup} />
-            </dd>
-          </>
+          <Fact name="Setup">
+            <Commands commands={setup} />
+          </Fact>
         )}
-        <dt>Ends as</dt>
-        <dd>{preview.opensPullRequests ? 'Pull requests' : 'Branches'}</dd>
-        <dt>Concurrency</dt>
-        <dd>{concurrency}</dd>
-        <dt>Cost ceiling</dt>
-        <dd>{formatUsd(costCeilingUsd)}</dd>
-        <dt>Validation</dt>
-        <dd>
+        <Fact name="Ends as">{preview.opensPullRequests ? 'Pull requests' : 'Branches'}</Fact>
+        <Fact name="Concurrency">{concurrency}</Fact>
+        <Fact name="Cost ceiling">{formatUsd(costCeilingUsd)}</Fact>
+        <Fact name="Validation">
           <Commands commands={validate} />
           {unvalidated > 0 && <p>None for {count(unvalidated, 'task')}, so any change passes</p>}
-        </dd>
+        </Fact>
       </dl>
       {refusal && <Notice tone="warn">{refusal}</Notice>}
       {sandbox === 'none' && (

@@ -21,19 +21,14 @@ const RANKS: Record<State, number> = {
 
 export function ChildGrid({ shown }: { shown: ChildOverview[] }) {
   const ranked = shown.toSorted((a, b) => RANKS[a.state] - RANKS[b.state])
-  const { list, cells } = useCells(ranked.length, { height: 118, minWidth: 270 })
+  const { list, cells } = useCells(ranked, { height: 118, minWidth: 270 })
   return (
     <ul {...list} className="cells child-grid" aria-label="Children">
-      {cells.map(({ index, style }) => {
-        const child = ranked[index]
-        return (
-          child && (
-            <li key={child.id} style={style} aria-posinset={index + 1} aria-setsize={ranked.length}>
-              <Card child={child} />
-            </li>
-          )
-        )
-      })}
+      {cells.map(({ item: child, index, style }) => (
+        <li key={child.id} style={style} aria-posinset={index + 1} aria-setsize={ranked.length}>
+          <Card child={child} />
+        </li>
+      ))}
     </ul>
   )
 }

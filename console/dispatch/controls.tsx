@@ -4,6 +4,7 @@ import { useLocation } from 'wouter'
 import { isFinal } from '../../shared/contracts/phases.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { newId, send } from '../client/request.ts'
+import { Button, Field } from '../ui/controls.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { totalOf } from '../ui/state.tsx'
 
@@ -34,29 +35,29 @@ export function Controls({ dispatch }: { dispatch: DispatchReceipt }) {
   return (
     <>
       {isLive && dispatch.pausedBy && (
-        <button type="button" className="button primary" onClick={() => setOpen('unpause')}>
+        <Button kind="primary" onClick={() => setOpen('unpause')}>
           <Play /> Go on
-        </button>
+        </Button>
       )}
       {isLive && (
-        <button type="button" className="button" onClick={() => setOpen('budgets')}>
+        <Button onClick={() => setOpen('budgets')}>
           <SlidersHorizontal /> Budgets
-        </button>
+        </Button>
       )}
       {isLive && !dispatch.cancelMode && (
-        <button type="button" className="button" onClick={() => setOpen('drain')}>
+        <Button onClick={() => setOpen('drain')}>
           <Hourglass /> Drain
-        </button>
+        </Button>
       )}
       {isLive && dispatch.cancelMode !== 'checkpoint' && (
-        <button type="button" className="button danger" onClick={() => setOpen('cancel')}>
+        <Button kind="danger" onClick={() => setOpen('cancel')}>
           <CircleStop /> Cancel
-        </button>
+        </Button>
       )}
       {!isLive && dispatch.state !== 'completed' && totalOf(dispatch.counts) > 0 && !dispatch.resumedBy && (
-        <button type="button" className="button primary" onClick={() => setOpen('resume')}>
+        <Button kind="primary" onClick={() => setOpen('resume')}>
           <Play /> Resume
-        </button>
+        </Button>
       )}
 
       {open === 'budgets' && (
@@ -121,29 +122,23 @@ function BudgetFields({ dispatch }: { dispatch: DispatchReceipt }) {
     <div className="pair">
       <input type="hidden" name="concurrency was" value={concurrency} />
       <input type="hidden" name="costCeilingUsd was" value={costCeilingUsd} />
-      <label className="field">
-        Concurrency
-        <input
-          className="input"
-          name="concurrency"
-          type="number"
-          min={1}
-          required
-          defaultValue={concurrency}
-        />
-      </label>
-      <label className="field">
-        Cost ceiling in dollars
-        <input
-          className="input"
-          name="costCeilingUsd"
-          type="number"
-          min={0}
-          step="any"
-          required
-          defaultValue={costCeilingUsd}
-        />
-      </label>
+      <Field
+        label="Concurrency"
+        name="concurrency"
+        type="number"
+        min={1}
+        required
+        defaultValue={concurrency}
+      />
+      <Field
+        label="Cost ceiling in dollars"
+        name="costCeilingUsd"
+        type="number"
+        min={0}
+        step="any"
+        required
+        defaultValue={costCeilingUsd}
+      />
     </div>
   )
 }

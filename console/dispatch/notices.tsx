@@ -1,10 +1,10 @@
-import { Link } from 'wouter'
 import type { Overview } from '../../shared/contracts/overview.ts'
 import { isFinal } from '../../shared/contracts/phases.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { needsOperatorItself } from '../../shared/lifecycle/blockers.ts'
 import { describeBacklog, listKin } from '../../shared/lifecycle/summarize.ts'
 import { clip, count } from '../../shared/text/text.ts'
+import { InsideLink } from '../ui/controls.tsx'
 import { Notice } from '../ui/notices.tsx'
 import { describeBlocker } from '../ui/state.tsx'
 
@@ -32,10 +32,7 @@ export function Notices({ overview: { dispatch, children } }: { overview: Overvi
           <strong>{count(waiting.length, 'child waits', 'children wait')} for you</strong>
           {waiting.slice(0, WAITING_SHOWN).map(({ id, taskId, blockedBy }) => (
             <p key={id}>
-              <Link className="link" to={`/child/${id}`}>
-                {taskId}
-              </Link>
-              : {clip(blockedBy?.message ?? '', 300)}
+              <InsideLink to={`/child/${id}`}>{taskId}</InsideLink>: {clip(blockedBy?.message ?? '', 300)}
             </p>
           ))}
         </Notice>
@@ -53,9 +50,9 @@ export function Notices({ overview: { dispatch, children } }: { overview: Overvi
           {kin.map(({ words, dispatchId }) => (
             <p key={dispatchId}>
               {words}{' '}
-              <Link className="link" to={`/d/${dispatchId}`}>
+              <InsideLink to={`/d/${dispatchId}`}>
                 {dispatchId === dispatch.origin?.dispatchId ? 'an earlier dispatch' : 'a later dispatch'}
-              </Link>
+              </InsideLink>
               , whose spend counts against the same ceiling.
             </p>
           ))}
@@ -72,11 +69,7 @@ function BacklogNotice({ dispatch }: { dispatch: DispatchReceipt }) {
   return (
     <Notice tone={backlog?.error ? 'bad' : backlog?.blockedBy || stuckClaims.length > 0 ? 'warn' : 'idle'}>
       <p className="typed">{lines.join('\n')}</p>
-      {Boolean(backlog?.drafted?.proposals) && (
-        <Link className="link" to="/goals">
-          See the proposals
-        </Link>
-      )}
+      {Boolean(backlog?.drafted?.proposals) && <InsideLink to="/goals">See the proposals</InsideLink>}
     </Notice>
   )
 }

@@ -14,7 +14,7 @@ export function Timeline({ dispatch, shown }: { dispatch: DispatchReceipt; shown
     start + 1,
   )
   const end = Math.max(useNow(dispatch.finishedAt), latest)
-  const { list, cells } = useCells(shown.length, { height: 30, minWidth: Number.POSITIVE_INFINITY })
+  const { list, cells } = useCells(shown, { height: 30, minWidth: Number.POSITIVE_INFINITY })
   return (
     <div className="timeline stack tight">
       <div className="legend row wrap">
@@ -31,16 +31,11 @@ export function Timeline({ dispatch, shown }: { dispatch: DispatchReceipt; shown
         </div>
       </div>
       <ul {...list} className="cells" aria-label="Timeline">
-        {cells.map(({ index, style }) => {
-          const child = shown[index]
-          return (
-            child && (
-              <li key={child.id} style={style}>
-                <Row child={child} start={start} end={end} />
-              </li>
-            )
-          )
-        })}
+        {cells.map(({ item: child, style }) => (
+          <li key={child.id} style={style}>
+            <Row child={child} start={start} end={end} />
+          </li>
+        ))}
       </ul>
     </div>
   )

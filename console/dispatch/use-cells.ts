@@ -2,7 +2,7 @@ import { useWindowVirtualizer } from '@tanstack/react-virtual'
 import { useLayoutEffect, useRef, useState } from 'react'
 
 /** Lays out a long list of equal cells, of which only those near the window are drawn. */
-export function useCells(count: number, cell: { height: number; minWidth: number }) {
+export function useCells<Item>(items: readonly Item[], cell: { height: number; minWidth: number }) {
   const ref = useRef<HTMLUListElement>(null)
   const [{ top, width }, setBox] = useState({ top: 0, width: 0 })
   useLayoutEffect(() => {
@@ -14,7 +14,7 @@ export function useCells(count: number, cell: { height: number; minWidth: number
   }, [])
 
   const columns = Math.max(1, Math.floor(width / cell.minWidth))
-  const rowCount = Math.ceil(count / columns)
+  const rowCount = Math.ceil(items.length / columns)
   const rows = useWindowVirtualizer({
     count: rowCount,
     estimateSize: () => cell.height,
@@ -22,7 +22,8 @@ export function useCells(count: number, cell: { height: number; minWidth: number
     overscan: 4,
   })
   const cells = rows.getVirtualItems().flatMap(({ index: row }) =>
-    Array.from({ length: columns }, (_, column) => ({
+    items.slice(row * columns, (row + 1) * columns).map((item, column) => ({
+      item,
       index: row * columns + column,
       style: {
         top: row * cell.height,

@@ -1,3 +1,4 @@
+import { Tabs } from '../ui/controls.tsx'
 import './fleet.css'
 import { ExternalLink } from 'lucide-react'
 import { useState } from 'react'
@@ -5,20 +6,14 @@ import type { QuotaView } from '../../shared/contracts/fleet.ts'
 import type { Page as PageOf } from '../../shared/contracts/http.ts'
 import type { Throughput } from '../../shared/contracts/lanes.ts'
 import { formatUsd } from '../../shared/units/money.ts'
-import { useGet, useSettings } from '../client/queries.ts'
-import { Page } from '../shell/page.tsx'
+import { useGet, useLanes, useSettings } from '../client/request.ts'
+import { Page } from '../shell/shell.tsx'
 import { Empty, Loaded } from '../ui/notices.tsx'
 import { Meter } from '../ui/state.tsx'
-import { Hosts, Leases, Machines, Peers } from './compute.tsx'
 import { LaneCard } from './lane-card.tsx'
-import { Failures, Profiles } from './planning.tsx'
-import { useLanes } from './use-lanes.ts'
+import { Failures, Hosts, Leases, Machines, Peers, Profiles } from './listings.tsx'
 
-const SPANS = [
-  [5, '5 min'],
-  [60, '1 hour'],
-  [1440, '24 hours'],
-] as const
+const SPANS = { '5 min': 5, '1 hour': 60, '24 hours': 1440 }
 
 export function FleetPage() {
   const quota = useGet<PageOf<QuotaView>>('/fleet/quota', 2000)
@@ -71,25 +66,14 @@ function Quota({ quota: { resource, scope, used, limit } }: { quota: QuotaView }
 }
 
 function Lanes() {
-  const [[minutes, span], setSpan] = useState<(typeof SPANS)[number]>(SPANS[0])
+  const [{ minutes, span }, setSpan] = useState({ minutes: 5, span: '5 min' })
   const lanes = useLanes(minutes)
   const plot = useGet<Throughput>(`/fleet/throughput?minutes=${minutes}`, minutes > 60 ? 30_000 : 2500).data
   return (
     <section className="stack" aria-label="Lanes">
       <div className="row">
         <h2 className="grow">Lanes</h2>
-        <div className="tabs">
-          {SPANS.map((each) => (
-            <button
-              key={each[0]}
-              type="button"
-              aria-pressed={each[0] === minutes}
-              onClick={() => setSpan(each)}
-            >
-              {each[1]}
-            </button>
-          ))}
-        </div>
+        <Tabs options={SPANS} chosen={minutes} onChoose={(minutes, span) => setSpan({ minutes, span })} />
       </div>
       <Loaded query={lanes}>
         {({ items }) =>

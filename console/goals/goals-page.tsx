@@ -4,10 +4,10 @@ import { useLocation } from 'wouter'
 import type { Goal, Proposal } from '../../shared/contracts/goals.ts'
 import type { Page as PageOf } from '../../shared/contracts/http.ts'
 import { formatSetting, OPEN_POLICY, policy } from '../../shared/contracts/policy.ts'
-import { refresh, useGet } from '../client/queries.ts'
-import { send } from '../client/request.ts'
+import { refresh, send, useGet, useItems } from '../client/request.ts'
 import { putGoalInDraft } from '../compose/draft.ts'
-import { Page } from '../shell/page.tsx'
+import { Page } from '../shell/shell.tsx'
+import { Button, Field, LongField } from '../ui/controls.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { Empty, Loaded } from '../ui/notices.tsx'
 import { POLICY_LABELS, PolicyDialog } from './policy-dialog.tsx'
@@ -15,12 +15,12 @@ import { ProposalCard } from './proposal-card.tsx'
 
 export function GoalsPage() {
   const goals = useGet<PageOf<Goal>>('/goals?limit=1000')
-  const proposals = useGet<PageOf<Proposal>>('/proposals?limit=1000', 2000).data?.items ?? []
+  const proposals = useItems<Proposal>('/proposals?limit=1000', 2000)
   const [edited, setEdited] = useState<Goal | 'new'>()
   const add = (
-    <button type="button" className="button primary" onClick={() => setEdited('new')}>
+    <Button kind="primary" onClick={() => setEdited('new')}>
       <Plus /> New goal
-    </button>
+    </Button>
   )
   return (
     <Page title="Goals" actions={add} isNarrow>
@@ -62,15 +62,15 @@ function GoalSection({ goal, proposals, onEdit }: { goal: Goal; proposals: Propo
     <section className="stack" aria-label={`Goal for ${goal.repository}`}>
       <div className="row wrap">
         <h2 className="grow cut">{goal.repository}</h2>
-        <button type="button" className="button" onClick={onEdit}>
+        <Button onClick={onEdit}>
           <Pencil /> Edit the goal
-        </button>
-        <button type="button" className="button" onClick={() => setEditingPolicy(true)}>
+        </Button>
+        <Button onClick={() => setEditingPolicy(true)}>
           <SlidersHorizontal /> Policy
-        </button>
-        <button type="button" className="button" onClick={dispatchBacklog}>
+        </Button>
+        <Button onClick={dispatchBacklog}>
           <Send /> Work its backlog
-        </button>
+        </Button>
       </div>
       <p className="typed">{goal.objective}</p>
       {settings.length > 0 && (
@@ -95,16 +95,8 @@ function GoalDialog({ goal, onClose }: { goal: Goal | undefined; onClose(): void
   }
   return (
     <Dialog title={goal ? 'Edit the goal' : 'New goal'} action="Save" onClose={onClose} onSubmit={save}>
-      {!goal && (
-        <label className="field">
-          Repository
-          <input className="input" name="repository" placeholder="Its URL on the forge" required />
-        </label>
-      )}
-      <label className="field">
-        Objective
-        <textarea className="input" name="objective" rows={6} defaultValue={goal?.objective} required />
-      </label>
+      {!goal && <Field label="Repository" name="repository" placeholder="Its URL on the forge" required />}
+      <LongField label="Objective" name="objective" rows={6} defaultValue={goal?.objective} required />
     </Dialog>
   )
 }

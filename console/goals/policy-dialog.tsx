@@ -2,8 +2,8 @@ import { useState } from 'react'
 import type { Goal } from '../../shared/contracts/goals.ts'
 import { formatSetting, type PolicyPreview, reasoningEffort } from '../../shared/contracts/policy.ts'
 import { splitList } from '../../shared/files/spelling.ts'
-import { refresh } from '../client/queries.ts'
-import { send } from '../client/request.ts'
+import { refresh, send } from '../client/request.ts'
+import { Field, LongField } from '../ui/controls.tsx'
 import { Dialog, STAY } from '../ui/dialog.tsx'
 import { Notice } from '../ui/notices.tsx'
 
@@ -65,38 +65,30 @@ export function PolicyDialog({ goal, onClose }: { goal: Goal; onClose(): void })
           </label>
         ))}
       </div>
-      <label className="field">
-        {POLICY_LABELS.maxChildren}
-        <input
-          className="input"
-          type="number"
-          min={1}
-          placeholder="No limit"
-          defaultValue={policy.maxChildren ?? ''}
-          {...field('maxChildren')}
-        />
-      </label>
+      <Field
+        label={POLICY_LABELS.maxChildren}
+        type="number"
+        min={1}
+        placeholder="No limit"
+        defaultValue={policy.maxChildren ?? ''}
+        {...field('maxChildren')}
+      />
       {(['allowedDomains', 'allowedWriteScopes'] as const).map((name) => (
-        <label key={name} className="field">
-          {POLICY_LABELS[name]}
-          <textarea
-            className="input"
-            rows={2}
-            placeholder="One on each line. Empty allows any."
-            defaultValue={policy[name]?.join('\n')}
-            {...field(name)}
-          />
-        </label>
-      ))}
-      <label className="field">
-        {POLICY_LABELS.childModel}
-        <input
-          className="input"
-          placeholder="The profile's"
-          defaultValue={policy.childModel ?? ''}
-          {...field('childModel')}
+        <LongField
+          key={name}
+          label={POLICY_LABELS[name]}
+          rows={2}
+          placeholder="One on each line. Empty allows any."
+          defaultValue={policy[name]?.join('\n')}
+          {...field(name)}
         />
-      </label>
+      ))}
+      <Field
+        label={POLICY_LABELS.childModel}
+        placeholder="The profile's"
+        defaultValue={policy.childModel ?? ''}
+        {...field('childModel')}
+      />
       <label className="field">
         {POLICY_LABELS.reasoningEffort}
         <select className="input" defaultValue={policy.reasoningEffort ?? ''} {...field('reasoningEffort')}>

@@ -2,9 +2,9 @@ import { useMutation } from '@tanstack/react-query'
 import { Check, Pencil, X } from 'lucide-react'
 import { useState } from 'react'
 import type { Proposal } from '../../shared/contracts/goals.ts'
-import { refresh } from '../client/queries.ts'
-import { send } from '../client/request.ts'
+import { refresh, send } from '../client/request.ts'
 import { splitLabels } from '../compose/draft.ts'
+import { Button, Field, LongField } from '../ui/controls.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { OutsideLink } from '../ui/markdown.tsx'
 import { Problem, Scroller } from '../ui/notices.tsx'
@@ -46,43 +46,24 @@ export function ProposalCard({ proposal }: { proposal: Proposal }) {
             <span className="grow muted small">
               {labels.length > 0 ? `Labels: ${labels.join(', ')}` : 'No labels'}
             </span>
-            <button type="button" className="button" onClick={() => setEditing(true)}>
+            <Button onClick={() => setEditing(true)}>
               <Pencil /> Edit
-            </button>
-            <button
-              type="button"
-              className="button"
-              disabled={decide.isPending}
-              onClick={() => decide.mutate('reject')}
-            >
+            </Button>
+            <Button disabled={decide.isPending} onClick={() => decide.mutate('reject')}>
               <X /> Reject
-            </button>
-            <button
-              type="button"
-              className="button primary"
-              disabled={decide.isPending}
-              onClick={() => decide.mutate('approve')}
-            >
+            </Button>
+            <Button kind="primary" disabled={decide.isPending} onClick={() => decide.mutate('approve')}>
               <Check /> Make the issue
-            </button>
+            </Button>
           </div>
         </>
       )}
       <Problem error={decide.error ?? error} />
       {isEditing && (
         <Dialog title="Edit the proposal" action="Save" onClose={() => setEditing(false)} onSubmit={save}>
-          <label className="field">
-            Title
-            <input className="input" name="title" defaultValue={title} required />
-          </label>
-          <label className="field">
-            Text
-            <textarea className="input" name="body" rows={10} defaultValue={body} />
-          </label>
-          <label className="field">
-            Labels, with commas between
-            <input className="input" name="labels" defaultValue={labels.join(', ')} />
-          </label>
+          <Field label="Title" name="title" defaultValue={title} required />
+          <LongField label="Text" name="body" rows={10} defaultValue={body} />
+          <Field label="Labels, with commas between" name="labels" defaultValue={labels.join(', ')} />
         </Dialog>
       )}
     </article>

@@ -4,8 +4,9 @@ import { describeRefusedHosts } from '../../shared/contracts/computer-terms.ts'
 import { describeChecks, type Report, type ReportItem } from '../../shared/contracts/report.ts'
 import { clip } from '../../shared/text/text.ts'
 import { formatUsd } from '../../shared/units/money.ts'
-import { useGet } from '../client/queries.ts'
-import { Page } from '../shell/page.tsx'
+import { useGet } from '../client/request.ts'
+import { Page } from '../shell/shell.tsx'
+import { InsideLink, Tabs } from '../ui/controls.tsx'
 import { withoutAnsi } from '../ui/format.ts'
 import { OutsideLink } from '../ui/markdown.tsx'
 import { Loaded, Notice } from '../ui/notices.tsx'
@@ -17,20 +18,7 @@ const spanOf = (hours: number) => ({ hours, since: new Date(Date.now() - hours *
 export function ReportPage() {
   const [span, setSpan] = useState(() => spanOf(12))
   const query = useGet<Report>(`/fleet/report?since=${span.since}`, 5000)
-  const spans = (
-    <div className="tabs">
-      {Object.entries(SPANS).map(([label, hours]) => (
-        <button
-          key={label}
-          type="button"
-          aria-pressed={hours === span.hours}
-          onClick={() => setSpan(spanOf(hours))}
-        >
-          {label}
-        </button>
-      ))}
-    </div>
-  )
+  const spans = <Tabs options={SPANS} chosen={span.hours} onChoose={(hours) => setSpan(spanOf(hours))} />
   return (
     <Page title="Report" actions={spans} isNarrow>
       <Loaded query={query}>
@@ -42,9 +30,7 @@ export function ReportPage() {
             </p>
             {stopped.map(({ dispatchId, repository, cause }) => (
               <Notice key={dispatchId} tone="warn">
-                <Link className="link" to={`/d/${dispatchId}`}>
-                  A dispatch on {repository} has stopped
-                </Link>
+                <InsideLink to={`/d/${dispatchId}`}>A dispatch on {repository} has stopped</InsideLink>
                 <p className="typed">{withoutAnsi(clip(cause.message, 500))}</p>
               </Notice>
             ))}

@@ -1,15 +1,23 @@
 import { hasCode } from '../../shared/errors/errors.ts'
 import './shell.css'
-import { LoaderCircle } from 'lucide-react'
-import { Component, createContext, type ReactNode, useRef, useState } from 'react'
-import { useLocation } from 'wouter'
+import { ArrowLeft, ChevronRight, LoaderCircle, Menu } from 'lucide-react'
+import {
+  Component,
+  createContext,
+  type ReactNode,
+  use,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react'
+import { Link, useLocation } from 'wouter'
 import { OnConnection } from '../client/use-live.ts'
 import { Empty } from '../ui/notices.tsx'
-import { Sidebar, useConversations } from './sidebar.tsx'
-import { useTheme } from './theme.tsx'
+import { Sidebar, useConversations, useTheme } from './sidebar.tsx'
 
 /** Opens the sidebar, which on a narrow screen is a drawer. */
-export const OpenMenu = createContext(() => {})
+const OpenMenu = createContext(() => {})
 
 export function Shell({ children }: { children: ReactNode }) {
   const [isStreamLost, setStreamLost] = useState(false)
@@ -68,4 +76,49 @@ class Boundary extends Component<{ location: string; children: ReactNode }, { er
     const { error } = this.state
     return error ? <Empty title="This page could not be drawn">{String(error)}</Empty> : this.props.children
   }
+}
+
+interface Props {
+  title: string
+  parent?: { title: string; to: string } | undefined
+  /** What stands right after the title. */
+  status?: ReactNode
+  actions?: ReactNode
+  isNarrow?: boolean
+  children: ReactNode
+}
+
+export function Page({ title, parent, status, actions, isNarrow, children }: Props) {
+  const openMenu = use(OpenMenu)
+  useEffect(() => {
+    document.title = `${title} · Oxfleet`
+  }, [title])
+  const heading = useRef<HTMLHeadingElement>(null)
+  useLayoutEffect(() => {
+    scrollTo(0, 0)
+    // The link that led here has gone with its page, and the focus with it.
+    if (document.activeElement === document.body) heading.current?.focus()
+  }, [])
+  return (
+    <>
+      <header className="bar">
+        <div className="row grow">
+          <button type="button" className="menu button quiet icon" aria-label="Menu" onClick={openMenu}>
+            <Menu />
+          </button>
+          {parent && (
+            <Link to={parent.to} className="crumb row muted" aria-label={parent.title}>
+              <ArrowLeft /> <span>{parent.title}</span> <ChevronRight />
+            </Link>
+          )}
+          <h1 ref={heading} className="cut" tabIndex={-1}>
+            {title}
+          </h1>
+          {status}
+        </div>
+        {actions && <div className="actions row">{actions}</div>}
+      </header>
+      <div className={isNarrow ? 'page narrow' : 'page'}>{children}</div>
+    </>
+  )
 }

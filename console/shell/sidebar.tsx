@@ -1,12 +1,14 @@
 import { useInfiniteQuery } from '@tanstack/react-query'
-import { Gauge, Send, SquarePen, Sunrise, Target, X } from 'lucide-react'
+import { Gauge, Monitor, Moon, Send, SquarePen, Sun, Sunrise, Target, X } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { useLayoutEffect } from 'react'
 import { Link, useLocation } from 'wouter'
 import type { Conversation } from '../../shared/contracts/chat.ts'
 import type { Page } from '../../shared/contracts/http.ts'
 import { get } from '../client/request.ts'
+import { useStored } from '../client/storage.ts'
+import { Button } from '../ui/controls.tsx'
 import logo from './logo.svg'
-import { type Theme, ThemePicker } from './theme.tsx'
 
 export const CONVERSATIONS = '/chat/conversations?limit=50'
 
@@ -29,9 +31,9 @@ export function Sidebar({ theme, onClose }: { theme: Theme; onClose?: () => void
         <img src={logo} alt="" width={22} height={22} />
         <span className="grow">Oxfleet</span>
         {onClose && (
-          <button type="button" className="button quiet icon" aria-label="Close the menu" onClick={onClose}>
+          <Button kind="quiet icon" aria-label="Close the menu" onClick={onClose}>
             <X />
-          </button>
+          </Button>
         )}
       </div>
       <Item to="/">
@@ -60,9 +62,9 @@ export function Sidebar({ theme, onClose }: { theme: Theme; onClose?: () => void
           </Item>
         ))}
         {hasNextPage && (
-          <button type="button" className="button quiet" onClick={() => fetchNextPage()}>
+          <Button kind="quiet" onClick={() => fetchNextPage()}>
             Show older
-          </button>
+          </Button>
         )}
       </div>
       <ThemePicker {...theme} />
@@ -82,5 +84,38 @@ function Item({ to, children }: { to: string; children: ReactNode }) {
     >
       {children}
     </Link>
+  )
+}
+
+const THEMES = Object.entries({ system: Monitor, light: Sun, dark: Moon })
+
+export interface Theme {
+  chosen: string
+  choose(name: string): void
+}
+
+export function useTheme(): Theme {
+  const [chosen, choose] = useStored('theme', 'system')
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = chosen
+  }, [chosen])
+  return { chosen, choose }
+}
+
+function ThemePicker({ chosen, choose }: Theme) {
+  return (
+    <div className="tabs themes">
+      {THEMES.map(([name, Icon]) => (
+        <button
+          key={name}
+          type="button"
+          aria-label={`Theme: ${name}`}
+          aria-pressed={name === chosen}
+          onClick={() => choose(name)}
+        >
+          <Icon />
+        </button>
+      ))}
+    </div>
   )
 }

@@ -1,5 +1,6 @@
 import { useMutation } from '@tanstack/react-query'
 import { type ReactNode, useEffect, useId, useRef } from 'react'
+import { Button } from './controls.tsx'
 import { Problem } from './notices.tsx'
 
 /** What `onSubmit` gives when the form has another step. */
@@ -38,9 +39,7 @@ export function Dialog({ title, action, onSubmit, onClose, children }: Props) {
         {children}
         <Problem error={submit.error} />
         <footer>
-          <button type="button" className="button" onClick={() => dialog.current?.close()}>
-            Back
-          </button>
+          <Button onClick={() => dialog.current?.close()}>Back</Button>
           <button type="submit" className="button primary" disabled={submit.isPending}>
             {action}
           </button>

@@ -1,3 +1,4 @@
+import { Button } from './controls.tsx'
 import './message-box.css'
 import { useMutation } from '@tanstack/react-query'
 import { ArrowUp, Square } from 'lucide-react'
@@ -24,17 +25,8 @@ interface Props {
 }
 
 /** Enter sends, and Shift-Enter starts a line. */
-export function MessageBox({
-  name,
-  label,
-  onSend,
-  onStop,
-  isDisabled,
-  takesFocus,
-  isClosed,
-  above,
-  beside,
-}: Props) {
+export function MessageBox(props: Props) {
+  const { name, label, onSend, onStop, isDisabled, takesFocus, isClosed, above, beside } = props
   const [text, setText] = useStored(`message ${name}`, '')
   const [unconfirmed, setUnconfirmed] = useStored<{ id: string; content: string } | undefined>(
     `sent ${name}`,
@@ -90,9 +82,9 @@ export function MessageBox({
         <div className="row">
           <span className="grow cut muted small">{beside}</span>
           {onStop ? (
-            <button key="stop" type="button" className="button" onClick={() => stopping.mutate()}>
+            <Button key="stop" onClick={() => stopping.mutate()}>
               <Square /> Stop
-            </button>
+            </Button>
           ) : (
             <button
               key="send"

@@ -1,6 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import { CircleAlert, Info, LoaderCircle, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { Button } from './controls.tsx'
 import { withoutAnsi } from './format.ts'
 
 const ICONS = { idle: Info, warn: TriangleAlert, bad: CircleAlert }
@@ -68,9 +69,7 @@ export function Loaded<Data>({
     <div className="empty" role="alert">
       <h2>This could not be loaded</h2>
       <p>{query.error.message}</p>
-      <button type="button" className="button" onClick={() => query.refetch()}>
-        Try again
-      </button>
+      <Button onClick={() => query.refetch()}>Try again</Button>
     </div>
   )
 }

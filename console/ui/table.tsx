@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Page } from '../../shared/contracts/http.ts'
-import { useGet } from '../client/queries.ts'
+import { useGet } from '../client/request.ts'
 import { Loaded, Scroller } from './notices.tsx'
 
 export type Columns<Item> = Record<string, (item: Item) => ReactNode>
@@ -65,3 +65,11 @@ export function Listing<Item extends { id: string } | { name: string }>(props: L
     </section>
   )
 }
+
+/** One entry of a `<dl>`. */
+export const Fact = ({ name, ...props }: { name: string; className?: string; children: ReactNode }) => (
+  <>
+    <dt>{name}</dt>
+    <dd {...props} />
+  </>
+)

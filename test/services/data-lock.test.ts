@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { lockDataFolder } from '../../cli/services/data-lock.ts'
+import { lockDataFolder } from '../../cli/services/locks.ts'
 import { scratchFolder, startHolder } from './scratch.ts'
 
 describe('the data folder lock', () => {

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { lockDataFolder } from '../../cli/services/data-lock.ts'
+import { lockDataFolder } from '../../cli/services/locks.ts'
 import { startServices } from '../../cli/services/start-services.ts'
 
 const [dataDir = '', holds] = process.argv.slice(2)

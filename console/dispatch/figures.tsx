@@ -1,5 +1,6 @@
-import { UNDER_WAY_STATES } from '../../shared/contracts/phases.ts'
+import { isFinal, UNDER_WAY_STATES } from '../../shared/contracts/phases.ts'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
+import type { DispatchStats } from '../../shared/contracts/stats.ts'
 import {
   describeCompute,
   formatCachedShare,
@@ -8,8 +9,11 @@ import {
 } from '../../shared/lifecycle/summarize.ts'
 import { count } from '../../shared/text/text.ts'
 import { formatUsd } from '../../shared/units/money.ts'
-import { formatCount, formatDuration } from '../ui/format.ts'
+import { useGet } from '../client/request.ts'
+import { FIGURE_COLUMNS, formatCount, formatDuration, formatShare } from '../ui/format.ts'
+import { Loaded } from '../ui/notices.tsx'
 import { Meter, Progress, type Tone, totalOf } from '../ui/state.tsx'
+import { Table } from '../ui/table.tsx'
 import { useNow } from '../ui/use-now.ts'
 
 const USE_TONES: Record<string, Tone> = {
@@ -72,5 +76,35 @@ export function Summary({ dispatch }: { dispatch: DispatchReceipt }) {
         </p>
       </section>
     </div>
+  )
+}
+
+export function Stats({ dispatch: { id, state } }: { dispatch: DispatchReceipt }) {
+  const query = useGet<DispatchStats>(`/chat/dispatches/${id}/stats`, isFinal(state) ? 10_000 : 2000)
+  return (
+    <section className="card stack tight" aria-label="Figures">
+      <Loaded query={query}>
+        {({ total, waves, profiles }) => (
+          <Table
+            title="Figures"
+            items={[
+              { name: 'All', ...total },
+              ...profiles.map((figures) => ({ name: `Profile ${figures.profile}`, ...figures })),
+              ...waves.map((figures) => ({ name: `Wave ${figures.wave}`, ...figures })),
+            ]}
+            keyOf={({ name }) => name}
+            columns={{
+              Of: ({ name }) => name,
+              ...FIGURE_COLUMNS,
+              Utilisation: ({ utilisation }) => formatShare(utilisation),
+            }}
+          />
+        )}
+      </Loaded>
+      <p className="muted small">
+        An attempt waits from being ready until it has a lease. Utilisation is time under a lease, as a share
+        of what the concurrency allowed.
+      </p>
+    </section>
   )
 }

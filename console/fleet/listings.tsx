@@ -1,8 +1,9 @@
-import { Link } from 'wouter'
 import type { HostView, LeaseView, MachineView } from '../../shared/contracts/fleet.ts'
 import type { PeerView } from '../../shared/contracts/peers.ts'
+import type { FailureView, ProfileView } from '../../shared/contracts/stats.ts'
 import { formatUsd } from '../../shared/units/money.ts'
-import { formatTime } from '../ui/format.ts'
+import { InsideLink } from '../ui/controls.tsx'
+import { FIGURE_COLUMNS, formatTime } from '../ui/format.ts'
 import { Badge } from '../ui/state.tsx'
 import { Listing } from '../ui/table.tsx'
 
@@ -79,15 +80,42 @@ export const Leases = () => (
     path="/fleet/leases?limit=500"
     whenEmpty="No child holds compute now."
     columns={{
-      Task: ({ childId, taskId }) => (
-        <Link className="link" to={`/child/${childId}`}>
-          {taskId}
-        </Link>
-      ),
+      Task: ({ childId, taskId }) => <InsideLink to={`/child/${childId}`}>{taskId}</InsideLink>,
       State: ({ state }) => state,
       'Pool or peer': ({ pool, peer }) => peer ?? pool,
       Generation: ({ generation }) => generation,
       Since: ({ createdAt }) => formatTime(createdAt),
+    }}
+  />
+)
+
+export const Profiles = () => (
+  <Listing<ProfileView>
+    title="Profiles"
+    path="/fleet/profiles"
+    everyMs={10_000}
+    whenEmpty="There is no profile."
+    columns={{
+      Name: ({ name }) => name,
+      Capabilities: ({ capabilities }) => capabilities.join(', '),
+      Model: ({ model }) => model,
+      Leases: ({ leases, concurrency }) => (concurrency === null ? leases : `${leases} of ${concurrency}`),
+      ...FIGURE_COLUMNS,
+    }}
+  />
+)
+
+export const Failures = () => (
+  <Listing<FailureView>
+    title="Latest failures"
+    path="/fleet/failures"
+    everyMs={10_000}
+    whenEmpty="No failed child waits for you."
+    columns={{
+      Task: ({ id, taskId }) => <InsideLink to={`/child/${id}`}>{taskId}</InsideLink>,
+      At: ({ finishedAt }) => finishedAt && formatTime(finishedAt),
+      "Each attempt's cause": ({ attempts, error }) =>
+        attempts.map((attempt) => (attempt.error ?? error)?.code).join(', '),
     }}
   />
 )

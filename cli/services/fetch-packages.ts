@@ -2,8 +2,7 @@ import { mkdir, rm, stat, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { execa } from 'execa'
 import { shellQuote } from '../../shared/text/text.ts'
-import { wasInterrupted } from './command-failure.ts'
-import { entriesOf, findExecutables, findOnPath } from './executables.ts'
+import { entriesOf, findExecutables, findOnPath, isExecutable, wasInterrupted } from './executables.ts'
 import type { Unpack } from './program-cache.ts'
 import type { Recipe } from './program-catalog.ts'
 
@@ -116,4 +115,33 @@ async function libraryFolders(root: string): Promise<string[]> {
     }
   }
   return folders
+}
+
+const CREATE_TIMEOUT_MS = 15 * 60_000
+
+/** Undefined without micromamba. */
+export async function condaSource(recipe: Recipe, env: NodeJS.ProcessEnv): Promise<Unpack | undefined> {
+  // Its installer sets up a shell function and MAMBA_EXE, and may leave PATH alone.
+  const fromShell = env.MAMBA_EXE && (await isExecutable(env.MAMBA_EXE)) ? env.MAMBA_EXE : undefined
+  const micromamba = (await findOnPath('micromamba', env)) ?? fromShell
+  if (!micromamba) return undefined
+
+  return async ({ cache, root }) => {
+    const [prefix, state] = [join(root, 'env'), join(cache, 'conda')]
+    const channel = ['--override-channels', '--channel', 'conda-forge']
+    await execa(
+      micromamba,
+      ['create', '--yes', '--root-prefix', state, '--prefix', prefix, ...channel, recipe.condaPackage],
+      {
+        // Files are hard links into the package folder, and their modes are changed afterwards.
+        env: { ...env, CONDA_PKGS_DIRS: join(state, 'pkgs'), MAMBA_ROOT_PREFIX: state },
+        extendEnv: false,
+        stdin: 'ignore',
+        timeout: CREATE_TIMEOUT_MS,
+      },
+    )
+    const [executable] = await findExecutables([join(prefix, 'bin')], recipe.executables)
+    if (!executable) throw new Error(`${recipe.condaPackage} holds no ${recipe.executables[0]}`)
+    return executable
+  }
 }
