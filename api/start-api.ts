@@ -1,19 +1,90 @@
 import { once, setMaxListeners } from 'node:events'
 import { createServer } from 'node:http'
 import { getRequestListener } from '@hono/node-server'
+import { OpenAPIHono } from '@hono/zod-openapi'
 import { noteListening } from '../db/hosts/membership.ts'
+import { ping } from '../db/store/store.ts'
 import { heartbeat } from '../shared/config/heartbeat.ts'
+import { OxfleetError } from '../shared/errors/errors.ts'
 import { hangUp, listen } from '../shared/http/server.ts'
 import { warnOf } from '../shared/runtime/log.ts'
+import { packageVersion } from '../shared/runtime/package-root.ts'
 import { atMost, every, type Stoppable } from '../shared/runtime/timing.ts'
-import { createApp } from './app.ts'
+import { childRoutes } from './chat/child-routes.ts'
+import { conversationRoutes } from './chat/conversation-routes.ts'
+import { dispatchRoutes } from './chat/dispatch-routes.ts'
+import { claimRoutes } from './fleet/claim-routes.ts'
+import { metricsRoute } from './fleet/metrics.ts'
+import { fleetRoutes } from './fleet/routes.ts'
+import { statsRoutes } from './fleet/stats-routes.ts'
 import { Gateway } from './gateway/gateway.ts'
-import type { ApiContext } from './http/context.ts'
+import { gatewayRoutes } from './gateway/routes.ts'
+import { draftRoute, goalRoutes } from './goals/routes.ts'
+import { admitHosts } from './hosts/access.ts'
+import { hostRoutes } from './hosts/routes.ts'
+import { requireOperator } from './http/access.ts'
+import type { ApiContext, ApiEnv, App } from './http/context.ts'
+import { answerWithProblem, unavailable } from './http/problems.ts'
+import { protectPages, queueBoard, serveConsole } from './http/serve-console.ts'
+import { mcpRoutes } from './mcp/routes.ts'
+import { admitPeers } from './peers/access.ts'
+import { coordinatorRoutes, peerRoutes } from './peers/routes.ts'
+
+type Track = (work: Promise<void>) => void
+
+function createApp(api: ApiContext, gateway: Gateway, operatorToken: string, inBackground: Track): App {
+  const app = new OpenAPIHono<ApiEnv>()
+  const onError = answerWithProblem(api.log)
+  app.onError(onError)
+  app.notFound((c) =>
+    onError(new OxfleetError('not_found', `There is no route ${c.req.method} ${c.req.path}.`), c),
+  )
+  app.use(async (c, next) => {
+    if (!api.stopping.aborted) return next()
+    c.header('connection', 'close')
+    throw unavailable('The server is stopping.')
+  })
+
+  app.get('/healthz', (c) => c.json({ status: 'ok' }))
+  app.get('/readyz', async (c) => {
+    await ping(api.store).catch(() => {
+      throw unavailable('Postgres or Redis is unavailable.')
+    })
+    return c.json({ status: 'ok' })
+  })
+
+  // The gateway also takes leases' keys, so it checks its own callers.
+  gatewayRoutes(app, api, gateway, operatorToken)
+  draftRoute(app, api, gateway)
+  mcpRoutes(app, api, operatorToken)
+
+  app.use(protectPages, admitHosts(api.store.db, admitPeers(api.store.db, requireOperator(operatorToken))))
+  serveConsole(app)
+  conversationRoutes(app, api, gateway, inBackground)
+  dispatchRoutes(app, api)
+  childRoutes(app, api)
+  fleetRoutes(app, api)
+  statsRoutes(app, api)
+  claimRoutes(app, api)
+  goalRoutes(app, api)
+  peerRoutes(app, api)
+  coordinatorRoutes(app, api)
+  metricsRoute(app, api)
+  hostRoutes(app, api)
+  queueBoard(app, api.store.queues)
+  app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' })
+  app.doc31('/openapi.json', {
+    openapi: '3.1.0',
+    info: { title: 'Oxfleet', version: packageVersion() },
+    security: [{ token: [] }],
+  })
+  return app
+}
 
 /** How long requests that are under way get to finish. A model reply that is cut has been paid for in vain. */
 const GRACE_MS = 20_000
 
-export interface ApiOptions extends Omit<ApiContext, 'stopping' | 'openStreams'> {
+interface ApiOptions extends Omit<ApiContext, 'stopping' | 'openStreams'> {
   port: number
   address: string
   operatorToken: string
@@ -22,19 +93,11 @@ export interface ApiOptions extends Omit<ApiContext, 'stopping' | 'openStreams'>
 }
 
 export async function startApi(options: ApiOptions): Promise<Stoppable & { url: string }> {
-  const { store, config, env, mirrors, forges, log, operatorToken } = options
+  const { port, address, operatorToken, laneKeys, ...parts } = options
+  const { store, config, log } = parts
   const stop = new AbortController()
   setMaxListeners(0, stop.signal)
-  const api = {
-    store,
-    config,
-    env,
-    mirrors,
-    forges,
-    log,
-    stopping: stop.signal,
-    openStreams: new Set<object>(),
-  }
+  const api = { ...parts, stopping: stop.signal, openStreams: new Set<object>() }
 
   const underWay = new Set<Promise<unknown>>()
   function inBackground(work: Promise<unknown>): void {
@@ -42,16 +105,15 @@ export async function startApi(options: ApiOptions): Promise<Stoppable & { url: 
     underWay.add(tracked)
   }
 
-  const gateway = new Gateway(api, options.laneKeys)
-  const answer = getRequestListener(createApp(api, { gateway, operatorToken, inBackground }).fetch, {
-    overrideGlobalObjects: false,
-  })
+  const gateway = new Gateway(api, laneKeys)
+  const app = createApp(api, gateway, operatorToken, inBackground)
+  const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false })
   const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) =>
     inBackground(Promise.all([answer(request, response), once(response, 'close')])),
   )
   const url = await gateway
     .start()
-    .then(() => listen(server, options.port, options.address))
+    .then(() => listen(server, port, address))
     .catch(async (error) => {
       await gateway.stop()
       throw error

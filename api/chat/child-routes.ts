@@ -48,79 +48,72 @@ export function childRoutes(app: App, api: ApiContext): void {
   const isSteerable = ({ profile, forPeers }: ChildRow) =>
     !forPeers && findProfile(config, profile)?.harness === 'opencode'
 
-  route(app, 'GET /chat/children/:id', { summary: 'The child receipt', returns: childReceipt }, ({ id }) =>
-    getChild(db, id),
-  )
+  route(app, 'GET /chat/children/:id', {
+    summary: 'The child receipt',
+    returns: childReceipt,
+    handle: ({ id }) => getChild(db, id),
+  })
 
-  route(
-    app,
-    'GET /chat/children/:id/computer',
-    { summary: "The child's computer, with a receipt for each operation on it", returns: computer },
-    ({ id }) => readComputer(db, id),
-  )
+  route(app, 'GET /chat/children/:id/computer', {
+    summary: "The child's computer, with a receipt for each operation on it",
+    returns: computer,
+    handle: ({ id }) => readComputer(db, id),
+  })
 
-  route(
-    app,
-    'GET /chat/children/:id/diff',
-    { summary: "The child's own changes, as of its last checkpoint", returns: 'text/plain' },
-    async ({ id }) => {
+  route(app, 'GET /chat/children/:id/diff', {
+    summary: "The child's own changes, as of its last checkpoint",
+    returns: 'text/plain',
+    handle: async ({ id }) => {
       const work = await getWork(id)
       const { manifest } = work
       const mirror = await restoreWork(db, mirrors, work)
       const args = ['diff-tree', '--patch', '--binary', '--find-renames', manifest.start, manifest.snapshot]
       return streamGit(mirror, args, 'text/plain; charset=utf-8')
     },
-  )
+  })
 
-  route(
-    app,
-    'GET /chat/children/:id/bundle',
-    { summary: "The child's last checkpoint as a git bundle", returns: 'application/x-git-bundle' },
-    async ({ id }) => {
+  route(app, 'GET /chat/children/:id/bundle', {
+    summary: "The child's last checkpoint as a git bundle",
+    returns: 'application/x-git-bundle',
+    handle: async ({ id }) => {
       const bundle = await getBlob(db, (await getWork(id)).manifest.bundle)
       return new Response(bundle, { headers: { 'content-type': 'application/x-git-bundle' } })
     },
-  )
+  })
 
-  route(
-    app,
-    'GET /chat/children/:id/requests',
-    { summary: "The child's model requests", query: pageRequest, returns: pageOf(requestView) },
-    async ({ id, query }) => listRequests(db, { ...query, childId: (await getChildRow(db, id)).id }),
-  )
+  route(app, 'GET /chat/children/:id/requests', {
+    summary: "The child's model requests",
+    query: pageRequest,
+    returns: pageOf(requestView),
+    handle: async ({ id, query }) => listRequests(db, { ...query, childId: (await getChildRow(db, id)).id }),
+  })
 
-  route(
-    app,
-    'GET /chat/children/:id/events',
-    { summary: "One child's part of its dispatch's events", returns: 'text/event-stream' },
-    async ({ c, id }) => {
+  route(app, 'GET /chat/children/:id/events', {
+    summary: "One child's part of its dispatch's events",
+    returns: 'text/event-stream',
+    handle: async ({ c, id }) => {
       const { conversationId, dispatchId } = await getChildRow(db, id)
       const hasEnded = async () =>
         isFinal((await getChildRow(db, id)).state) && (await findPublication(db, id))?.state !== 'pending'
       return streamEvents(api, c, { conversationId, scope: { dispatchId, childId: id }, hasEnded })
     },
-  )
+  })
 
-  route(
-    app,
-    'GET /chat/children/:id/task',
-    { summary: 'What the child was asked to do', returns: taskView },
-    async ({ id }) => {
+  route(app, 'GET /chat/children/:id/task', {
+    summary: 'What the child was asked to do',
+    returns: taskView,
+    handle: async ({ id }) => {
       const child = await getChildRow(db, id)
       return { ...(await getTask(db, id)), profile: child.profile, isSteerable: isSteerable(child) }
     },
-  )
+  })
 
-  route(
-    app,
-    'POST /chat/children/:id/messages',
-    {
-      summary: "Steer a child's harness; its next model request carries the message",
-      body: message,
-      returns: steering,
-      status: 202,
-    },
-    async ({ id, body }) => {
+  route(app, 'POST /chat/children/:id/messages', {
+    summary: "Steer a child's harness; its next model request carries the message",
+    body: message,
+    returns: steering,
+    status: 202,
+    handle: async ({ id, body }) => {
       const child = await getChildRow(db, id)
       if (child.phase === 'needs-answer') {
         const answer = { id: randomUUID(), ...body }
@@ -129,46 +122,44 @@ export function childRoutes(app: App, api: ApiContext): void {
       if (isSteerable(child)) return steerChild(store, child, body)
       throw new OxfleetError('not_steerable', 'Only an OpenCode harness takes messages.')
     },
-  )
+  })
 
-  route(
-    app,
-    'GET /chat/children/:id/packet',
-    { summary: "The packet of the child's latest lease", returns: sealedPacket },
-    async ({ id }) => {
+  route(app, 'GET /chat/children/:id/packet', {
+    summary: "The packet of the child's latest lease",
+    returns: sealedPacket,
+    handle: async ({ id }) => {
       const packet = await findLatestPacket(db, (await getChildRow(db, id)).id)
       if (!packet) throw new OxfleetError('no_packet', 'This child has not been launched.')
       return { packet, packetDigest: digestOfJson(packet) }
     },
-  )
+  })
 
-  route(
-    app,
-    'POST /chat/children/:id/approve',
-    { summary: 'Let a production action start', returns: childReceipt },
-    async ({ id }) => {
+  route(app, 'POST /chat/children/:id/approve', {
+    summary: 'Let a production action start',
+    returns: childReceipt,
+    handle: async ({ id }) => {
       await approveChild(store, id)
       return getChild(db, id)
     },
-  )
+  })
 
-  route(
-    app,
-    'POST /chat/children/:id/answer',
-    { summary: "Answer a child's question", body: message, returns: childReceipt },
-    async ({ id, body }) => {
+  route(app, 'POST /chat/children/:id/answer', {
+    summary: "Answer a child's question",
+    body: message,
+    returns: childReceipt,
+    handle: async ({ id, body }) => {
       await answerChild(store, id, body)
       return getChild(db, id)
     },
-  )
+  })
 
-  route(
-    app,
-    'POST /chat/children/:id/cancel',
-    { summary: 'Stop one child', returns: childReceipt, status: 202 },
-    async ({ id }) => {
+  route(app, 'POST /chat/children/:id/cancel', {
+    summary: 'Stop one child',
+    returns: childReceipt,
+    status: 202,
+    handle: async ({ id }) => {
       await cancelChild(store, id)
       return getChild(db, id)
     },
-  )
+  })
 }

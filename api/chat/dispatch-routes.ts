@@ -46,140 +46,109 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
   const { store, config } = api
   const { db } = store
 
-  route(
-    app,
-    'POST /chat/dispatches',
-    {
-      summary: 'Dispatch tasks, or a backlog',
-      headers,
-      body: dispatchRequest,
-      returns: dispatchReceipt,
-      status: 202,
-    },
-    async ({ c, body, json }) => answer(c, await acceptDispatch(api, body, readIdempotency(c, json))),
-  )
+  route(app, 'POST /chat/dispatches', {
+    summary: 'Dispatch tasks, or a backlog',
+    headers,
+    body: dispatchRequest,
+    returns: dispatchReceipt,
+    status: 202,
+    handle: async ({ c, body, json }) => answer(c, await acceptDispatch(api, body, readIdempotency(c, json))),
+  })
 
-  route(
-    app,
-    'POST /chat/dispatches/preview',
-    { summary: 'What a request would do; nothing is stored', body: dispatchRequest, returns: preview },
-    ({ body }) => previewDispatch(api, body),
-  )
+  route(app, 'POST /chat/dispatches/preview', {
+    summary: 'What a request would do; nothing is stored',
+    body: dispatchRequest,
+    returns: preview,
+    handle: ({ body }) => previewDispatch(api, body),
+  })
 
-  route(
-    app,
-    'GET /chat/dispatches',
-    {
-      summary: 'Dispatches, or only the `open` ones, newest first',
-      query: pageRequest.extend({ conversationId: z.guid().optional(), open: z.stringbool().optional() }),
-      returns: pageOf(dispatchReceipt),
-    },
-    ({ query }) => listDispatches(db, query),
-  )
+  route(app, 'GET /chat/dispatches', {
+    summary: 'Dispatches, or only the `open` ones, newest first',
+    query: pageRequest.extend({ conversationId: z.guid().optional(), open: z.stringbool().optional() }),
+    returns: pageOf(dispatchReceipt),
+    handle: ({ query }) => listDispatches(db, query),
+  })
 
-  route(
-    app,
-    'GET /chat/dispatches/:id',
-    { summary: 'The parent receipt', returns: dispatchReceipt },
-    ({ id }) => getDispatch(db, id),
-  )
+  route(app, 'GET /chat/dispatches/:id', {
+    summary: 'The parent receipt',
+    returns: dispatchReceipt,
+    handle: ({ id }) => getDispatch(db, id),
+  })
 
-  route(
-    app,
-    'GET /chat/dispatches/:id/overview',
-    { summary: 'The dispatch and all its children in brief, with their histories', returns: overview },
-    ({ id }) => readOverview(db, id),
-  )
+  route(app, 'GET /chat/dispatches/:id/overview', {
+    summary: 'The dispatch and all its children in brief, with their histories',
+    returns: overview,
+    handle: ({ id }) => readOverview(db, id),
+  })
 
-  route(
-    app,
-    'GET /chat/dispatches/:id/children',
-    {
-      summary: 'The child receipts, in the order of their tasks',
-      query: pageRequest,
-      returns: pageOf(childReceipt),
-    },
-    async ({ id, query }) => listChildren(db, (await getDispatchRow(db, id)).id, query),
-  )
+  route(app, 'GET /chat/dispatches/:id/children', {
+    summary: 'The child receipts, in the order of their tasks',
+    query: pageRequest,
+    returns: pageOf(childReceipt),
+    handle: async ({ id, query }) => listChildren(db, (await getDispatchRow(db, id)).id, query),
+  })
 
-  route(
-    app,
-    'GET /chat/dispatches/:id/events',
-    {
-      summary: "A dispatch's lifecycle and its harnesses' output, until it is final",
-      returns: 'text/event-stream',
-    },
-    async ({ c, id }) =>
+  route(app, 'GET /chat/dispatches/:id/events', {
+    summary: "A dispatch's lifecycle and its harnesses' output, until it is final",
+    returns: 'text/event-stream',
+    handle: async ({ c, id }) =>
       streamEvents(api, c, {
         conversationId: (await getDispatchRow(db, id)).conversationId,
         scope: { dispatchId: id, hasOutput: c.req.query('output') !== 'false' },
         hasEnded: async () => isFinal((await getDispatchRow(db, id)).state),
       }),
-  )
+  })
 
-  route(
-    app,
-    'PATCH /chat/dispatches/:id',
-    { summary: "Change a live dispatch's budgets", body: budgetChange, returns: dispatchReceipt },
-    async ({ id, body }) => {
+  route(app, 'PATCH /chat/dispatches/:id', {
+    summary: "Change a live dispatch's budgets",
+    body: budgetChange,
+    returns: dispatchReceipt,
+    handle: async ({ id, body }) => {
       await changeBudgets(store, id, body, config.budgets)
       return getDispatch(db, id)
     },
-  )
+  })
 
-  route(
-    app,
-    'POST /chat/dispatches/:id/cancel',
-    {
-      summary: 'Stop a dispatch, or let what is running finish',
-      body: strictObject({ mode: cancelMode.default('checkpoint') }),
-      returns: dispatchReceipt,
-      status: 202,
-    },
-    async ({ id, body }) => {
+  route(app, 'POST /chat/dispatches/:id/cancel', {
+    summary: 'Stop a dispatch, or let what is running finish',
+    body: strictObject({ mode: cancelMode.default('checkpoint') }),
+    returns: dispatchReceipt,
+    status: 202,
+    handle: async ({ id, body }) => {
       await cancelDispatch(store, id, body.mode)
       return getDispatch(db, id)
     },
-  )
+  })
 
-  route(
-    app,
-    'POST /chat/dispatches/:id/resume',
-    {
-      summary: 'Continue unfinished children in a new dispatch',
-      headers,
-      body: budgetChange,
-      returns: dispatchReceipt,
-      status: 202,
-    },
-    async ({ c, id, body, json }) =>
+  route(app, 'POST /chat/dispatches/:id/resume', {
+    summary: 'Continue unfinished children in a new dispatch',
+    headers,
+    body: budgetChange,
+    returns: dispatchReceipt,
+    status: 202,
+    handle: async ({ c, id, body, json }) =>
       answer(
         c,
         await resumeDispatch(store, id, { ...readIdempotency(c, json), budgets: body }, config.budgets),
       ),
-  )
+  })
 
-  route(
-    app,
-    'POST /chat/dispatches/:id/unpause',
-    { summary: 'Go on after a run of failures', returns: dispatchReceipt },
-    async ({ id }) => {
+  route(app, 'POST /chat/dispatches/:id/unpause', {
+    summary: 'Go on after a run of failures',
+    returns: dispatchReceipt,
+    handle: async ({ id }) => {
       await unpause(store, id)
       return getDispatch(db, id)
     },
-  )
+  })
 
-  route(
-    app,
-    'POST /chat/children/:id/retry',
-    {
-      summary: 'Continue one child, with guidance, in a new dispatch',
-      headers,
-      body: retryRequest,
-      returns: dispatchReceipt,
-      status: 202,
-    },
-    async ({ c, id, body, json }) =>
+  route(app, 'POST /chat/children/:id/retry', {
+    summary: 'Continue one child, with guidance, in a new dispatch',
+    headers,
+    body: retryRequest,
+    returns: dispatchReceipt,
+    status: 202,
+    handle: async ({ c, id, body, json }) =>
       answer(c, await retryChild(store, id, { ...readIdempotency(c, json), ...body }, config.budgets)),
-  )
+  })
 }

@@ -19,25 +19,15 @@ export function claimRoutes(app: App, { store, forges, mirrors }: ApiContext): v
     return mirrors.of(repository)
   }
 
-  route(
-    app,
-    'GET /fleet/claims',
-    {
-      summary: "Every installation's claims on a repository, as its forge has them",
-      query: pageRequest.extend({ repository: breakRequest.shape.repository }),
-      returns: pageOf(claimView),
-    },
-    async ({ query }) => {
+  route(app, 'GET /fleet/claims', {
+    summary: "Every installation's claims on a repository, as its forge has them",
+    query: pageRequest.extend({ repository: breakRequest.shape.repository }),
+    returns: pageOf(claimView),
+    handle: async ({ query }) => {
       const all = await readClaimRefs(await reach(query.repository), query.repository)
       const claims = all.filter(({ issue }) => issue > (query.cursor ?? 0))
-      const own = new Set(
-        (
-          await findOwnClaims(
-            db,
-            claims.map(({ commit }) => commit),
-          )
-        ).map(({ commit }) => commit),
-      )
+      const commits = claims.map(({ commit }) => commit)
+      const own = new Set((await findOwnClaims(db, commits)).map(({ commit }) => commit))
       return toPage(
         claims,
         query,
@@ -45,18 +35,14 @@ export function claimRoutes(app: App, { store, forges, mirrors }: ApiContext): v
         (claim) => ({ ...claim, isOwn: own.has(claim.commit) }),
       )
     },
-  )
+  })
 
-  route(
-    app,
-    'POST /fleet/claims/breaks',
-    {
-      summary: "Take away a claim, such as a dead installation's",
-      body: breakRequest,
-      returns: breakReceipt,
-      status: 202,
-    },
-    async ({ body: { repository, issue, commit: expected } }) => {
+  route(app, 'POST /fleet/claims/breaks', {
+    summary: "Take away a claim, such as a dead installation's",
+    body: breakRequest,
+    returns: breakReceipt,
+    status: 202,
+    handle: async ({ body: { repository, issue, commit: expected } }) => {
       const commit = await findClaimRef(await reach(repository), repository, issue)
       if (!commit) throw new OxfleetError('not_claimed', `Issue #${issue} is not claimed.`)
       if (commit !== (expected ?? commit))
@@ -70,12 +56,11 @@ export function claimRoutes(app: App, { store, forges, mirrors }: ApiContext): v
       }
       return toReceipt(await orderBreak(store, { repository, issue, commit }))
     },
-  )
+  })
 
-  route(
-    app,
-    'GET /fleet/claims/breaks/:id',
-    { summary: 'Whether a claim has been broken', returns: breakReceipt },
-    async ({ id }) => toReceipt(await getBreak(db, id)),
-  )
+  route(app, 'GET /fleet/claims/breaks/:id', {
+    summary: 'Whether a claim has been broken',
+    returns: breakReceipt,
+    handle: async ({ id }) => toReceipt(await getBreak(db, id)),
+  })
 }

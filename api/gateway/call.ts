@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { LRUCache } from 'lru-cache'
 import type { NewRequest } from '../../db/ledger/holds.ts'
 import type { Route } from '../../shared/config/routes.ts'
 import type { WireName } from '../../shared/contracts/wires.ts'
@@ -7,8 +8,38 @@ import type { Caller } from './caller.ts'
 import { type Spot, spotFor } from './holds.ts'
 import { Journey } from './journey.ts'
 import type { Outbound, Parcel } from './outbound.ts'
-import type { Acquaintance, RouteMemory } from './route-memory.ts'
 import type { Chunk } from './wires/wire.ts'
+
+const REMEMBERED_CALLERS = 10_000
+
+/** What the routes have shown to one child or conversation. */
+class Acquaintance {
+  /** The key of the route that last served it. */
+  lastUsed: string | undefined
+  /** The keys of the routes that it left for another format. It is not sent back to them that way. */
+  readonly left = new Set<string>()
+  readonly refusedSeals = new Map<string, Set<string>>()
+
+  noteRefusedSeals({ key }: Route, seals: readonly string[]): void {
+    this.refusedSeals.set(key, new Set([...(this.refusedSeals.get(key) ?? []), ...seals]))
+  }
+}
+
+/** What one API instance remembers of the routes for itself. */
+export class RouteMemory {
+  readonly #callers = new LRUCache<string, Acquaintance>({
+    max: REMEMBERED_CALLERS,
+    memoMethod: () => new Acquaintance(),
+  })
+  /** When each route last served anybody, by its key. */
+  readonly servedAt = new Map<string, number>()
+  /** For a route whose prices have proved too low, the most that a request has cost. */
+  readonly overruns = new Map<string, number>()
+
+  acquaintanceOf(callerId: string | undefined): Acquaintance {
+    return callerId ? this.#callers.memo(callerId) : new Acquaintance()
+  }
+}
 
 export interface Listener {
   /** The request is waiting for a lane or for money. */
@@ -50,11 +81,11 @@ export class Call {
   }
 
   parcelFor(route: Route): Parcel {
-    return this.order.outbound.parcelFor(route, this.acquaintance.sealsRefusedBy(route))
+    return this.order.outbound.parcelFor(route, this.acquaintance.refusedSeals.get(route.key))
   }
 
   holdFor(route: Route): number {
-    return this.#memory.holdFor(route, this.parcelFor(route).worstCase)
+    return Math.max(this.parcelFor(route).worstCase, this.#memory.overruns.get(route.key) ?? 0)
   }
 
   describe({ route, budgetPerMinute }: Ticket): NewRequest {

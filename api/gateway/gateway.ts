@@ -4,20 +4,17 @@ import type { Ticket } from '../../shared/lanes/budget.ts'
 import { listFormats } from '../../shared/lanes/formats.ts'
 import { isRequestsOwn } from '../../shared/lanes/trouble.ts'
 import type { ApiContext } from '../http/context.ts'
-import { Call, type Listener, type Order } from './call.ts'
+import { Call, type Listener, type Order, RouteMemory } from './call.ts'
 import { allowedRoutes, type Caller, leaseHasEnded, routesOf } from './caller.ts'
-import { findCutPrompt } from './cut-prompt.ts'
 import { CHAT_LINE } from './fair-queue.ts'
 import { Holds } from './holds.ts'
 import { LaneError } from './journey.ts'
 import { Lanes } from './lanes.ts'
 import type { Observation } from './learn.ts'
-import { isLooping } from './looping.ts'
 import { Meter } from './meter.ts'
 import { type Arrival, Outbound } from './outbound.ts'
-import { RouteMemory } from './route-memory.ts'
-import { readOutlook, stopLoop, turnAway } from './turn-away.ts'
-import { type Result, Upstream } from './upstream.ts'
+import { isLooping, readOutlook, stopLoop, turnAway } from './turn-away.ts'
+import { findCutPrompt, type Result, Upstream, type Watcher } from './upstream.ts'
 import type { Chunk } from './wires/wire.ts'
 
 export interface Served {
@@ -110,7 +107,7 @@ export class Gateway {
       const result = await this.#try(call, ticket, id, meter)
       if (result.outcome === 'cancelled') throw order.signal.reason
       if (result.outcome === 'succeeded') {
-        this.#memory.noteServed(route, board.now())
+        this.#memory.servedAt.set(route.key, board.now())
         call.acquaintance.lastUsed = route.key
         return {
           lane: route.lane.name,
@@ -124,7 +121,7 @@ export class Gateway {
         call.acquaintance.noteRefusedSeals(route, seals)
         call.journey.isOwedTurn = true
       } else if (call.hasBegun || result.failure.fault === 'bad_request') throw new LaneError(route, result)
-      else call.journey.fail(route, result, board.now(), this.#memory.servedAt(route))
+      else call.journey.fail(route, result, board.now(), this.#memory.servedAt.get(route.key) ?? 0)
     }
   }
 
@@ -184,19 +181,12 @@ export class Gateway {
       call.hasBegun = true
       listener.onChunks(chunks, route.lane.name)
     }
-    const sent = await this.#upstream.send(
-      route,
-      parcel,
-      {
-        meter,
-        onText: caller.takesWholeReplies ? undefined : onText,
-        onAccepted: (readings) => {
-          this.#lanes.report(ticket, { kind: 'accepted', readings })
-          listener.onAccepted?.()
-        },
-      },
-      signal,
-    )
+    const onAccepted: Watcher['onAccepted'] = (readings) => {
+      this.#lanes.report(ticket, { kind: 'accepted', readings })
+      listener.onAccepted?.()
+    }
+    const watcher = { meter, onAccepted, onText: caller.takesWholeReplies ? undefined : onText }
+    const sent = await this.#upstream.send(route, parcel, watcher, signal)
     const result = (sent.outcome === 'succeeded' && findCutPrompt(route, inputTokens, meter.usage)) || sent
     this.#lanes.report(ticket, reportOn(result, meter))
     const fault = 'failure' in result ? result.failure.fault : undefined
@@ -205,7 +195,7 @@ export class Gateway {
       worstCase: parcel.worstCase,
     })
     if (settlement.cost > call.holdFor(route)) {
-      this.#memory.noteOverrun(route, settlement.cost)
+      this.#memory.overruns.set(route.key, settlement.cost)
       this.#api.log.warn({ route: route.key }, 'a request cost more than its configured prices allow')
     }
     await this.#holds.settle({ id, fault, ...settlement })

@@ -90,10 +90,8 @@ export class Journey {
     const { at = now, tries = 0, own = 0 } = this.#failures.get(route.key) ?? {}
     const record = { at: now, tries: tries + 1, own: own + Number(servedAt > at) }
     this.#failures.set(route.key, record)
-    this.notBefore.set(
-      route.key,
-      now + (fault === 'throttled' ? backoffMs(tries, 2000, 60_000) : backoffMs(tries, 200, 5000)),
-    )
+    const waitMs = fault === 'throttled' ? backoffMs(tries, 2000, 60_000) : backoffMs(tries, 200, 5000)
+    this.notBefore.set(route.key, now + waitMs)
     if (isRequestsOwn(fault) || record.own >= MAX_OWN_FAILURES) {
       this.giveUp((other) => other === route, new LaneError(route, failed))
     }

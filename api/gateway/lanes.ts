@@ -1,16 +1,46 @@
 import { randomUUID } from 'node:crypto'
 import { countRequestsToday } from '../../db/ledger/read-usage.ts'
-import { type Board, HEARTBEAT_MS, type Load, laneKey } from '../../shared/lanes/board.ts'
+import {
+  type Board,
+  DEAD_AFTER_MS,
+  HEARTBEAT_MS,
+  type Load,
+  laneKey,
+  laneOf,
+} from '../../shared/lanes/board.ts'
 import type { Ticket } from '../../shared/lanes/budget.ts'
+import { sentToday } from '../../shared/lanes/budget.ts'
 import { type Answer, grant, type Waiter } from '../../shared/lanes/grant.ts'
 import { warnOf } from '../../shared/runtime/log.ts'
+import { utcDate } from '../../shared/units/calendar.ts'
 import type { ApiContext } from '../http/context.ts'
 import { FairQueue } from './fair-queue.ts'
 import { learn, type Observation } from './learn.ts'
-import { announce, reopen } from './membership.ts'
 import { Pump } from './pump.ts'
 
-export interface Want extends Omit<Waiter, 'turn'> {
+/** Renews an API instance's entry, and frees what dead ones had under way. */
+export function announce(board: Board, instance: string, entry: Board['instances'][string]): void {
+  board.instances[instance] = entry
+  for (const [id, { seenAt }] of Object.entries(board.instances)) {
+    if (seenAt < entry.seenAt - DEAD_AFTER_MS) delete board.instances[id]
+  }
+}
+
+/**
+ * An instance that starts may have a new key, address or cap, so each lane that is out gets a probe. `counts` has the
+ * ledger's requests of today, by lane, which Redis may have lost.
+ */
+export function reopen(board: Board, counts: ReadonlyMap<string, number>, now: number): void {
+  for (const { trouble } of Object.values(board.routes)) {
+    if (trouble?.isOut) trouble.until = Math.min(trouble.until, now)
+  }
+  for (const [name, count] of counts) {
+    const lane = laneOf(board, name)
+    lane.day = { date: utcDate(now), requests: Math.max(count, sentToday(lane, now)) }
+  }
+}
+
+interface Want extends Omit<Waiter, 'turn'> {
   line: string
   /** It has had its turn, and lost it through no fault of its own. */
   isFirst: boolean

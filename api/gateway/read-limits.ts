@@ -17,10 +17,8 @@ export function readReset(given: string | undefined, now: number): number | unde
     const n = Number(text)
     ms = n > 1e12 ? n - now : n > 1e9 ? n * 1000 - now : n * 1000
   } else if (IS_DURATION.test(text)) {
-    ms = [...text.matchAll(DURATION_PART)].reduce(
-      (sum, [, n, unit = '']) => sum + Number(n) * (UNIT_MS[unit] ?? 0),
-      0,
-    )
+    const parts = [...text.matchAll(DURATION_PART)]
+    ms = parts.reduce((sum, [, n, unit = '']) => sum + Number(n) * (UNIT_MS[unit] ?? 0), 0)
   } else if (/^\d{4}-\d\d-\d\dT|^[A-Z][a-z]+, \d/.test(text)) {
     // `Date.parse` finds a date in almost anything, so it sees only what looks like one.
     ms = Date.parse(text) - now

@@ -27,11 +27,10 @@ export function gatewayRoutes(app: App, api: ApiContext, gateway: Gateway, opera
   const identify = (c: Context) =>
     identifyCaller(api, bearerOf(c) ?? c.req.header('x-api-key'), operatorToken)
 
-  route(
-    app,
-    'GET /v1/models',
-    { summary: 'The models that the caller may use', returns: 'application/json' },
-    async ({ c }) => {
+  route(app, 'GET /v1/models', {
+    summary: 'The models that the caller may use',
+    returns: 'application/json',
+    handle: async ({ c }) => {
       const { model } = await identify(c)
       const names = servedModels(api.config).filter((name) => name === (model ?? name))
       return {
@@ -39,7 +38,7 @@ export function gatewayRoutes(app: App, api: ApiContext, gateway: Gateway, opera
         data: names.map((id) => ({ id, object: 'model', created: 0, owned_by: 'oxfleet' })),
       }
     },
-  )
+  })
 
   async function serve(c: Context<ApiEnv>, wire: Wire): Promise<Response> {
     const gone = whenGone(c)
@@ -68,8 +67,11 @@ export function gatewayRoutes(app: App, api: ApiContext, gateway: Gateway, opera
   }
 
   for (const wire of Object.values(WIRES)) {
-    const spec = { summary: SUMMARIES[wire.name], returns: 'application/json' }
-    route(app, `POST /v1${WIRE_PATHS[wire.name]}`, spec, ({ c }) => serve(c, wire))
+    route(app, `POST /v1${WIRE_PATHS[wire.name]}`, {
+      summary: SUMMARIES[wire.name],
+      returns: 'application/json',
+      handle: ({ c }) => serve(c, wire),
+    })
   }
 }
 

@@ -14,7 +14,26 @@ import type { Meter } from './meter.ts'
 import type { Parcel } from './outbound.ts'
 import { type Headers, readLimits, readWait } from './read-limits.ts'
 import { ErrorInReply, readStream } from './read-stream.ts'
-import type { Chunk } from './wires/wire.ts'
+import type { Chunk, Usage } from './wires/wire.ts'
+
+/** No server runs with a smaller window. A lower count leaves out what was cached. */
+const SMALLEST_WINDOW = 1024
+
+/** Ollama and LM Studio drop what does not fit their window, and answer as if they had read it all. */
+export function findCutPrompt(
+  { model }: Route,
+  estimate: number,
+  usage: Usage | undefined,
+): Failed | undefined {
+  const read = usage?.inputTokens ?? 0
+  if (!model.dialect?.cutsPrompts || read < SMALLEST_WINDOW || read >= estimate / 2) return undefined
+  const [some, all, window] = [read, estimate, model.contextTokens].map((tokens) =>
+    tokens.toLocaleString('en-US'),
+  )
+  const message = `read only ${some} of the prompt's ${all} or so tokens. Give the model a window of ${window} on its server, as its contextTokens say.`
+  const failure = { fault: 'unsupported', message, waitMs: undefined, isMidReply: true } as const
+  return { outcome: 'broken', failure, status: 400, readings: [] }
+}
 
 const NEVER_SENT =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_CONNECT_TIMEOUT|ERR_SSL_WRONG_VERSION_NUMBER)$|CERT|^UNABLE_TO_/
@@ -112,12 +131,8 @@ export class Upstream {
       }
       const wasSent = isMidReply || !NEVER_SENT.test(codeOf(error) ?? '')
       const message = `${wasSent ? 'broke off' : 'cannot be reached'}: ${this.#quote(lane, messageOf(error))}`
-      const failure: LaneFailure = {
-        fault: wasSent ? 'broken' : 'unreachable',
-        message,
-        waitMs: undefined,
-        isMidReply,
-      }
+      const fault = wasSent ? 'broken' : 'unreachable'
+      const failure: LaneFailure = { fault, message, waitMs: undefined, isMidReply }
       return { outcome: wasSent ? 'broken' : 'refused', failure, status: 502, readings: [] }
     } finally {
       clearTimeout(silence)

@@ -80,18 +80,12 @@ async function listSupplies({ store, config }: ApiContext): Promise<PolicyPrevie
     return sum + (joined || (pool.kind === 'local' ? (pool.slots ?? Number.POSITIVE_INFINITY) : 0))
   }, 0)
   const supply = (resource: string, limit: number, message: string) => ({ resource, limit, message })
+  const atOnce = `One conversation runs ${chatConcurrencyMax} at most (budgets.chatConcurrencyMax).`
+  const computers = `One conversation has ${computersPerChat} computers at most (budgets.computersPerChat).`
   return [
     supply('host_slots', slots, `The hosts${clouds.length > 0 ? ' and VMs' : ''} have ${slots} slots.`),
     supply('fleet_concurrency', fleetConcurrency, `budgets.fleetConcurrency is ${fleetConcurrency}.`),
-    supply(
-      'chat_concurrency',
-      chatConcurrencyMax,
-      `One conversation runs ${chatConcurrencyMax} at most (budgets.chatConcurrencyMax).`,
-    ),
-    supply(
-      'computers_per_chat',
-      computersPerChat,
-      `One conversation has ${computersPerChat} computers at most (budgets.computersPerChat).`,
-    ),
+    supply('chat_concurrency', chatConcurrencyMax, atOnce),
+    supply('computers_per_chat', computersPerChat, computers),
   ]
 }

@@ -41,10 +41,8 @@ export async function awaitOrders(api: ApiContext, hostId: string, { held }: Pol
       const drop = held
         .filter((lease) => generations.get(lease.leaseId) !== lease.generation)
         .map(({ leaseId }) => leaseId)
-      const steeringOf = await readSteering(
-        store.db,
-        granted.map(({ childId }) => childId),
-      )
+      const childIds = granted.map(({ childId }) => childId)
+      const steeringOf = await readSteering(store.db, childIds)
       const tell = granted
         .map(({ id, childId }) => ({ leaseId: id, messages: steeringOf(childId) }))
         .filter(

@@ -25,11 +25,9 @@ import { forbidden } from '../http/access.ts'
 import type { ApiContext, ApiEnv, App } from '../http/context.ts'
 import { route } from '../http/route.ts'
 import { serveSource } from '../http/serve-source.ts'
-import { speaksFor } from './access.ts'
+import { join, speaksFor } from './access.ts'
 import { awaitOrders } from './await-orders.ts'
-import { downloadLfs } from './download-lfs.ts'
-import { openExtras } from './extras.ts'
-import { join } from './join.ts'
+import { downloadLfs, openExtras } from './extras.ts'
 import { packBuild } from './pack-build.ts'
 
 const nothing = z.object({})
@@ -58,87 +56,84 @@ export function hostRoutes(app: App, api: ApiContext): void {
   const extrasOf = openExtras(api)
   const sourceOf = async (c: Context<ApiEnv>, id: string) => extrasOf((await currentLease(c, id)).childId)
 
-  route(
-    app,
-    'POST /hosts/join',
-    { summary: 'A host joins a pool', body: joinRequest, returns: joinReceipt },
-    ({ c, body }) => join(api, c, body),
-  )
+  route(app, 'POST /hosts/join', {
+    summary: 'A host joins a pool',
+    body: joinRequest,
+    returns: joinReceipt,
+    handle: ({ c, body }) => join(api, c, body),
+  })
 
-  route(
-    app,
-    'GET /hosts/build',
-    { summary: 'This build of the host', returns: 'application/gzip' },
-    async () => {
+  route(app, 'GET /hosts/build', {
+    summary: 'This build of the host',
+    returns: 'application/gzip',
+    handle: async () => {
       build ??= packBuild()
       return new Response(await build, { headers: { 'content-type': 'application/gzip' } })
     },
-  )
+  })
 
-  route(
-    app,
-    'POST /hosts/:id/poll',
-    { summary: 'A heartbeat that waits for orders', body: pollRequest, returns: orders },
-    async ({ c, id, body }) => {
+  route(app, 'POST /hosts/:id/poll', {
+    summary: 'A heartbeat that waits for orders',
+    body: pollRequest,
+    returns: orders,
+    handle: async ({ c, id, body }) => {
       if (!(await speaksFor(c, db, id)) || !(await noteHeartbeat(store, id, body, config.pools)))
         throw notFound('host', id)
       return awaitOrders(api, id, body)
     },
-  )
-
-  route(app, 'POST /hosts/:id/leave', { summary: 'A host leaves', returns: nothing }, async ({ c, id }) => {
-    if (!(await speaksFor(c, db, id))) throw notFound('host', id)
-    await retireHost(store, id)
-    return {}
   })
 
-  route(
-    app,
-    'POST /hosts/leases/:id/reports',
-    { summary: "A lease's events, checkpoints and end", body: reportBatch, returns: reportReceipt },
-    async ({ c, id, body }) => applyReports(await ownLease(c, id), body),
-  )
+  route(app, 'POST /hosts/:id/leave', {
+    summary: 'A host leaves',
+    returns: nothing,
+    handle: async ({ c, id }) => {
+      if (!(await speaksFor(c, db, id))) throw notFound('host', id)
+      await retireHost(store, id)
+      return {}
+    },
+  })
 
-  route(
-    app,
-    'PUT /hosts/leases/:id/:generation/blobs/:digest',
-    { summary: 'Upload part of a checkpoint', returns: nothing },
-    async ({ c, id }) => {
+  route(app, 'POST /hosts/leases/:id/reports', {
+    summary: "A lease's events, checkpoints and end",
+    body: reportBatch,
+    returns: reportReceipt,
+    handle: async ({ c, id, body }) => applyReports(await ownLease(c, id), body),
+  })
+
+  route(app, 'PUT /hosts/leases/:id/:generation/blobs/:digest', {
+    summary: 'Upload part of a checkpoint',
+    returns: nothing,
+    handle: async ({ c, id }) => {
       await currentLease(c, id)
       const content = await readBody(c.env.incoming)
       if (digestOf(content) !== c.req.param('digest')) {
-        throw new OxfleetError(
-          'digest_mismatch',
-          'The content does not have the digest that it was sent under.',
-        )
+        const message = 'The content does not have the digest that it was sent under.'
+        throw new OxfleetError('digest_mismatch', message)
       }
       await putBlob(db, content)
       return {}
     },
-  )
+  })
 
-  route(
-    app,
-    'GET /hosts/leases/:id/:generation/blobs/:digest',
-    { summary: 'Download part of a checkpoint', returns: 'application/octet-stream' },
-    async ({ c, id }) => {
+  route(app, 'GET /hosts/leases/:id/:generation/blobs/:digest', {
+    summary: 'Download part of a checkpoint',
+    returns: 'application/octet-stream',
+    handle: async ({ c, id }) => {
       await currentLease(c, id)
       return new Response(await getBlob(db, c.req.param('digest') ?? ''))
     },
-  )
+  })
 
-  route(
-    app,
-    'GET /hosts/leases/:id/:generation/extras',
-    { summary: "The base commit's submodules and Git LFS files", returns: extras },
-    async ({ c, id }) => (await sourceOf(c, id)).extras,
-  )
+  route(app, 'GET /hosts/leases/:id/:generation/extras', {
+    summary: "The base commit's submodules and Git LFS files",
+    returns: extras,
+    handle: async ({ c, id }) => (await sourceOf(c, id)).extras,
+  })
 
-  route(
-    app,
-    'GET /hosts/leases/:id/:generation/lfs/:oid',
-    { summary: 'A Git LFS object', returns: 'application/octet-stream' },
-    async ({ c, id }) => {
+  route(app, 'GET /hosts/leases/:id/:generation/lfs/:oid', {
+    summary: 'A Git LFS object',
+    returns: 'application/octet-stream',
+    handle: async ({ c, id }) => {
       const [{ mirror, extras }, oid = ''] = [await sourceOf(c, id), c.req.param('oid')]
       const file = extras.lfs?.find((file) => file.oid === oid)
       if (!file) throw notFound('Git LFS object', oid)
@@ -146,7 +141,7 @@ export function hostRoutes(app: App, api: ApiContext): void {
       const path = await mirror.keepLfs(oid, async () => downloadLfs(api, repository, file))
       return new Response(Readable.toWeb(createReadStream(path)))
     },
-  )
+  })
 
   serveSource(app, '/hosts/leases/:id/:generation', async (c, id) => (await sourceOf(c, id)).mirror)
 }

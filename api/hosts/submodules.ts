@@ -57,11 +57,8 @@ export async function fetchSubmodules(
         throw new Error('a remote repository may not name a path of this machine')
       await mirror.fetch(url, commit)
     } catch (error) {
-      found.problems.push(
-        hideUrlCredentials(
-          `The submodule ${path} could not be fetched from ${url}: ${oneLine(messageOf(error))}`,
-        ),
-      )
+      const problem = `The submodule ${path} could not be fetched from ${url}: ${oneLine(messageOf(error))}`
+      found.problems.push(hideUrlCredentials(problem))
       continue
     }
     const inner = await fetchSubmodules(mirror, { url, commit, declaredAt: commit }, addressOf, depth + 1)

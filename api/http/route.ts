@@ -15,6 +15,8 @@ interface Spec<Body, Query> {
   /** A schema for JSON, or any other media type. */
   returns: z.ZodType | string
   status?: 200 | 201 | 202
+  /** Gets parsed input. What it returns is sent as JSON unless it is a Response. */
+  handle(input: Input<Body, Query>): Promise<object> | object
 }
 
 interface Input<Body, Query> {
@@ -27,15 +29,11 @@ interface Input<Body, Query> {
   query: Query
 }
 
-/**
- * Declares a route once, for the router and for the OpenAPI document. `handle` gets parsed input, and what it
- * returns is sent as JSON unless it is a Response.
- */
+/** Declares a route once, for the router and for the OpenAPI document. */
 export function route<Body = never, Query = never>(
   app: App,
   line: `${'GET' | 'POST' | 'PUT' | 'PATCH'} /${string}`,
   spec: Spec<Body, Query>,
-  handle: (input: Input<Body, Query>) => Promise<object> | object,
 ): void {
   const [verb = '', path = ''] = line.split(' ')
   const method = z.enum(['get', 'post', 'put', 'patch']).parse(verb.toLowerCase())
@@ -66,7 +64,7 @@ export function route<Body = never, Query = never>(
     const json = spec.body && (await readJson(c))
     const body = parse(spec.body ?? z.any(), json, 'invalid_request')
     const query = parse(spec.query ?? z.any(), c.req.query(), 'invalid_request')
-    const result = await handle({ c, id, body, json, query })
+    const result = await spec.handle({ c, id, body, json, query })
     return result instanceof Response ? result : c.json(result, status)
   })
 }

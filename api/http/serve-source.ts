@@ -33,31 +33,26 @@ export function serveSource(
   sourceOf: (c: Context<ApiEnv>, id: string) => Promise<Mirror>,
 ): void {
   const advertisement = 'application/x-git-upload-pack-advertisement'
-  route(
-    app,
-    `GET ${path}/source.git/info/refs`,
-    { summary: "The lease's repository, read-only, over git's protocol 2", returns: advertisement },
-    async ({ c, id }) => {
+  route(app, `GET ${path}/source.git/info/refs`, {
+    summary: "The lease's repository, read-only, over git's protocol 2",
+    returns: advertisement,
+    handle: async ({ c, id }) => {
       const mirror = await sourceOf(c, id)
-      return streamGit(
-        mirror,
-        ['upload-pack', '--stateless-rpc', '--advertise-refs', mirror.path],
-        advertisement,
-      )
+      const args = ['upload-pack', '--stateless-rpc', '--advertise-refs', mirror.path]
+      return streamGit(mirror, args, advertisement)
     },
-  )
+  })
 
   const pack = 'application/x-git-upload-pack-result'
-  route(
-    app,
-    `POST ${path}/source.git/git-upload-pack`,
-    { summary: 'A git fetch', returns: pack },
-    async ({ c, id }) => {
+  route(app, `POST ${path}/source.git/git-upload-pack`, {
+    summary: 'A git fetch',
+    returns: pack,
+    handle: async ({ c, id }) => {
       const mirror = await sourceOf(c, id)
       const sent = await readBody(c.env.incoming)
       const isZipped = c.req.header('content-encoding') === 'gzip'
       const wants = isZipped ? await promisify(gunzip)(sent, { maxOutputLength: MAX_BLOB_BYTES }) : sent
       return streamGit(mirror, ['upload-pack', '--stateless-rpc', mirror.path], pack, wants)
     },
-  )
+  })
 }

@@ -6,18 +6,17 @@ import { identifyPeer } from '../peers/access.ts'
 
 /** It takes leases' keys and peers' tokens, so it checks its own callers. */
 export function mcpRoutes(app: App, api: ApiContext, operatorToken: string): void {
-  route(
-    app,
-    'POST /mcp',
-    { summary: "The MCP server, whose tools depend on the caller's token", returns: 'application/json' },
-    async ({ c }) => {
+  route(app, 'POST /mcp', {
+    summary: "The MCP server, whose tools depend on the caller's token",
+    returns: 'application/json',
+    handle: async ({ c }) => {
       const peer = await identifyPeer(api.store.db, bearerOf(c))
       const { lease } = peer ? {} : await identifyCaller(api, bearerOf(c), operatorToken)
       // The SDK is slow to load, and a command that only reads receipts starts an API too.
       const { serveMcp } = await import('./server.ts')
       return serveMcp(api, { lease, peer, origin: originOf(c) }, c.req.raw, await readJson(c))
     },
-  )
+  })
   // The server keeps no session, so there is none to listen to or to end.
   app.on(['GET', 'DELETE'], '/mcp', (c) => c.body(null, 405, { allow: 'POST' }))
 }

@@ -13,9 +13,81 @@ import type { PeerView } from '../../shared/contracts/peers.ts'
 import type { Policy } from '../../shared/contracts/policy.ts'
 import { describeLane } from '../../shared/lanes/describe.ts'
 import { findMissingSetting } from '../../shared/planning/check-tasks.ts'
+import { digestOfJson } from '../../shared/runtime/digest.ts'
+import { clip } from '../../shared/text/text.ts'
 import type { ApiContext } from '../http/context.ts'
 import { getCoordinated } from './access.ts'
-import { buildAgentContext } from './build-agent-context.ts'
+
+const MAX_ROUTES = 6
+const CONTRIBUTOR_BYTES = 2048
+const TOTAL_BYTES = 3072
+/** For the id and the keys. */
+const FRAME_BYTES = 128
+const BEST_FIRST = ['ready', 'unknown', 'blocked']
+
+const GUIDANCE = {
+  before_plan: [
+    'Split work into tasks that can each be checked alone, and give each its writeScopes and validate commands.',
+    'Tasks whose scopes overlap take turns. Use dependsOn only where one needs the files of another.',
+  ],
+  before_delegate: [
+    'Give work only to a ready route. Do not poll or retry a blocked one.',
+    'A task sees none of your conversation. Say what it needs, what it may change, and what to return.',
+  ],
+  after_delegate_result: [
+    "Judge by a child's evidence and artifact, not by its summary. Only accepted, aligned evidence completes it.",
+    'Reuse what is accepted. Send back what is wrong with the reason, and do not dispatch it a second time.',
+    'A dispatch ends with its last child, so delegate what is still to do before you accept that one.',
+  ],
+}
+
+const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value))
+
+function fit<Item>(items: readonly Item[], bytes: number): Item[] {
+  const kept = [...items]
+  while (kept.length > 0 && bytesOf(kept) > bytes) kept.pop()
+  return kept
+}
+
+const describePolicy = ({
+  spawning,
+  maxChildren,
+  allowedDomains,
+  allowedWriteScopes,
+  requireScopes,
+}: Policy): string[] =>
+  [
+    !spawning && 'The goal has spawning off, so only peers work its tasks.',
+    maxChildren !== null && `The goal runs ${maxChildren} children at most at once.`,
+    requireScopes && 'The goal requires writeScopes on every task that changes files.',
+    allowedDomains && `The goal allows the domains: ${clip(allowedDomains.join(', '), 150)}`,
+    allowedWriteScopes && `The goal allows scopes within: ${clip(allowedWriteScopes.join(', '), 150)}`,
+  ].filter((line) => typeof line === 'string')
+
+interface Facts {
+  routes: readonly AgentRoute[]
+  receipts: AgentContext['receipts']
+  policy: Policy | undefined
+}
+
+/** Profiles and peers take turns, the best of each first, so that neither kind crowds the other out. */
+export function buildAgentContext(
+  phase: ContextRequest['phase'],
+  { routes, receipts, policy }: Facts,
+): AgentContext {
+  const ranked = routes.toSorted((a, b) => BEST_FIRST.indexOf(a.status) - BEST_FIRST.indexOf(b.status))
+  const turnOf = (route: AgentRoute) => ranked.filter(({ kind }) => kind === route.kind).indexOf(route)
+  const chosen = ranked.toSorted((a, b) => turnOf(a) - turnOf(b)).slice(0, MAX_ROUTES)
+  const items = fit(chosen, CONTRIBUTOR_BYTES - FRAME_BYTES)
+  const rest = { routes: { items, truncated: items.length < routes.length }, receipts }
+  const guidanceBytes = Math.min(CONTRIBUTOR_BYTES, TOTAL_BYTES - FRAME_BYTES - bytesOf(rest))
+  const content = {
+    phase,
+    guidance: fit([...GUIDANCE[phase], ...(policy ? describePolicy(policy) : [])], guidanceBytes),
+    ...rest,
+  }
+  return { id: digestOfJson(content).slice(0, 39), ...content }
+}
 
 type Standing = Pick<AgentRoute, 'status' | 'reason'>
 

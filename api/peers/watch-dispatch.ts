@@ -56,10 +56,8 @@ export async function watchDispatch(
   id: string,
   { waitSeconds, ...page }: z.infer<typeof watchRequest>,
 ): Promise<z.infer<typeof watched>> {
-  const {
-    store: { db },
-    stopping,
-  } = api
+  const { store, stopping } = api
+  const { db } = store
   await getCoordinated(api, peer, id, 'read')
   const hasNews = watchForNews(db, id, peer?.name)
   const until = Date.now() + waitSeconds * 1000

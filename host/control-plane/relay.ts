@@ -1,14 +1,59 @@
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import { createServer } from 'node:http'
 import { request } from 'undici'
+import { DELEGATED_HEADER } from '../../shared/contracts/delegation.ts'
 import { RELAY_HEADER, WIRE_PATHS, wireHeadersOf } from '../../shared/contracts/wires.ts'
-import { hangUp, listen, readBody } from '../../shared/http/server.ts'
+import { hangUp, listen, readBody, whenClosed } from '../../shared/http/server.ts'
 import type { ControlPlane } from './control-plane.ts'
-import { passMcp } from './pass-mcp.ts'
 import { type ModelCall, ReplyPasser } from './pass-reply.ts'
+
+const TIMEOUT_MS = 60_000
+
+/** Hands a harness's MCP request to the API. Every tool is safe to call again, so it waits out an outage. */
+async function passMcp(
+  plane: ControlPlane,
+  incoming: IncomingMessage,
+  outgoing: ServerResponse,
+  onCall: () => (hasDelegated: boolean) => void,
+): Promise<void> {
+  if (incoming.method !== 'POST') return void outgoing.writeHead(405, { allow: 'POST' }).end()
+  const gone = whenClosed(outgoing)
+  const options = {
+    method: 'POST',
+    body: await readBody(incoming),
+    headers: {
+      authorization: incoming.headers.authorization,
+      accept: 'application/json, text/event-stream',
+      'content-type': 'application/json',
+    },
+    headersTimeout: TIMEOUT_MS,
+    bodyTimeout: TIMEOUT_MS,
+    signal: gone,
+    dispatcher: plane.agent,
+  }
+  const ask = async (url: string) => {
+    const { statusCode, headers, body } = await request(`${url}/mcp`, options)
+    return { statusCode, hasDelegated: DELEGATED_HEADER in headers, content: await body.text() }
+  }
+
+  const onEnd = onCall()
+  let answer: Awaited<ReturnType<typeof ask>> | undefined
+  try {
+    for (let tries = 0; ; tries++) {
+      const { url } = plane
+      answer = await ask(url).catch(() => undefined)
+      if (answer && answer.statusCode <= 501) break
+      await plane.backOff(url, tries, gone)
+    }
+  } finally {
+    onEnd(answer?.hasDelegated ?? false)
+  }
+  outgoing.writeHead(answer.statusCode, { 'content-type': 'application/json' }).end(answer.content)
+}
 
 const ROUTES = [...Object.values(WIRE_PATHS).map((path) => `POST /v1${path}`), 'GET /v1/models']
 
-export interface RelayClient {
+interface RelayClient {
   /** Whether the harness tries again by itself when a stream breaks. If not, it gets each reply whole. */
   retriesStreams: boolean
   /** Undefined when the harness is being stopped. Its request then waits for that, and costs nothing. */
@@ -63,8 +108,7 @@ export class Relay {
     }
     const headers = { ...wireHeadersOf(incoming), authorization, [RELAY_HEADER]: 'frames' }
     const body = method === 'POST' ? await readBody(incoming) : undefined
-    const gone = new AbortController()
-    outgoing.on('close', () => gone.abort())
+    const gone = whenClosed(outgoing)
 
     const call = client.onCall()
     if (!call) return
@@ -74,21 +118,15 @@ export class Relay {
       for (let tries = 0; !outgoing.writableEnded && !outgoing.destroyed; tries++) {
         const { url } = this.#plane
         try {
-          await this.#plane.whileAlive(url, gone.signal, async (signal) => {
-            const options = {
-              method,
-              body,
-              headers,
-              signal,
-              dispatcher: this.#plane.agent,
-            }
+          await this.#plane.whileAlive(url, gone, async (signal) => {
+            const options = { method, body, headers, signal, dispatcher: this.#plane.agent }
             await passer.pass(await request(url + path, options))
           })
         } catch (error) {
           wasCut = passer.hasBegun
           if (wasCut) throw error
           call.onWaiting(true)
-          await this.#plane.backOff(url, tries, gone.signal)
+          await this.#plane.backOff(url, tries, gone)
         }
       }
     } finally {

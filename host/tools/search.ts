@@ -61,10 +61,8 @@ export const glob = defineTool(
     const regex = `${toRegex(rest || '**', !pattern.includes('/'))}$`
     const script = `(cd "$file" && ${RG} --files | rg --no-config -e "$2" | sort)`
     const found = await search(bench, script, [folder, regex], signal)
-    return describe(
-      found.map((name) => posix.join(folder, name)),
-      'No files match.',
-    )
+    const paths = found.map((name) => posix.join(folder, name))
+    return describe(paths, 'No files match.')
   },
 )
 

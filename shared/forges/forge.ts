@@ -8,6 +8,9 @@ export interface Issue {
   labels: string[]
 }
 
+export type NewIssue = Pick<Issue, 'title' | 'body' | 'labels'>
+export type IssueFilter = { labels?: readonly string[]; withClosed?: boolean }
+
 /** What an issue waits for, by the forge's own dependencies. */
 export interface Prerequisite {
   /** Null for an issue of another repository. */
@@ -65,11 +68,11 @@ export interface Forge {
   removeLabel(issue: number, label: string): Promise<void>
 
   /** Newest first, with no pull requests. A page is read only when the one before has been used up. */
-  listIssues(filter: { labels?: readonly string[]; withClosed?: boolean }): AsyncIterable<Issue>
+  listIssues(filter: IssueFilter): AsyncIterable<Issue>
   /** Undefined when it does not exist, or was deleted or moved to another repository. */
   findIssue(number: number): Promise<Issue | undefined>
   listPrerequisites(issue: Issue): Promise<Prerequisite[]>
-  createIssue(issue: Pick<Issue, 'title' | 'body' | 'labels'>): Promise<Issue>
+  createIssue(issue: NewIssue): Promise<Issue>
 
   /** Of an issue or a pull request, oldest first. */
   listComments(number: number): Promise<Comment[]>

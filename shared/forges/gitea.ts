@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { hasCode, OxfleetError } from '../errors/errors.ts'
+import type { NewIssue } from './forge.ts'
 import {
   type Forge,
   hasLabel,
@@ -89,11 +90,7 @@ export class Gitea extends RestForge implements Forge {
     }
   }
 
-  override async createIssue({
-    title,
-    body,
-    labels,
-  }: Pick<Issue, 'title' | 'body' | 'labels'>): Promise<Issue> {
+  override async createIssue({ title, body, labels }: NewIssue): Promise<Issue> {
     const known = await this.#readLabels()
     const ids = labels.map((name) => {
       const found = known.find((label) => hasLabel([label.name], name))

@@ -136,9 +136,7 @@ export class GitHub extends RestForge implements Forge {
         verdict: VERDICTS[state] ?? 'comment',
         body,
       }))
-    return this.toChangeRequests(
-      number,
-      await collect(this.list(`${this.root}/pulls/${number}/reviews`, review)),
-    )
+    const reviews = await collect(this.list(`${this.root}/pulls/${number}/reviews`, review))
+    return this.toChangeRequests(number, reviews)
   }
 }

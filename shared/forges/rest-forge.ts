@@ -3,6 +3,7 @@ import type { Location } from '../config/repositories.ts'
 import { OxfleetError } from '../errors/errors.ts'
 import { collect } from '../runtime/turns.ts'
 import { withoutNul } from '../text/text.ts'
+import type { IssueFilter, NewIssue } from './forge.ts'
 import { type Comment, hasLabel, type Issue, type Objection, type PullRequest } from './forge.ts'
 import { unlessMissing } from './forge-error.ts'
 import type { Transport, Write } from './transport.ts'
@@ -146,13 +147,7 @@ export abstract class RestForge {
   protected readonly issue: z.ZodType<Issue> = issueFields.transform(toIssue)
   protected readonly issueFilter: Record<string, string> = {}
 
-  async *listIssues({
-    labels = [],
-    withClosed = false,
-  }: {
-    labels?: readonly string[]
-    withClosed?: boolean
-  }) {
+  async *listIssues({ labels = [], withClosed = false }: IssueFilter) {
     // The forge's filter only saves pages. Gitea ignores a label that it does not know, and a comma means "and".
     const narrowest = labels.find((name) => !name.includes(','))
     const query = {
@@ -172,7 +167,7 @@ export abstract class RestForge {
     return issue?.number === number ? issue : undefined
   }
 
-  createIssue(issue: Pick<Issue, 'title' | 'body' | 'labels'>): Promise<Issue> {
+  createIssue(issue: NewIssue): Promise<Issue> {
     return this.send('POST', `${this.root}/issues`, issue, this.issue)
   }
 

@@ -135,10 +135,8 @@ export class Transport {
       return new OxfleetError('forge_token_refused', `${url} refused the token in ${tokenEnv}. ${answer}`)
     }
     if (status === 403) {
-      return new OxfleetError(
-        'forge_token_refused',
-        `The token in ${tokenEnv} lacks a permission on ${url}. ${answer}`,
-      )
+      const lack = `The token in ${tokenEnv} lacks a permission on ${url}.`
+      return new OxfleetError('forge_token_refused', `${lack} ${answer}`)
     }
     if (status === 404 || status === 410) return new OxfleetError('forge_not_found', `On ${url}, ${answer}`)
     const isPassing = status >= 500 || status === 408

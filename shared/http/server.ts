@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import type { IncomingMessage, Server } from 'node:http'
+import type { IncomingMessage, Server, ServerResponse } from 'node:http'
 import { MAX_BLOB_BYTES } from '../contracts/host-protocol.ts'
 import { codeOf, messageOf, OxfleetError } from '../errors/errors.ts'
 
@@ -44,4 +44,11 @@ export async function readBody(incoming: IncomingMessage): Promise<Buffer> {
     chunks.push(chunk)
   }
   return chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks)
+}
+
+/** Aborts when the response has ended, or its caller has hung up. */
+export function whenClosed(outgoing: ServerResponse): AbortSignal {
+  const closed = new AbortController()
+  outgoing.on('close', () => closed.abort())
+  return closed.signal
 }

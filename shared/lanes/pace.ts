@@ -16,7 +16,7 @@ export const pace = z.object({
   cycle: z.object({ at: z.number(), sent: z.number(), followsRefusal: z.boolean() }),
   /** How many cycles in a row have ended within seconds. */
   shortCycles: z.number(),
-  /** The growth of cycles that ended in idleness. */
+  /** How much the rate has been raised since the last 429, in cycles that an idle lane cut short. */
   gain: z.number(),
   /** How many requests may go at once after a quiet time. */
   burst: z.number(),

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { buildAgentContext } from '../../api/peers/build-agent-context.ts'
+import { buildAgentContext } from '../../api/peers/agent-context.ts'
 import { STATES } from '../../shared/contracts/phases.ts'
 import { OPEN_POLICY } from '../../shared/contracts/policy.ts'
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { numberCalls } from '../../api/gateway/wires/number-calls.ts'
+import { numberCalls } from '../../api/gateway/wires/chat-dialect.ts'
 
 const piece = (index, id, name, args) => ({ index, id, function: { name, arguments: args } })
 

@@ -9,8 +9,8 @@ import { pullBacklog } from './backlog/pull-backlog.ts'
 import { breakClaim } from './claims/break-claim.ts'
 import { syncClaim } from './claims/sync-claim.ts'
 import { fileProposal } from './goals/file-proposal.ts'
+import { openPlainPushes } from './pull-requests/branches.ts'
 import { publish } from './pull-requests/publish.ts'
-import { openPlainPushes } from './pull-requests/push-plain.ts'
 import { watchPullRequest } from './pull-requests/watch.ts'
 
 /** What an operator orders by hand. It starts no work, so a command can see to it while no server runs. */

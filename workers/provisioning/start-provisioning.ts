@@ -15,8 +15,7 @@ import { every, type Stoppable } from '../../shared/runtime/timing.ts'
 import type { WorkerContext } from '../jobs/context.ts'
 import { consumeSyncJobs } from '../jobs/sync-job.ts'
 import { openCloud } from './gce/compute.ts'
-import { reconcileZone } from './gce/reconcile-zone.ts'
-import { refreshRegion } from './gce/refresh-region.ts'
+import { reconcileZone, refreshRegion } from './gce/refresh-region.ts'
 import { syncMachine } from './gce/sync-machine.ts'
 
 export function startProvisioning(context: WorkerContext): Stoppable[] {

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { parse, parseJson } from '../../../shared/contracts/parse.ts'
 import { openAiError } from '../../http/problems.ts'
 import { BILL_IN_USAGE, billApart, billOf } from './bill.ts'
-import { inDialect } from './chat-dialect.ts'
+import { inDialect, numberCalls } from './chat-dialect.ts'
 import {
   isJson,
   type Json,
@@ -11,11 +11,11 @@ import {
   modelName,
   objectsIn,
   outputLimit,
+  someCount,
   someText,
   toEvent,
   tokenCount,
 } from './json.ts'
-import { numberCalls } from './number-calls.ts'
 import type { Act, Chunk, ModelRequest, Stop, Usage, Wire } from './wire.ts'
 
 const request = z.looseObject({
@@ -60,11 +60,8 @@ function read(json: unknown): ModelRequest {
         model: target.model.id,
         [target.dialect?.outputLimitField ?? asked]: target.outputLimit,
       }
-      return inDialect(
-        target,
-        fields,
-        turns.filter((turn) => !isBlank(turn)),
-      )
+      const kept = turns.filter((turn) => !isBlank(turn))
+      return inDialect(target, fields, kept)
     },
   }
 }
@@ -78,19 +75,22 @@ function listActs({ role, content, tool_calls: calls }: Json): Act[] {
   }))
 }
 
-const count = lenient(tokenCount)
 const usage = z.object({
   prompt_tokens: tokenCount,
   completion_tokens: tokenCount,
-  total_tokens: count,
+  total_tokens: someCount,
   prompt_tokens_details: lenient(
-    z.object({ cached_tokens: count, cache_write_tokens: count, cache_creation_input_tokens: count }),
+    z.object({
+      cached_tokens: someCount,
+      cache_write_tokens: someCount,
+      cache_creation_input_tokens: someCount,
+    }),
   ),
-  completion_tokens_details: lenient(z.object({ reasoning_tokens: count })),
+  completion_tokens_details: lenient(z.object({ reasoning_tokens: someCount })),
   /** DeepSeek's name, Moonshot's, and LiteLLM's. */
-  prompt_cache_hit_tokens: count,
-  cached_tokens: count,
-  cache_creation_input_tokens: count,
+  prompt_cache_hit_tokens: someCount,
+  cached_tokens: someCount,
+  cache_creation_input_tokens: someCount,
   ...BILL_IN_USAGE,
 })
 

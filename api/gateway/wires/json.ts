@@ -55,6 +55,7 @@ export const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.null
 
 export const someText = lenient(z.string())
 export const tokenCount = z.int32().min(0)
+export const someCount = lenient(tokenCount)
 export const modelName = z.string().max(200)
 export const outputLimit = z.int().min(1)
 

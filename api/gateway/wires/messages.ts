@@ -14,9 +14,9 @@ import {
   modelName,
   objectsIn,
   outputLimit,
+  someCount,
   someText,
   toEvent,
-  tokenCount,
 } from './json.ts'
 import type { Act, ModelRequest, Reading, Stop, Target, Usage, Wire } from './wire.ts'
 
@@ -106,13 +106,12 @@ function listActs({ role, content }: Json): Act[] {
   })
 }
 
-const count = lenient(tokenCount)
 const usage = z.object({
-  input_tokens: count,
-  cache_read_input_tokens: count,
-  cache_creation_input_tokens: count,
-  cache_creation: lenient(z.object({ ephemeral_1h_input_tokens: count })),
-  output_tokens: count,
+  input_tokens: someCount,
+  cache_read_input_tokens: someCount,
+  cache_creation_input_tokens: someCount,
+  cache_creation: lenient(z.object({ ephemeral_1h_input_tokens: someCount })),
+  output_tokens: someCount,
   ...BILL_IN_USAGE,
 })
 type Counts = z.infer<typeof usage>
@@ -230,15 +229,14 @@ export const messages: Wire = {
   readWhole(json) {
     const { model, content, stop_reason, usage, cost, error } = message.safeParse(json).data ?? {}
     if (!content && !isJson(error)) return undefined
-    const costUsd = billOf(usage) ?? cost ?? undefined
-    const reading = {
+    return {
+      ...readBlocks(content ?? []),
       model,
       stop: toStop(stop_reason),
       usage: toUsage(usage),
-      costUsd,
+      costUsd: billOf(usage) ?? cost ?? undefined,
       isError: Boolean(error),
     }
-    return { ...readBlocks(content ?? []), ...reading }
   },
 
   streamEnd: toEvent('{"type":"message_stop"}', 'message_stop'),

@@ -12,6 +12,7 @@ import {
   modelName,
   objectsIn,
   outputLimit,
+  someCount,
   someText,
   toEvent,
   tokenCount,
@@ -93,13 +94,12 @@ function listActs({ type = 'message', role, name, arguments: args, input, action
   return `${type}`.endsWith('_output') ? [{ kind: 'result', text: JSON.stringify(output ?? '') }] : []
 }
 
-const count = lenient(tokenCount)
 const usage = z.object({
   input_tokens: tokenCount,
-  input_tokens_details: lenient(z.object({ cached_tokens: count, cache_write_tokens: count })),
+  input_tokens_details: lenient(z.object({ cached_tokens: someCount, cache_write_tokens: someCount })),
   output_tokens: tokenCount,
-  output_tokens_details: lenient(z.object({ reasoning_tokens: count })),
-  total_tokens: count,
+  output_tokens_details: lenient(z.object({ reasoning_tokens: someCount })),
+  total_tokens: someCount,
   ...BILL_IN_USAGE,
 })
 
@@ -131,7 +131,7 @@ const event = z.object({
   type: lenient(eventName),
   delta: someText,
   item: lenient(item),
-  output_index: count,
+  output_index: someCount,
   response: lenient(response),
   cost: billApart,
   error: z.unknown().optional(),

@@ -1,9 +1,9 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import { z } from 'zod'
 import { messageOf } from '../../../shared/errors/errors.ts'
-import { hangUp, listen, readBody } from '../../../shared/http/server.ts'
-import { TOOLS } from '../../tools/index.ts'
+import { hangUp, listen, readBody, whenClosed } from '../../../shared/http/server.ts'
 import type { Toolbox } from '../../tools/toolbox.ts'
+import { TOOLS } from '../../tools/toolbox.ts'
 
 const question = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('tools') }),
@@ -70,15 +70,14 @@ export class Bridge {
     outgoing: ServerResponse,
   ): Promise<Definitions | Briefing | Answer> {
     if (incoming.headers.authorization !== this.#password) throw new Error('Only OpenCode may ask here.')
-    const gone = new AbortController()
-    outgoing.on('close', () => gone.abort())
+    const gone = whenClosed(outgoing)
     const asked = question.parse(JSON.parse(String(await readBody(incoming))))
     this.isReached = true
     if (asked.kind === 'tools') return TOOLS
     const party = this.parties.get(asked.sessionID)
     if (!party) throw new Error('This conversation has ended.')
     if (asked.kind === 'briefing') return party.briefing
-    const { isError, output, picture } = await party.run(asked.tool, asked.callID, asked.input, gone.signal)
+    const { isError, output, picture } = await party.run(asked.tool, asked.callID, asked.input, gone)
     const url = picture && `data:${picture.mime};base64,${picture.bytes.toString('base64')}`
     return { isError, output, attachments: url ? [{ type: 'file', mime: picture.mime, url }] : undefined }
   }

@@ -2,7 +2,7 @@ import type { AssistantMessage, OpencodeClient, Session, TextPartInput } from '@
 import { messageOf, OxfleetError } from '../../../shared/errors/errors.ts'
 import { atMost, Bell, unlessAborted } from '../../../shared/runtime/timing.ts'
 import { clip, excerpt } from '../../../shared/text/text.ts'
-import { readInstructions } from '../../tools/instructions.ts'
+import { readInstructions } from '../../tools/read.ts'
 import { Toolbox } from '../../tools/toolbox.ts'
 import type { Harness, HarnessContext } from '../harness.ts'
 import { describeMove, NUDGES, systemPrompt } from '../system-prompt.ts'
@@ -17,8 +17,8 @@ import {
   wordsOf,
 } from './conversation.ts'
 import { Messenger } from './messenger.ts'
-import { providerOf } from './provider.ts'
 import type { ServerPool, ServerShare } from './server-pool.ts'
+import { providerOf } from './settings.ts'
 import { Translator } from './translate-events.ts'
 
 const SUMMARY_LENGTH = 20_000
@@ -47,12 +47,8 @@ export class OpenCodeHarness implements Harness {
     const { assignment, slot, gatewayUrl } = context
     this.#context = context
     this.#model = { providerID: providerOf(assignment.model).id, modelID: assignment.model.name }
-    this.#share = pool.take(
-      assignment.dispatchId,
-      slot.sandbox,
-      { gatewayUrl, model: assignment.model },
-      terms.perProcess,
-    )
+    const settings = { gatewayUrl, model: assignment.model }
+    this.#share = pool.take(assignment.dispatchId, slot.sandbox, settings, terms.perProcess)
     this.#withheldTools = terms.mayDelegate ? [] : ['oxfleet_delegate']
   }
 
@@ -163,10 +159,7 @@ export class OpenCodeHarness implements Harness {
       // An abort that arrives before the prompt has begun to run is ignored, so it is repeated.
       while (!isAnswered && !this.#share.server.gone.aborted) {
         await this.#call(client.session.abort({ sessionID }, orThrow))
-        await atMost(
-          500,
-          prompting.catch(() => {}),
-        )
+        await atMost(500, Promise.allSettled([prompting]))
       }
     }
   }

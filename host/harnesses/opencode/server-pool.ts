@@ -40,33 +40,33 @@ interface Shared {
   settings: string
   server: Server
   folder: string
-  seats: number
+  users: number
   isRetired: boolean
   linger?: NodeJS.Timeout
 }
 
-/** ServerShares the children of one dispatch in as few OpenCode processes as their pool allows. */
+/** Shares the children of one dispatch in as few OpenCode processes as their pool allows. */
 export class ServerPool {
   readonly #shared = new Set<Shared>()
   readonly #stopping = new Set<Promise<void>>()
 
   take(dispatchId: string, sandbox: Sandbox, settings: Settings, perProcess: number): ServerShare {
     const key = JSON.stringify(settings)
-    const hasRoom = (shared: Shared) =>
+    const canTake = (shared: Shared) =>
       shared.dispatchId === dispatchId &&
       shared.settings === key &&
-      shared.seats < perProcess &&
+      shared.users < perProcess &&
       !shared.isRetired &&
       !shared.server.gone.aborted
-    const shared = [...this.#shared].find(hasRoom) ?? this.#start(dispatchId, sandbox, settings)
-    shared.seats += 1
+    const shared = [...this.#shared].find(canTake) ?? this.#start(dispatchId, sandbox, settings)
+    shared.users += 1
     clearTimeout(shared.linger)
     return {
       server: shared.server,
       leave: async (isClean) => {
-        shared.seats -= 1
+        shared.users -= 1
         shared.isRetired ||= !isClean
-        if (shared.seats > 0) return
+        if (shared.users > 0) return
         if (shared.isRetired) await this.#stop(shared)
         else shared.linger = setTimeout(() => this.#stop(shared), LINGER_MS)
       },
@@ -76,7 +76,7 @@ export class ServerPool {
   /** Stops the servers that nobody is in: a dispatch's, or all. */
   async stopIdle(dispatchId?: string): Promise<void> {
     for (const shared of this.#shared) {
-      if (shared.seats === 0 && shared.dispatchId === (dispatchId ?? shared.dispatchId)) {
+      if (shared.users === 0 && shared.dispatchId === (dispatchId ?? shared.dispatchId)) {
         void this.#stop(shared)
       }
     }
@@ -96,7 +96,7 @@ export class ServerPool {
       settings: JSON.stringify(settings),
       server,
       folder,
-      seats: 0,
+      users: 0,
       isRetired: false,
     }
     this.#shared.add(shared)

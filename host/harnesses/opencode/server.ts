@@ -82,11 +82,7 @@ export class Server {
   }
 
   async #fetch(asked: Request): Promise<Response> {
-    const {
-      statusCode: status,
-      headers,
-      body,
-    } = await request(asked.url, {
+    const { statusCode, headers, body } = await request(asked.url, {
       method: asked.method,
       headers: Object.fromEntries(asked.headers),
       body: asked.body && Buffer.from(await asked.arrayBuffer()),
@@ -94,7 +90,7 @@ export class Server {
     })
     const bytes = await body.arrayBuffer()
     return new Response(bytes.byteLength > 0 ? bytes : null, {
-      status,
+      status: statusCode,
       headers: { 'content-type': String(headers['content-type']) },
     })
   }

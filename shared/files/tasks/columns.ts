@@ -1,8 +1,44 @@
 import { distance } from 'fastest-levenshtein'
+import Papa from 'papaparse'
 import { taskRequest } from '../../contracts/dispatch-request.ts'
 import { clip } from '../../text/text.ts'
 import { bare, spellingsOf } from '../spelling.ts'
-import { STATUS_COLUMNS } from './row-status.ts'
+
+/** The columns that say whether a row is done, by the names that trackers give them. */
+const STATUS_COLUMNS: [field: string, names: string[]][] = [
+  ['status', ['status', 'state']],
+  ['statusCategory', ['statuscategory']],
+  ['resolution', ['resolution']],
+  ['done', ['done', 'done?', 'completed', 'completedat', 'closedat']],
+]
+
+const ENDED =
+  /^(done|closed|resolved|completed?|cancell?ed|duplicate|wont(do|fix)|merged|fixed|rejected|removed|shipped|released|archived)$/
+const OPEN = /^(|todo|open|new|backlog|ready|active|inprogress|notstarted|(re)?opened)$/
+
+const lettersOf = (cell = '') => cell.toLowerCase().replace(/\P{L}/gu, '')
+
+/** A tick, or all of it. */
+const YES = /^((y(es)?|true|1|x|checked)[.!]?$|\[x\]|[✓✔☑☒✅]|100([.,]0+)? ?%?$)/iu
+/** The day on which it was done: in figures, with its month's name, or as a spreadsheet counts days. */
+const DATE =
+  /^(?!0000)(\d{1,4}[-/.]\w+[-/.]\d|[45]\d{4}(\.\d+)?$|(\d\d? )?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,? \d)/i
+const NO = /^(no?|false|null|n\/a|\[ ?\]|[-☐]|0|\d\d?([.,]\d+)? ?%)$/i
+
+export function isEnded(fields: ReadonlyMap<string, string[]>): boolean {
+  // A tracker may keep the resolution of an issue that was reopened.
+  if (lettersOf(fields.get('status')?.[0]) === 'reopened') return false
+  return (
+    [YES, DATE].some((form) => form.test(fields.get('done')?.[0] ?? '')) ||
+    STATUS_COLUMNS.some(([field]) => ENDED.test(lettersOf(fields.get(field)?.[0])))
+  )
+}
+
+/** What an open row says that is not known to mean either open or done. */
+export const doubtfulStatus = (fields: ReadonlyMap<string, string[]>): string[] => [
+  ...(fields.get('status') ?? []).filter((status) => !OPEN.test(lettersOf(status))),
+  ...(fields.get('done') ?? []).filter((done) => !NO.test(done)),
+]
 
 export const FIELDS = Object.keys(taskRequest.shape)
 const SPELLINGS: [field: string, names: string[]][] = [
@@ -22,16 +58,13 @@ export const LISTS = [
 ]
 
 /** The positions of each field's columns. A list may have several, as Jira writes it, and so may a prompt. */
-export function matchColumns(header: readonly string[]): Map<string, number[]> {
+function matchColumns(header: readonly string[]): Map<string, number[]> {
   const names = header.map(bare)
   const columns = new Map<string, number[]>()
   for (const [field, spellings] of SPELLINGS) {
     const name = spellings.find((spelling) => names.includes(spelling))
-    if (name)
-      columns.set(
-        field,
-        names.flatMap((other, n) => (other === name ? n : [])),
-      )
+    const positions = names.flatMap((other, n) => (other === name ? n : []))
+    if (name) columns.set(field, positions)
   }
   // Beside a description, a column called "Task" holds its title.
   const task = names.indexOf('task')
@@ -44,7 +77,7 @@ export function matchColumns(header: readonly string[]): Map<string, number[]> {
   return columns
 }
 
-export const isHeader = (columns: ReadonlyMap<string, unknown>): boolean =>
+const isHeader = (columns: ReadonlyMap<string, unknown>): boolean =>
   columns.has('prompt') || columns.has('title')
 
 /** The names of the columns that mean nothing here. It throws at one that is doubled, or nearly a field's. */
@@ -65,4 +98,42 @@ export function checkColumns(header: readonly string[], columns: ReadonlyMap<str
     if (meant) throw new Error(`has a column "${name}"; did you mean "${meant}"? If not, rename or remove it`)
   }
   return others
+}
+
+const DELIMITERS = [',', ';', '\t']
+export const HEADER_ROWS = 20
+
+export interface Header {
+  delimiter: string
+  row: number
+  cells: string[]
+  columns: Map<string, number[]>
+}
+
+export const split = (text: string, delimiter: string, preview = 0) =>
+  Papa.parse<string[]>(text, { delimiter, newline: '\n', preview })
+
+const widthOf = (cells: readonly string[] = []) => cells.filter((cell) => cell.trim()).length
+export const isEmpty = (cells: readonly string[] | undefined): boolean => widthOf(cells) === 0
+
+/** Under the delimiter with which it names the most fields. */
+export function findHeader(text: string): Header | undefined {
+  return DELIMITERS.flatMap((delimiter) => findUnder(delimiter, text) ?? []).sort(
+    (a, b) => b.columns.size - a.columns.size || widthOf(b.cells) - widthOf(a.cells) || a.row - b.row,
+  )[0]
+}
+
+/** A title above the header and a row below it may each name a field too, so the first is taken unless it looks like a title. */
+function findUnder(delimiter: string, text: string): Header | undefined {
+  const rows = split(text, delimiter, HEADER_ROWS).data
+  function isTitleOf(above: Header, { row, cells, columns }: Header): boolean {
+    if (columns.size < above.columns.size) return false
+    if (widthOf(cells) > widthOf(above.cells)) return true
+    if (columns.size > above.columns.size && columns.size === widthOf(cells)) return true
+    return isEmpty(rows[row - 1]) && (isEmpty(rows[above.row + 1]) || /:\s*$/.test(above.cells[0] ?? ''))
+  }
+  const [first, ...others] = rows
+    .map((cells, row) => ({ delimiter, row, cells, columns: matchColumns(cells) }))
+    .filter(({ columns }) => isHeader(columns))
+  return first && others.reduce((header, next) => (isTitleOf(header, next) ? next : header), first)
 }

@@ -1,9 +1,18 @@
 import { parseJson } from '../../contracts/parse.ts'
 import { clip, count } from '../../text/text.ts'
 import { splitList } from '../spelling.ts'
-import { checkColumns, FIELDS, LISTS } from './columns.ts'
-import { findHeader, HEADER_ROWS, type Header, isEmpty, split } from './find-header.ts'
-import { doubtfulStatus, isEnded } from './row-status.ts'
+import {
+  checkColumns,
+  doubtfulStatus,
+  FIELDS,
+  findHeader,
+  HEADER_ROWS,
+  type Header,
+  isEmpty,
+  isEnded,
+  LISTS,
+  split,
+} from './columns.ts'
 import { placeAmong, type TaskReading } from './task-reading.ts'
 
 /** For text with no file name. A sentence such as "Add id, title, status" is no header unless rows follow that fit it. */

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { FairQueue } from '../../../api/gateway/fair-queue.ts'
+import { announce, reopen } from '../../../api/gateway/lanes.ts'
 import { learn } from '../../../api/gateway/learn.ts'
-import { announce, reopen } from '../../../api/gateway/membership.ts'
 import { emptyBoard } from '../../../shared/lanes/board.ts'
 import { describeLane } from '../../../shared/lanes/describe.ts'
 import { grant } from '../../../shared/lanes/grant.ts'

@@ -1,21 +1,52 @@
-import { findBacklog, listTried, updateBacklog } from '../../../db/forges/backlogs.ts'
+import { beginProof } from '../../../db/dispatches/backlog-work.ts'
+import { findBacklog, findProof, listTried, updateBacklog } from '../../../db/forges/backlogs.ts'
 import { wantClaim } from '../../../db/forges/claims.ts'
 import { addProposals } from '../../../db/goals/proposals.ts'
 import { countUnreviewed } from '../../../db/pull-requests/pull-requests.ts'
-import type { DispatchRow } from '../../../db/schema/index.ts'
+import type { BacklogRow, DispatchRow } from '../../../db/schema/index.ts'
 import type { Change } from '../../../db/store/change.ts'
 import { getDispatchRow } from '../../../db/store/rows.ts'
 import { pullRequestRules } from '../../../shared/config/repositories.ts'
-import { blockedBy } from '../../../shared/contracts/receipts.ts'
+import { isFinal } from '../../../shared/contracts/phases.ts'
+import { type Blocker, blockedBy } from '../../../shared/contracts/receipts.ts'
 import { checkLabels, readBacklog } from '../../../shared/forges/backlog.ts'
 import { listClaimRefs } from '../../../shared/git/claim-refs.ts'
 import { awaitingReviewers, pausedFor } from '../../../shared/lifecycle/blockers.ts'
 import type { Again, Run, Setback, SyncJob } from '../../jobs/sync-job.ts'
 import { draftProposals } from '../goals/draft-proposals.ts'
 import { reach } from '../remote/remote.ts'
-import { assessBacklog } from './assess-backlog.ts'
-import { chooseIssues } from './choose-issues.ts'
-import { proveBase } from './prove-base.ts'
+import { assessBacklog, chooseIssues } from './choose-issues.ts'
+
+const PROVING = 'It first checks that setup and validation pass on the base commit.'
+
+const describeWait = (why: Blocker | null | undefined): Blocker =>
+  why
+    ? { ...why, message: `${PROVING} ${why.message}` }
+    : blockedBy('dependency_not_ready', PROVING, { resource: 'proof' })
+
+/** Whether issues may be taken. A base that fails ends the backlog before the forge has been told anything. */
+async function proveBase(run: Run, dispatch: DispatchRow, { prove, defaults }: BacklogRow): Promise<boolean> {
+  if (!prove || defaults.setup.length + defaults.validate.length === 0) return true
+  const proof = await findProof(run.store.db, dispatch.id)
+  if (proof?.state === 'completed') return true
+  await run.change(dispatch, async (change) => {
+    if (proof && isFinal(proof.state)) {
+      const cause = proof.error ? `${proof.error.code}: ${proof.error.message}` : 'The check was cancelled.'
+      const isBroken = proof.error?.code === 'setup_failed' || proof.error?.code === 'validation_failed'
+      const [code, what] = isBroken
+        ? (['base_broken', 'does not pass by itself'] as const)
+        : (['base_unchecked', 'could not be checked'] as const)
+      const message = `The base commit ${dispatch.baseCommit.slice(0, 10)} ${what}. ${cause}`
+      await updateBacklog(change, dispatch, { isOpen: false, error: { code, message } })
+    } else if (
+      (await updateBacklog(change, dispatch, { blockedBy: describeWait(proof?.blockedBy) })) &&
+      !proof
+    ) {
+      await beginProof(change, dispatch.id, defaults)
+    }
+  })
+  return false
+}
 
 const LEFT_KEPT = 100
 /** The end of a proof calls for its backlog. This only keeps the reason for the wait fresh. */
@@ -57,21 +88,15 @@ export const pullBacklog: SyncJob = {
     const issues = await readBacklog(forge, backlog)
     const survey = { issues, tried, claimed: await listClaimRefs(mirror, url) }
     // Even with no capacity at the reviewers' it looks for one issue, since with none it has drained.
-    const { chosen, left } = await chooseIssues(
-      forge,
-      survey,
-      Math.max(1, Math.min(capacity, reviewers.capacity)),
-    )
+    const sought = Math.max(1, Math.min(capacity, reviewers.capacity))
+    const { chosen, left } = await chooseIssues(forge, survey, sought)
 
     if (chosen.length > 0 || !isIdle) {
       const isFull = chosen.length > 0 && reviewers.capacity <= 0
       const holdUp = isFull ? reviewers.blocker : chosen.length === 0 ? awaitsPerson : undefined
       await run.change(dispatch, async (change) => {
-        const isOpen = await updateBacklog(
-          change,
-          dispatch,
-          holdUp ? { blockedBy: holdUp } : await standing(change),
-        )
+        const patch = holdUp ? { blockedBy: holdUp } : await standing(change)
+        const isOpen = await updateBacklog(change, dispatch, patch)
         // It may have been paused while the forge was being read.
         if (!isOpen || isFull || (await getDispatchRow(change.tx, id)).pausedBy) return
         for (const wanted of chosen) await wantClaim(change, dispatch, wanted)

@@ -1,20 +1,62 @@
+import { randomUUID } from 'node:crypto'
 import { getClaim, updateClaim } from '../../../db/forges/claims.ts'
+import { apply } from '../../../db/lifecycle/apply.ts'
 import { stopChild } from '../../../db/lifecycle/orders.ts'
 import { getPullRequest } from '../../../db/pull-requests/pull-requests.ts'
 import { getChild } from '../../../db/receipts/read-children.ts'
-import type { ClaimRow, DispatchRow, Ending } from '../../../db/schema/index.ts'
+import type { ChildRow, ClaimRow, DispatchRow, Ending } from '../../../db/schema/index.ts'
 import { getChildRow, getDispatchRow } from '../../../db/store/rows.ts'
 import { isFinal } from '../../../shared/contracts/phases.ts'
 import type { ChildReceipt } from '../../../shared/contracts/receipts.ts'
 import { CLAIMED_LABEL, DONE_LABEL, FAILED_LABEL } from '../../../shared/forges/backlog.ts'
+import type { Forge } from '../../../shared/forges/forge.ts'
 import { hasLabel } from '../../../shared/forges/forge.ts'
 import { dropClaimRef, findClaimRef } from '../../../shared/git/claim-refs.ts'
-import { type Again, type Run, type SyncJob, TRIES_ONCE_CANCELLED } from '../../jobs/sync-job.ts'
+import { clip, withoutNul } from '../../../shared/text/text.ts'
+import type { Run } from '../../jobs/sync-job.ts'
+import { type Again, type SyncJob, TRIES_ONCE_CANCELLED } from '../../jobs/sync-job.ts'
 import { holdUpBacklog } from '../backlog/pull-backlog.ts'
-import { CLAIM_BROKEN, commentOnce, hasComment, ISSUE_CLOSED, reach } from '../remote/remote.ts'
-import { describeCause, nothingToDo, release } from '../remote/words.ts'
-import { relayQuestion } from './relay-question.ts'
+import {
+  CLAIM_BROKEN,
+  commentOnce,
+  hasComment,
+  ISSUE_CLOSED,
+  isMarked,
+  markOf,
+  reach,
+} from '../remote/remote.ts'
+import { fence } from '../remote/safe-text.ts'
+import { asking, describeCause, nothingToDo, release } from '../remote/words.ts'
 import { abandonClaim, announcementName, takeClaim } from './take-claim.ts'
+
+const REPLY_LENGTH = 20_000
+const REPLIES = 5
+
+/** Puts a child's question on its issue, and takes what collaborators have said since for the answer. */
+async function relayQuestion(run: Run, forge: Forge, issue: number, child: ChildRow): Promise<void> {
+  const { question } = child
+  if (!question) return
+  const name = `question ${question.id}`
+  const comments = await forge.listComments(issue)
+  const at = comments.findIndex(({ body }) => body.includes(markOf(name)))
+  if (at === -1) return commentOnce(forge, issue, name, asking(question.text, child, run.secrets))
+
+  const replies: string[] = []
+  for (const { author, body } of comments.slice(at + 1)) {
+    // "Quote reply" copies the mark, but not to the start of a line.
+    if (!author || isMarked(body.replace(/^>.*$/gm, '')) || !(await forge.canWrite(author))) continue
+    replies.push(
+      `${author}, a collaborator, replied on the issue:\n\n${fence(clip(withoutNul(body), REPLY_LENGTH))}`,
+    )
+  }
+  if (replies.length === 0) return
+  const answer = { id: randomUUID(), content: replies.slice(0, REPLIES).join('\n\n') }
+  await run.change(child, async (change) => {
+    const now = await getChildRow(change.tx, child.id)
+    if (now.phase === 'needs-answer' && now.question?.id === question.id)
+      await apply(change, now, { type: 'answered', answer })
+  })
+}
 
 const STUCK_RETRY_MS = 300_000
 const HOUR_MS = 3_600_000
@@ -49,24 +91,12 @@ export const syncClaim: SyncJob = {
   },
 }
 
-async function beginRelease(
-  run: Run,
-  claim: ClaimRow,
-  dispatch: DispatchRow,
-  ending: Ending,
-): Promise<Again> {
-  await run.change(dispatch, (change) =>
-    updateClaim(change, dispatch, claim.id, { state: 'releasing', ending }),
-  )
+async function beginRelease(run: Run, { id }: ClaimRow, dispatch: DispatchRow, ending: Ending) {
+  await run.change(dispatch, (change) => updateClaim(change, dispatch, id, { state: 'releasing', ending }))
   return 0
 }
 
-async function followChild(
-  run: Run,
-  claim: ClaimRow,
-  dispatch: DispatchRow,
-  childId: string,
-): Promise<Again> {
+async function followChild(run: Run, claim: ClaimRow, dispatch: DispatchRow, childId: string) {
   const child = await getChild(run.store.db, childId)
   if (!isFinal(child.state)) {
     const { forge, mirror, url, pollMs } = reach(run, dispatch.repository)
@@ -98,12 +128,7 @@ function endingOf(child: ChildReceipt, secrets: readonly string[]): Ending {
   return { words: release(why, isFailure, child), label: isFailure ? FAILED_LABEL : undefined }
 }
 
-async function followPullRequest(
-  run: Run,
-  claim: ClaimRow,
-  dispatch: DispatchRow,
-  childId: string,
-): Promise<Again> {
+async function followPullRequest(run: Run, claim: ClaimRow, dispatch: DispatchRow, childId: string) {
   const { db } = run.store
   const { pullRequestId } = await getChildRow(db, childId)
   const pull = pullRequestId ? await getPullRequest(db, pullRequestId) : undefined

@@ -1,3 +1,4 @@
+import { z } from 'zod'
 import { draftKey, type Tried } from '../../../db/forges/backlogs.ts'
 import { getGoal } from '../../../db/goals/goals.ts'
 import { listProposals } from '../../../db/goals/proposals.ts'
@@ -5,16 +6,48 @@ import type { BacklogRow } from '../../../db/schema/index.ts'
 import { getChildRow } from '../../../db/store/rows.ts'
 import type { IssueDraft } from '../../../shared/contracts/goals.ts'
 import { problem } from '../../../shared/contracts/http.ts'
+import { parseJson } from '../../../shared/contracts/parse.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
 import { draftReply, type PlainConversation } from '../../../shared/contracts/wires.ts'
 import { messageOf } from '../../../shared/errors/errors.ts'
 import type { Forge } from '../../../shared/forges/forge.ts'
 import { pause } from '../../../shared/runtime/timing.ts'
 import { collect } from '../../../shared/runtime/turns.ts'
-import { clip, oneLine } from '../../../shared/text/text.ts'
+import { clip, oneLine, withoutNul } from '../../../shared/text/text.ts'
 import type { Run } from '../../jobs/sync-job.ts'
-import { fence } from '../remote/safe-text.ts'
-import { MAX_DRAFTS, readDrafts } from './read-drafts.ts'
+import { fence, withoutMentions } from '../remote/safe-text.ts'
+
+const MAX_DRAFTS = 5
+
+const draftList = z.array(z.object({ title: z.string(), body: z.string() }))
+
+/** Titles that differ only in case, punctuation or small words are the same. */
+const gistOf = (title: string): string =>
+  (title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [])
+    .filter((word) => !['a', 'an', 'the'].includes(word))
+    .join(' ')
+
+/** The new issues in a model's reply, or undefined when it holds no list of them. */
+function readDrafts(
+  reply: string,
+  knownTitles: readonly string[],
+  labels: string[],
+): IssueDraft[] | undefined {
+  const starts = [...reply.matchAll(/\[\s*[{\]]/g)].slice(0, 20).map(({ index }) => index)
+  const lists = starts.map(
+    (start) => draftList.safeParse(parseJson(reply.slice(start, reply.lastIndexOf(']') + 1))).data,
+  )
+  const known = new Set(['', ...knownTitles.map(gistOf)])
+  return lists
+    .find(Boolean)
+    ?.filter(({ title }) => !known.has(gistOf(title)) && known.add(gistOf(title)))
+    .slice(0, MAX_DRAFTS)
+    .map(({ title, body }) => ({
+      title: clip(withoutMentions(oneLine(title)), 250),
+      body: clip(withoutMentions(withoutNul(body)), 60_000),
+      labels,
+    }))
+}
 
 /** How many of the latest issues a draft is compared with, and how many of each list the model is shown. */
 const COMPARED = 1000
@@ -48,29 +81,18 @@ export async function draftProposals(
       .slice(-SHOWN.work)
       .map((id) => getChildRow(db, id)),
   )
-  const list = (title: string, lines: string[]) =>
-    `## ${title}\n\n${fence(
-      lines
-        .slice(0, SHOWN.issues)
-        .map((line) => clip(oneLine(line), 600))
-        .join('\n') || 'None.',
-    )}`
+  const done = children.map(
+    ({ issue, title, state, result }) => `#${issue?.number} ${title} (${state}) ${result?.summary ?? ''}`,
+  )
+  const existing = issues.map(
+    ({ number, title, isOpen }) => `#${number} ${title} (${isOpen ? 'open' : 'closed'})`,
+  )
+  const proposed = earlier.map(({ title, state }) => `${title} (${state})`)
   const prompt = [
     `## Objective\n\n${(await getGoal(db, goalId)).objective}`,
-    list(
-      'Just done',
-      children.map(
-        ({ issue, title, state, result }) => `#${issue?.number} ${title} (${state}) ${result?.summary ?? ''}`,
-      ),
-    ),
-    list(
-      'Existing issues',
-      issues.map(({ number, title, isOpen }) => `#${number} ${title} (${isOpen ? 'open' : 'closed'})`),
-    ),
-    list(
-      'Earlier proposals',
-      earlier.map(({ title, state }) => `${title} (${state})`),
-    ),
+    toSection('Just done', done),
+    toSection('Existing issues', existing),
+    toSection('Earlier proposals', proposed),
   ].join('\n\n')
 
   const titles = [...issues, ...earlier].map(({ title }) => title)
@@ -107,4 +129,9 @@ async function askModel({ gatewayUrl }: Run, key: string, prompt: string): Promi
   } catch (error) {
     return { code: 'unavailable', message: `The gateway did not answer: ${clip(messageOf(error), 300)}` }
   }
+}
+
+function toSection(title: string, lines: string[]): string {
+  const shown = lines.slice(0, SHOWN.issues).map((line) => clip(oneLine(line), 600))
+  return `## ${title}\n\n${fence(shown.join('\n') || 'None.')}`
 }

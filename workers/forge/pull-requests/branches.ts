@@ -1,9 +1,11 @@
+import Bottleneck from 'bottleneck'
 import type { Stack } from '../../../db/pull-requests/stack.ts'
 import type { PullRequestRow } from '../../../db/schema/index.ts'
 import { OxfleetError } from '../../../shared/errors/errors.ts'
 import { contains, type Merge, merge } from '../../../shared/git/merge.ts'
 import type { Mirror } from '../../../shared/git/mirror.ts'
-import { findRef, listRefs, swapRef } from '../../../shared/git/remote-refs.ts'
+import { createRefs, findRef, listRefs, swapRef } from '../../../shared/git/remote-refs.ts'
+import { inBatches } from '../../../shared/runtime/turns.ts'
 import type { Remote } from '../remote/remote.ts'
 
 /**
@@ -21,11 +23,8 @@ export async function findBase(
     ...merged.flatMap(({ link }) => (link && !spent.has(link.base) ? [link.base] : [])),
     baseRef.replace(/^refs\/heads\//, ''),
   ]
-  const present = await listRefs(
-    mirror,
-    url,
-    wanted.map((branch) => `refs/heads/${branch}`),
-  )
+  const refs = wanted.map((branch) => `refs/heads/${branch}`)
+  const present = await listRefs(mirror, url, refs)
   return (
     wanted.find((branch) => present.has(`refs/heads/${branch}`)) ?? (await forge.describe()).defaultBranch
   )
@@ -56,7 +55,7 @@ async function moveBranch(
 }
 
 /** Makes the branch at `commit`. Gives the commit of a branch that is there already at another. */
-export async function createBranch({ mirror, url }: Repository, branch: string, commit: string) {
+async function createBranch({ mirror, url }: Repository, branch: string, commit: string) {
   const found = await swapRef(mirror, url, { ref: `refs/heads/${branch}`, from: undefined, to: commit })
   return found === commit ? undefined : found
 }
@@ -128,4 +127,24 @@ export async function restack(repository: Repository, pull: PullRequestRow, { me
   }
   if (ours !== tip) await moveBranch(repository, pull.branch, tip, ours)
   return { holds, conflict }
+}
+
+/** Each push reads every ref of the remote. After one, branches gather for three times as long as it took, up to this. */
+const MAX_REST_MS = 3000
+
+export type PushPlain = (mirror: Mirror, url: string, branch: string, commit: string) => Promise<void>
+
+/** Makes branches in repositories that are on no forge. Only when a shared push fails is each tried alone, to learn why. */
+export function openPlainPushes(): PushPlain {
+  const alone = new Bottleneck({ maxConcurrent: 4 })
+  const pushTogether = inBatches(
+    async (url, refs: { mirror: Mirror; ref: string; to: string }[]) =>
+      refs[0] && createRefs(refs[0].mirror, url, refs),
+    (tookMs) => Math.min(3 * tookMs, MAX_REST_MS),
+  )
+  return async (mirror, url, branch, commit) => {
+    if (await pushTogether(url, { mirror, ref: `refs/heads/${branch}`, to: commit })) return
+    if (await alone.schedule(createBranch, { mirror, url }, branch, commit))
+      throw new OxfleetError('branch_taken', `The branch ${branch} already exists at another commit.`)
+  }
 }

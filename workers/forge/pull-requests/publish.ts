@@ -26,8 +26,8 @@ import { type Again, type Run, type SyncJob, TRIES_ONCE_CANCELLED } from '../../
 import { CLAIM_BROKEN, commentOnce, ISSUE_CLOSED, type Remote, reach } from '../remote/remote.ts'
 import { withoutClosingWords } from '../remote/safe-text.ts'
 import { type Commit, closeout, followUpReport, pullRequestBody } from '../remote/words.ts'
+import type { PushPlain } from './branches.ts'
 import { advanceBranch, findBase, restack } from './branches.ts'
-import type { PushPlain } from './push-plain.ts'
 
 /** A base pull request's publication calls for this one when it ends. This is only the safety net. */
 const AWAIT_BASE_MS = 10_000
@@ -151,12 +151,8 @@ async function publishOnForge(run: Run, work: Publishing, forgeRepository: strin
     const name = `follow-up ${planned.id} ${checkpoint.manifest.head}`
     await commentOnce(forge, opened.number, name, followUpReport(receipt, commits, run.secrets))
   } else if (child.issue && (await forge.findIssue(child.issue.number))) {
-    await commentOnce(
-      forge,
-      child.issue.number,
-      `closeout ${planned.id}`,
-      closeout(receipt, opened.number, commits, run.secrets),
-    )
+    const words = closeout(receipt, opened.number, commits, run.secrets)
+    await commentOnce(forge, child.issue.number, `closeout ${planned.id}`, words)
   }
   return settle(run, child.id, null)
 }
@@ -179,17 +175,11 @@ async function openPullRequest(
     task: child.taskId,
     issue: child.issue?.number,
   }
+  const title = rules.title.replace(/\{(\w+)\}/g, (_, name) => String(fields[name] ?? ''))
+  const summary = (hasModel && child.result?.summary) || ''
   return remote.forge.openPullRequest({
-    title:
-      withoutClosingWords(
-        clip(oneLine(rules.title.replace(/\{(\w+)\}/g, (_, name) => String(fields[name] ?? ''))), 200),
-      ) || 'Untitled task',
-    body: pullRequestBody(
-      await getChild(store.db, child.id),
-      basePulls,
-      (hasModel && child.result?.summary) || '',
-      secrets,
-    ),
+    title: withoutClosingWords(clip(oneLine(title), 200)) || 'Untitled task',
+    body: pullRequestBody(await getChild(store.db, child.id), basePulls, summary, secrets),
     branch,
     base: await findBase(remote, stack, dispatch.baseRef),
     isDraft: rules.draft,
@@ -197,14 +187,8 @@ async function openPullRequest(
 }
 
 async function listCommits(mirror: Mirror, { manifest: { start, head } }: CheckpointRow): Promise<Commit[]> {
-  const log = await mirror.git([
-    'log',
-    '-z',
-    '--reverse',
-    '--no-show-signature',
-    '--format=%H%s',
-    `${start}..${head}`,
-  ])
+  const options = ['-z', '--reverse', '--no-show-signature', '--format=%H%s']
+  const log = await mirror.git(['log', ...options, `${start}..${head}`])
   return log
     .split('\0')
     .flatMap((entry) => (entry ? [{ id: entry.slice(0, 40), subject: entry.slice(40) }] : []))

@@ -1,3 +1,4 @@
+import { stopChild } from '../../../db/lifecycle/orders.ts'
 import {
   type Author,
   getPullRequest,
@@ -6,17 +7,80 @@ import {
   updatePullRequest,
 } from '../../../db/pull-requests/pull-requests.ts'
 import { readStack, type Stack } from '../../../db/pull-requests/stack.ts'
-import type { PullRequestRow } from '../../../db/schema/index.ts'
+import type { DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
 import { getChildRow, getDispatchRow } from '../../../db/store/rows.ts'
 import { requestSync } from '../../../db/sync-jobs/sync-jobs.ts'
 import { isFinal } from '../../../shared/contracts/phases.ts'
+import type { Failure } from '../../../shared/contracts/receipts.ts'
 import { hasCode } from '../../../shared/errors/errors.ts'
+import type { PullRequest } from '../../../shared/forges/forge.ts'
+import { contains } from '../../../shared/git/merge.ts'
+import { findRef } from '../../../shared/git/remote-refs.ts'
 import { withoutNul } from '../../../shared/text/text.ts'
-import type { Run, SyncJob } from '../../jobs/sync-job.ts'
-import { type Remote, reach } from '../remote/remote.ts'
+import type { Again, Run, SyncJob } from '../../jobs/sync-job.ts'
+import type { Remote } from '../remote/remote.ts'
+import { commentOnce, reach } from '../remote/remote.ts'
+import { notice as describeNotice } from '../remote/words.ts'
 import { findBase, restack } from './branches.ts'
 import { followUp } from './follow-up.ts'
-import { postNotice, recordEnd } from './record-end.ts'
+
+const postNotice = (
+  run: Run,
+  { forge }: Remote,
+  { id }: PullRequestRow,
+  { number }: PullRequest,
+  notice: string,
+) => commentOnce(forge, number, `notice ${id} ${notice}`, describeNotice(notice, run.secrets))
+
+/** Gitea's API goes on following a branch after the merge. This ref stays at what was merged. */
+const findMergedHead = async ({ mirror, url }: Remote, { number, head }: PullRequest): Promise<string> =>
+  (await findRef(mirror, url, `refs/pull/${number}/head`)) ?? head
+
+/** Stores that a pull request was merged or closed, and stops the work that would have gone to it. */
+async function recordEnd(
+  run: Run,
+  remote: Remote,
+  dispatch: DispatchRow,
+  pull: PullRequestRow,
+  seen: PullRequest,
+): Promise<Again> {
+  const { number, state, base } = seen
+  const merged =
+    state !== 'merged'
+      ? undefined
+      : {
+          head: await findMergedHead(remote, seen),
+          mergeCommit: seen.mergeCommit ?? (await findRef(remote.mirror, remote.url, `refs/heads/${base}`)),
+        }
+  const notice = merged?.mergeCommit ? await findStranding(run, remote, pull, base, merged.mergeCommit) : null
+  if (notice) await postNotice(run, remote, pull, seen, notice)
+  await run.change(dispatch, async (change) => {
+    await updatePullRequest(change, pull.id, { ...merged, link: { state, base, notice } })
+    const cause: Failure = { code: 'pull_request_ended', message: `#${number} is ${state}.` }
+    for (const { child } of await listAuthors(change.tx, pull.id)) await stopChild(change, child.id, cause)
+  })
+  return merged ? undefined : remote.pollMs
+}
+
+/** A merge into the branch of a base pull request that has been merged already leads nowhere. */
+async function findStranding(
+  run: Run,
+  remote: Remote,
+  pull: PullRequestRow,
+  base: string,
+  mergeCommit: string,
+) {
+  const { forge, mirror, url } = remote
+  const { merged, unmerged } = await readStack(run.store.db, pull)
+  const link = [...merged, ...unmerged].find(({ branch }) => branch === base)?.link
+  const basePull = link && (await forge.getPullRequest(link.number))
+  if (basePull?.state !== 'merged') return null
+  const head = await findMergedHead(remote, basePull)
+  for (const commit of [head, mergeCommit]) await mirror.fetch(url, commit)
+  return (await contains(mirror, head, mergeCommit))
+    ? null
+    : `It was merged into ${base} after pull request ${basePull.number} had taken that branch, so its work has not reached ${basePull.base}. Open a pull request from ${base} to get it there.`
+}
 
 const SLOWEST_POLLS = 10
 const GIVEN_UP_MS = 300_000

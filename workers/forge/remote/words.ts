@@ -10,6 +10,7 @@ const SUMMARY_LENGTH = 10_000
 const LINE_LENGTH = 200
 
 type Secrets = readonly string[]
+type ChildIds = Pick<ChildReceipt, 'dispatchId' | 'id'>
 
 export interface Commit {
   id: string
@@ -29,7 +30,7 @@ export function describeCause({ code, message }: Failure, secrets: Secrets): str
   return `\`${code}\`: ${defuse(line(first.replace(/( Its last words)?:$/, ''), secrets))}`
 }
 
-const describeReceipts = ({ dispatchId, id }: Pick<ChildReceipt, 'dispatchId' | 'id'>): string =>
+const describeReceipts = ({ dispatchId, id }: ChildIds): string =>
   `**Receipts:** dispatch \`${dispatchId}\`, child \`${id}\``
 
 function describeValidation(results: readonly CommandResult[], secrets: Secrets): string {
@@ -85,11 +86,7 @@ export function pullRequestBody(
   )
 }
 
-export function release(
-  why: string,
-  isFailure: boolean,
-  child?: Pick<ChildReceipt, 'dispatchId' | 'id'>,
-): string {
+export function release(why: string, isFailure: boolean, child?: ChildIds): string {
   return paragraphs(
     `Oxfleet has released this issue. ${why}`,
     isFailure && `It is not taken again until the label \`${FAILED_LABEL}\` is removed.`,
@@ -97,11 +94,7 @@ export function release(
   )
 }
 
-export const asking = (
-  question: string,
-  child: Pick<ChildReceipt, 'dispatchId' | 'id'>,
-  secrets: Secrets,
-): string =>
+export const asking = (question: string, child: ChildIds, secrets: Secrets): string =>
   paragraphs(
     'Oxfleet has a question, and waits for a collaborator to reply here.',
     quote(question, secrets),

@@ -39,13 +39,8 @@ export function toComputeError(thrown: unknown): ComputeError {
     body.safeParse(parseJson(failure.message)).data?.error ?? {}
   const reasons = errors.map(({ reason }) => reason).join()
   const error = (code: ComputeFault) => new ComputeError(code, `Google answered ${status}: ${message}`)
-  if (
-    status >= 500 ||
-    status === 408 ||
-    status === 429 ||
-    /rateLimitExceeded|resourceNotReady/i.test(reasons)
-  )
-    return error('cloud_unavailable')
+  const isPassing = status >= 500 || status === 408 || status === 429
+  if (isPassing || /rateLimitExceeded|resourceNotReady/i.test(reasons)) return error('cloud_unavailable')
   if (/quotaExceeded/.test(reasons)) return error('cloud_quota')
   return error(status === 404 ? 'cloud_not_found' : status === 409 ? 'cloud_name_taken' : 'cloud_refused')
 }

@@ -88,10 +88,8 @@ export class Compute {
 
   readConsole({ zone, name }: InstanceRef): Promise<string> {
     return this.#call(async ({ instances }, project) => {
-      const [output] = await instances.getSerialPortOutput(
-        { project, zone, instance: name, start: -65_536 },
-        ONCE,
-      )
+      const request = { project, zone, instance: name, start: -65_536 }
+      const [output] = await instances.getSerialPortOutput(request, ONCE)
       return output.contents ?? ''
     })
   }

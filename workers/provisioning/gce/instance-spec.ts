@@ -1,8 +1,67 @@
 import { machineToken } from '../../../db/cloud/machines.ts'
 import type { MachineRow } from '../../../db/schema/index.ts'
 import { regionOf } from '../../../shared/config/pools.ts'
+import { shellQuote } from '../../../shared/text/text.ts'
 import type { InstanceSpec } from './compute.ts'
-import { SHUTDOWN_SCRIPT, startupScript } from './scripts.ts'
+
+const ROOT = `root=\${OXFLEET_ROOT:-/opt/oxfleet}`
+
+/** What a failed start-up script last wrote to the serial console. */
+export const FAILURE_LINE = /oxfleet: (the start-up script failed .*)/g
+
+/**
+ * Runs as root when the VM has booted. The build comes from the API, so the host is of the same release. Only OpenCode,
+ * which is large and differs by processor, comes from npm. An image that has it and the tools skips both installs.
+ */
+const startupScript = (url: string, token: string, { setup, capabilities }: MachineRow['pool']): string =>
+  String.raw`#!/bin/sh
+set -eu
+${ROOT}
+url=${shellQuote(url.replace(/\/+$/, ''))}
+token=${shellQuote(token)}
+printenv HOME > /dev/null || export HOME=/root
+export DEBIAN_FRONTEND=noninteractive
+trap 'echo "oxfleet: the start-up script failed while $step"' EXIT
+
+step='installing packages'
+for tool in node npm git curl; do
+  command -v $tool > /dev/null && continue
+  apt-get -q -o DPkg::Lock::Timeout=120 update
+  apt-get -q -o DPkg::Lock::Timeout=120 install -y --no-install-recommends nodejs npm git curl ca-certificates bubblewrap ripgrep
+  break
+done
+
+${setup.map((command, n) => `step='running setup command ${n + 1}'\nsh -ec ${shellQuote(command)}`).join('\n')}
+
+step="fetching the build from $url"
+mkdir -p "$root/build"
+cd "$root"
+curl -fsS --connect-timeout 10 --retry 5 --retry-connrefused -H "Authorization: Bearer $token" -o build.tgz "$url/hosts/build"
+tar -xzf build.tgz -C build
+
+step='installing OpenCode'
+version=$(sed -n 's/^ *"version": *"\(.*\)".*/\1/p' build/node_modules/opencode-ai/package.json)
+case $(uname -m) in
+  aarch64) package=opencode-linux-arm64 ;;
+  *) grep -qw avx2 /proc/cpuinfo && package=opencode-linux-x64 || package=opencode-linux-x64-baseline ;;
+esac
+prefix="$root/opencode-$version"
+[ -d "$prefix/node_modules/$package" ] || npm install --prefix "$prefix" --ignore-scripts --no-audit --no-fund "$package@$version"
+ln -sfn "$prefix/node_modules/$package" "build/node_modules/$package"
+
+step='running the host'
+OXFLEET_TOKEN=$token node build/dist/cli/main.js host --join "$url" --data "$root/data"${capabilities.map((name) => ` --capability=${shellQuote(name)}`).join('')} &
+echo $! > host.pid
+wait $!
+trap - EXIT
+`
+
+/** Google runs it when it preempts the VM, and allows it up to 30 seconds. The host takes a last checkpoint and leaves. */
+const SHUTDOWN_SCRIPT = `#!/bin/sh
+${ROOT}
+pid=$(cat "$root/host.pid") && kill "$pid" || exit 0
+while kill -0 "$pid" 2> /dev/null; do sleep 0.2; done
+`
 
 export const INSTALLATION_LABEL = 'oxfleet-installation'
 export const MACHINE_LABEL = 'oxfleet-machine'
@@ -12,12 +71,7 @@ export function toInstanceSpec(machine: MachineRow, installationId: string, publ
   const { id, name, zone, pool } = machine
   const inProject = (path: string, given: string) => (given.includes('/') ? given : `${path}/${given}`)
   const labels = { [INSTALLATION_LABEL]: installationId, [MACHINE_LABEL]: id }
-  const script = startupScript({
-    url: publicUrl,
-    token: machineToken(machine, 'join'),
-    setup: pool.setup,
-    capabilities: pool.capabilities,
-  })
+  const script = startupScript(publicUrl, machineToken(machine, 'join'), pool)
   return {
     name,
     labels,
