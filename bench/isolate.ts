@@ -3,6 +3,7 @@ import { networkInterfaces } from 'node:os'
 import { execa } from 'execa'
 import { findProgram } from '../cli/services/programs.ts'
 import { packagePath } from '../shared/runtime/package-root.ts'
+import { downloadProjects } from './verdicts/projects.ts'
 
 export const peerPath = (...parts) => packagePath('bench/peers', ...parts)
 
@@ -16,12 +17,13 @@ export const isIsolated = () =>
  * Fetches what the benchmarks need, and runs this command again where there is no network but loopback, since Portkey
  * listens on every interface. Gives its exit code.
  */
-export async function runIsolated() {
+export async function runIsolated(names) {
   if (!existsSync(peerPath('node_modules')))
     await execa('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund'], {
       cwd: peerPath(),
       stdio: 'inherit',
     })
+  if (names.includes('verdicts')) await downloadProjects()
   for (const name of ['postgres', 'redis', 'ripgrep', 'bubblewrap'])
     await findProgram(name, { env: process.env, notify: console.log })
   const [asUser, plainly] =

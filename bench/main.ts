@@ -10,6 +10,7 @@ import { isIsolated, runIsolated } from './isolate.ts'
 import { lanes } from './lanes.ts'
 import { limits } from './limits.ts'
 import { recovery } from './recovery.ts'
+import { verdicts } from './verdicts.ts'
 import { workspace } from './workspace.ts'
 
 const BENCHMARKS = {
@@ -23,6 +24,7 @@ const BENCHMARKS = {
   workspace,
   graphs,
   recovery,
+  verdicts,
   console: consolePage,
 }
 
@@ -32,7 +34,7 @@ if (names.some((name) => !Object.hasOwn(BENCHMARKS, name))) {
   process.exit(2)
 }
 
-if (!isIsolated()) process.exit(await runIsolated())
+if (!isIsolated()) process.exit(await runIsolated(names))
 
 console.log(
   `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
