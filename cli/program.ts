@@ -55,6 +55,8 @@ withBudgets(
 )
   .option('--repo <repository>', "a path or git URL (default: the file's, else the one you are in)")
   .option('--dry-run', 'print the tasks and their order, and start nothing')
+  .option('--review', 'have a second harness review each change')
+  .option('--no-review', 'have none, whatever the file or the config says')
   .option('--backlog', "work the repository's open issues in place of a file")
   .option(
     '--label <name>',
@@ -226,6 +228,7 @@ define('init', 'write a config for the repository that you are in', 'init --mode
     "its dollars per million tokens (default: the provider's, or the catalogue's)",
     prices,
   )
+  .option('--review', 'have a second harness review each change (default: you are asked)')
   .option('--context-tokens <n>', 'its window, where a local server does not state it', positive)
 define('doctor', 'check the config, lanes, sandbox, forges and cloud quota', 'doctor', async (c) =>
   (await import('./doctor/doctor.ts')).doctor(c.optsWithGlobals()),

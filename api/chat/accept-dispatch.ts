@@ -31,10 +31,11 @@ import { checkPeerNames } from '../peers/coordinate.ts'
 /** Everything that can refuse a dispatch does so before anything is stored. */
 export async function acceptDispatch(
   api: ApiContext,
-  request: DispatchRequest,
+  given: DispatchRequest,
   idempotency: Idempotency,
 ): Promise<Made> {
   const { store, config, mirrors } = api
+  const request = { ...given, repository: mirrors.vault.seal(given.repository) }
   // A repeat gets its receipt even if the branch or the config that it relied on is gone by now.
   const earlier = await findByKey(store.db, idempotency)
   if (earlier) return earlier
@@ -90,10 +91,10 @@ async function checkGoal(
   if (!isSameRepository(config, goal.repository, repository)) {
     throw refuse('task_repository_not_allowed', `the goal is for another repository, ${goal.repository}`)
   }
-  // Issues have no domain and no scopes, and would be claimed only to wait.
-  const bar =
+  // Issues have no domain and no scopes of their own, and would be claimed only to wait.
+  const refusal =
     backlog && checkPermission({ terms: PLAIN_TERMS, approvedAt: null, forPeers: false }, goal.policy)
-  if (bar) throw refuse(bar.code, `its policy would let no issue start. ${bar.message}`)
+  if (refusal) throw refuse(refusal.code, `its policy would let no issue start. ${refusal.message}`)
   return goal.policy.childModel
 }
 

@@ -10,6 +10,7 @@ import type { Report, ReportItem } from '../../shared/contracts/report.ts'
 import { report } from '../../shared/contracts/report.ts'
 import { dispatchStats, failureView, profileView } from '../../shared/contracts/stats.ts'
 import { isPersonal } from '../../shared/lifecycle/blockers.ts'
+import { describeFiles, gravityOf, needsItsChecks } from '../../shared/lifecycle/concerns.ts'
 import { clip, excerpt, hideUrlCredentials } from '../../shared/text/text.ts'
 import { toUsd } from '../../shared/units/money.ts'
 import type { ApiContext, App } from '../http/context.ts'
@@ -45,7 +46,7 @@ function buildReport(facts: ReportFacts): Report {
   }
   return {
     since: since.toISOString(),
-    ready: groups.ready.slice(0, LISTED),
+    ready: groups.ready.sort((a, b) => gravityOf(b.concerns) - gravityOf(a.concerns)).slice(0, LISTED),
     needsAnswer: groups.needsAnswer.slice(0, LISTED),
     failed: groups.failed.slice(0, LISTED),
     stopped: listStopped(facts),
@@ -83,13 +84,18 @@ function toItem(row: Row, cost: number): ReportItem {
     error: error && { ...error, message: excerpt(error.message, TEXT_LENGTH) },
     costUsd: toUsd(cost),
     validation: validationOf(row.child),
+    concerns: result?.concerns ?? [],
+    diffstat: result?.files ? describeFiles(result.files) : null,
   }
 }
 
 function validationOf({ result, error }: ChildRow): ReportItem['validation'] {
   if (!result) return null
   if (result.validation.length === 0) return error ? null : 'none'
-  return result.validation.every(({ exitCode }) => exitCode === 0) ? 'passed' : 'failed'
+  if (needsItsChecks(result)) return 'changed'
+  return error?.code !== 'validation_failed' && result.validation.every(({ exitCode }) => exitCode === 0)
+    ? 'passed'
+    : 'failed'
 }
 
 /** One cause for each dispatch. That its backlog gave up says the most. */

@@ -13,6 +13,9 @@ const SHARE = 0.1
 const SUMMARY_LENGTH = 20_000
 const LISTED = 100
 
+const REBASE_UNDONE =
+  'The rebase that was under way has been aborted, so the branch and the files are as they were before it.'
+
 type Others = Sources['intake']
 
 const section = (title: string, parts: readonly (string | null | false)[], joint = '\n\n') => {
@@ -30,7 +33,7 @@ const lengthOf = ({ child }: Sources, config: Config): number =>
   SHARE * BYTES_PER_TOKEN * budgetOf(config, child)
 
 const describeFeedback = ({ code, message }: Failure): string =>
-  code === 'follow_up' || code === 'guidance'
+  ['follow_up', 'guidance', 'checks_changed', 'review_findings'].includes(code)
     ? message
     : `The last attempt at this task was not accepted. Its files are still in place; fix the cause and finish.\n\n${message}`
 
@@ -84,7 +87,10 @@ export function buildBrief(packet: Packet, sources: Sources, config: Config): st
       packet.expectedOutput === 'report' && 'Change no file. Your last message is your report.',
     ]),
     section('Answers', hasConversation ? [] : sources.messages.map(({ content }) => content)),
-    section('Feedback', [feedback && feedback.code !== 'follow_up' && describeFeedback(feedback)]),
+    section('Feedback', [
+      feedback && feedback.code !== 'follow_up' && describeFeedback(feedback),
+      Boolean(sources.checkpoint?.manifest.wasRebasing) && REBASE_UNDONE,
+    ]),
   ]
     .filter(Boolean)
     .join('\n\n')
@@ -94,7 +100,11 @@ export function buildBrief(packet: Packet, sources: Sources, config: Config): st
 export function describeNews(sources: Sources, fresh: Others, config: Config): string | null {
   const { child, checkpoint, lease } = sources
   const feedback = checkpoint?.manifest.attemptId === lease.attemptId ? null : child.feedback
-  const news = [feedback && describeFeedback(feedback), describeIntake(fresh, lengthOf(sources, config))]
+  const news = [
+    feedback && describeFeedback(feedback),
+    checkpoint?.manifest.wasRebasing && REBASE_UNDONE,
+    describeIntake(fresh, lengthOf(sources, config)),
+  ]
   return news.filter(Boolean).join('\n\n') || null
 }
 

@@ -60,7 +60,14 @@ export function draftPacket(sources: Sources, now: Date): Packet {
         : 'continue',
     context: manifest?.conversation && !isFresh ? 'resume' : 'fresh',
     task: { ...task, domain: task.domain ?? null, promptDigest: digestOf(task.prompt) },
-    scope: { write: writes ? task.writeScopes : [], allows: policy.allowedWriteScopes },
+    scope: {
+      write: writes
+        ? task.writeScopes.length > 0
+          ? task.writeScopes
+          : (policy.allowedWriteScopes ?? [])
+        : [],
+      allows: policy.allowedWriteScopes,
+    },
     expectedOutput: writes ? 'commit' : 'report',
     validation: { setup: task.setup, validate: listChecks(sources) },
     continuation: {

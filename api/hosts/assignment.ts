@@ -24,7 +24,7 @@ export function toAssignment(packet: Packet, sources: Sources, { config, env }: 
   const perProcess = config.pools.find(({ name }) => name === lease.pool)?.harnessesPerProcess ?? 1
   const harness: Assignment['harness'] = profile.command
     ? { kind: 'command', command: profile.command }
-    : { kind: 'opencode', perProcess, mayDelegate: mayDelegate(config, child) }
+    : { kind: 'opencode', perProcess, mayDelegate: mayDelegate(config, child), isReview: child.isReview }
   const { baseCommit } = packet.state
   const fresh = listFreshIntake(sources)
   const secrets = readSecrets(config, dispatch.repository, env)
@@ -59,6 +59,8 @@ export function toAssignment(packet: Packet, sources: Sources, { config, env }: 
     mergeSummary: isProof ? 'Only setup and validation were run.' : isMerge ? summarizeMerge(sources) : null,
     isProof,
     isWriting: isWriting(task),
+    isPublished: isWriting(task) && child.parentId === null,
+    failureLog: sources.failureLog,
     checkpoint: checkpoint
       ? {
           digest: checkpoint.digest,

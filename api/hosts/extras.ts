@@ -30,11 +30,11 @@ const batch = z.object({
 
 /** One object's content: from a local repository's own store, or by the batch API beside a remote one. */
 export async function* downloadLfs(
-  { config, forges }: ApiContext,
+  { config, forges, mirrors }: ApiContext,
   repository: string,
   { oid, size }: LfsFile,
 ): AsyncIterable<Uint8Array> {
-  const address = overHttp(config, repository)
+  const address = overHttp(config, mirrors.vault.open(repository))
   if (!/^https?:/.test(address)) {
     const folders = ['.git', '.'].map((name) =>
       join(address.replace(/^file:\/\//, ''), name, 'lfs/objects', oid.slice(0, 2), oid.slice(2, 4), oid),

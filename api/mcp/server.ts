@@ -7,7 +7,7 @@ import { whileCurrent } from '../../db/leases/leases.ts'
 import {
   listAwaitedIds,
   listDelegations,
-  noteAlreadyDone,
+  noteAnswer,
   noteQuestion,
   setDelegations,
 } from '../../db/leases/tool-calls.ts'
@@ -97,20 +97,26 @@ async function offerHarnessTools(
   const { repository } = await getDispatchRow(store.db, lease.dispatchId)
   const redactor = new Redactor(Object.values(readSecrets(config, repository, env).harness))
   const hidden = <Input>(input: Input): Input => JSON.parse(redactor.stringify(input))
-  const { delegate, ask, already_done } = HARNESS_TOOLS
+  const child = await getChildRow(store.db, lease.childId)
+  const { delegate, ask, already_done, review } = HARNESS_TOOLS
   const tool = offer('delegate', delegate.description, delegate.input, async ({ tasks }) => {
     await noteDelegation(store, lease, hidden(tasks), config)
     onHandover()
     return `Handed over ${count(tasks.length, 'task')}. Their results follow.`
   })
-  if (!mayDelegate(config, await getChildRow(store.db, lease.childId))) tool.disable()
+  if (!mayDelegate(config, child)) tool.disable()
+  if (child.isReview)
+    offer('review', review.description, review.input, async ({ findings }) => {
+      await noteAnswer(store, lease, { findings: hidden(findings) })
+      return 'Noted. You can end now.'
+    })
   offer('ask', ask.description, ask.input, async ({ question }) => {
     await noteQuestion(store, lease, hidden(question))
     onHandover()
     return 'The question has been put. Its answer follows.'
   })
   offer('already_done', already_done.description, already_done.input, async (claim) => {
-    await noteAlreadyDone(store, lease, hidden(claim))
+    await noteAnswer(store, lease, { alreadyDone: hidden(claim) })
     return 'Noted. It counts if no file is changed and validation passes.'
   })
 }

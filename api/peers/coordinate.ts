@@ -2,7 +2,7 @@ import { findCheckpoint, restoreWork } from '../../db/checkpoints/restore-work.t
 import { listPeerRows } from '../../db/hosts/peers.ts'
 import { findAttempt } from '../../db/leases/attempts.ts'
 import { addChildren, addDecisions, listSiblings, positionAfter } from '../../db/lifecycle/add-children.ts'
-import { reviewChild } from '../../db/lifecycle/orders.ts'
+import { decideAcceptance } from '../../db/lifecycle/orders.ts'
 import { getChild } from '../../db/receipts/read-children.ts'
 import type { DispatchRow, TokenRow } from '../../db/schema/index.ts'
 import { change } from '../../db/store/change.ts'
@@ -115,7 +115,7 @@ export async function decide(api: ApiContext, peer: TokenRow | undefined, childI
   await getCoordinated(api, peer, dispatchId, 'change')
   if (peer && authors.includes(peer.name))
     throw forbidden(`${peer.name} worked on it, so it is the operator's to decide.`)
-  await reviewChild(store, childId, { attempt, ...decided }, peer ? `peer:${peer.name}` : 'operator')
+  await decideAcceptance(store, childId, { attempt, ...decided }, peer ? `peer:${peer.name}` : 'operator')
   return getChild(store.db, childId)
 }
 

@@ -10,6 +10,7 @@ import { clip, oneLine } from '../../shared/text/text.ts'
 import { formatUsd } from '../../shared/units/money.ts'
 import { NOT_LIVE, withServer } from '../fleet/connect.ts'
 import type { CommonFlags } from '../input/settings.ts'
+import { listConcerns } from '../output/describe.ts'
 import { indent, notify, show } from '../output/terminal.ts'
 
 function group(
@@ -23,8 +24,13 @@ function group(
       `${issue ? `#${issue.number} ` : ''}${clip(oneLine(title), 80)}`,
       formatUsd(costUsd),
       describeChecks(item),
+      item.diffstat,
     ]
-    const details = [refusedHosts.length > 0 && describeRefusedHosts(refusedHosts), ...detailsOf(item)]
+    const details = [
+      listConcerns(item.concerns),
+      refusedHosts.length > 0 && describeRefusedHosts(refusedHosts),
+      ...detailsOf(item),
+    ]
     return `${heading.filter(Boolean).join(' · ')}\n${indent(details.filter(Boolean).join('\n'))}`
   })
   return `${title} (${items.length})\n${indent(entries.join('\n'))}`.trimEnd()

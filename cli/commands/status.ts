@@ -5,12 +5,19 @@ import { describePhase, isFinal } from '../../shared/contracts/phases.ts'
 import { type ChildReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { dispatchStats, failureView } from '../../shared/contracts/stats.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
+import { describeCheck, describeFile, describeFiles } from '../../shared/lifecycle/concerns.ts'
 import { describeCounts, describeEvidence, describeUsage } from '../../shared/lifecycle/summarize.ts'
 import { clip, oneLine } from '../../shared/text/text.ts'
 import { formatUsd } from '../../shared/units/money.ts'
 import { NOT_LIVE, withServer } from '../fleet/connect.ts'
 import type { CommonFlags } from '../input/settings.ts'
-import { describeAttempts, describeDispatch, describePullRequest, describeStats } from '../output/describe.ts'
+import {
+  describeAttempts,
+  describeDispatch,
+  describePullRequest,
+  describeStats,
+  listConcerns,
+} from '../output/describe.ts'
 import { indent, listing, notify, show, tableOfFacts } from '../output/terminal.ts'
 import { findReceipt } from './find-receipt.ts'
 
@@ -86,15 +93,17 @@ function describeChild(child: ChildReceipt): string {
     'Follow-ups': publication?.pullRequest?.followUps.join(', '),
     Branch: result?.branch && `${result.branch} (${publication?.state})`,
     Commit: result?.commit,
+    Review: result?.review && `${result.review.verdict.replace('_', ' ')}, by ${result.review.childId}`,
     Checkpoint: checkpoint?.at,
     Usage: describeUsage(child.usage),
   })
-  const checks = result?.validation.map(
-    ({ command, exitCode }) => `${exitCode === 0 ? 'passed' : 'failed'}  ${command}`,
-  )
+  const checks = result?.validation.map((check) => `${describeCheck(check, result)}  ${check.command}`)
   const cause = child.error ?? publication?.error
   return [
     facts,
+    result?.concerns?.length && `Concerns\n${indent(listConcerns(result.concerns))}`,
+    result?.files &&
+      `Changes: ${describeFiles(result.files)}\n${indent(result.files.slice(0, 20).map(describeFile).join('\n'))}`,
     child.refusedHosts.length && describeRefusedHosts(child.refusedHosts),
     child.decisions.length && `Decisions\n${indent(child.decisions.map(({ reason }) => reason).join('\n'))}`,
     child.attempts.length > 1 && describeAttempts(child.attempts),

@@ -2,6 +2,7 @@ import { createServer } from 'node:http'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { startApi } from '../../api/start-api.ts'
+import { sealRepositories } from '../../db/dispatches/create-dispatch.ts'
 import { storedAllowance } from '../../db/forges/allowance.ts'
 import { openStore } from '../../db/store/store.ts'
 import { listForges } from '../../shared/config/repositories.ts'
@@ -10,12 +11,13 @@ import { OxfleetError } from '../../shared/errors/errors.ts'
 import { Forges } from '../../shared/forges/forges.ts'
 import { identityOf } from '../../shared/git/identity.ts'
 import { Mirrors } from '../../shared/git/mirror.ts'
+import { UrlVault } from '../../shared/git/url-credentials.ts'
 import { hangUp, listen } from '../../shared/http/server.ts'
 import type { Log } from '../../shared/runtime/log.ts'
 import { SHORTEST_SECRET } from '../../shared/text/redact.ts'
 import type { WorkerContext } from '../../workers/jobs/context.ts'
 import { ROLES } from '../../workers/roles.ts'
-import { findOrMakeToken } from '../input/data-folder.ts'
+import { findOrMakeToken, findToken } from '../input/data-folder.ts'
 import type { CommonFlags, Settings } from '../input/settings.ts'
 import { notify } from '../output/terminal.ts'
 import type { Defer } from './teardown.ts'
@@ -37,8 +39,12 @@ export async function openControlPlane(
   const store = await openStore(urls, log)
   defer(() => store.close())
   const forges = new Forges(config, env, storedAllowance(store.db))
-  const mirrors = new Mirrors(join(dataDir, 'mirrors'), forges.gitEnv, (repository) =>
-    identityOf(config, repository),
+  const vault = new UrlVault(() => findToken(settings))
+  const mirrors = new Mirrors(
+    join(dataDir, 'mirrors'),
+    forges.gitEnv,
+    (url) => identityOf(config, url),
+    vault,
   )
   const gatewayUrl = env.OXFLEET_URL || config.publicUrl
   return { store, config, env, log, forges, mirrors, gatewayUrl, secrets: listSecrets(settings) }
@@ -73,6 +79,7 @@ export async function runApi(
   { settings, flags, laneKeys }: { settings: Settings; flags: CommonFlags; laneKeys: Map<string, string> },
 ): Promise<{ url: string; token: string }> {
   const token = findOrMakeToken(settings)
+  await sealRepositories(context.store.db, (url) => context.mirrors.vault.seal(url))
   const { port = DEFAULT_PORT, listen: address = '127.0.0.1' } = flags
   const api = await startApi({ ...context, port, address, operatorToken: token, laneKeys })
   defer(() => api.stop())

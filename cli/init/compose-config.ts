@@ -77,11 +77,12 @@ export interface Findings {
   /** Its addresses: the clone's path from the config, and its address on the forge. */
   repositories: string[]
   commands: Commands
+  review: boolean
   forge: FoundForge | undefined
 }
 
 /** The text of a short `oxfleet.yaml`. It names variables, and holds no key. */
-export function composeConfig({ offer, entry, repositories, commands, forge }: Findings): string {
+export function composeConfig({ offer, entry, repositories, commands, review, forge }: Findings): string {
   const { provider, model } = offer
   const { dispatchCostUsd, dailyCostUsd, chatConcurrency } = configFile.parse({}).budgets
   const lane = {
@@ -90,7 +91,7 @@ export function composeConfig({ offer, entry, repositories, commands, forge }: F
     baseUrl: provider.baseUrl,
     models: { [model.id]: entry },
   }
-  const entries = repositories.map((url) => ({ url, ...commands }))
+  const entries = repositories.map((url) => ({ url, ...commands, review }))
   return [
     part(
       mayKeepPrompts(offer)
@@ -108,9 +109,12 @@ export function composeConfig({ offer, entry, repositories, commands, forge }: F
       budgets: { dispatchCostUsd, dailyCostUsd, chatConcurrency },
     }),
     entries.length > 0 &&
-      part('`setup` runs before each task, and its work is accepted only if `validate` passes.', {
-        repositories: entries,
-      }),
+      part(
+        '`setup` runs before each task, and its work is accepted only if `validate` passes.\n# With `review: true`, a second harness then reviews it.',
+        {
+          repositories: entries,
+        },
+      ),
     forge &&
       part(`For backlogs and pull requests, with the token in ${forge.tokenEnv}.`, { forges: [forge.entry] }),
   ]

@@ -17,7 +17,9 @@ import { composeConfig, describeOffer, type ModelFlags } from './compose-config.
 import { findProviders } from './find-providers.ts'
 import { findCommands, findForge } from './inspect-clone.ts'
 
-export async function init(flags: CommonFlags & ModelFlags & { provider?: string }): Promise<number> {
+export async function init(
+  flags: CommonFlags & ModelFlags & { provider?: string; review?: boolean },
+): Promise<number> {
   const gitPath = findUpward('.git')
   const clone = gitPath && dirname(gitPath)
   const path = flags.config ? resolve(flags.config) : join(clone ?? process.cwd(), 'oxfleet.yaml')
@@ -40,14 +42,22 @@ export async function init(flags: CommonFlags & ModelFlags & { provider?: string
   }
 
   const providers = await findProviders(env, print, flags.provider)
-  const { offer, entry } = await withQuestions(async (talk) => {
+  // A script that gives every answer as a flag must not be left waiting.
+  const mayAsk = process.stdin.isTTY && !flags.model
+  const { offer, entry, review } = await withQuestions(async (talk) => {
     const offer = await chooseModel(providers, flags, talk)
-    return { offer, entry: await describeOffer(offer, flags, talk) }
+    const entry = await describeOffer(offer, flags, talk)
+    const question = 'Have a second harness review each change, at some cost in tokens? [y/N] '
+    return {
+      offer,
+      entry,
+      review: flags.review ?? Boolean(clone && mayAsk && isYes(await talk.ask(question))),
+    }
   })
   const repositories = clone
     ? [relative(dirname(path), clone) || '.', ...(forge ? [forge.repository] : [])]
     : []
-  const text = composeConfig({ offer, entry, repositories, commands, forge })
+  const text = composeConfig({ offer, entry, repositories, commands, review, forge })
   const routes = resolveConfig(parseData(text).data, env).lanes.flatMap(routesOn)
   try {
     writeFileSync(path, text, { flag: 'wx' })
@@ -72,11 +82,11 @@ export async function init(flags: CommonFlags & ModelFlags & { provider?: string
   print(
     `\`oxfleet doctor --live\` also has the model make two tool calls, for at most ${formatUsd(costCeiling)}.`,
   )
-  // A script that gives every answer as a flag must not be left waiting.
-  const answer =
-    process.stdin.isTTY && !flags.model && (await withQuestions(({ ask }) => ask('Run that now? [y/N] ')))
-  return answer && /^y/i.test(answer) ? doctor({ ...flags, config: path, live: true, costCeiling }) : 0
+  const isWanted = mayAsk && isYes(await withQuestions(({ ask }) => ask('Run that now? [y/N] ')))
+  return isWanted ? doctor({ ...flags, config: path, live: true, costCeiling }) : 0
 }
+
+const isYes = (answer = ''): boolean => /^y/i.test(answer)
 
 /** Answers may be typed or piped in. */
 async function withQuestions<T>(converse: (talk: Talk) => Promise<T>): Promise<T> {

@@ -13,6 +13,7 @@ export interface Overrides {
   costCeiling?: number
   taskCostCeiling?: number
   goal?: string
+  review?: boolean
 }
 
 /** The dispatch request that a file and the flags make together. With no repository named, it is the one we are in. */
@@ -31,6 +32,7 @@ export function readTaskFile(path: string, flags: Overrides): DispatchRequest {
         ...file,
         repository: given ?? inFile ?? currentRepository(),
         goalId: flags.goal ?? file.goalId,
+        review: flags.review === false ? false : file.review || (flags.review ?? file.review),
         concurrency: flags.concurrency ?? file.concurrency,
         costCeilingUsd: flags.costCeiling ?? file.costCeilingUsd,
         taskCostCeilingUsd: flags.taskCostCeiling ?? file.taskCostCeilingUsd,
@@ -60,6 +62,7 @@ export async function toBacklogRequest(flags: BacklogFlags & Overrides): Promise
     validate: flags.validate,
     profile: flags.profile,
     goalId: flags.goal,
+    review: flags.review,
     concurrency: flags.concurrency,
     costCeilingUsd: flags.costCeiling,
     taskCostCeilingUsd: flags.taskCostCeiling,

@@ -3,6 +3,7 @@ import { describePhase, isFinal } from '../../shared/contracts/phases.ts'
 import type {
   AttemptReceipt,
   ChildReceipt,
+  Concern,
   DispatchReceipt,
   Preview,
   PullRequestLink,
@@ -10,6 +11,7 @@ import type {
 import type { DispatchStats } from '../../shared/contracts/stats.ts'
 import { traitsOf } from '../../shared/errors/codes.ts'
 import { needsOperatorItself, verbFor } from '../../shared/lifecycle/blockers.ts'
+import { describeConcern, nameConcerns } from '../../shared/lifecycle/concerns.ts'
 import { describeBacklog, listKin, nameBacklog, summarize } from '../../shared/lifecycle/summarize.ts'
 import { clip, count, oneLine } from '../../shared/text/text.ts'
 import { formatUsd } from '../../shared/units/money.ts'
@@ -40,9 +42,18 @@ export function describePreview(preview: Preview, repository: string): string {
 export const describePullRequest = ({ url, state, base, notice }: PullRequestLink): string =>
   oneLine(`${url} (${state === 'open' ? `into ${base}` : state}) ${notice ?? ''}`)
 
-/** The one thing worth knowing about a child beside its state. */
-export function detailOf({ blockedBy, error, publication, result }: ChildFacts): string {
+export const listConcerns = (concerns: readonly Concern[] = []): string =>
+  concerns.map((concern) => `! ${describeConcern(concern).replaceAll('\n', '\n  ')}`).join('\n')
+
+/** What is worth knowing about a child beside its state. */
+export function detailOf(facts: ChildFacts): string {
+  const { error, result } = facts
   if (error) return `${error.code}: ${oneLine(error.message)}`
+  const concerns = nameConcerns(result?.concerns)
+  return `${concerns && `(${concerns}) `}${describeWhere(facts)}`
+}
+
+function describeWhere({ blockedBy, publication, result }: ChildFacts): string {
   if (publication?.error && publication.state !== 'published') {
     return `not published${publication.state === 'pending' ? ' yet' : ''}: ${oneLine(publication.error.message)}`
   }
@@ -115,6 +126,11 @@ export function describeEnd(dispatch: DispatchReceipt, children: readonly ChildR
       ? [`${nameOf(taskId)} (${id}): ${cause.code}\n${earlier}${indent(cause.message)}\n`]
       : []
   })
+  // The preview has said which tasks have no validation.
+  const concerns = children.flatMap(({ id, taskId, state, result }) => {
+    const text = listConcerns(result?.concerns?.filter(({ code }) => code !== 'no_validation'))
+    return state === 'completed' && text ? `${nameOf(taskId)} (${id}) needs a look\n${indent(text)}\n` : []
+  })
   const published = children.filter(({ publication }) => publication?.state === 'published')
   const where = published[0]?.publication?.pullRequest
     ? count(published.length, 'pull request')
@@ -126,6 +142,7 @@ export function describeEnd(dispatch: DispatchReceipt, children: readonly ChildR
     children.some(({ state, publication }) => state !== 'completed' || publication?.state === 'failed')
   return [
     ...causes,
+    ...concerns,
     summarize(dispatch),
     published.length > 0 && `${where} in ${dispatch.repository}`,
     ...describeBacklog(dispatch),

@@ -59,7 +59,7 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
     editDraft(change)
   }
 
-  const field = (name: keyof Draft, fallback: string | number | undefined) => ({
+  const field = (name: Exclude<keyof Draft, 'review'>, fallback: string | number | undefined) => ({
     value: draft[name],
     placeholder: [request?.[name] ?? fallback ?? ''].flat().join('\n'),
     onChange: (event: { target: { value: string } }) => edit({ [name]: event.target.value }),
@@ -112,6 +112,14 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
             rows={2}
             spellCheck={false}
           />
+          <label className="row">
+            <input
+              type="checkbox"
+              checked={draft.review ?? false}
+              onChange={({ target }) => edit({ review: target.checked })}
+            />
+            Have a second harness review each change
+          </label>
           <div className="pair">
             <Field
               label="Concurrency"

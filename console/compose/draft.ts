@@ -19,7 +19,7 @@ const EMPTY_FIELDS = {
 }
 
 /** The form as it was typed. A field that is left empty takes the task file's value, or else the server's. */
-export type Draft = typeof EMPTY_FIELDS & { source: 'tasks' | 'backlog' }
+export type Draft = typeof EMPTY_FIELDS & { source: 'tasks' | 'backlog'; review?: boolean }
 
 const EMPTY_DRAFT: Draft = { source: 'tasks', ...EMPTY_FIELDS }
 
@@ -96,6 +96,7 @@ export function toRequest(
     ...(draft.repository.trim() && { repository: draft.repository.trim() }),
     ...(draft.baseRef.trim() && { baseRef: draft.baseRef.trim() }),
     ...(validate.length > 0 && { validate }),
+    ...(draft.review && !('review' in data && data.review) && { review: true }),
     ...(draft.concurrency && { concurrency: Number(draft.concurrency) }),
     ...(draft.costCeilingUsd && { costCeilingUsd: Number(draft.costCeilingUsd) }),
   }

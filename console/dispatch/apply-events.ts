@@ -1,6 +1,7 @@
 import type { StreamEvent } from '../../shared/contracts/events.ts'
 import type { Overview } from '../../shared/contracts/overview.ts'
 import { isFinal } from '../../shared/contracts/phases.ts'
+import { nameConcerns } from '../../shared/lifecycle/concerns.ts'
 
 /** A child that no event touches stays the same object, so it is not drawn again. */
 export function applyToDispatch(overview: Overview, events: StreamEvent[]): Overview {
@@ -14,7 +15,7 @@ export function applyToDispatch(overview: Overview, events: StreamEvent[]): Over
     if (event.type === 'backlog.changed') dispatch.backlog &&= { ...dispatch.backlog, ...event.data }
     if (event.type === 'child.created' && event.childId) {
       const { childId: id, at, data } = event
-      children.set(id, { id, ...data, branch: null, spans: [{ state: data.state, at }] })
+      children.set(id, { id, ...data, branch: null, concerns: '', spans: [{ state: data.state, at }] })
       dispatch.counts[data.state] += 1
     }
     const child = children.get(event.childId ?? '')
@@ -23,7 +24,8 @@ export function applyToDispatch(overview: Overview, events: StreamEvent[]): Over
     const spans = state === child.state ? child.spans : [...child.spans, { state, at: event.at }]
     dispatch.counts[child.state] -= 1
     dispatch.counts[state] += 1
-    children.set(child.id, { ...child, ...event.data, spans, branch: result ? result.branch : child.branch })
+    const made = result && { branch: result.branch, concerns: nameConcerns(result.concerns) }
+    children.set(child.id, { ...child, ...event.data, spans, ...made })
   }
   return { ...overview, dispatch, children: [...children.values()] }
 }

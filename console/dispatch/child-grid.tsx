@@ -60,6 +60,7 @@ const Card = memo(({ child }: { child: ChildOverview }) => (
       {child.title}
     </strong>
     <p className="detail muted small" title={detailOf(child)}>
+      {child.concerns && <strong>Concerns: {child.concerns}. </strong>}
       {detailOf(child)}
     </p>
   </Link>

@@ -9,7 +9,7 @@ import { Page } from '../shell/shell.tsx'
 import { InsideLink, Tabs } from '../ui/controls.tsx'
 import { withoutAnsi } from '../ui/format.ts'
 import { OutsideLink } from '../ui/markdown.tsx'
-import { Loaded, Notice } from '../ui/notices.tsx'
+import { Concerns, Loaded, Notice } from '../ui/notices.tsx'
 
 const SPANS = { '12 hours': 12, '3 days': 72, '2 weeks': 336 }
 
@@ -69,12 +69,19 @@ function Entry({ item }: { item: ReportItem }) {
         {issue && <OutsideLink href={issue.url}>Issue #{issue.number}</OutsideLink>}
         {pullRequest && <OutsideLink href={pullRequest.url}>Pull request #{pullRequest.number}</OutsideLink>}
       </div>
+      <Concerns concerns={item.concerns} />
       {note && <p className="typed small">{withoutAnsi(note)}</p>}
       {item.refusedHosts.length > 0 && (
         <p className="typed small">{describeRefusedHosts(item.refusedHosts)}</p>
       )}
       <p className="muted small">
-        {[formatUsd(costUsd), describeChecks(item), alreadyDone && 'already done', !pullRequest && branch]
+        {[
+          formatUsd(costUsd),
+          describeChecks(item),
+          item.diffstat,
+          alreadyDone && 'already done',
+          !pullRequest && branch,
+        ]
           .filter(Boolean)
           .join(' · ')}
       </p>

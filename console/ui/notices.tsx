@@ -1,6 +1,8 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import { CircleAlert, Info, LoaderCircle, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
+import type { Concern } from '../../shared/contracts/receipts.ts'
+import { describeConcern } from '../../shared/lifecycle/concerns.ts'
 import { Button } from './controls.tsx'
 import { withoutAnsi } from './format.ts'
 
@@ -73,3 +75,14 @@ export function Loaded<Data>({
     </div>
   )
 }
+
+export const Concerns = ({ concerns = [] }: { concerns: readonly Concern[] | undefined }) =>
+  concerns.length > 0 && (
+    <Notice tone="warn">
+      {concerns.map((concern) => (
+        <p key={concern.code} className="typed small">
+          {withoutAnsi(describeConcern(concern))}
+        </p>
+      ))}
+    </Notice>
+  )

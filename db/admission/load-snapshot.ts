@@ -54,8 +54,15 @@ const isWaiting = and(
   inArray(children.state, [...WAITING_STATES]),
   inArray(children.phase, [...ADMISSION_PHASES]),
 )
-/** True of every child that waits for admission, so it need not be read. */
-const IDLE = { leaseId: null, question: null, pendingResult: null, cancelRequested: false, cancelCause: null }
+/** Admission's events depend on none of this, so it is not read. */
+const IDLE = {
+  ...{ hostLosses: 0, askedAboutChecks: false, reviewRounds: 0, sentBack: 0 },
+  leaseId: null,
+  question: null,
+  pendingResult: null,
+  cancelRequested: false,
+  cancelCause: null,
+}
 const isOpen = isNull(dispatches.summarizedAt)
 
 const { taskId, profile, level, lanes, wire, terms, mode, forPeers } = children
@@ -141,7 +148,6 @@ export async function loadAdmissionSnapshot(
         blockedBy: children.blockedBy,
         attempt: children.attempt,
         attemptId: children.attemptId,
-        hostLosses: children.hostLosses,
         pullRequestId: children.pullRequestId,
         claim: claims.state,
         generation: sql<number>`coalesce(${computers.generation}, 0)`,

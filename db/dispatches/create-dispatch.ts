@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { eq } from 'drizzle-orm'
+import { eq, sql } from 'drizzle-orm'
 import type { Snapshot } from '../../shared/contracts/chat.ts'
 import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import type { DispatchReceipt, OriginKind } from '../../shared/contracts/receipts.ts'
@@ -162,4 +162,17 @@ async function findConversation(db: Db, request: DispatchRequest): Promise<strin
     throw refuse('messageId', 'belongs to another conversation')
   }
   return message.in
+}
+
+/** The first release stored a repository's URL as it was given. SQL cannot do this, since the key is not in the database. */
+export async function sealRepositories(db: Db, seal: (url: string) => string): Promise<void> {
+  const rows = await db
+    .selectDistinct({ url: dispatches.repository })
+    .from(dispatches)
+    .where(sql`${dispatches.repository} ~* '^https?://(?!sealed:)[^/]*@'`)
+  for (const { url } of rows)
+    await db
+      .update(dispatches)
+      .set({ repository: seal(url) })
+      .where(eq(dispatches.repository, url))
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { eq } from 'drizzle-orm'
 import { notFound } from '../../shared/errors/errors.ts'
+import { hideUrlCredentials } from '../../shared/text/text.ts'
 import { breaks } from '../schema/index.ts'
 import { type Change, change } from '../store/change.ts'
 import { only } from '../store/sql.ts'
@@ -17,7 +18,7 @@ export function orderBreak(
     const row = only(
       await change.tx
         .insert(breaks)
-        .values({ id: randomUUID(), ...claim })
+        .values({ id: randomUUID(), ...claim, repository: hideUrlCredentials(claim.repository) })
         .returning(),
     )
     await requestSync(change, 'breaks', row.id)

@@ -4,6 +4,7 @@ import type { TokenView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
 import { notFound, OxfleetError } from '../../shared/errors/errors.ts'
 import { sha256 } from '../../shared/runtime/digest.ts'
+import { hideUrlCredentials } from '../../shared/text/text.ts'
 import { expirePeerLeases } from '../leases/peer-leases.ts'
 import { hosts, type TokenRow, tokens } from '../schema/index.ts'
 import { toPage } from '../store/sql.ts'
@@ -23,7 +24,12 @@ export async function mintToken(db: Db, fields: NewToken) {
   const token = `${fields.kind === 'peer' ? 'oxp' : 'oxh'}_${randomBytes(24).toString('hex')}`
   const [row] = await db
     .insert(tokens)
-    .values({ id: randomUUID(), digest: sha256(token), ...fields })
+    .values({
+      id: randomUUID(),
+      digest: sha256(token),
+      ...fields,
+      repositories: fields.repositories?.map(hideUrlCredentials),
+    })
     .onConflictDoNothing()
     .returning()
   if (row) return { ...toView(row), token }

@@ -1,8 +1,9 @@
-import { and, eq, sql } from 'drizzle-orm'
+import { and, desc, eq, ne, sql } from 'drizzle-orm'
 import { snapshot } from '../../shared/contracts/chat.ts'
 import { getBlob } from '../checkpoints/blobs.ts'
 import { findCheckpoint, getSource } from '../checkpoints/restore-work.ts'
 import { getGoal } from '../goals/goals.ts'
+import type { ChildRow } from '../schema/index.ts'
 import {
   attempts,
   budgetAccounts,
@@ -10,9 +11,10 @@ import {
   children,
   dependencies,
   type LeaseRow,
+  leases,
 } from '../schema/index.ts'
 import { findLastCompleted, getChildRow, getDispatchRow, getTask } from '../store/rows.ts'
-import { only } from '../store/sql.ts'
+import { isAmong, only } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
 import { readSteering } from './steering.ts'
 
@@ -36,6 +38,19 @@ export async function notePreceding(db: Db, childId: string): Promise<void> {
     .update(children)
     .set({ precededMs: Math.max(...before.map(({ workedMs }) => workedMs)) })
     .where(eq(children.id, childId))
+}
+
+/** That of the attempt before this one, which may have been of the child that this one continues. */
+async function findFailureLog(db: Db, { id, continues, attemptId }: ChildRow): Promise<string | null> {
+  const [last] = await db
+    .select({ outcome: leases.outcome })
+    .from(leases)
+    .where(
+      and(isAmong(leases.childId, continues ? [id, continues] : [id]), ne(leases.attemptId, attemptId ?? id)),
+    )
+    .orderBy(desc(leases.serial))
+    .limit(1)
+  return (last?.outcome?.kind === 'worked' && last.outcome.log) || null
 }
 
 /** All that a lease's packet and brief are made from. */
@@ -79,6 +94,7 @@ export async function readSources(db: Db, lease: LeaseRow) {
     goal: dispatch.goalId ? await getGoal(db, dispatch.goalId) : undefined,
     account: only(await db.select().from(budgetAccounts).where(eq(budgetAccounts.id, dispatch.accountId))),
     checkpoint,
+    failureLog: child.feedback ? await findFailureLog(db, child) : null,
     trustedCommit: dispatch.followsUp ? (await getSource(db, child.id)).trustedCommit : undefined,
     /** Where the harness that delegated it stands. */
     delegator: delegatorId ? (await findCheckpoint(db, delegatorId))?.manifest : undefined,

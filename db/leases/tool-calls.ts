@@ -1,7 +1,7 @@
 import { and, eq } from 'drizzle-orm'
-import type { AlreadyDone } from '../../shared/contracts/delegation.ts'
 import type { DependencyKind } from '../../shared/planning/terms.ts'
 import { clip } from '../../shared/text/text.ts'
+import type { ChildRow } from '../schema/index.ts'
 import { children, dependencies, type LeaseRow, leases } from '../schema/index.ts'
 import type { Change } from '../store/change.ts'
 import type { Db, Store } from '../store/store.ts'
@@ -19,9 +19,14 @@ export const noteQuestion = (store: Store, caller: LeaseRow, text: string) =>
       .where(eq(leases.id, id))
   })
 
-export const noteAlreadyDone = (store: Store, caller: LeaseRow, alreadyDone: AlreadyDone) =>
+/** Notes a call of `already_done` or `review`. It counts when the attempt passes. */
+export const noteAnswer = (
+  store: Store,
+  caller: LeaseRow,
+  answer: Partial<Pick<ChildRow, 'alreadyDone' | 'findings'>>,
+) =>
   whileCurrent(store, caller, ({ tx }, { childId }) =>
-    tx.update(children).set({ alreadyDone }).where(eq(children.id, childId)),
+    tx.update(children).set(answer).where(eq(children.id, childId)),
   )
 
 export async function listAwaitedIds(db: Db, childId: string, kind?: DependencyKind): Promise<string[]> {

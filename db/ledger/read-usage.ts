@@ -26,6 +26,7 @@ const use = sql<Use>`case
   when ${ledger.messageId} is not null then 'chat'
   when ${ledger.dispatchId} is null then 'direct'
   when ${ledger.attemptId} is null then 'proposals'
+  when ${children.isReview} then 'review'
   when ${ledger.outcome} = 'cancelled' then 'cancelledWork'
   when ${attempts.accepted} then 'productive'
   when not ${attempts.accepted} or ${children.state} = 'failed' then 'failedAttempts'
@@ -95,6 +96,7 @@ function toUsage(sums: Sums): Usage {
       chat: share('chat'),
       direct: share('direct'),
       proposals: share('proposals'),
+      review: share('review'),
       undecided: share('undecided'),
     },
   }

@@ -94,6 +94,7 @@ export async function addChildren(
       terms: termsOf(task),
       forPeers: task.forPeers ?? false,
       mode: firstModeOf(task),
+      isReview: task.isReview ?? false,
       // The parts of a split task have its ceiling between them.
       capAccountId: task.costCeilingUsd === undefined ? null : `task ${idOf(task.parent ?? task.id)}`,
       ...begin(given.question, unmet),
@@ -153,7 +154,7 @@ export const listSiblings = (db: Db, dispatchId: string) =>
 export const positionAfter = (siblings: readonly { position: number }[]): number =>
   1 + (siblings.at(-1)?.position ?? -1)
 
-/** Makes children of the tasks that a harness has delegated. Its own child then waits for them. */
+/** Makes children of the tasks that a harness has delegated, or of the review of its work. */
 export async function addSubTasks(change: Change, parent: ChildRow, planned: readonly Task[]): Promise<void> {
   const { tx } = change
   const { dispatchId, conversationId, baseCommit, capAccountId } = parent
@@ -182,6 +183,10 @@ export async function addSubTasks(change: Change, parent: ChildRow, planned: rea
     added,
     new Map([[parent.taskId, parent.id]]),
   )
+  if (tasks.some(({ isReview }) => isReview)) {
+    const reason = 'Its work passed its checks, and goes to an independent review.'
+    return addDecisions(change, [{ childId: parent.id, rule: 'review', reason }])
+  }
   const edges = [...ids.values()].map((dependsOnId) => ({
     childId: parent.id,
     dependsOnId,

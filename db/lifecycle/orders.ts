@@ -50,7 +50,7 @@ export const approveChild = (store: Store, id: string) =>
   })
 
 /** Accepts work that waits for that, or with a `reason` turns it down. */
-export const reviewChild = (store: Store, id: string, { attempt, ...decided }: Decided, by: string) =>
+export const decideAcceptance = (store: Store, id: string, { attempt, ...decided }: Decided, by: string) =>
   changeChild(store, id, async (change, child) => {
     const { cancelMode } = await getDispatchRow(change.tx, child.dispatchId)
     await apply(

@@ -3,6 +3,7 @@ import { alias } from 'drizzle-orm/pg-core'
 import { childFacts } from '../../shared/contracts/events.ts'
 import type { Overview } from '../../shared/contracts/overview.ts'
 import type { State } from '../../shared/contracts/phases.ts'
+import { nameConcerns } from '../../shared/lifecycle/concerns.ts'
 import { clip } from '../../shared/text/text.ts'
 import { asOfNow } from '../events/read-events.ts'
 import { children, dependencies, journal, publications } from '../schema/index.ts'
@@ -58,6 +59,7 @@ export async function readOverview(db: Db, id: string): Promise<Overview> {
         title: clip(title, SHOWN_LENGTH),
         error: error && { ...error, message: clip(error.message, SHOWN_LENGTH) },
         branch: result?.branch ?? null,
+        concerns: nameConcerns(result?.concerns),
         dependsOn: dependsOn.get(child.id) ?? [],
         spans: spans.get(child.id) ?? [],
       })),

@@ -11,7 +11,7 @@ import {
   unique,
   uuid,
 } from 'drizzle-orm/pg-core'
-import type { AlreadyDone, Question } from '../../shared/contracts/delegation.ts'
+import type { AlreadyDone, Question, ReviewFinding } from '../../shared/contracts/delegation.ts'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { Evidence } from '../../shared/contracts/evidence.ts'
 import type { Phase, State } from '../../shared/contracts/phases.ts'
@@ -74,6 +74,14 @@ export const children = pgTable(
     /** What its harness has asked and nobody has answered. The id is never published. */
     question: json().$type<Question>(),
     alreadyDone: json().$type<AlreadyDone>(),
+    /** It is the independent review of its parent's work. `findings` is its answer, and empty for an approval. */
+    isReview: boolean().notNull().default(false),
+    findings: json().$type<ReviewFinding[]>(),
+    /** Its harness has been asked why it changed the checks. */
+    askedAboutChecks: boolean().notNull().default(false),
+    reviewRounds: integer().notNull().default(0),
+    /** How many of its attempts passed and were sent back all the same. They use up no retry. */
+    sentBack: integer().notNull().default(0),
     /** What its result will be once it is accepted. */
     pendingResult: json().$type<ChildResult>(),
     issue: json().$type<ChildReceipt['issue']>(),

@@ -15,7 +15,7 @@ export function commandHarness(
     hasConversation: false,
     async work(_conversation, signal) {
       const result = await slot
-        .run(argv, {
+        .check(argv, {
           signal,
           input: assignment.brief,
           env: {

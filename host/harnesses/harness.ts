@@ -25,6 +25,8 @@ export interface HarnessContext extends ToolContext {
   wasCutOff(): boolean
   /** How the last model reply ended, if it arrived whole. */
   lastEnding(): Ending | undefined
+  /** For a harness that can be told more when it is about to end: what it has yet to clear up, if anything. */
+  findReminder(): Promise<string | undefined>
 }
 
 /** One lease's use of a harness. It is made before the workspace is ready, so a slow start can overlap the clone. */

@@ -3,7 +3,7 @@ import {
   type CheckpointManifest,
   MAX_BLOB_BYTES,
 } from '../../shared/contracts/host-protocol.ts'
-import { OxfleetError } from '../../shared/errors/errors.ts'
+import { hasCode, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { digestOf, digestOfJson } from '../../shared/runtime/digest.ts'
 import { inTurn } from '../../shared/runtime/turns.ts'
 import { clip, oneLine } from '../../shared/text/text.ts'
@@ -46,6 +46,10 @@ export class Checkpointer {
     this.#head = parts.assignment.checkpoint
   }
 
+  get head(): Assignment['checkpoint'] {
+    return this.#head
+  }
+
   /** Resolves once the checkpoint is the computer's head, or at once when it would hold nothing new. */
   take(moment: Moment): Promise<void> {
     return this.#inTurn(async () => {
@@ -79,7 +83,7 @@ export class Checkpointer {
         isSaid ? (before?.conversation ?? null) : this.#upload(said),
       ])
       if (!files) return
-      const { head, snapshot, bundle, submodulePatch, isRedacted } = files
+      const { head, snapshot, bundle, submodulePatch, isRedacted, wasRebasing } = files
       const manifest: CheckpointManifest = {
         start,
         conflicts,
@@ -90,6 +94,7 @@ export class Checkpointer {
         bundle,
         submodulePatch,
         isRedacted,
+        wasRebasing,
         conversation,
         attemptId,
         workedMs,
@@ -98,6 +103,14 @@ export class Checkpointer {
       await outbox.send({ kind: 'checkpoint', parent: this.#head?.digest ?? null, manifest })
       this.#head = { digest: digestOfJson(manifest), manifest }
       this.#files = files
+    })
+  }
+
+  /** The same for a lease's last checkpoint, without which its work would be lost. */
+  store(moment: Moment): Promise<void> {
+    return this.take(moment).catch((error) => {
+      if (hasCode(error, 'interrupted')) throw error
+      throw new OxfleetError('checkpoint_failed', `Its work could not be stored: ${messageOf(error)}`)
     })
   }
 

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import { join } from 'node:path'
 import type { Assignment, Outcome, PollRequest } from '../../shared/contracts/host-protocol.ts'
+import { traitsOf } from '../../shared/errors/codes.ts'
 import { codeOf, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { type Log, warnOf } from '../../shared/runtime/log.ts'
 import type { ControlPlane } from '../control-plane/control-plane.ts'
@@ -112,7 +113,7 @@ export class HeldLease {
       return { kind: 'interrupted', message }
     }
     if (error.code === 'stopped') return { kind: 'stopped' }
-    if (error.code !== 'checkpoint_failed' || !slot) {
+    if (!traitsOf(error.code).keepsWorkspace || !slot) {
       return { kind: 'failed', error: { code: error.code, message } }
     }
 

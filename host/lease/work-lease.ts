@@ -1,5 +1,6 @@
-import type { Assignment, Outcome } from '../../shared/contracts/host-protocol.ts'
-import { hasCode, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
+import { join } from 'node:path'
+import type { Assignment, Extras, Outcome } from '../../shared/contracts/host-protocol.ts'
+import { hasCode, OxfleetError } from '../../shared/errors/errors.ts'
 import { describeConflicts } from '../../shared/lifecycle/feedback.ts'
 import type { ControlPlane } from '../control-plane/control-plane.ts'
 import type { Relay } from '../control-plane/relay.ts'
@@ -7,13 +8,19 @@ import { commandHarness } from '../harnesses/command.ts'
 import type { Harness, HarnessContext, Inbox } from '../harnesses/harness.ts'
 import { OpenCodeHarness } from '../harnesses/opencode/opencode.ts'
 import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
+import { putFile } from '../sandbox/folders.ts'
+import type { Clone } from '../workspace/clone.ts'
 import { fetchSource, leasePath } from '../workspace/fetch-source.ts'
+import type { Leftovers } from '../workspace/leftovers.ts'
+import { findLeftovers, markBeginning, setAside } from '../workspace/leftovers.ts'
 import type { Prepared } from '../workspace/prepared.ts'
 import type { Slot } from '../workspace/slot.ts'
-import { Checkpointer, type Moment } from './checkpointer.ts'
+import { Checkpointer } from './checkpointer.ts'
+import type { Download } from './make-workspace.ts'
+import { makeWorkspace } from './make-workspace.ts'
 import type { Outbox } from './outbox.ts'
-import { makeWorkspace, validate } from './phases.ts'
 import { Supervisor } from './supervisor.ts'
+import { CleanValidation } from './validate-commit.ts'
 
 export interface Lease {
   assignment: Assignment
@@ -30,66 +37,98 @@ export interface Lease {
   fence: AbortSignal
 }
 
-/** Makes the workspace, runs the harness, stores its work and validates it. Any other end is thrown. */
+/** How often a harness that has a conversation is told to clear up, before its attempt fails for that. */
+const MAX_REMINDERS = 2
+
+/** Has the harness do the work, unless that is done already, and validates the commit. Any other end is thrown. */
 export async function workLease(lease: Lease): Promise<Outcome> {
-  const { assignment, plane, relay, slot, outbox } = lease
+  const { assignment, plane, slot } = lease
   const { signal } = lease.stop
   const download = (digest: string) => plane.call(`${leasePath(assignment)}/blobs/${digest}`, { signal })
-  const { mergeSummary, feedback } = assignment
-  const resumed = assignment.checkpoint?.manifest
-  const isFinished = resumed !== undefined && resumed.summary !== null
-  const isWorked = isFinished && feedback === null
-  const mayOnlyMerge = mergeSummary !== null && (isFinished || !resumed)
-
   const extras = await fetchSource(
     plane,
     slot.sandbox.mirrors.get(assignment.repositoryKey),
     assignment,
     signal,
   )
+  const { head, ignored } = await doWork(lease, extras, download)
+  const validated = head ? await new CleanValidation(lease, extras, download, head).run() : { validation: [] }
+  return { kind: 'worked', ...validated, ignored, binding: assignment.binding }
+}
+
+/** Gives the checkpoint that holds the finished work. */
+async function doWork(lease: Lease, extras: Extras, download: Download) {
+  const { assignment, relay, slot, outbox } = lease
+  const { mergeSummary, feedback, checkpoint } = assignment
+  const resumed = checkpoint?.manifest
+  const isFinished = resumed !== undefined && resumed.summary !== null
+  if (isFinished && feedback === null) {
+    await outbox.send({ kind: 'started' })
+    return { head: checkpoint, ignored: [] }
+  }
+
   const supervisor = new Supervisor(assignment, outbox)
+  const looks: Leftovers[] = []
+  let start = assignment.baseCommit
+  async function look(): Promise<Leftovers> {
+    const found = await findLeftovers(slot, start, lease.fence)
+    looks.push(found)
+    return found
+  }
   const open = () =>
     openHarness(lease, {
-      assignment,
-      slot,
-      inbox: lease.inbox,
-      gatewayUrl: relay.url,
-      mcpUrl: relay.mcpUrl,
+      ...{ assignment, slot, inbox: lease.inbox, gatewayUrl: relay.url, mcpUrl: relay.mcpUrl },
       emit: (event) => supervisor.emit(event),
       wasCutOff: () => supervisor.wasCutOff,
       lastEnding: () => supervisor.lastEnding,
+      findReminder: async () => {
+        const { problem } = await look()
+        return looks.length > MAX_REMINDERS ? undefined : problem?.message
+      },
     })
-  let harness = isWorked || mayOnlyMerge ? undefined : open()
+  const mayOnlyMerge = mergeSummary !== null && (isFinished || !resumed)
+  let harness = mayOnlyMerge ? undefined : open()
   try {
     const { clone, setup } = await makeWorkspace(lease, extras, download)
-    // The control plane cannot tell what will conflict.
-    if (clone.conflicts && (clone.newConflicts.length > 0 || !resumed?.conversation)) {
-      const told = `\n\n## Conflicts between the tasks that it builds on\n\n${describeConflicts(clone.conflicts)}`
-      assignment.brief += told
-      assignment.feedback &&= assignment.feedback + told
-    }
+    start = clone.start
+    await addToBrief(lease, clone)
     if (clone.newConflicts.length > 0) harness ??= open()
     const checkpointer = new Checkpointer({ ...lease, ...clone, setup })
-    const conversation = harness && resumed?.conversation ? await download(resumed.conversation) : undefined
+    const saved = harness && resumed?.conversation ? await download(resumed.conversation) : undefined
+    await markBeginning(slot)
     await outbox.send({ kind: 'started' })
-    if (harness) await runHarness(lease, harness, supervisor, checkpointer, conversation)
-    else if (!isWorked)
-      await store(checkpointer, {
+    if (harness) {
+      await runHarness(
+        lease,
+        { harness, supervisor, checkpointer, start, saved },
+        async () => looks.at(-1) ?? look(),
+      )
+    } else
+      await checkpointer.store({
         conversation: async () => undefined,
         workedMs: 0,
         summary: mergeSummary ?? '',
       })
+    return { head: checkpointer.head, ignored: looks.at(-1)?.ignored }
   } finally {
     await harness?.close()
   }
-  return { kind: 'worked', validation: await validate(lease), binding: assignment.binding }
 }
 
-const store = (checkpointer: Checkpointer, moment: Moment): Promise<void> =>
-  checkpointer.take(moment).catch((error) => {
-    if (hasCode(error, 'interrupted')) throw error
-    throw new OxfleetError('checkpoint_failed', `Its work could not be stored: ${messageOf(error)}`)
-  })
+/** Tells the harness what only its host knows: what conflicted, and where the log of the last failure is. */
+async function addToBrief({ assignment, slot }: Lease, { conflicts, newConflicts }: Clone): Promise<void> {
+  const { failureLog, checkpoint } = assignment
+  const tell = (text: string) => {
+    assignment.brief += `\n\n${text}`
+    assignment.feedback &&= `${assignment.feedback}\n\n${text}`
+  }
+  if (failureLog) {
+    await putFile(join(slot.folder, 'given/failure.log'), failureLog)
+    tell(`All that the failing command printed is in ${slot.computer.paths.given}/failure.log.`)
+  }
+  if (conflicts && (newConflicts.length > 0 || !checkpoint?.manifest.conversation))
+    tell(`## Conflicts between the tasks that it builds on\n\n${describeConflicts(conflicts)}`)
+}
 
 function openHarness({ servers }: Lease, context: HarnessContext): Harness {
   const { harness } = context.assignment
@@ -98,36 +137,45 @@ function openHarness({ servers }: Lease, context: HarnessContext): Harness {
   throw new OxfleetError('profile_missing', `The profile "${harness.profile}" is no longer in the config.`)
 }
 
+interface Working {
+  harness: Harness
+  supervisor: Supervisor
+  checkpointer: Checkpointer
+  start: string
+  saved: Buffer | undefined
+}
+
 /** However the harness ends, what can be saved of its work is stored before this returns or throws. */
 async function runHarness(
-  lease: Lease,
-  harness: Harness,
-  supervisor: Supervisor,
-  checkpointer: Checkpointer,
-  saved: Buffer | undefined,
-) {
-  const [end] = await Promise.allSettled([
-    supervisor.work({ harness, relay: lease.relay, checkpointer }, saved, lease.stop),
-  ])
-  lease.fence.throwIfAborted()
+  { relay, slot, outbox, stop, fence }: Lease,
+  { harness, supervisor, checkpointer, start, saved }: Working,
+  findLeft: () => Promise<Leftovers>,
+): Promise<void> {
+  async function work(): Promise<string> {
+    const summary = await supervisor.work({ harness, relay, checkpointer }, saved, stop)
+    const { problem, large } = await findLeft()
+    if (!problem) return summary
+    await setAside(slot, start, large, fence)
+    throw new OxfleetError(problem.code, problem.message)
+  }
+  const [end] = await Promise.allSettled([work()])
+  fence.throwIfAborted()
   if (end.status === 'rejected') {
     if (hasCode(end.reason, 'interrupted') || !supervisor.hasBegun) throw end.reason
-    await lease.outbox.send({ kind: 'saving' })
+    await outbox.send({ kind: 'saving' })
   }
   // Unfinished files are worth storing only with the conversation that agrees with them. The last checkpoint has both.
   const conversation = await harness
     .save()
     .catch(() => (end.status === 'rejected' ? Promise.reject(end.reason) : undefined))
   await harness.close()
-  // A server that it left running would change the files, and take validation's ports or answer in its place.
-  await lease.slot.computer.endPrograms()
-  const summary = end.status === 'fulfilled' ? end.value : undefined
-  const handsOver = supervisor.hasDelegated && end.status === 'rejected'
-  await store(checkpointer, {
+  // A server that it left running would change the files.
+  await slot.computer.endPrograms()
+  await checkpointer.store({
     conversation: async () => conversation,
     workedMs: supervisor.workedMs,
-    summary,
-    handsOver,
+    summary: end.status === 'fulfilled' ? end.value : undefined,
+    handsOver: supervisor.hasDelegated && end.status === 'rejected',
   })
   if (end.status === 'rejected') throw end.reason
 }

@@ -1,4 +1,4 @@
-import { OxfleetError } from '../../shared/errors/errors.ts'
+import { hasCode, OxfleetError } from '../../shared/errors/errors.ts'
 import { REDACTED, Redactor } from '../../shared/text/redact.ts'
 import type { Env } from '../sandbox/sandbox.ts'
 import { runScript } from './git-script.ts'
@@ -80,12 +80,35 @@ const REDACT = String.raw`
     [ ! -s .git/oxfleet-paths ] || redacted=yes
   }`
 
+/**
+ * Git calls a file changed when its attributes would now store it otherwise, as with CRLF from before `eol` was set. This
+ * takes back, in the index, each file that is byte for byte as checking out `$1` gives it, unless the attributes were changed.
+ */
+export const DROP_FALSE_CHANGES = String.raw`
+  drop_false_changes() {
+    modified=$(git -c core.quotePath=false diff-index --cached --no-renames --diff-filter=M "$1")
+    if [ -z "$modified" ] || ! git diff-index --cached --quiet "$1" -- '*.gitattributes'; then return; fi
+    printf '%s\n' "$modified" | while read -r was mode old id kind path; do
+      if [ -f "./$path" ] && git cat-file --filters --path="$path" "$old" 2> /dev/null | cmp -s - "./$path"; then
+        printf '%s %s\t%s\n' "$mode" "$old" "$path"
+      fi
+    done | git update-index --index-info
+  }`
+
 const CAPTURE = String.raw`
-  base=$1 start=$2 before_setup=$3 after_setup=$4 known=$5 lease=$6 message=$7
+  base=$1 start=$2 before_setup=$3 after_setup=$4 known=$5 lease=$6 message=$7 flatten=$8 rebasing=no
   head=$(git rev-parse --quiet --verify HEAD) || head=$start
+  # Half a rebase lacks the commits that are still to come, so what is stored is the branch from before it.
+  for began in .git/rebase-merge/orig-head .git/rebase-apply/orig-head; do
+    [ ! -f $began ] || { read -r head < $began; rebasing=yes whole=$head; }
+  done
+  [ -z "$flatten" ] || head=$start
   # Whatever was done to the history, the files are kept, on top of where the child began.
   case "$start $known" in "$head "* | "$start $head "*) ;; *) git merge-base --is-ancestor "$start" "$head" || head=$start; esac
   ${STAGE_ALL}
+  [ $rebasing = no ] || git read-tree "$whole"
+  ${DROP_FALSE_CHANGES}
+  [ -z "$message" ] || [ $rebasing = yes ] || drop_false_changes "$start"
   if [ -n "$after_setup" ]; then
     # Put back each path that setup changed and the harness then left alone.
     git diff-index --cached --name-only --no-renames "$after_setup" > .git/oxfleet-paths
@@ -106,7 +129,7 @@ const CAPTURE = String.raw`
     git update-ref HEAD "$head"
     mv "$GIT_INDEX_FILE" .git/index
   fi
-  [ "$head $tree $patch" != "$known" ] || exit 0
+  [ "$head $tree $patch $rebasing" != "$known" ] || exit 0
   snapshot=$(git commit-tree -p "$head" -m "Uncommitted files of lease $lease" "$tree")
   refs=refs/oxfleet/checkpoint n=0
   git update-ref $refs "$snapshot"
@@ -120,7 +143,7 @@ const CAPTURE = String.raw`
     holder=$(printf '100644 blob %s\tsubmodules.patch\n' "$patch" | git mktree)
     git update-ref refs/oxfleet/submodules "$(git commit-tree -m 'Changes inside submodules' "$holder")"
   fi
-  echo "$head $tree $snapshot $patch $redacted"
+  echo "$head $tree $snapshot $patch $redacted $rebasing"
   git bundle create --quiet - $refs "^$base"
   for ref in $refs; do git update-ref -d "$ref"; done`
 
@@ -141,6 +164,7 @@ export interface Files {
   snapshot: string
   submodulePatch: string | undefined
   isRedacted: true | undefined
+  wasRebasing: true | undefined
   bundle: Buffer
 }
 
@@ -152,7 +176,7 @@ export interface CaptureRequest {
   /** The secrets that the harness was given. No others may be in its git's reach. */
   secrets: Env
   /** The last capture. When nothing has changed since, there is no new one. */
-  known: Pick<Files, 'head' | 'tree' | 'submodulePatch'> | undefined
+  known: Pick<Files, 'head' | 'tree' | 'submodulePatch' | 'wasRebasing'> | undefined
   /** With a message, what is uncommitted is committed first. */
   message?: string | undefined
 }
@@ -169,17 +193,23 @@ export async function captureFiles(
     start,
     setup?.before ?? '',
     setup?.after ?? '',
-    known ? `${known.head} ${known.tree} ${known.submodulePatch ?? 'none'}` : '',
+    known
+      ? `${known.head} ${known.tree} ${known.submodulePatch ?? 'none'} ${known.wasRebasing ? 'yes' : 'no'}`
+      : '',
     leaseId,
     message,
   ]
-  const output = await runScript(slot, 'checkpoint_failed', CAPTURE, args, signal, {
-    HIDDEN: new Redactor(Object.values(request.secrets)).forms.join('\n'),
-  })
+  const env = { HIDDEN: new Redactor(Object.values(request.secrets)).forms.join('\n') }
+  const capture = (flatten: string) =>
+    runScript(slot, 'checkpoint_failed', CAPTURE, [...args, flatten], signal, env)
+  // A large file that was committed and then deleted is still in the history, which the files can do without.
+  const output = await capture('').catch((error) =>
+    message && hasCode(error, 'checkpoint_failed') ? capture('yes') : Promise.reject(error),
+  )
   if (output.length === 0 && known) return undefined
-  const [line, head, tree, snapshot, submodulePatch, redacted] =
-    /^([0-9a-f]{40}) ([0-9a-f]{40}) ([0-9a-f]{40}) (?:none|([0-9a-f]{40})) (yes|no)\n/.exec(
-      output.toString('latin1', 0, 168),
+  const [line, head, tree, snapshot, submodulePatch, redacted, rebasing] =
+    /^([0-9a-f]{40}) ([0-9a-f]{40}) ([0-9a-f]{40}) (?:none|([0-9a-f]{40})) (yes|no) (yes|no)\n/.exec(
+      output.toString('latin1', 0, 172),
     ) ?? []
   if (!line || !head || !tree || !snapshot) {
     throw new OxfleetError('checkpoint_failed', 'git did not name its commits')
@@ -190,6 +220,7 @@ export async function captureFiles(
     snapshot,
     submodulePatch,
     isRedacted: redacted === 'yes' || undefined,
+    wasRebasing: rebasing === 'yes' || undefined,
     bundle: output.subarray(line.length),
   }
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import type { Assignment, CheckpointManifest, Work } from '../../shared/contracts/host-protocol.ts'
+import { CONFLICT_NOTE } from '../../shared/git/merge.ts'
 import { clip, oneLine } from '../../shared/text/text.ts'
 import { putFile } from '../sandbox/folders.ts'
 import type { SetupEffect } from './capture.ts'
@@ -43,7 +44,16 @@ const MERGE = `
         git diff --name-only --diff-filter=U >&2
         exit 1
       }
-      git diff -z --name-only --diff-filter=U
+      git diff -z --name-only --diff-filter=U > .git/oxfleet-paths
+      cat .git/oxfleet-paths
+      THEIRS=$2 xargs -0 < .git/oxfleet-paths sh -ec '
+        for path; do
+          ! grep -qIE "^<{7} " "./$path" 2> /dev/null || continue
+          mkdir -p "$(dirname "./$path")"
+          printf "$NOTE" "$(git rev-parse HEAD)" "$THEIRS" > "./$path.conflict"
+          git update-index --add -- "$path.conflict"
+          printf "%s\\0" "$path.conflict"
+        done' sh
       git add --update
       git commit --quiet -m "Merge $1, with its conflicts unresolved"
     }
@@ -92,7 +102,9 @@ export async function checkOut(
     if (works.length === 0) return undefined
     const named = works.flatMap(({ taskId, commit }) => [clip(oneLine(taskId), 100), commit])
     const args = [assignment.isWriting ? 'yes' : '', ...named]
-    const paths = String(await runScript(slot, 'merge_conflict', before + MERGE, args, signal)).split('\0')
+    const paths = String(
+      await runScript(slot, 'merge_conflict', before + MERGE, args, signal, { NOTE: CONFLICT_NOTE }),
+    ).split('\0')
     const commit = paths.pop()?.trim()
     for (const path of paths) newConflicts.add(path)
     return commit

@@ -44,10 +44,7 @@ export async function runScript(
     throw new OxfleetError(code, timedOut ? 'git did not finish in time' : said || 'git was killed')
   }
   if (!stdout) {
-    throw new OxfleetError(
-      code,
-      `its changes are over the limit of ${MAX_BLOB_BYTES / 2 ** 20} MiB; add large files to .gitignore`,
-    )
+    throw new OxfleetError(code, `its changes are over the limit of ${MAX_BLOB_BYTES / 2 ** 20} MiB`)
   }
   return stdout
 }

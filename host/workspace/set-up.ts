@@ -50,12 +50,11 @@ export async function setUp(
   const { setup, setupCommit, secrets, timeouts } = assignment
   await cloneBase(slot, assignment, extras, options.signal)
   const hosts = await slot.computer.reaching('any', async () => {
-    const results = await slot.runAll(setup, {
+    const { failed } = await slot.runAll(setup, {
       ...options,
       env: secrets.setup,
       timeoutMs: timeouts.commandMs,
     })
-    const failed = results.find(({ exitCode }) => exitCode !== 0)
     if (failed) throw new OxfleetError('setup_failed', describeFailedCommand(failed))
   })
   // A secret that setup wrote down, as in an .npmrc, must not reach the harness that way.

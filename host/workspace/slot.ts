@@ -7,11 +7,14 @@ import type { CommandResult } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import { runProgram } from '../../shared/launch/run-program.ts'
 import { Redactor } from '../../shared/text/redact.ts'
-import { tail } from '../../shared/text/text.ts'
+import { excerpt, tail } from '../../shared/text/text.ts'
 import { makeComputerFolders, removeFolder } from '../sandbox/folders.ts'
 import type { Computer, Env, Sandbox } from '../sandbox/sandbox.ts'
+import { findFailure, toPlainText } from './find-failure.ts'
 
 const OUTPUT_KEPT = 16_000
+/** Of a longer log, the start and the end are kept. */
+const LOG_LENGTH = 4_000_000
 
 /**
  * Node gives a program sockets for its output, which `/dev/stderr` cannot open, so a pipe is put between. If the machine
@@ -33,6 +36,13 @@ export interface CommandOptions {
   onText(text: string): void
   /** As it was printed. */
   onRawText?(text: string): void
+}
+
+export interface Checked {
+  results: CommandResult[]
+  /** The last of them, if it failed, and all that it printed. */
+  failed?: CommandResult
+  log?: string | undefined
 }
 
 export interface Surroundings {
@@ -137,16 +147,33 @@ export class Slot {
     return { ...ended, durationMs: Math.round(performance.now() - startedAt), output }
   }
 
+  /** Like `run`, for a command whose failure a model or a person will have to understand. That comes with its whole `log`. */
+  async check(
+    argv: string[],
+    options: CommandOptions,
+  ): Promise<Omit<CommandResult, 'command'> & { log?: string }> {
+    let whole = ''
+    const onText = (text: string) => {
+      whole += text
+      if (whole.length > 2 * LOG_LENGTH) whole = excerpt(whole, LOG_LENGTH)
+      options.onText(text)
+    }
+    const result = await this.run(argv, { ...options, onText })
+    if (result.exitCode === 0) return result
+    const log = toPlainText(whole)
+    return { ...result, output: findFailure(log), log: excerpt(log, LOG_LENGTH) }
+  }
+
   /** Runs the commands in order, as far as the first that fails. */
-  async runAll(commands: readonly string[], options: CommandOptions): Promise<CommandResult[]> {
+  async runAll(commands: readonly string[], options: CommandOptions): Promise<Checked> {
     const results: CommandResult[] = []
     for (const command of commands) {
       options.onText(`$ ${command}\n`)
-      const result = await this.run(['/bin/sh', '-c', command], options)
+      const { log, ...result } = await this.check(['/bin/sh', '-c', command], options)
       results.push({ command, ...result })
-      if (result.exitCode !== 0) break
+      if (result.exitCode !== 0) return { results, failed: { command, ...result }, log }
     }
-    return results
+    return { results }
   }
 
   /** Ends its computer, and leaves its files. */

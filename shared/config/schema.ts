@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { limits, network } from '../contracts/computer-terms.ts'
-import { commands } from '../contracts/dispatch-request.ts'
+import { commands, review } from '../contracts/dispatch-request.ts'
 import { filledText, strictObject, text } from '../contracts/parse.ts'
 import { sandboxMode } from '../contracts/receipts.ts'
 import { httpUrl, name, positive, seconds, usd, variable } from './fields.ts'
@@ -62,6 +62,7 @@ const repository = strictObject({
   url: filledText(4000),
   setup: commands.optional(),
   validate: commands.optional(),
+  review,
   env: z
     .record(variable, z.union([text(30_000), z.union([z.number(), z.boolean()]).transform(String)]))
     .default({}),

@@ -1,4 +1,5 @@
 import { OxfleetError } from '../errors/errors.ts'
+import { SHORTEST_SECRET } from '../text/redact.ts'
 import { findDefaults } from './repositories.ts'
 import type { Config } from './schema.ts'
 
@@ -25,6 +26,13 @@ export function checkSecrets(config: Config, repository: string, env: NodeJS.Pro
   const unset = new Set(
     SECRET_USES.flatMap((use) => namesOf(config, repository, use)).filter((name) => !env[name]),
   )
+  const short = SECRET_USES.flatMap((use) => namesOf(config, repository, use)).find(
+    (name) => env[name] && env[name].trim().length < SHORTEST_SECRET,
+  )
+  if (short) {
+    const message = `The secret ${short} has fewer than ${SHORTEST_SECRET} characters, too few to be hidden. Use a longer one, or put it under "env" if it is no secret.`
+    throw new OxfleetError('secret_too_short', message)
+  }
   if (unset.size === 0) return
   throw new OxfleetError(
     'secret_missing',

@@ -48,6 +48,21 @@ export const alreadyDone = strictObject({
 })
 export type AlreadyDone = z.infer<typeof alreadyDone>
 
+const reviewFinding = strictObject({
+  file: filledText(1000).describe('From the top of the repository.'),
+  line: z.int().min(1),
+  message: filledText(4000).describe('What is wrong, and how you know.'),
+})
+export type ReviewFinding = z.infer<typeof reviewFinding>
+
+const reviewAnswer = strictObject({
+  verdict: z.enum(['approve', 'request_changes']),
+  findings: z.array(reviewFinding).max(20).default([]).describe('Only what must change. None with approve.'),
+}).refine(
+  ({ verdict, findings }) => (verdict === 'approve') === (findings.length === 0),
+  'approve takes no findings, and request_changes needs at least one',
+)
+
 /** What the fleet's MCP server offers to a lease. */
 export const HARNESS_TOOLS = {
   delegate: {
@@ -67,4 +82,5 @@ export const HARNESS_TOOLS = {
       'Reports that what the task asks for is in the repository already. Then change nothing, and end.',
     input: alreadyDone,
   },
+  review: { description: 'Gives your answer on the change that you review. Then end.', input: reviewAnswer },
 }

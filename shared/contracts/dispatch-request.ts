@@ -71,6 +71,17 @@ export const backlog = strictObject({
 })
 export type Backlog = z.infer<typeof backlog>
 
+const reviewRules = strictObject({
+  profile: filledText(200).optional(),
+  /** How often findings go back to the author. */
+  maxRounds: z.int().min(0).max(10).default(2),
+})
+export type ReviewRules = z.infer<typeof reviewRules>
+
+export const review = z
+  .union([z.boolean(), reviewRules], { error: 'must be true, false, or have a profile or maxRounds' })
+  .optional()
+
 export const dispatchRequest = strictObject({
   conversationId: z.uuid().optional(),
   messageId: z.uuid().optional(),
@@ -91,6 +102,7 @@ export const dispatchRequest = strictObject({
     .optional(),
   backlog: backlog.optional(),
   integrate: z.boolean().optional(),
+  review,
   acceptance: acceptance.optional(),
   coordinator: peerName.optional(),
 })
@@ -129,6 +141,8 @@ export type Task = Omit<TaskRequest, 'id' | 'title' | 'setup' | 'validate' | 'pr
   selectsProfile?: boolean
   /** The task that it is a part of, or that delegated it. */
   parent?: string
+  /** It is the independent review of its parent's work. */
+  isReview?: true
   /** Its work is the merge of these tasks' work, and a harness is needed only when that goes wrong. */
   joins?: { kind: 'part' | 'integrated'; taskIds: string[] }
   /** For an integration with no commands of its own, those of each task that it merges. */

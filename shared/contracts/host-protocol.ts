@@ -32,6 +32,8 @@ export const checkpointManifest = z.object({
   submodulePatch: commit.optional(),
   /** A secret was taken out of its files, so they are not the ones that were validated. */
   isRedacted: z.literal(true).optional(),
+  /** A rebase was under way, so the files are those from before it began. */
+  wasRebasing: z.literal(true).optional(),
   conversation: digest.nullable(),
   /** The attempt whose brief the conversation has been given. */
   attemptId: z.uuid(),
@@ -89,10 +91,14 @@ export const assignment = z.object({
   mergeSummary: z.string().nullable(),
   /** Whether its harness may change files, and so resolve conflicts between its dependencies. */
   isWriting: z.boolean(),
+  /** Its changes end as a branch, and not in another child's. */
+  isPublished: z.boolean(),
   checkpoint: z.object({ digest, manifest: checkpointManifest }).nullable(),
   brief: z.string(),
   /** What the checkpoint's conversation has yet to be told: why its work was not accepted, or its intake's results. */
   feedback: z.string().nullable(),
+  /** All that the command printed which failed the last attempt. */
+  failureLog: z.string().nullable(),
   messages: z.array(steering),
   setup: z.array(z.string()),
   validate: z.array(z.string()),
@@ -102,7 +108,12 @@ export const assignment = z.object({
   /** It only runs setup and validation, so nothing that cannot be fetched is let pass. */
   isProof: z.boolean(),
   harness: z.discriminatedUnion('kind', [
-    z.object({ kind: z.literal('opencode'), perProcess: z.int(), mayDelegate: z.boolean() }),
+    z.object({
+      kind: z.literal('opencode'),
+      perProcess: z.int(),
+      mayDelegate: z.boolean(),
+      isReview: z.boolean(),
+    }),
     z.object({ kind: z.literal('command'), command: z.array(z.string()) }),
     /** The profile was taken out of the config after the dispatch was made. */
     z.object({ kind: z.literal('missing'), profile: z.string() }),
@@ -145,9 +156,27 @@ export const stopReason = z.enum([
 ])
 export type StopReason = z.infer<typeof stopReason>
 
+/** What a host found when it set the commit up and validated it, in a clean computer. */
+const validated = z.object({
+  validation: z.array(commandResult),
+  /** The tree that it ran on. */
+  tree: commit.optional(),
+  /** Setup or a hook refused the commit, or validation changed its files. */
+  failure: failure.optional(),
+  /** The whole output of the command that failed. */
+  log: z.string().optional(),
+  /** New files that git ignores, which the harness had and the commit has not. */
+  ignored: z.array(z.string()).optional(),
+  /** The tracked files that setup changed, or null if setup could not be run on the commit for want of its secrets. */
+  setUp: z.array(z.string()).nullable().optional(),
+  /** Validation fails with the base's versions of these tests and settings. */
+  neededChecks: z.object({ files: z.array(z.string()), failure: z.string() }).optional(),
+})
+export type Validated = z.infer<typeof validated>
+
 /** How a lease ended, as its host saw it. The verdict is the control plane's. */
 export const outcome = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('worked'), validation: z.array(commandResult), binding: binding.optional() }),
+  validated.extend({ kind: z.literal('worked'), binding: binding.optional() }),
   z.object({ kind: z.literal('failed'), error: failure }),
   /** The host, not the task, was at fault, so another lease may do better. */
   z.object({ kind: z.literal('interrupted'), message: z.string() }),

@@ -17,6 +17,8 @@ export const childOverview = childReceipt
   })
   .extend({
     branch: z.string().nullable(),
+    /** The names of its result's concerns, or nothing. */
+    concerns: z.string(),
     /** Each state that it has been in, and from when. */
     spans: z.array(z.object({ state, at: time })),
   })

@@ -40,7 +40,7 @@ export const packet = z
       promptDigest: z.string(),
       files: z.array(z.string()),
     }),
-    /** With any `write` scopes, each changed path must be in them, and in those that the goal `allows`. */
+    /** Each changed path must be in the `write` scopes, if there are any, and in those that the goal `allows`. */
     scope: z.object({ write: z.array(z.string()), allows: z.array(z.string()).nullable() }),
     expectedOutput: z.enum(['commit', 'report']),
     validation: z.object({ setup: z.array(z.string()), validate: z.array(z.string()) }),

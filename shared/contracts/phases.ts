@@ -16,6 +16,7 @@ const WAITS = {
   'needs-approval': 'needs approval',
   'needs-peer': 'needs a peer',
   'needs-answer': 'needs an answer',
+  'needs-review': 'in review',
   'needs-acceptance': 'needs acceptance',
 }
 type Wait = keyof typeof WAITS

@@ -40,6 +40,8 @@ export const usage = z
       direct: share,
       /** Drafting a goal's next issues. */
       proposals: share,
+      /** Independent reviews. */
+      review: share.default({ inputTokens: 0, outputTokens: 0, costUsd: 0 }),
       /** Attempts that have no verdict yet. */
       undecided: share,
     }),
@@ -91,10 +93,37 @@ export const commandResult = z.object({
   exitCode: z.int().nullable(),
   timedOut: z.boolean(),
   durationMs: z.int(),
-  /** The end of its output. */
+  /** The end of its output. If it failed, the part that says why, as plain text. */
   output: z.string(),
 })
 export type CommandResult = z.infer<typeof commandResult>
+
+/** What a reviewer would want to know first, the gravest kinds first. */
+export const concern = z.object({
+  code: z.enum([
+    'checks_changed',
+    'review_findings',
+    'not_reviewed',
+    'tests_removed',
+    'checks_bypassed',
+    'no_validation',
+    'unverified',
+    'unfinished',
+    'ignored_files',
+    'setup_changed_files',
+    'setup_unchecked',
+    'ci_changed',
+    'new_dependencies',
+    'stray_files',
+  ]),
+  message: z.string(),
+  files: z.array(z.string()),
+})
+export type Concern = z.infer<typeof concern>
+
+/** The counts are null for a binary file. */
+const fileChange = z.object({ path: z.string(), added: z.int().nullable(), removed: z.int().nullable() })
+export type FileChange = z.infer<typeof fileChange>
 
 export const childResult = z.object({
   /** Null when there is nothing to publish: the work was not accepted, or the task is read-only. */
@@ -104,6 +133,13 @@ export const childResult = z.object({
   summary: z.string(),
   /** Nothing needed changing. `summary` then has the evidence. */
   alreadyDone: z.literal(true).optional(),
+  /** The tree that passed. This and the rest are missing from work that failed, and from results of the first release. */
+  tree: z.string().optional(),
+  concerns: z.array(concern).optional(),
+  /** The diffstat, of the first 1,000 files. */
+  files: z.array(fileChange).optional(),
+  /** The last independent review, and the child that made it. */
+  review: z.object({ childId: z.uuid(), verdict: z.enum(['approved', 'findings', 'no_answer']) }).optional(),
 })
 export type ChildResult = z.infer<typeof childResult>
 
@@ -134,7 +170,17 @@ export type Publication = z.infer<typeof publication>
 
 /** Something that the planner decided about a child, and why. */
 export const decision = z.object({
-  rule: z.enum(['order', 'profile', 'overflow', 'context', 'retry', 'fallback', 'delegation', 'integrate']),
+  rule: z.enum([
+    'order',
+    'profile',
+    'overflow',
+    'context',
+    'retry',
+    'fallback',
+    'delegation',
+    'integrate',
+    'review',
+  ]),
   reason: z.string(),
 })
 export type Decision = z.infer<typeof decision>

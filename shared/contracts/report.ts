@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { childReceipt, failure, pullRequestLink, time } from './receipts.ts'
+import { childReceipt, concern, failure, pullRequestLink, time } from './receipts.ts'
 
 export const reportItem = childReceipt
   .pick({
@@ -20,8 +20,11 @@ export const reportItem = childReceipt
     error: failure.nullable(),
     /** With that of its sub-tasks, and of the children that it continues. */
     costUsd: z.number(),
-    /** `none` when it has no validation command, and null when it did not get that far. */
-    validation: z.enum(['passed', 'failed', 'none']).nullable(),
+    /** `changed` when it passes only with its own changes to the checks, `none` with no command, and null when it did not get that far. */
+    validation: z.enum(['passed', 'changed', 'failed', 'none']).nullable(),
+    concerns: z.array(concern),
+    /** Such as "3 files, +20 -4". */
+    diffstat: z.string().nullable(),
   })
 export type ReportItem = z.infer<typeof reportItem>
 
@@ -55,9 +58,16 @@ export interface News {
   text: string
 }
 
+const VALIDATIONS = {
+  passed: 'validation passed',
+  changed: 'needs its changed checks',
+  failed: 'validation failed',
+  none: 'not validated',
+}
+
 export function describeChecks({ validation, pullRequest }: ReportItem): string {
   const failed = pullRequest?.failedChecks
-  const own = validation && (validation === 'none' ? 'not validated' : `validation ${validation}`)
+  const own = validation && VALIDATIONS[validation]
   return [own, failed && (failed.length > 0 ? `failing: ${failed.join(', ')}` : 'no check failing')]
     .filter(Boolean)
     .join('; ')

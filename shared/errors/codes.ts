@@ -17,6 +17,8 @@ export interface Traits {
   isDrift?: true
   /** The host was at fault, and not the task. */
   isHostFault?: true
+  /** Some of the work is in no checkpoint, so its host keeps the files. */
+  keepsWorkspace?: true
   /** The child only shares the fate of another, whose error says more. */
   isKnockOn?: true
   /** A publication that fails so shows `push_failed`. */
@@ -58,6 +60,12 @@ const CODES = {
   source_unavailable: {},
   profile_missing: {},
   not_accepted: {},
+  hook_refused: {},
+  git_unfinished: {},
+  checks_changed: {},
+  review_findings: {},
+  no_review: {},
+  file_too_large: { keepsWorkspace: true },
   evidence_mismatch: { isDrift: true },
   out_of_scope: { isDrift: true },
   read_only_changed: { isDrift: true },
@@ -66,7 +74,7 @@ const CODES = {
   reply_unfinished: { retried: 'fallback' },
   harness_looping: { status: 400, retried: 'fallback' },
   sandbox_unavailable: { retried: 'never' },
-  checkpoint_failed: { retried: 'never' },
+  checkpoint_failed: { retried: 'never', keepsWorkspace: true },
   nothing_to_merge: { retried: 'never' },
   task_cost_ceiling: { retried: 'never' },
   host_lost: { retried: 'never' },
@@ -182,6 +190,7 @@ const CODES = {
   no_lane: {},
   no_pool: {},
   secret_missing: {},
+  secret_too_short: {},
 
   // A server that fails
   internal_error: { status: 500 },

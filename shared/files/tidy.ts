@@ -24,6 +24,8 @@ export function tidy(wrapped: z.core.$ZodType, value: unknown, key = ''): unknow
     const shapes = schema.options.map((option) => (option instanceof z.ZodObject ? option.shape : {}))
     return tidyObject(Object.assign({}, ...shapes), value)
   }
+  if (schema instanceof z.ZodUnion && key === 'review')
+    return schema.options.reduce((tidied, option) => tidy(option, tidied), value)
   if (schema instanceof z.ZodRecord && isRecord(value)) {
     return Object.fromEntries(
       Object.entries(value).map(([name, item]) => [name, tidy(schema.valueType, item)]),

@@ -1,3 +1,7 @@
+import { randomUUID } from 'node:crypto'
+import { rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { format } from 'node:util'
 import { OxfleetError } from '../errors/errors.ts'
 import type { Mirror } from './mirror.ts'
 
@@ -32,7 +36,32 @@ export async function merge(
     throw new OxfleetError('git_too_old', 'Restacking a branch needs git 2.38 or later.')
   })
   const [tree = '', ...conflicts] = output.split('\0').filter(Boolean)
-  return { commit: await commitTree(mirror, tree, [ours, theirs], message), conflicts }
+  const marked = await findMarkers(mirror, tree, conflicts)
+  const notes = conflicts.flatMap((path) => (marked.includes(path) ? [] : `${path}.conflict`))
+  const noted =
+    notes.length > 0 ? await addFiles(mirror, tree, notes, format(CONFLICT_NOTE, ours, theirs)) : tree
+  return {
+    commit: await commitTree(mirror, noted, [ours, theirs], message),
+    conflicts: [...conflicts, ...notes],
+  }
+}
+
+async function addFiles(
+  mirror: Mirror,
+  tree: string,
+  paths: readonly string[],
+  content: string,
+): Promise<string> {
+  const env = { GIT_INDEX_FILE: join(mirror.path, `${randomUUID()}.index`) }
+  try {
+    const blob = (await mirror.git(['hash-object', '-w', '--stdin'], { input: Buffer.from(content) })).trim()
+    await mirror.git(['read-tree', tree], { env })
+    const input = Buffer.from(paths.map((path) => `100644 ${blob}\t${path}\0`).join(''))
+    await mirror.git(['update-index', '-z', '--index-info'], { env, input })
+    return (await mirror.git(['write-tree'], { env })).trim()
+  } finally {
+    await rm(env.GIT_INDEX_FILE, { force: true })
+  }
 }
 
 /** Those of `paths` that still have a conflict's markers in `commit`. */
@@ -46,3 +75,15 @@ export async function findMarkers(
   const found = await mirror.git(args, { allowedExitCode: 1 })
   return found.split('\0').flatMap((entry) => (entry ? [entry.slice(commit.length + 1)] : []))
 }
+
+/**
+ * A binary file, or one that a side deleted, conflicts with no markers in it. So this note, which has them, is put beside it
+ * as PATH.conflict, and the work does not pass until somebody has decided and deleted the note. It takes both sides' commits.
+ */
+export const CONFLICT_NOTE = [
+  '<<<<<<< One side is in the commit %s',
+  'Git could not merge the file that this note is named after: it is binary, or one side deleted or moved it.',
+  '=======',
+  'Take a side with "git checkout COMMIT -- FILE", make a version that serves both, or delete the file. Then delete this note.',
+  '>>>>>>> The other side is in the commit %s\n',
+].join('\n')

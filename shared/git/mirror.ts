@@ -8,6 +8,7 @@ import { inTurn } from '../runtime/turns.ts'
 import { OWN_IDENTITY } from './identity.ts'
 import { explainPartialClone, findPromisor } from './partial-clone.ts'
 import { type GitOptions, git } from './run-git.ts'
+import { UrlVault } from './url-credentials.ts'
 
 /** Every git command opens every pack, so a pack of fewer objects is stored as loose ones, as git's own fetch does. */
 const UNPACK_LIMIT = 100
@@ -22,6 +23,7 @@ export const repositoryKey = (repository: string): string => sha256(repository).
 export class Mirror {
   readonly path: string
   identity = OWN_IDENTITY
+  vault: UrlVault | undefined
   /** By commit, for which the answer never changes. */
   readonly usesLfs = new Map<string, boolean>()
   readonly #credentials: NodeJS.ProcessEnv
@@ -35,7 +37,7 @@ export class Mirror {
     this.#credentials = credentials
   }
 
-  git(args: readonly string[], options?: GitOptions): Promise<string> {
+  async git(args: readonly string[], options?: GitOptions): Promise<string> {
     const plain = [
       '--git-dir=.',
       '-c',
@@ -45,12 +47,15 @@ export class Mirror {
       '-c',
       'push.followTags=false',
     ]
-    return git(this.path, [...plain, ...args], { ...options, env: { ...this.#credentials, ...options?.env } })
+    return git(this.path, [...plain, ...this.#opened(args)], {
+      ...options,
+      env: { ...this.#credentials, ...options?.env },
+    })
   }
 
   /** For a command that only asks a remote, and so needs no mirror yet. */
-  ask(args: readonly string[], options?: Omit<GitOptions, 'env'>): Promise<string> {
-    return git('/', args, { ...options, env: this.#credentials })
+  async ask(args: readonly string[], options?: Omit<GitOptions, 'env'>): Promise<string> {
+    return git('/', this.#opened(args), { ...options, env: this.#credentials })
   }
 
   /** Makes the mirror, if nothing has been brought into it yet. */
@@ -139,6 +144,10 @@ export class Mirror {
     return path
   }
 
+  #opened(args: readonly string[]): string[] {
+    return args.map((arg) => this.vault?.open(arg) ?? arg)
+  }
+
   async #once(name: string, bringIn: () => Promise<void>): Promise<void> {
     if (!existsSync(this.path)) this.#present.clear()
     if (this.#present.has(name)) return
@@ -164,6 +173,7 @@ export class Mirror {
 }
 
 export class Mirrors {
+  readonly vault: UrlVault
   readonly #folder: string
   readonly #credentials: NodeJS.ProcessEnv
   readonly #identityOf: (repository: string) => Mirror['identity']
@@ -173,7 +183,9 @@ export class Mirrors {
     folder: string,
     credentials: NodeJS.ProcessEnv = {},
     identityOf = (_repository: string) => OWN_IDENTITY,
+    vault = new UrlVault(() => undefined),
   ) {
+    this.vault = vault
     this.#identityOf = identityOf
     this.#folder = folder
     this.#credentials = credentials
@@ -186,6 +198,9 @@ export class Mirrors {
   }
 
   of(repository: string): Mirror {
-    return Object.assign(this.get(repositoryKey(repository)), { identity: this.#identityOf(repository) })
+    return Object.assign(this.get(repositoryKey(repository)), {
+      identity: this.#identityOf(repository),
+      vault: this.vault,
+    })
   }
 }

@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import { messageOf, OxfleetError } from '../errors/errors.ts'
 import { captureProgram } from '../launch/run-program.ts'
 import { hideUrlCredentials, tail } from '../text/text.ts'
+import { withoutCredentials } from './url-credentials.ts'
 
 export const GIT_TIMEOUT_MS = 30 * 60_000
 const MAX_OUTPUT_BYTES = 100_000_000
@@ -32,9 +33,16 @@ export interface GitOptions {
 export async function git(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
   const { env, input, timeoutMs = GIT_TIMEOUT_MS, allowedExitCode = 0 } = options
   const failure = (message: string) => new OxfleetError('git_failed', hideUrlCredentials(message))
+  const safe = withoutCredentials(args)
   // With no terminal, ssh cannot stop to ask a question, and Ctrl-C does not cut a push short.
   const { exitCode, timedOut, stdout, said } = await captureProgram(
-    { argv: ['git', '-C', resolve(cwd), ...args], env: gitEnv(env), cwd: '/', input, leavesGroup: true },
+    {
+      argv: ['git', '-C', resolve(cwd), ...safe.args],
+      env: gitEnv({ ...env, ...safe.env }),
+      cwd: '/',
+      input,
+      leavesGroup: true,
+    },
     {
       timeoutMs,
       // Git then takes its lock files away.

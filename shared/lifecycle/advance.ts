@@ -7,14 +7,22 @@ import type { Blocker, ChildResult, Failure } from '../contracts/receipts.ts'
 import type { ErrorCode } from '../errors/codes.ts'
 import { traitsOf } from '../errors/codes.ts'
 import { firstModeOf } from '../planning/terms.ts'
-import { awaitingAcceptance, awaitingAnswer, awaitingDependencies, phaseFor } from './blockers.ts'
+import {
+  awaitingAcceptance,
+  awaitingAnswer,
+  awaitingDependencies,
+  awaitingReview,
+  phaseFor,
+} from './blockers.ts'
+import { objectTo, withReview } from './concerns.ts'
 import type {
+  AcceptanceDecided,
   Cancelled,
   Child,
   ChildEvent,
   LeaseEnded,
   Patch,
-  Reviewed,
+  ReviewEnded,
   Step,
   StepEffect,
   Verdict,
@@ -84,6 +92,10 @@ export function advance(child: Child, event: ChildEvent): Step | Failure {
       const { patch, effects } = endLease(child, event)
       return { patch: { ...patch, leaseId: null }, effects }
     }
+    case 'review-ended':
+      return phase === 'needs-review' && child.pendingResult
+        ? endReview(child, child.pendingResult, event)
+        : NOTHING
     case 'approved':
       return approve(child, event.at)
     case 'answered': {
@@ -97,7 +109,7 @@ export function advance(child: Child, event: ChildEvent): Step | Failure {
     }
     case 'accepted':
     case 'rejected':
-      return review(child, event)
+      return decide(child, event)
     case 'cancelled':
       return cancel(child, event)
   }
@@ -112,7 +124,7 @@ function endLease(child: Child, event: LeaseEnded): Step {
   const approval = child.mode === 'work' && child.phase !== 'provisioning' ? { approvedAt: null } : {}
   switch (verdict.kind) {
     case 'passed':
-      return pass(child, verdict.result, dispatch.acceptance)
+      return pass(child, verdict, event)
     case 'failed':
       return after([evidence(statusOf(lease.outcome, verdict.error))], failAttempt(child, verdict, event))
     case 'unvalidated':
@@ -137,19 +149,54 @@ const evidence = (status: Evidence['status'], decidedBy: string | null = null): 
   decidedBy,
 })
 
-/** Work that passed its checks completes the child, unless the dispatch leaves that to a person. */
-function pass(child: Child, result: ChildResult, acceptance: Acceptance): Step {
+/**
+ * Work that passed only with its own changes to the checks is sent back once, for the harness to undo those or to say why.
+ * Other work goes to its review, if the dispatch asks for one.
+ */
+function pass(
+  child: Child,
+  { result, objection }: Extract<Verdict, { kind: 'passed' }>,
+  { review, dispatch }: LeaseEnded,
+): Step {
+  const { acceptance, cancelMode } = dispatch
   if (child.parentId) return after([evidence('aligned', 'checks')], complete(result))
-  const step =
-    acceptance === 'manual'
-      ? moveTo(
-          'needs-acceptance',
-          { blockedBy: awaitingAcceptance, pendingResult: result, result: { ...result, branch: null } },
-          evidence('aligned'),
-        )
-      : after([evidence('aligned', 'checks')], complete(result))
-  return after([{ do: 'end-failure-streak' }], step)
+  if (objection && !child.askedAboutChecks)
+    return after([evidence('rejected')], sendBack(child, objection, { askedAboutChecks: true }, cancelMode))
+  if (!review)
+    return after([evidence('aligned', acceptance === 'manual' ? null : 'checks')], finish(result, acceptance))
+  const reviewed = cancelMode
+    ? drained({}, 'its review')
+    : holdResult('needs-review', awaitingReview, result, { do: 'add-sub-tasks', tasks: [review] })
+  return after([evidence('aligned')], reviewed)
 }
+
+/** Findings go back to the author for `maxRounds`. What is open after that, or a review with no answer, becomes a concern. */
+function endReview(child: Child, result: ChildResult, { reviewer, maxRounds, dispatch }: ReviewEnded): Step {
+  const { acceptance, cancelMode } = dispatch
+  const { findings } = reviewer
+  if (!findings && cancelMode) return drained({}, 'its review')
+  if (findings?.length && child.reviewRounds < maxRounds) {
+    const step = sendBack(child, objectTo(findings), { reviewRounds: child.reviewRounds + 1 }, cancelMode)
+    return after([{ do: 'decide-evidence', status: 'rejected', decidedBy: 'review' }], step)
+  }
+  const decided: StepEffect[] =
+    acceptance === 'manual' ? [] : [{ do: 'decide-evidence', status: 'aligned', decidedBy: 'checks' }]
+  return after(decided, finish(withReview(result, reviewer), acceptance))
+}
+
+const sendBack = (child: Child, error: Failure, patch: Patch, cancelMode: CancelMode | null): Step =>
+  tryAgain(child, error, { ...patch, sentBack: child.sentBack + 1 }, cancelMode)
+
+/** The result is shown, but has no branch until it is accepted. */
+const holdResult = (phase: Phase, blockedBy: Blocker, result: ChildResult, ...effects: StepEffect[]): Step =>
+  moveTo(phase, { blockedBy, pendingResult: result, result: { ...result, branch: null } }, ...effects)
+
+/** Nothing more is to be checked, so the child completes, unless the dispatch leaves that to a person. */
+const finish = (result: ChildResult, acceptance: Acceptance): Step =>
+  after(
+    [{ do: 'end-failure-streak' }],
+    acceptance === 'manual' ? holdResult('needs-acceptance', awaitingAcceptance, result) : complete(result),
+  )
 
 function complete(result: ChildResult): Step {
   const step = moveTo('completed', { result, pendingResult: null }, { do: 'close-attempt', error: null })
@@ -167,17 +214,20 @@ function failAttempt(
   { retry, lease, dispatch, recovery }: LeaseEnded,
 ): Step {
   const mayRetry =
-    retry && child.attempt <= retry.allowed && !retry.isOutOfTime && traitsOf(error.code).retried !== 'never'
+    retry &&
+    child.attempt - child.sentBack <= retry.allowed &&
+    !retry.isOutOfTime &&
+    traitsOf(error.code).retried !== 'never'
   if (!mayRetry) {
     const counted: StepEffect = { do: 'count-failure', error, pauseAfter: recovery.pauseAfterFailures }
     return after(child.parentId ? [] : [counted], fail(error, { result }))
   }
-  const { avoidsHost, decision, ...changes } = planRetry(error, child.attempt, retry)
+  const { avoidsHost, decision, ...changes } = planRetry(error, child, retry)
   const patch = { ...changes, avoidHostId: avoidsHost ? lease.hostId : null }
   return after([{ do: 'note-decision', decision }], tryAgain(child, error, patch, dispatch.cancelMode))
 }
 
-const FORGOTTEN = { pendingResult: null, alreadyDone: null }
+const FORGOTTEN = { pendingResult: null, alreadyDone: null, findings: null }
 
 const fail = (error: Failure, patch: Patch = {}): Step =>
   moveTo('failed', { ...FORGOTTEN, error, ...patch }, { do: 'close-attempt', error })
@@ -196,7 +246,10 @@ function requeue(patch: Patch, cancelMode: CancelMode | null): Step {
       ? moveTo('needs-answer', { ...patch, blockedBy: awaitingAnswer(question) }, { do: 'post-question' })
       : moveTo('queued', patch)
   }
-  const lost = patch.feedback ? `another attempt after ${patch.feedback.code}` : 'another lease'
+  return drained(patch, patch.feedback ? `another attempt after ${patch.feedback.code}` : 'another lease')
+}
+
+function drained(patch: Patch, lost: string): Step {
   const message = `Its dispatch was drained, so it did not get ${lost}. To go on from there, resume the dispatch.`
   return moveTo('cancelled', { ...patch, error: { code: 'drained', message } })
 }
@@ -230,7 +283,7 @@ const cancelSubTasks = ({ taskId }: Child): StepEffect => ({
 function cancel(child: Child, { mode, cause, lease }: Cancelled): Step {
   const { phase } = child
   const isFinishing =
-    ['running', 'checkpointing', 'needs-acceptance'].includes(phase) ||
+    ['running', 'checkpointing', 'needs-review', 'needs-acceptance'].includes(phase) ||
     (child.mode === 'validate' && child.attempt > 0)
   if (isFinal(phase) || child.cancelRequested || (mode === 'drain' && isFinishing)) return NOTHING
 
@@ -253,7 +306,7 @@ function approve({ terms, approvedAt, phase }: Child, at: Date): Step | Failure 
   return { patch: { ...step.patch, approvedAt: at }, effects: [{ do: 'record-approval' }] }
 }
 
-function review(child: Child, event: Reviewed): Step | Failure {
+function decide(child: Child, event: AcceptanceDecided): Step | Failure {
   const { phase, attempt, pendingResult } = child
   if ((event.attempt ?? attempt) !== attempt)
     return refuse('stale_attempt', `The child is at attempt ${attempt}, not ${event.attempt}.`)

@@ -97,3 +97,8 @@ export function awaitsOperator(
     waiting.every((why) => why && (needsOperator(why) || isBehind(why)))
   )
 }
+
+export const awaitingReview = blockedBy(
+  'dependency_not_ready',
+  'Its work passed its checks, and is being reviewed.',
+)

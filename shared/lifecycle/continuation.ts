@@ -58,13 +58,13 @@ interface Member {
 
 export interface Ended {
   child: Member &
-    Pick<Child, 'attemptId' | 'mode' | 'terms' | 'question' | 'pendingResult'> & {
+    Pick<Child, 'attemptId' | 'mode' | 'terms' | 'question' | 'pendingResult' | 'askedAboutChecks'> & {
       forPeers: boolean
       error: Failure | null
       feedback: Failure | null
       alreadyDone: AlreadyDone | null
     }
-  task: Pick<Task, 'parent' | 'joins'>
+  task: Pick<Task, 'parent' | 'joins' | 'isReview'>
   manifest: CheckpointManifest | null
   publication: Publication['state'] | null
 }
@@ -110,7 +110,8 @@ export function chooseUnfinished<Row extends Ended>(
   }
   function isUnfinished(row: Row): boolean {
     const { child, task, publication } = row
-    if (!isFinal(child.state) || laterOf(child.id).length > 0) return false
+    // Work that goes on is reviewed anew.
+    if (task.isReview || !isFinal(child.state) || laterOf(child.id).length > 0) return false
     const isDone =
       (child.state === 'completed' && publication !== 'failed') || child.error?.code === 'nothing_to_merge'
     return !isDone || (task.joins?.kind === 'integrated' && hasMoreToMerge(row))
@@ -141,7 +142,7 @@ export function chooseUnfinished<Row extends Ended>(
 /** Where the continuation of a child picks up. `guidance` is the user's message to a retry. */
 export function pickUp({ child, manifest }: Ended, guidance?: Failure) {
   const mode = firstModeOf(child.terms)
-  const afresh = { mode, feedback: null, question: null, alreadyDone: null }
+  const afresh = { mode, feedback: null, question: null, alreadyDone: null, askedAboutChecks: false }
   if (mode === 'validate') return afresh
   if (guidance) return { ...afresh, feedback: guidance }
 
@@ -155,5 +156,6 @@ export function pickUp({ child, manifest }: Ended, guidance?: Failure) {
     feedback,
     question: child.question,
     alreadyDone: child.alreadyDone,
+    askedAboutChecks: child.askedAboutChecks,
   }
 }

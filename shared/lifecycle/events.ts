@@ -1,5 +1,5 @@
 import type { Config } from '../config/schema.ts'
-import type { Question } from '../contracts/delegation.ts'
+import type { Question, ReviewFinding } from '../contracts/delegation.ts'
 import type { Acceptance, CancelMode, Task } from '../contracts/dispatch-request.ts'
 import type { Steering } from '../contracts/events.ts'
 import type { Evidence } from '../contracts/evidence.ts'
@@ -22,6 +22,9 @@ export interface Child {
   attemptId: string | null
   leaseId: string | null
   hostLosses: number
+  askedAboutChecks: boolean
+  reviewRounds: number
+  sentBack: number
   approvedAt: Date | null
   question: Question | null
   pendingResult: ChildResult | null
@@ -31,7 +34,8 @@ export interface Child {
 
 /** What came of a lease, going by its evidence alone. */
 export type Verdict =
-  | { kind: 'passed'; result: ChildResult }
+  /** With an `objection`, it passed only with the tests or settings that it changed, and has not said why. */
+  | { kind: 'passed'; result: ChildResult; objection?: Failure | undefined }
   | { kind: 'failed'; error: Failure; result: ChildResult | null }
   /** A peer's work passed every check but validation, which a host has yet to run. */
   | { kind: 'unvalidated' }
@@ -48,6 +52,15 @@ export interface LeaseEnded {
   recovery: Pick<Config['recovery'], 'maxHostLosses' | 'pauseAfterFailures'>
   /** Undefined when no harness could mend anything: the task only validates, or its profile has left the config. */
   retry: RetryRules | undefined
+  /** The review that work which passed is to get, if any. */
+  review?: Task | undefined
+}
+
+export interface ReviewEnded extends Pick<LeaseEnded, 'dispatch'> {
+  type: 'review-ended'
+  /** `findings` is null when it gave no answer, for the reason in `error`. */
+  reviewer: { id: string; findings: ReviewFinding[] | null; error: Failure | null }
+  maxRounds: number
 }
 
 export interface Cancelled {
@@ -60,7 +73,7 @@ export interface Cancelled {
 }
 
 /** A person's or a coordinator's word on finished work. With `attempt`, it is about that attempt only. */
-export type Reviewed = { by: string; attempt: number | undefined } & (
+export type AcceptanceDecided = { by: string; attempt: number | undefined } & (
   | { type: 'accepted' }
   | { type: 'rejected'; reason: string; retry: boolean; cancelMode: CancelMode | null }
 )
@@ -76,9 +89,10 @@ export type ChildEvent =
   | { type: 'started' }
   | { type: 'saving' }
   | LeaseEnded
+  | ReviewEnded
   | { type: 'approved'; at: Date }
   | { type: 'answered'; answer: Steering }
-  | Reviewed
+  | AcceptanceDecided
   | Cancelled
 
 export type Patch = Partial<
@@ -88,6 +102,7 @@ export type Patch = Partial<
     error: Failure | null
     feedback: Failure | null
     alreadyDone: null
+    findings: null
     profile: string
     profileRequest: null
     isDeferred: boolean

@@ -41,8 +41,9 @@ export function listOutside(
   paths: readonly string[],
   conflicts: readonly string[] = [],
 ): string[] {
-  const bounds =
-    write.length === 0 ? [] : [write, ...(allows ? [allows] : [])].map((scopes) => new Scopes(scopes))
+  const bounds = [...(write.length > 0 ? [write] : []), ...(allows ? [allows] : [])].map(
+    (scopes) => new Scopes(scopes),
+  )
   return paths.filter((path) => !conflicts.includes(path) && !bounds.every((bound) => bound.has(path)))
 }
 

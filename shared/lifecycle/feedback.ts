@@ -1,5 +1,5 @@
 import type { CommandResult } from '../contracts/receipts.ts'
-import { clip, tail } from '../text/text.ts'
+import { clip, excerpt } from '../text/text.ts'
 
 export const describeConflicts = (paths: readonly string[]): string =>
   `Merging left conflicts in these files, and git's markers were committed with them. Resolve each, keeping what both sides meant:\n${paths.map((path) => `- ${path}`).join('\n')}`
@@ -10,6 +10,6 @@ export function describeExit({ exitCode, timedOut }: Pick<CommandResult, 'exitCo
 }
 
 export function describeFailedCommand({ command, output, ...ended }: CommandResult): string {
-  const said = tail(output.trim(), 4000)
+  const said = excerpt(output.trim(), 5000)
   return `\`${clip(command, 200)}\` ${describeExit(ended)}${said ? `:\n${said}` : ' and printed nothing.'}`
 }

@@ -34,8 +34,12 @@ const REFINEMENT =
 const SPLIT =
   'Do not try it whole again. Break what is left into smaller tasks, each of which can be checked by itself,'
 
-/** What to do differently after the attempt with this number has failed. */
-export function planRetry(error: Failure, attempt: number, rules: RetryRules): Retry {
+/** What to do differently after the child's latest attempt has failed. */
+export function planRetry(
+  error: Failure,
+  { attempt, sentBack }: { attempt: number; sentBack: number },
+  rules: RetryRules,
+): Retry {
   const { allowed, profile, fallback } = rules
   const cause = `Attempt ${attempt} ended with ${error.code}`
 
@@ -69,7 +73,7 @@ export function planRetry(error: Failure, attempt: number, rules: RetryRules): R
     feedback: advice ? { ...error, message: `${error.message}\n\n${advice}` } : error,
     decision: {
       rule: 'retry',
-      reason: `${cause}. Retry ${attempt} of ${allowed} goes on from its work${model ? ` on ${model}` : ''}, with the failure as feedback${how}.`,
+      reason: `${cause}. Retry ${attempt - sentBack} of ${allowed} goes on from its work${model ? ` on ${model}` : ''}, with the failure as feedback${how}.`,
     },
   }
 }

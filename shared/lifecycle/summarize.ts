@@ -74,6 +74,7 @@ export function describeBacklog({ backlog, stuckClaims }: DispatchReceipt): stri
 
 const USES: [keyof Usage['unproductive'], string][] = [
   ['undecided', 'Work in progress'],
+  ['review', 'Reviews'],
   ['failedAttempts', 'Failed attempts'],
   ['cancelledWork', 'Cancelled work'],
   ['brokenStreams', 'Broken streams'],

@@ -14,8 +14,11 @@ import { listHostNeeds } from './terms.ts'
 const LEVELS = 3
 const MAX_SUB_TASKS = 100
 
-export const mayDelegate = (config: Config, child: { profile: string; level: number }): boolean =>
-  child.level < LEVELS - 1 && findProfile(config, child.profile)?.delegates === true
+export const mayDelegate = (
+  config: Config,
+  child: { profile: string; level: number; isReview?: boolean },
+): boolean =>
+  !child.isReview && child.level < LEVELS - 1 && findProfile(config, child.profile)?.delegates === true
 
 /** Each level may run half as many as the one above, and at least one. */
 export const concurrencyAt = (level: number, concurrency: number): number => Math.max(1, concurrency >> level)

@@ -1,6 +1,7 @@
 import { findProfile } from '../config/profiles.ts'
 import { findDefaults, locate } from '../config/repositories.ts'
 import type { Budgets, Config } from '../config/schema.ts'
+import type { ReviewRules } from '../contracts/dispatch-request.ts'
 import {
   type Backlog,
   type DispatchRequest,
@@ -10,7 +11,9 @@ import {
   type TaskRequest,
   taskRequest,
 } from '../contracts/dispatch-request.ts'
+import { suggest } from '../contracts/parse.ts'
 import type { Decision, SandboxMode } from '../contracts/receipts.ts'
+import type { FieldError } from '../errors/errors.ts'
 import { invalidFields } from '../errors/errors.ts'
 import { clip, count, oneLine } from '../text/text.ts'
 import { findContradictions, findMissingSetting, findUnknownNames } from './check-tasks.ts'
@@ -20,6 +23,7 @@ import { orderTasks, takeId } from './task-graph.ts'
 
 export type DispatchDefaults = Pick<Task, 'setup' | 'validate' | 'costCeilingUsd'> & {
   profile?: string | undefined
+  review?: ReviewRules | undefined
 }
 
 /** A dispatch request with every default filled in and every rule checked that needs no stored state. */
@@ -51,7 +55,9 @@ export function planDispatch(request: DispatchRequest, config: Config): Plan {
     costCeilingUsd: request.taskCostCeilingUsd,
     ...withProfile({ capabilities: [], action: 'implement', lanes: [] }, request.profile, config),
   }
+  const review = request.review ?? defaults?.review
   const shared = {
+    review: review === true ? { maxRounds: 2 } : review || undefined,
     setup: usual.setup,
     validate: usual.validate,
     profile: request.profile,
@@ -63,7 +69,11 @@ export function planDispatch(request: DispatchRequest, config: Config): Plan {
   const integration = request.integrate ? planIntegration(tasks, usual) : undefined
   if (integration) tasks.push(integration.task)
   const waves = wavesOf(tasks)
-  const problems = [...findUnknownNames(request, config), ...findContradictions(tasks)]
+  const problems = [
+    ...findUnknownNames(request, config),
+    ...findContradictions(tasks),
+    ...checkReviewer(shared.review, config),
+  ]
   if (problems.length > 0) throw invalidFields('invalid_request', problems)
 
   const { budgets } = config
@@ -97,6 +107,15 @@ export const planTask = (
   costCeilingUsd: task.costCeilingUsd ?? defaults.costCeilingUsd,
   ...withProfile(task, task.profile ?? defaults.profile, config),
 })
+
+function checkReviewer(review: ReviewRules | undefined, config: Config): FieldError[] {
+  if (review?.profile === undefined) return []
+  const names = config.profiles.map(({ name }) => name)
+  const message = names.includes(review.profile)
+    ? findMissingSetting({ profile: review.profile, lanes: [] }, config)?.message
+    : `there is no profile "${review.profile}"${suggest(review.profile, names)}`
+  return message ? [{ field: 'review.profile', message }] : []
+}
 
 export const wavesOf = (tasks: readonly Task[]): string[][] =>
   orderTasks(graphOf(tasks)).map((wave) => wave.map(({ id }) => id))

@@ -43,3 +43,10 @@ export function condense(texts: readonly string[], length: number): string[] {
   }
   return texts.map((text) => excerpt(text, share))
 }
+
+/** Fences text so that nothing in it can end the fence. */
+export function fence(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2)
+  const ticks = '`'.repeat(longest + 1)
+  return `${ticks}text\n${text}\n${ticks}`
+}

@@ -34,12 +34,14 @@ const newChild = (more: Partial<Child> = {}): Child => ({
     attemptId: null,
   },
   ...{ leaseId: null, hostLosses: 0, approvedAt: null, question: null, pendingResult: null },
+  ...{ askedAboutChecks: false, reviewRounds: 0, sentBack: 0 },
   ...{ cancelRequested: false, cancelCause: null, ...begin(more.question, []), ...more },
 })
 
 const cancelMode = oneOf(null, null, null, null, 'drain')
 const verdict = oneOf<Verdict>(
   { kind: 'passed', result: RESULT },
+  { kind: 'passed', result: RESULT, objection: { code: 'checks_changed', message: 'Why?' } },
   { kind: 'failed', error: { code: 'validation_failed', message: 'Red' }, result: RESULT },
   { kind: 'failed', error: { code: 'checkpoint_failed', message: 'Too large' }, result: null },
   { kind: 'unvalidated' },
@@ -70,6 +72,20 @@ const event: fc.Arbitrary<ChildEvent> = fc.oneof(
       dispatch: fc.record({ acceptance: oneOf('automatic', 'manual'), cancelMode }),
       recovery: oneOf({ maxHostLosses: 1, pauseAfterFailures: 5 }),
       retry: oneOf(RETRY),
+      review: oneOf(undefined, { id: 'task/review' }),
+    }),
+  ),
+  often(
+    3,
+    fc.record({
+      type: oneOf('review-ended'),
+      reviewer: fc.record({
+        id: oneOf('reviewer'),
+        findings: oneOf(null, [], [{ file: 'a', line: 1, message: 'No' }]),
+        error: oneOf(null),
+      }),
+      maxRounds: oneOf(2),
+      dispatch: fc.record({ acceptance: oneOf('automatic', 'manual'), cancelMode }),
     }),
   ),
   often(
@@ -141,18 +157,19 @@ describe('a child, whatever happens to it', () => {
   it('has a lease exactly while it is in a phase that needs one', () =>
     holds(({ after }) => LEASED.includes(after.phase) === (after.leaseId !== null)))
 
-  it('waits for an answer or for acceptance only with a question or a result in hand', () =>
+  it('waits for an answer, a review or acceptance only with a question or a result in hand', () =>
     holds(
       ({ after: { phase, question, pendingResult } }) =>
         isFinal(phase) ||
         ((phase === 'needs-answer') === (question !== null) &&
-          (phase === 'needs-acceptance') === (pendingResult !== null)),
+          ['needs-review', 'needs-acceptance'].includes(phase) === (pendingResult !== null)),
     ))
 
   it('completes and is published together, only for work that passed, and never after a cancel', () =>
     holds(({ before, event, patch, did }) => {
       const mayComplete =
-        event.verdict?.kind === 'passed' || (event.type === 'accepted' && before.pendingResult)
+        event.verdict?.kind === 'passed' ||
+        (['accepted', 'review-ended'].includes(event.type) && before.pendingResult)
       const completes = patch.phase === 'completed'
       return (
         completes === did.includes('publish') &&
@@ -175,11 +192,17 @@ describe('a child, whatever happens to it', () => {
         const closed = steps.filter(({ did }) => did.includes('close-attempt'))
         expect(closed.map(({ before }) => before.attempt)).toEqual(closed.map((_, n) => n + 1))
         const retried = closed.filter(
-          ({ event, after }) => event.type === 'lease-ended' && after.phase === 'queued',
+          ({ event, after }) => event.verdict?.kind === 'failed' && after.phase === 'queued',
         )
         expect(retried.length).toBeLessThanOrEqual(RETRY.allowed)
       }),
       options,
+    ))
+
+  it('is sent back at most once about its checks, and twice by a review', () =>
+    holds(
+      ({ after }) =>
+        after.reviewRounds <= 2 && after.sentBack === after.reviewRounds + Number(after.askedAboutChecks),
     ))
 
   it('needs a new approval for each attempt', () =>
@@ -274,7 +297,13 @@ it("passes only a real diff with every check passed, and takes no peer's word fo
     stopReason: oneOf(null, 'host_lost', 'cancelled'),
     work: fc.oneof(
       oneOf(undefined, { problem: 'corrupt' }),
-      fc.record({ commit: oneOf('new', 'new', 'old'), summary: fc.string(), changesFiles: fc.boolean() }),
+      fc.record({
+        commit: oneOf('c'),
+        tree: oneOf('t'),
+        files: oneOf([]),
+        summary: fc.string(),
+        changesFiles: fc.boolean(),
+      }),
     ),
     validate: oneOf([], ['test']),
     isPeers: fc.boolean(),
@@ -282,7 +311,8 @@ it("passes only a real diff with every check passed, and takes no peer's word fo
       packet: oneOf(null),
       handover: oneOf(undefined),
       branch: oneOf('branch'),
-      publishedCommit: oneOf('old'),
+      isIntegration: oneOf(false),
+      review: oneOf(undefined),
     },
     ...{ isWriting: oneOf(true), isProduction: oneOf(false), isSub: oneOf(false), isJoin: fc.boolean() },
   })
@@ -292,7 +322,7 @@ it("passes only a real diff with every check passed, and takes no peer's word fo
     const isChecked =
       outcome?.validation?.every(({ exitCode }) => exitCode === 0) &&
       validate.every((command, n) => !isPeers && outcome.validation[n]?.command === command)
-    expect(kind === 'passed').toBe(Boolean(isChecked && work?.changesFiles && work.commit === 'new'))
+    expect(kind === 'passed').toBe(Boolean(isChecked && work?.changesFiles))
     if (outcome === null) expect(kind).toBe(isPeers ? 'stopped' : 'host-lost')
   })
   fc.assert(property, options)

@@ -130,7 +130,7 @@ describe('a retry', () => {
       ...more,
     }
     const { patch } = advance(
-      { phase: 'checkpointing', mode: 'work', terms: { action: 'implement' }, attempt },
+      { phase: 'checkpointing', mode: 'work', terms: { action: 'implement' }, attempt, sentBack: 0 },
       {
         type: 'lease-ended',
         verdict: { kind: 'failed', error: { code, message: 'Why.' }, result: null },

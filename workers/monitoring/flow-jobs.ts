@@ -7,14 +7,16 @@ import { apply } from '../../db/lifecycle/apply.ts'
 import { clearWake, findDue, listJobChildren } from '../../db/lifecycle/find-due.ts'
 import { type JobData, SLEEP_MS } from '../../db/redis/queues.ts'
 import type { ChildRow, LeaseRow } from '../../db/schema/index.ts'
-import { change } from '../../db/store/change.ts'
+import { change, changeChild } from '../../db/store/change.ts'
 import { getChildRow, getDispatchRow, getLease } from '../../db/store/rows.ts'
 import type { Store } from '../../db/store/store.ts'
+import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import { isFinal } from '../../shared/contracts/phases.ts'
 import { warnOf } from '../../shared/runtime/log.ts'
 import type { WorkerContext } from '../jobs/context.ts'
 import { gatherFindings } from './gather-findings.ts'
 import { judge } from './judge.ts'
+import { planReview } from './plan-review.ts'
 
 /** Long enough for a wake-up that was sent to have done its work. */
 const GRACE_MS = 500
@@ -56,6 +58,7 @@ async function lookAtChild(context: WorkerContext, id: string): Promise<boolean>
   const lease = before.leaseId ? await getLease(store.db, before.leaseId) : undefined
   const child = lease?.state === 'released' ? await settleLease(context, before, lease) : before
   if (!isFinal(child.phase)) return false
+  if (child.isReview) await passOnReview(store, child)
   if (child.issue) await change(store, [child.conversationId], (change) => wakeClaim(change, id))
   await clearWake(store.db, id)
   return true
@@ -63,26 +66,58 @@ async function lookAtChild(context: WorkerContext, id: string): Promise<boolean>
 
 /** Reaches the verdict on a released lease outside any lock, since that needs git, and then applies it once. */
 async function settleLease(context: WorkerContext, before: ChildRow, lease: LeaseRow): Promise<ChildRow> {
-  const { findings, retry, manifest } = await gatherFindings(context, before, lease)
+  const { store, config } = context
+  const { findings, retry, task, checkpoint, earlier } = await gatherFindings(context, before, lease)
   const { work } = findings
-  return change(context.store, [lease.conversationId], async (change) => {
+  let verdict = judge(findings)
+  let review: Task | undefined
+  if (verdict.kind === 'passed' && verdict.result.branch && checkpoint) {
+    const { result } = verdict
+    const rules = (await getDispatchRow(store.db, before.dispatchId)).defaults.review
+    const isOnlyMerged = findings.isIntegration && before.attempt === 1 && !checkpoint.manifest.conflicts
+    // Work that only had to be published again has had its questions and its review.
+    if (earlier?.tree === result.tree)
+      verdict = {
+        kind: 'passed',
+        result: { ...result, concerns: earlier?.concerns, review: earlier?.review },
+      }
+    else if (rules && !isOnlyMerged) review = await planReview(context, { task, result, checkpoint }, rules)
+  }
+  return change(store, [lease.conversationId], async (change) => {
     const child = await getChildRow(change.tx, lease.childId)
     if (child.leaseId !== lease.id) return child
-    if (manifest && work && 'commit' in work && work.squashed)
-      await replaceFiles(change, lease, manifest, work.squashed)
+    if (checkpoint && work && 'commit' in work && work.rewritten)
+      await replaceFiles(change, lease, checkpoint.manifest, work.rewritten)
     await noteOutcome(change, lease)
     const dispatch = await getDispatchRow(change.tx, child.dispatchId)
-    const { recovery } = context.config
     return apply(change, child, {
       type: 'lease-ended',
-      verdict: judge(findings),
+      verdict,
       lease,
       dispatch,
-      recovery,
+      recovery: config.recovery,
       retry,
+      review,
     })
   })
 }
+
+/** Tells an author, once, how its review ended. */
+const passOnReview = (store: Store, { id }: ChildRow) =>
+  changeChild(store, id, async (change, { parentId, dispatchId, state, findings, error, wakeAt }) => {
+    const { tx } = change
+    if (!parentId || !wakeAt) return
+    const dispatch = await getDispatchRow(tx, dispatchId)
+    const reviewer = { id, findings: state === 'completed' ? findings : null, error }
+    const maxRounds = dispatch.defaults.review?.maxRounds ?? 0
+    await apply(change, await getChildRow(tx, parentId), {
+      type: 'review-ended',
+      reviewer,
+      maxRounds,
+      dispatch,
+    })
+    await clearWake(tx, id)
+  })
 
 /** The parent job. Its children are final when it first runs, but their publications may still be under way. */
 export async function runDispatchJob({ store, log }: WorkerContext, job: Job<JobData>): Promise<void> {

@@ -1,20 +1,28 @@
+import { parse as parsePath } from 'node:path'
 import type { Question } from '../../shared/contracts/delegation.ts'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
-import type { Outcome, StopReason } from '../../shared/contracts/host-protocol.ts'
+import type { Outcome, StopReason, Validated } from '../../shared/contracts/host-protocol.ts'
 import type { Packet } from '../../shared/contracts/packet.ts'
-import type { ChildResult, CommandResult, Failure } from '../../shared/contracts/receipts.ts'
+import type { ChildResult, Concern, Failure } from '../../shared/contracts/receipts.ts'
 import type { PackedFiles } from '../../shared/git/pack-files.ts'
+import { inOrder, KEEP_SUMMARY } from '../../shared/lifecycle/concerns.ts'
 import type { Verdict } from '../../shared/lifecycle/events.ts'
 import { checkBinding } from '../../shared/lifecycle/evidence.ts'
 import { describeFailedCommand } from '../../shared/lifecycle/feedback.ts'
+import { clip } from '../../shared/text/text.ts'
+import type { ChangedFile } from './find-concerns.ts'
+import { findConcerns } from './find-concerns.ts'
 
 /** What the control plane found in the stored bundle, with its own git. */
 export type Inspection =
   | {
       commit: string
-      /** Set when `commit` is a squash of the checkpoint's history. It replaces that with the verdict. */
-      squashed?: PackedFiles | undefined
+      tree: string
+      files: readonly ChangedFile[]
+      /** Set when `commit` has a tidier history than the checkpoint's, which it replaces with the verdict. */
+      rewritten?: PackedFiles | undefined
       summary: string
+      /** Whether it differs from where it began, and from what the child that it continues has published. */
       changesFiles: boolean
       unresolved?: readonly string[]
       /** Set when it changes what it may not, or what cannot be published. */
@@ -44,9 +52,12 @@ export interface Findings {
   handover: { subTasks: Task[]; question: Question | null } | undefined
   /** The task merges the work of others. */
   isJoin: boolean
-  /** What an earlier child of the same integration has published already. */
-  publishedCommit: string | undefined
+  isIntegration: boolean
+  /** Set for an independent review. */
+  review: { hasAnswer: boolean } | undefined
 }
+
+const FILES_LISTED = 1000
 
 /** Why the gateway stops a lease for its harness's own doing. */
 const HALTS = {
@@ -82,22 +93,64 @@ export function judge(findings: Findings): Verdict {
   }
 
   const result = { branch: null, commit: work.commit, validation: outcome.validation, summary: work.summary }
+  // Whatever a reviewer did to the files in trying them is thrown away.
+  if (findings.review)
+    return findings.review.hasAnswer
+      ? { kind: 'passed', result }
+      : reject({ code: 'no_review', message: 'The reviewer ended without calling the review tool.' })
   const fault =
     (packet ? checkBinding(packet, outcome.binding, work.changesFiles) : undefined) ??
     checkDiff(findings, work)
   if (!fault && isPeers && findings.validate.length > 0) return { kind: 'unvalidated' }
-  const error = fault ?? checkValidation(findings.validate, outcome.validation)
+  const error = fault ?? checkValidation(findings.validate, outcome, work.tree)
   if (error) return reject(error, result)
   if (work.alreadyDone)
     return { kind: 'passed', result: { ...result, summary: work.alreadyDone.evidence, alreadyDone: true } }
+  if (!work.changesFiles || findings.isSub) return { kind: 'passed', result }
+
+  const { concern, objection } = weighChecks(outcome, work.summary, findings.isIntegration) ?? {}
+  const concerns = inOrder([
+    ...(concern ? [concern] : []),
+    ...findConcerns(work.files, work.summary, outcome),
+  ])
+  const files = work.files
+    .slice(0, FILES_LISTED)
+    .map(({ path, added, removed }) => ({ path, added, removed }))
   return {
     kind: 'passed',
-    result: { ...result, branch: work.changesFiles && !findings.isSub ? findings.branch : null },
+    result: { ...result, branch: findings.branch, tree: work.tree, concerns, files },
+    objection,
   }
 }
 
+/** Work that fails with the base's checks always carries a concern. Its author is asked about that, unless it has said why. */
+function weighChecks({ neededChecks }: Validated, summary: string, isIntegration: boolean) {
+  if (!neededChecks) return undefined
+  const { files, failure } = neededChecks
+  const [, given] = /^[\W_]*Changed checks[*_]*:[*_]*\s*(\S.*?)(?:\n\n|$(?!\n))/ims.exec(summary) ?? []
+  const reason = isIntegration
+    ? 'The tasks that it merges changed them.'
+    : `Its reason: ${clip((given ?? summary).trim(), 1000) || 'it gave none.'}`
+  const concern: Concern = {
+    code: 'checks_changed',
+    message: `It passes only with its own changes to the tests or to what runs them. ${reason}`,
+    files,
+  }
+  const message = [
+    `Your work passes only with your changes to these files, which are tests or say how the checks run:\n${files
+      .slice(0, 50)
+      .map((path) => `- ${path}`)
+      .join('\n')}`,
+    `With them as they were, ${failure}`,
+    `Restore them and make the code pass. If the task really makes them wrong, keep your changes and say why, in a paragraph that begins "Changed checks:". A person will then have to approve. ${KEEP_SUMMARY}`,
+  ].join('\n\n')
+  const objection: Failure | undefined =
+    given || isIntegration ? undefined : { code: 'checks_changed', message }
+  return { concern, objection }
+}
+
 function checkDiff(
-  { isWriting, isProduction, isSub, isPeers, isJoin, publishedCommit }: Findings,
+  { isWriting, isProduction, isSub, isPeers, isJoin }: Findings,
   work: Exclude<Inspection, { problem: string }>,
 ): Failure | undefined {
   const said = work.summary.trim()
@@ -113,15 +166,12 @@ function checkDiff(
     const message = `It says that the task is already done, but cites files that are not there:\n${missing.join('\n')}`
     return missing.length > 0 ? { code: 'no_changes', message } : undefined
   }
-  if (work.commit === publishedCommit) {
-    const message = 'No task has completed with a change since the last integration, whose branch stands.'
-    return { code: 'nothing_to_merge', message }
-  }
   if (isWriting && !isSub && !work.changesFiles && !(isProduction && said)) {
     if (isJoin)
       return {
         code: 'nothing_to_merge',
-        message: 'None of the tasks that it merges completed with a change.',
+        message:
+          'None of the tasks that it merges has completed with a change that is not integrated already.',
       }
     return {
       code: 'no_changes',
@@ -137,12 +187,27 @@ function checkDiff(
 
 function checkValidation(
   commands: readonly string[],
-  results: readonly CommandResult[],
+  validated: Validated,
+  tree: string,
 ): Failure | undefined {
+  const { validation: results, ignored = [], log = '' } = validated
   const failed = results.find(({ exitCode }) => exitCode !== 0)
-  if (failed) return { code: 'validation_failed', message: describeFailedCommand(failed) }
+  const failure =
+    validated.failure ??
+    (failed && { code: 'validation_failed' as const, message: describeFailedCommand(failed) })
+  if (failure) return { ...failure, message: failure.message + describeIgnored(ignored, log) }
   const skipped = commands.find((command, index) => results[index]?.command !== command)
-  return skipped === undefined
-    ? undefined
-    : { code: 'validation_failed', message: `"${skipped}" was not run.` }
+  if (skipped !== undefined) return { code: 'validation_failed', message: `"${skipped}" was not run.` }
+  const isOther = validated.tree !== undefined && validated.tree !== tree
+  return isOther
+    ? { code: 'evidence_mismatch', message: 'What was validated is not the commit that was stored.' }
+    : undefined
+}
+
+/** Those that the failure names come first. */
+function describeIgnored(paths: readonly string[], log: string): string {
+  if (paths.length === 0) return ''
+  const isNamed = (path: string) => Number(log.includes(parsePath(path).name))
+  const named = paths.toSorted((a, b) => isNamed(b) - isNamed(a)).slice(0, 10)
+  return `\n\nThat was on a clean checkout of the commit. Git ignores these new files, so they were not committed, and are gone now. If the work needs one, write it again and add it with "git add --force":\n${named.map((path) => `- ${path}`).join('\n')}`
 }

@@ -41,7 +41,7 @@ export class OpenCodeHarness implements Harness {
 
   constructor(
     pool: ServerPool,
-    terms: { perProcess: number; mayDelegate: boolean },
+    terms: { perProcess: number; mayDelegate: boolean; isReview: boolean },
     context: HarnessContext,
   ) {
     const { assignment, slot, gatewayUrl } = context
@@ -49,7 +49,10 @@ export class OpenCodeHarness implements Harness {
     this.#model = { providerID: providerOf(assignment.model).id, modelID: assignment.model.name }
     const settings = { gatewayUrl, model: assignment.model }
     this.#share = pool.take(assignment.dispatchId, slot.sandbox, settings, terms.perProcess)
-    this.#withheldTools = terms.mayDelegate ? [] : ['oxfleet_delegate']
+    this.#withheldTools = [
+      ...(terms.mayDelegate ? [] : ['oxfleet_delegate']),
+      ...(terms.isReview ? [] : ['oxfleet_review']),
+    ]
   }
 
   async work(saved: Buffer | undefined, signal: AbortSignal): Promise<string> {
@@ -86,6 +89,7 @@ export class OpenCodeHarness implements Harness {
       const isUnanswered = ((await messenger.close()) ?? '') > parentID || messenger.hasNews
       const ending = this.#context.lastEnding()
       text = ending && NUDGES[ending]
+      if (!error && !isUnanswered) text ??= await this.#context.findReminder()
       if (!error && !isUnanswered && !text) return clip(wordsOf(reply), SUMMARY_LENGTH)
       if (error && !text && !this.#context.wasCutOff())
         throw new OxfleetError('harness_failed', describe(error))

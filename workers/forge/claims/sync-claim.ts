@@ -12,7 +12,7 @@ import { CLAIMED_LABEL, DONE_LABEL, FAILED_LABEL } from '../../../shared/forges/
 import type { Forge } from '../../../shared/forges/forge.ts'
 import { hasLabel } from '../../../shared/forges/forge.ts'
 import { dropClaimRef, findClaimRef } from '../../../shared/git/claim-refs.ts'
-import { clip, withoutNul } from '../../../shared/text/text.ts'
+import { clip, fence, withoutNul } from '../../../shared/text/text.ts'
 import type { Run } from '../../jobs/sync-job.ts'
 import { type Again, type SyncJob, TRIES_ONCE_CANCELLED } from '../../jobs/sync-job.ts'
 import { holdUpBacklog } from '../backlog/pull-backlog.ts'
@@ -25,7 +25,6 @@ import {
   markOf,
   reach,
 } from '../remote/remote.ts'
-import { fence } from '../remote/safe-text.ts'
 import { asking, describeCause, nothingToDo, release } from '../remote/words.ts'
 import { abandonClaim, announcementName, takeClaim } from './take-claim.ts'
 

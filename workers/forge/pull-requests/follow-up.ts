@@ -6,10 +6,10 @@ import { pullRequestRules } from '../../../shared/config/repositories.ts'
 import type { Objection, PullRequest } from '../../../shared/forges/forge.ts'
 import { packFiles } from '../../../shared/git/pack-files.ts'
 import { describeConflicts } from '../../../shared/lifecycle/feedback.ts'
-import { clip, count, oneLine } from '../../../shared/text/text.ts'
+import { clip, count, fence, oneLine } from '../../../shared/text/text.ts'
 import type { Run } from '../../jobs/sync-job.ts'
 import type { Remote } from '../remote/remote.ts'
-import { fence, UNTRUSTED } from '../remote/safe-text.ts'
+import { UNTRUSTED } from '../remote/safe-text.ts'
 import { type Conflict, fetchTip } from './branches.ts'
 
 const OBJECTIONS_SHOWN = 10

@@ -21,6 +21,7 @@ import type { Failure } from '../../../shared/contracts/receipts.ts'
 import { traitsOf } from '../../../shared/errors/codes.ts'
 import { findClaimRef } from '../../../shared/git/claim-refs.ts'
 import type { Mirror } from '../../../shared/git/mirror.ts'
+import { needsItsChecks } from '../../../shared/lifecycle/concerns.ts'
 import { clip, oneLine } from '../../../shared/text/text.ts'
 import { type Again, type Run, type SyncJob, TRIES_ONCE_CANCELLED } from '../../jobs/sync-job.ts'
 import { CLAIM_BROKEN, commentOnce, ISSUE_CLOSED, type Remote, reach } from '../remote/remote.ts'
@@ -182,7 +183,7 @@ async function openPullRequest(
     body: pullRequestBody(await getChild(store.db, child.id), basePulls, summary, secrets),
     branch,
     base: await findBase(remote, stack, dispatch.baseRef),
-    isDraft: rules.draft,
+    isDraft: rules.draft || needsItsChecks(child.result),
   })
 }
 

@@ -1,11 +1,19 @@
-import type { ChildReceipt, CommandResult, Failure } from '../../../shared/contracts/receipts.ts'
+import type { ChildReceipt, Failure } from '../../../shared/contracts/receipts.ts'
 import { DONE_LABEL, FAILED_LABEL } from '../../../shared/forges/backlog.ts'
+import {
+  describeCheck,
+  describeConcern,
+  describeFile,
+  describeFiles,
+} from '../../../shared/lifecycle/concerns.ts'
 import { describeUsage } from '../../../shared/lifecycle/summarize.ts'
-import { clip, oneLine } from '../../../shared/text/text.ts'
-import { defuse, fence, scrub } from './safe-text.ts'
+import { clip, fence, oneLine } from '../../../shared/text/text.ts'
+import { defuse, scrub } from './safe-text.ts'
 
 // Everything that Oxfleet says on a forge. The limits keep each text under GitHub's 65,536 characters.
 const COMMITS_SHOWN = 50
+const FILES_SHOWN = 20
+const CONCERN_LENGTH = 1500
 const SUMMARY_LENGTH = 10_000
 const LINE_LENGTH = 200
 
@@ -33,13 +41,29 @@ export function describeCause({ code, message }: Failure, secrets: Secrets): str
 const describeReceipts = ({ dispatchId, id }: ChildIds): string =>
   `**Receipts:** dispatch \`${dispatchId}\`, child \`${id}\``
 
-function describeValidation(results: readonly CommandResult[], secrets: Secrets): string {
-  if (results.length === 0) return '**Validation:** no command was set, so nothing was checked.'
-  const rows = results.map(({ command, exitCode, durationMs }) => {
-    const verdict = `${exitCode === 0 ? 'passed' : 'failed'} in ${(durationMs / 1000).toFixed(1)} s`
-    return `${verdict}: ${line(command, secrets)}`
-  })
+function describeValidation({ result }: ChildReceipt, secrets: Secrets): string {
+  if (!result?.validation.length) return '**Validation:** no command was set, so nothing was checked.'
+  const rows = result.validation.map(
+    (check) =>
+      `${describeCheck(check, result)} in ${(check.durationMs / 1000).toFixed(1)} s: ${line(check.command, secrets)}`,
+  )
   return `**Validation**\n\n${fence(rows.join('\n'))}`
+}
+
+/** What a reviewer wants to know first. */
+function describeChange({ result }: ChildReceipt, secrets: Secrets): string {
+  const { concerns = [], files = [], review } = result ?? {}
+  const items = concerns.map((concern) => {
+    const text = defuse(clip(scrub(describeConcern(concern), secrets), CONCERN_LENGTH))
+    return `- \`${concern.code}\`: ${text.replaceAll('\n', '\n  ')}`
+  })
+  const rows = files.slice(0, FILES_SHOWN).map((file) => defuse(line(describeFile(file), secrets)))
+  if (files.length > rows.length) rows.push(`and ${files.length - rows.length} more`)
+  return paragraphs(
+    items.length > 0 && `**Concerns**\n\n${items.join('\n')}`,
+    files.length > 0 && `**Changes:** ${describeFiles(files)}\n\n${fence(rows.join('\n'))}`,
+    review?.verdict === 'approved' && '**Review:** an independent harness approved it.',
+  )
 }
 
 function describeWork(child: ChildReceipt, commits: readonly Commit[], secrets: Secrets): string {
@@ -49,8 +73,9 @@ function describeWork(child: ChildReceipt, commits: readonly Commit[], secrets: 
   if (commits.length > rows.length) rows.push(`- and ${commits.length - rows.length} more`)
   const { inputTokens, outputTokens } = child.usage.raw
   return paragraphs(
+    describeChange(child, secrets),
     `**Commits**\n\n${rows.join('\n')}`,
-    describeValidation(child.result?.validation ?? [], secrets),
+    describeValidation(child, secrets),
     `**Usage:** ${describeUsage(child.usage)}; ${inputTokens} tokens in, ${outputTokens} out`,
     describeReceipts(child),
   )
@@ -80,8 +105,9 @@ export function pullRequestBody(
     child.issue && `Closes #${child.issue.number}.`,
     basePulls.length > 0 &&
       `Stacked on ${basePulls.map((number) => `#${number}`).join(' and ')}, to be merged first.`,
+    describeChange(child, secrets),
     summary.trim() && `The model's own account:\n\n${quote(summary, secrets)}`,
-    describeValidation(child.result?.validation ?? [], secrets),
+    describeValidation(child, secrets),
     describeReceipts(child),
   )
 }
@@ -105,7 +131,7 @@ export const nothingToDo = (child: ChildReceipt, secrets: Secrets): string =>
   paragraphs(
     "Oxfleet has released this issue, because it seems to be done already. The harness's evidence:",
     quote(child.result?.summary ?? '', secrets),
-    describeValidation(child.result?.validation ?? [], secrets),
+    describeValidation(child, secrets),
     `Close it, or remove the label \`${DONE_LABEL}\` to have it taken again.`,
     describeReceipts(child),
   )

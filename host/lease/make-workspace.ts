@@ -1,14 +1,14 @@
 import type { Destination } from '../../shared/contracts/computer-terms.ts'
 import type { Extras } from '../../shared/contracts/host-protocol.ts'
-import type { CommandResult } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import { describeFailedCommand } from '../../shared/lifecycle/feedback.ts'
 import { noteFiles, type SetupEffect } from '../workspace/capture.ts'
 import { type Clone, checkOut, restoreSubmodules, rewriteOwnFiles } from '../workspace/clone.ts'
 import { cloneBase } from '../workspace/clone-base.ts'
+import type { Checked } from '../workspace/slot.ts'
 import type { Lease } from './work-lease.ts'
 
-type Download = (digest: string) => Promise<Buffer>
+export type Download = (digest: string) => Promise<Buffer>
 
 interface Workspace {
   clone: Clone
@@ -17,13 +17,14 @@ interface Workspace {
   hosts: Destination[]
 }
 
-const optionsFor = ({ assignment, outbox, stop }: Lease, phase: 'setup' | 'validate') => ({
+export const optionsFor = ({ assignment, outbox, stop }: Lease, phase: 'setup' | 'validate') => ({
   signal: stop.signal,
   timeoutMs: assignment.timeouts.commandMs,
   onText: (text: string) => outbox.emit({ type: 'harness.terminal', data: { phase, callId: null, text } }),
 })
 
-const notify = ({ outbox }: Lease, text: string) => outbox.emit({ type: 'host.notice', data: { text } })
+export const notify = ({ outbox }: Lease, text: string) =>
+  outbox.emit({ type: 'host.notice', data: { text } })
 
 /** All that comes before the harness: the clone, set up, at the files that the child goes on from. */
 export async function makeWorkspace(lease: Lease, extras: Extras, download: Download): Promise<Workspace> {
@@ -41,7 +42,7 @@ export async function makeWorkspace(lease: Lease, extras: Extras, download: Down
   return workspace
 }
 
-async function openClone(
+export async function openClone(
   lease: Lease,
   extras: Extras,
   download: Download,
@@ -59,23 +60,24 @@ async function openClone(
   return { clone: await checkOut(slot, assignment, setup, download, signal), setup, hosts }
 }
 
-/**
- * Installs what a harness has added to a manifest. That can run the harness's code, so it gets no secret, and of the public
- * hosts only those that it needed for the base.
- */
+/** On files that a harness has had a hand in, setup gets no secret, and only the public hosts that it needed for the base. */
+export async function runSetup(lease: Lease, hosts: Destination[]): Promise<Checked> {
+  const { assignment, slot } = lease
+  let checked: Checked = { results: [] }
+  await slot.computer.reaching(hosts, async () => {
+    checked = await slot.runAll(assignment.setup, optionsFor(lease, 'setup'))
+  })
+  return checked
+}
+
+/** Installs what a harness has added to a manifest. */
 async function setUpAgain(
   lease: Lease,
   { clone: first, hosts }: Workspace,
   open: (isPrepared: boolean) => Promise<Workspace>,
 ): Promise<Workspace> {
   const { assignment, slot, stop } = lease
-  async function findFailure(): Promise<CommandResult | undefined> {
-    let results: CommandResult[] = []
-    await slot.computer.reaching(hosts, async () => {
-      results = await slot.runAll(assignment.setup, optionsFor(lease, 'setup'))
-    })
-    return results.find(({ exitCode }) => exitCode !== 0)
-  }
+  const findFailure = async () => (await runSetup(lease, hosts)).failed
   let clone = first
   if (await findFailure()) {
     // It may have taken the good result apart, or be unable to run on top of that.
@@ -104,9 +106,3 @@ async function setUpAgain(
     setup: { before: clone.files, after: await noteFiles(slot, clone.start, stop.signal) },
   }
 }
-
-export const validate = (lease: Lease): Promise<CommandResult[]> =>
-  lease.slot.runAll(lease.assignment.validate, {
-    ...optionsFor(lease, 'validate'),
-    env: lease.assignment.secrets.validate,
-  })

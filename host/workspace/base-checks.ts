@@ -1,0 +1,71 @@
+import { dirname, join } from 'node:path'
+import { z } from 'zod'
+import { parseJson } from '../../shared/contracts/parse.ts'
+import { isMixedManifest, listChangedChecks, withBaseChecks } from '../../shared/lifecycle/checks.ts'
+import { putFile } from '../sandbox/folders.ts'
+import { runScript } from './git-script.ts'
+import type { Slot } from './slot.ts'
+
+const LIST_CHANGES = 'git diff-tree -r -z --no-renames --name-status "$1" "$2"'
+const DESCRIBE_BASE = String.raw`
+  git -c core.quotePath=false ls-tree -r -d --name-only "$1"
+  for name in package.json Makefile; do printf '\0'; git cat-file blob "$1:$name" 2> /dev/null || :; done`
+const SHOW = 'git cat-file blob "$1" 2> /dev/null || :'
+
+/** `$2` is a folder with the paths to restore and to remove, and with the manifests to put in place. */
+const SWAP = `
+  start=$1 in=$2; shift 2
+  [ ! -s "$in/remove" ] || git --literal-pathspecs rm --quiet --force --pathspec-from-file="$in/remove" --pathspec-file-nul
+  [ ! -s "$in/restore" ] || git --literal-pathspecs checkout "$start" --pathspec-from-file="$in/restore" --pathspec-file-nul
+  n=0
+  for path; do rm -f "./$path"; mkdir -p "$(dirname "./$path")"; cat "$in/manifest-$n" > "./$path"; n=$((n + 1)); done`
+
+const packageScripts = z.object({ scripts: z.record(z.string(), z.string()) })
+
+export interface BaseChecks {
+  /** The tests and settings that the change alters. */
+  files: string[]
+  /** Puts the base's versions into the clone, which is at the change. */
+  swapIn(): Promise<void>
+}
+
+/** Undefined when the change leaves the checks as they were, or only adds tests. */
+export async function findBaseChecks(
+  slot: Slot,
+  { start, head }: { start: string; head: string },
+  validate: readonly string[],
+  signal: AbortSignal,
+): Promise<BaseChecks | undefined> {
+  const git = async (script: string, ...args: string[]) =>
+    String(await runScript(slot, 'workspace_failed', script, args, signal))
+  const changes = [...(await git(LIST_CHANGES, start, head)).matchAll(/(\w)\0([^\0]*)\0/g)].map(
+    ([, kind, path = '']) => ({ path, isAdded: kind === 'A' }),
+  )
+  const [folders = '', manifest = '', makefile = ''] = (await git(DESCRIBE_BASE, start)).split('\0')
+  const called = Object.values(packageScripts.safeParse(parseJson(manifest)).data?.scripts ?? {})
+  const commands = [...validate, ...called, makefile].join('\n')
+  const baseFolders = new Set(folders.split('\n'))
+  const { restore, addedSettings, addedTests } = listChangedChecks(changes, commands, baseFolders)
+
+  const manifests = new Map<string, string>()
+  for (const { path, isAdded } of changes.filter(({ path }) => isMixedManifest(path))) {
+    if (isAdded && path.includes('/') && !baseFolders.has(dirname(path))) continue
+    const mixed = withBaseChecks(
+      path,
+      await git(SHOW, `${start}:${path}`),
+      await git(SHOW, `${head}:${path}`),
+    )
+    if (mixed !== undefined) manifests.set(path, mixed)
+  }
+  const files = [...restore, ...addedSettings, ...manifests.keys()]
+  if (files.length === 0) return undefined
+
+  async function swapIn(): Promise<void> {
+    const give = (name: string, content: string) => putFile(join(slot.folder, 'given', name), content)
+    await give('restore', restore.join('\0'))
+    await give('remove', [...new Set([...addedSettings, ...addedTests])].join('\0'))
+    for (const [n, content] of [...manifests.values()].entries()) await give(`manifest-${n}`, content)
+    await git(SWAP, start, slot.computer.paths.given, ...manifests.keys())
+  }
+  return { files, swapIn }
+}
