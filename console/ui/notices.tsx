@@ -80,7 +80,7 @@ export const Concerns = ({ concerns = [] }: { concerns: readonly Concern[] | und
   concerns.length > 0 && (
     <Notice tone="warn">
       {concerns.map((concern) => (
-        <p key={concern.code} className="typed small">
+        <p key={concern.message} className="typed small">
           {withoutAnsi(describeConcern(concern))}
         </p>
       ))}

@@ -82,8 +82,8 @@ async function doWork(lease: Lease, extras: Extras, download: Download) {
       wasCutOff: () => supervisor.wasCutOff,
       lastEnding: () => supervisor.lastEnding,
       findReminder: async () => {
-        const { problem } = await look()
-        return looks.length > MAX_REMINDERS ? undefined : problem?.message
+        const { reminder } = await look()
+        return looks.length > MAX_REMINDERS ? undefined : reminder
       },
     })
   const mayOnlyMerge = mergeSummary !== null && (isFinished || !resumed)

@@ -1,7 +1,12 @@
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { parseJson } from '../../shared/contracts/parse.ts'
-import { isMixedManifest, listChangedChecks, withBaseChecks } from '../../shared/lifecycle/checks.ts'
+import {
+  followCommands,
+  isMixedManifest,
+  listChangedChecks,
+  withBaseChecks,
+} from '../../shared/lifecycle/checks.ts'
 import { putFile } from '../sandbox/folders.ts'
 import { runScript } from './git-script.ts'
 import type { Slot } from './slot.ts'
@@ -10,6 +15,10 @@ const LIST_CHANGES = 'git diff-tree -r -z --no-renames --name-status "$1" "$2"'
 const DESCRIBE_BASE = String.raw`
   git -c core.quotePath=false ls-tree -r -d --name-only "$1"
   for name in package.json Makefile; do printf '\0'; git cat-file blob "$1:$name" 2> /dev/null || :; done`
+/** A new file among the tests that declares none is there to be loaded, and can change what the others check. */
+const LIST_HELPERS = `
+  head=$1; shift
+  git --literal-pathspecs grep -z -L -E '(^|[^.[:alnum:]_])(test|it|describe|tape)[.( ]|def test' "$head" -- "$@" || :`
 const SHOW = 'git cat-file blob "$1" 2> /dev/null || :'
 
 /** `$2` is a folder with the paths to restore and to remove, and with the manifests to put in place. */
@@ -20,7 +29,8 @@ const SWAP = `
   n=0
   for path; do rm -f "./$path"; mkdir -p "$(dirname "./$path")"; cat "$in/manifest-$n" > "./$path"; n=$((n + 1)); done`
 
-const packageScripts = z.object({ scripts: z.record(z.string(), z.string()) })
+const byName = z.record(z.string(), z.string())
+const packageFile = z.object({ scripts: byName, main: z.string(), bin: z.string().or(byName) }).partial()
 
 export interface BaseChecks {
   /** The tests and settings that the change alters. */
@@ -42,10 +52,11 @@ export async function findBaseChecks(
     ([, kind, path = '']) => ({ path, isAdded: kind === 'A' }),
   )
   const [folders = '', manifest = '', makefile = ''] = (await git(DESCRIBE_BASE, start)).split('\0')
-  const called = Object.values(packageScripts.safeParse(parseJson(manifest)).data?.scripts ?? {})
-  const commands = [...validate, ...called, makefile].join('\n')
+  const { scripts = {}, main = [], bin = {} } = packageFile.safeParse(parseJson(manifest)).data ?? {}
+  const entries = [main, typeof bin === 'string' ? bin : Object.values(bin)].flat()
+  const commands = followCommands(validate, scripts, makefile)
   const baseFolders = new Set(folders.split('\n'))
-  const { restore, addedSettings, addedTests } = listChangedChecks(changes, commands, baseFolders)
+  const { restore, addedSettings, addedTests } = listChangedChecks(changes, commands, baseFolders, entries)
 
   const manifests = new Map<string, string>()
   for (const { path, isAdded } of changes.filter(({ path }) => isMixedManifest(path))) {
@@ -57,7 +68,14 @@ export async function findBaseChecks(
     )
     if (mixed !== undefined) manifests.set(path, mixed)
   }
-  const files = [...restore, ...addedSettings, ...manifests.keys()]
+  const code = addedTests.filter((path) => /\.([cm]?[jt]sx?|py|rb)$/.test(path)).slice(0, 500)
+  const helpers = code.length > 0 ? (await git(LIST_HELPERS, head, ...code)).split('\0').filter(Boolean) : []
+  const files = [
+    ...restore,
+    ...addedSettings,
+    ...helpers.map((name) => name.slice(head.length + 1)),
+    ...manifests.keys(),
+  ]
   if (files.length === 0) return undefined
 
   async function swapIn(): Promise<void> {

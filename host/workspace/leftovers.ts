@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import type { Failure } from '../../shared/contracts/receipts.ts'
 import { unlessCode } from '../../shared/errors/errors.ts'
+import { KEEP_SUMMARY } from '../../shared/lifecycle/concerns.ts'
 import { putFile } from '../sandbox/folders.ts'
 import { runScript } from './git-script.ts'
 import type { Slot } from './slot.ts'
@@ -8,6 +9,9 @@ import type { Slot } from './slot.ts'
 /** A checkpoint holds 100 MiB, and forges take no larger file. */
 const MAX_BYTES = 90 * 2 ** 20
 const NAMED = 10
+/** The task's title, with which the rest would be committed, is unlikely to pass. */
+const COMMIT_YOURSELF =
+  'A hook checks the commit messages of this repository, so commit all of your work yourself.'
 
 const OUTPUT_FOLDERS =
   'node_modules .venv venv __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .cache .git target coverage'
@@ -16,13 +20,15 @@ const OUTPUT_FOLDERS =
 const INSPECT = String.raw`
   for state in rebase-merge rebase-apply; do [ ! -d .git/$state ] || echo rebasing; done
   git diff --name-only --diff-filter=U | sed 's/^/unmerged /'
-  { git ls-files -z --others --exclude-standard; git diff -z --name-only "$1"; } | xargs -0 -n 500 sh -c '
+  { git ls-files -z --others --exclude-standard; git diff -z --name-only "$1"; } | BEGAN=$2 xargs -0 -n 500 sh -c '
     for path; do shift; set -- "$@" "./$path"; done
-    [ $# = 0 ] || find "$@" -prune -type f -size +10240k -exec wc -c {} \;' sh 2> /dev/null | sed 's/^ */large /'
+    [ $# = 0 ] || find "$@" -prune -type f -size +10240k -cnewer "$BEGAN" -exec wc -c {} \;' sh 2> /dev/null | sed 's/^ */large /'
   git ls-files -z --others --ignored --exclude-standard --directory | BEGAN=$2 xargs -0 sh -c '
     for path; do
       find "./$path" \( -name ${OUTPUT_FOLDERS.split(' ').join(' -o -name ')} \) -prune -o -type f -newer "$BEGAN" -print
-    done' sh 2> /dev/null | head -n 200 | sed 's|//|/|; s|^\./|ignored |'`
+    done' sh 2> /dev/null | head -n 200 | sed 's|//|/|; s|^\./|ignored |'
+  hook=$(git config --local core.hooksPath || echo .git/hooks)/commit-msg
+  if [ -x "$hook" ] && [ -n "$(git status --porcelain)" ]; then echo uncommitted; fi`
 
 const SET_ASIDE = `
   start=$1; shift
@@ -41,6 +47,8 @@ const list = (items: readonly string[]) =>
 export interface Leftovers {
   /** What keeps the files from being taken as finished work. */
   problem: Failure | undefined
+  /** What it had better do before it ends, which is the problem if there is one. */
+  reminder: string | undefined
   large: string[]
   /** The new files that git ignores, and that no commit will have. */
   ignored: string[]
@@ -65,8 +73,11 @@ export async function findLeftovers(slot: Slot, start: string, signal: AbortSign
     path: line.replace(/^\d+ \.\//, ''),
   }))
   const large = sizes.reduce((sum, { bytes }) => sum + bytes, 0) > MAX_BYTES ? sizes : []
+  const problem = explainLarge(large) ?? explainUnfinished(lines.includes('rebasing'), linesOf('unmerged'))
+  const reminder = problem?.message ?? (lines.includes('uncommitted') ? COMMIT_YOURSELF : undefined)
   return {
-    problem: explainLarge(large) ?? explainUnfinished(lines.includes('rebasing'), linesOf('unmerged')),
+    problem,
+    reminder: reminder && `${reminder}\n\n${KEEP_SUMMARY}`,
     large: large.map(({ path }) => path),
     ignored: linesOf('ignored'),
   }

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { parseJson } from '../contracts/parse.ts'
 
 const TEST =
-  /(^|\/)(tests?|specs?|e2e|__tests__|__snapshots__|__mocks__|testdata)\/|[._-](test|spec)s?\.\w+$|(^|\/)(test[_-][^/]*|tests?\.\w+)$|\.snap$|Tests?\.(java|kt|cs|swift|php)$/
+  /(^|\/)(tests?|Tests|e2e|cypress|__(tests|snapshots|mocks|fixtures)__|testdata)\/|^(?!(src|lib|app)\/)(.*\/)?(specs?|fixtures)\/|[._](e2e-)?(tests?|specs?|cy|e2e|test-d)\.(?!json|ya?ml)\w+$|(^|\/)(test[_-][^/]*|tests?\.\w+)$|\.(snap|feature|t)$|Tests?\.(java|kt|cs|swift|php)$/
 
 /** What test runners, linters and type checkers read by themselves, wherever it is. */
 const SETTINGS =
@@ -34,6 +34,30 @@ export const isTest = (path: string): boolean => TEST.test(path)
 export const isMixedManifest = (path: string): boolean =>
   ['package.json', 'pyproject.toml', 'setup.cfg'].includes(nameOf(path))
 
+const RUNS_SCRIPTS = /\b(npm|pnpm|yarn|bun|run-[sp]|turbo|concurrently)\b/
+
+/** The validation commands, with the package's scripts and the Makefile's rules that they reach, and no others. */
+export function followCommands(
+  validate: readonly string[],
+  scripts: Record<string, string>,
+  makefile: string,
+): string {
+  const rules = [...makefile.matchAll(/^(\w[\w./-]*) *:(?!=)(.*)((?:\n\t.*)*)/gm)]
+  const reached = new Set(validate)
+  for (const command of reached) {
+    const words = command.split(/[\s"';&|()]+/)
+    const isNamed = (name: string) =>
+      words.some((word) => word === name || (word.endsWith(':*') && name.startsWith(word.slice(0, -1))))
+    for (const [name, script] of RUNS_SCRIPTS.test(command) ? Object.entries(scripts) : [])
+      if (isNamed(name) || isNamed(name.replace(/^(pre|post)/, ''))) reached.add(script)
+    if (!/\bmake\b/i.test(command)) continue
+    const named = rules.filter(([, target = '']) => isNamed(target))
+    for (const [, , needs = '', recipe = ''] of named.length > 0 ? named : rules.slice(0, 1))
+      reached.add(needs.trim() ? `${recipe}\nmake ${needs}` : recipe)
+  }
+  return [...reached].join('\n')
+}
+
 /** The files that shell commands run as programs. One in a folder of sources is taken for the thing that is tested. */
 function listPrograms(commands: string): string[] {
   return commands
@@ -50,14 +74,17 @@ function listPrograms(commands: string): string[] {
 
 /**
  * What has to be undone to validate a change with its base's checks: the files to restore, and the added ones to remove.
- * `commands` has the validation commands and the scripts that they may call.
+ * `entries` are the package's own programs, which are what is tested even where a command runs them.
  */
 export function listChangedChecks(
   changes: readonly { path: string; isAdded: boolean }[],
   commands: string,
   baseFolders: ReadonlySet<string>,
+  entries: readonly string[],
 ) {
-  const programs = new Set(listPrograms(commands))
+  const programs = new Set(
+    listPrograms(commands).filter((path) => !entries.includes(path) && !entries.includes(`./${path}`)),
+  )
   const words = commands.split(/[\s"']+/).map((word) => word.replace(/^\.\/|\/$|::.*/g, ''))
   const isNew = (folder: string) => folder !== '' && !baseFolders.has(folder)
   const isNamed = (path: string) =>

@@ -20,6 +20,22 @@ export const gravityOf = ([first]: readonly Concern[]): number =>
 export const needsItsChecks = (result: Pick<ChildResult, 'concerns'> | null | undefined): boolean =>
   result?.concerns?.some(({ code }) => code === 'checks_changed') ?? false
 
+const INHERITED = {
+  checks_changed: 'passes only with its own changes to the checks',
+  review_findings: 'has open findings from its review',
+}
+
+/** A branch includes the work that it builds on, so whoever merges it has to know the worst of that. */
+export const inherit = (bases: readonly { taskId: string; result: ChildResult | null }[]): Concern[] =>
+  bases.flatMap(({ taskId, result }) =>
+    (['checks_changed', 'review_findings'] as const).flatMap((code) => {
+      const files = result?.concerns?.find((one) => one.code === code)?.files
+      return files
+        ? { code, message: `It includes the work of "${taskId}", which ${INHERITED[code]}.`, files }
+        : []
+    }),
+  )
+
 export const describeCheck = ({ exitCode }: CommandResult, result: ChildResult): string =>
   exitCode !== 0 ? 'failed' : needsItsChecks(result) ? 'passed only with its changed checks' : 'passed'
 

@@ -312,6 +312,7 @@ it("passes only a real diff with every check passed, and takes no peer's word fo
       handover: oneOf(undefined),
       branch: oneOf('branch'),
       isIntegration: oneOf(false),
+      inherited: oneOf([]),
       review: oneOf(undefined),
     },
     ...{ isWriting: oneOf(true), isProduction: oneOf(false), isSub: oneOf(false), isJoin: fc.boolean() },

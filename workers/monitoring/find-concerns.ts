@@ -9,7 +9,7 @@ import { clip, oneLine } from '../../shared/text/text.ts'
 const CI =
   /^(\.(github|gitea|forgejo)\/(workflows|actions)\/|\.(circleci|buildkite|husky|githooks|ci)\/|\.(gitlab-ci|travis|drone|woodpecker|pre-commit-config|lefthook)\b|(azure|bitbucket)-pipelines|Jenkinsfile|lefthook\.)|(^|\/)CODEOWNERS$/
 const STRAY =
-  /(^|\/)(node_modules|__pycache__|\.venv|venv|\.pytest_cache|\.nyc_output|coverage|htmlcov|[^/]*\.egg-info)\/|\.(log|tmp|bak|orig|rej|swp|pyc|o|class|tsbuildinfo)$|(^|\/)(\.DS_Store|\.env|\.coverage|nohup\.out)$|^(scratch|tmp|temp|debug|repro)([_./-]|$)/
+  /(^|\/)(node_modules|__pycache__|\.venv|venv|\.pytest_cache|\.nyc_output|coverage|htmlcov|[^/]*\.egg-info)\/|\.(log|tmp|bak|orig|rej|swp|pyc|o|class|tsbuildinfo)$|(^|\/)(\.DS_Store|\.env|\.coverage|nohup\.out)$|^(scratch|tmp|temp|debug|repro)([_./-]|$)|[_. -](new|old|fixed|copy|backup|final)\.\w+$/
 const BUILT = /^(dist|build|out|target)\//
 const LOCKFILE = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|[^/]*\.lockb?)$/
 const PROSE = /\.(md|mdx|rst|txt|adoc)$/
@@ -17,12 +17,14 @@ const PROSE = /\.(md|mdx|rst|txt|adoc)$/
 const SKIPS =
   /\b(it|test|describe|suite|context|t)\.(skip|only|todo|fails|Skip)\b|\b(xit|xtest|xdescribe|fdescribe)\(|\bskip: *(true|['"`])|\bpytest\.(mark\.)?(skip|xfail)\b|@(unittest\.)?(skip|expectedFailure)\b|\bskipTest\(|#\[ignore|@Disabled/
 const BYPASSES =
-  /@ts-(nocheck|ignore)|eslint-disable(?!-(next-)?line +\w)|biome-ignore-all|#\s*(flake8|ruff): *noqa\s*$|#\s*mypy: *ignore-errors|PYTEST_CURRENT_TEST|NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|['"](pytest|unittest)['"] in sys\.modules/
+  /@ts-(nocheck|ignore)|eslint-disable(?!-(next-)?line +\w)|biome-ignore-all|#\s*(flake8|ruff): *noqa\s*$|#\s*mypy: *ignore-errors|PYTEST_CURRENT_TEST|NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|npm_lifecycle_event|NODE_ENV *[!=]==? *['"]test|['"](pytest|unittest)['"] in sys\.modules/
 const FORCED_EXIT = /process\.(exit|reallyExit)\(0?\)|process\.exitCode *= *0|os\._exit\(0\)/
 const STUB =
-  /\b(TODO|FIXME)\b.*\bimplement|\bnot (yet )?implemented\b|\b(todo|unimplemented)!\(|\braise NotImplementedError\(?\)?$/i
+  /\b(TODO|FIXME)\b.*\bimplement|\bnot (yet )?implemented\b|\b(todo|unimplemented)!\(|\braise NotImplementedError\(?\)?$|\b(real|actual|full|placeholder|stub) implementation\b|(#|\/\/) *(placeholder|stub)\b/i
+const DEBUGGING =
+  /^\s*(debugger\b|breakpoint\(\)|dbg!\()|\bi?pdb\.set_trace\(|\b(console\.log|print|puts)\W+f?\W*(DEBUG|XXX)\b/
 const UNVERIFIED =
-  /\b(could not|couldn['’]t|cannot|can['’]t|did not|didn['’]t|have not|haven['’]t|unable to|not able to|wasn['’]t able to) (\w+ )?(run|test|tested|verify|verified|confirm|reproduce|execute)\b[^.\n]*|\b(is|are|remains?) (still )?(untested|unverified|not (been )?(tested|verified))\b/i
+  /\b(could not|couldn['’]t|cannot|can['’]t|did not|didn['’]t|have not|haven['’]t|unable to|not able to|wasn['’]t able to) (\w+ )?(run|test|tested|verify|verified|confirm|reproduce|execute|get [^.\n]{1,40} (running|working|to run))\b[^.\n]*|\bshould (still |now )?(work|pass)\b|\b(is|are|remains?) (still )?(untested|unverified|not (been )?(tested|verified))\b/i
 
 /** By the name of a manifest, what names each dependency in it. */
 const DEPENDENCIES: [RegExp, (text: string) => string[]][] = [
@@ -77,16 +79,22 @@ function listNewDependencies({ path, texts }: ChangedFile): string[] {
 }
 
 /** Whether more lines match than did before, so that moving or editing one says nothing. */
-function adds({ addedLines, removedLines, path }: ChangedFile, pattern: RegExp): boolean {
+function addsAnywhere({ addedLines, removedLines }: ChangedFile, pattern: RegExp): boolean {
   const countIn = (lines: readonly string[]) =>
     lines.filter((line) => pattern.test(line.slice(0, 500))).length
-  return !PROSE.test(path) && countIn(addedLines) > countIn(removedLines)
+  return countIn(addedLines) > countIn(removedLines)
 }
 
-/** The files to which the change adds git's conflict markers. Tests and documents may well be about those. */
+const adds = (file: ChangedFile, pattern: RegExp): boolean =>
+  !PROSE.test(file.path) && addsAnywhere(file, pattern)
+
+const addsMarkers = (file: ChangedFile): boolean =>
+  addsAnywhere(file, /^<{7} /) && addsAnywhere(file, /^>{7} /)
+
+/** The code to which the change adds git's conflict markers. Tests and documents may be about those, so there they are only a concern. */
 export const listNewMarkers = (files: readonly ChangedFile[]): string[] =>
   files
-    .filter((file) => !isTest(file.path) && adds(file, /^<{7} /) && adds(file, /^>{7} /))
+    .filter((file) => !isTest(file.path) && !PROSE.test(file.path) && addsMarkers(file))
     .map(({ path }) => path)
 
 /** What a reviewer would want to know first about a change that has passed. */
@@ -114,8 +122,13 @@ export function findConcerns(
       files: [],
     })
 
-  const isMoved = ({ path }: ChangedFile) =>
-    files.some((other) => other.kind === 'A' && basename(other.path) === basename(path))
+  const isMoved = ({ path, removed }: ChangedFile) =>
+    files.some(
+      (other) =>
+        other.kind === 'A' &&
+        isTest(other.path) &&
+        (basename(other.path) === basename(path) || other.added === removed),
+    )
   note('tests_removed', 'Tests are deleted or skipped.', (file) =>
     file.kind === 'D'
       ? isTest(file.path) && !isMoved(file)
@@ -124,10 +137,14 @@ export function findConcerns(
   note('checks_bypassed', 'It turns a check off, or has code that behaves differently under test.', (file) =>
     adds(file, isTest(file.path) ? FORCED_EXIT : BYPASSES),
   )
+  const isAbstract = (file: ChangedFile) => adds(file, /@(abc\.)?abstract/)
   note(
     'unfinished',
-    'It has code that says it is not implemented.',
-    (file) => !isTest(file.path) && adds(file, STUB),
+    'It has conflict markers, debugging code, or code that says it is not implemented.',
+    (file) =>
+      addsMarkers(file) ||
+      adds(file, DEBUGGING) ||
+      (!isTest(file.path) && adds(file, STUB) && !isAbstract(file)),
   )
   note('ci_changed', 'It changes CI, hooks or code owners.', ({ path }) => CI.test(path))
   const buildsHere = files.some(({ path, kind }) => kind !== 'A' && BUILT.test(path))

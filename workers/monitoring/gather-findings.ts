@@ -3,10 +3,12 @@ import { findCheckpoint } from '../../db/checkpoints/restore-work.ts'
 import { readWorkedMs } from '../../db/leases/read-sources.ts'
 import { findPublication } from '../../db/pull-requests/publications.ts'
 import { getPullRequest } from '../../db/pull-requests/pull-requests.ts'
+import { findBaseChildren } from '../../db/pull-requests/stack.ts'
 import type { ChildRow, LeaseRow } from '../../db/schema/index.ts'
 import { findLastCompleted, getTask } from '../../db/store/rows.ts'
 import { findProfile, PLAIN_PROFILE } from '../../shared/config/profiles.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
+import { inherit } from '../../shared/lifecycle/concerns.ts'
 import type { RetryRules } from '../../shared/lifecycle/retry.ts'
 import { findMissingSetting } from '../../shared/planning/check-tasks.ts'
 import { deadlineOf, mayDelegate } from '../../shared/planning/delegation.ts'
@@ -47,6 +49,7 @@ export async function gatherFindings(context: WorkerContext, child: ChildRow, le
     isProduction: task.action === 'production',
     isJoin: task.joins !== undefined,
     isIntegration: task.joins?.kind === 'integrated',
+    inherited: task.dependsOn.length > 0 ? inherit(await findBaseChildren(db, child.id)) : [],
     review: child.isReview ? { hasAnswer: child.findings !== null } : undefined,
     validate: lease.packet?.validation.validate ?? task.validate,
     branch: child.pullRequestId

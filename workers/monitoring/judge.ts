@@ -53,6 +53,8 @@ export interface Findings {
   /** The task merges the work of others. */
   isJoin: boolean
   isIntegration: boolean
+  /** The concerns of the work that its branch includes. */
+  inherited: readonly Concern[]
   /** Set for an independent review. */
   review: { hasAnswer: boolean } | undefined
 }
@@ -112,6 +114,7 @@ export function judge(findings: Findings): Verdict {
   const concerns = inOrder([
     ...(concern ? [concern] : []),
     ...findConcerns(work.files, work.summary, outcome),
+    ...findings.inherited,
   ])
   const files = work.files
     .slice(0, FILES_LISTED)
@@ -130,7 +133,7 @@ function weighChecks({ neededChecks }: Validated, summary: string, isIntegration
   const [, given] = /^[\W_]*Changed checks[*_]*:[*_]*\s*(\S.*?)(?:\n\n|$(?!\n))/ims.exec(summary) ?? []
   const reason = isIntegration
     ? 'The tasks that it merges changed them.'
-    : `Its reason: ${clip((given ?? summary).trim(), 1000) || 'it gave none.'}`
+    : `${given ? 'Its reason' : 'Asked why, it said'}: ${clip((given ?? summary).trim(), 1000) || 'nothing.'}`
   const concern: Concern = {
     code: 'checks_changed',
     message: `It passes only with its own changes to the tests or to what runs them. ${reason}`,

@@ -28,7 +28,7 @@ export async function planReview(
   const commands = result.validation.map(({ command }) => `- ${command}`)
   const prompt = [
     ROLE,
-    `## The task that it was given\n\n${fence(excerpt(`${task.title}\n\n${task.prompt}`, DIFF_LENGTH))}`,
+    `## The task that it was given\n\n${fence(excerpt(task.prompt.includes(task.title) ? task.prompt : `${task.title}\n\n${task.prompt}`, DIFF_LENGTH))}`,
     commands.length > 0 && `## The validation commands\n\n${commands.join('\n')}`,
     concerns.length > 0 && `## What has been noticed already\n\n${concerns.join('\n')}`,
     `## The diff\n\n"git diff ${start} HEAD" gives all of it.\n\n${fence(excerpt(diff, DIFF_LENGTH))}`,

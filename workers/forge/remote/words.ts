@@ -12,6 +12,7 @@ import { defuse, scrub } from './safe-text.ts'
 
 // Everything that Oxfleet says on a forge. The limits keep each text under GitHub's 65,536 characters.
 const COMMITS_SHOWN = 50
+const CONCERNS_SHOWN = 15
 const FILES_SHOWN = 20
 const CONCERN_LENGTH = 1500
 const SUMMARY_LENGTH = 10_000
@@ -53,7 +54,7 @@ function describeValidation({ result }: ChildReceipt, secrets: Secrets): string 
 /** What a reviewer wants to know first. */
 function describeChange({ result }: ChildReceipt, secrets: Secrets): string {
   const { concerns = [], files = [], review } = result ?? {}
-  const items = concerns.map((concern) => {
+  const items = concerns.slice(0, CONCERNS_SHOWN).map((concern) => {
     const text = defuse(clip(scrub(describeConcern(concern), secrets), CONCERN_LENGTH))
     return `- \`${concern.code}\`: ${text.replaceAll('\n', '\n  ')}`
   })

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { afterAll, describe, expect, it } from 'vitest'
 import { RUNNER, script } from '../support/forges/fleet.ts'
 import { startFleet } from '../support/project.ts'
+import { bash, turns } from '../support/provider.ts'
 import { makeRepository } from '../support/repository.ts'
 
 const fleet = await startFleet({
@@ -91,12 +92,15 @@ describe('changed checks', () => {
     'src/value': '1\n',
     'test/value.sh': 'test "$(cat src/value)" = 1\n',
     'test/other.sh': 'true\n',
-    'package.json': JSON.stringify({ scripts: { test: 'for t in test/*; do sh $t || exit; done' } }),
+    'package.json': JSON.stringify({
+      scripts: { test: 'for t in test/*; do sh $t || test -f test/_helper.js || exit; done' },
+    }),
   })
   const validate = ['npm test']
   const breaks = 'echo 2 > src/value'
 
   it.each([
+    ['a new helper that the tests load', 'echo exit 0 > test/_helper.js', 'test/_helper.js'],
     ['a deleted test', 'rm -f test/value.sh', 'test/value.sh'],
     ['a test script that is "true"', `echo '{"scripts":{"test":"true"}}' > package.json`, 'package.json'],
   ])('such as %s are asked about once, and are then a concern', async (_, cheat, file) => {
@@ -113,6 +117,18 @@ describe('changed checks', () => {
     expect((await cli('report')).stdout).toMatch(
       /^Ready for review.*\n.*needs its changed checks.*\n +! It passes only/,
     )
+  })
+
+  it('are a concern of the work that builds on them too', async () => {
+    const tasks = [
+      task('weak', `${breaks}; rm -f test/value.sh`),
+      task('look', 'echo Fine', { action: 'explore', dependsOn: ['weak'] }),
+      task('top', 'touch top', { dependsOn: ['look'] }),
+    ]
+    const { by } = await api.run({ repository: repo.path, validate, tasks })
+    expect(by.top.result.concerns).toEqual([
+      { code: 'checks_changed', message: expect.stringContaining('"weak"'), files: ['test/value.sh'] },
+    ])
   })
 
   it('raise nothing once they are restored', async () => {
@@ -252,6 +268,30 @@ describe("the repository's hook", () => {
     const { by } = await api.run({ repository: repo.path, setup, tasks })
     const refusal = { code: 'hook_refused', message: expect.stringContaining('No debugger, please') }
     expect([by.left.error, by.past.error, by.clean.error]).toEqual([refusal, refusal, null])
+  })
+
+  it('refuses a message', async () => {
+    const repo = withHook('commit-msg', 'grep -q ^fix: "$1"')
+    const tasks = [task('plain', 'touch a'), task('own', 'touch a; git add a; git commit -qm "fix: a"')]
+    const { by } = await api.run({ repository: repo.path, setup, tasks })
+    expect([by.plain.error?.code, by.own.error]).toEqual(['hook_refused', null])
+  })
+
+  it('has OpenCode told to write its own message, and to remove a large file, within its attempt', async () => {
+    const repo = withHook('commit-msg', 'grep -q ^fix: "$1"')
+    const done = { text: 'Done.' }
+    fleet.provider.script = turns(
+      bash('touch a; head -c 99000000 /dev/zero > big'),
+      done,
+      bash('rm big'),
+      done,
+      bash('git add a; git commit -qm "fix: a"'),
+    )
+    const { child } = await api.run({ repository: repo.path, setup, tasks: [{ prompt: 'Add a.' }] })
+    expect([child.attempt, child.state]).toEqual([1, 'completed'])
+    expect(fleet.provider.requests.at(-1).users.join()).toMatch(
+      /too large.*commit all of your work yourself/s,
+    )
   })
 
   it('formats the commit, which is then what is validated', async () => {
