@@ -58,9 +58,13 @@ export async function judge(cluster, workload, readers) {
       found.stale.push(...checkGenerations(events, tally))
       found.stale.push(...checkRequests(events, workload.requests))
       found.replayed.push(...checkProgress(events, progress, tally))
-      // No task here has a reason to fail, even if a resume then made up for it.
+      // No task here has a reason to fail, even if a resume then made up for it. One that a drain cancels
+      // between two leases says so, and has not failed.
       const failed = (await api.children(id)).filter(
-        ({ error }) => error && error.code !== 'dependency_failed',
+        ({ error }) =>
+          error &&
+          error.code !== 'dependency_failed' &&
+          !(error.code === 'drained' && error.message.includes('another lease')),
       )
       found.lost.push(...failed.map(({ taskId, error }) => `${taskId} failed: ${error.message}`))
     }
