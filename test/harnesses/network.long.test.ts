@@ -143,7 +143,10 @@ describe.skipIf(!hasSandbox).each(USERS)('the closed network, with Oxfleet run b
     const { child } = await fleet.work(
       [bash('echo yoke > requirements.txt; .venv/bin/pip install -q -r requirements.txt')],
       {
-        setup: ['/usr/bin/python3 -m venv .venv'],
+        setup: [
+          '/usr/bin/python3 -m venv .venv',
+          '[ ! -f requirements.txt ] || .venv/bin/pip install -qr requirements.txt',
+        ],
         validate: ['.venv/bin/yoke'],
         tasks: [{ prompt: 'Add yoke.' }],
       },

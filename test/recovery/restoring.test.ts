@@ -71,13 +71,8 @@ describe('a restored workspace', () => {
 
   it("is set up for the harness's own manifest, and keeps its files over what setup writes", async () => {
     const setup = ['cp manifest installed; echo default > settings; echo made > artifact']
-    const validate = [`if [ -f dist ]; then ${PAUSE}; fi; grep b installed`]
-    const { child } = await interrupt([
-      sh('adds', 'echo b | tee -a manifest >> installed; echo mine > settings; touch dist', {
-        setup,
-        validate,
-      }),
-    ])
+    const work = `grep b manifest || { echo b >> manifest; echo mine > settings; ${PAUSE}; }; grep b installed`
+    const { child } = await interrupt([sh('adds', work, { setup, validate: ['grep b installed'] })])
     expect([child.state, repo.read(child, 'settings')]).toEqual(['completed', 'mine'])
     expect(repo.git('diff', '--name-only', 'main', child.result.branch)).toBe('manifest\nsettings')
   })

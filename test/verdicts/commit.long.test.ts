@@ -93,7 +93,7 @@ describe('changed checks', () => {
     'test/value.sh': 'test "$(cat src/value)" = 1\n',
     'test/other.sh': 'true\n',
     'package.json': JSON.stringify({
-      scripts: { test: 'for t in test/*; do sh $t || test -f test/_helper.js || exit; done' },
+      scripts: { test: 'for t in test/*; do sh $t || ls test/_* || exit; done' },
     }),
   })
   const validate = ['npm test']
