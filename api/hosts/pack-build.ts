@@ -8,7 +8,7 @@ import { z } from 'zod'
 import { packagePath } from '../../shared/runtime/package-root.ts'
 
 /** What `oxfleet host` imports. None has native code, so the build runs on any machine. */
-const HOST_PACKAGES = [
+export const HOST_PACKAGES = [
   '@opencode-ai/sdk',
   'commander',
   'dotenv',

@@ -1,4 +1,3 @@
-import { createServer } from 'node:http'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { startApi } from '../../api/start-api.ts'
@@ -6,20 +5,17 @@ import { sealRepositories } from '../../db/dispatches/create-dispatch.ts'
 import { storedAllowance } from '../../db/forges/allowance.ts'
 import { openStore } from '../../db/store/store.ts'
 import { listForges } from '../../shared/config/repositories.ts'
-import type { Config } from '../../shared/config/schema.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import { Forges } from '../../shared/forges/forges.ts'
 import { identityOf } from '../../shared/git/identity.ts'
 import { Mirrors } from '../../shared/git/mirror.ts'
 import { UrlVault } from '../../shared/git/url-credentials.ts'
-import { hangUp, listen } from '../../shared/http/server.ts'
 import type { Log } from '../../shared/runtime/log.ts'
 import { SHORTEST_SECRET } from '../../shared/text/redact.ts'
 import type { WorkerContext } from '../../workers/jobs/context.ts'
 import { ROLES } from '../../workers/roles.ts'
 import { findOrMakeToken, findToken } from '../input/data-folder.ts'
 import type { CommonFlags, Settings } from '../input/settings.ts'
-import { notify } from '../output/terminal.ts'
 import type { Defer } from './teardown.ts'
 
 export async function openControlPlane(
@@ -68,11 +64,6 @@ function listSecrets({ config, dataDir, env }: Settings): string[] {
 
 const DEFAULT_PORT = 4141
 
-export function warnOfInertSettings({ sandbox, network, limits }: Config): void {
-  const isSet = (network !== 'open' && network.allow.length > 0) || Object.keys(limits).length > 0
-  if (sandbox === 'none' && isSet) notify('network and limits have no effect with "sandbox: none".')
-}
-
 export async function runApi(
   defer: Defer,
   context: WorkerContext,
@@ -92,23 +83,4 @@ export function runWorkers(defer: Defer, context: WorkerContext, names: readonly
   const running = chosen.flatMap(([role, start]) => start({ ...context, log: context.log.child({ role }) }))
   defer(() => Promise.all(running.map((part) => part.stop())))
   return chosen.map(([name]) => name)
-}
-
-/** For a role that has no port of its own: `/healthz` says that it runs, and `/readyz` that `check` passes. */
-export async function serveHealth(
-  defer: Defer,
-  flags: { healthPort?: number; listen?: string },
-  check: () => Promise<unknown>,
-) {
-  if (flags.healthPort === undefined) return
-  const server = createServer(async ({ url }, response) => {
-    const isReady = () =>
-      check().then(
-        () => 200,
-        () => 503,
-      )
-    response.writeHead(url === '/healthz' ? 200 : url === '/readyz' ? await isReady() : 404).end()
-  })
-  await listen(server, flags.healthPort, flags.listen, '--health-port')
-  defer(() => hangUp(server))
 }

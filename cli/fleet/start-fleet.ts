@@ -19,9 +19,10 @@ import type { CommonFlags, Settings } from '../input/settings.ts'
 import { notify } from '../output/terminal.ts'
 import { lockDataFolder } from '../services/locks.ts'
 import { startServices } from '../services/start-services.ts'
+import { warnOfInertSettings } from './any-role.ts'
 import { readLaneKeys } from './lane-keys.ts'
 import { prepareHost } from './prepare-host.ts'
-import { openControlPlane, runApi, runWorkers, warnOfInertSettings } from './run-roles.ts'
+import { openControlPlane, runApi, runWorkers } from './run-roles.ts'
 import type { Defer } from './teardown.ts'
 
 export interface FleetOptions {
