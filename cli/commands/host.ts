@@ -2,12 +2,11 @@ import { hostname } from 'node:os'
 import { startHost } from '../../host/start-host.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import { explainNoSandbox } from '../../shared/lifecycle/blockers.ts'
-import { serveHealth } from '../fleet/any-role.ts'
+import { serve, serveHealth } from '../fleet/any-role.ts'
 import { prepareHost } from '../fleet/prepare-host.ts'
 import { findToken } from '../input/data-folder.ts'
 import type { CommonFlags } from '../input/settings.ts'
 import { untilAborted } from '../output/terminal.ts'
-import { serve } from './serve.ts'
 
 interface Flags extends CommonFlags {
   join: string[]

@@ -1,33 +1,11 @@
-import { pino } from 'pino'
 import { ping } from '../../db/store/store.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
-import type { Log } from '../../shared/runtime/log.ts'
 import { ROLES } from '../../workers/roles.ts'
-import { serveHealth, warnOfInertSettings } from '../fleet/any-role.ts'
+import { serve, serveHealth, warnOfInertSettings } from '../fleet/any-role.ts'
 import { readLaneKeys } from '../fleet/lane-keys.ts'
 import { openControlPlane, runApi, runWorkers } from '../fleet/run-roles.ts'
-import { type Defer, withTeardown } from '../fleet/teardown.ts'
-import { advertiseServer, makeDataFolder } from '../input/data-folder.ts'
-import { type CommonFlags, loadSettings, type Settings } from '../input/settings.ts'
-import { onInterrupt, untilAborted } from '../output/terminal.ts'
-
-type Start = (defer: Defer, settings: Settings, log: Log, signal: AbortSignal) => Promise<void>
-
-/** Runs until SIGTERM, logging JSON lines to stdout. */
-export function serve(flags: CommonFlags, start: Start): Promise<number> {
-  const settings = loadSettings(flags)
-  const signal = onInterrupt()
-  const log = pino({ level: settings.env.OXFLEET_LOG_LEVEL || 'info' })
-  return withTeardown(async (defer) => {
-    makeDataFolder(settings.dataDir)
-    await start(defer, settings, log, signal).catch((error) =>
-      signal.aborted ? undefined : Promise.reject(error),
-    )
-    await untilAborted(signal)
-    log.info('stopping')
-    return 0
-  })
-}
+import { advertiseServer } from '../input/data-folder.ts'
+import type { CommonFlags, Settings } from '../input/settings.ts'
 
 function serviceUrls({ env: { DATABASE_URL, REDIS_URL } }: Settings) {
   if (DATABASE_URL && REDIS_URL) return { databaseUrl: DATABASE_URL, redisUrl: REDIS_URL }
