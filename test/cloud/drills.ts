@@ -30,7 +30,7 @@ export async function runUnderQuota(fleet, resource, { room, count }) {
     others: { [resource]: 2 * needed },
   })
   const quota = async () => (await api.get('/fleet/quota')).items.find((item) => item.resource === resource)
-  await until(async () => ((found) => found.limit === limit && found.used === 2 * needed)(await quota()))
+  await until(async () => ((found) => found?.limit === limit && found.used === 2 * needed)(await quota()))
 
   const { open, tasks } = fleet.heldTasks(count)
   const { id } = await api.dispatch({ tasks })

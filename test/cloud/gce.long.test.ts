@@ -92,7 +92,7 @@ describe('making a VM', () => {
   it('gives up a VM that never joins, says what went wrong on it, and keeps the child', async () => {
     compute.image = { registry: compute.url }
     const { id } = await api.dispatch({ tasks: [quick()] })
-    await until(() => compute.made[0]?.vm.console.includes('failed while'))
+    await until(() => compute.made[0]?.vm?.console.includes('failed while'))
     compute.image = {}
     const { child } = await api.finished(id)
     expect(child).toMatchObject({ state: 'completed', attempt: 1, generation: 2 })
@@ -151,13 +151,13 @@ describe('cancelling', () => {
     Object.assign(compute, { beforeDone: () => making.opened, boots: false })
     ;({ id } = await start())
     cancelled.push(await until(() => compute.made.length === 1).then(() => cancel(id)))
-    await until(async () => (await fleet.machines())[0].retiring)
+    await until(async () => (await fleet.machines())[0]?.retiring)
     making.open()
     await fleet.assertNothingLeaks()
 
     ;({ id } = await start())
     cancelled.push(
-      await until(async () => (await fleet.machines())[0].state === 'running').then(() => cancel(id)),
+      await until(async () => (await fleet.machines())[0]?.state === 'running').then(() => cancel(id)),
     )
     expect(cancelled.map(({ child }) => child.state)).toEqual(Array(4).fill('cancelled'))
     expect(compute.made).toHaveLength(2)
@@ -239,7 +239,7 @@ describe("a VM's time", () => {
     compute.before = ({ method }) =>
       method === 'DELETE' ? refusal(403, 'forbidden', 'No permission to delete') : undefined
     const { dispatch } = await api.run({ tasks: [quick()] })
-    await until(async () => (await fleet.machines())[0].error)
+    await until(async () => (await fleet.machines())[0]?.error)
     await age('1 hour')
     await until(async () => (await api.receipt(dispatch.id)).chargedUsd >= 0.06)
     const { id } = await api.dispatch({ tasks: [quick()] })

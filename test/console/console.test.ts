@@ -64,7 +64,7 @@ describe.skipIf(!chromiumPath)('the console', async () => {
     await page.getByRole('button', { name: 'Stop' }).waitFor()
     await page.keyboard.press('Escape')
     await shows(/Stopped · test-lane · provider\/test-model-0613 · about .* \(estimated\)/)
-    await until(() => provider.requests.at(-1).wasAborted)
+    await until(() => provider.requests.at(-1)?.wasAborted)
     expect(await page.locator('article :is(img, b)').count()).toBe(0)
 
     provider.script = () => ({ text: 'A cart.' })
@@ -76,7 +76,7 @@ describe.skipIf(!chromiumPath)('the console', async () => {
     await until(async () => (await page.getByText('100 in, 10 out').count()) === 2)
     await Promise.all([page.waitForResponse('**/messages'), page.keyboard.press('Enter')])
     expect((await api.get(`/chat/conversations/${page.url().split('/').at(-1)}`)).messages).toHaveLength(5)
-    await until(() => provider.requests.at(-1).users.length === 2)
+    await until(() => provider.requests.at(-1)?.users.length === 2)
     expect(provider.requests.at(-1).body.messages.map(({ content }) => content)).toEqual([
       'What pulls?',
       'A cart.',
@@ -211,7 +211,7 @@ describe.skipIf(!chromiumPath)('the console', async () => {
     const red = page.locator('.terminal span', { hasText: /^red$/ })
     expect(await red.evaluate((span) => getComputedStyle(span).color)).toBe('rgb(255, 133, 133)')
     await shows(`Plan ${MARKUP}`)
-    await until(() => provider.requests.at(-1).turn === 2)
+    await until(() => provider.requests.at(-1)?.turn === 2)
     await say('Steer the harness', 'Write a note')
     await shows('Added to its conversation')
     await isAccessible()

@@ -68,7 +68,7 @@ describe('chat', () => {
       content: 'Half a',
       usage: { requests: 1, heldUsd: 0, estimated: true },
     })
-    await until(() => provider.requests.at(-1).wasAborted)
+    await until(() => provider.requests.at(-1)?.wasAborted)
   })
 
   it('charges nothing for a refusal that comes as a 200, and keeps the turns alternating after it', async () => {
@@ -79,7 +79,7 @@ describe('chat', () => {
       usage: { costUsd: 0 },
     })
     await api.post(`/chat/conversations/${chat.id}/messages`, { content: 'Two' })
-    await until(() => provider.requests.at(-1).prompt === 'One\n\nTwo')
+    await until(() => provider.requests.at(-1)?.prompt === 'One\n\nTwo')
   })
 
   it('says why a reply failed, without the key that the provider repeated', async () => {

@@ -218,7 +218,7 @@ it('remembers a daily cap through a flush of Redis, and goes on while Redis is d
   await Promise.all(cluster.apis.map((instance) => instance.start()))
   expect((await complete('capped')).status).toBe(200)
   await cluster.flushRedis()
-  await until(async () => (await laneNamed(api, 'capped-0')).budgets[0].remaining === 0)
+  await until(async () => (await laneNamed(api, 'capped-0')).budgets[0]?.remaining === 0)
   const { status, body, headers } = await complete('capped', {}, clients[1])
   expect([status, body.error.code]).toEqual([503, 'lanes_exhausted'])
   expect(body.error.message).toContain('limits.requestsPerDay')

@@ -90,7 +90,7 @@ describe('the control plane', () => {
         sh('talks', `for n in $(seq 40); do echo $n; sleep 0.1; done & ${askModel('cut')} > reply; wait`),
       ],
     })
-    await until(() => provider.requests.at(-1).prompt === 'cut')
+    await until(() => provider.requests.at(-1)?.prompt === 'cut')
 
     await cluster.apis[0].stop('SIGKILL')
     provider.script = (request) => (request.prompt === 'cut' ? { text: 'Whole' } : script(request))

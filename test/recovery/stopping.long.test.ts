@@ -60,7 +60,7 @@ describe('cancelling', () => {
     expect([code, stdout]).toEqual([0, `Dispatch ${id} is cancelled.\n`])
     expect(statesOf(await api.children(id))).toEqual(['completed', ...Array(4).fill('cancelled')])
     expect([...(await api.leases()), ...processesWith(FOREVER)]).toEqual([])
-    await until(() => provider.requests.at(-1).wasAborted)
+    await until(() => provider.requests.at(-1)?.wasAborted)
 
     model.release()
     const resumed = await api.post(`/chat/dispatches/${id}/resume`, {}, `resume ${id}`)

@@ -93,7 +93,7 @@ describe.skipIf(!giteaPath)('with OpenCode on Gitea', () => {
           )(request)
     const { id } = await project.api.dispatch({ repository: repository.url, backlog: {}, concurrency: 1 })
     await until(async () => (await project.api.receipt(id)).backlog.blockedBy?.code === 'needs_input')
-    await until(async () => (await repository.comments(vague)).at(-1).includes('> Red or blue?'))
+    await until(async () => (await repository.comments(vague)).at(-1)?.includes('> Red or blue?'))
     await project.server.stop()
     await repository.comment(vague, 'Green!', 'stranger')
     const { api, provider } = await project.up()
