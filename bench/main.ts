@@ -9,6 +9,7 @@ import { history } from './history.ts'
 import { isIsolated, runIsolated } from './isolate.ts'
 import { lanes } from './lanes.ts'
 import { limits } from './limits.ts'
+import { money } from './money.ts'
 import { recovery } from './recovery.ts'
 import { verdicts } from './verdicts.ts'
 import { workspace } from './workspace.ts'
@@ -19,6 +20,7 @@ const BENCHMARKS = {
   gateway,
   lanes,
   limits,
+  money,
   control,
   history,
   workspace,

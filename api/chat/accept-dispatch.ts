@@ -6,6 +6,7 @@ import {
 } from '../../db/dispatches/create-dispatch.ts'
 import { findGoal } from '../../db/goals/goals.ts'
 import { listReadyHosts } from '../../db/hosts/read-hosts.ts'
+import { readPastCosts } from '../../db/ledger/read-spending.ts'
 import { checkPermission } from '../../shared/admission/gates.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { gcePools } from '../../shared/config/pools.ts'
@@ -76,6 +77,7 @@ export async function previewDispatch(api: ApiContext, request: DispatchRequest)
     plan,
     config,
     backlog && (await previewBacklog(forges, mirrors.of(repository), repository, backlog)),
+    { repository, past: await readPastCosts(api.store.db, config, [repository]) },
   )
 }
 

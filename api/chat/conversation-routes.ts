@@ -8,6 +8,7 @@ import {
   INTERRUPTED,
   type Reply,
   retryReply,
+  showFailedTries,
   startReply,
 } from '../../db/chat/replies.ts'
 import { asOfNow } from '../../db/events/read-events.ts'
@@ -132,7 +133,12 @@ async function streamReply(
   }
   const caller = { reply, isOurs: true, session: toSession(reply.conversationId) }
   const completion = gateway
-    .ask(caller, toConversation(transcript), onText, hangUp.signal)
+    .ask(
+      caller,
+      toConversation(transcript),
+      { onText, onFailed: () => showFailedTries(store, reply) },
+      hangUp.signal,
+    )
     .then(
       (ending) => {
         const how = describeUnfinished(ending)

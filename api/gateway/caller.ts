@@ -27,6 +27,8 @@ export interface Caller {
   takesWholeReplies?: boolean
   /** Oxfleet or its OpenCode writes its requests, and can do so in any format. */
   isOurs?: boolean
+  /** It can be stopped between two requests, and go on later as if it had not been. */
+  isResumable?: boolean
   /** Names its conversation to providers, which keep it near its cache. */
   session?: string
 }
@@ -60,6 +62,7 @@ export async function identifyCaller(
     model: modelOf(api.config, holder),
     takesWholeReplies: isCommand,
     isOurs: !isCommand,
+    isResumable: !isCommand && holder.terms.action !== 'production',
     // A resume makes a new child, but keeps the account and the task.
     session: toSession(`${accountId} ${holder.taskId}`),
   }

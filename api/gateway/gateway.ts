@@ -3,17 +3,19 @@ import type { Ending, PlainConversation, WireName } from '../../shared/contracts
 import type { Ticket } from '../../shared/lanes/budget.ts'
 import { listFormats } from '../../shared/lanes/formats.ts'
 import { isRequestsOwn } from '../../shared/lanes/trouble.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 import type { ApiContext } from '../http/context.ts'
 import { Call, type Listener, type Order, RouteMemory } from './call.ts'
 import { allowedRoutes, type Caller, leaseHasEnded, routesOf } from './caller.ts'
 import { CHAT_LINE } from './fair-queue.ts'
+import { Funds } from './funds.ts'
 import { Holds } from './holds.ts'
 import { LaneError } from './journey.ts'
 import { Lanes } from './lanes.ts'
 import type { Observation } from './learn.ts'
 import { Meter } from './meter.ts'
 import { type Arrival, Outbound } from './outbound.ts'
-import { isLooping, readOutlook, stopLoop, turnAway } from './turn-away.ts'
+import { isLooping, LanesExhausted, makeWay, readOutlook, stopLoop, turnAway } from './turn-away.ts'
 import { findCutPrompt, type Result, Upstream, type Watcher } from './upstream.ts'
 import type { Chunk } from './wires/wire.ts'
 
@@ -24,6 +26,12 @@ export interface Served {
   rest: Chunk[]
 }
 
+/** Somebody is watching a chat reply, and pays for each try that breaks. */
+const MAX_BROKEN_REPLIES = 3
+const ASK_FOR_FUNDS_EVERY_MS = 500
+const SOUNDING = { turns: [{ role: 'user', content: 'Say OK.' }] } satisfies PlainConversation
+const SOUNDING_TOKENS = 16
+
 /**
  * Carries every model request: finds it a lane, holds its worst case, records each try, and moves on from those that
  * fail.
@@ -32,13 +40,17 @@ export class Gateway {
   readonly #api: ApiContext
   readonly #lanes: Lanes
   readonly #holds: Holds
+  readonly #funds: Funds
   readonly #upstream: Upstream
+  /** The small requests under way that ask whether a route serves at all, by its key. */
+  readonly #soundings = new Map<string, Promise<unknown>>()
   readonly #memory = new RouteMemory()
 
   /** `keys` has each lane's provider key by the lane's name. */
   constructor(api: ApiContext, keys: ReadonlyMap<string, string>) {
     this.#api = api
-    this.#lanes = new Lanes(api)
+    this.#lanes = new Lanes(api, keys)
+    this.#funds = new Funds(api)
     this.#holds = new Holds(api)
     this.#upstream = new Upstream(keys)
   }
@@ -48,6 +60,7 @@ export class Gateway {
   }
 
   async stop(): Promise<void> {
+    await Promise.all(this.#soundings.values())
     await Promise.all([this.#lanes.stop(), this.#holds.stop(), this.#upstream.stop()])
   }
 
@@ -70,7 +83,7 @@ export class Gateway {
   async ask(
     caller: Caller,
     conversation: PlainConversation,
-    onText: (text: string) => void,
+    { onText, onFailed }: Pick<Listener, 'onFailed'> & { onText(text: string): void },
     signal: AbortSignal,
   ) {
     const { config } = this.#api
@@ -80,7 +93,7 @@ export class Gateway {
       outbound: Outbound.plain(caller, config.model, conversation),
       wire: undefined,
       routes: routesOf(config, caller, config.model),
-      listener: { onChunks },
+      listener: { onChunks, onFailed },
       signal,
     })
     onChunks(rest)
@@ -99,15 +112,15 @@ export class Gateway {
   async #carry(order: Order): Promise<Served> {
     const { board } = this.#api.store
     const call = new Call(order, this.#memory, board.now())
-    for (;;) {
+    for (let broken = 0; ; ) {
       order.listener.onHeld?.()
+      await this.#awaitFunds(call)
       const { ticket, id } = await this.#clear(call).finally(() => this.#holds.leave(call.spot))
       const { route } = ticket
       const meter = new Meter()
       const result = await this.#try(call, ticket, id, meter)
       if (result.outcome === 'cancelled') throw order.signal.reason
       if (result.outcome === 'succeeded') {
-        this.#memory.servedAt.set(route.key, board.now())
         call.acquaintance.lastUsed = route.key
         return {
           lane: route.lane.name,
@@ -115,13 +128,36 @@ export class Gateway {
           rest: result.rest,
         }
       }
+      await order.listener.onFailed?.()
+      if (result.outcome === 'broken' && order.caller.reply && ++broken === MAX_BROKEN_REPLIES)
+        throw new LaneError(route, result)
       // A provider does not say which seal it refuses. The conversation can go on without any.
       const { seals } = call.parcelFor(route)
       if (result.refusesSeals && seals.length > 0 && !call.hasBegun) {
         call.acquaintance.noteRefusedSeals(route, seals)
         call.journey.isOwedTurn = true
-      } else if (call.hasBegun || result.failure.fault === 'bad_request') throw new LaneError(route, result)
-      else call.journey.fail(route, result, board.now(), this.#memory.servedAt.get(route.key) ?? 0)
+        continue
+      }
+      if (result.failure.fault === 'bad_request') throw new LaneError(route, result)
+      call.journey.fail(route, result, board.now(), this.#memory.servedAt.get(route.key) ?? 0)
+      if (!call.hasBegun) continue
+      const { routes, obstacle, failures } = call.journey
+      if (routes.length === 0 && obstacle instanceof LaneError && obstacle.isHopeless)
+        throw await turnAway(this.#api, call, undefined)
+      call.acquaintance.failures = failures
+      throw new LaneError(route, result)
+    }
+  }
+
+  /** A child that must make way for others checkpoints. One that would then have to start again waits here instead. */
+  async #awaitFunds(call: Call): Promise<void> {
+    const { caller, signal } = call.order
+    const [first] = call.journey.routes
+    if (!caller.lease || !first || call.holdFor(first) === 0) return
+    while (!(await this.#funds.isFunded(caller.lease.childId))) {
+      if (caller.isResumable) throw await makeWay(this.#api, caller, signal)
+      await pause(ASK_FOR_FUNDS_EVERY_MS, signal)
+      signal.throwIfAborted()
     }
   }
 
@@ -134,7 +170,7 @@ export class Gateway {
       const row = { ...call.describe(ticket), ...journey.moveTo(route, passedOver) }
       const amount = call.holdFor(route)
       const giveBack = () => this.#lanes.report(ticket, { kind: 'unused' })
-      const { kind, spentAccountId } = await this.#holds.take(spot, row, amount).catch((error) => {
+      const { kind, spentAccountId, room } = await this.#holds.take(spot, row, amount).catch((error) => {
         giveBack()
         throw error
       })
@@ -144,9 +180,16 @@ export class Gateway {
       giveBack()
       journey.isOwedTurn = true
       if (kind === 'stale' && order.caller.lease) throw leaseHasEnded()
-      const isDear = (other: Route) => call.holdFor(other) >= amount
-      if (spentAccountId !== null) journey.giveUp(isDear, { accountId: spentAccountId, amount })
-      else if (!journey.tryCheaper(isDear, ticket.at)) await this.#holds.waitForMoney(spot, order.signal)
+      if (spentAccountId === null) {
+        const isDear = (other: Route) => call.holdFor(other) >= amount
+        if (!journey.tryCheaper(isDear, ticket.at)) await this.#holds.waitForMoney(spot, order.signal)
+      } else if (!call.shrink(route, room)) {
+        const least = call.leastHoldFor(route)
+        journey.giveUp((other) => call.leastHoldFor(other) >= least, {
+          accountId: spentAccountId,
+          amount: least,
+        })
+      }
     }
   }
 
@@ -164,6 +207,7 @@ export class Gateway {
     }
     const answer = routes.length > 0 ? await this.#lanes.acquire(want, signal) : undefined
     if (answer?.kind === 'go') return answer
+    if (call.order.isSounding) throw new LanesExhausted(answer?.outages ?? [])
     throw await turnAway(this.#api, call, answer?.outages)
   }
 
@@ -188,18 +232,44 @@ export class Gateway {
     const watcher = { meter, onAccepted, onText: caller.takesWholeReplies ? undefined : onText }
     const sent = await this.#upstream.send(route, parcel, watcher, signal)
     const result = (sent.outcome === 'succeeded' && findCutPrompt(route, inputTokens, meter.usage)) || sent
-    this.#lanes.report(ticket, reportOn(result, meter))
+    const isInDoubt = !call.order.isSounding && 'failure' in result && call.journey.isInDoubt(ticket, result)
+    if (isInDoubt) this.#sound(call, route)
+    this.#lanes.report(ticket, isInDoubt ? { kind: 'dropped' } : reportOn(result, meter))
+    const fastest = this.#memory.speeds.get(route.key) ?? 0
+    if (result.outcome === 'succeeded') {
+      this.#memory.servedAt.set(route.key, this.#api.store.board.now())
+      this.#memory.speeds.set(route.key, Math.max(fastest, meter.speed))
+      call.noteCounted(route, meter.usage)
+    }
     const fault = 'failure' in result ? result.failure.fault : undefined
-    const settlement = meter.settlement(result.outcome, route.model, {
-      inputTokens,
-      worstCase: parcel.worstCase,
-    })
+    const settlement = meter.settlement(result, route.model, { parcel, inputTokens, fastest })
     if (settlement.cost > call.holdFor(route)) {
       this.#memory.overruns.set(route.key, settlement.cost)
       this.#api.log.warn({ route: route.key }, 'a request cost more than its configured prices allow')
     }
     await this.#holds.settle({ id, fault, ...settlement })
+    this.#funds.noteSpent(settlement.cost)
     return result
+  }
+
+  /** Asks a route for next to nothing, at the cost of a request that fails on it. The answer is what counts for the lane. */
+  #sound(failing: Call, route: Route): void {
+    if (this.#soundings.has(route.key)) return
+    const { lease, accountId, capAccountId, model = failing.order.outbound.model } = failing.order.caller
+    const caller = { lease, accountId, capAccountId, isOurs: true }
+    const wire = failing.parcelFor(route).request.wire.name
+    const outbound = Outbound.plain(caller, model, SOUNDING, wire)
+    outbound.lowerOutputLimit(route, SOUNDING_TOKENS)
+    const order = { caller, outbound, wire, routes: [route], listener: { onChunks() {} }, isSounding: true }
+    const call = new Call({ ...order, signal: this.#api.stopping }, this.#memory, failing.arrivedAt)
+    call.journey.isOwedTurn = true
+    const sounding = this.#clear(call)
+      .finally(() => this.#holds.leave(call.spot))
+      .then(({ ticket, id }) => this.#try(call, ticket, id, new Meter()))
+      // Without a lane or money for it, there is none for the request either.
+      .catch(() => {})
+      .finally(() => this.#soundings.delete(route.key))
+    this.#soundings.set(route.key, sounding)
   }
 }
 

@@ -3,21 +3,33 @@ import type { Route } from '../../shared/config/routes.ts'
 import type { MoveReason } from '../../shared/contracts/fleet.ts'
 import type { Fault } from '../../shared/contracts/lanes.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
-import { isRequestsOwn, needsUser } from '../../shared/lanes/trouble.ts'
+import type { Ticket } from '../../shared/lanes/budget.ts'
+import { LONGEST_STRAY_WAIT_MS } from '../../shared/lanes/strays.ts'
+import { isRequestsOwn, needsUser, STRIKES_TO_OUT } from '../../shared/lanes/trouble.ts'
 import { backoffMs } from '../../shared/runtime/timing.ts'
 import type { Failed } from './upstream.ts'
 
 /** A request that fails this often on a route that serves others in between is itself the trouble. */
 const MAX_OWN_FAILURES = 8
 const FREE_THROTTLES = 3
+const LEAST_REST_MS = 50
 const ASK_FOR_MONEY_EVERY_MS = 250
+
+/** A provider that says it is busy may well turn large requests away and serve small ones. */
+const mayBeOwn = ({ failure: { fault, message }, status }: Failed): boolean =>
+  (fault === 'overloaded' || fault === 'broken') &&
+  status !== 503 &&
+  status !== 529 &&
+  !/overloaded/i.test(message)
 
 /** A provider's refusal or failure, as opposed to one of ours. */
 export class LaneError extends OxfleetError {
   readonly lane: string
   readonly fault: Fault
+  /** The provider serves other requests, and there is no sign that it will ever serve this one. */
+  readonly isHopeless: boolean
 
-  constructor({ lane }: Route, { failure, status }: Failed) {
+  constructor({ lane }: Route, { failure, status }: Failed, isHopeless = false) {
     const message = `The lane "${lane.name}" ${failure.message}`
     // This code and status make OpenCode compact its conversation and go on.
     if (failure.fault === 'too_large') super('context_length_exceeded', message)
@@ -25,6 +37,7 @@ export class LaneError extends OxfleetError {
     else super('lane_failed', message, { status: status >= 400 && status < 500 ? status : 400 })
     this.lane = lane.name
     this.fault = failure.fault
+    this.isHopeless = isHopeless
   }
 }
 
@@ -34,6 +47,9 @@ export interface Shortfall {
   amount: number
 }
 
+/** By route: when a request last failed there, how often, and how often with others served in between. */
+export type Failures = Map<string, { at: number; tries: number; own: number }>
+
 /** Where one request may still go, and why it left where it has been. */
 export class Journey {
   routes: readonly Route[]
@@ -42,7 +58,7 @@ export class Journey {
   obstacle: LaneError | Shortfall | undefined
   /** Whether its last turn came to nothing through no fault of its own. */
   isOwedTurn = false
-  readonly #failures = new Map<string, { at: number; tries: number; own: number }>()
+  readonly failures: Failures
   #throttles = 0
   #from: Route | undefined
   #reason: MoveReason | undefined
@@ -51,7 +67,13 @@ export class Journey {
    * The route that the caller used last goes first, for its prompt cache, but a fallback never before the model
    * itself.
    */
-  constructor(routes: readonly Route[], model: string, lastUsed: string | undefined) {
+  constructor(
+    routes: readonly Route[],
+    model: string,
+    lastUsed: string | undefined,
+    failures: Failures = new Map(),
+  ) {
+    this.failures = failures
     const rank = ({ name, key }: Route) => (name === model ? 0 : 2) + (key === lastUsed ? 0 : 1)
     this.routes = routes.toSorted((a, b) => rank(a) - rank(b))
     this.#from = this.routes[0]
@@ -80,20 +102,28 @@ export class Journey {
 
   /** `servedAt` is when the route last served anybody. */
   fail(route: Route, failed: Failed, now: number, servedAt: number): void {
-    const { fault } = failed.failure
+    const { fault, waitMs = 0 } = failed.failure
     this.#from = route
     this.#reason = fault
     // A 429 is seldom the request's own doing. One that it gets again and again may be, and must not block the line.
     this.isOwedTurn = fault === 'throttled' && ++this.#throttles <= FREE_THROTTLES
+    // The lane does not rest for a stray 429, so the request does.
+    if (this.isOwedTurn)
+      this.notBefore.set(route.key, now + Math.min(Math.max(waitMs, LEAST_REST_MS), LONGEST_STRAY_WAIT_MS))
     if (this.isOwedTurn || needsUser(fault)) return
 
-    const { at = now, tries = 0, own = 0 } = this.#failures.get(route.key) ?? {}
+    const { at = now, tries = 0, own = 0 } = this.failures.get(route.key) ?? {}
     const record = { at: now, tries: tries + 1, own: own + Number(servedAt > at) }
-    this.#failures.set(route.key, record)
-    const waitMs = fault === 'throttled' ? backoffMs(tries, 2000, 60_000) : backoffMs(tries, 200, 5000)
-    this.notBefore.set(route.key, now + waitMs)
+    this.failures.set(route.key, record)
+    const restMs = fault === 'throttled' ? backoffMs(tries, 2000, 60_000) : backoffMs(tries, 200, 5000)
+    this.notBefore.set(route.key, now + restMs)
     if (isRequestsOwn(fault) || record.own >= MAX_OWN_FAILURES) {
-      this.giveUp((other) => other === route, new LaneError(route, failed))
+      this.giveUp((other) => other === route, new LaneError(route, failed, mayBeOwn(failed)))
     }
+  }
+
+  /** Whether this failure would take a lane out, or keep it out, on the word of a request that may itself be the trouble. */
+  isInDoubt({ route, isProbe }: Ticket, failed: Failed): boolean {
+    return mayBeOwn(failed) && (isProbe || (this.failures.get(route.key)?.tries ?? 0) + 1 >= STRIKES_TO_OUT)
   }
 }

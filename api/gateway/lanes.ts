@@ -1,18 +1,14 @@
 import { randomUUID } from 'node:crypto'
+import { isDeepStrictEqual } from 'node:util'
+import { keepOutages, readOutages } from '../../db/ledger/outages.ts'
 import { countRequestsToday } from '../../db/ledger/read-usage.ts'
-import {
-  type Board,
-  DEAD_AFTER_MS,
-  HEARTBEAT_MS,
-  type Load,
-  laneKey,
-  laneOf,
-} from '../../shared/lanes/board.ts'
+import { routesOn } from '../../shared/config/routes.ts'
+import { type Board, DEAD_AFTER_MS, HEARTBEAT_MS, type Load, laneKey } from '../../shared/lanes/board.ts'
 import type { Ticket } from '../../shared/lanes/budget.ts'
-import { sentToday } from '../../shared/lanes/budget.ts'
 import { type Answer, grant, type Waiter } from '../../shared/lanes/grant.ts'
+import { type KeptOutages, listKept, recount, reopen, type Settings } from '../../shared/lanes/restart.ts'
+import { sha256 } from '../../shared/runtime/digest.ts'
 import { warnOf } from '../../shared/runtime/log.ts'
-import { utcDate } from '../../shared/units/calendar.ts'
 import type { ApiContext } from '../http/context.ts'
 import { FairQueue } from './fair-queue.ts'
 import { learn, type Observation } from './learn.ts'
@@ -23,20 +19,6 @@ export function announce(board: Board, instance: string, entry: Board['instances
   board.instances[instance] = entry
   for (const [id, { seenAt }] of Object.entries(board.instances)) {
     if (seenAt < entry.seenAt - DEAD_AFTER_MS) delete board.instances[id]
-  }
-}
-
-/**
- * An instance that starts may have a new key, address or cap, so each lane that is out gets a probe. `counts` has the
- * ledger's requests of today, by lane, which Redis may have lost.
- */
-export function reopen(board: Board, counts: ReadonlyMap<string, number>, now: number): void {
-  for (const { trouble } of Object.values(board.routes)) {
-    if (trouble?.isOut) trouble.until = Math.min(trouble.until, now)
-  }
-  for (const [name, count] of counts) {
-    const lane = laneOf(board, name)
-    lane.day = { date: utcDate(now), requests: Math.max(count, sentToday(lane, now)) }
   }
 }
 
@@ -58,11 +40,21 @@ export class Lanes {
   readonly #queue = new FairQueue<Queued>()
   readonly #inFlight = new Map<string, number>()
   readonly #pump: Pump
+  readonly #settings: Settings
+  readonly #keeping: Pump
+  #outages: KeptOutages = {}
   #reports: [Ticket, Observation][] = []
   #loads: Record<string, Load> = {}
 
-  constructor(api: ApiContext) {
+  constructor(api: ApiContext, keys: ReadonlyMap<string, string>) {
     this.#api = api
+    this.#settings = new Map(
+      api.config.lanes.flatMap((lane) => {
+        const digest = sha256(JSON.stringify([keys.get(lane.name), lane.baseUrl, lane.limits]))
+        return routesOn(lane).map((route) => [route, digest] as const)
+      }),
+    )
+    this.#keeping = new Pump(() => this.#keep(), warnOf(api.log, "the lanes' outages could not be stored"))
     this.#pump = new Pump(() => this.#pass(), warnOf(api.log, 'the lanes could not be shared out'))
   }
 
@@ -74,7 +66,11 @@ export class Lanes {
         counts.set(name, await countRequestsToday(store.db, name, store.board.now()))
       }
     }
-    await store.board.update((board, now) => reopen(board, counts, now))
+    this.#outages = await readOutages(store.db)
+    await store.board.update((board, now) => {
+      reopen(board, this.#settings, this.#outages, now)
+      for (const [name, count] of counts) recount(board, name, count, now)
+    })
     this.#pump.run()
   }
 
@@ -106,7 +102,15 @@ export class Lanes {
 
   async stop(): Promise<void> {
     await this.#pump.stop()
+    await this.#keeping.stop()
     await this.#api.store.board.update((board) => delete board.instances[this.#instance])
+  }
+
+  async #keep(): Promise<void> {
+    await keepOutages(this.#api.store.db, this.#outages).catch((error) => {
+      this.#keeping.run(HEARTBEAT_MS)
+      throw error
+    })
   }
 
   #count({ route }: Ticket, by: number): void {
@@ -118,8 +122,14 @@ export class Lanes {
     const { board: shared } = this.#api.store
     const reports = this.#reports
     this.#reports = []
-    const { answers, wakeAt, loads } = await shared.update((board, now) => this.#decide(board, reports, now))
+    const { answers, wakeAt, loads, outages } = await shared.update((board, now) =>
+      this.#decide(board, reports, now),
+    )
     this.#loads = loads
+    if (!isDeepStrictEqual(outages, this.#outages)) {
+      this.#outages = outages
+      this.#keeping.run()
+    }
     for (const [queued, answer] of answers) {
       const isStillThere = this.#queue.remove(queued, shared.now())
       if (answer.kind === 'go') this.#count(answer.ticket, 1)
@@ -149,6 +159,6 @@ export class Lanes {
       loads[key] = { inFlight: inFlight.get(lane.name) ?? 0, waiting, queuedSince }
     }
     announce(board, this.#instance, { seenAt: now, loads, claims })
-    return { answers, wakeAt, loads }
+    return { answers, wakeAt, loads, outages: listKept(board, this.#settings) }
   }
 }

@@ -1,7 +1,9 @@
+import { routesOn } from '../../shared/config/routes.ts'
 import { type Board, laneOf, type RouteState, routeOf } from '../../shared/lanes/board.ts'
 import type { Ticket } from '../../shared/lanes/budget.ts'
 import { newGauge, type Reading, readGauge, spend, takeMoreCare } from '../../shared/lanes/gauge.ts'
-import { slowDown, uncount } from '../../shared/lanes/pace.ts'
+import { isInVain, slowDown, uncount } from '../../shared/lanes/pace.ts'
+import { afterAcceptance, FIRST_TOLERANCE, LONGEST_STRAY_WAIT_MS } from '../../shared/lanes/strays.ts'
 import { add, MINUTE_MS, sum } from '../../shared/lanes/tally.ts'
 import {
   current,
@@ -38,12 +40,17 @@ export function learn(board: Board, ticket: Ticket, report: Observation, moment:
 
   if (report.kind === 'accepted') {
     if (ticket.at >= state.unproven.since) state.unproven.requests -= 1
+    state.tolerance = afterAcceptance(state.tolerance)
     addGauges(state, ticket, report.readings, now)
     readGauges(state, ticket, report.readings, now)
     // A limit that successes no longer mention has been lifted.
     state.gauges = state.gauges.filter(({ lastReadAt }) => now - lastReadAt < MINUTE_MS)
   } else if (report.kind === 'served') {
     if (report.tokens !== undefined) correctTokens(board, ticket, report.tokens)
+    for (const { key } of routesOn(ticket.route.lane)) {
+      const other = board.routes[key]?.trouble
+      if (other && key !== ticket.route.key && ticket.at > other.since) other.isModelsOwn = true
+    }
   } else if (report.kind === 'failed') {
     if (report.failure.fault === 'throttled') throttle(state, ticket, report, moment)
     else if (isNews(trouble, ticket.at)) state.trouble = strike(trouble, report.failure, moment)
@@ -108,6 +115,16 @@ function throttle(
   }
 
   const spent = findSpent(state, ticket, readings)
+  const mayBeStray = !spent && !earlier?.isOut && (failure.waitMs ?? 0) <= LONGEST_STRAY_WAIT_MS
+  if (mayBeStray && state.pace && isInVain(state.pace)) {
+    Object.assign(state, { pace: null, tolerance: FIRST_TOLERANCE })
+    return
+  }
+  if (mayBeStray && !state.pace && state.tolerance >= 1) {
+    state.tolerance -= 1
+    return
+  }
+
   const gauge = state.gauges.find(({ name }) => name === spent?.name)
   // A gauge knows when one request fits again. The header may only say when everything does.
   const waitMs = failure.waitMs ?? (gauge ? 0 : spent?.resetMs)
@@ -116,13 +133,13 @@ function throttle(
 
   const isRare = !state.throttled || state.total.requests - state.throttled.request >= RARE_AFTER_REQUESTS
   // One 429 on a quiet lane is a provider's hiccup, and what was sent before it measures only the demand.
-  const isStray =
+  const isHiccup =
     now - (state.throttled?.at ?? 0) > 3 * MINUTE_MS && sum(state.recent, now - MINUTE_MS) < QUIET_REQUESTS
   state.throttled = { at: now, request: state.total.requests }
   if (gauge && !isRare) gauge.bucket = null
   const isGaugeEnough = gauge !== undefined && (takeMoreCare(gauge, ticket.at) || isRare)
   // A daily allowance that has run out says nothing about the rate at which it may be used.
-  if (isStray || trouble.until - trouble.since > 3 * MINUTE_MS) state.pace = null
+  if (isHiccup || trouble.until - trouble.since > 3 * MINUTE_MS) state.pace = null
   else if (state.pace || !isGaugeEnough) state.pace = slowDown(state.pace, state.recent, now, trouble.until)
 }
 

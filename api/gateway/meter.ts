@@ -1,12 +1,25 @@
 import type { Settlement } from '../../db/ledger/settle.ts'
 import type { Model } from '../../shared/config/models.ts'
-import type { RequestOutcome } from '../../shared/contracts/fleet.ts'
 import type { Ending } from '../../shared/contracts/wires.ts'
 import { BYTES_PER_TOKEN } from '../../shared/planning/context-budget.ts'
 import { withoutNul } from '../../shared/text/text.ts'
 import { toNanos } from '../../shared/units/money.ts'
-import { costOf } from './price.ts'
+import type { Parcel } from './outbound.ts'
+import { costOf, worstCaseOf } from './price.ts'
+import type { Result } from './upstream.ts'
 import type { Reading, Stop, Usage } from './wires/wire.ts'
+
+/** What is assumed of a provider: it writes no faster than this, unless it has been seen to, and it stops this soon. */
+const TOKENS_PER_SECOND = 500
+const STOPS_WITHIN_SECONDS = 2
+
+interface Sent {
+  parcel: Parcel
+  /** Our guess. */
+  inputTokens: number
+  /** The highest `speed` that the route has shown. */
+  fastest: number
+}
 
 /** Watches one reply go by, and says how it ended and what to charge for it. */
 export class Meter {
@@ -15,7 +28,8 @@ export class Meter {
   #billedUsd: number | undefined
   #servedModel: string | undefined
   #stop: Stop | undefined
-  #characters = 0
+  readonly #sentAt = performance.now()
+  #bytes = 0
   #hasWords = false
   #callsTool = false
   #isRefusal = false
@@ -34,7 +48,7 @@ export class Meter {
     this.#billedUsd = costUsd ?? this.#billedUsd
     this.#servedModel = model || this.#servedModel
     this.#stop = stop ?? this.#stop
-    this.#characters += (text?.length ?? 0) + (thought?.length ?? 0) + (call?.length ?? 0)
+    this.#bytes += Buffer.byteLength(`${text ?? ''}${thought ?? ''}${call ?? ''}`)
     this.#hasWords ||= /\S/.test(text ?? '')
     this.#callsTool ||= Boolean(call)
     this.#isRefusal ||= Boolean(isRefusal)
@@ -42,7 +56,7 @@ export class Meter {
 
   /** Whether there is any sign that the model has run. */
   get hasOutput(): boolean {
-    return this.#characters > 0 || this.usage !== undefined
+    return this.#bytes > 0 || this.usage !== undefined
   }
 
   ending(outputLimit: number): Ending {
@@ -55,31 +69,49 @@ export class Meter {
     return this.#isRefusal ? 'refused' : this.#hasWords ? 'answer' : 'empty'
   }
 
-  /** `unknown` is what to go by when the provider has not said. */
-  settlement(
-    outcome: RequestOutcome,
-    model: Model,
-    unknown: { inputTokens: number; worstCase: number },
-  ): Omit<Settlement, 'id'> {
+  /** How many tokens a second the model wrote, taken over at least a second. */
+  get speed(): number {
+    return (this.usage?.outputTokens ?? 0) / Math.max(1, this.#seconds)
+  }
+
+  get #seconds(): number {
+    return (performance.now() - this.#sentAt) / 1000
+  }
+
+  /** What the provider has not said is charged at the most that it can have been. */
+  settlement(result: Result, model: Model, sent: Sent): Omit<Settlement, 'id'> {
     // Postgres refuses a NUL and half a surrogate pair, and would refuse the whole batch with it.
     const servedModel = this.#servedModel && Buffer.from(withoutNul(this.#servedModel)).toString()
-    const { usage } = this
+    const [{ outcome }, { usage }] = [result, this]
     const known = { outcome, servedModel, ...usage, estimated: false }
     const isOver = outcome === 'succeeded' || this.#hasFailed
     if (isOver && usage && this.#billedUsd !== undefined) return { ...known, cost: toNanos(this.#billedUsd) }
     if (outcome === 'refused') return { ...known, cost: 0 }
     if (usage && outcome === 'succeeded') return { ...known, cost: costOf(model, usage) }
-    if (this.#hasFailed && this.#promptUsage && !this.#hasThought) {
-      // The provider has stopped by itself, and all that the model made was seen. A character is at most three tokens.
-      const most = makeConsistent({ ...this.#promptUsage, outputTokens: 3 * this.#characters })
-      return { ...most, ...known, cost: Math.min(costOf(model, most), unknown.worstCase), estimated: true }
-    }
-    // A provider may go on generating, and billing, after we hang up. Only the worst case keeps the ceiling true.
+
+    const { bounds } = sent.parcel
+    const written = Math.max(this.#bytes, usage?.outputTokens ?? 0)
+    const outputTokens = Math.min(bounds.outputTokens, written + this.#boundUnseen(result, model, sent))
+    const prompt = this.#promptUsage && makeConsistent(this.#promptUsage)
+    const cost = prompt
+      ? costOf(model, { ...prompt, outputTokens })
+      : worstCaseOf(model, { ...bounds, outputTokens })
     const guess = {
-      inputTokens: unknown.inputTokens,
-      outputTokens: Math.ceil(this.#characters / BYTES_PER_TOKEN),
+      inputTokens: sent.inputTokens,
+      ...prompt,
+      outputTokens: Math.ceil(this.#bytes / BYTES_PER_TOKEN),
     }
-    return { ...guess, ...known, cost: unknown.worstCase, estimated: true }
+    return { ...guess, ...known, cost, estimated: true }
+  }
+
+  /** The most tokens that the model can have made without our seeing them. */
+  #boundUnseen(result: Result, { dialect }: Model, { parcel, fastest }: Sent): number {
+    if (this.#hasFailed && this.#promptUsage && !this.#hasThought) return 0
+    const leftBy = result.outcome === 'cancelled' ? 'connection' : 'leftBy' in result && result.leftBy
+    if (leftBy === 'proxy' || (leftBy && (dialect?.writesOn || !parcel.request.stream)))
+      return Number.POSITIVE_INFINITY
+    const speed = Math.max(TOKENS_PER_SECOND * parcel.request.replies, 2 * fastest)
+    return Math.ceil(speed * (this.#seconds + STOPS_WITHIN_SECONDS))
   }
 }
 

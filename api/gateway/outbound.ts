@@ -1,9 +1,11 @@
+import type { Model } from '../../shared/config/models.ts'
 import { UNKNOWN_SERVER } from '../../shared/config/presets.ts'
 import type { Route } from '../../shared/config/routes.ts'
-import type { PlainConversation } from '../../shared/contracts/wires.ts'
+import type { PlainConversation, WireName } from '../../shared/contracts/wires.ts'
 import type { Size } from '../../shared/lanes/budget.ts'
 import { BYTES_PER_TOKEN } from '../../shared/planning/context-budget.ts'
 import type { Caller } from './caller.ts'
+import { type Counts, type Outline, outline } from './counts.ts'
 import { type Bounds, worstCaseOf } from './price.ts'
 import { WIRES } from './wires/index.ts'
 import type { Json } from './wires/json.ts'
@@ -29,8 +31,17 @@ export interface Parcel extends Omit<Arrival, 'bytes'> {
   session: string | undefined
   /** The signed and encrypted reasoning that is in it. */
   seals: string[]
+  /** Only a conversation that will go on, and that costs something, has one. */
+  outline: Outline | undefined
+  bounds: Bounds
   /** In nano-dollars. */
   worstCase: number
+}
+
+/** What a route has shown to the caller so far. */
+export interface Known {
+  refusedSeals: ReadonlyMap<string, ReadonlySet<string>>
+  counts: Counts
 }
 
 /** A request on its way out. It is packed for each route that it may take, with a limit that makes its worst case finite. */
@@ -40,16 +51,17 @@ export class Outbound {
   readonly #caller: Caller
   readonly #arrivalFor: (route: Route) => Arrival
   readonly #parcels = new Map<Route, Parcel>()
+  readonly #lowered = new Map<Route, number>()
 
   static of(caller: Caller, arrival: Arrival): Outbound {
     return new Outbound(caller, arrival, () => arrival)
   }
 
-  /** Each route is asked in the format that it prefers. */
-  static plain(caller: Caller, model: string, conversation: PlainConversation): Outbound {
+  /** Each route is asked in the format that it prefers, unless one is given. */
+  static plain(caller: Caller, model: string, conversation: PlainConversation, format?: WireName): Outbound {
     const bytes = Buffer.byteLength(JSON.stringify(conversation))
     const arrivalFor = (route?: Route) => {
-      const wire = WIRES[route?.model.wires[0] ?? 'chat']
+      const wire = WIRES[format ?? route?.model.wires[0] ?? 'chat']
       return { request: wire.read(wire.compose(model, conversation)), bytes, headers: {} }
     }
     return new Outbound(caller, arrivalFor(), arrivalFor)
@@ -66,16 +78,21 @@ export class Outbound {
     this.#arrivalFor = arrivalFor
   }
 
-  /** `refusedSeals` are those that the route has refused before. */
-  parcelFor(route: Route, refusedSeals: ReadonlySet<string> | undefined): Parcel {
-    const known = this.#parcels.get(route)
-    if (known && !known.seals.some((seal) => refusedSeals?.has(seal))) return known
-    const parcel = this.#pack(route, refusedSeals)
+  lowerOutputLimit(route: Route, limit: number): void {
+    this.#lowered.set(route, limit)
+    this.#parcels.delete(route)
+  }
+
+  parcelFor(route: Route, known: Known): Parcel {
+    const refusedSeals = known.refusedSeals.get(route.key)
+    const packed = this.#parcels.get(route)
+    if (packed && !packed.seals.some((seal) => refusedSeals?.has(seal))) return packed
+    const parcel = this.#pack(route, refusedSeals, known.counts)
     this.#parcels.set(route, parcel)
     return parcel
   }
 
-  #pack(route: Route, refusedSeals: ReadonlySet<string> | undefined): Parcel {
+  #pack(route: Route, refusedSeals: ReadonlySet<string> | undefined, counts: Counts): Parcel {
     const { model } = route
     const { request, headers } = this.#arrivalFor(route)
     const { isOurs = false, session, lease } = this.#caller
@@ -83,7 +100,11 @@ export class Outbound {
     const target = {
       model,
       dialect: model.dialect ?? (isOurs && lease ? UNKNOWN_SERVER : undefined),
-      outputLimit: Math.min(this.size.maxOutputTokens, model.maxOutputTokens),
+      outputLimit: Math.min(
+        this.size.maxOutputTokens,
+        this.#lowered.get(route) ?? model.maxOutputTokens,
+        model.maxOutputTokens,
+      ),
       isOurs,
       session,
       effort: lease?.reasoningEffort ?? undefined,
@@ -95,21 +116,39 @@ export class Outbound {
       },
     }
     const turns = isOurs && !model.images ? withoutPictures(request) : request.turns
-    const body = Buffer.from(JSON.stringify(request.bodyFor(target, turns)))
+    const json = request.bodyFor(target, turns)
+    const body = Buffer.from(JSON.stringify(json))
 
-    // No token of text is shorter than a byte, but a file can stand for any number of them.
-    const { pictures, pictureBytes, hasFiles } = weigh(request, turns)
-    const textBytes = body.length - pictureBytes
-    const others = hasFiles
-      ? Number.POSITIVE_INFINITY
-      : pictures * (model.dialect?.pictureTokens ?? PICTURE_TOKENS.most)
-    const worstCase = worstCaseOf(model, {
-      inputTokens: Math.max(textBytes, Math.min(textBytes + others, model.contextTokens)),
-      outputTokens: target.outputLimit * request.replies,
+    const { outputLimit } = target
+    const bounds = {
+      inputTokens: boundTokens(request, model, turns, body.length),
+      outputTokens: outputLimit * request.replies,
       mark: findMark(body),
-    })
-    return { request, headers, body, outputLimit: target.outputLimit, isOurs, session, seals, worstCase }
+    }
+    const isFollowed = session && !request.hasHiddenInput && worstCaseOf(model, bounds) > 0
+    const drawn = isFollowed ? outline(route.key, json) : undefined
+    const counted = drawn && counts.find(drawn)
+    if (counted) {
+      const added = counted.rest.map(({ json }) => json)
+      const bytes = counted.rest.reduce((sum, { bytes }) => sum + bytes, 0)
+      bounds.inputTokens = Math.min(
+        bounds.inputTokens,
+        counted.tokens + boundTokens(request, model, added, bytes),
+      )
+    }
+    const worstCase = worstCaseOf(model, bounds)
+    return { request, headers, body, outputLimit, isOurs, session, seals, outline: drawn, bounds, worstCase }
   }
+}
+
+/** No token of text is shorter than a byte, but a file can stand for any number of them. */
+function boundTokens(request: ModelRequest, model: Model, turns: readonly Json[], bytes: number): number {
+  const { pictures, pictureBytes, hasFiles } = weigh(request, turns)
+  const textBytes = bytes - pictureBytes
+  const others = hasFiles
+    ? Number.POSITIVE_INFINITY
+    : pictures * (model.dialect?.pictureTokens ?? PICTURE_TOKENS.most)
+  return Math.max(textBytes, Math.min(textBytes + others, model.contextTokens))
 }
 
 /** Marks may be in many places. Within a text their quotes would be escaped, so a search finds only true ones. */

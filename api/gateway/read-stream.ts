@@ -10,6 +10,9 @@ const AFTER_LAST_MS = 1000
 /** An error that a provider sent in place of a reply, or in the middle of one. Its message is the provider's JSON. */
 export class ErrorInReply extends Error {}
 
+/** The provider itself has closed a stream that was not complete. */
+export class EndedEarly extends Error {}
+
 /**
  * Passes a provider's text to `forward` as it comes, and returns the chunks that must wait until the reply is known
  * to be whole: a harness runs a tool call on sight, and would run it again when it retries a stream that broke.
@@ -56,6 +59,6 @@ export async function readStream(
     clearTimeout(afterLast)
   }
   if (failure) throw failure
-  if (!isFinished) throw new Error('the reply ended before it was complete')
+  if (!isFinished) throw new EndedEarly('the reply ended before it was complete')
   return withheld
 }

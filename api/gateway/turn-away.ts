@@ -1,5 +1,4 @@
-import { askToStop, setWire } from '../../db/leases/leases.ts'
-import { noteRefusal } from '../../db/ledger/holds.ts'
+import { askToStop, type StopDetails, setWire } from '../../db/leases/leases.ts'
 import { change } from '../../db/store/change.ts'
 import { getLease } from '../../db/store/rows.ts'
 import { type Route, routesFor } from '../../shared/config/routes.ts'
@@ -65,19 +64,24 @@ export async function turnAway(
 ): Promise<OxfleetError> {
   const { caller, routes, wire, signal } = call.order
   const { obstacle } = call.journey
-  const stop = (reason: StopReason, next = wire) => stopChild(api, caller, reason, signal, next)
+  const stop = (reason: StopReason, details?: Details) =>
+    stopChild(api, caller, reason, signal, { wire, ...details })
   if (!obstacle) {
     await stop('lanes_exhausted')
     return new LanesExhausted(outages ?? [])
   }
-  if (obstacle instanceof LaneError && obstacle.fault !== 'unsupported') return obstacle
+  if (obstacle instanceof LaneError && obstacle.fault !== 'unsupported') {
+    // OpenCode would send it again for ever.
+    if (obstacle.isHopeless && caller.isOurs) await stop('lane_failed', { stopMessage: obstacle.message })
+    return obstacle
+  }
 
   const { board, now, patienceMs } = await readOutlook(api)
   const others = listOtherRoutes(api, call, obstacle)
   const open = others.find((route) => !findOutages(board, [route], now, patienceMs))
   if (open) {
     for (const { key } of routes) call.acquaintance.left.add(key)
-    await stop('lanes_exhausted', open.model.wires[0])
+    await stop('lanes_exhausted', { wire: open.model.wires[0] })
   }
   if (obstacle instanceof LaneError) return obstacle
   if (open) return passesCeiling(caller, obstacle)
@@ -92,9 +96,7 @@ export async function turnAway(
     ...(findOutages(board, others, now, patienceMs) ?? []).map(({ trouble }) => forgottenAt(trouble)),
   ]
   const until = returns.length > 0 ? new Date(Math.min(...returns)) : undefined
-  if (caller.lease && caller.accountId)
-    await noteRefusal(api.store.db, caller.accountId, obstacle.amount, until)
-  await stop('cost_ceiling')
+  await stop('cost_ceiling', { refused: Math.max(1, obstacle.amount), refusedUntil: until })
   return passesCeiling(caller, obstacle)
 }
 
@@ -105,7 +107,7 @@ function listOtherRoutes({ config }: ApiContext, call: Call, obstacle: LaneError
   const tried = new Set([...call.acquaintance.left, ...routes.map(({ key }) => key)])
   return routesFor(config, outbound.model, caller.lanes).filter(
     (route) =>
-      !tried.has(route.key) && (obstacle instanceof LaneError || call.holdFor(route) < obstacle.amount),
+      !tried.has(route.key) && (obstacle instanceof LaneError || call.leastHoldFor(route) < obstacle.amount),
   )
 }
 
@@ -125,17 +127,24 @@ export async function stopLoop(api: ApiContext, caller: Caller, signal: AbortSig
   return new OxfleetError('harness_looping', 'The conversation only repeats one tool call.')
 }
 
+export async function makeWay(api: ApiContext, caller: Caller, signal: AbortSignal) {
+  await stopChild(api, caller, 'finishing_first', signal)
+  return new OxfleetError('cost_ceiling', 'The money that is left goes to other tasks first.')
+}
+
 /** `wire` is the format whose lanes it then waits for, or goes on in. */
+type Details = StopDetails & { wire?: WireName }
+
 async function stopChild(
   { store }: ApiContext,
   { lease }: Caller,
   reason: StopReason,
   signal: AbortSignal,
-  wire?: WireName,
+  { wire, ...details }: Details = {},
 ) {
   if (!lease) return
   await change(store, [lease.conversationId], async (change) => {
-    await askToStop(change, await getLease(change.tx, lease.id), reason)
+    await askToStop(change, await getLease(change.tx, lease.id), reason, details)
     if (wire) await setWire(change, lease, wire)
   })
   await pause(STOP_MS, signal)

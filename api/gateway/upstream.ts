@@ -10,11 +10,10 @@ import type { LaneFailure } from '../../shared/lanes/trouble.ts'
 import { packageVersion } from '../../shared/runtime/package-root.ts'
 import { clip, oneLine, withoutNul } from '../../shared/text/text.ts'
 import { classify } from './classify.ts'
-import type { Meter } from './meter.ts'
 import type { Parcel } from './outbound.ts'
 import { type Headers, readLimits, readWait } from './read-limits.ts'
-import { ErrorInReply, readStream } from './read-stream.ts'
-import type { Chunk, Usage } from './wires/wire.ts'
+import { EndedEarly, ErrorInReply, readStream } from './read-stream.ts'
+import type { Chunk, Reading as Said, Usage } from './wires/wire.ts'
 
 /** No server runs with a smaller window. A lower count leaves out what was cached. */
 const SMALLEST_WINDOW = 1024
@@ -39,7 +38,7 @@ const NEVER_SENT =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_CONNECT_TIMEOUT|ERR_SSL_WRONG_VERSION_NUMBER)$|CERT|^UNABLE_TO_/
 
 export interface Watcher {
-  meter: Meter
+  meter: { see(said: Said): void; readonly hasOutput: boolean }
   onAccepted(readings: Reading[]): void
   /** Without it, the whole reply is withheld. */
   onText: ((chunks: Chunk[]) => void) | undefined
@@ -54,6 +53,8 @@ export interface Failed {
   readings: Reading[]
   /** It refused reasoning that another provider had signed. */
   refusesSeals?: boolean
+  /** Who gave up on a reply that the model may not have finished: we or the network, or something in front of the model. */
+  leftBy?: 'connection' | 'proxy'
 }
 
 /** `rest` is what has not been passed to `onText`. */
@@ -133,7 +134,8 @@ export class Upstream {
       const message = `${wasSent ? 'broke off' : 'cannot be reached'}: ${this.#quote(lane, messageOf(error))}`
       const fault = wasSent ? 'broken' : 'unreachable'
       const failure: LaneFailure = { fault, message, waitMs: undefined, isMidReply }
-      return { outcome: wasSent ? 'broken' : 'refused', failure, status: 502, readings: [] }
+      const leftBy = error instanceof EndedEarly ? undefined : 'connection'
+      return { outcome: wasSent ? 'broken' : 'refused', failure, status: 502, readings: [], leftBy }
     } finally {
       clearTimeout(silence)
     }
@@ -174,8 +176,10 @@ export class Upstream {
     const [headers, now, isMidReply] = [{ ...repeated, ...given }, Date.now(), status === 200]
     const message = `answered${isMidReply ? '' : ` ${status}`}: ${this.#quote(lane, said)}`
     const failure = { fault, message, waitMs: readWait(headers, said, now), isMidReply }
-    const outcome = TIMED_OUT.includes(status) ? 'broken' : 'refused'
-    return { outcome, failure, status, readings: readLimits(headers, now), refusesSeals }
+    const refusal = { failure, status, readings: readLimits(headers, now), refusesSeals }
+    return TIMED_OUT.includes(status)
+      ? { ...refusal, outcome: 'broken', leftBy: 'proxy' }
+      : { ...refusal, outcome: 'refused' }
   }
 
   /** Providers like to repeat a key that they refuse, and this text goes to harnesses and receipts. */

@@ -123,19 +123,17 @@ export function draftRoute(app: App, api: ApiContext, gateway: Gateway): void {
       // A model may think for longer than a proxy waits in silence.
       const filling = setInterval(() => response.write('\n'), FILL_EVERY_MS)
       let text = ''
-      const reply = await gateway
-        .ask(caller, conversation, (more) => (text += more), gone)
-        .then(
-          (ending): DraftReply => {
-            const how = describeUnfinished(ending)
-            return how ? { code: 'reply_unfinished', message: `The model's reply ${how}.` } : { text }
-          },
-          (thrown): DraftReply | undefined => {
-            if (gone.aborted) return undefined
-            const { code, message } = toOxfleetError(thrown, api.log)
-            return { code, message }
-          },
-        )
+      const reply = await gateway.ask(caller, conversation, { onText: (more) => (text += more) }, gone).then(
+        (ending): DraftReply => {
+          const how = describeUnfinished(ending)
+          return how ? { code: 'reply_unfinished', message: `The model's reply ${how}.` } : { text }
+        },
+        (thrown): DraftReply | undefined => {
+          if (gone.aborted) return undefined
+          const { code, message } = toOxfleetError(thrown, api.log)
+          return { code, message }
+        },
+      )
       clearInterval(filling)
       if (reply) await response.write(JSON.stringify(reply))
     })

@@ -14,9 +14,10 @@ import { type Plan, planDispatch } from '../../shared/planning/plan.ts'
 import { checkLanes, previewOf } from '../../shared/planning/preview.ts'
 import { rankTasks } from '../../shared/planning/task-graph.ts'
 import { clip, hideUrlCredentials, oneLine } from '../../shared/text/text.ts'
+import { hasStoredData, withServer } from '../fleet/connect.ts'
 import { currentRepository } from '../input/find-repository.ts'
 import { type BacklogFlags, type Overrides, readTaskFile, toBacklogRequest } from '../input/requests.ts'
-import { loadSettings } from '../input/settings.ts'
+import { loadSettings, type Settings } from '../input/settings.ts'
 import { describePreview, nameOf } from '../output/describe.ts'
 import { EXIT, notify, print, type Say, show, table } from '../output/terminal.ts'
 import { type FollowFlags, seeThrough } from './see-through.ts'
@@ -51,10 +52,15 @@ export async function run(file: string | undefined, flags: RunFlags): Promise<nu
     const plan = await makePlan()
     const issues = (await listIssues()).slice(0, backlog?.limit)
     const listed = backlog && { issues: issues.map(({ number, title, url }) => ({ number, title, url })) }
-    const heading = describePreview(previewOf(plan, config, issues), hideUrlCredentials(repository))
+    const { forecast, cost } = await askForecast(settings, flags, request)
+    const heading = describePreview(
+      { ...previewOf(plan, config, issues), forecast },
+      hideUrlCredentials(repository),
+      cost,
+    )
     show(
       flags,
-      { repository: hideUrlCredentials(repository), ...plan, ...listed },
+      { repository: hideUrlCredentials(repository), ...plan, ...listed, forecast },
       `${heading}\n\n${backlog ? describeIssues(issues) : describeOrder(plan)}`,
     )
     await check(plan).catch((error) => {
@@ -69,6 +75,17 @@ export async function run(file: string | undefined, flags: RunFlags): Promise<nu
     check: () => makePlan().then(check).then(listIssues),
     begin: (client) => announceAndDispatch(client, request, flags.json || flags.detach ? notify : print),
   })
+}
+
+/** Only the forecast needs what is stored, so a dry run does without it when that cannot be had. */
+async function askForecast(settings: Settings, flags: RunFlags, request: DispatchRequest) {
+  if (!settings.env.OXFLEET_URL && !hasStoredData(settings)) return { forecast: null, cost: undefined }
+  return withServer(flags, ({ client }) =>
+    client.send('POST', '/chat/dispatches/preview', request, preview),
+  ).then(
+    ({ forecast }) => ({ forecast, cost: undefined }),
+    (error) => ({ forecast: null, cost: `not known. ${messageOf(error)}` }),
+  )
 }
 
 async function readRequest(file: string | undefined, flags: RunFlags): Promise<DispatchRequest> {

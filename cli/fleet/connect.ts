@@ -54,10 +54,13 @@ export async function withServer<T>(
   )
 }
 
-export function requireStoredData({ env, dataDir }: Settings): void {
-  if (env.DATABASE_URL || existsSync(join(dataDir, 'postgres'))) return
+export const hasStoredData = ({ env, dataDir }: Settings): boolean =>
+  Boolean(env.DATABASE_URL) || existsSync(join(dataDir, 'postgres'))
+
+export function requireStoredData(settings: Settings): void {
+  if (hasStoredData(settings)) return
   throw new OxfleetError(
     'no_data',
-    `No server is running, and nothing has been stored in ${dataDir}. Name another folder with --data, or a server with OXFLEET_URL.`,
+    `No server is running, and nothing has been stored in ${settings.dataDir}. Name another folder with --data, or a server with OXFLEET_URL.`,
   )
 }

@@ -12,7 +12,13 @@ import type { DispatchStats } from '../../shared/contracts/stats.ts'
 import { traitsOf } from '../../shared/errors/codes.ts'
 import { needsOperatorItself, verbFor } from '../../shared/lifecycle/blockers.ts'
 import { describeConcern, nameConcerns } from '../../shared/lifecycle/concerns.ts'
-import { describeBacklog, listKin, nameBacklog, summarize } from '../../shared/lifecycle/summarize.ts'
+import {
+  describeBacklog,
+  describeForecast,
+  listKin,
+  nameBacklog,
+  summarize,
+} from '../../shared/lifecycle/summarize.ts'
 import { clip, count, oneLine } from '../../shared/text/text.ts'
 import { formatUsd } from '../../shared/units/money.ts'
 import { indent, table } from './terminal.ts'
@@ -22,7 +28,11 @@ const WAITS_SHOWN = 20
 
 export const nameOf = (taskId: string): string => clip(oneLine(taskId), 32)
 
-export function describePreview(preview: Preview, repository: string): string {
+export function describePreview(
+  preview: Preview,
+  repository: string,
+  cost = describeForecast(preview),
+): string {
   const { tasks, concurrency, costCeilingUsd, validate, unvalidated, sandbox, labels } = preview
   const more = validate.length - COMMANDS_SHOWN
   const checks = [
@@ -34,6 +44,7 @@ export function describePreview(preview: Preview, repository: string): string {
   const what = labels ? `Backlog of ${nameBacklog(labels)} (${tasks} to take now)` : count(tasks, 'task')
   return [
     `${what} on ${repository}, concurrency ${concurrency}, cost ceiling ${formatUsd(costCeilingUsd)}`,
+    `Cost: ${cost}`,
     `Validation: ${checks.join(`\n${' '.repeat(12)}`)}`,
     ...(sandbox === 'none' ? ['Sandbox: none. Harnesses can reach whatever their user can.'] : []),
   ].join('\n')

@@ -52,6 +52,8 @@ function applyToConversation(
     if (event.type === 'message.created' || event.type === 'message.finished') {
       messages.set(event.data.id, event.data)
     }
+    const tried = event.type === 'message.tried' && messages.get(event.data.id)
+    if (tried) messages.set(tried.id, { ...tried, ...event.data })
     if (event.type !== 'message.delta') continue
     const message = messages.get(event.data.messageId)
     if (message) messages.set(message.id, { ...message, content: message.content + event.data.text })

@@ -32,11 +32,16 @@ export const MessageView = memo(({ message, isLast, isReplaced }: Props) => {
 })
 
 function Reply({ message, isLast }: Omit<Props, 'isReplaced'>) {
-  const { id, conversationId, content, state, error } = message
+  const { id, conversationId, content, state, error, failedTries = [] } = message
   const retry = useMutation({ mutationFn: () => send('POST', `/chat/messages/${id}/retry`) })
   const plan = state === 'completed' ? findPlan(content) : undefined
   return (
     <article className="stack tight" aria-label="Reply" aria-busy={state === 'streaming'}>
+      {failedTries.length > 0 && (
+        <p className="muted small typed" role="log" aria-label="Failed tries">
+          {failedTries.map(describeTry).join('\n')}
+        </p>
+      )}
       {content && <Markdown>{content}</Markdown>}
       <Problem error={retry.error ?? error} />
       {state === 'streaming' ? (
@@ -65,6 +70,9 @@ function Reply({ message, isLast }: Omit<Props, 'isReplaced'>) {
     </article>
   )
 }
+
+const describeTry = ({ lane, fault, mayBeBilled }: Message['failedTries'][number]): string =>
+  `A try on ${lane} failed (${fault.replaceAll('_', ' ')})${mayBeBilled ? ', and may be billed' : ''}.`
 
 function describeReply({ state, lane, model, usage }: Message): string {
   const facts = usage

@@ -39,6 +39,8 @@ const STOP_REASONS: ReadonlyMap<string, string> = new Map(
     no_host: 'No host could take it',
     task_cost_ceiling: 'It met its own cost ceiling',
     harness_looping: 'It only repeated one tool call',
+    lane_failed: 'Its provider fails one of its requests, and serves others',
+    finishing_first: 'The money that is left goes to other tasks first',
     host_retired: 'Its VM is being deleted',
     expired: "Its peer's lease ran out",
     given_back: 'Its lease was given back',

@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { Send } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Preview } from '../../shared/contracts/receipts.ts'
+import { describeForecast } from '../../shared/lifecycle/summarize.ts'
 import { pause } from '../../shared/runtime/timing.ts'
 import { clip, count } from '../../shared/text/text.ts'
 import { formatUsd } from '../../shared/units/money.ts'
@@ -105,6 +106,7 @@ function Plan({ preview, request }: { preview: Preview; request: Record<string, 
         <Fact name="Ends as">{preview.opensPullRequests ? 'Pull requests' : 'Branches'}</Fact>
         <Fact name="Concurrency">{concurrency}</Fact>
         <Fact name="Cost ceiling">{formatUsd(costCeilingUsd)}</Fact>
+        <Fact name="Cost">{describeForecast(preview).replace(/^./, (first) => first.toUpperCase())}</Fact>
         <Fact name="Validation">
           <Commands commands={validate} />
           {unvalidated > 0 && <p>None for {count(unvalidated, 'task')}, so any change passes</p>}

@@ -43,7 +43,9 @@ export function Summary({ dispatch }: { dispatch: DispatchReceipt }) {
         </p>
       </section>
       <section className="card stack tight" aria-label="Spend">
-        <h2 className="label">Spend{(usage.estimated || compute.costUsd > 0) && ', partly estimated'}</h2>
+        <h2 className="label">
+          Spend{compute.costUsd > 0 ? ', partly estimated' : usage.estimated && ', at most'}
+        </h2>
         <p className="figure">
           {formatUsd(chargedUsd)} <small>of {formatUsd(costCeilingUsd)}</small>
         </p>

@@ -11,7 +11,7 @@ import { listRegions } from '../cloud/regions.ts'
 import { listRestingHosts } from '../hosts/health.ts'
 import { listPeerRows, readAuthors } from '../hosts/peers.ts'
 import { listReadyHosts } from '../hosts/read-hosts.ts'
-import { findDay } from '../ledger/holds.ts'
+import { readSpending } from '../ledger/read-spending.ts'
 import { countUnreviewed } from '../pull-requests/pull-requests.ts'
 import {
   attempts,
@@ -92,6 +92,13 @@ const listFront = (dispatchIds: string[], size: number) => sql`
     order by c.is_deferred, c.priority desc, c.chain desc, (c.attempt = 0), c.position
     limit ${sql.raw(String(size))}) front`
 
+const countUnbegun = (db: Db, dispatchIds: string[]) =>
+  db
+    .select({ dispatchId: children.dispatchId, profile, n: count() })
+    .from(children)
+    .where(and(inArray(children.dispatchId, dispatchIds), isWaiting, eq(children.attempt, 0)))
+    .groupBy(children.dispatchId, profile)
+
 /**
  * The waiting children of these conversations, and everything in the fleet that limits them. With `front`, it has only that
  * many of each dispatch's, and none that waits for another.
@@ -127,7 +134,7 @@ export async function loadAdmissionSnapshot(
   const waitsHere = and(inArray(children.dispatchId, dispatchIds), isWaiting)
   const needed = alias(children, 'needed')
   const isNeeded = sql<boolean>`${dependencies.kind} in ('start', 'part')`
-  const [waiting, unmet, live, liveComputers, hosts, resting, today, unreviewed] = await Promise.all([
+  const [waiting, unmet, live, liveComputers, hosts, resting, spending, unreviewed] = await Promise.all([
     db
       .select({
         id: children.id,
@@ -202,7 +209,12 @@ export async function loadAdmissionSnapshot(
       .groupBy(computers.conversationId, children.parentId),
     listReadyHosts(db, heartbeat(config).lateAfterMs),
     listRestingHosts(db),
-    findDay(db, now.getTime()),
+    readSpending(
+      db,
+      config,
+      now.getTime(),
+      open.map(({ repository }) => repository),
+    ),
     countUnreviewed(
       db,
       open.flatMap(({ forgeRepository }) => forgeRepository ?? []),
@@ -227,7 +239,8 @@ export async function loadAdmissionSnapshot(
     computers: liveComputers,
     hosts,
     resting,
-    today,
+    spending,
+    unbegun: spending.begun.some(({ refusal }) => refusal) ? await countUnbegun(db, dispatchIds) : [],
     unreviewed,
   }
 }

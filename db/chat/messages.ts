@@ -8,6 +8,8 @@ import type { Change } from '../store/change.ts'
 import { only } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
 
+const TRIES_SHOWN = 10
+
 /** A reply starts out `streaming`; any other message is complete at once. */
 export async function addMessage(
   change: Change,
@@ -29,7 +31,7 @@ export async function addMessage(
 
 export function toMessage(row: MessageRow): Message {
   const { id, conversationId, role, content, state, error } = row
-  const unknown = { lane: null, model: null, usage: null }
+  const unknown = { lane: null, model: null, usage: null, failedTries: [] }
   return {
     id,
     conversationId,
@@ -49,15 +51,27 @@ async function readMessages(db: Db, where: SQL): Promise<Message[]> {
   const [usageOf, requests] = await Promise.all([
     readUsage(db, 'messageId', replyIds),
     db
-      .select({ id: ledger.messageId, lane: ledger.lane, model: ledger.servedModel })
+      .select({
+        id: ledger.messageId,
+        lane: ledger.lane,
+        model: ledger.servedModel,
+        fault: ledger.fault,
+        outcome: ledger.outcome,
+      })
       .from(ledger)
       .where(inArray(ledger.messageId, replyIds))
       .orderBy(ledger.serial),
   ])
-  const lastRequest = new Map(requests.map(({ id, ...request }) => [id, request]))
   return rows.map((row) => {
-    const request = lastRequest.get(row.id)
-    return { ...toMessage(row), ...(request && { ...request, usage: usageOf(row.id) }) }
+    const tries = requests.filter(({ id }) => id === row.id)
+    const last = tries.at(-1)
+    const failedTries = tries
+      .flatMap(({ lane, fault, outcome }) =>
+        fault ? { lane, fault, mayBeBilled: outcome !== 'refused' } : [],
+      )
+      .slice(-TRIES_SHOWN)
+    const { lane = null, model = null } = last ?? {}
+    return { ...toMessage(row), lane, model, failedTries, usage: last ? usageOf(row.id) : null }
   })
 }
 

@@ -93,6 +93,13 @@ export function extendReply(store: Store, { id, conversationId }: Reply, text: s
   })
 }
 
+export function showFailedTries(store: Store, reply: Reply): Promise<void> {
+  return change(store, [reply.conversationId], async ({ tx, record }) => {
+    const { id, failedTries } = await getMessage(tx, reply.id)
+    record(reply, { type: 'message.tried', data: { id, failedTries } })
+  })
+}
+
 export async function finishReply(
   store: Store,
   reply: Reply,

@@ -22,6 +22,7 @@ const selectHolder = compile((db) =>
       profile: children.profile,
       model: leases.model,
       lanes: children.lanes,
+      terms: children.terms,
     })
     .from(leases)
     .innerJoin(dispatches, eq(dispatches.id, leases.dispatchId))
@@ -79,7 +80,7 @@ export async function setComputer({ tx }: Change, childId: string, state: Comput
 }
 
 type LeaseChange = Partial<
-  Pick<LeaseRow, 'state' | 'hostId' | 'stopReason' | 'releasedAt' | 'peer' | 'expiresAt'>
+  Pick<LeaseRow, 'state' | 'hostId' | 'stopReason' | 'releasedAt' | 'peer' | 'expiresAt'> & StopDetails
 >
 
 /** Writes the change and its event, and tells the lease's host. */
@@ -90,8 +91,16 @@ export async function updateLease(change: Change, lease: LeaseRow, patch: LeaseC
   if (updated.hostId) change.alertHost(updated.hostId)
 }
 
-export async function askToStop(change: Change, lease: LeaseRow, stopReason: StopReason): Promise<void> {
-  if (lease.state === 'granted' && lease.stopReason === null) await updateLease(change, lease, { stopReason })
+export type StopDetails = Partial<Pick<LeaseRow, 'stopMessage' | 'refused' | 'refusedUntil'>>
+
+export async function askToStop(
+  change: Change,
+  lease: LeaseRow,
+  stopReason: StopReason,
+  details: StopDetails = {},
+): Promise<void> {
+  if (lease.state === 'granted' && lease.stopReason === null)
+    await updateLease(change, lease, { stopReason, ...details })
 }
 
 /** The format in which the lease's child goes on. A lease that has been succeeded has no say. */

@@ -37,6 +37,8 @@ const holdAnswer = z.object({
   /** `wait`: only other requests' holds are in the way. `ceiling`: it would not fit even without them. */
   kind: z.enum(['fits', 'wait', 'ceiling', 'stale']),
   spentAccountId: z.string().nullable(),
+  /** The most that its ceilings would allow it if nothing else were held. */
+  room: z.coerce.number(),
 })
 export type HoldAnswer = z.infer<typeof holdAnswer>
 
@@ -84,7 +86,7 @@ export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<
       from budget_accounts where id = any(array(select unnest(array["accountId", "capAccountId"]) from claims) || ${day.id}::text)
       order by id for no key update
     ), checked as (
-      select claims.*, today.unspent - today.held as free_today,
+      select claims.*, today.unspent - today.held as free_today, least(cap.unspent, own.unspent, today.unspent) as room,
         (select state from leases where id = "leaseId") <> 'granted' as is_stale,
         case when amount > cap.unspent then cap.id when amount > own.unspent then own.id
           when amount > today.unspent then today.id end as spent_id,
@@ -116,22 +118,6 @@ export async function hold(db: Db, claims: readonly Claim[], day: Day): Promise<
       from (select unnest(account_ids) as id, sum(held) as total from opened group by 1) sums
       where budget_accounts.id = sums.id
     )
-    select kind, spent_id as "spentAccountId" from answers order by n`)
+    select kind, spent_id as "spentAccountId", room from answers order by n`)
   return answers.map((answer) => holdAnswer.parse(answer))
-}
-
-/**
- * The account's children wait until both it and the day have room for `amount`, or else `until` a cheaper lane is
- * back.
- */
-export async function noteRefusal(
-  db: Db,
-  accountId: string,
-  amount: number,
-  until: Date | undefined,
-): Promise<void> {
-  await db
-    .update(budgetAccounts)
-    .set({ refused: Math.max(1, amount), refusedUntil: until ?? null })
-    .where(eq(budgetAccounts.id, accountId))
 }

@@ -127,6 +127,7 @@ export const children = pgTable(
     index('children_by_pull_request').on(t.pullRequestId).where(sql`${t.pullRequestId} is not null`),
     index('children_by_parent').on(t.parentId).where(sql`${t.parentId} is not null`),
     index('children_failed').on(t.finishedAt).where(sql`${t.state} = 'failed'`),
+    index('children_ended').on(t.dispatchId, t.finishedAt).where(sql`${t.state} in ('completed', 'failed')`),
     index('children_due').on(t.wakeAt).where(sql`${t.wakeAt} is not null`),
   ],
 )

@@ -6,8 +6,9 @@ import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { HostView, LeaseView, TokenView } from '../../shared/contracts/fleet.ts'
 import type { CheckpointManifest, Outcome, StopReason } from '../../shared/contracts/host-protocol.ts'
 import type { Packet } from '../../shared/contracts/packet.ts'
+import type { KeptOutages } from '../../shared/lanes/restart.ts'
 import { attempts, childId } from './children.ts'
-import { createdAt, moment, serial } from './columns.ts'
+import { createdAt, moment, serial, wide } from './columns.ts'
 import { blobs } from './dispatches.ts'
 
 /** One row. Its id keeps installations that share a Redis apart. */
@@ -19,6 +20,7 @@ export const installation = pgTable(
     /** Some API instance could take heartbeats throughout this span. Only silence within it counts against a host. */
     listeningSince: createdAt(),
     listeningAt: createdAt(),
+    outages: json().$type<KeptOutages>().notNull().default({}),
   },
   (t) => [check('installation_is_single', sql`${t.one} = 1`)],
 )
@@ -132,6 +134,12 @@ export const leases = pgTable(
     /** How many of the holder's reports have been applied. */
     reports: integer().notNull().default(0),
     stopReason: text().$type<StopReason>(),
+    /** What a provider said of the request for which it was stopped. */
+    stopMessage: text(),
+    /** The hold that did not fit a ceiling, though nothing else was held. Its child waits until there is room for it. */
+    refused: wide(),
+    /** When a lane that the request could have afforded may be back, and the refusal lapses. */
+    refusedUntil: moment(),
     outcome: json().$type<Outcome>(),
     /** Each call of `delegate`. Its tasks become children only with the checkpoint that holds the call. */
     delegations: json().$type<{ digest: string; tasks: Task[] }[]>(),

@@ -45,13 +45,6 @@ export const budgetAccounts = pgTable('budget_accounts', {
   /** Held for VMs' time. Unlike `held` it does not come free in a moment, so no request waits for it. */
   reserved: wide().notNull().default(0),
   spent: wide().notNull().default(0),
-  /**
-   * The last hold of a dispatch that did not fit it or the day, though nothing else was held. Its children wait
-   * until there is room for it.
-   */
-  refused: wide().notNull().default(0),
-  /** When a lane that the request could have afforded may be back, and the refusal lapses. */
-  refusedUntil: moment(),
 })
 export type AccountRow = typeof budgetAccounts.$inferSelect
 

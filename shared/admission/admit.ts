@@ -6,11 +6,11 @@ import { type Blocker, blockedBy } from '../contracts/receipts.ts'
 import { findMissingSetting } from '../planning/check-tasks.ts'
 import { compareReady, explainOrder } from '../planning/order.ts'
 import { explainDeferral } from '../planning/select-profile.ts'
-import { findSpentCeiling } from './ceilings.ts'
 import { checkReadiness } from './gates.ts'
 import { HostCapacity, isPlacement } from './host-capacity.ts'
 import { LaneCapacity } from './lane-capacity.ts'
 import { LeaseCapacity } from './lease-capacity.ts'
+import { MoneyCapacity } from './money-capacity.ts'
 import { awaitingPeer, findTwin } from './peers.ts'
 import { ProfileCapacity } from './profile-capacity.ts'
 import type { Admission, AdmissionSnapshot, Ruling, WaitingChild } from './snapshot.ts'
@@ -34,16 +34,17 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): R
   const lines = new Map(
     snapshot.dispatches.map((dispatch) => {
       const ready: WaitingChild[] = []
-      return [
-        dispatch.id,
-        { dispatch, ready, ceiling: findSpentCeiling(dispatch.account, snapshot.today, config, now) },
-      ]
+      return [dispatch.id, { dispatch, ready }]
     }),
   )
-  for (const waiting of snapshot.waiting.toSorted(compareReady)) {
+  const money = new MoneyCapacity(snapshot, config, now)
+  const inOrder = snapshot.waiting.toSorted(
+    (a, b) => compareReady(a, b) || money.spentBy(b) - money.spentBy(a),
+  )
+  for (const waiting of inOrder) {
     const line = lines.get(waiting.dispatchId)
     if (!line) continue
-    const { dispatch, ceiling } = line
+    const { dispatch } = line
     const { policy } = dispatch
     const child = policy.childModel ? { ...waiting, model: waiting.model ?? policy.childModel } : waiting
     const [error, unready] = [doomed.get(child.id), checkReadiness(child, dispatch, unmet.get(child.id))]
@@ -55,7 +56,6 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): R
       const opening = { dispatch, child, authors: snapshot.authors.get(child.id) ?? [] }
       wait(child, findTwin(opening, snapshot.leases) ?? awaitingPeer(opening, snapshot.peers, config, now))
     } else if (missing) wait(child, blockedBy('capability_unavailable', missing.message, missing))
-    else if (ceiling && child.mode === 'work') wait(child, ceiling)
     else line.ready.push(child)
   }
 
@@ -67,7 +67,11 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): R
     leases.find(dispatch, child) ?? hosts.find(dispatch, child)
   const lanes = new LaneCapacity(snapshot, config, now)
   for (const { dispatch, ready } of lines.values()) {
-    for (const child of ready) lanes.offerProber(child, () => isPlacement(findPlacement(dispatch, child)))
+    for (const child of ready)
+      lanes.offerProber(
+        child,
+        () => !money.find(dispatch, child) && isPlacement(findPlacement(dispatch, child)),
+      )
   }
   const profiles = new ProfileCapacity(snapshot, config)
   function findCapacity(dispatch: OpenDispatch, waiting: WaitingChild): Admission | Blocker {
@@ -78,7 +82,8 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): R
     const choice = profiles.find(waiting)
     if ('code' in choice) return choice
     const child = choice.profile === waiting.profile ? waiting : { ...waiting, profile: choice.profile }
-    const placement = lanes.findExhaustion(child) ?? findPlacement(dispatch, child)
+    const placement =
+      money.find(dispatch, child) ?? lanes.findExhaustion(child) ?? findPlacement(dispatch, child)
     if (!isPlacement(placement)) return placement
     const isShutOut =
       leases.leasesOf(dispatch) === 0 && now.getTime() - dispatch.createdAt.getTime() > SHUT_OUT_MS
@@ -92,7 +97,10 @@ export function admit(snapshot: AdmissionSnapshot, config: Config, now: Date): R
     if (child && placement && isPlacement(placement)) {
       leases.take(line.dispatch, child)
       hosts.take(line.dispatch, placement)
-      if (child.mode === 'work') profiles.take(placement.profile)
+      if (child.mode === 'work') {
+        profiles.take(placement.profile)
+        money.take(line.dispatch, { ...child, profile: placement.profile })
+      }
       const wire = lanes.chooseWire({ ...child, profile: placement.profile })
       lanes.cover({ ...child, profile: placement.profile, wire, hasRunBefore: child.attempt > 0 })
       line.ready.splice(line.ready.indexOf(child), 1)

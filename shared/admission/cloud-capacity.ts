@@ -5,8 +5,9 @@ import { findShortfall, isFresh, needsOf } from '../cloud/quota.ts'
 import { type GcePool, regionOf, regionsOf } from '../config/pools.ts'
 import type { Config } from '../config/schema.ts'
 import { type Blocker, blockedBy } from '../contracts/receipts.ts'
+import { begunUnder, leftOf } from '../money/spending.ts'
 import { nextMidnight, utcDate } from '../units/calendar.ts'
-import { formatUsd, toNanos, toUsd } from '../units/money.ts'
+import { formatUsd, toUsd } from '../units/money.ts'
 import { lacksSandbox } from './choose-host.ts'
 import { explainShortage } from './host-health.ts'
 import type {
@@ -27,7 +28,6 @@ const OLD_AGE = 0.25
 /** The quota broker. It counts VMs, their quota and their price as one pass of admission plans more. */
 export class CloudCapacity {
   readonly #snapshot: AdmissionSnapshot
-  readonly #config: Config
   readonly #now: Date
   readonly #machines: Machine[]
   /** What this pass has put on hold, by account. */
@@ -35,7 +35,6 @@ export class CloudCapacity {
 
   constructor(snapshot: AdmissionSnapshot, config: Config, now: Date) {
     this.#snapshot = snapshot
-    this.#config = config
     this.#now = now
     const isThere = (hostId: string | null) =>
       hostId === null || snapshot.hosts.some(({ id, shortage }) => id === hostId && !shortage)
@@ -119,20 +118,19 @@ export class CloudCapacity {
   }
 
   /**
-   * There must be room for the request that the gateway last refused too, or the VM would start only to be stopped. Beyond
+   * There must be room for a request that the gateway had refused too, or the VM would start only to be stopped. Beyond
    * the first, VMs may hold half of what is left, so that their harnesses can pay for a model.
    */
   #findSpentCeiling(pool: GcePool, { account }: OpenDispatch): Blocker | undefined {
     const interval = priceOf(pool.usdPerHour, BILLING_INTERVAL_MS)
     const now = this.#now.getTime()
-    const refused = account.refusedUntil ? 0 : account.refused
-    const day = {
-      spent: 0,
-      reserved: 0,
-      ...this.#snapshot.today,
-      id: utcDate(now),
-      ceiling: toNanos(this.#config.budgets.dailyCostUsd),
-    }
+    const { spending } = this.#snapshot
+    const { day } = spending
+    const room = Math.min(leftOf(account), leftOf(day))
+    const refusals = begunUnder(spending, account).flatMap(({ refusal }) =>
+      refusal && !refusal.until && refusal.amount <= room ? refusal.amount : [],
+    )
+    const refused = Math.max(0, ...refusals)
     for (const [resource, { id, ceiling, spent, reserved }, advice] of [
       ['dispatch_cost', account, "Raise the dispatch's cost ceiling for more."],
       ['daily_cost', day, 'More is allowed at midnight UTC, or with a higher budgets.dailyCostUsd.'],

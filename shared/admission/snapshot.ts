@@ -8,6 +8,7 @@ import type { Blocker, Failure, SandboxMode } from '../contracts/receipts.ts'
 import type { WireName } from '../contracts/wires.ts'
 import type { Board } from '../lanes/board.ts'
 import type { Child, ChildEvent } from '../lifecycle/events.ts'
+import type { Account, Spending } from '../money/spending.ts'
 import type { Candidate, Choice, ProfileRequest } from '../planning/select-profile.ts'
 import type { Rank } from '../planning/task-graph.ts'
 import type { Terms } from '../planning/terms.ts'
@@ -50,12 +51,6 @@ export interface OpenDispatch {
   sandbox: SandboxMode
   account: Account
   createdAt: Date
-}
-
-/** In nano-dollars. */
-export interface Account extends Record<'ceiling' | 'spent' | 'reserved' | 'refused', number> {
-  id: string
-  refusedUntil: Date | null
 }
 
 export interface LiveLease
@@ -108,7 +103,9 @@ export interface StoredSnapshot {
   computers: { conversationId: string; parentId: string | null; n: number }[]
   /** By repository, the pull requests that are open or on their way. */
   unreviewed: ReadonlyMap<string | null, number>
-  today: Account | undefined
+  spending: Spending
+  /** How many children have never had a lease. They are counted only while a request stands refused. */
+  unbegun: (Pick<WaitingChild, 'dispatchId' | 'profile'> & { n: number })[]
   hosts: ReadyHost[]
   resting: (Pick<ReadyHost, 'name' | 'pool' | 'capabilities'> & { restsUntil: Date | null })[]
   machines: LiveMachine[]

@@ -12,6 +12,8 @@ export interface Dialect {
   refusesBearer?: boolean
   /** It cuts a prompt that is too long for its window, and says nothing. */
   cutsPrompts?: boolean
+  /** It may finish, and bill, a stream whose connection has gone: openrouter.ai/docs/api/reference/streaming */
+  writesOn?: boolean
   /** The most that one picture is billed as, where that is unusually much. */
   pictureTokens?: number
 
@@ -86,12 +88,14 @@ const FAST_SERVER = {
   refuses: [...WITH_TOP_K, 'prompt_cache_key'],
   reasoningField: 'reasoning',
   countsMaxTokens: true,
+  writesOn: true,
 } satisfies Dialect
 
 /** openrouter.ai/docs/guides/best-practices/prompt-caching, and reasoning-tokens beside it */
 const ROUTER = {
   refusesInTurns: ['extra_content'],
   needsOpenRouterSdk: true,
+  writesOn: true,
   models: [
     [/claude/, { cacheMark: 'request' }],
     [/^qwen\/.*-(plus|max|flash)\b/, { cacheMark: 'parts' }],
@@ -153,6 +157,7 @@ export const PRESETS: Record<string, Preset> = {
     refuses: ['usage', 'cache_control'],
     refusesInTurns: ['extra_content'],
     needsOpenRouterSdk: true,
+    writesOn: true,
     adds: { providerOptions: { gateway: { caching: 'auto' } } },
   },
   // Its address holds the name of the user's resource.
@@ -168,6 +173,7 @@ export const PRESETS: Record<string, Preset> = {
     refuses: [...WITH_TOP_K, 'prompt_cache_key', 'store'],
     refusesInTurns: [...ROUTER_TURN_FIELDS, 'cache_control', ...REASONING],
     signatureField: 'extra_content',
+    writesOn: true,
   },
   // github.com/ollama/ollama/blob/main/docs/context-length.mdx
   ollama: { ...PLAIN, baseUrl: 'http://localhost:11434/v1', reasoningField: 'reasoning', cutsPrompts: true },

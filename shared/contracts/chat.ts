@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { fault } from './lanes.ts'
 import { failure, time, usage } from './receipts.ts'
 
 export const message = z
@@ -12,6 +13,8 @@ export const message = z
     lane: z.string().nullable(),
     model: z.string().nullable(),
     usage: usage.nullable(),
+    /** The last of a reply's tries that failed. `mayBeBilled` is false for one that was refused. */
+    failedTries: z.array(z.object({ lane: z.string(), fault, mayBeBilled: z.boolean() })).default([]),
     error: failure.nullable(),
     createdAt: time,
   })

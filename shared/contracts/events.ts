@@ -39,6 +39,7 @@ export type Steering = z.infer<typeof steering>
 
 export const journalEvent = z.discriminatedUnion('type', [
   event('message.created', message),
+  event('message.tried', message.pick({ id: true, failedTries: true })),
   event('message.finished', message),
   event('dispatch.created', dispatchFacts),
   event('dispatch.changed', dispatchFacts.partial()),

@@ -145,6 +145,10 @@ export const stopReason = z.enum([
   'cost_ceiling',
   'task_cost_ceiling',
   'harness_looping',
+  /** A provider fails its request again and again, and serves others. */
+  'lane_failed',
+  /** The money that is left goes to other children first. */
+  'finishing_first',
   'lanes_exhausted',
   'host_lost',
   'no_host',

@@ -35,7 +35,7 @@ export const laneView = z
   .object({
     name: z.string(),
     models: z.array(z.string()),
-    /** That of its best model. */
+    /** That of its best model, unless one fails for a cause that all may share and no other has served since. */
     state: z.enum(['ready', 'throttled', 'probing', 'out']),
     problems: z.array(
       z.object({ model: z.string(), fault, message: z.string(), since: time, retryAt: time }),

@@ -318,6 +318,17 @@ export const dispatchReceipt = z
   .meta({ id: 'DispatchReceipt' })
 export type DispatchReceipt = z.infer<typeof dispatchReceipt>
 
+/** An estimate, from what tasks of the same profile and model lately cost in the same repository. */
+export const forecast = z.object({
+  lowUsd: z.number(),
+  highUsd: z.number(),
+  /** How many earlier tasks it goes by. */
+  basedOn: z.int(),
+  /** How many of the tasks the ceiling pays for. */
+  likelyToFinish: z.int(),
+})
+export type Forecast = z.infer<typeof forecast>
+
 /** What a dispatch request would do. */
 export const preview = z.object({
   tasks: z.int(),
@@ -326,6 +337,8 @@ export const preview = z.object({
   titles: z.array(z.tuple([z.string(), z.string()])),
   concurrency: z.int(),
   costCeilingUsd: z.number(),
+  /** Null when there is no history to go by. */
+  forecast: forecast.nullable(),
   sandbox: sandboxMode,
   /** Why the request would be refused under the present config, though it is well formed. */
   refusal: z.string().nullable(),

@@ -36,26 +36,41 @@ export const describeOutages = (outages: readonly Outage[]): string =>
     ...outages.map(({ route, trouble }) => describeTrouble(route, trouble)),
   ].join(' ')
 
+/** A limit passes with time. After any other fault, only a success shows that the lane is back. */
+function findShown(trouble: Trouble | null, now: number): Trouble | undefined {
+  const stands = trouble?.isOut && (trouble.fault === 'model_gone' || isWholeLanes(trouble))
+  return stands ? trouble : current(trouble, now)
+}
+
+const isWholeLanes = ({ fault, isModelsOwn }: Trouble): boolean =>
+  !isModelsOwn && fault !== 'throttled' && fault !== 'model_gone'
+
+const stateOf = ({ fault, probingUntil }: Trouble, opensAt: number, now: number) =>
+  probingUntil > now || (fault === 'throttled' && opensAt <= now) ? 'probing' : 'out'
+
 export function describeLane(board: Board, lane: Lane, now: number): Omit<LaneView, 'usage'> {
   const loads = loadsOn(board, lane.name, now - DEAD_AFTER_MS)
   const inFlight = loads.reduce((total, load) => total + load.inFlight, 0)
   const waiting = loads.reduce((total, load) => total + load.waiting, 0)
   const routes = routesOn(lane).map((route) => {
-    const trouble = current(routeOf(board, route).trouble, now)
+    const trouble = findShown(routeOf(board, route).trouble, now)
     const opensAt = Math.max(trouble?.until ?? 0, budgetOpensAt(board, route, SMALLEST, now))
     const isShort = opensAt > now || waiting > 0
-    const state = trouble?.isOut ? (opensAt > now ? 'out' : 'probing') : isShort ? 'throttled' : 'ready'
+    const state = trouble?.isOut ? stateOf(trouble, opensAt, now) : isShort ? 'throttled' : 'ready'
     return { route, trouble: trouble?.isOut || opensAt > now ? trouble : undefined, opensAt, state } as const
   })
+  // A model that nobody has asked for is no sign that its lane works.
+  const failing = routes.filter(({ trouble }) => trouble?.isOut && isWholeLanes(trouble))
+  const telling = failing.length > 0 ? failing : routes
   const budgets = [
     ...describeCaps(board, lane, inFlight, now),
     ...routes.flatMap(({ route }) => describeLearnt(board, route, now)),
   ]
-  const opensAt = Math.min(...routes.map(({ opensAt }) => opensAt))
+  const opensAt = Math.min(...telling.map(({ opensAt }) => opensAt))
   return {
     name: lane.name,
     models: Object.keys(lane.models),
-    state: BEST_FIRST.find((state) => routes.some((route) => route.state === state)) ?? 'ready',
+    state: BEST_FIRST.find((state) => telling.some((route) => route.state === state)) ?? 'ready',
     problems: routes.flatMap(({ route, trouble }) => {
       if (!trouble) return []
       const { fault, since, until } = trouble

@@ -153,6 +153,8 @@ function takeOut(board: Board, route: Route, until: number, now: number): void {
   const message = isDayCapMet(board, route.lane, now)
     ? 'has met its limits.requestsPerDay'
     : 'has used its budget for now'
-  const rest = { strikes: 0, isStated: true, isOut: true, probingUntil: 0, isMidReply: false }
-  state.trouble = { fault: 'throttled', message, since: now, lastAt: now, until, ...rest }
+  state.trouble = {
+    ...{ fault: 'throttled', message, since: now, lastAt: now, until, strikes: 0, probingUntil: 0 },
+    ...{ isStated: true, isOut: true, isMidReply: false, isModelsOwn: false },
+  }
 }

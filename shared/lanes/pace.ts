@@ -20,6 +20,8 @@ export const pace = z.object({
   gain: z.number(),
   /** How many requests may go at once after a quiet time. */
   burst: z.number(),
+  /** How many cycles in a row have ended below the rate that had been measured. */
+  earlyCycles: z.number(),
   nextAt: z.number(),
   refusedAt: z.number(),
 })
@@ -95,6 +97,7 @@ export function slowDown(pace: Pace | null, recent: Tally, now: number, resumeAt
     earlier: { accepted: 0, spanMs: 0, isGuess: true },
     last: { ...guess, isGuess: true },
     shortCycles: 0,
+    earlyCycles: 0,
     burst: Math.max(1, guess.accepted / 2),
   }
   // A cycle in which the pace grew this much was mostly below a limit that has been raised.
@@ -122,8 +125,14 @@ function endCycle(pace: Pace, now: number, resumeAt: number): Pace {
   const spanMs = Math.max(roundingMs, ranMs + (resumeAt - now) - leftOutMs)
   const last = { accepted: pace.cycle.sent, spanMs, isGuess: false }
   const slowed = { ...pace, ...afterWait(now, resumeAt), shortCycles, earlier: combine(pace), last }
-  return { ...slowed, nextAt: Math.max(resumeAt, now + 1 / measuredPerMs(slowed)) }
+  const perMs = measuredPerMs(slowed)
+  const earlyCycles =
+    growthOf(pace, now) * headroomOf(pace) < 1 && pace.cycle.sent >= 2 ? pace.earlyCycles + 1 : 0
+  return { ...slowed, earlyCycles, nextAt: Math.max(resumeAt, now + 1 / perMs) }
 }
+
+/** Slowing down has not stopped the 429s, so they may have nothing to do with the rate. */
+export const isInVain = (pace: Pace): boolean => pace.earlyCycles >= 4
 
 /** The highest rate that the last minute supports. Too high a guess costs one 429, and too low a one costs minutes. */
 function guessFrom(recent: Tally, now: number, resumeAt: number): Measure | undefined {

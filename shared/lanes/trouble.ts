@@ -19,6 +19,8 @@ export const trouble = z.object({
   probingUntil: z.number(),
   /** The provider said 200 before it failed, so only a whole reply shows that it is back. */
   isMidReply: z.boolean(),
+  /** Another model of the lane has served since it began. */
+  isModelsOwn: z.boolean(),
 })
 export type Trouble = z.infer<typeof trouble>
 
@@ -38,7 +40,7 @@ export interface Moment {
   patienceMs: number
 }
 
-const STRIKES_TO_OUT = 3
+export const STRIKES_TO_OUT = 3
 const FLOOR_MS = 250
 const LONGEST_BACKOFF_MS = 5 * MINUTE_MS
 const LONGEST_WAIT_MS = 24 * 60 * MINUTE_MS
@@ -52,7 +54,7 @@ export const isRequestsOwn = (fault: Fault): boolean =>
 
 export const forgottenAt = ({ until }: Trouble): number => until + LONGEST_BACKOFF_MS
 
-/** Trouble that nobody has looked into for a long while says nothing about the lane now. */
+/** Trouble that nobody has looked into for a long while no longer keeps requests from the lane. */
 export const current = (trouble: Trouble | null | undefined, now: number): Trouble | undefined =>
   trouble && now < forgottenAt(trouble) ? trouble : undefined
 
@@ -78,6 +80,7 @@ export function strike(earlier: Trouble | undefined, failure: LaneFailure, momen
     isStated: statedMs > backoffMs,
     isOut: needsUser(fault) || strikes >= STRIKES_TO_OUT || waitMs > patienceMs || earlier?.isOut === true,
     probingUntil: 0,
+    isModelsOwn: earlier?.fault === fault && earlier.isModelsOwn,
   }
 }
 

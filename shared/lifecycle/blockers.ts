@@ -48,9 +48,18 @@ export function awaitingReviewers(repository: string, limit: number, used: numbe
   })
 }
 
+/** It has no figures, which would change with every request. */
+export const finishingFirst = (scope: string, isDay: boolean): Blocker =>
+  blockedBy(
+    'cost_ceiling',
+    `What is left of the ${isDay ? 'day' : 'dispatch'}'s cost ceiling probably cannot finish every task, so others finish first. This one goes on with what they leave.`,
+    { resource: 'finishing_first', scope },
+  )
+
 /** Whether a child that is blocked so will start with nobody's help. Others' use of a cloud's quota comes and goes. */
 export function mayPass({ code, resource, retryAt, limit, needed }: Blocker): boolean {
-  if (code === 'capacity_deferred' || resource === 'reading' || resource === 'cloud_unavailable') return true
+  if (code === 'capacity_deferred' || /^(reading|cloud_unavailable|finishing_first)$/.test(resource ?? ''))
+    return true
   return code === 'cloud_quota' ? (needed ?? 0) <= (limit ?? Number.POSITIVE_INFINITY) : retryAt !== null
 }
 

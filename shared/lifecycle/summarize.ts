@@ -1,9 +1,9 @@
 import type { Evidence } from '../contracts/evidence.ts'
 import type { LaneBudget } from '../contracts/lanes.ts'
 import { STATES } from '../contracts/phases.ts'
-import type { DispatchReceipt, OriginKind, Usage } from '../contracts/receipts.ts'
+import type { DispatchReceipt, OriginKind, Preview, Usage } from '../contracts/receipts.ts'
 import { count } from '../text/text.ts'
-import { formatUsd, toNanos, toUsd } from '../units/money.ts'
+import { formatCost, formatUsd, toNanos, toUsd } from '../units/money.ts'
 
 export const describeCounts = (counts: DispatchReceipt['counts']): string =>
   STATES.flatMap((state) => (counts[state] > 0 ? [`${counts[state]} ${state}`] : [])).join(', ')
@@ -17,11 +17,19 @@ export const describeCached = (usage: Usage): string =>
   usage.cachedShare ? ` (${formatCachedShare(usage)} of input from cache)` : ''
 
 export const describeUsage = (usage: Usage): string =>
-  `${count(usage.requests, 'model request')}${describeCached(usage)}, ${usage.estimated ? 'an estimated ' : ''}${formatUsd(usage.costUsd)}`
+  `${count(usage.requests, 'model request')}${describeCached(usage)}, ${formatCost(usage)}`
 
 export function describeCompute({ costUsd, heldUsd }: DispatchReceipt['compute']): string {
   if (costUsd + heldUsd === 0) return ''
   return `, and VMs for ${heldUsd > 0 ? 'up to' : 'an estimated'} ${formatUsd(costUsd + heldUsd)}`
+}
+
+export function describeForecast({ forecast, tasks }: Preview): string {
+  if (!forecast) return 'not known, since no task like these has ended in this repository yet'
+  const { lowUsd, highUsd, basedOn, likelyToFinish } = forecast
+  const range = highUsd > 0 ? `${formatUsd(lowUsd)} to ${formatUsd(highUsd)}` : formatUsd(0)
+  const share = likelyToFinish >= tasks ? 'all of it' : `about ${likelyToFinish} of ${count(tasks, 'task')}`
+  return `an estimated ${range}, going by ${count(basedOn, 'earlier task')} here. The ceiling is likely to finish ${share}.`
 }
 
 export const sharesCeiling = ({ origin, continuedBy }: DispatchReceipt): boolean =>

@@ -2,6 +2,7 @@ import type { Config } from '../config/schema.ts'
 import type { Preview } from '../contracts/receipts.ts'
 import { OxfleetError } from '../errors/errors.ts'
 import type { Issue } from '../forges/forge.ts'
+import { forecast, kindOf, type PastCost } from '../money/forecast.ts'
 import { clip } from '../text/text.ts'
 import { findMissingSetting } from './check-tasks.ts'
 import { type Plan, taskIdOf } from './plan.ts'
@@ -27,19 +28,33 @@ export function checkLanes(plan: Plan, config: Config): void {
 }
 
 /** `issues` are those that a backlog could take now. */
-export function previewOf(plan: Plan, config: Config, issues: readonly Issue[] = []): Preview {
+export function previewOf(
+  plan: Plan,
+  config: Config,
+  issues: readonly Issue[] = [],
+  history?: { repository: string; past: readonly PastCost[] },
+): Preview {
   const { backlog, concurrency, costCeilingUsd, sandbox } = plan
   const tasks = backlog
     ? issues
         .slice(0, backlog.limit)
         .map(({ number, title }) => ({ id: taskIdOf(number), title, ...backlog.defaults }))
     : plan.tasks
+  // What a split task's parts cost is counted with the task itself.
+  const kinds = tasks
+    .filter((task) => !('parent' in task || ('forPeers' in task && task.forPeers)))
+    .map(({ profile }) => kindOf(config, history?.repository ?? '', { profile, model: plan.model }))
+  const expected = forecast(kinds, history?.past ?? [], costCeilingUsd)
   return {
     tasks: tasks.length,
     waves: backlog ? [tasks.map(({ id }) => id)] : plan.waves,
     titles: tasks.map(({ id, title }) => [id, clip(title, 200)]),
     concurrency,
     costCeilingUsd,
+    forecast: expected && {
+      ...expected,
+      likelyToFinish: Math.floor((expected.likelyToFinish * tasks.length) / kinds.length),
+    },
     sandbox,
     refusal: findRefusal(plan, config)?.message ?? null,
     setup: backlog?.defaults.setup ?? [...new Set(tasks.flatMap((task) => task.setup))],

@@ -10,5 +10,6 @@ export function formatUsd(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`
 }
 
+/** What no provider has stated is charged at the most that it can have been. */
 export const formatCost = ({ costUsd, estimated }: { costUsd: number; estimated: boolean }): string =>
-  `${formatUsd(costUsd)}${estimated ? ' (estimated)' : ''}`
+  `${estimated ? 'at most ' : ''}${formatUsd(costUsd)}`

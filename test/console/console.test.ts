@@ -63,7 +63,7 @@ describe.skipIf(!chromiumPath)('the console', async () => {
     await shows(`An ox pulls ${MARKUP} [Image: x]`)
     await page.getByRole('button', { name: 'Stop' }).waitFor()
     await page.keyboard.press('Escape')
-    await shows(/Stopped · test-lane · provider\/test-model-0613 · about .* \(estimated\)/)
+    await shows(/Stopped · test-lane · provider\/test-model-0613 · about .* · at most \$/)
     await until(() => provider.requests.at(-1)?.wasAborted)
     expect(await page.locator('article :is(img, b)').count()).toBe(0)
 
@@ -88,11 +88,12 @@ describe.skipIf(!chromiumPath)('the console', async () => {
   it('says so when every lane is throttled', async () => {
     provider.script = () => {
       provider.script = () => ({ text: 'Late.' })
-      return { status: 429, message: 'Slow down', headers: { 'retry-after': '5' } }
+      return { status: 429, message: 'Slow down', headers: { 'retry-after': '6' } }
     }
     await open('/chat')
     await say('Message the model', 'Hello?')
     await shows('Every lane is throttled')
+    await shows('A try on test-lane failed (throttled).')
     await click('Stop')
     await shows('Stopped')
     await click('Retry')

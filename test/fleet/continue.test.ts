@@ -55,7 +55,11 @@ describe('an integration', () => {
       { kind: 'retry', dispatchId: id },
     ])
     expect(dispatch.continuedBy).toContainEqual({ kind: 'retry', dispatchId: mended.dispatch.id })
-    expect((await cli('status', mended.dispatch.id)).stdout).toContain(`This retries a child of ${id}.`)
+    const { stdout } = await cli('status', mended.dispatch.id)
+    expect(stdout).toContain(`This retries a child of ${id}.`)
+    expect(stdout).toContain(
+      `0 model requests, $0.00; with the dispatches that share its ceiling, $0.0001 of $10.00`,
+    )
   })
 
   it('goes on only for work that it lacks, and keeps its decisions', async () => {

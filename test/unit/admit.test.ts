@@ -6,6 +6,7 @@ import { stateOf } from '../../shared/contracts/phases.ts'
 import { OPEN_POLICY } from '../../shared/contracts/policy.ts'
 import { emptyBoard } from '../../shared/lanes/board.ts'
 import { advance } from '../../shared/lifecycle/advance.ts'
+import { kindOf } from '../../shared/money/forecast.ts'
 import { PLAIN_TERMS } from '../../shared/planning/terms.ts'
 
 const NOW = new Date('2030-01-01T12:00:00Z')
@@ -17,7 +18,6 @@ const account = (more) => ({
   held: 0,
   reserved: 0,
   spent: 0,
-  refused: 0,
   ...more,
 })
 
@@ -65,6 +65,8 @@ function snapshotOf(specs, { slots = 100, ...rest } = {}) {
       lanes: [],
     })),
     unmet: [],
+    spending: { day: account({ id: 'day', ceiling: 100e9 }), accounts: [], begun: [], past: [] },
+    unbegun: [],
     resting: [],
     history: new Map(),
     regions: [],
@@ -176,23 +178,80 @@ describe('admission', () => {
     expect(outcomes(snapshot)).toEqual(['lane', 'profile'])
   })
 
-  it("blocks on the day's ceiling until midnight, or until the config raises it", () => {
-    const snapshot = snapshotOf([{ waiting: 1, account: account({ refused: 0.2e9 }) }], {
-      today: account({ spent: 99.9e9 }),
-    })
-    expect(admit(snapshot, configWith(), NOW)).toMatchObject([
-      {
-        state: 'quota-blocked',
-        blockedBy: { code: 'cost_ceiling', limit: 100, retryAt: '2030-01-02T00:00:00.000Z' },
-      },
-    ])
-    expect(outcomes(snapshot, { dailyCostUsd: 101 })).toEqual(['admitted'])
-  })
+  describe('under a ceiling', () => {
+    const kind = kindOf(configWith(), '/repo', { profile: 'sh' })
+    const refusal = (usd, until = null) => ({ refusal: { amount: usd * 1e9, until } })
+    /** `begun` has the first children of one dispatch, of which those that run do not wait. Amounts are in dollars. */
+    function spending({ waiting, left, begun = [], past = [], leftToday = 100 }) {
+      const own = account({ ceiling: 10e9, spent: (10 - left) * 1e9 })
+      const snapshot = snapshotOf([{ waiting, concurrency: 10, account: own }])
+      snapshot.spending = {
+        day: account({ id: 'day', ceiling: 100e9, spent: (100 - leftToday) * 1e9 }),
+        accounts: [own],
+        past: past.map((usd) => ({ kind, accountId: 'earlier', cost: usd * 1e9 })),
+        begun: begun.map(({ spent = 0, ...more }, n) => ({
+          ...{ id: more.isRunning ? `running${n}` : `d0-${n}`, kind, accountId: own.id },
+          ...{ priority: 0, refusal: null, spent: spent * 1e9, ...more },
+        })),
+      }
+      return snapshot
+    }
+    const sorted = (given) => outcomes(spending(given)).toSorted()
 
-  it("does not block a dispatch for another's refusal, nor its own once a cheaper lane may be back", () => {
-    const refused = (refusedUntil) => ({ waiting: 1, account: account({ refused: 500e9, refusedUntil }) })
-    const specs = [refused(null), refused(new Date(NOW.getTime() + 1)), refused(NOW), { waiting: 1 }]
-    expect(outcomes(snapshotOf(specs))).toEqual([...times(2, 'dispatch_cost'), ...times(2, 'admitted')])
+    it("blocks on the day's until midnight, or until the config raises it", () => {
+      const given = { waiting: 1, left: 5, begun: [refusal(0.2)] }
+      expect(admit(spending({ ...given, leftToday: 0.1 }), configWith(), NOW)).toMatchObject([
+        {
+          state: 'quota-blocked',
+          blockedBy: { code: 'cost_ceiling', limit: 100, retryAt: '2030-01-02T00:00:00.000Z' },
+        },
+      ])
+      expect(sorted({ ...given, leftToday: 1.1 })).toEqual(['admitted'])
+    })
+
+    it('holds back only the child that was refused, and only until a cheaper lane may be back', () => {
+      const begun = [refusal(500), refusal(500, new Date(NOW.getTime() + 1)), refusal(500, NOW)]
+      expect(sorted({ waiting: 4, left: 5, begun })).toEqual([
+        ...times(2, 'admitted'),
+        ...times(2, 'dispatch_cost'),
+      ])
+    })
+
+    it('starts no more children to be refused, once three were refused their first request', () => {
+      expect(sorted({ waiting: 5, left: 5, begun: times(3, refusal(500)) })).toEqual(
+        times(5, 'dispatch_cost'),
+      )
+    })
+
+    it('starts as many as the money is likely to finish, and one in any case', () => {
+      const past = [2, 2, 2]
+      expect(sorted({ waiting: 4, left: 6, past })).toEqual([
+        ...times(2, 'admitted'),
+        ...times(2, 'finishing_first'),
+      ])
+      expect(sorted({ waiting: 2, left: 1, past })).toEqual(['admitted', 'finishing_first'])
+      expect(sorted({ waiting: 2, left: 9, leftToday: 3, past })).toEqual(['admitted', 'finishing_first'])
+      expect(sorted({ waiting: 1, left: 1.5, past, begun: [{ spent: 1, isRunning: true }] })).toEqual([
+        'finishing_first',
+      ])
+    })
+
+    it('goes on first with the child that is nearest its end', () => {
+      const snapshot = spending({ waiting: 2, left: 1, past: [2], begun: [{ spent: 0.5 }, { spent: 1.5 }] })
+      const started = rule(snapshot, configWith(), NOW).filter(({ type }) => type === 'admitted')
+      expect(started.map(({ child }) => child.id)).toEqual(['d0-1'])
+    })
+
+    it('says about how much more is needed when the money has run out', () => {
+      const snapshot = spending({ waiting: 3, left: 0.25, past: [2], begun: [{ spent: 1, ...refusal(0.5) }] })
+      snapshot.unbegun = [{ dispatchId: 'd0', profile: 'sh', n: 2 }]
+      expect(admit(snapshot, configWith(), NOW).map(({ blockedBy }) => blockedBy.message)).toEqual(
+        times(
+          3,
+          "$9.75 of $10.00 is spent, and the next request may cost $0.50. To finish, it needs about $5.25 more, by estimate. Raise the dispatch's cost ceiling to go on.",
+        ),
+      )
+    })
   })
 
   describe('with lanes', () => {

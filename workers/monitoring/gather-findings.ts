@@ -40,6 +40,7 @@ export async function gatherFindings(context: WorkerContext, child: ChildRow, le
     isPeers: lease.peer !== null,
     outcome: lease.outcome,
     stopReason: lease.stopReason,
+    stopMessage: lease.stopMessage,
     work:
       lease.outcome?.kind === 'worked'
         ? await inspectWork(context, { child, lease, published }, checkpoint)

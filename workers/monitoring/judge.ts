@@ -40,6 +40,7 @@ export interface Findings {
   /** Null when the host never said how the lease ended. */
   outcome: Outcome | null
   stopReason: StopReason | null
+  stopMessage: string | null
   work: Inspection | undefined
   isWriting: boolean
   /** Its effect may lie wholly outside the repository, and a report then stands for it. */
@@ -61,11 +62,12 @@ export interface Findings {
 
 const FILES_LISTED = 1000
 
-/** Why the gateway stops a lease for its harness's own doing. */
+/** Why the gateway stops a lease for good. */
 const HALTS = {
   harness_looping:
     'The harness made the same tool call, and got the same result, again and again. Try another way.',
   task_cost_ceiling: "Its next request could have passed the task's own costCeilingUsd.",
+  lane_failed: 'Its provider failed one request again and again, while it served others.',
 }
 
 /** What a lease's evidence amounts to. What then becomes of the child is for `advance` to say. */
@@ -78,9 +80,12 @@ export function judge(findings: Findings): Verdict {
   })
 
   if (handover) return { kind: 'handed-over', ...handover }
-  const wasHalted = stopReason === 'harness_looping' || stopReason === 'task_cost_ceiling'
-  if (wasHalted && outcome?.kind !== 'worked') return reject({ code: stopReason, message: HALTS[stopReason] })
-  const wasTurnedAway = stopReason === 'cost_ceiling' || stopReason === 'lanes_exhausted'
+  const wasHalted =
+    stopReason === 'harness_looping' || stopReason === 'task_cost_ceiling' || stopReason === 'lane_failed'
+  if (wasHalted && outcome?.kind !== 'worked')
+    return reject({ code: stopReason, message: `${HALTS[stopReason]} ${findings.stopMessage ?? ''}`.trim() })
+  const wasTurnedAway =
+    stopReason === 'cost_ceiling' || stopReason === 'finishing_first' || stopReason === 'lanes_exhausted'
   const isGivenUp = outcome === null && (isPeers || stopReason === 'given_back')
   if (isGivenUp || outcome?.kind === 'stopped' || (wasTurnedAway && outcome?.kind === 'failed'))
     return { kind: 'stopped' }

@@ -94,7 +94,7 @@ export async function serve(provider, script = () => ({ text: 'Hello there.' }))
       return refuse(outgoing, { status: 429, message: 'Rate limit reached' }, wire)
     }
 
-    const request = { wire, headers, body, ...summarize(prompt), isOpen: true, wasAborted: false }
+    const request = { wire, headers, body, size, ...summarize(prompt), isOpen: true, wasAborted: false }
     standIn.requests.push(request)
     outgoing.on('close', () => Object.assign(request, { isOpen: false, wasAborted: !outgoing.writableEnded }))
     const reply = await standIn.script(request)

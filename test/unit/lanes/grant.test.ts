@@ -1,10 +1,11 @@
 import { describe, expect, it } from 'vitest'
 import { FairQueue } from '../../../api/gateway/fair-queue.ts'
-import { announce, reopen } from '../../../api/gateway/lanes.ts'
+import { announce } from '../../../api/gateway/lanes.ts'
 import { learn } from '../../../api/gateway/learn.ts'
 import { emptyBoard } from '../../../shared/lanes/board.ts'
 import { describeLane } from '../../../shared/lanes/describe.ts'
 import { grant } from '../../../shared/lanes/grant.ts'
+import { listKept, reopen } from '../../../shared/lanes/restart.ts'
 import { PATIENCE_MS, routesOf, START } from './simulate.ts'
 
 /** Lanes on a fake clock. `ask` gives each waiter's lane, "exhausted", or undefined while it waits. */
@@ -12,6 +13,7 @@ function lanesOf(configs) {
   const [board, routes] = [emptyBoard(), routesOf(configs)]
   const lanes = {
     board,
+    routes,
     now: START,
     tickets: [],
     ask(...wanted) {
@@ -145,8 +147,31 @@ describe('a failing lane', () => {
     expect(lanes.view().problems[0].message).toBe('The lane "lane0" said no. Check the key in SOME_KEY.')
     expect(lanes.ask({ isAttended: true })).toEqual(['lane0'])
     lanes.fail('bad_key')
-    reopen(lanes.board, new Map(), lanes.now)
+    reopen(lanes.board, new Map([[lanes.routes[0], 'settings']]), {}, lanes.now)
     expect(lanes.ask({})).toEqual(['lane0'])
+  })
+
+  it('stays out, with its cause, however long nobody asks it', () => {
+    const lanes = lanesOf([{}])
+    lanes.ask({})
+    lanes.fail('bad_key')
+    lanes.now += 24 * 3_600_000
+    expect(lanes.view()).toMatchObject({ state: 'out', problems: [{ fault: 'bad_key' }] })
+    expect(lanes.ask({})).toEqual(['lane0'])
+    lanes.report({ kind: 'accepted', readings: [] })
+    expect(lanes.view()).toMatchObject({ state: 'ready', problems: [] })
+  })
+
+  it.each([
+    ['the same settings', 'exhausted'],
+    ['a new key', 'lane0'],
+  ])('keeps a stated reset without Redis only under the same settings: %s', (settings, answer) => {
+    const [before, after] = [lanesOf([{}]), lanesOf([{}])]
+    before.ask({})
+    before.fail('throttled', 3_600_000)
+    const kept = listKept(before.board, new Map([[before.routes[0], 'the same settings']]))
+    reopen(after.board, new Map([[after.routes[0], settings]]), kept, after.now)
+    expect(after.ask({})).toEqual([answer])
   })
 })
 

@@ -63,6 +63,7 @@ export function simulate(
         isMidReply: false,
       }
       report(ticket, { kind: 'failed', failure, readings })
+      waiter.notBefore.set(ticket.route.key, now + Math.min(Math.max(failure.waitMs ?? 0, 50), 5000))
       waiting.unshift(waiter)
     })
   }

@@ -16,6 +16,7 @@ import { hasCode } from '../../../shared/errors/errors.ts'
 import type { PullRequest } from '../../../shared/forges/forge.ts'
 import { contains } from '../../../shared/git/merge.ts'
 import { findRef } from '../../../shared/git/remote-refs.ts'
+import { mayPass } from '../../../shared/lifecycle/blockers.ts'
 import { withoutNul } from '../../../shared/text/text.ts'
 import type { Again, Run, SyncJob } from '../../jobs/sync-job.ts'
 import type { Remote } from '../remote/remote.ts'
@@ -161,7 +162,7 @@ export const watchPullRequest: SyncJob = {
 }
 
 const describeWait = ({ child }: Author): string | undefined =>
-  child.blockedBy?.code === 'cost_ceiling' && !child.blockedBy.retryAt
+  child.blockedBy?.code === 'cost_ceiling' && !mayPass(child.blockedBy)
     ? `Its follow-up, dispatch ${child.dispatchId}, waits for a higher cost ceiling.`
     : undefined
 

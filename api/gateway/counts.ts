@@ -1,0 +1,49 @@
+import { hash } from 'node:crypto'
+import { LRUCache } from 'lru-cache'
+import type { Json } from './wires/json.ts'
+import { objectsIn, without } from './wires/json.ts'
+import type { Usage } from './wires/wire.ts'
+
+/** These change from one request of a conversation to the next, and add at most a few words to its prompt. */
+const UNSTEADY = ['max_tokens', 'max_completion_tokens', 'max_output_tokens', 'thinking']
+const FEW_WORDS = 100
+const MARK = /,?"cache_control":\{"type":"ephemeral"(,"ttl":"\w+")?\}/g
+
+/** A request's prompt, by the digests of its turns and of all else. */
+export interface Outline {
+  head: string
+  turns: { json: Json; digest: string; bytes: number }[]
+}
+
+export function outline(routeKey: string, body: Json): Outline {
+  const field = 'messages' in body ? 'messages' : 'input'
+  const digest = (text: string) => hash('sha256', text.replace(MARK, ''), 'base64')
+  return {
+    head: digest(
+      routeKey + JSON.stringify(without(body, Array.isArray(body[field]) ? [field, ...UNSTEADY] : [])),
+    ),
+    turns: objectsIn(body[field]).map((json) => {
+      const text = JSON.stringify(json)
+      return { json, digest: digest(text), bytes: Buffer.byteLength(text) }
+    }),
+  }
+}
+
+/** What providers have counted of one conversation. A harness's side requests have heads of their own. */
+export class Counts {
+  readonly #byHead = new LRUCache<string, { digests: string[]; tokens: number }>({ max: 4 })
+
+  /** The reply counts too, since its reasoning may come back as a mere reference. */
+  note({ head, turns }: Outline, { inputTokens, outputTokens }: Usage): void {
+    const digests = turns.map(({ digest }) => digest)
+    this.#byHead.set(head, { digests, tokens: inputTokens + outputTokens + FEW_WORDS })
+  }
+
+  /** The most tokens that the start of this prompt can be, and the turns that follow that start. */
+  find({ head, turns }: Outline): { tokens: number; rest: Outline['turns'] } | undefined {
+    const known = this.#byHead.get(head)
+    if (!known) return undefined
+    const firstNew = turns.findIndex(({ digest }, n) => digest !== known.digests[n])
+    return { tokens: known.tokens, rest: firstNew < 0 ? [] : turns.slice(firstNew) }
+  }
+}

@@ -1,0 +1,144 @@
+import type { Config } from '../config/schema.ts'
+import { type Blocker, blockedBy } from '../contracts/receipts.ts'
+import { finishingFirst } from '../lifecycle/blockers.ts'
+import { kindOf, total } from '../money/forecast.ts'
+import type { Purse, Spender } from '../money/purse.ts'
+import {
+  type Account,
+  begunUnder,
+  leftOf,
+  openPurse,
+  type Refusal,
+  type Spending,
+} from '../money/spending.ts'
+import { nextMidnight } from '../units/calendar.ts'
+import { formatUsd, toUsd } from '../units/money.ts'
+import type { AdmissionSnapshot, OpenDispatch, WaitingChild } from './snapshot.ts'
+
+/** When this many children were refused their very first request, no more of their kind are started to find that out. */
+const ENOUGH_REFUSALS = 3
+
+interface Ceiling {
+  account: Account
+  purse: Purse
+  /** The children for whose next request it still has no room, the smallest request first. */
+  refused: (Spender & { refusal: Refusal })[]
+  /** What is told to those that cannot go on, worked out when it is first needed. */
+  advice?: string
+}
+
+/** What the ceilings have to say about starting a child, as one pass of admission starts more. */
+export class MoneyCapacity {
+  readonly #snapshot: AdmissionSnapshot
+  readonly #config: Config
+  readonly #now: Date
+  readonly #begun: ReadonlyMap<string, Spending['begun'][number]>
+  readonly #ceilings = new Map<string, Ceiling>()
+
+  constructor(snapshot: AdmissionSnapshot, config: Config, now: Date) {
+    this.#snapshot = snapshot
+    this.#config = config
+    this.#now = now
+    this.#begun = new Map(snapshot.spending.begun.map((spender) => [spender.id, spender]))
+  }
+
+  spentBy({ id }: WaitingChild): number {
+    return this.#begun.get(id)?.spent ?? 0
+  }
+
+  find(dispatch: OpenDispatch, child: WaitingChild): Blocker | undefined {
+    const spender = this.#toSpender(dispatch, child)
+    const ceilings = this.#over(dispatch)
+    for (const ceiling of ceilings) {
+      const own = ceiling.refused.find(({ id }) => id === child.id)
+      const alike = ceiling.refused.filter(({ kind, spent }) => kind === spender.kind && spent === 0)
+      const stopped = own ?? (spender.spent === 0 && alike.length >= ENOUGH_REFUSALS ? alike[0] : undefined)
+      if (stopped) return this.#describe(ceiling, stopped.refusal)
+    }
+    for (const ceiling of ceilings) {
+      if (ceiling.purse.covers(spender)) continue
+      if (ceiling.purse.isAtWork) return finishingFirst(ceiling.account.id, this.#isDay(ceiling))
+      // A guess may be too high, so one child at a time goes on until the money has really run out.
+      const stopped = ceiling.refused.find(({ spent }) => spent > 0)
+      if (stopped) return this.#describe(ceiling, stopped.refusal)
+    }
+    return undefined
+  }
+
+  take(dispatch: OpenDispatch, child: WaitingChild): void {
+    for (const { purse } of this.#over(dispatch)) purse.start(this.#toSpender(dispatch, child))
+  }
+
+  #toSpender({ repository, account }: OpenDispatch, child: WaitingChild): Spender {
+    return (
+      this.#begun.get(child.id) ?? {
+        ...{ id: child.id, priority: child.priority, accountId: account.id },
+        ...{ spent: 0, isAwaited: false, isRunning: false },
+        kind: kindOf(this.#config, repository, child),
+      }
+    )
+  }
+
+  #over({ account }: OpenDispatch): Ceiling[] {
+    const { spending } = this.#snapshot
+    return [account, spending.day].map((account) => {
+      const ceiling = this.#ceilings.get(account.id) ?? {
+        account,
+        purse: openPurse(spending, account),
+        refused: begunUnder(spending, account)
+          .flatMap(({ refusal, ...spender }) => {
+            const stands = refusal && refusal.amount > leftOf(account)
+            return stands && !(refusal.until && refusal.until <= this.#now) ? { ...spender, refusal } : []
+          })
+          .sort((a, b) => a.refusal.amount - b.refusal.amount),
+      }
+      this.#ceilings.set(account.id, ceiling)
+      return ceiling
+    })
+  }
+
+  #isDay({ account }: Ceiling): boolean {
+    return account === this.#snapshot.spending.day
+  }
+
+  #describe(ceiling: Ceiling, { amount, until }: Refusal): Blocker {
+    const { account } = ceiling
+    const isDay = this.#isDay(ceiling)
+    const fitsTomorrow = isDay && amount <= account.ceiling
+    const [limit, used, needed] = [
+      toUsd(account.ceiling),
+      toUsd(account.spent + account.reserved),
+      toUsd(amount),
+    ]
+    ceiling.advice ??= this.#describeShortfall(ceiling)
+    const wayOut = !isDay
+      ? "Raise the dispatch's cost ceiling to go on."
+      : fitsTomorrow
+        ? 'Work goes on at midnight UTC, or with a higher budgets.dailyCostUsd.'
+        : 'Raise budgets.dailyCostUsd to go on.'
+    const message = [
+      `${formatUsd(used)} of ${formatUsd(limit)} is spent${account.reserved > 0 ? ' or held for VMs' : ''}, and the next request may cost ${formatUsd(needed)}.`,
+      until ? 'A cheaper lane is out, and work goes on when it is back.' : ceiling.advice + wayOut,
+    ].join(' ')
+    const retryAt = until ?? (fitsTomorrow ? new Date(nextMidnight(this.#now.getTime())) : undefined)
+    return blockedBy('cost_ceiling', message, {
+      ...{ limit, used, needed, scope: account.id, retryAt: retryAt?.toISOString() ?? null },
+      resource: isDay ? 'daily_cost' : 'dispatch_cost',
+    })
+  }
+
+  /** The last request needs room for its hold too. Nothing is said while nothing has been spent to go by. */
+  #describeShortfall(ceiling: Ceiling): string {
+    const { account, purse, refused } = ceiling
+    const { spending, dispatches, unbegun } = this.#snapshot
+    const toBegin = unbegun.map(({ dispatchId, profile, n }) => {
+      const dispatch = dispatches.find(({ id }) => id === dispatchId)
+      if (!dispatch || !(this.#isDay(ceiling) || dispatch.account.id === account.id)) return 0
+      const kind = kindOf(this.#config, dispatch.repository, { profile, model: dispatch.policy.childModel })
+      return n * purse.needOf({ id: '', kind, accountId: dispatch.account.id })
+    })
+    const need = total([...toBegin, ...begunUnder(spending, account).map((each) => purse.needOf(each))])
+    const more = need + (refused.at(-1)?.refusal.amount ?? 0) - purse.left
+    return need > 0 ? `To finish, it needs about ${formatUsd(toUsd(more))} more, by estimate. ` : ''
+  }
+}

@@ -1,0 +1,41 @@
+import type { PastCost } from './forecast.ts'
+import { Purse, type Spender } from './purse.ts'
+
+/** In nano-dollars. */
+export interface Account extends Record<'ceiling' | 'spent' | 'reserved', number> {
+  id: string
+}
+
+/** A request for which a ceiling had no room, and when a cheaper lane that is out may be back. */
+export interface Refusal {
+  amount: number
+  until: Date | null
+}
+
+/** Where the fleet's money stands. */
+export interface Spending {
+  day: Account
+  /** Those of the children in `begun`. */
+  accounts: Account[]
+  begun: (Spender & { refusal: Refusal | null })[]
+  past: PastCost[]
+}
+
+export const leftOf = ({ ceiling, spent, reserved }: Account): number => ceiling - spent - reserved
+
+export const begunUnder = ({ day, begun }: Spending, account: Account): Spending['begun'] =>
+  account === day ? begun : begun.filter(({ accountId }) => accountId === account.id)
+
+export const openPurse = (spending: Spending, account: Account): Purse =>
+  new Purse(leftOf(account), begunUnder(spending, account), spending.past)
+
+/** The ids of the running children that must make way for others, under their dispatch's ceiling or the day's. */
+export function findUnfunded(spending: Spending): Set<string> {
+  const under = (spending: Spending, account: Account) =>
+    openPurse(spending, account)
+      .listUnfunded()
+      .map(({ id }) => id)
+  const own = new Set(spending.accounts.flatMap((account) => under(spending, account)))
+  const begun = spending.begun.map((each) => (own.has(each.id) ? { ...each, isRunning: false } : each))
+  return new Set([...own, ...under({ ...spending, begun }, spending.day)])
+}
