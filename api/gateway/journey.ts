@@ -75,7 +75,8 @@ export class Journey {
   ) {
     this.failures = failures
     const rank = ({ name, key }: Route) => (name === model ? 0 : 2) + (key === lastUsed ? 0 : 1)
-    this.routes = routes.toSorted((a, b) => rank(a) - rank(b))
+    const hopeful = routes.filter(({ key }) => (failures.get(key)?.own ?? 0) < MAX_OWN_FAILURES)
+    this.routes = (hopeful.length > 0 ? hopeful : routes).toSorted((a, b) => rank(a) - rank(b))
     this.#from = this.routes[0]
   }
 

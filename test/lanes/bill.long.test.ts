@@ -48,7 +48,6 @@ it.each([1, 2, 3])(
     expect(requests).toBeGreaterThan(killAt / 2)
     expect(billUsd).toBeLessThanOrEqual(chargedUsd + 1e-6)
     expect(chargedUsd).toBeLessThanOrEqual(ceiling)
-    console.log({ ceiling, billUsd, chargedUsd, requests, killAt })
     await api.post(`/chat/dispatches/${id}/cancel`)
   },
 )

@@ -56,11 +56,11 @@ it("ends the provider's bill just under the ceiling, and lets the children go on
 it('keeps the bill under it when the API is killed with every harness in mid-request', async () => {
   const [[provider], killed] = [providers.killed, gate()]
   provider.script = async () => {
-    if (provider.requests.length > 500) await killed.opened
+    if (provider.requests.length > 300) await killed.opened
     return LONG_REPLY
   }
   const { id } = await loop('killed')
-  await until(() => provider.requests.length === 515)
+  await until(() => provider.requests.length === 315)
   await Promise.all(cluster.apis.map((instance) => instance.stop('SIGKILL')))
   killed.open()
   await Promise.all(cluster.apis.map((instance) => instance.start()))

@@ -32,6 +32,7 @@ const fleet = await startFleet({
     ...scenes.config,
     model: 'chat',
     lanes: [...scenes.config.lanes, ...twoModels],
+    profiles: [...scenes.config.profiles, { name: 'once', model: 'poisoned', maxRetries: 0 }],
     recovery: { laneWaitSeconds: 2 },
   },
 })
@@ -89,7 +90,7 @@ it("fails an attempt whose request always gets a 500, in the provider's words, a
       ? { status: 500, message: 'Cannot read your tea leaves' }
       : work(request)
   const poisoned = await api.dispatch({
-    tasks: [{ id: 'bad', prompt: 'Poison', profile: 'poisoned', retries: 0 }],
+    tasks: [{ id: 'bad', prompt: 'Poison', profile: 'once' }],
   })
   const failures = async () => (await ledgerOf(api, { dispatchId: poisoned.id })).filter(({ fault }) => fault)
   const states = new Set()
