@@ -154,7 +154,10 @@ export class Lanes {
     const loads: Record<string, Load> = {}
     for (const lane of config.lanes) {
       const key = laneKey(lane.name)
-      const waiting = left.filter(({ routes }) => routes.some((route) => route.lane === lane)).length
+      // One that backs off after its own failure does not wait for the lane.
+      const waiting = left.filter(({ routes, notBefore }) =>
+        routes.some((route) => route.lane === lane && (notBefore.get(route.key) ?? 0) <= now),
+      ).length
       const queuedSince = waiting > 0 ? (this.#loads[key]?.queuedSince ?? now) : null
       loads[key] = { inFlight: inFlight.get(lane.name) ?? 0, waiting, queuedSince }
     }
