@@ -26,6 +26,7 @@ import { requireOperator } from './http/access.ts'
 import type { ApiContext, ApiEnv, App } from './http/context.ts'
 import { answerWithProblem, unavailable } from './http/problems.ts'
 import { protectPages, queueBoard, serveConsole } from './http/serve-console.ts'
+import { landingRoutes } from './landing/routes.ts'
 import { mcpRoutes } from './mcp/routes.ts'
 import { admitPeers } from './peers/access.ts'
 import { coordinatorRoutes, peerRoutes } from './peers/routes.ts'
@@ -63,6 +64,7 @@ function createApp(api: ApiContext, gateway: Gateway, operatorToken: string, inB
   conversationRoutes(app, api, gateway, inBackground)
   dispatchRoutes(app, api)
   childRoutes(app, api)
+  landingRoutes(app, api)
   fleetRoutes(app, api)
   statsRoutes(app, api)
   claimRoutes(app, api)

@@ -7,6 +7,7 @@ import { gateway } from './gateway.ts'
 import { graphs } from './graphs.ts'
 import { history } from './history.ts'
 import { isIsolated, runIsolated } from './isolate.ts'
+import { land } from './land.ts'
 import { lanes } from './lanes.ts'
 import { limits } from './limits.ts'
 import { money } from './money.ts'
@@ -21,6 +22,7 @@ const BENCHMARKS = {
   lanes,
   limits,
   money,
+  land,
   control,
   history,
   workspace,

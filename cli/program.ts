@@ -55,6 +55,7 @@ withBudgets(
 )
   .option('--repo <repository>', "a path or git URL (default: the file's, else the one you are in)")
   .option('--dry-run', 'print the tasks and their order, and start nothing')
+  .option('--land', 'land each result on the base branch as it comes')
   .option('--review', 'have a second harness review each change')
   .option('--no-review', 'have none, whatever the file or the config says')
   .option('--backlog', "work the repository's open issues in place of a file")
@@ -120,6 +121,34 @@ define(
     '--repo <clone>',
     "your clone (default: the dispatch's repository if it is here, else the one you are in)",
   )
+const REPO = [
+  '--repo <repository>',
+  'a path or git URL (default: the one you are in, and its origin)',
+] as const
+define(
+  'land [ids...]',
+  'land dispatches or children on their base branch, or with no id all that is ready here',
+  'land 3f2a91c0 --dry-run',
+  async (c) => (await import('./commands/land.ts')).land(c.processedArgs[0], c.optsWithGlobals()),
+)
+  .option(...REPO)
+  .addOption(
+    new Option('--method <method>', "(default: the repository's, else squash)").choices(['squash', 'merge']),
+  )
+  .option('--dry-run', 'print the order and the expected conflicts, and land nothing')
+  .option('--json', 'print the landings')
+define('discard <child>', "drop a child's result, and say what depends on it", 'discard CHILD', async (c) =>
+  (await import('./commands/land.ts')).discard(c.processedArgs[0], c.optsWithGlobals()),
+).option('--json', 'print what depends on it')
+define(
+  'clean',
+  'remove the branches and worktrees of work that has landed or was discarded',
+  'clean --dry-run',
+  async (c) => (await import('./commands/land.ts')).clean(c.optsWithGlobals()),
+)
+  .option(...REPO)
+  .option('--dry-run', 'only say what would be removed')
+  .option('--json', 'print what was removed and kept')
 withBudgets(
   define(
     'retry <child>',

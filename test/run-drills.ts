@@ -1,5 +1,6 @@
 import { RESOURCES, runOnVms, runUnderQuota } from './cloud/drills.ts'
 import { raceInstallations, stayInsideLimits } from './forges/drills.ts'
+import { landUnderFire } from './landing/drills.ts'
 import { startCloudFleet } from './support/cloud/fleet.ts'
 import { giteaPath, startGitea } from './support/forges/gitea.ts'
 import { startGitHub } from './support/forges/github.ts'
@@ -14,6 +15,10 @@ const DRILLS = {
     ['Two installations, 60 issues, Gitea', startGitea, (forge) => raceInstallations(forge, 60)],
     ['200 issues, a metered GitHub', startGitHub, (forge) => stayInsideLimits(forge, 200, { speed: 20 })],
   ],
+  land: [
+    ['200 tasks, a plain repository', () => ({}), () => landUnderFire(undefined, 200)],
+    ['200 tasks, Gitea', startGitea, (forge) => landUnderFire(forge, 200)],
+  ],
   cloud: [
     ['15 children on 15 VMs', startCloud, (fleet) => runOnVms(fleet, 15)],
     ...RESOURCES.map((resource) => [
@@ -26,7 +31,8 @@ const DRILLS = {
 
 const groups = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(DRILLS)
 if (groups.some((group) => !DRILLS[group])) throw new Error(`The drills are ${Object.keys(DRILLS)}.`)
-if (groups.includes('forges') && !giteaPath) throw new Error('These drills need gitea on PATH or in GITEA.')
+if (groups.some((group) => group !== 'cloud') && !giteaPath)
+  throw new Error('These drills need gitea on PATH or in GITEA.')
 
 for (const [name, start, drill] of groups.flatMap((group) => DRILLS[group])) {
   const [subject, startedAt] = [await start(), Date.now()]

@@ -6,7 +6,7 @@ import {
 } from '../../db/dispatches/create-dispatch.ts'
 import { findGoal } from '../../db/goals/goals.ts'
 import { listReadyHosts } from '../../db/hosts/read-hosts.ts'
-import { readPastCosts } from '../../db/ledger/read-spending.ts'
+import { readSpending } from '../../db/ledger/read-spending.ts'
 import { checkPermission } from '../../shared/admission/gates.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
 import { gcePools } from '../../shared/config/pools.ts'
@@ -22,10 +22,12 @@ import { previewBacklog } from '../../shared/forges/preview-backlog.ts'
 import { measureAt, measureFiles } from '../../shared/git/measure-files.ts'
 import { resolveBase } from '../../shared/git/resolve-base.ts'
 import { explainNoSandbox } from '../../shared/lifecycle/blockers.ts'
+import { leftOf } from '../../shared/money/spending.ts'
 import { fitPlan } from '../../shared/planning/fit-plan.ts'
 import { planDispatch } from '../../shared/planning/plan.ts'
 import { checkLanes, previewOf } from '../../shared/planning/preview.ts'
 import { PLAIN_TERMS } from '../../shared/planning/terms.ts'
+import { toUsd } from '../../shared/units/money.ts'
 import type { ApiContext } from '../http/context.ts'
 import { checkPeerNames } from '../peers/coordinate.ts'
 
@@ -73,11 +75,12 @@ export async function previewDispatch(api: ApiContext, request: DispatchRequest)
     measureAt(request, mirrors.of(repository)),
   )
   await checkPeerNames(api, request)
+  const { day, past } = await readSpending(api.store.db, config, Date.now(), [repository])
   return previewOf(
     plan,
     config,
     backlog && (await previewBacklog(forges, mirrors.of(repository), repository, backlog)),
-    { repository, past: await readPastCosts(api.store.db, config, [repository]) },
+    { repository, past, leftTodayUsd: toUsd(Math.max(0, leftOf(day))) },
   )
 }
 

@@ -59,6 +59,7 @@ export async function retryChild(
   id: string,
   request: Idempotency & RetryRequest,
   limits: Budgets,
+  newerBase: string | undefined,
 ): Promise<Made> {
   return changeChild(store, id, async (change, child) => {
     const { tx } = change
@@ -100,7 +101,7 @@ export async function retryChild(
       followsUp,
     })
     await applyBudgets(change, made, budgets, limits)
-    await continueChildren(change, made, sorted, { id, guidance, pullRequestId: pull?.id })
+    await continueChildren(change, made, sorted, { id, guidance, pullRequestId: pull?.id, newerBase })
     if (pull)
       await updatePullRequest(change, pull.id, {
         link: { followUps: [...(pull.link?.followUps ?? []), made.id] },

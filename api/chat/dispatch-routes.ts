@@ -26,6 +26,7 @@ import { streamEvents } from '../http/event-stream.ts'
 import { route } from '../http/route.ts'
 import { acceptDispatch, previewDispatch } from './accept-dispatch.ts'
 import { resumeDispatch, retryChild } from './continue-work.ts'
+import { findNewerBase } from './newer-base.ts'
 
 const key = z.string().min(1).max(255)
 const headers = z.object({ 'Idempotency-Key': key })
@@ -149,6 +150,15 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
     returns: dispatchReceipt,
     status: 202,
     handle: async ({ c, id, body, json }) =>
-      answer(c, await retryChild(store, id, { ...readIdempotency(c, json), ...body }, config.budgets)),
+      answer(
+        c,
+        await retryChild(
+          store,
+          id,
+          { ...readIdempotency(c, json), ...body },
+          config.budgets,
+          await findNewerBase(api, id),
+        ),
+      ),
   })
 }

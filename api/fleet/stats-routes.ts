@@ -1,10 +1,12 @@
 import { z } from 'zod'
+import { findResults } from '../../db/landings/results.ts'
 import type { ChildRow } from '../../db/schema/index.ts'
 import type { ReportFacts } from '../../db/stats/read-report.ts'
 import { readReportFacts } from '../../db/stats/read-report.ts'
 import { listFailures, readDispatchStats, readProfileStats } from '../../db/stats/read-stats.ts'
 import { getDispatchRow } from '../../db/store/rows.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
+import { isDealtWith, isOnItsWay } from '../../shared/contracts/landing.ts'
 import { isFinal } from '../../shared/contracts/phases.ts'
 import type { Report, ReportItem } from '../../shared/contracts/report.ts'
 import { report } from '../../shared/contracts/report.ts'
@@ -15,6 +17,7 @@ import { clip, excerpt, hideUrlCredentials } from '../../shared/text/text.ts'
 import { toUsd } from '../../shared/units/money.ts'
 import type { ApiContext, App } from '../http/context.ts'
 import { route } from '../http/route.ts'
+import { noteMergedByHand } from '../landing/merged-by-hand.ts'
 
 const LISTED = 1000
 const TEXT_LENGTH = 1000
@@ -34,9 +37,17 @@ function buildReport(facts: ReportFacts): Report {
   for (const row of dropReplaced(facts.rows)) {
     const { id, state, blockedBy, parentId, finishedAt, pullRequestId } = row.child
     const item = toItem(row, costOf.get(id) ?? 0)
+    // A repair that is on no pull request is told of by the landing that it serves.
+    const isRepair = row.followsUp !== null && !pullRequestId
     if (blockedBy && isPersonal(blockedBy)) groups.needsAnswer.push(item)
-    else if (parentId || (finishedAt && finishedAt < since)) continue
-    else if (!isFinal(state) || row.publication?.state === 'pending') counts.underWay += 1
+    else if (parentId || isRepair || isDealtWith(row.landing?.state) || (finishedAt && finishedAt < since))
+      continue
+    else if (
+      !isFinal(state) ||
+      row.publication?.state === 'pending' ||
+      (row.landing && isOnItsWay(row.landing.state))
+    )
+      counts.underWay += 1
     else if (state === 'cancelled') counts.cancelled += 1
     else if (item.error) groups.failed.push(item)
     else if ((item.pullRequest?.state ?? 'open') === 'open' && !listedPulls.has(pullRequestId ?? id)) {
@@ -77,6 +88,7 @@ function toItem(row: Row, cost: number): ReportItem {
   return {
     ...{ id, dispatchId, taskId, issue, blockedBy, refusedHosts },
     title: clip(title, 200),
+    landing: row.landing,
     repository: hideUrlCredentials(row.repository),
     branch: result?.branch ?? null,
     pullRequest: row.publication?.pullRequest ?? null,
@@ -112,7 +124,11 @@ function listStopped({ standstills, backlogs }: ReportFacts): Report['stopped'] 
   return [...stopped.values()]
 }
 
-export function statsRoutes(app: App, { store: { db }, config }: ApiContext): void {
+export function statsRoutes(app: App, api: ApiContext): void {
+  const {
+    store: { db },
+    config,
+  } = api
   route(app, 'GET /chat/dispatches/:id/stats', {
     summary: 'Times, success rate, retries and utilisation, by wave and by profile',
     returns: dispatchStats,
@@ -137,7 +153,13 @@ export function statsRoutes(app: App, { store: { db }, config }: ApiContext): vo
     summary: 'What is ready, what needs an answer and what failed',
     query: z.object({ since: z.iso.datetime({ offset: true }).optional() }),
     returns: report,
-    handle: async ({ query: { since } }) =>
-      buildReport(await readReportFacts(db, new Date(since ?? Date.now() - 12 * 3_600_000))),
+    handle: async ({ query }) => {
+      const read = async () =>
+        buildReport(await readReportFacts(db, new Date(query.since ?? Date.now() - 12 * 3_600_000)))
+      const report = await read()
+      const ids = report.ready.map(({ id }) => id)
+      const results = await noteMergedByHand(api, await findResults(db, config, { ids }))
+      return results.some(({ landing }) => landing === 'landed') ? read() : report
+    },
   })
 }

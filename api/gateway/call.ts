@@ -7,7 +7,7 @@ import type { Ticket } from '../../shared/lanes/budget.ts'
 import type { Caller } from './caller.ts'
 import { Counts } from './counts.ts'
 import { type Spot, spotFor } from './holds.ts'
-import { type Failures, Journey } from './journey.ts'
+import { Journey } from './journey.ts'
 import type { Outbound, Parcel } from './outbound.ts'
 import { worstCaseOf } from './price.ts'
 import type { Chunk, Usage } from './wires/wire.ts'
@@ -26,8 +26,6 @@ class Acquaintance {
   readonly left = new Set<string>()
   readonly refusedSeals = new Map<string, Set<string>>()
   readonly counts = new Counts()
-  /** Those of a request whose reply broke off in the caller's hands, and which it will send again. */
-  failures: Failures | undefined
 
   noteRefusedSeals({ key }: Route, seals: readonly string[]): void {
     this.refusedSeals.set(key, new Set([...(this.refusedSeals.get(key) ?? []), ...seals]))
@@ -89,8 +87,7 @@ export class Call {
     const { caller, routes, outbound } = order
     this.order = order
     this.acquaintance = memory.acquaintanceOf(caller.session)
-    this.journey = new Journey(routes, outbound.model, this.acquaintance.lastUsed, this.acquaintance.failures)
-    this.acquaintance.failures = undefined
+    this.journey = new Journey(routes, outbound.model, this.acquaintance.lastUsed)
     this.spot = spotFor(caller)
     this.arrivedAt = now
     this.#memory = memory

@@ -9,7 +9,7 @@ import { Courier } from './courier.ts'
 import { Funds } from './funds.ts'
 import { LaneError } from './journey.ts'
 import { type Arrival, Outbound } from './outbound.ts'
-import { isLooping, makeWay, readOutlook, stopLoop, turnAway } from './turn-away.ts'
+import { isLooping, makeWay, readOutlook, stopLoop } from './turn-away.ts'
 import type { Chunk } from './wires/wire.ts'
 
 export interface Served {
@@ -19,8 +19,8 @@ export interface Served {
   rest: Chunk[]
 }
 
-/** Somebody is watching a chat reply, and pays for each try that breaks. */
-const MAX_BROKEN_REPLIES = 3
+/** Somebody is watching a chat reply, so it gets this many tries. One that may be billed counts as three. */
+const REPLY_PATIENCE = 9
 const ASK_FOR_FUNDS_EVERY_MS = 500
 
 /** Carries every model request, and moves on from the tries that fail. */
@@ -93,7 +93,7 @@ export class Gateway {
     const { board } = this.#api.store
     const { memory } = this.#courier
     const call = new Call(order, memory, board.now())
-    for (let broken = 0; ; ) {
+    for (let patience = REPLY_PATIENCE; ; ) {
       order.listener.onHeld?.()
       await this.#awaitFunds(call)
       const { route, result, meter, cost } = await this.#courier.tryOnce(call)
@@ -108,8 +108,8 @@ export class Gateway {
         }
       }
       await order.listener.onFailed?.()
-      if (result.outcome === 'broken' && order.caller.reply && ++broken === MAX_BROKEN_REPLIES)
-        throw new LaneError(route, result)
+      if (result.failure.fault !== 'throttled') patience -= result.outcome === 'broken' ? 3 : 1
+      if (order.caller.reply && patience <= 0) throw new LaneError(route, result)
       // A provider does not say which seal it refuses. The conversation can go on without any.
       const { seals } = call.parcelFor(route)
       if (result.refusesSeals && seals.length > 0 && !call.hasBegun) {
@@ -117,14 +117,8 @@ export class Gateway {
         call.journey.isOwedTurn = true
         continue
       }
-      if (result.failure.fault === 'bad_request') throw new LaneError(route, result)
+      if (call.hasBegun || result.failure.fault === 'bad_request') throw new LaneError(route, result)
       call.journey.fail(route, result, board.now(), memory.servedAt.get(route.key) ?? 0)
-      if (!call.hasBegun) continue
-      const { routes, obstacle, failures } = call.journey
-      if (routes.length === 0 && obstacle instanceof LaneError && obstacle.isHopeless)
-        throw await turnAway(this.#api, call, undefined)
-      call.acquaintance.failures = failures
-      throw new LaneError(route, result)
     }
   }
 

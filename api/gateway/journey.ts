@@ -15,12 +15,11 @@ const FREE_THROTTLES = 3
 const LEAST_REST_MS = 50
 const ASK_FOR_MONEY_EVERY_MS = 250
 
-/** A provider that says it is busy may well turn large requests away and serve small ones. */
-const mayBeOwn = ({ failure: { fault, message }, status }: Failed): boolean =>
-  (fault === 'overloaded' || fault === 'broken') &&
-  status !== 503 &&
-  status !== 529 &&
-  !/overloaded/i.test(message)
+const mayBeOwn = ({ failure: { fault } }: Failed): boolean => fault === 'overloaded' || fault === 'broken'
+
+/** A provider that says it is busy may well turn large requests away for a while, and serve small ones. */
+const isBusy = ({ failure, status }: Failed): boolean =>
+  status === 503 || status === 529 || /overloaded/i.test(failure.message)
 
 /** A provider's refusal or failure, as opposed to one of ours. */
 export class LaneError extends OxfleetError {
@@ -47,9 +46,6 @@ export interface Shortfall {
   amount: number
 }
 
-/** By route: when a request last failed there, how often, and how often with others served in between. */
-export type Failures = Map<string, { at: number; tries: number; own: number }>
-
 /** Where one request may still go, and why it left where it has been. */
 export class Journey {
   routes: readonly Route[]
@@ -58,7 +54,8 @@ export class Journey {
   obstacle: LaneError | Shortfall | undefined
   /** Whether its last turn came to nothing through no fault of its own. */
   isOwedTurn = false
-  readonly failures: Failures
+  /** By route: when it last failed there, how often, and how often with others served in between. */
+  readonly #failures = new Map<string, { at: number; tries: number; own: number }>()
   #throttles = 0
   #from: Route | undefined
   #reason: MoveReason | undefined
@@ -67,16 +64,9 @@ export class Journey {
    * The route that the caller used last goes first, for its prompt cache, but a fallback never before the model
    * itself.
    */
-  constructor(
-    routes: readonly Route[],
-    model: string,
-    lastUsed: string | undefined,
-    failures: Failures = new Map(),
-  ) {
-    this.failures = failures
+  constructor(routes: readonly Route[], model: string, lastUsed: string | undefined) {
     const rank = ({ name, key }: Route) => (name === model ? 0 : 2) + (key === lastUsed ? 0 : 1)
-    const hopeful = routes.filter(({ key }) => (failures.get(key)?.own ?? 0) < MAX_OWN_FAILURES)
-    this.routes = (hopeful.length > 0 ? hopeful : routes).toSorted((a, b) => rank(a) - rank(b))
+    this.routes = routes.toSorted((a, b) => rank(a) - rank(b))
     this.#from = this.routes[0]
   }
 
@@ -113,18 +103,21 @@ export class Journey {
       this.notBefore.set(route.key, now + Math.min(Math.max(waitMs, LEAST_REST_MS), LONGEST_STRAY_WAIT_MS))
     if (this.isOwedTurn || needsUser(fault)) return
 
-    const { at = now, tries = 0, own = 0 } = this.failures.get(route.key) ?? {}
+    const { at = now, tries = 0, own = 0 } = this.#failures.get(route.key) ?? {}
     const record = { at: now, tries: tries + 1, own: own + Number(servedAt > at) }
-    this.failures.set(route.key, record)
+    this.#failures.set(route.key, record)
     const restMs = fault === 'throttled' ? backoffMs(tries, 2000, 60_000) : backoffMs(tries, 200, 5000)
     this.notBefore.set(route.key, now + restMs)
     if (isRequestsOwn(fault) || record.own >= MAX_OWN_FAILURES) {
-      this.giveUp((other) => other === route, new LaneError(route, failed, mayBeOwn(failed)))
+      this.giveUp(
+        (other) => other === route,
+        new LaneError(route, failed, mayBeOwn(failed) && !isBusy(failed)),
+      )
     }
   }
 
   /** Whether this failure would take a lane out, or keep it out, on the word of a request that may itself be the trouble. */
   isInDoubt({ route, isProbe }: Ticket, failed: Failed): boolean {
-    return mayBeOwn(failed) && (isProbe || (this.failures.get(route.key)?.tries ?? 0) + 1 >= STRIKES_TO_OUT)
+    return mayBeOwn(failed) && (isProbe || (this.#failures.get(route.key)?.tries ?? 0) + 1 >= STRIKES_TO_OUT)
   }
 }

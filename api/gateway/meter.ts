@@ -56,7 +56,7 @@ export class Meter {
 
   /** Whether there is any sign that the model has run. */
   get hasOutput(): boolean {
-    return this.#bytes > 0 || this.usage !== undefined
+    return this.#bytes > 0 || this.#hasThought || (this.usage ?? this.#promptUsage) !== undefined
   }
 
   ending(outputLimit: number): Ending {

@@ -13,6 +13,8 @@ export interface ApiContext {
   config: Config
   /** Has the repositories' secrets. */
   env: NodeJS.ProcessEnv
+  /** What must not get into a commit's message. */
+  secrets: readonly string[]
   mirrors: Mirrors
   forges: Forges
   log: Log

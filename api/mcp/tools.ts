@@ -6,12 +6,14 @@ import type { LeaseRow, TokenRow } from '../../db/schema/index.ts'
 import { contextRequest } from '../../shared/contracts/agent-context.ts'
 import { cancelMode, dispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import { pageRequest } from '../../shared/contracts/http.ts'
+import { landOrder } from '../../shared/contracts/landing.ts'
 import { filledText, strictObject } from '../../shared/contracts/parse.ts'
 import { accepting, addedTasks, leaseTerm, peerResult, rejecting } from '../../shared/contracts/peers.ts'
 import { digestOfJson } from '../../shared/runtime/digest.ts'
 import { clip } from '../../shared/text/text.ts'
 import { acceptDispatch } from '../chat/accept-dispatch.ts'
 import type { ApiContext } from '../http/context.ts'
+import { landDispatch } from '../landing/land.ts'
 import { getOwnLease } from '../peers/access.ts'
 import { readAgentContext } from '../peers/agent-context.ts'
 import { claim, listOpenTasks } from '../peers/claim.ts'
@@ -51,6 +53,12 @@ export function offerOperatorTools(offer: Offer, api: ApiContext): void {
       await cancelDispatch(store, dispatchId, mode)
       return getDispatch(store.db, dispatchId)
     },
+  )
+  offer(
+    'land',
+    "Lands a dispatch's results on their target branch, once they pass validation merged together. Work with a concern about its checks is held for a person. Call it again to see how each stands.",
+    landOrder.extend({ dispatchId: id }),
+    async ({ dispatchId, ...order }) => ({ items: await landDispatch(api, dispatchId, order) }),
   )
 }
 

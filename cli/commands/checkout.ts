@@ -3,6 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, join, resolve } from 'node:path'
 import { OxfleetError, succeeds } from '../../shared/errors/errors.ts'
+import { NO_HOOKS } from '../../shared/git/checkouts.ts'
 import { isGitUrl } from '../../shared/git/resolve-base.ts'
 import { git } from '../../shared/git/run-git.ts'
 import { withServer } from '../fleet/connect.ts'
@@ -11,8 +12,8 @@ import type { CommonFlags } from '../input/settings.ts'
 import { notify, print } from '../output/terminal.ts'
 import { findChild } from './find-receipt.ts'
 
-/** A repository's hooks may lie among its files, which a harness wrote. */
-const NO_HOOKS = ['-c', 'core.hooksPath=/dev/null']
+/** A file in a worktree's own git folder, by which `clean` knows it from the user's. */
+export const MADE_BY_CHECKOUT = 'oxfleet-checkout'
 
 /** Puts a child's last checkpoint, which is its result once it has one, in a new worktree of the user's clone. */
 export const checkout = (id: string, flags: CommonFlags & { to?: string; repo?: string }) =>
@@ -52,6 +53,10 @@ export const checkout = (id: string, flags: CommonFlags & { to?: string; repo?: 
       await rm(scratch, { recursive: true })
     }
     await run(clone, 'worktree', 'add', '--quiet', '--detach', folder, commitOf('checkpoint') ?? '')
+    await writeFile(
+      join((await run(folder, 'rev-parse', '--absolute-git-dir')).trim(), MADE_BY_CHECKOUT),
+      child.id,
+    )
     // The last commit holds what was not committed.
     await run(folder, 'reset', '--quiet', 'HEAD^')
     const inSubmodules = commitOf('submodules')

@@ -1,4 +1,5 @@
 import { describeRefusedHosts } from '../../shared/contracts/computer-terms.ts'
+import { describeLandingState } from '../../shared/contracts/landing.ts'
 import {
   describeChecks,
   type Report,
@@ -40,10 +41,11 @@ function describeReport(report: Report): string {
   const { since, ready, needsAnswer, failed, stopped, underWay, cancelled, costUsd, truncated } = report
   return [
     ...stopped.map(({ dispatchId, cause }) => `Dispatch ${dispatchId} has stopped\n${indent(cause.message)}`),
-    group('Ready for review', ready, ({ id, pullRequest, branch, repository, alreadyDone }) => [
+    group('Ready for review', ready, ({ id, pullRequest, branch, repository, alreadyDone, landing }) => [
       pullRequest?.url ??
         (branch ? `${branch} in ${repository}` : alreadyDone ? 'It was already done.' : 'It has a report.'),
       pullRequest?.notice,
+      landing && `Landing: ${clip(describeLandingState(landing), 500)}`,
       `oxfleet ${branch ? 'checkout' : 'status'} ${id}`,
     ]),
     group('Needs an answer', needsAnswer, ({ id, blockedBy }) => {

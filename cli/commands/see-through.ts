@@ -61,7 +61,7 @@ export async function startForOneRun(
 
 async function followOnServer(client: Client, id: string, flags: FollowFlags, signal: AbortSignal) {
   if (!flags.detach) await follow(client, id, progressStream(flags.json), signal)
-  if (!flags.detach && !signal.aborted) return report(client, id, flags.json)
+  if (!flags.detach && !signal.aborted) return report(client, id, flags.json, signal)
   notify(`The dispatch goes on. To see it: oxfleet status ${id}. To stop it: oxfleet cancel ${id}`)
   if (flags.json) printJson({ dispatch: await client.dispatch(id), children: await client.children(id) })
   else print(id)
@@ -80,7 +80,7 @@ export async function followOnOwnFleet(
     notify('Saving the work so far and stopping…')
     await cancelAndWait(client, id)
   }
-  return report(client, id, json)
+  return report(client, id, json, signal)
 }
 
 export async function cancelAndWait(client: Client, id: string): Promise<void> {

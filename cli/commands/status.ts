@@ -1,6 +1,7 @@
 import { describeRefusedHosts } from '../../shared/contracts/computer-terms.ts'
 import { machineView } from '../../shared/contracts/fleet.ts'
 import { pageOf } from '../../shared/contracts/http.ts'
+import { describeLandingState } from '../../shared/contracts/landing.ts'
 import { describePhase, isFinal } from '../../shared/contracts/phases.ts'
 import { type ChildReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { dispatchStats, failureView } from '../../shared/contracts/stats.ts'
@@ -93,6 +94,7 @@ function describeChild(child: ChildReceipt): string {
     'Follow-ups': publication?.pullRequest?.followUps.join(', '),
     Branch: result?.branch && `${result.branch} (${publication?.state})`,
     Commit: result?.commit,
+    Landing: child.landing && describeLandingState(child.landing),
     Review: result?.review && `${result.review.verdict.replace('_', ' ')}, by ${result.review.childId}`,
     Checkpoint: checkpoint?.at,
     Usage: describeUsage(child.usage),

@@ -83,7 +83,7 @@ export const welcome: Welcome = async (defer, { dataDir }) => ({
     if (dispatch && !isFinal(dispatch.state)) {
       await follow(client, dispatch.id, process.stdout, signal)
       if (signal.aborted) return
-      await report(client, dispatch.id, false)
+      await report(client, dispatch.id, false, signal)
     }
     print(
       '\nFor real work, set OPENROUTER_API_KEY or write an oxfleet.yaml, and start again. Ctrl-C stops the server.',
@@ -126,5 +126,9 @@ async function dispatchSample(client: Client, dataDir: string, concurrency: numb
     'The sample: real OpenCode harnesses, real git and real tests, with a scripted model in place of a real one.\n' +
       'Its three lanes each throttle in their own way, so requests move between them.',
   )
-  return announceAndDispatch(client, readTaskFile(samplePath('tasks.yaml'), { repo, concurrency }), say)
+  return announceAndDispatch(
+    client,
+    readTaskFile(samplePath('tasks.yaml'), { repo, concurrency, land: true }),
+    say,
+  )
 }

@@ -14,6 +14,7 @@ export interface Overrides {
   taskCostCeiling?: number
   goal?: string
   review?: boolean
+  land?: boolean
 }
 
 /** The dispatch request that a file and the flags make together. With no repository named, it is the one we are in. */
@@ -33,6 +34,7 @@ export function readTaskFile(path: string, flags: Overrides): DispatchRequest {
         repository: given ?? inFile ?? currentRepository(),
         goalId: flags.goal ?? file.goalId,
         review: flags.review === false ? false : file.review || (flags.review ?? file.review),
+        land: flags.land ?? file.land,
         concurrency: flags.concurrency ?? file.concurrency,
         costCeilingUsd: flags.costCeiling ?? file.costCeilingUsd,
         taskCostCeilingUsd: flags.taskCostCeiling ?? file.taskCostCeilingUsd,
@@ -63,6 +65,7 @@ export async function toBacklogRequest(flags: BacklogFlags & Overrides): Promise
     profile: flags.profile,
     goalId: flags.goal,
     review: flags.review,
+    land: flags.land,
     concurrency: flags.concurrency,
     costCeilingUsd: flags.costCeiling,
     taskCostCeilingUsd: flags.taskCostCeiling,

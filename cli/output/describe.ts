@@ -1,4 +1,5 @@
 import type { ChildFacts } from '../../shared/contracts/events.ts'
+import { describeLandingState } from '../../shared/contracts/landing.ts'
 import { describePhase, isFinal } from '../../shared/contracts/phases.ts'
 import type {
   AttemptReceipt,
@@ -106,7 +107,7 @@ export function describeDispatch(dispatch: DispatchReceipt, children: readonly C
     nameOf(child.taskId),
     child.wave,
     describePhase(child.phase),
-    clip(detailOf(child), 200),
+    clip(child.landing ? oneLine(describeLandingState(child.landing)) : detailOf(child), 200),
   ])
   const lines = [
     summarize(dispatch),
@@ -156,6 +157,9 @@ export function describeEnd(dispatch: DispatchReceipt, children: readonly ChildR
     ...concerns,
     summarize(dispatch),
     published.length > 0 && `${where} in ${dispatch.repository}`,
+    published.length > 0 &&
+      !children.some(({ landing }) => landing) &&
+      `To land the work: oxfleet land ${dispatch.id}`,
     ...describeBacklog(dispatch),
     Boolean(dispatch.backlog?.drafted?.proposals) && 'To see them: oxfleet proposals',
     blocker?.message,

@@ -1,27 +1,40 @@
 import type { Client } from '../../client/client.ts'
 import type { StreamEvent } from '../../shared/contracts/events.ts'
 import { pageOf } from '../../shared/contracts/http.ts'
+import { landings } from '../../shared/contracts/landing.ts'
 import { fleetUsage, laneView } from '../../shared/contracts/lanes.ts'
 import { awaitsOperator, mayPass } from '../../shared/lifecycle/blockers.ts'
 import { describeSpend } from '../../shared/lifecycle/summarize.ts'
 import { every } from '../../shared/runtime/timing.ts'
 import { describeEnd } from './describe.ts'
 import { describeLaneUsage } from './describe-usage.ts'
+import { describeLandings, exitCodeOf, followLandings } from './follow-landings.ts'
 import { EXIT, plain, printJson } from './terminal.ts'
 import { lineView, liveView, type Row } from './views.ts'
 
 export const progressStream = (json: boolean | undefined): NodeJS.WriteStream =>
   json ? process.stderr : process.stdout
 
-/** Prints how the dispatch stands, and gives the exit code that says so. */
-export async function report(client: Client, id: string, json: boolean | undefined): Promise<number> {
+/** Follows what is landing of a dispatch, prints how it all stands, and gives the exit code that says so. */
+export async function report(
+  client: Client,
+  id: string,
+  json: boolean | undefined,
+  signal: AbortSignal,
+): Promise<number> {
+  const say = (text: string) => void progressStream(json).write(`${plain(text)}\n`)
+  const { lands: movesCheckout } = await client.dispatch(id)
+  const { items: all } = await client.get(`/fleet/landings?dispatchId=${id}`, landings)
+  const items = all.filter(({ state }) => state !== 'discarded')
+  const landed = await followLandings(client, { items, say, signal, movesCheckout })
   const dispatch = await client.dispatch(id)
   const children = await client.children(id)
   const usage = await client.get(`/fleet/usage?dispatchId=${id}`, fleetUsage)
   const lanes = usage.items.length > 1 ? `${describeLaneUsage(usage)}\n\n` : ''
   progressStream(json).write(`\n${plain(lanes + describeEnd(dispatch, children))}\n`)
+  if (landed.length > 0) say(describeLandings(landed))
   if (json) printJson({ dispatch, children })
-  if (dispatch.state === 'completed') return EXIT.completed
+  if (dispatch.state === 'completed') return movesCheckout ? exitCodeOf(landed) : EXIT.completed
   return dispatch.state === 'quota-blocked' || awaitsOperator(dispatch, children)
     ? EXIT.needsUser
     : EXIT.incomplete

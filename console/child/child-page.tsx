@@ -1,5 +1,6 @@
 import { Link } from 'wouter'
 import { Button } from '../ui/controls.tsx'
+import { LandButton, Landings } from '../ui/landing.tsx'
 import './child.css'
 import { CircleStop } from 'lucide-react'
 import { useState } from 'react'
@@ -51,6 +52,11 @@ export function ChildPage({ id }: { id: string }) {
               </Link>
             )}
             <Approval key={facts.attempt} path={path} facts={facts} />
+            {facts.publication?.state === 'published' && child.landing?.state !== 'landed' && (
+              <LandButton path={path} watched={`${path}/landing`}>
+                It lands whatever its concerns, after the work that it builds on.
+              </LandButton>
+            )}
             {cancel || <Retry path={path} child={child} />}
           </>
         )
@@ -99,6 +105,7 @@ function Body({ story, facts }: { story: Story; facts: ChildFacts }) {
         </Notice>
       )}
       <Problem error={error ?? facts.publication?.error} />
+      {facts.publication && <Landings path={`${path}/landing`} />}
       <div className="child">
         <div className="story">
           <Loaded query={task}>{(task) => <Task child={child} task={task} />}</Loaded>

@@ -19,7 +19,7 @@ export type Entry = { id: number; at: string } & (
 export interface Story {
   child: Pick<
     ChildReceipt,
-    'id' | 'issue' | 'dispatchId' | 'taskId' | 'title' | 'parentId' | 'continues' | 'continuedBy'
+    'id' | 'issue' | 'dispatchId' | 'taskId' | 'title' | 'parentId' | 'landing' | 'continues' | 'continuedBy'
   >
   /** Undefined until the first event has come. */
   facts?: ChildFacts

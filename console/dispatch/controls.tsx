@@ -6,6 +6,7 @@ import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { newId, send } from '../client/request.ts'
 import { Button, Field } from '../ui/controls.tsx'
 import { Dialog } from '../ui/dialog.tsx'
+import { LandButton } from '../ui/landing.tsx'
 import { totalOf } from '../ui/state.tsx'
 
 export function Controls({ dispatch }: { dispatch: DispatchReceipt }) {
@@ -34,6 +35,12 @@ export function Controls({ dispatch }: { dispatch: DispatchReceipt }) {
 
   return (
     <>
+      {(isLive || dispatch.counts.completed > 0) && (
+        <LandButton path={path} watched={`/fleet/landings?dispatchId=${dispatch.id}`}>
+          Each result lands, also those that are still to come. Work with a concern about its checks waits for
+          you to land it by itself.
+        </LandButton>
+      )}
       {isLive && dispatch.pausedBy && (
         <Button kind="primary" onClick={() => setOpen('unpause')}>
           <Play /> Go on

@@ -1,3 +1,4 @@
+import { Landings } from '../ui/landing.tsx'
 import './dispatch.css'
 import { GitBranch } from 'lucide-react'
 import { useEffect } from 'react'
@@ -101,6 +102,7 @@ function Body({ overview, view }: { overview: Overview; view: string }) {
       </p>
       <Notices overview={overview} />
       <Summary dispatch={dispatch} />
+      <Landings path={`/fleet/landings?dispatchId=${dispatch.id}`} />
       <div className="row wrap">
         <nav className="tabs" aria-label="Views">
           {Object.entries(VIEWS).map(([name, label]) => (

@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import { Link } from 'wouter'
 import { describeRefusedHosts } from '../../shared/contracts/computer-terms.ts'
+import { describeLandingState } from '../../shared/contracts/landing.ts'
 import { describeChecks, type Report, type ReportItem } from '../../shared/contracts/report.ts'
 import { clip } from '../../shared/text/text.ts'
 import { formatUsd } from '../../shared/units/money.ts'
@@ -59,7 +60,10 @@ const Group = ({ title, items }: { title: string; items: readonly ReportItem[] }
 function Entry({ item }: { item: ReportItem }) {
   const { id, title, issue, pullRequest, branch, error, blockedBy, alreadyDone, costUsd } = item
   const note =
-    blockedBy?.message ?? (error ? `${error.code}: ${clip(error.message, 300)}` : pullRequest?.notice)
+    blockedBy?.message ??
+    (error
+      ? `${error.code}: ${clip(error.message, 300)}`
+      : (item.landing && `Landing: ${clip(describeLandingState(item.landing), 500)}`) || pullRequest?.notice)
   return (
     <article className="card stack tight">
       <div className="row">

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto'
-import { desc, eq, lt } from 'drizzle-orm'
+import { and, desc, eq, lt, notInArray } from 'drizzle-orm'
 import type { Conversation } from '../../shared/contracts/chat.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
 import { notFound } from '../../shared/errors/errors.ts'
-import { conversations } from '../schema/index.ts'
+import { conversations, landingQueues } from '../schema/index.ts'
 import { only, toPage } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
 
@@ -23,12 +23,17 @@ export async function getConversation(db: Db, id: string): Promise<Conversation>
   return toConversation(row)
 }
 
-/** Newest first. */
+/** Newest first. A landing queue's is not among them. */
 export async function listConversations(db: Db, page: PageRequest): Promise<Page<Conversation>> {
   const rows = await db
     .select()
     .from(conversations)
-    .where(page.cursor === undefined ? undefined : lt(conversations.serial, page.cursor))
+    .where(
+      and(
+        page.cursor === undefined ? undefined : lt(conversations.serial, page.cursor),
+        notInArray(conversations.id, db.select({ id: landingQueues.id }).from(landingQueues)),
+      ),
+    )
     .orderBy(desc(conversations.serial))
     .limit(page.limit + 1)
   return toPage(rows, page, ({ serial }) => serial, toConversation)

@@ -105,15 +105,23 @@ export async function continueChildren(
   change: Change,
   dispatch: Pick<DispatchRow, 'id' | 'conversationId' | 'defaults' | 'followsUp'>,
   { unfinished, known, delegated }: Awaited<ReturnType<typeof loadUnfinished>>,
-  retried?: { id: string; guidance: Failure | undefined; pullRequestId: string | undefined },
+  retried?: {
+    id: string
+    guidance: Failure | undefined
+    pullRequestId: string | undefined
+    newerBase: string | undefined
+  },
 ): Promise<void> {
   const { tx } = change
+  // Whatever builds on the work would lack the newer base.
+  const isBuiltOn = retried && (await tx.$count(dependencies, eq(dependencies.dependsOnId, retried.id))) > 0
   const heirs = unfinished.map((row) => {
     const { child, task, manifest, publication } = row
-    const { guidance, pullRequestId } = (child.id === retried?.id && retried) || {}
+    const { guidance, pullRequestId, newerBase } = (child.id === retried?.id && retried) || {}
     const own = {
       ...pickUp(row, guidance),
       continues: child.id,
+      ...(newerBase && manifest && !isBuiltOn && { baseCommit: newerBase }),
       // An integration that has more to merge makes a branch of its own.
       pullRequestId: pullRequestId ?? (publication === 'published' ? null : child.pullRequestId),
     }

@@ -100,6 +100,7 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
       coordinator: request.coordinator,
       concurrency: plan.concurrency,
       hasOwnCeiling: request.costCeilingUsd !== undefined,
+      lands: request.land ? {} : null,
     })
     const ranks = rankTasks(graphOf(plan.tasks))
     const added = plan.tasks.map((task, position) => ({ task, position, ...ranks.get(task.id) }))

@@ -5,8 +5,8 @@ import type { PackedFiles } from '../../shared/git/pack-files.ts'
 import { addMessage } from '../chat/messages.ts'
 import { replaceFiles } from '../checkpoints/advance-checkpoint.ts'
 import { findCheckpoint } from '../checkpoints/restore-work.ts'
-import { listAuthors, updatePullRequest } from '../pull-requests/pull-requests.ts'
-import { followUps, type PullRequestRow } from '../schema/index.ts'
+import { getPullRequest, listAuthors, updatePullRequest } from '../pull-requests/pull-requests.ts'
+import { type ChildRow, type DispatchRow, followUps, type PullRequestRow } from '../schema/index.ts'
 import type { Change } from '../store/change.ts'
 import { getChildRow, getDispatchRow, getTask } from '../store/rows.ts'
 import type { Db } from '../store/store.ts'
@@ -17,46 +17,34 @@ export const listFollowedCauses = (db: Db, pullRequestId: string) =>
   db.select().from(followUps).where(eq(followUps.pullRequestId, pullRequestId))
 
 export interface FollowUp {
-  /** The tip of the branch, of which the causes are true. */
-  commit: string
-  causes: readonly string[]
   /** What the conversation is told of it. */
   headline: string
   /** What the harness is told. */
   evidence: string
-  /** Where the harness starts: at the tip, or at a merge into it that has conflicts. */
+  /** Where the harness starts: at its work, or at a merge into that, which may have conflicts. */
   files: PackedFiles
   conflicts: string[] | undefined
+  /** Commands that it has to pass besides its own. */
+  validate?: readonly string[]
 }
 
-/** Goes back to a pull request in a dispatch of its own, with the conversation of the last work that went to it. */
-export async function createFollowUp(
+/** Goes back to the work that began with `first`, in a dispatch of its own, with the conversation of `last`. */
+export async function goBack(
   change: Change,
-  pull: PullRequestRow,
-  followUp: FollowUp,
-): Promise<void> {
+  { first, last }: Record<'first' | 'last', ChildRow>,
+  base: Pick<DispatchRow, 'baseRef' | 'baseCommit'>,
+  { headline, evidence, files, conflicts, validate = [] }: FollowUp,
+): Promise<{ dispatchId: string; childId: string }> {
   const { tx } = change
-  const { commit, causes, evidence, files, conflicts } = followUp
-  const first = await getChildRow(tx, pull.childId)
-  const published = (await listAuthors(tx, pull.id)).filter(
-    ({ publication }) => publication?.state === 'published',
-  )
-  const last = published.at(-1)?.child ?? first
   const old = await getDispatchRow(tx, last.dispatchId)
   const { conversationId } = old
-
-  const dispatch = await addSuccessor(change, old, 'follow-up', {
-    messageId: await addMessage(change, conversationId, 'fleet', followUp.headline),
-    followsUp: first.id,
-    baseRef: pull.branch,
-    baseCommit: commit,
-  })
-  const { id } = dispatch
-  await tx
-    .insert(followUps)
-    .values(causes.map((cause) => ({ pullRequestId: pull.id, commit, cause, dispatchId: id })))
+  const messageId = await addMessage(change, conversationId, 'fleet', headline)
+  const dispatch = await addSuccessor(change, old, 'follow-up', { messageId, followsUp: first.id, ...base })
 
   const original = await getTask(tx, first.id)
+  const passed = [first, last].flatMap(
+    ({ result }) => result?.validation.map(({ command }) => command) ?? original.validate,
+  )
   // A harness with no conversation reads the evidence in its prompt, on every attempt.
   const task = {
     ...original,
@@ -66,7 +54,7 @@ export async function createFollowUp(
     tips: {},
     joins: undefined,
     checks: undefined,
-    validate: first.result?.validation.map(({ command }) => command) ?? original.validate,
+    validate: [...new Set([...passed, ...validate])],
   }
   const feedback: Failure = { code: 'follow_up', message: evidence }
   const own = { position: 0, wave: 1, chain: 1, baseCommit: null, feedback }
@@ -75,7 +63,7 @@ export async function createFollowUp(
   ).values()
   await replaceFiles(
     change,
-    { conversationId, dispatchId: id, childId },
+    { conversationId, dispatchId: dispatch.id, childId },
     {
       start: files.head,
       conflicts,
@@ -86,7 +74,29 @@ export async function createFollowUp(
     },
     files,
   )
+  return { dispatchId: dispatch.id, childId }
+}
+
+/** The same for a pull request. `causes` are true of `commit`, the tip of its branch. Gives the new child's id. */
+export async function createFollowUp(
+  change: Change,
+  pull: PullRequestRow,
+  { commit, causes, ...followUp }: FollowUp & { commit: string; causes: readonly string[] },
+): Promise<string> {
+  const { tx } = change
+  const first = await getChildRow(tx, pull.childId)
+  const published = (await listAuthors(tx, pull.id)).filter(
+    ({ publication }) => publication?.state === 'published',
+  )
+  const last = published.at(-1)?.child ?? first
+  const base = { baseRef: pull.branch, baseCommit: commit }
+  const { dispatchId, childId } = await goBack(change, { first, last }, base, followUp)
+  await tx
+    .insert(followUps)
+    .values(causes.map((cause) => ({ pullRequestId: pull.id, commit, cause, dispatchId })))
+  const { link } = await getPullRequest(tx, pull.id)
   await updatePullRequest(change, pull.id, {
-    link: { followUps: [...(pull.link?.followUps ?? []), id], notice: null },
+    link: { followUps: [...(link?.followUps ?? []), dispatchId], notice: null },
   })
+  return childId
 }

@@ -38,7 +38,7 @@ const bill = z.object({ id: z.string(), cost: z.number(), model: z.string().null
 const bills = new LRUCache<string, z.infer<typeof bill>>({ max: 100 * RECENT })
 
 /** A retry or a follow-up goes on from finished work, so it says nothing of what a whole task costs. */
-export async function readPastCosts(db: Db, config: Config, repositories: string[]): Promise<PastCost[]> {
+async function readPastCosts(db: Db, config: Config, repositories: string[]): Promise<PastCost[]> {
   if (repositories.length === 0) return []
   const rows = await db.execute(sql`
     select recent.* from json_array_elements_text(${JSON.stringify([...new Set(repositories)])}::text::json) wanted, lateral (

@@ -37,7 +37,7 @@ export async function settlePublication(
   change: Change,
   child: ChildRow,
   error: Publication['error'],
-  state: Publication['state'] = error ? 'failed' : 'published',
+  state: Publication['state'],
 ): Promise<void> {
   await updatePublication(change, child, { state, error })
   if (child.issue) await wakeClaim(change, child.id)

@@ -13,6 +13,7 @@ import {
   decisions,
   dependencies,
   dispatches,
+  landings,
   leases,
   publications,
 } from '../schema/index.ts'
@@ -50,6 +51,7 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
         pullRequest: publications.pullRequest,
         error: publications.error,
       },
+      landing: { state: landings.state, commit: landings.commit, reason: landings.reason },
       dependsOn: sql<string[]>`array(select c.task_id from ${dependencies} d
         join ${children} c on c.id = d.depends_on_id where d.child_id = ${children.id} and d.kind <> 'delegated' order by c.position)`,
     })
@@ -59,6 +61,7 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
     .leftJoin(leases, and(eq(leases.id, children.leaseId), eq(leases.state, 'granted')))
     .leftJoin(checkpoints, eq(checkpoints.childId, children.id))
     .leftJoin(publications, eq(publications.childId, children.id))
+    .leftJoin(landings, eq(landings.id, children.landingId))
     .where(where)
     .orderBy(children.position)
     .limit(page.limit + 1)
@@ -101,6 +104,7 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
       checkpoint: head && { digest: head.digest, at: head.at.toISOString() },
       result: child.result,
       publication: joined.publication,
+      landing: joined.landing,
       error: child.error,
       usage: usageOf(child.id),
       createdAt: child.createdAt.toISOString(),

@@ -1,6 +1,6 @@
 import { and, eq, inArray, isNull, sql } from 'drizzle-orm'
 import { isFinal, WAITING_STATES } from '../../shared/contracts/phases.ts'
-import { mayPass, needsOperator, pausedFor } from '../../shared/lifecycle/blockers.ts'
+import { needsOperator, needsPerson, pausedFor } from '../../shared/lifecycle/blockers.ts'
 import { hideUrlCredentials } from '../../shared/text/text.ts'
 import { children, dispatches } from '../schema/index.ts'
 import { getDispatchRow } from '../store/rows.ts'
@@ -12,7 +12,6 @@ export async function listStandstills(db: Db) {
     .selectDistinctOn([children.dispatchId, sql`${children.blockedBy}::text`], {
       dispatchId: children.dispatchId,
       childId: children.id,
-      state: children.state,
       blockedBy: children.blockedBy,
       question: children.question,
       repository: dispatches.repository,
@@ -34,11 +33,8 @@ export async function listStandstills(db: Db) {
     ...paused.flatMap(({ pausedBy, ...row }) =>
       pausedBy ? { ...row, childId: null, question: null, blockedBy: pausedFor(pausedBy) } : [],
     ),
-    ...rows.flatMap(({ state, blockedBy, ...row }) => {
-      const isStuck =
-        blockedBy &&
-        blockedBy.resource !== 'failures' &&
-        (state === 'queued' ? needsOperator(blockedBy) : !mayPass(blockedBy))
+    ...rows.flatMap(({ blockedBy, ...row }) => {
+      const isStuck = blockedBy && blockedBy.resource !== 'failures' && needsPerson(blockedBy)
       return isStuck ? { ...row, blockedBy } : []
     }),
   ].map((row) => ({ ...row, repository: hideUrlCredentials(row.repository) }))

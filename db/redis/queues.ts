@@ -6,7 +6,7 @@ import { atMost } from '../../shared/runtime/timing.ts'
 
 /** `machines` is the provisioning role's. The others are the forge role's, and `forge` itself holds publications. */
 export type SyncQueue =
-  'forge' | 'backlogs' | 'claims' | 'pulls' | 'proposals' | 'breaks' | 'webhooks' | 'machines'
+  'forge' | 'backlogs' | 'claims' | 'pulls' | 'landings' | 'proposals' | 'breaks' | 'webhooks' | 'machines'
 
 /** `dispatches` holds each flow's parent job and `children` its child jobs. Both are the monitoring role's. */
 export type QueueName = 'admission' | 'provisioning' | 'children' | 'dispatches' | SyncQueue
@@ -67,6 +67,7 @@ export class Queues {
       backlogs: queue('backlogs'),
       claims: queue('claims'),
       pulls: queue('pulls'),
+      landings: queue('landings'),
       proposals: queue('proposals'),
       breaks: queue('breaks'),
       webhooks: queue('webhooks'),

@@ -1,10 +1,12 @@
 import { and, eq, inArray, lt, ne, notExists, sql } from 'drizzle-orm'
+import { OPEN_LANDING_STATES } from '../../shared/contracts/landing.ts'
 import { releaseBlobs } from '../checkpoints/blobs.ts'
 import {
   checkpoints,
   children,
   dispatches,
   journal,
+  landings,
   output,
   type PrunedPart,
   prunings,
@@ -43,7 +45,9 @@ const isInUse = (before: Date) => sql`exists (
   select 1 from ${dispatches} kin where kin.account_id = "dispatches".account_id and (
     kin.summarized_at is null or kin.finished_at >= ${before.toISOString()}::timestamptz or exists (
       select 1 from ${children} c join ${pullRequests} p on p.id = c.pull_request_id
-      where c.dispatch_id = kin.id and p.state = 'open')))`
+      where c.dispatch_id = kin.id and p.state = 'open') or exists (
+      select 1 from ${children} c join ${landings} l on l.id = c.landing_id
+      where c.dispatch_id = kin.id and l.state in ${OPEN_LANDING_STATES})))`
 
 function listDue(db: Db, part: PrunedPart, before: Date, id?: string): Promise<Ended[]> {
   return db

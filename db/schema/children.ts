@@ -88,6 +88,7 @@ export const children = pgTable(
     /** Stands in for its dispatch's. An issue starts from the base as it is when the issue is taken. */
     baseCommit: text(),
     pullRequestId: uuid(),
+    landingId: uuid(),
     phase: text().$type<Phase>().notNull(),
     /** Follows from `phase`, and is stored for the indexes. */
     state: text().$type<State>().notNull(),
@@ -125,6 +126,7 @@ export const children = pgTable(
       )
       .where(sql`${t.state} in ('queued', 'quota-blocked')`),
     index('children_by_pull_request').on(t.pullRequestId).where(sql`${t.pullRequestId} is not null`),
+    index('children_by_landing').on(t.landingId).where(sql`${t.landingId} is not null`),
     index('children_by_parent').on(t.parentId).where(sql`${t.parentId} is not null`),
     index('children_failed').on(t.finishedAt).where(sql`${t.state} = 'failed'`),
     index('children_ended').on(t.dispatchId, t.finishedAt).where(sql`${t.state} in ('completed', 'failed')`),

@@ -11,6 +11,7 @@ import {
   uuid,
 } from 'drizzle-orm/pg-core'
 import type { Acceptance, CancelMode } from '../../shared/contracts/dispatch-request.ts'
+import type { LandingMethod } from '../../shared/contracts/landing.ts'
 import type { State } from '../../shared/contracts/phases.ts'
 import type { Policy } from '../../shared/contracts/policy.ts'
 import type { Failure, OriginKind, SandboxMode } from '../../shared/contracts/receipts.ts'
@@ -88,6 +89,8 @@ export const dispatches = pgTable(
     coordinator: text(),
     concurrency: integer().notNull(),
     hasOwnCeiling: boolean().notNull(),
+    /** Set when its results are to land as they come. */
+    lands: json().$type<{ method?: LandingMethod | undefined }>(),
     state: text().$type<State>().notNull(),
     sealed: boolean().notNull(),
     cancelMode: text().$type<CancelMode>(),

@@ -1,6 +1,6 @@
 import { and, desc, eq, gte, isNull, or, sql } from 'drizzle-orm'
 import { listStandstills } from '../receipts/standstills.ts'
-import { backlogs, children, dispatches, ledger, publications } from '../schema/index.ts'
+import { backlogs, children, dispatches, landings, ledger, publications } from '../schema/index.ts'
 import { isListed } from '../store/rows.ts'
 import { only, uuids } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
@@ -11,10 +11,17 @@ const spent = sql`coalesce(sum(${ledger.cost}), 0)`.mapWith(Number)
 export async function readReportFacts(db: Db, since: Date) {
   const [rows, standstills, ended, { total }] = await Promise.all([
     db
-      .select({ child: children, repository: dispatches.repository, publication: publications })
+      .select({
+        child: children,
+        repository: dispatches.repository,
+        publication: publications,
+        followsUp: dispatches.followsUp,
+        landing: { state: landings.state, commit: landings.commit, reason: landings.reason },
+      })
       .from(dispatches)
       .innerJoin(children, eq(children.dispatchId, dispatches.id))
       .leftJoin(publications, eq(publications.childId, children.id))
+      .leftJoin(landings, eq(landings.id, children.landingId))
       .where(and(isListed, or(isNull(dispatches.finishedAt), gte(dispatches.finishedAt, since))))
       .orderBy(desc(dispatches.serial), children.position),
     listStandstills(db),

@@ -58,8 +58,8 @@ export async function getLease(db: Db, id: string): Promise<LeaseRow> {
   return row
 }
 
-/** A proof is part of its backlog, and is not shown as a dispatch of its own. */
-export const isListed = sql`${dispatches.origin} is distinct from 'proof'`
+/** A proof is part of its backlog, and a trial of its landing queue. Neither is shown as a dispatch of its own. */
+export const isListed = sql`coalesce(${dispatches.origin}, '') not in ('proof', 'landing')`
 
 /** The child with this id, or else the last that completed among those that it continues. */
 export async function findLastCompleted(db: Db, id: string | null): Promise<ChildRow | undefined> {

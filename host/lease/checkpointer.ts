@@ -85,7 +85,7 @@ export class Checkpointer {
       if (!files) return
       const { head, snapshot, bundle, submodulePatch, isRedacted, wasRebasing } = files
       const manifest: CheckpointManifest = {
-        start,
+        start: files.start,
         conflicts,
         tookIn,
         handover: handsOver ? leaseId : undefined,

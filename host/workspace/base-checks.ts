@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
+import type { CheckpointManifest } from '../../shared/contracts/host-protocol.ts'
 import { parseJson } from '../../shared/contracts/parse.ts'
 import {
   followCommands,
@@ -42,15 +43,16 @@ export interface BaseChecks {
 /** Undefined when the change leaves the checks as they were, or only adds tests. */
 export async function findBaseChecks(
   slot: Slot,
-  { start, head }: { start: string; head: string },
+  { start, head, conflicts = [] }: Pick<CheckpointManifest, 'start' | 'head' | 'conflicts'>,
   validate: readonly string[],
   signal: AbortSignal,
 ): Promise<BaseChecks | undefined> {
   const git = async (script: string, ...args: string[]) =>
     String(await runScript(slot, 'workspace_failed', script, args, signal))
-  const changes = [...(await git(LIST_CHANGES, start, head)).matchAll(/(\w)\0([^\0]*)\0/g)].map(
-    ([, kind, path = '']) => ({ path, isAdded: kind === 'A' }),
-  )
+  // The base's version of a file that conflicted has markers in it, and could pass nothing.
+  const changes = [...(await git(LIST_CHANGES, start, head)).matchAll(/(\w)\0([^\0]*)\0/g)]
+    .map(([, kind, path = '']) => ({ path, isAdded: kind === 'A' }))
+    .filter(({ path }) => !conflicts.includes(path))
   const [folders = '', manifest = '', makefile = ''] = (await git(DESCRIBE_BASE, start)).split('\0')
   const { scripts = {}, main = [], bin = {} } = packageFile.safeParse(parseJson(manifest)).data ?? {}
   const entries = [main, typeof bin === 'string' ? bin : Object.values(bin)].flat()

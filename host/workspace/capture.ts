@@ -105,6 +105,8 @@ const CAPTURE = String.raw`
   [ -z "$flatten" ] || head=$start
   # Whatever was done to the history, the files are kept, on top of where the child began.
   case "$start $known" in "$head "* | "$start $head "*) ;; *) git merge-base --is-ancestor "$start" "$head" || head=$start; esac
+  # A retry that has merged a newer base has made none of what came with that.
+  if [ "$start" != "$base" ] && git merge-base --is-ancestor "$start" "$base" && git merge-base --is-ancestor "$base" "$head"; then start=$base; fi
   ${STAGE_ALL}
   [ $rebasing = no ] || git read-tree "$whole"
   ${DROP_FALSE_CHANGES}
@@ -143,7 +145,7 @@ const CAPTURE = String.raw`
     holder=$(printf '100644 blob %s\tsubmodules.patch\n' "$patch" | git mktree)
     git update-ref refs/oxfleet/submodules "$(git commit-tree -m 'Changes inside submodules' "$holder")"
   fi
-  echo "$head $tree $snapshot $patch $redacted $rebasing"
+  echo "$start $head $tree $snapshot $patch $redacted $rebasing"
   git bundle create --quiet - $refs "^$base"
   for ref in $refs; do git update-ref -d "$ref"; done`
 
@@ -159,6 +161,7 @@ export async function noteFiles(slot: Slot, start: string, signal: AbortSignal):
 }
 
 export interface Files {
+  start: string
   head: string
   tree: string
   snapshot: string
@@ -207,14 +210,15 @@ export async function captureFiles(
     message && hasCode(error, 'checkpoint_failed') ? capture('yes') : Promise.reject(error),
   )
   if (output.length === 0 && known) return undefined
-  const [line, head, tree, snapshot, submodulePatch, redacted, rebasing] =
-    /^([0-9a-f]{40}) ([0-9a-f]{40}) ([0-9a-f]{40}) (?:none|([0-9a-f]{40})) (yes|no) (yes|no)\n/.exec(
-      output.toString('latin1', 0, 172),
+  const [line, began, head, tree, snapshot, submodulePatch, redacted, rebasing] =
+    /^([0-9a-f]{40}) ([0-9a-f]{40}) ([0-9a-f]{40}) ([0-9a-f]{40}) (?:none|([0-9a-f]{40})) (yes|no) (yes|no)\n/.exec(
+      output.toString('latin1', 0, 213),
     ) ?? []
-  if (!line || !head || !tree || !snapshot) {
+  if (!line || !began || !head || !tree || !snapshot) {
     throw new OxfleetError('checkpoint_failed', 'git did not name its commits')
   }
   return {
+    start: began,
     head,
     tree,
     snapshot,

@@ -16,7 +16,7 @@ import { formatUsd, toUsd } from '../units/money.ts'
 import type { AdmissionSnapshot, OpenDispatch, WaitingChild } from './snapshot.ts'
 
 /** When this many children were refused their very first request, no more of their kind are started to find that out. */
-const ENOUGH_REFUSALS = 3
+const ENOUGH_REFUSALS = 10
 
 interface Ceiling {
   account: Account
@@ -52,15 +52,19 @@ export class MoneyCapacity {
     for (const ceiling of ceilings) {
       const own = ceiling.refused.find(({ id }) => id === child.id)
       const alike = ceiling.refused.filter(({ kind, spent }) => kind === spender.kind && spent === 0)
-      const stopped = own ?? (spender.spent === 0 && alike.length >= ENOUGH_REFUSALS ? alike[0] : undefined)
-      if (stopped) return this.#describe(ceiling, stopped.refusal)
+      const like = spender.spent === 0 && alike.length >= ENOUGH_REFUSALS ? alike[0] : undefined
+      if (own) return this.#describe(ceiling, own.refusal, 'the next request may cost')
+      if (like)
+        return this.#describe(ceiling, like.refusal, 'the first requests of tasks like it were held at')
     }
     for (const ceiling of ceilings) {
       if (ceiling.purse.covers(spender)) continue
       if (ceiling.purse.isAtWork) return finishingFirst(ceiling.account.id, this.#isDay(ceiling))
       // A guess may be too high, so one child at a time goes on until the money has really run out.
-      const stopped = ceiling.refused.find(({ spent }) => spent > 0)
-      if (stopped) return this.#describe(ceiling, stopped.refusal)
+      const amount = ceiling.purse.needOf(spender)
+      const { until } = ceiling.refused.find(({ spent }) => spent > 0)?.refusal ?? {}
+      if (until !== undefined && amount > ceiling.purse.left)
+        return this.#describe(ceiling, { amount, until }, 'this task probably needs another')
     }
     return undefined
   }
@@ -101,7 +105,7 @@ export class MoneyCapacity {
     return account === this.#snapshot.spending.day
   }
 
-  #describe(ceiling: Ceiling, { amount, until }: Refusal): Blocker {
+  #describe(ceiling: Ceiling, { amount, until }: Refusal, what: string): Blocker {
     const { account } = ceiling
     const isDay = this.#isDay(ceiling)
     const fitsTomorrow = isDay && amount <= account.ceiling
@@ -117,7 +121,7 @@ export class MoneyCapacity {
         ? 'Work goes on at midnight UTC, or with a higher budgets.dailyCostUsd.'
         : 'Raise budgets.dailyCostUsd to go on.'
     const message = [
-      `${formatUsd(used)} of ${formatUsd(limit)} is spent${account.reserved > 0 ? ' or held for VMs' : ''}, and the next request may cost ${formatUsd(needed)}.`,
+      `${formatUsd(used)} of ${formatUsd(limit)} is spent${account.reserved > 0 ? ' or held for VMs' : ''}, and ${what} ${formatUsd(needed)}.`,
       until ? 'A cheaper lane is out, and work goes on when it is back.' : ceiling.advice + wayOut,
     ].join(' ')
     const retryAt = until ?? (fitsTomorrow ? new Date(nextMidnight(this.#now.getTime())) : undefined)

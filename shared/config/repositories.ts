@@ -1,5 +1,5 @@
 import { hideUrlCredentials } from '../text/text.ts'
-import { type Config, type ForgeConfig, pullRequests } from './schema.ts'
+import { type Config, type ForgeConfig, landingRules, pullRequests } from './schema.ts'
 
 /** A configured forge with its defaults filled in. */
 export type ForgeSettings = Required<ForgeConfig> & { apiUrl: string }
@@ -76,6 +76,9 @@ export const findDefaults = (config: Config, repository: string) =>
 
 export const pullRequestRules = (config: Config, repository: string) =>
   findDefaults(config, repository)?.pullRequests ?? pullRequests.parse({})
+
+export const landingRulesOf = (config: Config, repository: string) =>
+  findDefaults(config, repository)?.land ?? landingRules.parse({})
 
 /** A repository on a configured forge is reached over HTTP, where its token counts, even by an SSH address. */
 export function overHttp(config: Pick<Config, 'forges'>, repository: string): string {

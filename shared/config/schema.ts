@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { limits, network } from '../contracts/computer-terms.ts'
 import { commands, review } from '../contracts/dispatch-request.ts'
+import { landingMethod } from '../contracts/landing.ts'
 import { filledText, strictObject, text } from '../contracts/parse.ts'
 import { sandboxMode } from '../contracts/receipts.ts'
 import { httpUrl, name, positive, seconds, usd, variable } from './fields.ts'
@@ -56,6 +57,15 @@ export const pullRequests = strictObject({
     .default('{title}'),
 })
 
+export const landingRules = strictObject({
+  /** Without it, work lands only when somebody asks. */
+  when: z.enum(['approved', 'green']).optional(),
+  method: landingMethod.default('squash'),
+  batch: positive.max(1000).default(25),
+  atOnce: positive.max(100).default(4),
+})
+export type LandingRules = z.infer<typeof landingRules>
+
 const variables = z.array(variable).optional()
 
 const repository = strictObject({
@@ -75,6 +85,7 @@ const repository = strictObject({
     .regex(/^[^<>\n\0]*[\p{L}\p{N}][^<>\n\0]* <[^<>\s\0]+>$/u, 'must be like "Night Shift <bot@example.com>"')
     .optional(),
   pullRequests: pullRequests.prefault({}),
+  land: landingRules.prefault({}),
 })
 
 const forge = strictObject({

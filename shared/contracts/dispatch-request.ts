@@ -102,6 +102,7 @@ export const dispatchRequest = strictObject({
     .optional(),
   backlog: backlog.optional(),
   integrate: z.boolean().optional(),
+  land: z.boolean().optional(),
   review,
   acceptance: acceptance.optional(),
   coordinator: peerName.optional(),

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { message } from './chat.ts'
 import { evidence } from './evidence.ts'
+import { landing } from './landing.ts'
 import { backlogStatus, childReceipt, dispatchReceipt, failure, issueLink, time } from './receipts.ts'
 
 const event = <Type extends string, Data extends z.ZodType>(type: Type, data: Data) =>
@@ -54,6 +55,7 @@ export const journalEvent = z.discriminatedUnion('type', [
     }),
   ),
   event('child.changed', childFacts.partial()),
+  event('landing.changed', landing),
   event('backlog.changed', backlogStatus),
   event('claim.changed', z.object({ issue: z.int(), state: claimState })),
   event('child.steered', steering),

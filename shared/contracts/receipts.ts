@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { acceptance } from './dispatch-request.ts'
 import { evidence } from './evidence.ts'
 import { errorCode } from './http.ts'
+import { landing } from './landing.ts'
 import { PHASES, STATES } from './phases.ts'
 
 export const time = z.iso.datetime()
@@ -238,6 +239,8 @@ export const childReceipt = z
     checkpoint: z.object({ digest: z.string(), at: time }).nullable(),
     result: childResult.nullable(),
     publication: publication.nullable(),
+    /** Null until somebody asks for its work to land, or discards it. */
+    landing: landing.nullable(),
     error: failure.nullable(),
     usage,
     createdAt: time,
@@ -264,8 +267,8 @@ export const backlogStatus = z.object({
 })
 export type BacklogStatus = z.infer<typeof backlogStatus>
 
-/** Why a dispatch was made from another. A `proof` checks the base commit of a backlog. */
-export const originKind = z.enum(['resume', 'retry', 'follow-up', 'proof'])
+/** Why a dispatch was made from another. A `proof` checks the base commit of a backlog, and a `landing` what a target is to become. */
+export const originKind = z.enum(['resume', 'retry', 'follow-up', 'proof', 'landing'])
 export type OriginKind = z.infer<typeof originKind>
 
 const kin = z.object({ kind: originKind, dispatchId: z.uuid() })
@@ -305,6 +308,8 @@ export const dispatchReceipt = z
     /** Claims that the forge would not take back. Oxfleet goes on trying. */
     stuckClaims: z.array(z.object({ issue: z.int(), error: failure })),
     cancelMode: z.enum(['checkpoint', 'drain']).nullable(),
+    /** Somebody has asked for its results to land. */
+    lands: z.boolean(),
     counts: z.record(state, z.int()),
     concurrency: z.int(),
     costCeilingUsd: z.number(),
@@ -324,7 +329,9 @@ export const forecast = z.object({
   highUsd: z.number(),
   /** How many earlier tasks it goes by. */
   basedOn: z.int(),
-  /** How many of the tasks the ceiling pays for. */
+  /** What it may spend: its ceiling, or what is left of the day's if that is less. */
+  availableUsd: z.number(),
+  /** How many of the tasks that pays for. */
   likelyToFinish: z.int(),
 })
 export type Forecast = z.infer<typeof forecast>

@@ -10,6 +10,7 @@ export const reportItem = childReceipt
     issue: true,
     blockedBy: true,
     refusedHosts: true,
+    landing: true,
   })
   .extend({
     repository: z.string(),
@@ -28,7 +29,7 @@ export const reportItem = childReceipt
   })
 export type ReportItem = z.infer<typeof reportItem>
 
-/** What has come of the work since a time, less what later work has replaced and pull requests that have ended. */
+/** What has come of the work since a time, less what later work has replaced and what has landed or was discarded. */
 export const report = z.object({
   since: time,
   ready: z.array(reportItem),

@@ -108,6 +108,7 @@ const CODES = {
   closeout_failed: {},
   lower_not_published: {},
   base_broken: {},
+  not_landable: { status: 409 },
   base_unchecked: {},
   forge_token_refused: {},
   forge_not_found: {},

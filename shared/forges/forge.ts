@@ -1,3 +1,5 @@
+import type { LandingMethod } from '../contracts/landing.ts'
+
 export interface Issue {
   number: number
   url: string
@@ -33,7 +35,31 @@ export interface PullRequest {
   head: string
   /** The commit that merging made on the base, if the forge says. */
   mergeCommit: string | null
+  isDraft: boolean
+  /** The forge does not hold it to be mergeable. Gitea says that too while it is finding out. */
+  mayConflict: boolean
 }
+
+/** What stands between an open pull request and its merge. */
+export interface Standing {
+  checks: 'none' | 'pending' | 'passed' | 'failed'
+  /** The standing verdicts of people who can write. */
+  approvals: number
+  changeRequests: number
+  /** Its base's protection is known to forbid the merge as things are. */
+  isBlocked: boolean
+}
+
+export interface MergeOrder {
+  /** Nothing is merged unless this is still its head. */
+  head: string
+  method: LandingMethod
+  title: string
+  message: string
+}
+
+/** `queued`: the forge's own queue has taken it. `later`: it is not ready, or has just changed. `behind`: it must take its base in. */
+export type MergeAnswer = 'merged' | 'queued' | 'later' | 'behind' | { refusal: string }
 
 export interface NewPullRequest {
   title: string
@@ -83,6 +109,9 @@ export interface Forge {
   getPullRequest(number: number): Promise<PullRequest>
   openPullRequest(request: NewPullRequest): Promise<PullRequest>
   retarget(number: number, base: string): Promise<void>
+  closePullRequest(number: number): Promise<void>
+  readStanding(pull: PullRequest): Promise<Standing>
+  merge(number: number, order: MergeOrder): Promise<MergeAnswer>
 
   listFailedChecks(commit: string): Promise<Objection[]>
   /** The standing requests for changes by people who can write. */

@@ -5,13 +5,24 @@ import {
   type Forge,
   hasLabel,
   type Issue,
+  type MergeAnswer,
+  type MergeOrder,
   type NewPullRequest,
-  type Objection,
   type Prerequisite,
   type PullRequest,
 } from './forge.ts'
 import { unlessMissing } from './forge-error.ts'
-import { account, pullFields, RestForge, type Review, toPullRequest, withQuery, words } from './rest-forge.ts'
+import {
+  account,
+  type Check,
+  pullFields,
+  RestForge,
+  type Review,
+  toMergeAnswer,
+  toPullRequest,
+  withQuery,
+  words,
+} from './rest-forge.ts'
 
 const PAGE = { limit: 50 }
 const CLOCK_SKEW_MS = 86_400_000
@@ -129,18 +140,39 @@ export class Gitea extends RestForge implements Forge {
     return toPullRequest(await this.send('POST', `${this.root}/pulls`, request, pullFields))
   }
 
-  listFailedChecks(commit: string): Promise<Objection[]> {
-    return this.listFailedStatuses(withQuery(`${this.root}/commits/${commit}/status`, PAGE), 'status')
+  merge(number: number, { head, method, title, message }: MergeOrder): Promise<MergeAnswer> {
+    const order = { Do: method, head_commit_id: head, MergeTitleField: title, MergeMessageField: message }
+    return this.send('POST', `${this.root}/pulls/${number}/merge`, order, z.unknown()).then(
+      () => 'merged',
+      toMergeAnswer,
+    )
   }
 
-  async listChangeRequests(number: number): Promise<Objection[]> {
+  protected listChecks(commit: string): Promise<Check[]> {
+    return this.listStatuses(withQuery(`${this.root}/commits/${commit}/status`, PAGE), 'status')
+  }
+
+  protected listReviews(number: number): Promise<Review[]> {
     const review = z
       .object({ id: z.int(), user: account, state: z.string(), dismissed: z.boolean(), body: words })
       .transform(({ id, user, state, dismissed, body }): Review => {
-        const isVerdict = state === 'REQUEST_CHANGES' || state === 'APPROVED'
-        const verdict = !isVerdict ? 'comment' : state === 'APPROVED' || dismissed ? 'none' : 'changes'
-        return { id, author: user?.login, verdict, body }
+        const verdict =
+          state === 'APPROVED' ? 'approved' : state === 'REQUEST_CHANGES' ? 'changes' : 'comment'
+        return {
+          id,
+          author: user?.login,
+          verdict: dismissed && verdict !== 'comment' ? 'none' : verdict,
+          body,
+        }
       })
-    return this.toChangeRequests(number, await this.#count(`${this.root}/pulls/${number}/reviews`, review))
+    return this.#count(`${this.root}/pulls/${number}/reviews`, review)
+  }
+
+  protected async isBlocked({ base }: PullRequest, approvals: number): Promise<boolean> {
+    const branch = await this.get(
+      `${this.root}/branches/${encodeURIComponent(base)}`,
+      z.object({ required_approvals: z.int() }),
+    )
+    return approvals < branch.required_approvals
   }
 }

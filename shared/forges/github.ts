@@ -1,15 +1,25 @@
 import { z } from 'zod'
 import { collect } from '../runtime/turns.ts'
 import { tail } from '../text/text.ts'
-import type { Forge, Issue, NewPullRequest, Objection, Prerequisite, PullRequest } from './forge.ts'
+import type {
+  Forge,
+  Issue,
+  MergeAnswer,
+  MergeOrder,
+  NewPullRequest,
+  Prerequisite,
+  PullRequest,
+} from './forge.ts'
 import { Throttled, unlessMissing } from './forge-error.ts'
 import {
   account,
+  type Check,
   issueFields,
   pullFields,
   RestForge,
   type Review,
   toIssue,
+  toMergeAnswer,
   toPullRequest,
   withQuery,
   words,
@@ -30,9 +40,18 @@ const checkRun = z.object({
 
 const VERDICTS: Record<string, Review['verdict']> = {
   CHANGES_REQUESTED: 'changes',
-  APPROVED: 'none',
+  APPROVED: 'approved',
   DISMISSED: 'none',
 }
+
+/** A run that was cancelled, has gone stale or needs an action has not passed, and says nothing of the work. */
+const CONCLUSIONS: Record<string, Check['state']> = {
+  ...{ success: 'passed', neutral: 'passed', skipped: 'passed' },
+  ...{ failure: 'failed', timed_out: 'failed' },
+}
+
+const ENQUEUE =
+  'mutation($id: ID!, $head: GitObjectID!) { enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId } }'
 
 /** GitHub, and GitHub Enterprise. */
 export class GitHub extends RestForge implements Forge {
@@ -83,20 +102,40 @@ export class GitHub extends RestForge implements Forge {
     return toPullRequest(await this.send('POST', `${this.root}/pulls`, request, pullFields))
   }
 
-  async listFailedChecks(commit: string): Promise<Objection[]> {
+  async merge(number: number, { head, method, title, message }: MergeOrder): Promise<MergeAnswer> {
+    const url = `${this.root}/pulls/${number}`
+    const order = { sha: head, merge_method: method, commit_title: title, commit_message: message }
+    const answer = await this.send('PUT', `${url}/merge`, order, z.unknown()).then(
+      () => 'merged' as const,
+      toMergeAnswer,
+    )
+    if (typeof answer === 'string' || !/merge queue/i.test(answer.refusal)) return answer
+    const { node_id: id } = await this.get(url, z.object({ node_id: z.string() }))
+    const graphql = `${this.location.forge.apiUrl.replace(/\/v3$/, '')}/graphql`
+    const reply = z.object({ errors: z.array(z.object({ message: words })).default([]) })
+    const [error] = (await this.send('POST', graphql, { query: ENQUEUE, variables: { id, head } }, reply))
+      .errors
+    return !error || /already in the queue/i.test(error.message) ? 'queued' : { refusal: error.message }
+  }
+
+  protected async isBlocked({ number }: PullRequest): Promise<boolean> {
+    const pull = await this.get(`${this.root}/pulls/${number}`, z.object({ mergeable_state: words }))
+    return pull.mergeable_state === 'blocked'
+  }
+
+  protected async listChecks(commit: string): Promise<Check[]> {
     const page = z.object({ check_runs: z.array(checkRun) }).transform(({ check_runs }) => check_runs)
     const runs = await collect(
       this.follow(withQuery(`${this.root}/commits/${commit}/check-runs`, PAGE), page),
     )
-    const failed = runs
-      .filter(({ conclusion }) => conclusion === 'failure' || conclusion === 'timed_out')
-      .map((run) => ({
-        cause: `check ${run.name}`,
-        title: `The check "${run.name}" ${run.conclusion === 'failure' ? 'failed' : 'timed out'}`,
-        readEvidence: () => this.#describeRun(run),
-      }))
+    const checks = runs.map((run) => ({
+      state: CONCLUSIONS[run.conclusion] ?? 'pending',
+      cause: `check ${run.name}`,
+      title: `The check "${run.name}" ${run.conclusion === 'failure' ? 'failed' : 'timed out'}`,
+      readEvidence: () => this.#describeRun(run),
+    }))
     const statuses = withQuery(`${this.root}/commits/${commit}/status`, PAGE)
-    return [...failed, ...(await this.listFailedStatuses(statuses, 'state'))]
+    return [...checks, ...(await this.listStatuses(statuses, 'state'))]
   }
 
   async #describeRun({ id, output, details_url, app }: z.infer<typeof checkRun>): Promise<string> {
@@ -127,7 +166,7 @@ export class GitHub extends RestForge implements Forge {
     return tail(tail(untilFailure, 4 * LOG_LENGTH).replace(/^\S+Z /gm, ''), LOG_LENGTH)
   }
 
-  async listChangeRequests(number: number): Promise<Objection[]> {
+  protected listReviews(number: number): Promise<Review[]> {
     const review = z
       .object({ id: z.int(), user: account, state: z.string(), body: words })
       .transform(({ id, user, state, body }) => ({
@@ -136,7 +175,6 @@ export class GitHub extends RestForge implements Forge {
         verdict: VERDICTS[state] ?? 'comment',
         body,
       }))
-    const reviews = await collect(this.list(`${this.root}/pulls/${number}/reviews`, review))
-    return this.toChangeRequests(number, reviews)
+    return collect(this.list(`${this.root}/pulls/${number}/reviews`, review))
   }
 }

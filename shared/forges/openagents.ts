@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { collect } from '../runtime/turns.ts'
-import type { Forge, Issue, NewPullRequest, Objection, Prerequisite, PullRequest } from './forge.ts'
+import type { Forge, Issue, NewPullRequest, Prerequisite, PullRequest } from './forge.ts'
 import { account, pullFields, RestForge, toPullRequest, withQuery } from './rest-forge.ts'
 
 /** OpenAgents Forge. It has neither checks nor reviews. */
@@ -51,6 +51,10 @@ export class OpenAgents extends RestForge implements Forge {
     return toPullRequest(await this.send('POST', `${this.root}/pulls`, request, pullFields))
   }
 
-  listFailedChecks = async (): Promise<Objection[]> => []
-  listChangeRequests = async (): Promise<Objection[]> => []
+  merge = async () => ({
+    refusal: 'OpenAgents merges only through its own stacks, which Oxfleet does not use.',
+  })
+  protected listChecks = async () => []
+  protected listReviews = async () => []
+  protected isBlocked = async () => false
 }

@@ -1,10 +1,18 @@
 import { z } from 'zod'
 import type { Location } from '../config/repositories.ts'
-import { OxfleetError } from '../errors/errors.ts'
+import { hasCode, messageOf, OxfleetError } from '../errors/errors.ts'
 import { collect } from '../runtime/turns.ts'
 import { withoutNul } from '../text/text.ts'
 import type { IssueFilter, NewIssue } from './forge.ts'
-import { type Comment, hasLabel, type Issue, type Objection, type PullRequest } from './forge.ts'
+import {
+  type Comment,
+  hasLabel,
+  type Issue,
+  type MergeAnswer,
+  type Objection,
+  type PullRequest,
+  type Standing,
+} from './forge.ts'
 import { unlessMissing } from './forge-error.ts'
 import type { Transport, Write } from './transport.ts'
 
@@ -44,6 +52,8 @@ export const pullFields = z.object({
   merged: z.boolean().optional(),
   merged_at: z.string().nullish(),
   merge_commit_sha: z.string().nullish(),
+  draft: z.boolean().nullish(),
+  mergeable: z.boolean().nullish(),
   created_at: z.string(),
   // Once a branch is deleted, Gitea has its name only in `label`.
   head: z.object({ ref: z.string(), label: z.string().nullish(), sha: words }),
@@ -60,6 +70,8 @@ export function toPullRequest(pull: z.infer<typeof pullFields>): PullRequest {
     head: pull.head.sha,
     // Until the merge, GitHub names a trial commit here.
     mergeCommit: (isMerged && pull.merge_commit_sha) || null,
+    isDraft: pull.draft === true,
+    mayConflict: pull.mergeable === false,
   }
 }
 
@@ -69,8 +81,23 @@ export interface Review {
   id: number
   author: string | undefined
   /** `comment` leaves its author's earlier verdict standing. */
-  verdict: 'changes' | 'none' | 'comment'
+  verdict: 'changes' | 'approved' | 'none' | 'comment'
   body: string
+}
+
+export interface Check extends Objection {
+  state: 'pending' | 'passed' | 'failed'
+}
+
+/** Reads a forge's refusal of a merge, which it gives as a 405 or a 409 whatever the cause. */
+export function toMergeAnswer(error: unknown): MergeAnswer {
+  const [, status, said = ''] =
+    (hasCode(error, 'forge_refused') && /gave (405|409|422): (.*)/.exec(messageOf(error))) || []
+  if (!status) throw error
+  if (/behind|not up to date|is out of date/i.test(said)) return 'behind'
+  return status === '409' || /try again|try the merge again|not mergeable/i.test(said)
+    ? 'later'
+    : { refusal: said }
 }
 
 /** What the three forges' APIs have in common, which is most of GitHub's shape. */
@@ -189,8 +216,36 @@ export abstract class RestForge {
     await this.send('PATCH', `${this.root}/pulls/${number}`, { base }, z.unknown())
   }
 
+  async closePullRequest(number: number): Promise<void> {
+    await this.send('PATCH', `${this.root}/pulls/${number}`, { state: 'closed' }, z.unknown())
+  }
+
+  protected abstract listChecks(commit: string): Promise<Check[]>
+  /** Oldest first. */
+  protected abstract listReviews(number: number): Promise<Review[]>
+  protected abstract isBlocked(pull: PullRequest, approvals: number): Promise<boolean>
+
+  async listFailedChecks(commit: string): Promise<Objection[]> {
+    return (await this.listChecks(commit)).filter(({ state }) => state === 'failed')
+  }
+
+  async readStanding(pull: PullRequest): Promise<Standing> {
+    const [checks, verdicts] = await Promise.all([
+      this.listChecks(pull.head),
+      this.#listVerdicts(pull.number),
+    ])
+    const count = (wanted: Review['verdict']) => verdicts.filter(({ verdict }) => verdict === wanted).length
+    const states = new Set(checks.map(({ state }) => state))
+    return {
+      checks: (['failed', 'pending', 'passed'] as const).find((state) => states.has(state)) ?? 'none',
+      approvals: count('approved'),
+      changeRequests: count('changes'),
+      isBlocked: await this.isBlocked(pull, count('approved')),
+    }
+  }
+
   /** Commit statuses, of which the forge lists the latest for each name. */
-  protected async listFailedStatuses(url: string, state: 'state' | 'status'): Promise<Objection[]> {
+  protected async listStatuses(url: string, state: 'state' | 'status'): Promise<Check[]> {
     const status = z.object({
       context: words,
       description: words,
@@ -199,23 +254,30 @@ export abstract class RestForge {
       status: words,
     })
     const page = z.object({ statuses: z.array(status).nullish() }).transform(({ statuses }) => statuses ?? [])
-    return (await collect(this.follow(url, page)))
-      .filter((status) => ['failure', 'error'].includes(status[state]))
-      .map(({ context, description, target_url }) => ({
+    return (await collect(this.follow(url, page))).map(
+      ({ context, description, target_url, [state]: said }) => ({
+        state: said === 'pending' ? 'pending' : said === 'failure' || said === 'error' ? 'failed' : 'passed',
         cause: `check ${context}`,
         title: `The check "${context}" failed`,
         readEvidence: async () => [description, target_url].filter(Boolean).join('\n'),
-      }))
+      }),
+    )
   }
 
-  /** Each reviewer's last verdict stands. `reviews` are oldest first. */
-  protected async toChangeRequests(number: number, reviews: readonly Review[]): Promise<Objection[]> {
-    const verdicts = reviews.filter(({ verdict }) => verdict !== 'comment')
+  /** The last verdict of each reviewer who can write. */
+  async #listVerdicts(number: number): Promise<Review[]> {
+    const verdicts = (await this.listReviews(number)).filter(({ verdict }) => verdict !== 'comment')
+    const standing: Review[] = []
+    for (const [author, review] of new Map(verdicts.map((review) => [review.author, review]))) {
+      if (review.verdict !== 'none' && author && (await this.canWrite(author))) standing.push(review)
+    }
+    return standing
+  }
+
+  async listChangeRequests(number: number): Promise<Objection[]> {
     const objections: Objection[] = []
-    for (const [author, { id, verdict, body }] of new Map(
-      verdicts.map((review) => [review.author, review]),
-    )) {
-      if (verdict !== 'changes' || !author || !(await this.canWrite(author))) continue
+    for (const { id, author, verdict, body } of await this.#listVerdicts(number)) {
+      if (verdict !== 'changes') continue
       const readEvidence = async () => {
         const url = `${this.root}/pulls/${number}/reviews/${id}/comments`
         const inline = (await collect(this.list(url, inlineComment))).map(

@@ -17,7 +17,7 @@ export interface Reply {
 }
 
 export interface Write {
-  method: 'POST' | 'PATCH' | 'DELETE'
+  method: 'POST' | 'PUT' | 'PATCH' | 'DELETE'
   url: string
   body?: object
   /** Runs just before the request leaves, after any wait, and may stop it by throwing. */

@@ -13,9 +13,24 @@ export async function commitTree(mirror: Mirror, tree: string, parents: readonly
 export const contains = async (mirror: Mirror, commit: string, ancestor: string): Promise<boolean> =>
   (await mirror.git(['rev-list', '-1', ancestor, `^${commit}`])) === ''
 
+/** The same for many commits, some of which the mirror may lack. */
+export async function findContained(
+  mirror: Mirror,
+  tip: string,
+  commits: readonly string[],
+): Promise<Set<string>> {
+  const ask = (args: string[], ids: readonly string[]) =>
+    ids.length > 0 ? mirror.git(args, { input: Buffer.from(`${ids.join('\n')}\n`) }) : ''
+  const known = new Set((await ask(['cat-file', '--batch-check=%(objectname)'], commits)).split('\n'))
+  const present = commits.filter((commit) => known.has(commit))
+  const outside = new Set((await ask(['rev-list', `^${tip}`, '--stdin'], present)).split('\n'))
+  return new Set(present.filter((commit) => !outside.has(commit)))
+}
+
 export interface Merge {
   /** With conflicts, its files have git's markers in them. */
   commit: string
+  tree: string
   conflicts: string[]
 }
 
@@ -42,6 +57,7 @@ export async function merge(
     notes.length > 0 ? await addFiles(mirror, tree, notes, format(CONFLICT_NOTE, ours, theirs)) : tree
   return {
     commit: await commitTree(mirror, noted, [ours, theirs], message),
+    tree: noted,
     conflicts: [...conflicts, ...notes],
   }
 }
@@ -64,6 +80,23 @@ async function addFiles(
   }
 }
 
+const MARKER = '^(<{7}|>{7}) '
+
+/** The commits after `since` that add a conflict's markers or take them out. */
+export async function listMarkerCommits(mirror: Mirror, since: string, head: string): Promise<string[]> {
+  const log = await mirror.git([
+    'log',
+    '--diff-merges=separate',
+    '--no-patch',
+    '--no-show-signature',
+    '--format=%H',
+    `-G${MARKER}`,
+    head,
+    `^${since}`,
+  ])
+  return [...new Set(log.split('\n').filter(Boolean))]
+}
+
 /** Those of `paths` that still have a conflict's markers in `commit`. */
 export async function findMarkers(
   mirror: Mirror,
@@ -71,7 +104,7 @@ export async function findMarkers(
   paths: readonly string[],
 ): Promise<string[]> {
   if (paths.length === 0) return []
-  const args = ['--literal-pathspecs', 'grep', '-zlE', '^(<{7}|>{7}) ', commit, '--', ...paths]
+  const args = ['--literal-pathspecs', 'grep', '-zlE', MARKER, commit, '--', ...paths]
   const found = await mirror.git(args, { allowedExitCode: 1 })
   return found.split('\0').flatMap((entry) => (entry ? [entry.slice(commit.length + 1)] : []))
 }

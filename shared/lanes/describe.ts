@@ -39,14 +39,12 @@ export const describeOutages = (outages: readonly Outage[]): string =>
 /** A limit passes with time. After any other fault, only a success shows that the lane is back. */
 function findShown(trouble: Trouble | null, now: number): Trouble | undefined {
   const stands = trouble?.isOut && (trouble.fault === 'model_gone' || isWholeLanes(trouble))
-  return stands ? trouble : current(trouble, now)
+  const isOver = trouble?.fault === 'throttled' && trouble.until <= now && trouble.probingUntil <= now
+  return stands ? trouble : isOver ? undefined : current(trouble, now)
 }
 
 const isWholeLanes = ({ fault, isModelsOwn }: Trouble): boolean =>
   !isModelsOwn && fault !== 'throttled' && fault !== 'model_gone'
-
-const stateOf = ({ fault, probingUntil }: Trouble, opensAt: number, now: number) =>
-  probingUntil > now || (fault === 'throttled' && opensAt <= now) ? 'probing' : 'out'
 
 export function describeLane(board: Board, lane: Lane, now: number): Omit<LaneView, 'usage'> {
   const loads = loadsOn(board, lane.name, now - DEAD_AFTER_MS)
@@ -56,7 +54,13 @@ export function describeLane(board: Board, lane: Lane, now: number): Omit<LaneVi
     const trouble = findShown(routeOf(board, route).trouble, now)
     const opensAt = Math.max(trouble?.until ?? 0, budgetOpensAt(board, route, SMALLEST, now))
     const isShort = opensAt > now || waiting > 0
-    const state = trouble?.isOut ? stateOf(trouble, opensAt, now) : isShort ? 'throttled' : 'ready'
+    const state = trouble?.isOut
+      ? trouble.probingUntil > now
+        ? 'probing'
+        : 'out'
+      : isShort
+        ? 'throttled'
+        : 'ready'
     return { route, trouble: trouble?.isOut || opensAt > now ? trouble : undefined, opensAt, state } as const
   })
   // A model that nobody has asked for is no sign that its lane works.

@@ -68,7 +68,11 @@ export const needsOperator = ({ code, resource }: Blocker): boolean =>
   traitsOf(code).needsPerson ||
   (code === 'capability_unavailable' && /^(host|no_peer|lane|profile|pool)$/.test(resource ?? ''))
 
-/** The same, less its dispatch's pause, which is told once and not for each child. */
+/** Whether a waiting child, queued or blocked, goes on only when somebody acts. */
+export const needsPerson = (why: Blocker): boolean =>
+  traitsOf(why.code).isQuota ? !mayPass(why) : needsOperator(why)
+
+/** As `needsOperator`, less its dispatch's pause, which is told once and not for each child. */
 export const needsOperatorItself = (why: Blocker): boolean =>
   needsOperator(why) && why.resource !== 'failures'
 

@@ -31,6 +31,7 @@ export const INHERITED = {
     'concurrency',
     'accountId',
     'hasOwnCeiling',
+    'lands',
   ],
   child: [
     'position',

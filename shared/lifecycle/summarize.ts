@@ -24,12 +24,17 @@ export function describeCompute({ costUsd, heldUsd }: DispatchReceipt['compute']
   return `, and VMs for ${heldUsd > 0 ? 'up to' : 'an estimated'} ${formatUsd(costUsd + heldUsd)}`
 }
 
-export function describeForecast({ forecast, tasks }: Preview): string {
-  if (!forecast) return 'not known, since no task like these has ended in this repository yet'
-  const { lowUsd, highUsd, basedOn, likelyToFinish } = forecast
+export function describeForecast({ forecast, tasks, costCeilingUsd }: Preview): string {
+  if (!forecast) return 'not known, since no task like these has ended in this repository yet.'
+  const { lowUsd, highUsd, basedOn, availableUsd, likelyToFinish } = forecast
   const range = highUsd > 0 ? `${formatUsd(lowUsd)} to ${formatUsd(highUsd)}` : formatUsd(0)
-  const share = likelyToFinish >= tasks ? 'all of it' : `about ${likelyToFinish} of ${count(tasks, 'task')}`
-  return `an estimated ${range}, going by ${count(basedOn, 'earlier task')} here. The ceiling is likely to finish ${share}.`
+  const money =
+    availableUsd < costCeilingUsd ? `The ${formatUsd(availableUsd)} left of today's ceiling` : 'The ceiling'
+  const share =
+    likelyToFinish >= tasks
+      ? `all of it${highUsd > availableUsd ? ', but may not' : ''}`
+      : `about ${likelyToFinish} of ${count(tasks, 'task')}`
+  return `an estimated ${range}, going by ${count(basedOn, 'earlier task')} here. ${money} is likely to finish ${share}.`
 }
 
 export const sharesCeiling = ({ origin, continuedBy }: DispatchReceipt): boolean =>
@@ -48,6 +53,7 @@ const ORIGINS: Record<OriginKind, [from: string, to: string]> = {
   retry: ['This retries a child of', 'A child was retried in'],
   'follow-up': ['This follows up on a pull request of', 'A pull request was followed up in'],
   proof: ['This checks the base of', 'Its base was checked in'],
+  landing: ['This validates the landing of work of', 'Its landing was validated in'],
 }
 
 /** The dispatch that this one was made from, and those that were made from it, each with words to go before its id. */

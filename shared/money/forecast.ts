@@ -41,7 +41,7 @@ const LEAST_SPREAD = 0.25
 export function forecast(
   tasks: readonly string[],
   past: readonly PastCost[],
-  costCeilingUsd: number,
+  availableUsd: number,
 ): Forecast | null {
   const groups = [...new Set(tasks)].map((kind) => ({
     n: tasks.filter((other) => other === kind).length,
@@ -60,11 +60,12 @@ export function forecast(
     variance += spread * (n + n ** 2 / Math.max(1, own.length))
   }
   const factor = expected > 0 ? Math.exp((DEVIATIONS * Math.sqrt(variance)) / expected) : 1
-  const ceiling = toNanos(costCeilingUsd)
+  const ceiling = toNanos(availableUsd)
   return {
     lowUsd: toUsd(Math.round(expected / factor)),
     highUsd: toUsd(Math.round(expected * factor)),
     basedOn: all.length,
+    availableUsd,
     likelyToFinish: expected <= ceiling ? tasks.length : Math.floor((tasks.length * ceiling) / expected),
   }
 }

@@ -48,8 +48,9 @@ export class Purse {
     this.#promised = total(this.#running.map((spender) => this.needOf(spender)))
   }
 
+  /** Whether any child that runs is expected to spend something. */
   get isAtWork(): boolean {
-    return this.#running.length > 0
+    return this.#promised > 0
   }
 
   /** What a child will probably cost from here to its end. It is 0 while nothing is known. */

@@ -32,7 +32,7 @@ export function previewOf(
   plan: Plan,
   config: Config,
   issues: readonly Issue[] = [],
-  history?: { repository: string; past: readonly PastCost[] },
+  history?: { repository: string; past: readonly PastCost[]; leftTodayUsd: number },
 ): Preview {
   const { backlog, concurrency, costCeilingUsd, sandbox } = plan
   const tasks = backlog
@@ -44,7 +44,11 @@ export function previewOf(
   const kinds = tasks
     .filter((task) => !('parent' in task || ('forPeers' in task && task.forPeers)))
     .map(({ profile }) => kindOf(config, history?.repository ?? '', { profile, model: plan.model }))
-  const expected = forecast(kinds, history?.past ?? [], costCeilingUsd)
+  const expected = forecast(
+    kinds,
+    history?.past ?? [],
+    Math.min(costCeilingUsd, history?.leftTodayUsd ?? costCeilingUsd),
+  )
   return {
     tasks: tasks.length,
     waves: backlog ? [tasks.map(({ id }) => id)] : plan.waves,

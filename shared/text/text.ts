@@ -50,3 +50,7 @@ export function fence(text: string): string {
   const ticks = '`'.repeat(longest + 1)
   return `${ticks}text\n${text}\n${ticks}`
 }
+
+/** For a command that a person is to paste. */
+export const quoteForShell = (word: string): string =>
+  /^[\w./@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`

@@ -8,6 +8,7 @@ export async function judge(cluster, workload, readers) {
   const found = {
     lost: [],
     publishedTwice: [],
+    landedWrongly: [],
     stale: [],
     disagreeing: [],
     leaked: [],
@@ -19,6 +20,7 @@ export async function judge(cluster, workload, readers) {
   }
   const tally = {
     tasks: 0,
+    landed: 0,
     dispatches: 0,
     leases: 0,
     fenced: 0,
@@ -30,7 +32,7 @@ export async function judge(cluster, workload, readers) {
   const branches = repo.branches()
   const progress = new Map()
 
-  for (const { names, ids } of workload.chains) {
+  for (const { names, ids, land } of workload.chains) {
     for (const name of names) {
       tally.tasks += 1
       const own = branches.filter((branch) => branch.endsWith(`-${name}`))
@@ -41,6 +43,14 @@ export async function judge(cluster, workload, readers) {
       }
       if (own.length > 1 || own.some((branch) => repo.git('reflog', 'show', branch).includes('\n'))) {
         found.publishedTwice.push(name)
+      }
+      const commits = repo.git('log', '--format=%H', 'main', '--', name).split('\n').filter(Boolean)
+      tally.landed += commits.length
+      if (commits.length !== Number(land)) {
+        const child = (await api.children(ids.at(-1))).find(({ taskId }) => taskId === name)
+        found.landedWrongly.push(
+          `${name} is in ${commits.length} commits of main: ${JSON.stringify(child?.landing)}`,
+        )
       }
       if (own.length > 0) {
         found.disagreeing.push(...checkSteps(name, repo.git('show', `${own[0]}:${name}`), workload.requests))
@@ -69,6 +79,9 @@ export async function judge(cluster, workload, readers) {
       found.lost.push(...failed.map(({ taskId, error }) => `${taskId} failed: ${error.message}`))
     }
   }
+
+  if (Number(repo.git('rev-list', '--count', 'main')) !== 1 + tally.landed)
+    found.landedWrongly.push('main has commits of no task')
 
   const leaks = async () => [
     ...(await api.leases()).map(({ id }) => `lease ${id}`),

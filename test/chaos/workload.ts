@@ -20,8 +20,10 @@ function commandTask(name, dependsOn) {
   )
 }
 
-/** Keeps a few dispatches open, and resumes each one that is cancelled, so that every task must end as a branch. */
+/** Keeps a few dispatches open, and resumes each one that is cancelled, so that every task must end as a branch. Half of them land too. */
 export function startWorkload(cluster, random) {
+  // With main checked out, its queue would only stage the work.
+  cluster.repo.git('switch', '--quiet', '--create', 'aside')
   const chains = []
   const requests = []
   /** Asks either API until one answers. Every request here can be repeated. */
@@ -49,8 +51,9 @@ export function startWorkload(cluster, random) {
       return isOpenCode ? { id: name, prompt: name, dependsOn } : commandTask(name, dependsOn)
     })
     const key = randomUUID()
-    const { id } = await ask((api) => api.dispatch({ tasks, validate: ['true'] }, key))
-    return { names, isOpenCode, ids: [id], isOver: false }
+    const land = chains.length % 2 === 1
+    const { id } = await ask((api) => api.dispatch({ tasks, land, baseRef: 'main', validate: ['true'] }, key))
+    return { names, isOpenCode, land, ids: [id], isOver: false }
   }
 
   async function advance(chain) {
@@ -86,6 +89,9 @@ export function startWorkload(cluster, random) {
       await until(() => open().length === 0, { timeoutMs: 150_000 }).catch(() => {})
       for (const chain of open()) chain.isOver = true
       await running
+      await until(async () => (await ask((api) => api.get('/fleet/landings'))).items.length === 0, {
+        timeoutMs: 150_000,
+      }).catch(() => {})
     },
   }
 }

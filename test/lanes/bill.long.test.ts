@@ -28,9 +28,9 @@ it.each([1, 2, 3])(
       if (next() < 0.2) clock += HOUR
       if (++requests === killAt) restarted = cluster.apis[0].stop('SIGKILL').then(cluster.apis[0].start)
       // A model may use much or all of its output limit.
-      const text = next() < 0.08 ? 'word '.repeat(pick([2000, 20_000, 40_000])) : undefined
+      const text = next() < 0.1 ? 'word '.repeat(pick([0, 2000, 20_000, 40_000])) : undefined
       const mishap = next() < 0.15 ? pick(['break', 'error', never]) : undefined
-      return { text, ...takeTurn(request), before: mishap }
+      return { text, ...(mishap !== 'error' && takeTurn(request)), before: mishap }
     }
     const { id } = await api.dispatch({
       tasks: tasksOf(Array(4).fill(45)),

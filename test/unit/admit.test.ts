@@ -217,10 +217,21 @@ describe('admission', () => {
       ])
     })
 
-    it('starts no more children to be refused, once three were refused their first request', () => {
-      expect(sorted({ waiting: 5, left: 5, begun: times(3, refusal(500)) })).toEqual(
-        times(5, 'dispatch_cost'),
+    it('starts no more children to be refused, once ten were refused their first request', () => {
+      expect(sorted({ waiting: 12, left: 5, begun: times(10, refusal(500)) })).toEqual(
+        times(12, 'dispatch_cost'),
       )
+    })
+
+    it('starts a task that just fits, beside one that was refused or one that spends nothing', () => {
+      const given = { waiting: 2, left: 0.62, past: [0.5] }
+      expect(sorted({ ...given, begun: [{ spent: 0.1, ...refusal(1) }] })).toEqual([
+        'admitted',
+        'dispatch_cost',
+      ])
+      expect(sorted({ ...given, waiting: 1, begun: [{ kind: 'free', isRunning: true }] })).toEqual([
+        'admitted',
+      ])
     })
 
     it('starts as many as the money is likely to finish, and one in any case', () => {
@@ -245,12 +256,12 @@ describe('admission', () => {
     it('says about how much more is needed when the money has run out', () => {
       const snapshot = spending({ waiting: 3, left: 0.25, past: [2], begun: [{ spent: 1, ...refusal(0.5) }] })
       snapshot.unbegun = [{ dispatchId: 'd0', profile: 'sh', n: 2 }]
-      expect(admit(snapshot, configWith(), NOW).map(({ blockedBy }) => blockedBy.message)).toEqual(
-        times(
-          3,
-          "$9.75 of $10.00 is spent, and the next request may cost $0.50. To finish, it needs about $5.25 more, by estimate. Raise the dispatch's cost ceiling to go on.",
-        ),
-      )
+      const rest =
+        "To finish, it needs about $5.25 more, by estimate. Raise the dispatch's cost ceiling to go on."
+      expect(admit(snapshot, configWith(), NOW).map(({ blockedBy }) => blockedBy.message)).toEqual([
+        `$9.75 of $10.00 is spent, and the next request may cost $0.50. ${rest}`,
+        ...times(2, `$9.75 of $10.00 is spent, and this task probably needs another $2.00. ${rest}`),
+      ])
     })
   })
 

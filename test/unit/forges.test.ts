@@ -4,8 +4,8 @@ import { resolveConfig } from '../../cli/input/resolve-config.ts'
 import { locate } from '../../shared/config/repositories.ts'
 import { pauseAskedBy, waitForWrite } from '../../shared/forges/allowance.ts'
 import { findNamedBlockers } from '../../shared/forges/backlog.ts'
+import { defuse, scrub, withoutClosingWords } from '../../shared/text/safe-text.ts'
 import { fence } from '../../shared/text/text.ts'
-import { defuse, scrub, withoutClosingWords } from '../../workers/forge/remote/safe-text.ts'
 
 describe("a repository's forge", () => {
   const forges = [

@@ -2,9 +2,9 @@ import { request } from 'undici'
 import { getAnnouncement } from '../../db/receipts/announcements.ts'
 import { codeOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { openProxyAgent } from '../../shared/http/proxy-agent.ts'
+import { scrub } from '../../shared/text/safe-text.ts'
 import { clip } from '../../shared/text/text.ts'
 import type { SyncJob } from '../jobs/sync-job.ts'
-import { scrub } from './remote/safe-text.ts'
 
 const TIMEOUT_MS = 10_000
 const TEXT_LENGTH = 2000

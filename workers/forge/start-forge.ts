@@ -9,6 +9,7 @@ import { pullBacklog } from './backlog/pull-backlog.ts'
 import { breakClaim } from './claims/break-claim.ts'
 import { syncClaim } from './claims/sync-claim.ts'
 import { fileProposal } from './goals/file-proposal.ts'
+import { runQueue } from './landing/run-queue.ts'
 import { openPlainPushes } from './pull-requests/branches.ts'
 import { publish } from './pull-requests/publish.ts'
 import { watchPullRequest } from './pull-requests/watch.ts'
@@ -30,6 +31,7 @@ export function startForge(context: WorkerContext): Stoppable[] {
     consumeSyncJobs(context, 'backlogs', pullBacklog),
     consumeSyncJobs(context, 'claims', syncClaim),
     consumeSyncJobs(context, 'pulls', watchPullRequest),
+    consumeSyncJobs(context, 'landings', runQueue),
     consumeSyncJobs(context, 'webhooks', announce),
     ...consumeErrands(context),
     ...(config.webhook ? [watch()] : []),

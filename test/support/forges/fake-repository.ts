@@ -35,10 +35,30 @@ export async function makeFakeRepository(path, url, { labels = ['oxfleet'], file
     return record
   }
 
-  return {
+  const rules = { approvals: 0, mergeQueue: false }
+  const conflicts = ({ base, head }) =>
+    git('merge-tree', '--write-tree', `refs/heads/${base}`, head).then(
+      () => false,
+      () => true,
+    )
+
+  const repository = {
     ...clone,
+    requireApproval: async () => Object.assign(rules, { approvals: 1 }),
     url,
-    stored: { records, checks, labels, at, add, tipOf, refresh, git },
+    stored: {
+      records,
+      checks,
+      labels,
+      at,
+      add,
+      tipOf,
+      refresh,
+      git,
+      rules,
+      conflicts,
+      merge: (...args) => repository.merge(...args),
+    },
     addIssue: async ({ title = 'An issue', body = '', labels = ['oxfleet'] } = {}) =>
       add({ title, body, labels }).number,
     issues: async () => records.filter(({ branch }) => !branch).map(toIssue),
@@ -88,4 +108,5 @@ export async function makeFakeRepository(path, url, { labels = ['oxfleet'], file
       return () => rm(hook)
     },
   }
+  return repository
 }

@@ -183,6 +183,8 @@ export async function startGitea() {
           },
           as,
         ),
+      requireApproval: () =>
+        call('POST', `${root}/branch_protections`, { rule_name: 'main', required_approvals: 1 }),
       async protect(pattern) {
         await call('POST', `${root}/branch_protections`, { rule_name: pattern })
         return () => call('DELETE', `${root}/branch_protections/${encodeURIComponent(pattern)}`)

@@ -8,7 +8,8 @@ const path = new URL(
 )
 const description = JSON.parse(readFileSync(path, 'utf8'), (key, value) => {
   if (key === 'example' || key === 'examples') return undefined
-  // Ajv takes OpenAPI's `nullable` only beside a type.
+  // Ajv takes OpenAPI's `nullable` only beside a type, and not for a list of values.
+  if (value?.nullable === true && Array.isArray(value.enum)) value.enum = [...new Set([...value.enum, null])]
   return value?.nullable === true && !value.type
     ? { anyOf: [{ ...value, nullable: undefined }, { type: 'null' }] }
     : value

@@ -11,7 +11,7 @@ const toLabels = (names) => names.map((name) => ({ name }))
 
 /** Each gives its status and what matters of its body. A function as the body makes it from one page of a list. */
 function routesOf({ url, stored }, { params, query, body }) {
-  const { records, checks, labels, at, add, tipOf, refresh, git } = stored
+  const { records, checks, labels, at, add, tipOf, refresh, git, rules, merge, conflicts } = stored
   const site = url.replace(/\.git$/, '')
   const record = () => at(Number(params.issue_number ?? params.pull_number)) ?? raise(notFound)
   const pullRecord = () => (record().branch ? record() : raise(notFound))
@@ -44,6 +44,8 @@ function routesOf({ url, stored }, { params, query, body }) {
         .map((check) => [check.name, check]),
     ).values(),
   ]
+  const lacksApproval = () =>
+    rules.approvals > record().reviews.filter(({ event }) => event === 'APPROVE').length
   const checkLength = () =>
     body.body?.length > 65_536 && raise(invalid('Body is too long (maximum is 65536 characters)'))
   function label(target, names) {
@@ -105,9 +107,35 @@ function routesOf({ url, stored }, { params, query, body }) {
     },
     'GET /pulls/{pull_number}': async () => [
       200,
-      { ...toPull(await refresh(pullRecord())), merged: Boolean(record().mergeCommit) },
+      {
+        ...toPull(await refresh(pullRecord())),
+        ...{ merged: Boolean(record().mergeCommit), node_id: `PR_${params.repo}_${record().number}` },
+        mergeable: record().state === 'open' ? !(await conflicts(record())) : null,
+        mergeable_state: lacksApproval() ? 'blocked' : 'clean',
+      },
     ],
+    // docs.github.com/en/rest/pulls/pulls#merge-a-pull-request
+    'PUT /pulls/{pull_number}/merge': async () => {
+      const pull = await refresh(pullRecord())
+      if (body.sha !== pull.head)
+        raise(refusal(409, 'Head branch was modified. Review and try the merge again.'))
+      if (pull.draft) raise(refusal(405, 'Pull Request is still a draft'))
+      if (pull.state !== 'open' || (await conflicts(pull)))
+        raise(refusal(405, 'Pull Request is not mergeable'))
+      if (lacksApproval())
+        raise(refusal(405, 'At least 1 approving review is required by reviewers with write access.'))
+      if (rules.mergeQueue)
+        raise(
+          refusal(
+            405,
+            'Repository rule violations found\n\nChanges must be made through the merge queue\n\n',
+          ),
+        )
+      await merge(pull.number, body.merge_method)
+      return [200, { merged: true, sha: pull.mergeCommit, message: 'Pull Request successfully merged' }]
+    },
     'PATCH /pulls/{pull_number}': async () => {
+      if (body.state) return [200, toPull(Object.assign(pullRecord(), { state: body.state }))]
       if (!(await tipOf(body.base))) raise(invalid(`Proposed base branch '${body.base}' was not found`))
       return [200, toPull(Object.assign(pullRecord(), { base: body.base }))]
     },
@@ -127,7 +155,14 @@ function routesOf({ url, stored }, { params, query, body }) {
     'GET /commits/{ref}/check-runs': () =>
       list(
         latest('run').map(({ id, name, state, description, log }) => ({
-          ...{ id, name, status: 'completed', conclusion: state, app: log && { slug: 'github-actions' } },
+          ...{
+            id,
+            name,
+            ...(state === 'pending'
+              ? { status: 'in_progress', conclusion: null }
+              : { status: 'completed', conclusion: state }),
+            app: log && { slug: 'github-actions' },
+          },
           output: { summary: description, annotations_count: log ? 1 : 0 },
         })),
         (check_runs) => ({ check_runs }),
@@ -175,6 +210,14 @@ async function answerRoute({ route, pattern, described }, { method, url, headers
   return { status, body: described.toAnswer(status, shown), headers: { ...more, ...link, etag } }
 }
 
+/** docs.github.com/en/graphql/reference/mutations#enqueuepullrequest */
+function enqueue({ query, variables }, forge) {
+  if (!/enqueuePullRequest\(input: \{pullRequestId: \$id, expectedHeadOid: \$head\}\)/.test(query))
+    throw new Error('The fake has no such mutation')
+  forge.enqueued = [...(forge.enqueued ?? []), variables]
+  return { status: 200, body: { data: { enqueuePullRequest: { clientMutationId: null } } } }
+}
+
 /** GitHub Enterprise Server, as far as Oxfleet uses it. `forge.meter` is a `makeMeter` that it enforces. */
 export const startGitHub = () =>
   startFakeForge('github', async (request, repository, forge) => {
@@ -188,6 +231,8 @@ export const startGitHub = () =>
       }
     if (!headers['user-agent']) raise(refusal(403, 'Request forbidden by administrative rules.'))
     if (headers.authorization !== `Bearer ${forge.token}`) raise(refusal(401, 'Bad credentials'))
+    if (method === 'POST' && url.pathname === '/api/graphql')
+      return enqueue(JSON.parse(request.content), forge)
     const found = PATTERNS.find(({ pattern }) => pattern.test(`${method} ${url.pathname}`))
     if (!found) throw new Error('The fake has no such route')
     const settle = forge.meter?.take(found.route, method !== 'GET')

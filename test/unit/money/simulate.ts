@@ -31,7 +31,7 @@ export function simulate(lengths, ceiling, { concurrency = 8, history = [], seed
     const hasRunOut = open.some(({ isRefused }) => isRefused)
     for (const task of open.toSorted((a, b) => b.spent - a.spent)) {
       if (task.isRunning || task.isRefused || running().length >= concurrency) continue
-      if (!purse.covers(task) && (purse.isAtWork || hasRunOut)) continue
+      if (!purse.covers(task) && (purse.isAtWork || (hasRunOut && purse.needOf(task) > purse.left))) continue
       task.isRunning = true
       purse.start(task)
     }

@@ -17,12 +17,12 @@ import { hasLabel } from '../../../shared/forges/forge.ts'
 import { takeClaimRef } from '../../../shared/git/claim-refs.ts'
 import { resolveBase } from '../../../shared/git/resolve-base.ts'
 import { taskIdOf } from '../../../shared/planning/plan.ts'
+import { UNTRUSTED, withoutClosingWords } from '../../../shared/text/safe-text.ts'
 import { clip, fence, oneLine } from '../../../shared/text/text.ts'
 import type { Again, Run } from '../../jobs/sync-job.ts'
 import { fetchTip } from '../pull-requests/branches.ts'
 import type { Remote } from '../remote/remote.ts'
 import { commentOnce, ISSUE_CLOSED, isMarked, reach } from '../remote/remote.ts'
-import { UNTRUSTED, withoutClosingWords } from '../remote/safe-text.ts'
 import { announcement, describeCause, release } from '../remote/words.ts'
 
 /** An issue builds on its blockers' work as reviewers have left it: the tip of an open branch, or the base with a merge in it. */

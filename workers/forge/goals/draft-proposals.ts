@@ -13,9 +13,9 @@ import { messageOf } from '../../../shared/errors/errors.ts'
 import type { Forge } from '../../../shared/forges/forge.ts'
 import { pause } from '../../../shared/runtime/timing.ts'
 import { collect } from '../../../shared/runtime/turns.ts'
+import { withoutMentions } from '../../../shared/text/safe-text.ts'
 import { clip, fence, oneLine, withoutNul } from '../../../shared/text/text.ts'
 import type { Run } from '../../jobs/sync-job.ts'
-import { withoutMentions } from '../remote/safe-text.ts'
 
 const MAX_DRAFTS = 5
 

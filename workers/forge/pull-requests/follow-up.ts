@@ -4,12 +4,13 @@ import type { Stack } from '../../../db/pull-requests/stack.ts'
 import type { DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
 import { pullRequestRules } from '../../../shared/config/repositories.ts'
 import type { Objection, PullRequest } from '../../../shared/forges/forge.ts'
+import { describeLanded, takeInTarget } from '../../../shared/git/apply-work.ts'
 import { packFiles } from '../../../shared/git/pack-files.ts'
 import { describeConflicts } from '../../../shared/lifecycle/feedback.ts'
+import { UNTRUSTED } from '../../../shared/text/safe-text.ts'
 import { clip, count, fence, oneLine } from '../../../shared/text/text.ts'
 import type { Run } from '../../jobs/sync-job.ts'
 import type { Remote } from '../remote/remote.ts'
-import { UNTRUSTED } from '../remote/safe-text.ts'
 import { type Conflict, fetchTip } from './branches.ts'
 
 const OBJECTIONS_SHOWN = 10
@@ -23,6 +24,8 @@ interface Sighting {
   conflict: Conflict | undefined
   authors: readonly Author[]
   failed: Objection[]
+  /** A landing queue has it, and sees to its conflicts. */
+  isLanding: boolean
 }
 
 const toObjection = ({ basePull, conflicts }: Conflict): Objection => ({
@@ -37,6 +40,24 @@ const listTitles = (objections: readonly Objection[]): string =>
     .map(({ title }) => `${clip(oneLine(title), 200)}.`)
     .join(' ')
 
+/** The forge's word is only a hint, since Gitea says the same while it is still finding out. */
+async function findBaseConflict(remote: Remote, { seen, stack, isLanding }: Sighting) {
+  const { mirror, url } = remote
+  const tip =
+    seen.mayConflict && !isLanding && stack.unmerged.length === 0 && (await fetchTip(remote, seen.base))
+  if (!tip) return undefined
+  await mirror.fetch(url, seen.head)
+  const { commit, conflicts } = await takeInTarget(mirror, tip, { head: seen.head, replaced: [] })
+  if (conflicts.length === 0) return undefined
+  const objection: Objection = {
+    cause: 'conflict with its base',
+    title: `It conflicts with ${seen.base}`,
+    readEvidence: async () =>
+      `${describeConflicts(conflicts)}\n\n${await describeLanded(mirror, seen.head, tip, conflicts)}`,
+  }
+  return { commit, conflicts, objection }
+}
+
 /** A check that fails on an open pull request below it too is mended there, and restacking brings the fix up. */
 async function listOwnFailures({ forge }: Remote, sighting: Sighting): Promise<Objection[]> {
   let { failed } = sighting
@@ -49,10 +70,13 @@ async function listOwnFailures({ forge }: Remote, sighting: Sighting): Promise<O
 
 /** Sends the harness back for what is newly wrong with a pull request. Gives what is left to a person instead, if anything. */
 export async function followUp(run: Run, remote: Remote, sighting: Sighting): Promise<string | undefined> {
-  const { dispatch, pull, seen, conflict, authors } = sighting
+  const { dispatch, pull, seen, authors } = sighting
+  const conflict = sighting.conflict
+    ? { ...sighting.conflict, objection: toObjection(sighting.conflict) }
+    : await findBaseConflict(remote, sighting)
   const { maxFollowUps } = pullRequestRules(run.config, dispatch.repository)
   const standing = [
-    ...(conflict ? [toObjection(conflict)] : []),
+    ...(conflict ? [conflict.objection] : []),
     ...(maxFollowUps > 0 ? await listOwnFailures(remote, sighting) : []),
     ...(maxFollowUps > 0 ? await remote.forge.listChangeRequests(seen.number) : []),
   ]

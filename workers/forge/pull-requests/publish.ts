@@ -1,5 +1,6 @@
 import { findCheckpoint, restoreWork } from '../../../db/checkpoints/restore-work.ts'
 import { findChildClaim } from '../../../db/forges/claims.ts'
+import { offerResult } from '../../../db/landings/orders.ts'
 import {
   findPublication,
   settlePublication,
@@ -22,10 +23,10 @@ import { traitsOf } from '../../../shared/errors/codes.ts'
 import { findClaimRef } from '../../../shared/git/claim-refs.ts'
 import type { Mirror } from '../../../shared/git/mirror.ts'
 import { needsItsChecks } from '../../../shared/lifecycle/concerns.ts'
+import { withoutClosingWords } from '../../../shared/text/safe-text.ts'
 import { clip, oneLine } from '../../../shared/text/text.ts'
 import { type Again, type Run, type SyncJob, TRIES_ONCE_CANCELLED } from '../../jobs/sync-job.ts'
 import { CLAIM_BROKEN, commentOnce, ISSUE_CLOSED, type Remote, reach } from '../remote/remote.ts'
-import { withoutClosingWords } from '../remote/safe-text.ts'
 import { type Commit, closeout, followUpReport, pullRequestBody } from '../remote/words.ts'
 import type { PushPlain } from './branches.ts'
 import { advanceBranch, findBase, restack } from './branches.ts'
@@ -75,8 +76,7 @@ export const publish = (pushPlain: PushPlain): SyncJob => ({
       code: 'closeout_failed',
       message: `The closeout could not be posted: ${message}`,
     }
-    await run.change(child, (change) => settlePublication(change, child, lacking, 'published'))
-    return undefined
+    return settle(run, id, lacking, 'published')
   },
 
   async patience({ store: { db } }, id) {
@@ -86,9 +86,17 @@ export const publish = (pushPlain: PushPlain): SyncJob => ({
   },
 })
 
-async function settle(run: Run, id: string, error: Failure | null): Promise<Again> {
+async function settle(
+  run: Run,
+  id: string,
+  error: Failure | null,
+  state: 'failed' | 'published' = error ? 'failed' : 'published',
+): Promise<Again> {
   const child = await getChildRow(run.store.db, id)
-  await run.change(child, (change) => settlePublication(change, child, error))
+  await run.change(child, async (change) => {
+    await settlePublication(change, child, error, state)
+    if (state === 'published') await offerResult(change, run, id)
+  })
   return undefined
 }
 

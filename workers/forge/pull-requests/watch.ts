@@ -1,3 +1,4 @@
+import { findLanding } from '../../../db/landings/landings.ts'
 import { stopChild } from '../../../db/lifecycle/orders.ts'
 import {
   type Author,
@@ -10,6 +11,7 @@ import { readStack, type Stack } from '../../../db/pull-requests/stack.ts'
 import type { DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
 import { getChildRow, getDispatchRow } from '../../../db/store/rows.ts'
 import { requestSync } from '../../../db/sync-jobs/sync-jobs.ts'
+import { isOnItsWay } from '../../../shared/contracts/landing.ts'
 import { isFinal } from '../../../shared/contracts/phases.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
 import { hasCode } from '../../../shared/errors/errors.ts'
@@ -86,19 +88,20 @@ async function findStranding(
 const SLOWEST_POLLS = 10
 const GIVEN_UP_MS = 300_000
 
-const isAtWork = ({ child, publication }: Author): boolean =>
+export const isAtWork = ({ child, publication }: Author): boolean =>
   !isFinal(child.state) || publication?.state === 'pending'
 
 async function load({ store: { db } }: Run, id: string) {
   const pull = await getPullRequest(db, id)
-  return { pull, dispatch: await getDispatchRow(db, (await getChildRow(db, pull.childId)).dispatchId) }
+  const { dispatchId, landingId } = await getChildRow(db, pull.childId)
+  return { pull, dispatch: await getDispatchRow(db, dispatchId), landing: await findLanding(db, landingId) }
 }
 
 /** Looks after a pull request for as long as it is open, whatever has become of its dispatch. */
 export const watchPullRequest: SyncJob = {
   async work(run, id) {
     const { db } = run.store
-    const { pull, dispatch } = await load(run, id)
+    const { pull, dispatch, landing } = await load(run, id)
     const hasDependents = (await listDependents(db, pull)).length > 0
     // One that was closed may be reopened and merged, and those above it must then be restacked.
     if (!pull.link || pull.state === 'merged' || (pull.state === 'closed' && !hasDependents)) return undefined
@@ -106,6 +109,7 @@ export const watchPullRequest: SyncJob = {
     const seen = await remote.forge.getPullRequest(pull.link.number)
     if (seen.state === 'closed' && pull.state === 'closed') return remote.pollMs
     if (seen.state !== 'open') return recordEnd(run, remote, dispatch, pull, seen)
+    if (landing?.state === 'discarded') return remote.forge.closePullRequest(seen.number).then(() => 0)
 
     const stack = await readStack(db, pull)
     const { holds, conflict, refusal } = await restackIfAllowed(remote, pull, stack)
@@ -130,12 +134,22 @@ export const watchPullRequest: SyncJob = {
     })
 
     const authors = await listAuthors(db, id)
+    const isLanding = landing !== undefined && isOnItsWay(landing.state)
     const atWork = authors.find(isAtWork)
     const closed = stack.unmerged.find(({ state }) => state === 'closed')
     const left = atWork
       ? describeWait(atWork)
       : (refusal ??
-        (await followUp(run, remote, { dispatch, pull: now, seen, stack, conflict, authors, failed })))
+        (await followUp(run, remote, {
+          dispatch,
+          pull: now,
+          seen,
+          stack,
+          conflict,
+          authors,
+          failed,
+          isLanding,
+        })))
     const notice =
       left ??
       (closed

@@ -7,8 +7,8 @@ import {
   describeFiles,
 } from '../../../shared/lifecycle/concerns.ts'
 import { describeUsage } from '../../../shared/lifecycle/summarize.ts'
+import { defuse, scrub } from '../../../shared/text/safe-text.ts'
 import { clip, fence, oneLine } from '../../../shared/text/text.ts'
-import { defuse, scrub } from './safe-text.ts'
 
 // Everything that Oxfleet says on a forge. The limits keep each text under GitHub's 65,536 characters.
 const COMMITS_SHOWN = 50

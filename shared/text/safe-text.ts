@@ -1,5 +1,5 @@
-import { REDACTED, Redactor } from '../../../shared/text/redact.ts'
-import { hideUrlCredentials } from '../../../shared/text/text.ts'
+import { REDACTED, Redactor } from './redact.ts'
+import { hideUrlCredentials } from './text.ts'
 
 const GAP = '\u200b'
 

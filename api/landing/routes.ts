@@ -1,0 +1,74 @@
+import { z } from 'zod'
+import { discard } from '../../db/landings/discard.ts'
+import { isUnsettled, listLandings, ofAccount, withIds } from '../../db/landings/landings.ts'
+import { changeChild } from '../../db/store/change.ts'
+import { getChildRow, getDispatchRow } from '../../db/store/rows.ts'
+import { cleaned, discarded, landings, landOrder, repositoryOrder } from '../../shared/contracts/landing.ts'
+import type { ApiContext, App } from '../http/context.ts'
+import { route } from '../http/route.ts'
+import { cleanBranches } from './clean.ts'
+import { landChild, landDispatch, landRepository } from './land.ts'
+
+export function landingRoutes(app: App, api: ApiContext): void {
+  const { store } = api
+  const { db } = store
+
+  route(app, 'POST /chat/dispatches/:id/land', {
+    summary: "Land a dispatch's results, and those that are still to come",
+    body: landOrder,
+    returns: landings,
+    status: 202,
+    handle: async ({ id, body }) => ({ items: await landDispatch(api, id, body) }),
+  })
+
+  route(app, 'POST /chat/children/:id/land', {
+    summary: "Land a child's work whatever its concerns, after the work that it builds on",
+    body: landOrder,
+    returns: landings,
+    status: 202,
+    handle: async ({ id, body }) => ({ items: await landChild(api, id, body) }),
+  })
+
+  route(app, 'POST /fleet/land', {
+    summary: 'Land all that is ready in a repository',
+    body: repositoryOrder,
+    returns: landings,
+    status: 202,
+    handle: async ({ body: { repository, ...order } }) => ({
+      items: await landRepository(api, repository, order),
+    }),
+  })
+
+  route(app, 'GET /fleet/landings', {
+    summary: "The landings that have not ended, or all of a dispatch's",
+    query: z.object({ dispatchId: z.guid().optional() }),
+    returns: landings,
+    handle: async ({ query: { dispatchId } }) => ({
+      items: await listLandings(
+        db,
+        dispatchId ? ofAccount((await getDispatchRow(db, dispatchId)).accountId) : isUnsettled(),
+      ),
+    }),
+  })
+
+  route(app, 'GET /chat/children/:id/landing', {
+    summary: "A child's landing in full, if it has one",
+    returns: landings,
+    handle: async ({ id }) => ({
+      items: await listLandings(db, withIds([(await getChildRow(db, id)).landingId ?? id])),
+    }),
+  })
+
+  route(app, 'POST /chat/children/:id/discard', {
+    summary: "Drop a child's result",
+    returns: discarded,
+    handle: ({ id }) => changeChild(store, id, (change, child) => discard(change, api, child)),
+  })
+
+  route(app, 'POST /fleet/clean', {
+    summary: 'Remove the branches of work that has landed or was discarded',
+    body: repositoryOrder.omit({ method: true }),
+    returns: cleaned,
+    handle: ({ body }) => cleanBranches(api, body.repository, body.dryRun),
+  })
+}
