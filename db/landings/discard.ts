@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm'
-import { OPEN_LANDING_STATES } from '../../shared/contracts/landing.ts'
+import { hasArrived, OPEN_LANDING_STATES } from '../../shared/contracts/landing.ts'
 import { isFinal } from '../../shared/contracts/phases.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import { clip } from '../../shared/text/text.ts'
@@ -13,7 +13,7 @@ import { isAmong, uuids } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
 import { requestSync } from '../sync-jobs/sync-jobs.ts'
 import { findLanding, updateLanding } from './landings.ts'
-import { addLanding, hasArrived } from './orders.ts'
+import { addLanding } from './orders.ts'
 import { findFirst, findLatest, type Setting } from './results.ts'
 
 const refuse = (message: string) => new OxfleetError('not_landable', message)

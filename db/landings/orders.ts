@@ -1,6 +1,6 @@
 import { eq, inArray, or } from 'drizzle-orm'
 import { identify, landingRulesOf } from '../../shared/config/repositories.ts'
-import { isDealtWith, type LandingMethod, type LandingState } from '../../shared/contracts/landing.ts'
+import { hasArrived, isDealtWith, type LandingMethod } from '../../shared/contracts/landing.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import { createConversation } from '../chat/conversations.ts'
 import { stopChild } from '../lifecycle/orders.ts'
@@ -38,8 +38,6 @@ export interface Order {
 }
 
 const AFRESH = { state: 'queued', reason: null, readyHead: null, lookAt: null, waitsOn: null } as const
-
-export const hasArrived = (state: LandingState): boolean => state === 'landed' || state === 'staged'
 
 async function openQueue(change: Change, { config }: Setting, child: ChildRow): Promise<string> {
   const { tx } = change

@@ -110,9 +110,9 @@ export async function readSpending(
   for (const { child, spent, account, repository, model, isStopped, ...row } of rows) {
     const known = { kind: kindOf(config, repository, { ...child, model }), accountId: account.id }
     const isBeingJudged = child.state === 'checkpointing' && !isStopped
-    if (isBeingJudged || row.hasPassed || child.mode === 'validate')
-      spending.past.push({ ...known, cost: spent })
-    else
+    if (isBeingJudged || row.hasPassed || child.mode === 'validate') {
+      if (spent > 0) spending.past.push({ ...known, cost: spent })
+    } else
       spending.begun.push({
         ...known,
         id: child.id,

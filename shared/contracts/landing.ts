@@ -17,6 +17,7 @@ export type LandingState = (typeof LANDING_STATES)[number]
 
 export const OPEN_LANDING_STATES: readonly LandingState[] = LANDING_STATES.slice(0, 7)
 export const isOnItsWay = (state: LandingState): boolean => LANDING_STATES.indexOf(state) < 4
+export const hasArrived = (state: LandingState): boolean => state === 'landed' || state === 'staged'
 export const isDealtWith = (state: LandingState | null | undefined): boolean =>
   state === 'landed' || state === 'discarded'
 

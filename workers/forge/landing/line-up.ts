@@ -1,7 +1,7 @@
 import type { LandingPatch } from '../../../db/landings/landings.ts'
 import { readProgress } from '../../../db/landings/trials.ts'
 import { findPublication } from '../../../db/pull-requests/publications.ts'
-import { isOnItsWay } from '../../../shared/contracts/landing.ts'
+import { hasArrived, isOnItsWay } from '../../../shared/contracts/landing.ts'
 import { applyWork, takeInTarget, treeOf } from '../../../shared/git/apply-work.ts'
 import { needsPerson } from '../../../shared/lifecycle/blockers.ts'
 import { clip, oneLine } from '../../../shared/text/text.ts'
@@ -44,7 +44,7 @@ function findBelow(round: Round, { after, pull }: Entry): LandingPatch | undefin
   for (const below of after.flatMap((id) => round.find(id) ?? [])) {
     // A forge has to retarget a stacked pull request first.
     const isAhead = !pull && round.train.cars.some(({ id }) => id === below.id)
-    if (below.state === 'landed' || below.state === 'staged' || isAhead) continue
+    if (hasArrived(below.state) || isAhead) continue
     const reason = `It builds on ${nameOf(below)}, which`
     if (isOnItsWay(below.state)) return { state: 'waiting', reason: `${reason} has yet to land.` }
     return {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import {
+  findLanding,
   getQueue,
   type LandingPatch,
   readEntries,
@@ -11,7 +12,7 @@ import type { QueueRow, Train } from '../../../db/schema/index.ts'
 import type { Change } from '../../../db/store/change.ts'
 import { landingRulesOf, locate } from '../../../shared/config/repositories.ts'
 import type { LandingRules } from '../../../shared/config/schema.ts'
-import { OPEN_LANDING_STATES } from '../../../shared/contracts/landing.ts'
+import { hasArrived, OPEN_LANDING_STATES } from '../../../shared/contracts/landing.ts'
 import type { Run } from '../../jobs/sync-job.ts'
 import { openForgeTarget } from './forge-target.ts'
 import { openPlainTarget } from './plain-target.ts'
@@ -103,8 +104,16 @@ export class Round {
       const kept = new Set(this.train.trials.map(({ childId }) => childId))
       for (const { childId } of before.train?.trials ?? [])
         if (!kept.has(childId)) await stopChild(change, childId, null)
-      for (const entry of changed)
-        await updateLanding(change, entry.id, this.#patches.get(entry.id) ?? {}, entry.version)
+      for (const { id, state, work, version } of changed) {
+        // Work that has arrived has done so, whatever was asked of it meanwhile.
+        const now = hasArrived(state) ? await findLanding(change.tx, id) : undefined
+        await updateLanding(
+          change,
+          id,
+          this.#patches.get(id) ?? {},
+          now?.work?.head === work.head ? now.version : version,
+        )
+      }
       // Whoever asks again lifts a pause, and may have done so during this run.
       await updateQueue(change, id, {
         train: this.train,
