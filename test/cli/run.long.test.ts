@@ -33,7 +33,9 @@ describe('oxfleet run', () => {
     const { cli, repo } = await projectWith({ 'tasks.yaml': YAML })
     const { code, stdout } = await cli('run', 'tasks.yaml', '--concurrency', '2', '--cost-ceiling', '1.5')
     expect(code).toBe(0)
-    expect(stdout).toMatch(/^2 tasks on .*, concurrency 2, cost ceiling \$1\.50\nValidation: test -f one\n/)
+    expect(stdout).toMatch(
+      /^2 tasks on .*, concurrency 2, cost ceiling \$1\.50\nCost: not known, since no task .*\nValidation: test -f one\n/,
+    )
     expect(stdout).toMatch(/running +1\n.*completed +2 +oxfleet\/\w{8}\/1-2\n.*2 branches under/s)
     expect(repo.branches()).toHaveLength(2)
 

@@ -29,7 +29,7 @@ const serversOf = ({ dataDir }) =>
 describe('oxfleet up', () => {
   it('with no config and no key works the sample once, and Ctrl-C stops all that it started', async () => {
     const fleet = await unconfigured()
-    await fleet.server.printed(/completed: 15 completed.*For real work/s)
+    await fleet.server.printed(/completed: 15 completed.*15 landed.*For real work/s)
     const { items } = await fleet.api.get('/fleet/usage')
     expect(items.reduce((served, { usage, refused }) => served + usage.requests - refused, 0)).toBe(60)
     expect(items.filter(({ movedHere }) => movedHere > 0).length).toBeGreaterThan(0)
@@ -46,7 +46,7 @@ describe('oxfleet up', () => {
         ],
         { cwd: fleet.folder },
       ).ended
-    expect([(await test('main')).code, (await test(last.result.branch)).code]).toEqual([1, 0])
+    expect([(await test('main')).code, (await test(last.result.branch)).code]).toEqual([0, 0])
     expect((await fleet.api.tryDispatch({ tasks: [{ prompt: 'Real work' }] })).body.detail).toContain(
       'OPENROUTER_API_KEY',
     )
