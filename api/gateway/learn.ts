@@ -40,7 +40,7 @@ export function learn(board: Board, ticket: Ticket, report: Observation, moment:
 
   if (report.kind === 'accepted') {
     if (ticket.at >= state.unproven.since) state.unproven.requests -= 1
-    state.tolerance = afterAcceptance(state.tolerance)
+    if (!state.pace && state.tolerance !== null) state.tolerance = afterAcceptance(state.tolerance)
     addGauges(state, ticket, report.readings, now)
     readGauges(state, ticket, report.readings, now)
     // A limit that successes no longer mention has been lifted.
@@ -116,12 +116,13 @@ function throttle(
 
   const spent = findSpent(state, ticket, readings)
   const mayBeStray = !spent && !earlier?.isOut && (failure.waitMs ?? 0) <= LONGEST_STRAY_WAIT_MS
-  if (mayBeStray && state.pace && isInVain(state.pace)) {
-    Object.assign(state, { pace: null, tolerance: FIRST_TOLERANCE })
+  if (mayBeStray && !earlier && state.pace && isInVain(state.pace)) {
+    Object.assign(state, { pace: null, tolerance: null })
     return
   }
-  if (mayBeStray && !state.pace && state.tolerance >= 1) {
-    state.tolerance -= 1
+  const tolerance = state.tolerance ?? FIRST_TOLERANCE
+  if (mayBeStray && !state.pace && tolerance >= 1) {
+    Object.assign(state, { tolerance: tolerance - 1, stray: { at: now, request: state.total.requests } })
     return
   }
 

@@ -2,7 +2,6 @@ import { z } from 'zod'
 import type { Route } from '../config/routes.ts'
 import { gauge } from './gauge.ts'
 import { pace } from './pace.ts'
-import { FIRST_TOLERANCE } from './strays.ts'
 import { tally } from './tally.ts'
 import { trouble } from './trouble.ts'
 
@@ -27,8 +26,9 @@ const routeState = z.object({
   trouble: trouble.nullable(),
   /** The last 429, and `total.requests` at that time. */
   throttled: z.object({ at: z.number(), request: z.number() }).nullable(),
-  /** How many more 429s would be taken for strays. */
-  tolerance: z.number(),
+  /** How many more 429s would be taken for strays. Null until the first. */
+  tolerance: z.number().nullable(),
+  stray: z.object({ at: z.number(), request: z.number() }),
   /** Requests so new that a 429 for them could still be on its way. */
   unproven: z.object({ since: z.number(), requests: z.number() }),
   /** What a request has lately used beyond the guess at its prompt. */
@@ -84,7 +84,8 @@ export function routeOf(board: Board, { key }: Route): RouteState {
     pace: null,
     trouble: null,
     throttled: null,
-    tolerance: FIRST_TOLERANCE,
+    tolerance: null,
+    stray: { at: 0, request: 0 },
     unproven: { since: 0, requests: 0 },
     extraTokens: null,
     countsMaxTokens: false,

@@ -4,6 +4,7 @@ import { nextMidnight, utcDate } from '../units/calendar.ts'
 import { type Amounts, type Board, type LaneState, laneOf, type RouteState, routeOf } from './board.ts'
 import { gaugeOpensAt, spend } from './gauge.ts'
 import { isForgotten, keepPace, measuredPerMs } from './pace.ts'
+import { AFTER_STRAY_MS } from './strays.ts'
 import { add, MINUTE_MS, sum, whenAtMost } from './tally.ts'
 import { current } from './trouble.ts'
 
@@ -74,7 +75,11 @@ export function budgetOpensAt(board: Board, route: Route, size: Size, now: numbe
 }
 
 /** While nothing is known of a limit, a burst grows by quarters, so that finding the limit costs few 429s. */
-export function rampOpensAt({ gauges, pace, unproven, recent }: RouteState, now: number): number {
+export function rampOpensAt(
+  { gauges, pace, unproven, recent, stray, total }: RouteState,
+  now: number,
+): number {
+  if (now < stray.at + AFTER_STRAY_MS && total.requests > stray.request) return stray.at + AFTER_STRAY_MS
   if (pace || gauges.length > 0 || unproven.requests < FIRST_BURST) return 0
   const proven = sum(recent, now - MINUTE_MS) - unproven.requests
   return unproven.requests < proven / 4 ? 0 : unproven.since + PROVEN_AFTER_MS

@@ -20,8 +20,8 @@ export const pace = z.object({
   gain: z.number(),
   /** How many requests may go at once after a quiet time. */
   burst: z.number(),
-  /** How many cycles in a row have ended below the rate that had been measured. */
-  earlyCycles: z.number(),
+  /** The highest rate that has been measured, as opposed to guessed. */
+  bestPerMs: z.number(),
   nextAt: z.number(),
   refusedAt: z.number(),
 })
@@ -97,7 +97,7 @@ export function slowDown(pace: Pace | null, recent: Tally, now: number, resumeAt
     earlier: { accepted: 0, spanMs: 0, isGuess: true },
     last: { ...guess, isGuess: true },
     shortCycles: 0,
-    earlyCycles: 0,
+    bestPerMs: 0,
     burst: Math.max(1, guess.accepted / 2),
   }
   // A cycle in which the pace grew this much was mostly below a limit that has been raised.
@@ -126,13 +126,12 @@ function endCycle(pace: Pace, now: number, resumeAt: number): Pace {
   const last = { accepted: pace.cycle.sent, spanMs, isGuess: false }
   const slowed = { ...pace, ...afterWait(now, resumeAt), shortCycles, earlier: combine(pace), last }
   const perMs = measuredPerMs(slowed)
-  const earlyCycles =
-    growthOf(pace, now) * headroomOf(pace) < 1 && pace.cycle.sent >= 2 ? pace.earlyCycles + 1 : 0
-  return { ...slowed, earlyCycles, nextAt: Math.max(resumeAt, now + 1 / perMs) }
+  const bestPerMs = slowed.earlier.isGuess ? 0 : Math.max(pace.bestPerMs, perMs)
+  return { ...slowed, bestPerMs, nextAt: Math.max(resumeAt, now + 1 / perMs) }
 }
 
 /** Slowing down has not stopped the 429s, so they may have nothing to do with the rate. */
-export const isInVain = (pace: Pace): boolean => pace.earlyCycles >= 4
+export const isInVain = (pace: Pace): boolean => measuredPerMs(pace) < 0.6 * pace.bestPerMs
 
 /** The highest rate that the last minute supports. Too high a guess costs one 429, and too low a one costs minutes. */
 function guessFrom(recent: Tally, now: number, resumeAt: number): Measure | undefined {

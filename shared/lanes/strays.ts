@@ -4,6 +4,8 @@
 export const FIRST_TOLERANCE = 4
 const MOST_TOLERANCE = 7
 const ACCEPTED_PER_STRAY = 7
+/** For this long after one, a single request goes, since a burst would all be refused if there is a limit. */
+export const AFTER_STRAY_MS = 100
 /** A provider that names a longer wait means it. */
 export const LONGEST_STRAY_WAIT_MS = 5000
 

@@ -97,7 +97,8 @@ export function prolong(
 
 function backoffOf({ fault, waitMs }: LaneFailure, strikes: number): number {
   if (needsUser(fault)) return 15_000 * 2 ** (strikes - 1)
-  if (fault === 'throttled') return Math.min(1000, Math.max(FLOOR_MS, waitMs ?? 1000)) * 1.6 ** (strikes - 1)
+  if (fault === 'throttled' && waitMs === undefined) return 1000 * 2 ** (strikes - 1)
+  if (fault === 'throttled') return Math.min(1000, Math.max(FLOOR_MS, waitMs ?? 0)) * 1.6 ** (strikes - 1)
   // One error says little about a lane, so at first only its own request backs off.
   return strikes < STRIKES_TO_OUT ? 0 : 2 * FLOOR_MS * 1.6 ** (strikes - STRIKES_TO_OUT)
 }

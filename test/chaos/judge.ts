@@ -62,7 +62,9 @@ export async function judge(cluster, workload, readers) {
       const reader = await readers.get(id)
       tally.events += events.length
       tally.reconnects += reader.reconnects
-      if (!isDeepStrictEqual(reader.events, events)) {
+      // Landing goes on after a dispatch has ended, and its stream with it.
+      const sent = events.filter(({ type }, n) => n < reader.events.length || type !== 'landing.changed')
+      if (!isDeepStrictEqual(reader.events, sent)) {
         found.streams.push(`${id}: ${reader.events.length} events were read of ${events.length}`)
       }
       found.stale.push(...checkGenerations(events, tally))

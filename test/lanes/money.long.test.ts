@@ -18,10 +18,6 @@ it('finishes four of eight tasks of real size on $10, says what the rest need, a
   const request = { tasks: tasksOf(Array(8).fill(45)), costCeilingUsd: 10 }
   expect((await previewOf(request)).forecast).toBeNull()
   const { id, children, finished, billUsd, dispatch } = await spend(request)
-  console.log(
-    { finished, billUsd, seconds },
-    children.map((c) => [c.state, c.usage.costUsd, c.usage.requests, c.generation, c.blockedBy?.message]),
-  )
   expect(finished).toBeGreaterThanOrEqual(4)
   expect(billUsd).toSatisfy((usd) => usd >= 9 && usd <= 10)
   expect([dispatch.state, dispatch.chargedUsd]).toEqual(['quota-blocked', expect.closeTo(billUsd, 6)])
