@@ -72,18 +72,18 @@ export async function readSpending(
   now: number,
   repositories: string[] = [],
 ): Promise<Spending> {
-  const { id, profile, parentId, priority, chain, state, mode } = children
+  const { id, profile, parentId, priority, chain, state, mode, leaseId } = children
   const [today, rows] = await Promise.all([
     findDay(db, now),
     db
       .select({
-        child: { id, profile, parentId, priority, chain, state, mode },
+        child: { id, profile, parentId, priority, chain, state, mode, leaseId },
         hasPassed: sql<boolean>`${children.pendingResult} is not null`,
         spent: costOf(sql`children.id`).mapWith(Number),
         account: budgetAccounts,
         repository: dispatches.repository,
         model: leases.model,
-        isStopped: sql<boolean>`${leases.stopReason} is not null`,
+        stopReason: leases.stopReason,
         isLive: sql<boolean>`${leases.releasedAt} is null`,
         refused: leases.refused,
         refusedUntil: leases.refusedUntil,
@@ -107,9 +107,9 @@ export async function readSpending(
     begun: [],
     past: await readPastCosts(db, config, [...repositories, ...rows.map(({ repository }) => repository)]),
   }
-  for (const { child, spent, account, repository, model, isStopped, ...row } of rows) {
+  for (const { child, spent, account, repository, model, stopReason, ...row } of rows) {
     const known = { kind: kindOf(config, repository, { ...child, model }), accountId: account.id }
-    const isBeingJudged = child.state === 'checkpointing' && !isStopped
+    const isBeingJudged = child.state === 'checkpointing' && !stopReason
     if (isBeingJudged || row.hasPassed || child.mode === 'validate') {
       if (spent > 0) spending.past.push({ ...known, cost: spent })
     } else
@@ -119,7 +119,8 @@ export async function readSpending(
         spent,
         priority: child.priority,
         isAwaited: child.chain > 1 || child.parentId !== null,
-        isRunning: row.isLive && !isStopped,
+        isRunning: row.isLive && !stopReason,
+        isMakingWay: stopReason === 'finishing_first' && child.leaseId !== null,
         refusal: row.refused === null ? null : { amount: row.refused, until: row.refusedUntil },
       })
   }

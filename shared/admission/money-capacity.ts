@@ -23,6 +23,8 @@ interface Ceiling {
   purse: Purse
   /** The children for whose next request it still has no room, the smallest request first. */
   refused: (Spender & { refusal: Refusal })[]
+  /** The most that a child has spent which is being stopped for others. */
+  makingWay: number
   /** What is told to those that cannot go on, worked out when it is first needed. */
   advice?: string
 }
@@ -58,6 +60,9 @@ export class MoneyCapacity {
         return this.#describe(ceiling, like.refusal, 'the first requests of tasks like it were held at')
     }
     for (const ceiling of ceilings) {
+      // One that is still saving its work may be nearer its end, and must not lose its turn.
+      if (ceiling.makingWay > spender.spent && ceiling.purse.needOf(spender) > 0)
+        return finishingFirst(ceiling.account.id, this.#isDay(ceiling))
       if (ceiling.purse.covers(spender)) continue
       if (ceiling.purse.isAtWork) return finishingFirst(ceiling.account.id, this.#isDay(ceiling))
       // A guess may be too high, so one child at a time goes on until the money has really run out.
@@ -89,6 +94,10 @@ export class MoneyCapacity {
       const ceiling = this.#ceilings.get(account.id) ?? {
         account,
         purse: openPurse(spending, account),
+        makingWay: Math.max(
+          0,
+          ...begunUnder(spending, account).map(({ isMakingWay, spent }) => (isMakingWay ? spent : 0)),
+        ),
         refused: begunUnder(spending, account)
           .flatMap(({ refusal, ...spender }) => {
             const stands = refusal && refusal.amount > leftOf(account)

@@ -15,10 +15,14 @@ export interface Spender {
 /** A child starts only with this much to spare, so that one which was stopped does not come and go. */
 const MARGIN = 1.3
 
+/** A task that has just passed another's cost is probably as near its end, though not yet at it. */
+const NEARLY = 1.1
+const LEAST_WHOLE = 1.03
+
 /** With nothing dearer to go by, a task is taken to be halfway. So that guess holds nobody back until half the money is gone. */
 function expectWhole(spent: number, costs: readonly number[]): number {
-  const dearer = spent > 0 ? costs.filter((cost) => cost > spent) : costs
-  return dearer.length > 0 ? mean(dearer) : 2 * spent
+  const dearer = spent > 0 ? costs.filter((cost) => NEARLY * cost > spent) : costs
+  return dearer.length > 0 ? Math.max(mean(dearer), LEAST_WHOLE * spent) : 2 * spent
 }
 
 /**

@@ -17,7 +17,8 @@ export interface Spending {
   day: Account
   /** Those of the children in `begun`. */
   accounts: Account[]
-  begun: (Spender & { refusal: Refusal | null })[]
+  /** One that `isMakingWay` has been stopped for others, and is not back in line yet. */
+  begun: (Spender & { refusal: Refusal | null; isMakingWay: boolean })[]
   past: PastCost[]
 }
 

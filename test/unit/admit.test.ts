@@ -253,6 +253,11 @@ describe('admission', () => {
       expect(started.map(({ child }) => child.id)).toEqual(['d0-1'])
     })
 
+    it('keeps the turn of a child that is still saving its work', () => {
+      const begun = [{ spent: 0.5 }, { spent: 1.5, isMakingWay: true }]
+      expect(sorted({ waiting: 1, left: 5, past: [2], begun })).toEqual(['finishing_first'])
+    })
+
     it('says about how much more is needed when the money has run out', () => {
       const snapshot = spending({ waiting: 3, left: 0.25, past: [2], begun: [{ spent: 1, ...refusal(0.5) }] })
       snapshot.unbegun = [{ dispatchId: 'd0', profile: 'sh', n: 2 }]

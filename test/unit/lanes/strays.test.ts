@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest'
+import { mean } from '../../../shared/money/forecast.ts'
 import { seeded } from '../../chaos/random.ts'
 import { rateLimit } from '../../support/limiters.ts'
 import { simulate } from './simulate.ts'
@@ -23,14 +24,11 @@ describe('a lane that answers 429 to one request in 20, at random', () => {
   })
 
   it('does not slow without end when it has a real limit too', () => {
-    for (const seed of SEEDS) {
+    const shares = SEEDS.map((seed) => {
       const limit = rateLimit({ shape: 'bucket', limit: 300, windowMs: 60_000 })
-      const { served } = simulate([refusingAtRandom(seed, {}, limit)], {
-        seconds: 420,
-        clients: 16,
-        replyMs: 1000,
-      })
-      expect(served.length / (300 * 7)).toBeGreaterThan(0.5)
-    }
+      const options = { seconds: 420, clients: 16, replyMs: 1000 }
+      return simulate([refusingAtRandom(seed, {}, limit)], options).served.length / (300 * 7)
+    })
+    expect(mean(shares)).toBeGreaterThan(0.6)
   })
 })
