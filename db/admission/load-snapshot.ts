@@ -92,13 +92,6 @@ const listFront = (dispatchIds: string[], size: number) => sql`
     order by c.is_deferred, c.priority desc, c.chain desc, (c.attempt = 0), c.position
     limit ${sql.raw(String(size))}) front`
 
-const countUnbegun = (db: Db, dispatchIds: string[]) =>
-  db
-    .select({ dispatchId: children.dispatchId, profile, n: count() })
-    .from(children)
-    .where(and(inArray(children.dispatchId, dispatchIds), isWaiting, eq(children.attempt, 0)))
-    .groupBy(children.dispatchId, profile)
-
 /**
  * The waiting children of these conversations, and everything in the fleet that limits them. With `front`, it has only that
  * many of each dispatch's, and none that waits for another.
@@ -240,7 +233,6 @@ export async function loadAdmissionSnapshot(
     hosts,
     resting,
     spending,
-    unbegun: spending.begun.some(({ refusal }) => refusal) ? await countUnbegun(db, dispatchIds) : [],
     unreviewed,
   }
 }

@@ -1,4 +1,4 @@
-import { and, eq, isNull, notInArray, type SQL, sql } from 'drizzle-orm'
+import { and, count, eq, inArray, isNull, notInArray, type SQL, sql } from 'drizzle-orm'
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
 import type { Config } from '../../shared/config/schema.ts'
@@ -7,7 +7,7 @@ import { kindOf, type PastCost } from '../../shared/money/forecast.ts'
 import type { Spending } from '../../shared/money/spending.ts'
 import { utcDate } from '../../shared/units/calendar.ts'
 import { toNanos } from '../../shared/units/money.ts'
-import { budgetAccounts, children, computers, dispatches, leases } from '../schema/index.ts'
+import { budgetAccounts, children, computers, dispatches, goals, leases } from '../schema/index.ts'
 import { uuids } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
 import { findDay } from './holds.ts'
@@ -65,6 +65,27 @@ async function readPastCosts(db: Db, config: Config, repositories: string[]): Pr
   })
 }
 
+async function countUnbegun(db: Db, config: Config): Promise<Spending['unbegun']> {
+  const { accountId, repository } = dispatches
+  const rows = await db
+    .select({ accountId, repository, policy: goals.policy, profile: children.profile, n: count() })
+    .from(dispatches)
+    .innerJoin(children, eq(children.dispatchId, dispatches.id))
+    .leftJoin(goals, eq(goals.id, dispatches.goalId))
+    .where(
+      and(
+        isNull(dispatches.summarizedAt),
+        inArray(children.state, ['queued', 'quota-blocked']),
+        sql`${children.attempt} = 0 and not ${children.forPeers}`,
+      ),
+    )
+    .groupBy(dispatches.id, goals.id, children.profile)
+  return rows.map(({ accountId, repository, policy, profile, n }) => ({
+    ...{ accountId, n },
+    kind: kindOf(config, repository, { profile, model: policy?.childModel }),
+  }))
+}
+
 /** `repositories` are those whose history is wanted, besides those of the children that have begun. */
 export async function readSpending(
   db: Db,
@@ -105,6 +126,9 @@ export async function readSpending(
     day: { spent: 0, reserved: 0, ...today, id: utcDate(now), ceiling: toNanos(config.budgets.dailyCostUsd) },
     accounts: [...new Map(rows.map(({ account }) => [account.id, account])).values()],
     begun: [],
+    unbegun: rows.some(({ spent, refused }) => spent > 0 || refused !== null)
+      ? await countUnbegun(db, config)
+      : [],
     past: await readPastCosts(db, config, [...repositories, ...rows.map(({ repository }) => repository)]),
   }
   for (const { child, spent, account, repository, model, stopReason, ...row } of rows) {

@@ -1,7 +1,7 @@
 import type { Config } from '../config/schema.ts'
 import { type Blocker, blockedBy } from '../contracts/receipts.ts'
 import { finishingFirst } from '../lifecycle/blockers.ts'
-import { kindOf, total } from '../money/forecast.ts'
+import { kindOf } from '../money/forecast.ts'
 import type { Purse, Spender } from '../money/purse.ts'
 import {
   type Account,
@@ -25,8 +25,6 @@ interface Ceiling {
   refused: (Spender & { refusal: Refusal })[]
   /** The most that a child has spent which is being stopped for others. */
   makingWay: number
-  /** What is told to those that cannot go on, worked out when it is first needed. */
-  advice?: string
 }
 
 /** What the ceilings have to say about starting a child, as one pass of admission starts more. */
@@ -123,7 +121,6 @@ export class MoneyCapacity {
       toUsd(account.spent + account.reserved),
       toUsd(amount),
     ]
-    ceiling.advice ??= this.#describeShortfall(ceiling)
     const wayOut = !isDay
       ? "Raise the dispatch's cost ceiling to go on."
       : fitsTomorrow
@@ -131,7 +128,9 @@ export class MoneyCapacity {
         : 'Raise budgets.dailyCostUsd to go on.'
     const message = [
       `${formatUsd(used)} of ${formatUsd(limit)} is spent${account.reserved > 0 ? ' or held for VMs' : ''}, and ${what} ${formatUsd(needed)}.`,
-      until ? 'A cheaper lane is out, and work goes on when it is back.' : ceiling.advice + wayOut,
+      until
+        ? 'A cheaper lane is out, and work goes on when it is back.'
+        : this.#describeShortfall(ceiling) + wayOut,
     ].join(' ')
     const retryAt = until ?? (fitsTomorrow ? new Date(nextMidnight(this.#now.getTime())) : undefined)
     return blockedBy('cost_ceiling', message, {
@@ -141,17 +140,8 @@ export class MoneyCapacity {
   }
 
   /** The last request needs room for its hold too. Nothing is said while nothing has been spent to go by. */
-  #describeShortfall(ceiling: Ceiling): string {
-    const { account, purse, refused } = ceiling
-    const { spending, dispatches, unbegun } = this.#snapshot
-    const toBegin = unbegun.map(({ dispatchId, profile, n }) => {
-      const dispatch = dispatches.find(({ id }) => id === dispatchId)
-      if (!dispatch || !(this.#isDay(ceiling) || dispatch.account.id === account.id)) return 0
-      const kind = kindOf(this.#config, dispatch.repository, { profile, model: dispatch.policy.childModel })
-      return n * purse.needOf({ id: '', kind, accountId: dispatch.account.id })
-    })
-    const need = total([...toBegin, ...begunUnder(spending, account).map((each) => purse.needOf(each))])
-    const more = need + (refused.at(-1)?.refusal.amount ?? 0) - purse.left
+  #describeShortfall({ purse: { need, left }, refused }: Ceiling): string {
+    const more = need + (refused.at(-1)?.refusal.amount ?? 0) - left
     return need > 0 ? `To finish, it needs about ${formatUsd(toUsd(more))} more, by estimate. ` : ''
   }
 }

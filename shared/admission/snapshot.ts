@@ -104,8 +104,6 @@ export interface StoredSnapshot {
   /** By repository, the pull requests that are open or on their way. */
   unreviewed: ReadonlyMap<string | null, number>
   spending: Spending
-  /** How many children have never had a lease. They are counted only while a request stands refused. */
-  unbegun: (Pick<WaitingChild, 'dispatchId' | 'profile'> & { n: number })[]
   hosts: ReadyHost[]
   resting: (Pick<ReadyHost, 'name' | 'pool' | 'capabilities'> & { restsUntil: Date | null })[]
   machines: LiveMachine[]

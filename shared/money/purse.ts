@@ -12,6 +12,17 @@ export interface Spender {
   isRunning: boolean
 }
 
+/** Children of one kind that have never had a lease. */
+export interface Unbegun extends Pick<Spender, 'kind' | 'accountId'> {
+  n: number
+}
+
+/**
+ * When the money is short, a child is promised this many times what it probably needs. Fewer then run at once, so fewer are
+ * left halfway at the end, and nothing is lost by it but time.
+ */
+const CAUTION = 2
+
 /** A child starts only with this much to spare, so that one which was stopped does not come and go. */
 const MARGIN = 1.3
 
@@ -31,6 +42,8 @@ function expectWhole(spent: number, costs: readonly number[]): number {
  */
 export class Purse {
   readonly left: number
+  /** What all the children that have yet to end will probably cost from here. */
+  readonly need: number
   readonly #past: readonly PastCost[]
   readonly #costs = new Map<string, number[]>()
   readonly #needs = new Map<string, number>()
@@ -38,7 +51,12 @@ export class Purse {
   #promised: number
 
   /** `begun` are the children under this ceiling that have had a lease, whether or not they have one now. */
-  constructor(left: number, begun: readonly Spender[], past: readonly PastCost[]) {
+  constructor(
+    left: number,
+    begun: readonly Spender[],
+    past: readonly PastCost[],
+    unbegun: readonly Unbegun[],
+  ) {
     this.left = left
     this.#past = past
     // The first tasks to end are the cheapest. So what is expected of those under way counts too, dearest first.
@@ -48,8 +66,12 @@ export class Purse {
       this.#needs.set(spender.id, whole - spender.spent)
       if (spender.spent > 0) costs.push(whole)
     }
+    this.need = total([
+      ...this.#needs.values(),
+      ...unbegun.map((some) => some.n * mean(this.#costsLike(some))),
+    ])
     this.#running = begun.filter(({ isRunning }) => isRunning)
-    this.#promised = total(this.#running.map((spender) => this.needOf(spender)))
+    this.#promised = total(this.#running.map((spender) => this.#promiseTo(spender)))
   }
 
   /** Whether any child that runs is expected to spend something. */
@@ -58,7 +80,7 @@ export class Purse {
   }
 
   /** What a child will probably cost from here to its end. It is 0 while nothing is known. */
-  needOf(spender: Pick<Spender, 'id' | 'kind' | 'accountId'>): number {
+  needOf(spender: Spender): number {
     return this.#needs.get(spender.id) ?? mean(this.#costsLike(spender))
   }
 
@@ -70,7 +92,7 @@ export class Purse {
     const unfunded: Spender[] = []
     let { left } = this
     for (const [n, spender] of inLine.entries()) {
-      const need = this.needOf(spender)
+      const need = this.#promiseTo(spender)
       if (n > 0 && need > Math.max(0, left)) unfunded.push(spender)
       else left -= need
     }
@@ -79,13 +101,17 @@ export class Purse {
 
   /** Whether a child can start, and leave enough for those that run. */
   covers(spender: Spender): boolean {
-    const need = this.needOf(spender)
+    const need = this.#promiseTo(spender)
     return need === 0 || MARGIN * (this.#promised + need) <= this.left
   }
 
   start(spender: Spender): void {
-    this.#promised += this.needOf(spender)
+    this.#promised += this.#promiseTo(spender)
     this.#running.push(spender)
+  }
+
+  #promiseTo(spender: Spender): number {
+    return (this.need > this.left ? CAUTION : 1) * this.needOf(spender)
   }
 
   #costsLike({ kind, accountId }: Pick<Spender, 'kind' | 'accountId'>): number[] {

@@ -1,5 +1,5 @@
 import type { PastCost } from './forecast.ts'
-import { Purse, type Spender } from './purse.ts'
+import { Purse, type Spender, type Unbegun } from './purse.ts'
 
 /** In nano-dollars. */
 export interface Account extends Record<'ceiling' | 'spent' | 'reserved', number> {
@@ -19,6 +19,8 @@ export interface Spending {
   accounts: Account[]
   /** One that `isMakingWay` has been stopped for others, and is not back in line yet. */
   begun: (Spender & { refusal: Refusal | null; isMakingWay: boolean })[]
+  /** They are counted only once something has been spent on the others. */
+  unbegun: Unbegun[]
   past: PastCost[]
 }
 
@@ -27,8 +29,12 @@ export const leftOf = ({ ceiling, spent, reserved }: Account): number => ceiling
 export const begunUnder = ({ day, begun }: Spending, account: Account): Spending['begun'] =>
   account === day ? begun : begun.filter(({ accountId }) => accountId === account.id)
 
-export const openPurse = (spending: Spending, account: Account): Purse =>
-  new Purse(leftOf(account), begunUnder(spending, account), spending.past)
+export function openPurse(spending: Spending, account: Account): Purse {
+  const unbegun = spending.unbegun.filter(
+    ({ accountId }) => account === spending.day || accountId === account.id,
+  )
+  return new Purse(leftOf(account), begunUnder(spending, account), spending.past, unbegun)
+}
 
 /** The ids of the running children that must make way for others, under their dispatch's ceiling or the day's. */
 export function findUnfunded(spending: Spending): Set<string> {

@@ -65,8 +65,7 @@ function snapshotOf(specs, { slots = 100, ...rest } = {}) {
       lanes: [],
     })),
     unmet: [],
-    spending: { day: account({ id: 'day', ceiling: 100e9 }), accounts: [], begun: [], past: [] },
-    unbegun: [],
+    spending: { day: account({ id: 'day', ceiling: 100e9 }), accounts: [], begun: [], unbegun: [], past: [] },
     resting: [],
     history: new Map(),
     regions: [],
@@ -188,6 +187,7 @@ describe('admission', () => {
       snapshot.spending = {
         day: account({ id: 'day', ceiling: 100e9, spent: (100 - leftToday) * 1e9 }),
         accounts: [own],
+        unbegun: [],
         past: past.map((usd) => ({ kind, accountId: 'earlier', cost: usd * 1e9 })),
         begun: begun.map(({ spent = 0, ...more }, n) => ({
           ...{ id: more.isRunning ? `running${n}` : `d0-${n}`, kind, accountId: own.id },
@@ -260,7 +260,7 @@ describe('admission', () => {
 
     it('says about how much more is needed when the money has run out', () => {
       const snapshot = spending({ waiting: 3, left: 0.25, past: [2], begun: [{ spent: 1, ...refusal(0.5) }] })
-      snapshot.unbegun = [{ dispatchId: 'd0', profile: 'sh', n: 2 }]
+      snapshot.spending.unbegun = [{ kind, accountId: snapshot.spending.accounts[0].id, n: 2 }]
       const rest =
         "To finish, it needs about $5.25 more, by estimate. Raise the dispatch's cost ceiling to go on."
       expect(admit(snapshot, configWith(), NOW).map(({ blockedBy }) => blockedBy.message)).toEqual([

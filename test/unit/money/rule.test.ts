@@ -51,8 +51,15 @@ describe('finishing first', () => {
       isRunning: true,
       ...more,
     }))
-    const unfunded = (left) => new Purse(left, running, []).listUnfunded().map(({ id }) => id)
-    expect([5, 4, 2, 0].map(unfunded)).toEqual([[], ['young'], ['old', 'young'], ['awaited', 'old', 'young']])
+    const unfunded = (left) => new Purse(left, running, [], []).listUnfunded().map(({ id }) => id)
+    expect([5, 4, 0].map(unfunded)).toEqual([[], ['old', 'young'], ['awaited', 'old', 'young']])
+  })
+
+  it('runs fewer at once when those that have yet to begin make the money short', () => {
+    const task = { kind: 'task', accountId: 'own', priority: 0, isAwaited: false, isRunning: true, spent: 1 }
+    const running = ['a', 'b', 'c', 'd'].map((id) => ({ ...task, id }))
+    const countUnfunded = (n) => new Purse(6, running, [], [{ ...task, n }]).listUnfunded().length
+    expect([0, 1, 2].map(countUnfunded)).toEqual([0, 0, 1])
   })
 })
 

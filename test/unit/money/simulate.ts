@@ -24,6 +24,9 @@ export function simulate(lengths, ceiling, { concurrency = 8, history = [], seed
     accounts: [account],
     past,
     begun: open.filter(({ turn, isRunning }) => turn > 0 || isRunning),
+    unbegun: open
+      .filter(({ turn, isRunning }) => turn === 0 && !isRunning)
+      .map((task) => ({ ...task, n: 1 })),
   })
 
   function startSome() {
