@@ -3,6 +3,7 @@ import { consolePage } from './console.ts'
 import { control } from './control.ts'
 import { density } from './density.ts'
 import { fanout } from './fanout.ts'
+import { footprint } from './footprint.ts'
 import { gateway } from './gateway.ts'
 import { graphs } from './graphs.ts'
 import { history } from './history.ts'
@@ -18,6 +19,7 @@ import { workspace } from './workspace.ts'
 const BENCHMARKS = {
   fanout,
   density,
+  footprint,
   gateway,
   lanes,
   limits,

@@ -4,15 +4,20 @@ import { seconds } from './figures.ts'
 
 const PAGE_MIB = 4096 / 2 ** 20
 
-/** The resident memory of a process and all that descend from it. Shared pages count in each. */
-function residentMib(root) {
+/** A process and all that descend from it. */
+export function listTree(root) {
   const all = readdirSync('/proc').flatMap((pid) => {
     try {
-      const fields =
-        /^\d/.test(pid) && readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ')
-      return fields
-        ? { pid: Number(pid), parent: Number(fields[1]), size: fields[20], pages: Number(fields[21]) }
-        : []
+      if (!/^\d/.test(pid)) return []
+      const [, name, rest] = /\((.*)\) (.*)/s.exec(readFileSync(`/proc/${pid}/stat`, 'utf8'))
+      const fields = rest.split(' ')
+      return {
+        pid: Number(pid),
+        name,
+        parent: Number(fields[1]),
+        size: fields[20],
+        pages: Number(fields[21]),
+      }
     } catch {
       return []
     }
@@ -25,8 +30,11 @@ function residentMib(root) {
         .filter((one) => one.parent === pid)
         .map((one) => (one.size === size ? { ...one, pages: 0 } : one)),
     )
-  return tree.reduce((sum, { pages }) => sum + pages * PAGE_MIB, 0)
+  return tree
 }
+
+/** Shared pages count in each. */
+const residentMib = (root) => listTree(root).reduce((sum, { pages }) => sum + pages * PAGE_MIB, 0)
 
 const busySeconds = () =>
   cpus().reduce((sum, { times }) => sum + (times.user + times.nice + times.sys + times.irq) / 1000, 0)

@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander'
 import { PRESETS } from '../shared/config/presets.ts'
+import { agentName } from '../shared/contracts/harnesses.ts'
 import { packageVersion } from '../shared/runtime/package-root.ts'
 import { add, addUrl, ago, dollars, port, positive, prices, steps } from './input/flag-values.ts'
 
@@ -7,9 +8,7 @@ const ATTEMPT = ['--attempt <n>', 'refuse unless the work is of this attempt', p
 const HEALTH_PORT = ['--health-port <n>', 'serve /healthz and /readyz on this port', port] as const
 
 export const program = new Command('oxfleet')
-  .description(
-    'Runs many OpenCode harnesses at once over a repository and hands back branches and pull requests.',
-  )
+  .description('Runs many coding agents at once over a repository and hands back branches and pull requests.')
   .version(packageVersion())
   .option('--config <file>', 'the config (default: the nearest oxfleet.yaml, looking upward)')
   .option('--data <dir>', 'the data folder (default: .oxfleet beside the config)')
@@ -42,6 +41,8 @@ const withBudgets = (command: Command) =>
     .option('--json', 'print {dispatch, children} alone on stdout')
     .option('--detach', 'dispatch on the running server and return at once')
 
+const harnessOption = (what: string) => new Option('--harness <name>', what).choices(agentName.options)
+
 define('up', 'run the API, all workers and the local host until stopped', 'up --port 8080', async (c) =>
   (await import('./commands/up.ts')).up(c.optsWithGlobals(), (await import('./demo/demo.ts')).welcome),
 )
@@ -56,6 +57,7 @@ withBudgets(
   .option('--repo <repository>', "a path or git URL (default: the file's, else the one you are in)")
   .option('--dry-run', 'print the tasks and their order, and start nothing')
   .option('--land', 'land each result on the base branch as it comes')
+  .addOption(harnessOption('the harness for the tasks that name no profile'))
   .option('--review', 'have a second harness review each change')
   .option('--no-review', 'have none, whatever the file or the config says')
   .option('--backlog', "work the repository's open issues in place of a file")
@@ -199,6 +201,7 @@ define(
     'preview a change to its policy, such as maxChildren=4 or allowedDomains=api,web; repeat it for more',
     add,
   )
+  .option('--align-codex', "preview raising your Codex's limit on sub-agents to its maxChildren")
   .option('--apply [preview]', 'make the change, if the goal is still as that preview saw it')
   .option('--json', 'print goals')
 define(
@@ -246,6 +249,7 @@ define(
 define('init', 'write a config for the repository that you are in', 'init --model gpt-5.4', async (c) =>
   (await import('./init/init.ts')).init(c.optsWithGlobals()),
 )
+  .addOption(harnessOption('the harness for every task (default: opencode, or you are asked)'))
   .option('--model <id>', "the model, by its provider's id (default: you are asked)")
   .addOption(
     new Option('--provider <name>', 'use only this provider, even for a model that it does not list').choices(

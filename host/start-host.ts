@@ -15,7 +15,7 @@ import { type Log, warnOf } from '../shared/runtime/log.ts'
 import { atMost, pause, type Stoppable } from '../shared/runtime/timing.ts'
 import { ControlPlane } from './control-plane/control-plane.ts'
 import { Relay } from './control-plane/relay.ts'
-import { ServerPool } from './harnesses/opencode/server-pool.ts'
+import type { Harnesses } from './harnesses/harnesses.ts'
 import { HeldLease, type HostParts } from './lease/held-lease.ts'
 import { measureMachine, watchVitals } from './sandbox/vitals.ts'
 import type { Sandboxes } from './workspace/open-sandboxes.ts'
@@ -36,6 +36,7 @@ export interface HostOptions {
   slots?: number | undefined
   capabilities?: string[] | undefined
   sandboxes: Sandboxes
+  harnesses: Harnesses
   log: Log
   /** Gives up waiting for an API to join. */
   signal: AbortSignal
@@ -51,10 +52,7 @@ export interface RunningHost extends Stoppable {
 /** Joins the fleet and works leases until stopped. It waits for an API that is away, and throws if it is refused. */
 export async function startHost(options: HostOptions): Promise<RunningHost> {
   const plane = new ControlPlane(options.urls, options.token, options.log)
-  const host = new Host(
-    { ...options, plane, relay: new Relay(plane), servers: new ServerPool(), prepared: new Prepared() },
-    options,
-  )
+  const host = new Host({ ...options, plane, relay: new Relay(plane), prepared: new Prepared() }, options)
   await host.start().catch(async (error) => {
     await plane.agent.destroy()
     throw error
@@ -92,7 +90,7 @@ class Host implements RunningHost {
   }
 
   async stop(): Promise<void> {
-    const { plane, relay, servers, sandboxes, log } = this.#parts
+    const { plane, relay, harnesses, sandboxes, log } = this.#parts
     const allEnded = () => Promise.all([...this.#busy].map(({ ended }) => ended))
     this.#isDraining = true
     this.#poll.abort()
@@ -103,7 +101,7 @@ class Host implements RunningHost {
     await this.#polling
     for (const lease of this.#held.values()) lease.drop()
     await allEnded()
-    await servers.stopIdle()
+    await harnesses.stopIdle()
     await plane
       .call(`/hosts/${this.#id}/leave`, { method: 'POST', signal: AbortSignal.timeout(2000) })
       .catch(warnOf(log, 'the API was not told that this host has left'))
@@ -112,7 +110,7 @@ class Host implements RunningHost {
 
   /** Each run has an id of its own. Naming the last one frees that one's leases without waiting for a timeout. */
   async #join(signal: AbortSignal): Promise<void> {
-    const { folder, name, pool, slots, capabilities = [], sandboxes } = this.#options
+    const { folder, name, pool, slots, capabilities = [], sandboxes, harnesses } = this.#options
     const file = join(folder, 'host-id')
     const replaces = z.uuid().safeParse(await readFile(file, 'utf8').catch(() => '')).data ?? null
     const request: JoinRequest = {
@@ -123,7 +121,7 @@ class Host implements RunningHost {
       slots,
       machine: measureMachine(),
       vitals: await this.#readVitals(),
-      capabilities,
+      capabilities: [...new Set([...capabilities, ...harnesses.capabilities])],
       sandboxProblem: sandboxes.problem,
     }
     const { plane } = this.#parts

@@ -12,7 +12,7 @@ import { readComputer } from '../../db/receipts/read-computer.ts'
 import { wasPruned } from '../../db/retention/prune-dispatches.ts'
 import type { ChildRow } from '../../db/schema/index.ts'
 import { getChildRow, getTask } from '../../db/store/rows.ts'
-import { findProfile } from '../../shared/config/profiles.ts'
+import { harnessOf } from '../../shared/config/profiles.ts'
 import { computer } from '../../shared/contracts/computer.ts'
 import { steering } from '../../shared/contracts/events.ts'
 import { requestView } from '../../shared/contracts/fleet.ts'
@@ -45,8 +45,7 @@ export function childRoutes(app: App, api: ApiContext): void {
     throw new OxfleetError('no_work', message)
   }
 
-  const isSteerable = ({ profile, forPeers }: ChildRow) =>
-    !forPeers && findProfile(config, profile)?.harness === 'opencode'
+  const isSteerable = ({ profile, forPeers }: ChildRow) => !forPeers && harnessOf(config, profile).isSteerable
 
   route(app, 'GET /chat/children/:id', {
     summary: 'The child receipt',
@@ -120,7 +119,7 @@ export function childRoutes(app: App, api: ApiContext): void {
         return answerChild(store, id, answer).then(() => answer)
       }
       if (isSteerable(child)) return steerChild(store, child, body)
-      throw new OxfleetError('not_steerable', 'Only an OpenCode harness takes messages.')
+      throw new OxfleetError('not_steerable', 'A command or a peer takes no messages while it works.')
     },
   })
 

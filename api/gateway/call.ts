@@ -56,6 +56,8 @@ export interface Listener {
   /** A provider is working on it, though another may yet take over. */
   onAccepted?(): void
   onChunks(chunks: Chunk[], lane: string): void
+  /** Words of a reply that is withheld, which may yet break off. */
+  onPreview?(text: string): void
   /** A try has failed, and is in the ledger. */
   onFailed?(): Promise<void>
 }

@@ -2,7 +2,7 @@ import { draftKey, findBacklog } from '../../db/forges/backlogs.ts'
 import { findKeyHolder, isCurrent } from '../../db/leases/leases.ts'
 import type { LeaseRow } from '../../db/schema/index.ts'
 import { getDispatchRow } from '../../db/store/rows.ts'
-import { findProfile, modelOf } from '../../shared/config/profiles.ts'
+import { harnessOf, modelOf } from '../../shared/config/profiles.ts'
 import { explainNoLane, type Route, routesFor, speaking } from '../../shared/config/routes.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { WIRE_PATHS } from '../../shared/contracts/wires.ts'
@@ -25,8 +25,12 @@ export interface Caller {
   lanes?: readonly string[]
   /** It could not recover from a stream that breaks, so it sees none of a reply until that is whole. */
   takesWholeReplies?: boolean
-  /** Oxfleet or its OpenCode writes its requests, and can do so in any format. */
+  /** It is sent the words of such a reply as they come, for show. */
+  wantsPreview?: boolean
+  /** Oxfleet or a harness that it has set up writes its requests. */
   isOurs?: boolean
+  /** It can go on in another format, under another lease. */
+  changesFormat?: boolean
   /** It can be stopped between two requests, and go on later as if it had not been. */
   isResumable?: boolean
   /** Names its conversation to providers, which keep it near its cache. */
@@ -56,13 +60,15 @@ export async function identifyCaller(
   }
   if (!isCurrent(holder.lease, Number(generation))) throw leaseHasEnded()
   const { lease, accountId, capAccountId, lanes } = holder
-  const isCommand = findProfile(api.config, holder.profile)?.harness === 'command'
+  const { format, replies, hasConversation } = harnessOf(api.config, holder.profile)
   return {
     ...{ lease, accountId, capAccountId, lanes },
     model: modelOf(api.config, holder),
-    takesWholeReplies: isCommand,
-    isOurs: !isCommand,
-    isResumable: !isCommand && holder.terms.action !== 'production',
+    takesWholeReplies: replies !== 'streamed',
+    wantsPreview: replies === 'whole',
+    isOurs: format !== 'own',
+    changesFormat: format === 'any',
+    isResumable: hasConversation && holder.terms.action !== 'production',
     // A resume makes a new child, but keeps the account and the task.
     session: toSession(`${accountId} ${holder.taskId}`),
   }

@@ -5,7 +5,14 @@ import { objectsIn, without } from './wires/json.ts'
 import type { Usage } from './wires/wire.ts'
 
 /** These change from one request of a conversation to the next, and add at most a few words to its prompt. */
-const UNSTEADY = ['max_tokens', 'max_completion_tokens', 'max_output_tokens', 'thinking']
+const UNSTEADY = [
+  'max_tokens',
+  'max_completion_tokens',
+  'max_output_tokens',
+  'thinking',
+  'metadata',
+  'client_metadata',
+]
 const FEW_WORDS = 100
 const MARK = /,?"cache_control":\{"type":"ephemeral"(,"ttl":"\w+")?\}/g
 

@@ -126,7 +126,11 @@ export class Courier {
       this.#lanes.report(ticket, { kind: 'accepted', readings })
       listener.onAccepted?.()
     }
-    const watcher = { meter, onAccepted, onText: caller.takesWholeReplies ? undefined : onText }
+    const watcher: Watcher = {
+      ...{ meter, onAccepted },
+      onText: caller.takesWholeReplies ? undefined : onText,
+      onPreview: caller.wantsPreview ? (text) => listener.onPreview?.(text) : undefined,
+    }
     const sent = await this.#upstream.send(route, parcel, watcher, signal)
     const result = (sent.outcome === 'succeeded' && findCutPrompt(route, inputTokens, meter.usage)) || sent
     const isInDoubt = !call.order.isSounding && 'failure' in result && call.journey.isInDoubt(ticket, result)

@@ -55,7 +55,7 @@ export class Gateway {
     if (caller.lease && maxRepeats && isLooping(request, maxRepeats))
       throw await stopLoop(this.#api, caller, signal)
     const wire = request.wire.name
-    const routes = caller.isOurs ? await this.#routesOfLease(caller, all, wire) : speaking(all, wire)
+    const routes = caller.changesFormat ? await this.#routesOfLease(caller, all, wire) : speaking(all, wire)
     return this.#carry({ caller, outbound: Outbound.of(caller, arrival), wire, routes, listener, signal })
   }
 

@@ -54,6 +54,10 @@ export class Reply implements Listener {
     this.#send({ kind: 'words', text: textOf(chunks), headers: this.#headers })
   }
 
+  onPreview(text: string): void {
+    if (this.#isForRelay) this.#send({ kind: 'preview', text, headers: this.#headers })
+  }
+
   end({ lane, ending, rest }: Served): void {
     const { stream, wire } = this.#request
     this.#headers[LANE_HEADER] = lane

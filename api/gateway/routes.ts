@@ -47,7 +47,7 @@ export function gatewayRoutes(app: App, api: ApiContext, gateway: Gateway, opera
       const caller = await identify(c)
       const body = await readBody(c.env.incoming)
       const request = wire.read(toJson(body))
-      const headers = wireHeadersOf(c.env.incoming)
+      const headers = wireHeadersOf(c.env.incoming, wire.name)
       reply = new Reply(c.env.outgoing, request, c.req.header(RELAY_HEADER) !== undefined)
       reply.end(await gateway.complete(caller, { request, bytes: body.length, headers }, reply, gone))
     } catch (thrown) {

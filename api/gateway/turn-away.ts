@@ -71,7 +71,7 @@ export async function turnAway(
     return new LanesExhausted(outages ?? [])
   }
   if (obstacle instanceof LaneError && obstacle.fault !== 'unsupported') {
-    // OpenCode would send it again for ever.
+    // A harness would send it again for ever.
     if (obstacle.isHopeless && caller.isOurs) await stop('lane_failed', { stopMessage: obstacle.message })
     return obstacle
   }
@@ -103,7 +103,7 @@ export async function turnAway(
 /** The routes of other formats on which OpenCode might get past the obstacle. */
 function listOtherRoutes({ config }: ApiContext, call: Call, obstacle: LaneError | Shortfall): Route[] {
   const { caller, outbound, routes } = call.order
-  if (!caller.lease || !caller.isOurs) return []
+  if (!caller.changesFormat) return []
   const tried = new Set([...call.acquaintance.left, ...routes.map(({ key }) => key)])
   return routesFor(config, outbound.model, caller.lanes).filter(
     (route) =>

@@ -42,6 +42,7 @@ export interface Watcher {
   onAccepted(readings: Reading[]): void
   /** Without it, the whole reply is withheld. */
   onText: ((chunks: Chunk[]) => void) | undefined
+  onPreview: ((text: string) => void) | undefined
 }
 
 export interface Failed {
@@ -111,6 +112,7 @@ export class Upstream {
           const chunk = readEvent(data)
           if (chunk && !chunk.isFiller) silence?.refresh()
           if (chunk) meter.see(chunk)
+          if (chunk?.text) watcher.onPreview?.(chunk.text)
           return chunk
         }
         return { outcome: 'succeeded', rest: await readStream(body, read, watcher.onText) }
@@ -161,7 +163,8 @@ export class Upstream {
         'content-type': 'application/json',
         'user-agent': this.#userAgent,
         ...(key && !(isMessages && dialect?.refusesBearer) && { authorization: `Bearer ${key}` }),
-        ...(isMessages && { 'x-api-key': key, 'anthropic-version': ANTHROPIC_VERSION, ...headers }),
+        ...(isMessages && { 'x-api-key': key, 'anthropic-version': ANTHROPIC_VERSION }),
+        ...headers,
         ...(dialect?.sessionHeader && { [dialect.sessionHeader]: session ?? randomUUID() }),
       },
       body,

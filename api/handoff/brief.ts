@@ -1,5 +1,5 @@
 import type { Sources } from '../../db/leases/read-sources.ts'
-import { findProfile } from '../../shared/config/profiles.ts'
+import { harnessOf } from '../../shared/config/profiles.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { Packet } from '../../shared/contracts/packet.ts'
@@ -15,6 +15,9 @@ const LISTED = 100
 
 const REBASE_UNDONE =
   'The rebase that was under way has been aborted, so the branch and the files are as they were before it.'
+
+const BEGUN =
+  'Work on this task has begun, and what was done is in the files. See in git how far it got, and go on from there.'
 
 type Others = Sources['intake']
 
@@ -64,7 +67,10 @@ export function buildBrief(packet: Packet, sources: Sources, config: Config): st
   const length = lengthOf(sources, config)
   const conversation = snapshot.messages.map(({ role, content }) => `${role}: ${content}`).join('\n\n')
   const [said = ''] = condense([conversation], length)
-  const hasConversation = !child.forPeers && findProfile(config, child.profile)?.harness === 'opencode'
+  const hasConversation = !child.forPeers && harnessOf(config, child.profile).hasConversation
+  const { manifest } = sources.checkpoint ?? {}
+  const isTakenOver =
+    packet.context === 'fresh' && Boolean(manifest?.conversation) && manifest?.summary === null
   const isPart = child.parentId !== null && child.level === 0
   return [
     task.prompt,
@@ -89,6 +95,7 @@ export function buildBrief(packet: Packet, sources: Sources, config: Config): st
     section('Answers', hasConversation ? [] : sources.messages.map(({ content }) => content)),
     section('Feedback', [
       feedback && feedback.code !== 'follow_up' && describeFeedback(feedback),
+      !feedback && isTakenOver && BEGUN,
       Boolean(sources.checkpoint?.manifest.wasRebasing) && REBASE_UNDONE,
     ]),
   ]

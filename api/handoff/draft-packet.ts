@@ -1,7 +1,10 @@
 import type { Sources } from '../../db/leases/read-sources.ts'
 import { checkPermission } from '../../shared/admission/gates.ts'
+import { findProfile } from '../../shared/config/profiles.ts'
+import type { Config } from '../../shared/config/schema.ts'
 import { isWriting } from '../../shared/contracts/dispatch-request.ts'
 import type { Effect } from '../../shared/contracts/evidence.ts'
+import { DEFAULT_HARNESS } from '../../shared/contracts/harnesses.ts'
 import { type Packet, packet } from '../../shared/contracts/packet.ts'
 import { OPEN_POLICY } from '../../shared/contracts/policy.ts'
 import { tookIn } from '../../shared/lifecycle/continuation.ts'
@@ -9,7 +12,7 @@ import { digestOf } from '../../shared/runtime/digest.ts'
 import { toUsd } from '../../shared/units/money.ts'
 
 /** The packet as things stand now. It says to wait when the goal's policy has changed against the child since admission. */
-export function draftPacket(sources: Sources, now: Date): Packet {
+export function draftPacket(sources: Sources, config: Config, now: Date): Packet {
   const { lease, dispatch, child, task, checkpoint, goal, account } = sources
   const policy = goal?.policy ?? OPEN_POLICY
   const writes = isWriting(task)
@@ -24,6 +27,8 @@ export function draftPacket(sources: Sources, now: Date): Packet {
     listFreshIntake(sources).length === 0
   // An attempt that lost its host goes on with its own conversation, even when it began afresh.
   const isFresh = (task.context === 'fresh' || task.action === 'review') && !isSameAttempt
+  const { harness = DEFAULT_HARNESS } = findProfile(config, child.profile) ?? {}
+  const isOwn = harness === (manifest?.harness ?? DEFAULT_HARNESS)
   const isManual = dispatch.acceptance === 'manual' && child.parentId === null
   const coordinator =
     dispatch.coordinator && dispatch.coordinator !== lease.peer ? [`peer:${dispatch.coordinator}`] : []
@@ -58,7 +63,7 @@ export function draftPacket(sources: Sources, now: Date): Packet {
       : isFinished && !lease.peer
         ? 'reuse_existing_evidence'
         : 'continue',
-    context: manifest?.conversation && !isFresh ? 'resume' : 'fresh',
+    context: manifest?.conversation && isOwn && !isFresh ? 'resume' : 'fresh',
     task: { ...task, domain: task.domain ?? null, promptDigest: digestOf(task.prompt) },
     scope: {
       write: writes

@@ -22,9 +22,15 @@ export function toAssignment(packet: Packet, sources: Sources, { config, env }: 
   const configured = findProfile(config, child.profile)
   const profile = configured ?? PLAIN_PROFILE
   const perProcess = config.pools.find(({ name }) => name === lease.pool)?.harnessesPerProcess ?? 1
-  const harness: Assignment['harness'] = profile.command
-    ? { kind: 'command', command: profile.command }
-    : { kind: 'opencode', perProcess, mayDelegate: mayDelegate(config, child), isReview: child.isReview }
+  const harness: Assignment['harness'] =
+    profile.harness === 'command'
+      ? { kind: profile.harness, command: profile.command ?? [] }
+      : {
+          kind: profile.harness,
+          perProcess,
+          mayDelegate: mayDelegate(config, child),
+          isReview: child.isReview,
+        }
   const { baseCommit } = packet.state
   const fresh = listFreshIntake(sources)
   const secrets = readSecrets(config, dispatch.repository, env)

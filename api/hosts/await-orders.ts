@@ -66,6 +66,6 @@ export async function awaitOrders(api: ApiContext, hostId: string, { held }: Pol
 async function assign(api: ApiContext, lease: LeaseRow): Promise<Assignment[]> {
   const { store } = api
   const sources = await readSources(store.db, lease)
-  const packet = await sealPacket(store, lease, draftPacket(sources, new Date()))
+  const packet = await sealPacket(store, lease, draftPacket(sources, api.config, new Date()))
   return packet ? [toAssignment(packet, sources, api)] : []
 }

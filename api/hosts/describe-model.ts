@@ -1,6 +1,7 @@
-import { findProfile, modelOf } from '../../shared/config/profiles.ts'
+import { findProfile, harnessOf, modelOf } from '../../shared/config/profiles.ts'
 import { routesFor, speakingWell } from '../../shared/config/routes.ts'
 import type { Config } from '../../shared/config/schema.ts'
+import { onlyWireOf } from '../../shared/contracts/harnesses.ts'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
 import type { WireName } from '../../shared/contracts/wires.ts'
 import { preferredWires } from '../../shared/lanes/formats.ts'
@@ -18,7 +19,8 @@ export function describeModel(config: Config, child: Child): Assignment['model']
   const name = modelOf(config, child)
   const all = routesFor(config, name, child.lanes)
   const wires = preferredWires(all)
-  const wire = wires.find((each) => each === child.wire) ?? wires[0] ?? 'chat'
+  const only = onlyWireOf(harnessOf(config, child.profile))
+  const wire = only ?? wires.find((each) => each === child.wire) ?? wires[0] ?? 'chat'
   const models = speakingWell(all, wire).map(({ model }) => model)
   const {
     id = name,

@@ -9,6 +9,7 @@ import { packagePath } from '../../shared/runtime/package-root.ts'
 
 /** What `oxfleet host` imports. None has native code, so the build runs on any machine. */
 export const HOST_PACKAGES = [
+  '@decimalturn/toml-patch',
   '@opencode-ai/sdk',
   'commander',
   'dotenv',

@@ -9,6 +9,7 @@ import { gcePools } from '../../shared/config/pools.ts'
 import { modelOf, type Profile } from '../../shared/config/profiles.ts'
 import { routesFor } from '../../shared/config/routes.ts'
 import type { AgentContext, AgentRoute, ContextRequest } from '../../shared/contracts/agent-context.ts'
+import { needsOfHarness } from '../../shared/contracts/harnesses.ts'
 import type { PeerView } from '../../shared/contracts/peers.ts'
 import type { Policy } from '../../shared/contracts/policy.ts'
 import { describeLane } from '../../shared/lanes/describe.ts'
@@ -115,7 +116,10 @@ export async function readAgentContext(
     countReceipts(db, { dispatchId, coordinator: peer?.name }),
   ])
 
-  function judgeProfile({ name, harness, joinedOnly }: Profile, policy: Policy | undefined): Standing {
+  function judgeProfile(
+    { name, harness, command, joinedOnly }: Profile,
+    policy: Policy | undefined,
+  ): Standing {
     const child = { profile: name, lanes: [], model: policy?.childModel }
     const missing = findMissingSetting(child, config)
     if (policy?.spawning === false) return blocked('spawning_off')
@@ -123,11 +127,12 @@ export async function readAgentContext(
     const lanes = routesFor(config, modelOf(config, child), []).map(
       ({ lane }) => describeLane(board, lane, store.board.now()).state,
     )
-    if (harness === 'opencode' && lanes.every((state) => state === 'out')) return blocked('lanes_exhausted')
-    if (harness === 'opencode' && lanes.every((state) => state === 'out' || state === 'probing'))
+    if (!command && lanes.every((state) => state === 'out')) return blocked('lanes_exhausted')
+    if (!command && lanes.every((state) => state === 'out' || state === 'probing'))
       return unknown('lanes_probing')
-    const isFit = ({ pool }: ReadyHost) =>
-      !joinedOnly || config.pools.some(({ name, kind }) => name === pool && kind === 'joined')
+    const isFit = ({ pool, capabilities }: ReadyHost) =>
+      needsOfHarness(harness).every((needed) => capabilities.includes(needed)) &&
+      (!joinedOnly || config.pools.some(({ name, kind }) => name === pool && kind === 'joined'))
     if (hosts.some(isFit)) return READY
     return !joinedOnly && gcePools(config).length > 0 ? unknown('no_vm_yet') : blocked('no_host')
   }

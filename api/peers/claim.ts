@@ -143,7 +143,7 @@ async function toGrant(api: ApiContext, lease: LeaseRow, origin: string): Promis
   const before = await readSources(store.db, lease)
   if (!before.checkpoint) await mergeStart(api, before)
   const sources = before.checkpoint ? before : await readSources(store.db, lease)
-  const packet = await sealPacket(store, lease, draftPacket(sources, new Date()))
+  const packet = await sealPacket(store, lease, draftPacket(sources, api.config, new Date()))
   if (!packet || !sources.checkpoint) throw staleGeneration(lease.generation)
 
   const { start, head, conflicts = [] } = sources.checkpoint.manifest

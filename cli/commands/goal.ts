@@ -13,6 +13,7 @@ import { withServer } from '../fleet/connect.ts'
 import { findOrigin, locateGiven } from '../input/find-repository.ts'
 import { type CommonFlags, loadSettings } from '../input/settings.ts'
 import { indent, listing, notify, print, printJson, show, table } from '../output/terminal.ts'
+import { alignCodex } from './align-codex.ts'
 import { findById } from './find-receipt.ts'
 
 export const describePolicy = (goal: Goal): string =>
@@ -72,12 +73,23 @@ async function findRepository(flags: CommonFlags & { repo?: string }): Promise<s
 /** Lists goals or shows one. With an objective, it stores a new one or changes that one. */
 export async function goal(
   id: string | undefined,
-  flags: CommonFlags & { objective?: string; repo?: string; set?: string[]; apply?: string | true },
+  flags: CommonFlags & {
+    objective?: string
+    repo?: string
+    set?: string[]
+    apply?: string | true
+    alignCodex?: boolean
+  },
 ): Promise<number> {
   const { objective, set } = flags
   if (set && (id === undefined || objective !== undefined))
     throw new OxfleetError('bad_usage', "--set needs a goal's id, and goes without --objective.")
-  if (flags.apply && !set)
+  if (flags.alignCodex && (id === undefined || set || objective !== undefined))
+    throw new OxfleetError(
+      'bad_usage',
+      "--align-codex needs a goal's id, and goes without --set and --objective.",
+    )
+  if (flags.apply && !set && !flags.alignCodex)
     throw new OxfleetError('bad_usage', '--apply needs the --set flags that were previewed.')
   const isNew = id === undefined && objective !== undefined
   if (flags.repo !== undefined && !isNew)
@@ -102,6 +114,7 @@ export async function goal(
       )
     }
     const found = findById(items, id, 'goal')
+    if (flags.alignCodex) return alignCodex(found, flags)
     if (set) {
       const changed = await changePolicy(client, found, { ...flags, set })
       return changed ? show(flags, changed, describeGoal(changed)) : 0

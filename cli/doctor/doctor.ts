@@ -17,6 +17,7 @@ import { withTeardown } from '../fleet/teardown.ts'
 import { locateGiven } from '../input/find-repository.ts'
 import { type CommonFlags, loadSettings, type Settings } from '../input/settings.ts'
 import { indent, show, table } from '../output/terminal.ts'
+import { examineHarnesses } from './examine-harnesses.ts'
 import { examineRepository } from './examine-repository.ts'
 import { examine } from './finding.ts'
 import { examineLane } from './probe-lane.ts'
@@ -57,6 +58,7 @@ export async function doctor(
       ),
     ),
   ])
+  findings.push(...(await examineHarnesses(settings)))
   if (flags.live) {
     const isSound = ({ name }: Lane) => findings.some(({ part, isFine }) => isFine && part === `Lane ${name}`)
     const lanes = config.lanes.filter(isSound)

@@ -1,9 +1,11 @@
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
+import { Harnesses } from '../../host/harnesses/harnesses.ts'
 import { openSandboxes, type Sandboxes } from '../../host/workspace/open-sandboxes.ts'
 import { hasCode, messageOf } from '../../shared/errors/errors.ts'
 import type { Settings } from '../input/settings.ts'
 import { notify } from '../output/terminal.ts'
+import { findHarnesses } from '../services/executables.ts'
 import { lockDataFolder } from '../services/locks.ts'
 import { findProgram } from '../services/programs.ts'
 import type { Defer } from './teardown.ts'
@@ -13,7 +15,7 @@ export async function prepareHost(
   defer: Defer,
   settings: Settings,
   name: string,
-): Promise<{ folder: string; sandboxes: Sandboxes }> {
+): Promise<{ folder: string; sandboxes: Sandboxes; harnesses: Harnesses }> {
   const { env, config, privatePaths: hidden } = settings
   const escaped = name.replace(/[^\w-]/g, (character) => `%${character.charCodeAt(0)}`)
   const folder = join(settings.dataDir, 'hosts', escaped)
@@ -26,8 +28,12 @@ export async function prepareHost(
     findBubblewrap(env),
   ])
   const programs = { ripgrep, bubblewrap }
-  const sandboxes = await openSandboxes({ folder, programs, env, hidden, extra: config.sandboxPaths })
-  return { folder, sandboxes }
+  const harnesses = new Harnesses(await findHarnesses(env))
+  const extra = [
+    ...config.sandboxPaths,
+    ...[...harnesses.programs.values()].map(({ root, path }) => root ?? path),
+  ]
+  return { folder, harnesses, sandboxes: await openSandboxes({ folder, programs, env, hidden, extra }) }
 }
 
 async function findBubblewrap(env: NodeJS.ProcessEnv) {

@@ -1,7 +1,9 @@
 import { Document, isScalar, visit } from 'yaml'
 import { findInCatalogue } from '../../shared/config/catalogue.ts'
 import type { ModelEntry, Prices } from '../../shared/config/models.ts'
+import { DEFAULT_PROFILE } from '../../shared/config/profiles.ts'
 import { configFile } from '../../shared/config/schema.ts'
+import { type AgentName, DEFAULT_HARNESS } from '../../shared/contracts/harnesses.ts'
 import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { positive, prices } from '../input/flag-values.ts'
 import { knownPrices, mayKeepPrompts, type Offer, type Talk } from './choose-model.ts'
@@ -74,6 +76,7 @@ async function insist<T>(
 export interface Findings {
   offer: Offer
   entry: ModelEntry
+  harness?: AgentName
   /** Its addresses: the clone's path from the config, and its address on the forge. */
   repositories: string[]
   commands: Commands
@@ -82,7 +85,8 @@ export interface Findings {
 }
 
 /** The text of a short `oxfleet.yaml`. It names variables, and holds no key. */
-export function composeConfig({ offer, entry, repositories, commands, review, forge }: Findings): string {
+export function composeConfig(findings: Findings): string {
+  const { offer, entry, harness = DEFAULT_HARNESS, repositories, commands, review, forge } = findings
   const { provider, model } = offer
   const { dispatchCostUsd, dailyCostUsd, chatConcurrency } = configFile.parse({}).budgets
   const lane = {
@@ -105,6 +109,8 @@ export function composeConfig({ offer, entry, repositories, commands, review, fo
         : 'Prices are dollars per million tokens. The cost ceilings rest on them, so keep them true.',
       { lanes: [lane] },
     ),
+    harness !== DEFAULT_HARNESS &&
+      part('The program that works each task.', { profiles: [{ name: DEFAULT_PROFILE, harness }] }),
     part('The most that a dispatch and a day may cost, and how many tasks run at once.', {
       budgets: { dispatchCostUsd, dailyCostUsd, chatConcurrency },
     }),

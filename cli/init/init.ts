@@ -3,6 +3,7 @@ import { dirname, join, relative, resolve } from 'node:path'
 import { createInterface } from 'node:readline'
 import { pricesToday } from '../../shared/config/models.ts'
 import { routesOn } from '../../shared/config/routes.ts'
+import type { AgentName } from '../../shared/contracts/harnesses.ts'
 import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { parseData } from '../../shared/files/parse-data.ts'
 import { formatUsd } from '../../shared/units/money.ts'
@@ -12,13 +13,14 @@ import { findOrigin, findUpward } from '../input/find-repository.ts'
 import { resolveConfig } from '../input/resolve-config.ts'
 import { type CommonFlags, loadEnvironment } from '../input/settings.ts'
 import { plain, print } from '../output/terminal.ts'
+import { chooseHarness } from './choose-harness.ts'
 import { chooseModel, mayKeepPrompts, type Talk } from './choose-model.ts'
 import { composeConfig, describeOffer, type ModelFlags } from './compose-config.ts'
 import { findProviders } from './find-providers.ts'
 import { findCommands, findForge } from './inspect-clone.ts'
 
 export async function init(
-  flags: CommonFlags & ModelFlags & { provider?: string; review?: boolean },
+  flags: CommonFlags & ModelFlags & { provider?: string; review?: boolean; harness?: AgentName },
 ): Promise<number> {
   const gitPath = findUpward('.git')
   const clone = gitPath && dirname(gitPath)
@@ -44,20 +46,24 @@ export async function init(
   const providers = await findProviders(env, print, flags.provider)
   // A script that gives every answer as a flag must not be left waiting.
   const mayAsk = process.stdin.isTTY && !flags.model
-  const { offer, entry, review } = await withQuestions(async (talk) => {
+  const { offer, entry, harness, review } = await withQuestions(async (talk) => {
     const offer = await chooseModel(providers, flags, talk)
     const entry = await describeOffer(offer, flags, talk)
+    const draft = composeConfig({ offer, entry, repositories: [], commands, review: false, forge: undefined })
+    const config = resolveConfig(parseData(draft).data, env)
+    const harness = await chooseHarness({ config, env, named: flags.harness, mayAsk }, talk)
     const question = 'Have a second harness review each change, at some cost in tokens? [y/N] '
     return {
       offer,
       entry,
+      harness,
       review: flags.review ?? Boolean(clone && mayAsk && isYes(await talk.ask(question))),
     }
   })
   const repositories = clone
     ? [relative(dirname(path), clone) || '.', ...(forge ? [forge.repository] : [])]
     : []
-  const text = composeConfig({ offer, entry, repositories, commands, review, forge })
+  const text = composeConfig({ offer, entry, harness, repositories, commands, review, forge })
   const routes = resolveConfig(parseData(text).data, env).lanes.flatMap(routesOn)
   try {
     writeFileSync(path, text, { flag: 'wx' })

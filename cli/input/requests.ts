@@ -15,6 +15,7 @@ export interface Overrides {
   goal?: string
   review?: boolean
   land?: boolean
+  harness?: string
 }
 
 /** The dispatch request that a file and the flags make together. With no repository named, it is the one we are in. */
@@ -35,6 +36,7 @@ export function readTaskFile(path: string, flags: Overrides): DispatchRequest {
         goalId: flags.goal ?? file.goalId,
         review: flags.review === false ? false : file.review || (flags.review ?? file.review),
         land: flags.land ?? file.land,
+        harness: flags.harness ?? file.harness,
         concurrency: flags.concurrency ?? file.concurrency,
         costCeilingUsd: flags.costCeiling ?? file.costCeilingUsd,
         taskCostCeilingUsd: flags.taskCostCeiling ?? file.taskCostCeilingUsd,
@@ -66,6 +68,7 @@ export async function toBacklogRequest(flags: BacklogFlags & Overrides): Promise
     goalId: flags.goal,
     review: flags.review,
     land: flags.land,
+    harness: flags.harness,
     concurrency: flags.concurrency,
     costCeilingUsd: flags.costCeiling,
     taskCostCeilingUsd: flags.taskCostCeiling,

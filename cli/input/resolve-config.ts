@@ -8,12 +8,13 @@ import {
   prices,
 } from '../../shared/config/models.ts'
 import { mannerOf, PRESETS, providerOf } from '../../shared/config/presets.ts'
-import { resolveProfiles } from '../../shared/config/profiles.ts'
+import { explainNoProfile, resolveProfiles } from '../../shared/config/profiles.ts'
 import { servedModels } from '../../shared/config/routes.ts'
 import type { Lane } from '../../shared/config/schema.ts'
 import { type Config, type ConfigFile, configFile, DEFAULT_MODEL } from '../../shared/config/schema.ts'
 import { parse, suggest } from '../../shared/contracts/parse.ts'
 import { type FieldError, invalidFields } from '../../shared/errors/errors.ts'
+import { explainWrongFormat } from '../../shared/planning/check-tasks.ts'
 
 const OPENROUTER_LANE: ConfigFile['lanes'][number] = {
   name: 'openrouter',
@@ -66,7 +67,7 @@ function* findProblems(config: Config): Iterable<FieldError> {
 }
 
 function* findProfileProblems(config: Config, entries: ConfigFile['profiles']): Iterable<FieldError> {
-  const [names, served] = [config.profiles.map(({ name }) => name), servedModels(config)]
+  const served = servedModels(config)
   for (const [index, profile] of config.profiles.slice(0, entries.length).entries()) {
     const { harness, command, retryModel, fallbackProfile } = profile
     const problem = (key: string, message: string) => ({ field: `profiles[${index}].${key}`, message })
@@ -79,12 +80,11 @@ function* findProfileProblems(config: Config, entries: ConfigFile['profiles']): 
     if (retryModel && !served.includes(retryModel)) {
       yield problem('retryModel', `no lane serves "${retryModel}"${suggest(retryModel, served)}`)
     }
-    if (fallbackProfile && !names.includes(fallbackProfile)) {
-      yield problem(
-        'fallbackProfile',
-        `there is no profile "${fallbackProfile}"${suggest(fallbackProfile, names)}`,
-      )
-    }
+    const wrongFormat =
+      retryModel && served.includes(retryModel) && explainWrongFormat(config, profile, retryModel)
+    if (wrongFormat) yield problem('retryModel', wrongFormat)
+    const unknown = fallbackProfile && explainNoProfile(config, fallbackProfile)
+    if (unknown) yield problem('fallbackProfile', unknown)
   }
 }
 

@@ -2,6 +2,7 @@ import { constants } from 'node:fs'
 import { access, readdir, stat } from 'node:fs/promises'
 import { delimiter, isAbsolute, join } from 'node:path'
 import { ExecaError } from 'execa'
+import { type ResidentName, residentName } from '../../shared/contracts/harnesses.ts'
 import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 
 export async function isExecutable(path: string): Promise<boolean> {
@@ -29,6 +30,15 @@ export async function findExecutables(
 
 export async function findOnPath(name: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   return (await findExecutables(foldersOnPath(env), [name]))[0]
+}
+
+export async function findHarnesses(env: NodeJS.ProcessEnv): Promise<Map<ResidentName, string>> {
+  const found = new Map<ResidentName, string>()
+  for (const name of residentName.options) {
+    const path = await findOnPath(name, env)
+    if (path) found.set(name, path)
+  }
+  return found
 }
 
 /** A tool of the base system, which a service manager's narrow PATH may leave out. */

@@ -61,13 +61,15 @@ export async function goBack(
   const [childId = ''] = (
     await addHeirs(change, dispatch, [{ from: last, task, manifest: null, own }])
   ).values()
+  const { conversation = null, harness } = (await findCheckpoint(tx, last.id))?.manifest ?? {}
   await replaceFiles(
     change,
     { conversationId, dispatchId: dispatch.id, childId },
     {
       start: files.head,
       conflicts,
-      conversation: (await findCheckpoint(tx, last.id))?.conversation ?? null,
+      conversation,
+      harness,
       attemptId: randomUUID(),
       workedMs: 0,
       summary: null,

@@ -1,5 +1,5 @@
 import { and, eq, inArray, isNull, type SQL, sql } from 'drizzle-orm'
-import { findProfile } from '../../shared/config/profiles.ts'
+import { harnessOf } from '../../shared/config/profiles.ts'
 import { isSameRepository } from '../../shared/config/repositories.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
@@ -106,7 +106,7 @@ export async function describeWork(
     getDispatchRow(db, child.dispatchId),
   ])
   const validate = result.validation.map(({ command }) => command)
-  const summary = findProfile(config, profile)?.harness === 'opencode' ? (first.result?.summary ?? '') : ''
+  const summary = harnessOf(config, profile).hasConversation ? (first.result?.summary ?? '') : ''
   const words = [
     clip(oneLine(first.title), 200) || 'Untitled task',
     clip(scrub(summary, secrets).trim(), SUMMARY_LENGTH),

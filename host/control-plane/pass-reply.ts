@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http'
 import { createParser } from 'eventsource-parser'
 import type { Dispatcher } from 'undici'
+import type { Traits } from '../../shared/contracts/harnesses.ts'
 import { LANE_HEADER } from '../../shared/contracts/host-protocol.ts'
 import { type Ending, RELAY_HEADER, type ReplyFrame, replyFrame } from '../../shared/contracts/wires.ts'
 
@@ -8,8 +9,12 @@ import { type Ending, RELAY_HEADER, type ReplyFrame, replyFrame } from '../../sh
 export interface ModelCall {
   /** Whether the harness is waiting for the gateway or a lane, as it is at first, or a provider is at work. */
   onWaiting(isWaiting: boolean): void
-  /** Nothing that could set off a tool reaches the harness before this resolves. `ending` is a whole reply's. */
-  beforeTools(ending?: Ending): Promise<void>
+  onPreview(text: string): void
+  /**
+   * Nothing that could set off a tool reaches the harness before this resolves, nor at all if it gives false. `ending` is a
+   * whole reply's.
+   */
+  beforeTools(ending?: Ending): Promise<boolean>
   onEnd(wasCut: boolean): void
 }
 
@@ -21,20 +26,19 @@ export class ReplyPasser {
   hasBegun = false
   readonly #outgoing: ServerResponse
   readonly #call: ModelCall
-  readonly #isWhole: boolean
+  readonly #replies: Traits['replies']
 
-  /** With `isWhole`, the harness gets its reply all at once, and the gateway's filler to keep it waiting. */
-  constructor(outgoing: ServerResponse, call: ModelCall, isWhole: boolean) {
+  constructor(outgoing: ServerResponse, call: ModelCall, replies: Traits['replies']) {
     this.#outgoing = outgoing
     this.#call = call
-    this.#isWhole = isWhole
+    this.#replies = replies
   }
 
-  /** Throws when the gateway is away or goes away. */
+  /** Throws when the gateway is to be asked again, or goes away. */
   async pass({ statusCode, headers, body }: Dispatcher.ResponseData): Promise<void> {
-    if (statusCode > 501 && !headers[LANE_HEADER]) {
+    if (statusCode > 501 && (!headers[LANE_HEADER] || this.#replies === 'whole')) {
       await body.dump()
-      throw new Error('The gateway is away.')
+      throw new Error('The gateway is away, or cannot serve the request yet.')
     }
     if (!headers[RELAY_HEADER]) {
       const passed = Object.entries(headers).filter(([name]) => PASSED_HEADERS.includes(name))
@@ -46,12 +50,13 @@ export class ReplyPasser {
       this.#call.onWaiting(frame.kind === 'filler' && frame.isWaiting)
       if (frame.kind === 'error') return this.#fail(frame)
       if (frame.kind === 'end') {
-        await this.#call.beforeTools(frame.ending)
-        return void this.#begin(frame).end(withheld + frame.text)
+        if (await this.#call.beforeTools(frame.ending)) this.#begin(frame).end(withheld + frame.text)
+        return
       }
-      if (frame.kind === 'filler') {
-        if (this.#isWhole && frame.text) this.#begin(frame).write(frame.text)
-      } else if (this.#isWhole) withheld += frame.text
+      if (frame.kind === 'preview') this.#call.onPreview(frame.text)
+      else if (frame.kind === 'filler') {
+        if (this.#replies === 'padded' && frame.text) this.#begin(frame).write(frame.text)
+      } else if (this.#replies !== 'streamed') withheld += frame.text
       else {
         this.hasBegun = true
         this.#begin(frame).write(frame.text)
@@ -62,13 +67,14 @@ export class ReplyPasser {
 
   /** The gateway had to send 200 to keep the connection alive, but a harness acts on the true status. */
   async #fail({ status, json, text }: Extract<ReplyFrame, { kind: 'error' }>): Promise<void> {
-    if (status === 503 && !this.hasBegun) throw new Error('The gateway cannot serve the request yet.')
+    const isWorthWaiting = this.#replies === 'whole' ? status > 501 : status === 503
+    if (isWorthWaiting && !this.hasBegun) throw new Error('The gateway cannot serve the request yet.')
     await this.#answer(status, { 'content-type': 'application/json' }, json, text)
   }
 
   /** `lastWords` end a response whose headers have gone out. Without them it is cut, so as not to pass for a reply. */
   async #answer(status: number, headers: Dispatcher.ResponseData['headers'], body: string, lastWords = '') {
-    await this.#call.beforeTools()
+    if (!(await this.#call.beforeTools())) return
     if (!this.#outgoing.headersSent) this.#outgoing.writeHead(status, headers).end(body)
     else if (lastWords) this.#outgoing.end(lastWords)
     else this.#outgoing.destroy()

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import { createServer } from 'node:http'
 import { request } from 'undici'
 import { DELEGATED_HEADER } from '../../shared/contracts/delegation.ts'
+import type { Traits } from '../../shared/contracts/harnesses.ts'
 import { RELAY_HEADER, WIRE_PATHS, wireHeadersOf } from '../../shared/contracts/wires.ts'
 import { hangUp, listen, readBody, whenClosed } from '../../shared/http/server.ts'
 import type { ControlPlane } from './control-plane.ts'
@@ -54,10 +55,9 @@ async function passMcp(
 const ROUTES = [...Object.values(WIRE_PATHS).map((path) => `POST /v1${path}`), 'GET /v1/models']
 
 interface RelayClient {
-  /** Whether the harness tries again by itself when a stream breaks. If not, it gets each reply whole. */
-  retriesStreams: boolean
+  replies: Traits['replies']
   /** Undefined when the harness is being stopped. Its request then waits for that, and costs nothing. */
-  onCall(): ModelCall | undefined
+  onCall(body: Buffer | undefined): ModelCall | undefined
   /** Gives what to call when the fleet's MCP server has answered. */
   onToolCall(): (hasDelegated: boolean) => void
 }
@@ -110,15 +110,15 @@ export class Relay {
     const body = method === 'POST' ? await readBody(incoming) : undefined
     const gone = whenClosed(outgoing)
 
-    const call = client.onCall()
+    const call = client.onCall(body)
     if (!call) return
-    const passer = new ReplyPasser(outgoing, call, !client.retriesStreams)
+    const passer = new ReplyPasser(outgoing, call, client.replies)
     let wasCut = false
     try {
       for (let tries = 0; !outgoing.writableEnded && !outgoing.destroyed; tries++) {
         const { url } = this.#plane
         try {
-          await this.#plane.whileAlive(url, gone, async (signal) => {
+          return await this.#plane.whileAlive(url, gone, async (signal) => {
             const options = { method, body, headers, signal, dispatcher: this.#plane.agent }
             await passer.pass(await request(url + path, options))
           })
@@ -130,7 +130,8 @@ export class Relay {
         }
       }
     } finally {
-      call.onEnd(wasCut)
+      // One that gives up waiting can be told to go on.
+      call.onEnd(wasCut || (client.replies === 'whole' && gone.aborted && !outgoing.writableEnded))
     }
   }
 }

@@ -1,7 +1,7 @@
 import { hasCode, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { describeFailedCommand } from '../../shared/lifecycle/feedback.ts'
 import { tail } from '../../shared/text/text.ts'
-import type { Harness, HarnessContext } from './harness.ts'
+import type { Harness, HarnessContext } from './contract/harness.ts'
 
 const SUMMARY_LENGTH = 4000
 
@@ -11,8 +11,6 @@ export function commandHarness(
   { assignment, slot, gatewayUrl, mcpUrl, emit }: HarnessContext,
 ): Harness {
   return {
-    retriesStreams: false,
-    hasConversation: false,
     async work(_conversation, signal) {
       const result = await slot
         .check(argv, {

@@ -1,3 +1,4 @@
+import { residentName } from '../../shared/contracts/harnesses.ts'
 import {
   type Assignment,
   type CheckpointManifest,
@@ -6,13 +7,14 @@ import {
 import { hasCode, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { digestOf, digestOfJson } from '../../shared/runtime/digest.ts'
 import { inTurn } from '../../shared/runtime/turns.ts'
+import { hideKey } from '../../shared/text/redact.ts'
 import { clip, oneLine } from '../../shared/text/text.ts'
 import type { ControlPlane } from '../control-plane/control-plane.ts'
 import { captureFiles, type Files, type SetupEffect } from '../workspace/capture.ts'
 import type { Start } from '../workspace/clone.ts'
 import { leasePath } from '../workspace/fetch-source.ts'
 import type { Slot } from '../workspace/slot.ts'
-import { hideKey, type Outbox } from './outbox.ts'
+import type { Outbox } from './outbox.ts'
 
 interface Parts extends Start {
   assignment: Assignment
@@ -25,7 +27,6 @@ interface Parts extends Start {
 }
 
 export interface Moment {
-  /** Runs alongside the capture of the files. */
   conversation(): Promise<Buffer | undefined>
   workedMs: number
   /** The harness's last words, once it has finished. Its uncommitted files are then committed. */
@@ -69,11 +70,9 @@ export class Checkpointer {
         known: this.#files,
         message,
       }
-      const capturing = slot.computer.whilePaused(() => captureFiles(slot, request, fence))
-      const [changed, said] = await Promise.all([
-        capturing,
-        moment.conversation().finally(() => capturing.catch(() => {})),
-      ])
+      // A harness that is paused could not bring its conversation up to date.
+      const said = await moment.conversation()
+      const changed = await slot.computer.whilePaused(() => captureFiles(slot, request, fence))
 
       const before = this.#head?.manifest
       const isSaid = !said || digestOf(said) === before?.conversation
@@ -96,6 +95,9 @@ export class Checkpointer {
         isRedacted,
         wasRebasing,
         conversation,
+        harness: said
+          ? residentName.options.find((name) => name === assignment.harness.kind)
+          : before?.harness,
         attemptId,
         workedMs,
         summary,

@@ -6,8 +6,8 @@ import { codeOf, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { type Log, warnOf } from '../../shared/runtime/log.ts'
 import type { ControlPlane } from '../control-plane/control-plane.ts'
 import type { Relay } from '../control-plane/relay.ts'
-import { Inbox } from '../harnesses/harness.ts'
-import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
+import { Inbox } from '../harnesses/contract/harness.ts'
+import type { Harnesses } from '../harnesses/harnesses.ts'
 import { moveFolder } from '../sandbox/folders.ts'
 import type { Sandboxes } from '../workspace/open-sandboxes.ts'
 import type { Prepared } from '../workspace/prepared.ts'
@@ -20,7 +20,7 @@ export interface HostParts {
   folder: string
   plane: ControlPlane
   relay: Relay
-  servers: ServerPool
+  harnesses: Harnesses
   prepared: Prepared
   sandboxes: Sandboxes
   log: Log
@@ -77,7 +77,7 @@ export class HeldLease {
     const outcome = await this.#work(outbox).catch((error) => this.#explain(error))
     const { moreToCome } = await outbox.send({ kind: 'saving' }, { kind: 'finished', outcome })
     await this.#slot?.remove()
-    if (!moreToCome) await this.#host.servers.stopIdle(assignment.dispatchId)
+    if (!moreToCome) await this.#host.harnesses.stopIdle(assignment.dispatchId)
     await outbox.send({ kind: 'released' })
   }
 

@@ -6,7 +6,7 @@ import {
   reportReceipt,
 } from '../../shared/contracts/host-protocol.ts'
 import { inTurn } from '../../shared/runtime/turns.ts'
-import type { Redactor } from '../../shared/text/redact.ts'
+import { hideKey, type Redactor } from '../../shared/text/redact.ts'
 import type { ControlPlane } from '../control-plane/control-plane.ts'
 import { redactorOf } from '../workspace/slot.ts'
 
@@ -18,9 +18,6 @@ const EVENT_LENGTH = 16_000
  */
 const BUFFER_LENGTH = 1_000_000
 const TOTAL_LENGTH = 20_000_000
-
-export const hideKey = (text: string, { gatewayKey }: Assignment): string =>
-  text.replaceAll(gatewayKey, '[lease key]')
 
 /** Delivers a lease's reports in order and exactly once. Output may be dropped; nothing else ever is. */
 export class Outbox {

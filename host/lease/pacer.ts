@@ -1,9 +1,14 @@
 import { messageOf } from '../../shared/errors/errors.ts'
 
+/** A command that holds checkpoints up for this long may be a server. It is then paused for one. */
+const BUSY_MS = 120_000
+
 interface Options {
   intervalMs: number
   /** With a conversation, files may be captured only while the harness waits for the model. */
   hasConversation: boolean
+  /** Whether a command is changing the files even so. */
+  isBusy(): boolean
   take(): Promise<void>
   notice(text: string): void
 }
@@ -15,6 +20,7 @@ export class Pacer {
   #taking: Promise<void> | undefined
   #isWaitingForModel = false
   #hasUnsavedStep = false
+  #busySince: number | undefined
   #calls = 0
   #lastProblem = ''
 
@@ -43,9 +49,12 @@ export class Pacer {
 
   /** A step that ended too soon after the last checkpoint is still saved if the model thinks for long enough. */
   takeIfDue(): void {
-    const { intervalMs, hasConversation, take, notice } = this.#options
+    const { intervalMs, hasConversation, isBusy, take, notice } = this.#options
     if (this.#taking || performance.now() - this.#lastTakenAt < intervalMs) return
     if (hasConversation && !(this.#isWaitingForModel && this.#hasUnsavedStep)) return
+    this.#busySince ??= performance.now()
+    if (isBusy() && performance.now() - this.#busySince < BUSY_MS) return
+    this.#busySince = undefined
     this.#hasUnsavedStep = false
     this.#taking = take()
       .catch((error) => {

@@ -1,10 +1,11 @@
 import type { HarnessEvent } from '../../shared/contracts/events.ts'
+import { DEFAULT_HARNESS, HARNESSES } from '../../shared/contracts/harnesses.ts'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
 import type { Ending } from '../../shared/contracts/wires.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import type { ModelCall } from '../control-plane/pass-reply.ts'
 import type { Relay } from '../control-plane/relay.ts'
-import type { Harness } from '../harnesses/harness.ts'
+import type { Harness } from '../harnesses/contract/harness.ts'
 import type { Checkpointer } from './checkpointer.ts'
 import type { Outbox } from './outbox.ts'
 import { Pacer } from './pacer.ts'
@@ -14,6 +15,7 @@ import { TICK_MS, Watchdog } from './watchdog.ts'
 /** Watches a harness at work: passes its events on, checkpoints it between steps, and stops it when it stalls. */
 export class Supervisor {
   wasCutOff = false
+  lastRequest: Buffer | undefined
   lastEnding: Ending | undefined
   /** Once `work` has ended: whether the harness got as far as to have anything worth saving. */
   hasBegun = false
@@ -22,6 +24,7 @@ export class Supervisor {
   readonly #outbox: Outbox
   readonly #watchdog: Watchdog
   readonly #unfinished = new UnfinishedReplies()
+  #pacer: Pacer | undefined
 
   constructor(assignment: Assignment, outbox: Outbox) {
     const resumed = assignment.checkpoint?.manifest
@@ -37,6 +40,10 @@ export class Supervisor {
     return this.#watchdog.workedMs
   }
 
+  async awaitCheckpoint(): Promise<void> {
+    await this.#pacer?.beforeStep()
+  }
+
   emit(event: HarnessEvent): void {
     this.#watchdog.see(event)
     if (event.type === 'harness.told') this.#unfinished.noteMessage()
@@ -50,13 +57,20 @@ export class Supervisor {
     stop: AbortController,
   ) {
     const { harness, relay, checkpointer } = parts
-    const { gatewayKey, timeouts } = this.#assignment
+    const {
+      gatewayKey,
+      timeouts,
+      harness: { kind },
+    } = this.#assignment
+    const { hasConversation, replies } = HARNESSES[kind === 'missing' ? DEFAULT_HARNESS : kind]
     const pacer = new Pacer({
       intervalMs: timeouts.checkpointMs,
-      hasConversation: harness.hasConversation,
+      hasConversation,
+      isBusy: () => harness.isBusy ?? false,
       take: () => checkpointer.take({ conversation: () => harness.save(), workedMs: this.workedMs }),
       notice: (text) => this.#outbox.emit({ type: 'host.notice', data: { text } }),
     })
+    this.#pacer = pacer
     const handOver = new OxfleetError('stopped', 'It waits for an answer or for its sub-tasks.')
     const onToolCall = () => {
       const watch = this.#watchdog.watchModelCall()
@@ -65,19 +79,23 @@ export class Supervisor {
         watch.onEnd()
       }
     }
-    const onCall = (): ModelCall | undefined => {
+    const onCall = (body: Buffer | undefined): ModelCall | undefined => {
       if (this.hasDelegated) stop.abort(handOver)
       if (stop.signal.aborted) return undefined
       const watch = this.#watchdog.watchModelCall()
+      if (replies === 'whole') this.lastRequest = body
       pacer.onModelCall()
       return {
         onWaiting: watch.onWaiting,
-        beforeTools: (ending) => {
+        onPreview: (text) => this.emit({ type: 'harness.text', data: { text } }),
+        beforeTools: async (ending) => {
           this.lastEnding = ending
           // A command sees for itself how a reply ended, and may well want it so.
-          const reason = ending && harness.hasConversation && this.#unfinished.see(ending)
+          const reason = ending && hasConversation && this.#unfinished.see(ending)
           if (reason) stop.abort(reason)
-          return pacer.beforeStep()
+          await pacer.beforeStep()
+          // One that runs tools itself must begin none while it is being stopped.
+          return !(stop.signal.aborted && replies === 'whole')
         },
         onEnd: (wasCut) => {
           this.wasCutOff = wasCut
@@ -91,7 +109,7 @@ export class Supervisor {
       if (stall) stop.abort(stall)
       else if (!stop.signal.aborted) pacer.takeIfDue()
     }, TICK_MS)
-    const shutOut = relay.admit(gatewayKey, { retriesStreams: harness.retriesStreams, onCall, onToolCall })
+    const shutOut = relay.admit(gatewayKey, { replies, onCall, onToolCall })
     try {
       const summary = await harness.work(conversation, stop.signal)
       if (this.hasDelegated) throw handOver

@@ -30,7 +30,6 @@ export class Watchdog {
   /** Waiting for the gateway or a lane is not working time, and no part of a model call is silence. */
   watchModelCall(): { onWaiting(isWaiting: boolean): void; onEnd(): void } {
     const call = { isWaiting: true }
-    this.#commands.clear()
     this.#modelCalls.add(call)
     return {
       onWaiting: (isWaiting) => {

@@ -4,10 +4,8 @@ import { hasCode, OxfleetError } from '../../shared/errors/errors.ts'
 import { describeConflicts } from '../../shared/lifecycle/feedback.ts'
 import type { ControlPlane } from '../control-plane/control-plane.ts'
 import type { Relay } from '../control-plane/relay.ts'
-import { commandHarness } from '../harnesses/command.ts'
-import type { Harness, HarnessContext, Inbox } from '../harnesses/harness.ts'
-import { OpenCodeHarness } from '../harnesses/opencode/opencode.ts'
-import type { ServerPool } from '../harnesses/opencode/server-pool.ts'
+import type { Harness, Inbox } from '../harnesses/contract/harness.ts'
+import type { Harnesses } from '../harnesses/harnesses.ts'
 import { putFile } from '../sandbox/folders.ts'
 import type { Clone } from '../workspace/clone.ts'
 import { fetchSource, leasePath } from '../workspace/fetch-source.ts'
@@ -26,7 +24,7 @@ export interface Lease {
   assignment: Assignment
   plane: ControlPlane
   relay: Relay
-  servers: ServerPool
+  harnesses: Harnesses
   prepared: Prepared
   slot: Slot
   outbox: Outbox
@@ -76,10 +74,12 @@ async function doWork(lease: Lease, extras: Extras, download: Download) {
     return found
   }
   const open = () =>
-    openHarness(lease, {
+    lease.harnesses.open({
       ...{ assignment, slot, inbox: lease.inbox, gatewayUrl: relay.url, mcpUrl: relay.mcpUrl },
       emit: (event) => supervisor.emit(event),
       wasCutOff: () => supervisor.wasCutOff,
+      awaitCheckpoint: () => supervisor.awaitCheckpoint(),
+      lastRequest: () => supervisor.lastRequest,
       lastEnding: () => supervisor.lastEnding,
       findReminder: async () => {
         const { reminder } = await look()
@@ -128,13 +128,6 @@ async function addToBrief({ assignment, slot }: Lease, { conflicts, newConflicts
   }
   if (conflicts && (newConflicts.length > 0 || !checkpoint?.manifest.conversation))
     tell(`## Conflicts between the tasks that it builds on\n\n${describeConflicts(conflicts)}`)
-}
-
-function openHarness({ servers }: Lease, context: HarnessContext): Harness {
-  const { harness } = context.assignment
-  if (harness.kind === 'command') return commandHarness(harness.command, context)
-  if (harness.kind === 'opencode') return new OpenCodeHarness(servers, harness, context)
-  throw new OxfleetError('profile_missing', `The profile "${harness.profile}" is no longer in the config.`)
 }
 
 interface Working {

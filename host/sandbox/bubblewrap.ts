@@ -110,6 +110,8 @@ export function bubblewrapSandbox({ folder, programs, hidden, extra, env }: Bubb
       )
     },
 
+    reach: async ({ path }) => path,
+
     async setApart(program, state) {
       const { uid, gid } = owner ?? {}
       const stepDown = [

@@ -1,7 +1,12 @@
 import type { Destination } from '../../shared/contracts/computer-terms.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import type { Start } from '../../shared/launch/messages.ts'
-import { captureProgram } from '../../shared/launch/run-program.ts'
+import {
+  captureProgram,
+  type Listeners,
+  type Running,
+  startProgram,
+} from '../../shared/launch/run-program.ts'
 import { packagePath } from '../../shared/runtime/package-root.ts'
 import { pause } from '../../shared/runtime/timing.ts'
 import { inTurn } from '../../shared/runtime/turns.ts'
@@ -34,6 +39,7 @@ export class ConfinedComputer implements Computer {
   readonly #onBreach: Terms['onBreach']
   readonly #inTurn = inTurn()
   readonly #listening: Promise<void>
+  readonly #housed = new Set<Running>()
   #timer: NodeJS.Timeout | undefined
   #commands = 0
 
@@ -91,6 +97,16 @@ export class ConfinedComputer implements Computer {
     }
   }
 
+  async house(argv: string[], env: Env, listeners: Listeners): Promise<Running> {
+    await this.#listening
+    const running = startProgram({ ...this.launch(argv, env), holdsStdin: true }, listeners)
+    const forget = () => this.#housed.delete(running)
+    this.#housed.add(running)
+    running.ended.then(forget, forget)
+    this.#measureLater()
+    return running
+  }
+
   async reaching(hosts: readonly Destination[] | 'any', work: () => Promise<void>): Promise<Destination[]> {
     const network = this.#network
     if (network) network.alsoAllowed = hosts
@@ -105,14 +121,18 @@ export class ConfinedComputer implements Computer {
 
   async whilePaused<T>(work: () => Promise<T>): Promise<T> {
     // `nsenter` would stop itself along with a command that is still running.
-    if (this.#commands > 0 || !this.#namespaces.mayHaveOrphans) return work()
+    if (this.#commands > 0 || !this.#hasResidents) return work()
     await this.#signalAll('STOP')
-    return work().finally(() => this.#signalAll('CONT'))
+    return work().finally(async () => {
+      await this.#signalAll('CONT')
+      for (const { kill } of this.#housed) kill('SIGCONT')
+    })
   }
 
   async endPrograms(): Promise<void> {
-    if (this.#commands === 0 && !this.#namespaces.mayHaveOrphans) return
+    if (this.#commands === 0 && !this.#hasResidents) return
     await this.#signalAll('KILL')
+    for (const { kill } of this.#housed) kill()
     for (let round = 0; round < 100 && this.#namespaces.mayHaveOrphans; round++) await pause(10)
   }
 
@@ -120,6 +140,11 @@ export class ConfinedComputer implements Computer {
     clearTimeout(this.#timer)
     this.#network?.close()
     await this.#namespaces.close()
+  }
+
+  /** Whether anything may be running between commands. */
+  get #hasResidents(): boolean {
+    return this.#housed.size > 0 || this.#namespaces.mayHaveOrphans
   }
 
   /** In a pid namespace, -1 means all in it but the first process and the caller. */
@@ -149,7 +174,7 @@ export class ConfinedComputer implements Computer {
     this.#timer ??= setTimeout(async () => {
       await this.#measure()
       this.#timer = undefined
-      if (this.#commands > 0 || this.#namespaces.mayHaveOrphans) this.#measureLater()
+      if (this.#commands > 0 || this.#hasResidents) this.#measureLater()
     }, MEASURE_EVERY_MS)
   }
 

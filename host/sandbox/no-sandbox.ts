@@ -1,8 +1,9 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs'
-import { chmod, chown, copyFile, link, mkdtemp, rm, symlink } from 'node:fs/promises'
+import { chmod, chown, copyFile, link, mkdtemp, readdir, rm, symlink } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, delimiter, dirname, join } from 'node:path'
 import { Mirrors } from '../../shared/git/mirror.ts'
+import { startProgram } from '../../shared/launch/run-program.ts'
 import { readPackageSettings } from '../network/package-settings.ts'
 import { allowedEnv, certificateEnv, searchPath } from './environment.ts'
 import { makeFolder, removeFolder } from './folders.ts'
@@ -53,6 +54,12 @@ export async function noSandbox({ folder, programs, env }: Options): Promise<San
     isConfined: false,
     homeFiles: readPackageSettings(env).homeFiles,
     open: async (terms) => plainComputer(terms, { ...allowedEnv(env), ...certificateEnv(env), PATH }, owner),
+    async reach({ path, root }) {
+      // Its helpers lie beside it.
+      const beside = root ? await readdir(dirname(path)) : []
+      await Promise.all(beside.map((name) => reachable(join(dirname(path), name))))
+      return reachable(path)
+    },
     async setApart(program, folder) {
       const path = await reachable(program)
       return {
@@ -79,12 +86,20 @@ function plainComputer({ folder, mirror }: Terms, env: Env, owner: Owner | undef
     mirror,
   }
   let commands = 0
+  const launch: Computer['launch'] = (argv, env) => ({
+    argv,
+    env: { ...env, [STRAY_MARK]: folder },
+    cwd: paths.workspace,
+    owner,
+  })
   const endPrograms = () => endStrays(folder)
   return {
     paths,
     env: { ...env, TMPDIR: paths.tmp },
     lost: new AbortController().signal,
-    launch: (argv, env) => ({ argv, env: { ...env, [STRAY_MARK]: folder }, cwd: paths.workspace, owner }),
+    launch,
+    house: async (argv, env, listeners) =>
+      startProgram({ ...launch(argv, env), holdsStdin: true }, listeners),
     attend(command) {
       commands += 1
       return command().finally(() => (commands -= 1))

@@ -1,6 +1,7 @@
 import type { Destination, Limits, NetworkTerms } from '../../shared/contracts/computer-terms.ts'
 import type { Mirrors } from '../../shared/git/mirror.ts'
 import type { Start } from '../../shared/launch/messages.ts'
+import type { Listeners, Running } from '../../shared/launch/run-program.ts'
 
 export type Env = Record<string, string>
 
@@ -51,6 +52,8 @@ export interface Computer {
   launch(argv: string[], env: Env): Start
   /** Runs a user's or a model's command: with the network up, and within the limits. */
   attend<T>(command: () => Promise<T>): Promise<T>
+  /** Starts a program that stays, with its stdin open, and runs a model's commands itself. It is paused and ended with them. */
+  house(argv: string[], env: Env, listeners: Listeners): Promise<Running>
   /** Lets `work` reach more public hosts, and gives all that have been reached. Its programs end with it. */
   reaching(hosts: readonly Destination[] | 'any', work: () => Promise<void>): Promise<Destination[]>
   /** Holds still what earlier commands have left running. */
@@ -71,6 +74,8 @@ export interface Sandbox {
   homeFiles: Record<string, string>
   /** Throws `interrupted` when it cannot be started. */
   open(terms: Terms): Promise<Computer>
+  /** Gives the path by which computers can run a program that the sandbox was told of. */
+  reach(program: Program): Promise<string>
   /** For a program of our own that serves several computers and needs the files of none, only its `folder`. */
   setApart(program: string, folder: string): Promise<Apart>
 }

@@ -28,8 +28,8 @@ export const TOOLS: Record<string, Tool> = {
   ),
 }
 
-const TITLE_LENGTH = 500
-const OUTPUT_LENGTH = 4000
+export const TITLE_LENGTH = 500
+export const OUTPUT_LENGTH = 4000
 
 const subject = z
   .object({ command: z.string(), filePath: z.string(), pattern: z.string(), patchText: z.string() })

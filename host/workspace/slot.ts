@@ -80,6 +80,13 @@ export class Slot {
     return this.#computer
   }
 
+  /** What every command starts with. */
+  get env(): Env {
+    const { env, taskId, generation } = this.#assignment
+    const own = { OXFLEET_TASK_ID: taskId, OXFLEET_GENERATION: String(generation) }
+    return { ...this.computer.env, HOME: this.computer.paths.home, ...env, ...own }
+  }
+
   /** Whether somebody outside has deleted it. Its own programs cannot: to them the clone is a mount point. */
   get wasRemoved(): boolean {
     return this.#computer !== undefined && !existsSync(join(this.folder, 'workspace'))
@@ -118,7 +125,6 @@ export class Slot {
    */
   async run(argv: string[], options: CommandOptions): Promise<Omit<CommandResult, 'command'>> {
     const { computer } = this
-    const { env, taskId, generation } = this.#assignment
     const startedAt = performance.now()
     const [decoder, hide] = [new StringDecoder(), this.redactor.stream()]
     let output = ''
@@ -129,13 +135,10 @@ export class Slot {
       if (text) options.onText(text)
     }
     const onOutput = (chunk: Buffer) => print(decoder.write(chunk))
-    const own = { OXFLEET_TASK_ID: taskId, OXFLEET_GENERATION: String(generation), ...options.env }
     const ended = await computer.attend(() => {
       const start = computer.launch(['bash', '-c', AS_IN_A_TERMINAL, 'bash', ...argv], {
-        ...computer.env,
-        HOME: computer.paths.home,
-        ...env,
-        ...own,
+        ...this.env,
+        ...options.env,
       })
       return runProgram(
         { ...start, input: options.input, leavesGroup: true },
@@ -143,7 +146,7 @@ export class Slot {
       )
     })
     computer.lost.throwIfAborted()
-    print(decoder.end() + this.#takeUntold(), true)
+    print(decoder.end() + this.takeUntold(), true)
     return { ...ended, durationMs: Math.round(performance.now() - startedAt), output }
   }
 
@@ -186,7 +189,8 @@ export class Slot {
     await removeFolder(this.folder)
   }
 
-  #takeUntold(): string {
+  /** What the sandbox has refused or done since this was last asked. */
+  takeUntold(): string {
     const { hosts, breaches } = this.#untold
     const notices = [...(hosts.size > 0 ? [describeRefusedHosts([...hosts])] : []), ...breaches]
     hosts.clear()

@@ -1,14 +1,27 @@
+import { findProfile } from '../config/profiles.ts'
 import type { Config } from '../config/schema.ts'
+import { needsOfHarness } from '../contracts/harnesses.ts'
 import type { SandboxMode } from '../contracts/receipts.ts'
 import { type Blocker, blockedBy } from '../contracts/receipts.ts'
 import { listHostNeeds } from '../planning/terms.ts'
 import type { ReadyHost, WaitingChild } from './snapshot.ts'
+
 /** What a child asks of a host. A peer's capabilities were the peer's to have, so any host can validate its work. */
-export const demandOf = (
-  { forPeers, terms, avoidHostId }: Pick<WaitingChild, 'forPeers' | 'terms' | 'avoidHostId'>,
+export function demandOf(
+  {
+    forPeers,
+    terms,
+    avoidHostId,
+    profile,
+    mode,
+  }: Pick<WaitingChild, 'forPeers' | 'terms' | 'avoidHostId' | 'profile' | 'mode'>,
   sandbox: SandboxMode,
   config: Config,
-) => ({ sandbox, avoidHostId, capabilities: forPeers ? [] : listHostNeeds(config, terms) })
+) {
+  const harness = mode === 'work' ? findProfile(config, profile)?.harness : undefined
+  const capabilities = forPeers ? [] : [...listHostNeeds(config, terms), ...needsOfHarness(harness)]
+  return { sandbox, avoidHostId, capabilities }
+}
 
 type Demand = ReturnType<typeof demandOf>
 

@@ -1,5 +1,12 @@
 import { findProfile } from '../config/profiles.ts'
 import type { Config } from '../config/schema.ts'
+import {
+  capabilityOf,
+  HARNESSES,
+  installCommand,
+  type ResidentName,
+  residentName,
+} from '../contracts/harnesses.ts'
 import type { Blocker } from '../contracts/receipts.ts'
 import { blockedBy } from '../contracts/receipts.ts'
 import { mayPass } from '../lifecycle/blockers.ts'
@@ -60,6 +67,7 @@ export class HostCapacity {
         slots: hosts.reduce((sum, { slots }) => sum + slots, 0),
         lacksSandbox: hosts.length === 0 && present.length > 0,
         unreported: present.length === 0 ? demand.capabilities : [],
+        missing: residentName.options.find((name) => this.#isMissing(name, demand.capabilities, standing)),
         onlyJoined,
         short: hosts.find((host) => host.shortage && this.#byHost.of(host.id) < host.slots),
         resting: this.#resting.find((host) => standing.includes(host.pool) && isAble(host)),
@@ -73,6 +81,12 @@ export class HostCapacity {
     this.#placements.clear()
     if (machine) this.#cloud.take(dispatch, machine)
     this.#reserved.add(pool)
+  }
+
+  #isMissing(harness: ResidentName, needs: readonly string[], pools: readonly string[]): boolean {
+    const needed = capabilityOf(harness)
+    const hosts = [...this.#hosts, ...this.#resting].filter(({ pool }) => pools.includes(pool))
+    return needs.includes(needed) && !hosts.some(({ capabilities }) => capabilities.includes(needed))
   }
 
   #findSlot(pool: string, hosts: AdmissionSnapshot['hosts']): Placement | undefined {
@@ -89,6 +103,8 @@ interface Lack {
   lacksSandbox: boolean
   /** The capabilities that it needs, when no host has them all. */
   unreported: readonly string[]
+  /** Its harness, when no host has that. */
+  missing?: ResidentName | undefined
   onlyJoined: boolean | undefined
   /** A host that has a free slot, and takes no lease for it. */
   short: Pick<ReadyHost, 'name' | 'shortage'> | undefined
@@ -101,6 +117,7 @@ export function explainNoHost({
   slots,
   lacksSandbox,
   unreported,
+  missing,
   onlyJoined,
   short,
   resting,
@@ -110,6 +127,10 @@ export function explainNoHost({
   if (short?.shortage) return explainShortage(short.name, short.shortage)
   if (lacksSandbox)
     return blockedBy('capability_unavailable', 'No connected host has a sandbox.', { resource: 'sandbox' })
+  if (missing) {
+    const message = `No connected host has ${HARNESSES[missing].title}. Install it with \`${installCommand(missing)}\`, and start that host again.`
+    return blockedBy('capability_unavailable', message, { resource: 'host', scope: capabilityOf(missing) })
+  }
   if (unreported.length > 0 && !resting) {
     const scope = clip(unreported.join(', '), 300)
     return blockedBy(

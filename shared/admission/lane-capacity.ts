@@ -1,6 +1,7 @@
-import { findProfile, modelOf } from '../config/profiles.ts'
+import { harnessOf, modelOf } from '../config/profiles.ts'
 import { type Route, routesFor, speaking } from '../config/routes.ts'
 import type { Config } from '../config/schema.ts'
+import { onlyWireOf } from '../contracts/harnesses.ts'
 import { type Blocker, blockedBy } from '../contracts/receipts.ts'
 import type { WireName } from '../contracts/wires.ts'
 import { type Board, DEAD_AFTER_MS, loadsOn } from '../lanes/board.ts'
@@ -17,7 +18,7 @@ const STANDING_AFTER_MS = 2000
 
 interface Prospect {
   routes: Route[]
-  /** Those among which OpenCode has a choice. A command speaks what it speaks. */
+  /** Those among which its harness has a choice, if it has one. */
   formats: (Format & { isQueued: boolean })[]
   outages: Outage[] | undefined
   exhausted: Blocker | undefined
@@ -73,6 +74,8 @@ export class LaneCapacity {
    * with room, where the model itself comes before its fallbacks.
    */
   chooseWire(child: WaitingChild): WireName | null {
+    const only = onlyWireOf(harnessOf(this.#config, child.profile))
+    if (only) return only
     const { formats } = this.#prospectOf(child)
     const up = formats.filter(({ outages }) => !outages)
     const kept = up.find(({ wire }) => wire === child.wire)
@@ -116,21 +119,22 @@ export class LaneCapacity {
     mode,
   }: LaneUser & { hasRunBefore: boolean }): boolean {
     if (forPeers || mode === 'validate') return false
-    const harness = findProfile(this.#config, profile)?.harness
-    return harness !== 'command' || lanes.length > 0 || hasRunBefore
+    return harnessOf(this.#config, profile).format !== 'own' || lanes.length > 0 || hasRunBefore
   }
 
   #prospectOf(child: LaneUser): Prospect {
     const config = this.#config
     const model = modelOf(config, child)
-    const isCommand = findProfile(config, child.profile)?.harness === 'command'
-    const key = JSON.stringify([model, child.lanes, isCommand && child.wire])
+    const harness = harnessOf(config, child.profile)
+    const hasChoice = harness.format === 'any'
+    const wire = hasChoice ? null : (onlyWireOf(harness) ?? child.wire)
+    const key = JSON.stringify([model, child.lanes, hasChoice, wire])
     const known = this.#prospects.get(key)
     if (known) return known
     const outlook = { board: this.#board, now: this.#now, patienceMs: config.recovery.laneWaitSeconds * 1000 }
     const all = routesFor(config, model, child.lanes)
-    const routes = isCommand && child.wire ? speaking(all, child.wire) : all
-    const formats = isCommand ? [] : listFormats(all, model, outlook)
+    const routes = wire ? speaking(all, wire) : all
+    const formats = hasChoice ? listFormats(all, model, outlook) : []
     const outages = findOutages(this.#board, routes, this.#now, outlook.patienceMs)
     const prospect = {
       routes,

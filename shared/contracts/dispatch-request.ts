@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { MAX_USD } from '../units/money.ts'
+import { agentName } from './harnesses.ts'
 import { filledText, strictObject, text } from './parse.ts'
 import { findScopeProblem } from './scopes.ts'
 
@@ -72,7 +73,8 @@ export const backlog = strictObject({
 export type Backlog = z.infer<typeof backlog>
 
 const reviewRules = strictObject({
-  profile: filledText(200).optional(),
+  /** Of several, a change gets the first that runs on another harness than its author did. */
+  profile: z.union([filledText(200), z.array(filledText(200)).min(1).max(10)]).optional(),
   /** How often findings go back to the author. */
   maxRounds: z.int().min(0).max(10).default(2),
 })
@@ -95,6 +97,7 @@ export const dispatchRequest = strictObject({
   setup: commands.optional(),
   validate: commands.optional(),
   profile: filledText(200).optional(),
+  harness: agentName.optional(),
   tasks: z
     .array(taskRequest)
     .min(1, 'must hold at least one task')

@@ -3,6 +3,7 @@ import { limits, network } from './computer-terms.ts'
 import { harnessEvent, steering } from './events.ts'
 import { binding } from './evidence.ts'
 import { vitals } from './fleet.ts'
+import { agentName, residentName } from './harnesses.ts'
 import { filledText } from './parse.ts'
 import { commandResult, failure, sandboxMode } from './receipts.ts'
 import { wireName } from './wires.ts'
@@ -35,6 +36,8 @@ export const checkpointManifest = z.object({
   /** A rebase was under way, so the files are those from before it began. */
   wasRebasing: z.literal(true).optional(),
   conversation: digest.nullable(),
+  /** Whose conversation it is, unless OpenCode's. No other harness can go on with it. */
+  harness: residentName.optional(),
   /** The attempt whose brief the conversation has been given. */
   attemptId: z.uuid(),
   workedMs: z.int(),
@@ -109,7 +112,7 @@ export const assignment = z.object({
   isProof: z.boolean(),
   harness: z.discriminatedUnion('kind', [
     z.object({
-      kind: z.literal('opencode'),
+      kind: agentName,
       perProcess: z.int(),
       mayDelegate: z.boolean(),
       isReview: z.boolean(),

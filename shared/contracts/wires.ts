@@ -12,9 +12,20 @@ export const WIRE_PATHS = {
   responses: '/responses',
 } as const satisfies Record<WireName, string>
 
-/** The headers of a request that belong to its format, and so go with it to the provider. */
-export function wireHeadersOf(request: { headers: Record<string, unknown> }): Record<string, string> {
-  const given = ['anthropic-version', 'anthropic-beta'].filter((name) => request.headers[name])
+const WIRE_HEADERS: Record<WireName, string[]> = {
+  chat: [],
+  messages: ['anthropic-version', 'anthropic-beta'],
+  // For the newest models, Codex puts its tools among the input, and says so with this.
+  responses: ['x-openai-internal-codex-responses-lite'],
+}
+
+/** The headers of a request that belong to its format, or to any, and so go with it to the provider. */
+export function wireHeadersOf(
+  request: { headers: Record<string, unknown> },
+  wire?: WireName,
+): Record<string, string> {
+  const names = wire ? WIRE_HEADERS[wire] : Object.values(WIRE_HEADERS).flat()
+  const given = names.filter((name) => request.headers[name])
   return Object.fromEntries(given.map((name) => [name, String(request.headers[name])]))
 }
 
@@ -58,6 +69,8 @@ export const replyFrame = z.discriminatedUnion('kind', [
   /** Only keeps a connection alive. While it is not waiting, a provider is at work. */
   z.object({ kind: z.literal('filler'), isWaiting: z.boolean(), ...framed }),
   z.object({ kind: z.literal('words'), ...framed }),
+  /** Here `text` is the bare words of a reply that is withheld, and is only for show. */
+  z.object({ kind: z.literal('preview'), ...framed }),
   /** The step boundary: all that could set off a tool is in this frame. */
   z.object({ kind: z.literal('end'), ending, ...framed }),
   /** `status` and `json` are the error as a response of its own. `text` is empty where it cannot end a reply. */

@@ -19,7 +19,7 @@ const tell = (notice: Notice, onSent = () => {}, server?: Server) =>
   process.send?.(notice, server, undefined, onSent)
 
 function killGroup({ pid, stdin }: ChildProcess, signal: NodeJS.Signals): void {
-  stdin?.destroy()
+  if (signal !== 'SIGCONT') stdin?.destroy()
   try {
     if (pid) process.kill(-pid, signal)
   } catch {
@@ -90,6 +90,7 @@ process.on('message', (order: Order) => {
   const child = running.get(order.id)
   try {
     if (order.kind === 'start') start(order.id, order)
+    else if (order.kind === 'write') child?.stdin?.write(order.text)
     else if (child) killGroup(child, order.signal)
   } catch (error) {
     fail(order.id, error)

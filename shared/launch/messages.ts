@@ -12,7 +12,11 @@ export interface Start {
   sendsServers?: boolean
 }
 
-export type Order = { id: number } & (({ kind: 'start' } & Start) | { kind: 'kill'; signal: NodeJS.Signals })
+export type Order = { id: number } & (
+  | ({ kind: 'start' } & Start)
+  | { kind: 'write'; text: string }
+  | { kind: 'kill'; signal: NodeJS.Signals }
+)
 
 export type Notice = { id: number } & (
   | { kind: 'stdout' | 'stderr'; chunk: Buffer }

@@ -40,6 +40,8 @@ export interface Listeners {
 export interface Running {
   /** Its exit code, or null after a signal. Rejects when it could not be started, and with `interrupted` when the launcher is lost. */
   ended: Promise<number | null>
+  /** To the stdin that it holds. */
+  write(text: string): void
   kill(signal?: NodeJS.Signals): void
 }
 
@@ -88,7 +90,11 @@ class Launcher {
     })
     this.#process.channel?.ref()
     send({ id, kind: 'start', ...start })
-    return { ended, kill: (signal = 'SIGKILL') => send({ id, kind: 'kill', signal }) }
+    return {
+      ended,
+      write: (text) => send({ id, kind: 'write', text }),
+      kill: (signal = 'SIGKILL') => send({ id, kind: 'kill', signal }),
+    }
   }
 }
 

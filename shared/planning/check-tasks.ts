@@ -1,13 +1,14 @@
-import { findProfile, modelOf } from '../config/profiles.ts'
-import { explainNoLane, routesFor } from '../config/routes.ts'
+import { explainNoProfile, findProfile, modelOf, type Profile } from '../config/profiles.ts'
+import { explainNoLane, routesFor, servedModels, speaking } from '../config/routes.ts'
 import type { Config } from '../config/schema.ts'
 import type { Task } from '../contracts/dispatch-request.ts'
 import { type DispatchRequest, isWriting } from '../contracts/dispatch-request.ts'
+import { HARNESSES, onlyWireOf } from '../contracts/harnesses.ts'
 import { suggest } from '../contracts/parse.ts'
 import type { FieldError } from '../errors/errors.ts'
 import type { Mode } from './terms.ts'
 
-/** Why a task cannot be worked under this config. OpenCode takes no step without a model; a command may need none. */
+/** Why a task cannot be worked under this config. Only a command may need no model. */
 export function findMissingSetting(
   task: Pick<Task, 'profile' | 'lanes' | 'forPeers'> & {
     model?: string | null
@@ -26,24 +27,47 @@ export function findMissingSetting(
     }
   }
   const model = modelOf(config, task)
-  if (profile.harness === 'command' || routesFor(config, model, task.lanes).length > 0) return undefined
-  return { resource: 'lane', message: explainNoLane(config, model) }
+  if (profile.command) return undefined
+  const message =
+    routesFor(config, model, task.lanes).length > 0
+      ? explainWrongFormat(config, profile, model, task.lanes)
+      : explainNoLane(config, model)
+  return message ? { resource: 'lane', message } : undefined
+}
+
+/** Formats are never translated, so a harness that speaks only one needs a lane that serves the model itself in that. */
+export function explainWrongFormat(
+  config: Config,
+  { name, harness }: Profile,
+  model: string,
+  lanes: readonly string[] = [],
+): string | undefined {
+  const wire = onlyWireOf(HARNESSES[harness])
+  if (!wire) return undefined
+  const isServed = (wanted: string) =>
+    speaking(routesFor(config, wanted, lanes), wire).some((route) => route.name === wanted)
+  if (isServed(model)) return undefined
+  const other = servedModels(config).find(isServed)
+  const advice = other
+    ? `"${other}" would serve. Set, in oxfleet.yaml: profiles: [{name: ${name}, harness: ${harness}, model: ${other}}]`
+    : `Add a lane that speaks it, such as the preset ${wire === 'messages' ? 'anthropic' : 'openai'}, or add ${wire} to the "wires" of a lane whose provider does.`
+  return `${HARNESSES[harness].title} speaks only the ${wire} format, and no lane serves the model "${model}" in it. ${advice}`
 }
 
 export function* findUnknownNames(
   request: Pick<DispatchRequest, 'profile' | 'tasks'>,
   config: Config,
 ): Iterable<FieldError> {
-  const profiles = config.profiles.map(({ name }) => name)
   const lanes = config.lanes.map(({ name }) => name)
-  function* check(field: string, kind: string, known: string[], name: string | undefined) {
-    if (name === undefined || known.includes(name)) return
-    yield { field, message: `there is no ${kind} "${name}"${suggest(name, known)}` }
+  function* checkProfile(field: string, name: string | undefined) {
+    const message = name && explainNoProfile(config, name)
+    if (message) yield { field, message }
   }
-  yield* check('profile', 'profile', profiles, request.profile)
+  yield* checkProfile('profile', request.profile)
   for (const [index, task] of (request.tasks ?? []).entries()) {
-    yield* check(`tasks[${index}].profile`, 'profile', profiles, task.profile)
-    for (const lane of task.lanes) yield* check(`tasks[${index}].lanes`, 'lane', lanes, lane)
+    yield* checkProfile(`tasks[${index}].profile`, task.profile)
+    for (const lane of task.lanes.filter((lane) => !lanes.includes(lane)))
+      yield { field: `tasks[${index}].lanes`, message: `there is no lane "${lane}"${suggest(lane, lanes)}` }
   }
 }
 

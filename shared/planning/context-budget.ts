@@ -22,7 +22,7 @@ export function budgetOf(
 ): number {
   if (task.forPeers) return Number.POSITIVE_INFINITY
   const profile = findProfile(config, task.profile)
-  if (profile?.harness === 'command' && !profile.contextTokens) return Number.POSITIVE_INFINITY
+  if (profile?.command && !profile.contextTokens) return Number.POSITIVE_INFINITY
   const windows = routesFor(config, modelOf(config, task), task.lanes).map(({ model }) => model.contextTokens)
   return Math.min(
     profile?.contextTokens ?? DEFAULT_BUDGET,

@@ -1,8 +1,7 @@
-import { findProfile, type Profile } from '../config/profiles.ts'
+import { explainNoProfile, findProfile, type Profile } from '../config/profiles.ts'
 import type { Config } from '../config/schema.ts'
 import type { SubTask } from '../contracts/delegation.ts'
 import { isWriting, type Task } from '../contracts/dispatch-request.ts'
-import { suggest } from '../contracts/parse.ts'
 import { Scopes } from '../contracts/scopes.ts'
 import { type FieldError, invalidFields } from '../errors/errors.ts'
 import { findMissingSetting } from './check-tasks.ts'
@@ -77,10 +76,7 @@ export function planSubTasks(
 }
 
 function* findProblems(parent: Task, task: Task, field: string, config: Config): Iterable<FieldError> {
-  const names = config.profiles.map(({ name }) => name)
-  const message = names.includes(task.profile)
-    ? findMissingSetting(task, config)?.message
-    : `there is no profile "${task.profile}"${suggest(task.profile, names)}`
+  const message = explainNoProfile(config, task.profile) ?? findMissingSetting(task, config)?.message
   if (message) yield { field: `${field}.profile`, message }
   const own = new Scopes(parent.writeScopes)
   const outside = task.writeScopes.find((scope) => !own.covers(scope))

@@ -1,4 +1,4 @@
-import { findProfile } from '../config/profiles.ts'
+import { explainNoProfile, findProfile } from '../config/profiles.ts'
 import { findDefaults, locate } from '../config/repositories.ts'
 import type { Budgets, Config } from '../config/schema.ts'
 import type { ReviewRules } from '../contracts/dispatch-request.ts'
@@ -11,7 +11,7 @@ import {
   type TaskRequest,
   taskRequest,
 } from '../contracts/dispatch-request.ts'
-import { suggest } from '../contracts/parse.ts'
+import { HARNESSES } from '../contracts/harnesses.ts'
 import type { Decision, SandboxMode } from '../contracts/receipts.ts'
 import type { FieldError } from '../errors/errors.ts'
 import { invalidFields } from '../errors/errors.ts'
@@ -49,18 +49,19 @@ export interface Plan {
 
 export function planDispatch(request: DispatchRequest, config: Config): Plan {
   const defaults = findDefaults(config, request.repository)
+  const profile = chooseProfile(request, config)
   const usual: TaskDefaults = {
     setup: request.setup ?? defaults?.setup ?? [],
     validate: request.validate ?? defaults?.validate ?? [],
     costCeilingUsd: request.taskCostCeilingUsd,
-    ...withProfile({ capabilities: [], action: 'implement', lanes: [] }, request.profile, config),
+    ...withProfile({ capabilities: [], action: 'implement', lanes: [] }, profile, config),
   }
   const review = request.review ?? defaults?.review
   const shared = {
     review: review === true ? { maxRounds: 2 } : review || undefined,
     setup: usual.setup,
     validate: usual.validate,
-    profile: request.profile,
+    profile,
     costCeilingUsd: usual.costCeilingUsd,
   }
   const tasks = (request.tasks ?? []).map((task, index) =>
@@ -94,6 +95,16 @@ export function planDispatch(request: DispatchRequest, config: Config): Plan {
   }
 }
 
+/** The profile of the tasks that name none, if the dispatch names one, or a harness. */
+function chooseProfile({ profile, harness }: DispatchRequest, config: Config): string | undefined {
+  const name = profile ?? harness
+  const found = name && findProfile(config, name)
+  if (!harness || !found || found.harness === harness) return name
+  const way = profile ? 'Name only one of the two' : `Give it "harness: ${harness}", or another name`
+  const message = `the profile "${name}" does not run on ${HARNESSES[harness].title}. ${way}`
+  throw invalidFields('invalid_request', [{ field: 'harness', message }])
+}
+
 export const planTask = (
   task: TaskRequest & { id: string },
   defaults: DispatchDefaults,
@@ -109,12 +120,11 @@ export const planTask = (
 })
 
 function checkReviewer(review: ReviewRules | undefined, config: Config): FieldError[] {
-  if (review?.profile === undefined) return []
-  const names = config.profiles.map(({ name }) => name)
-  const message = names.includes(review.profile)
-    ? findMissingSetting({ profile: review.profile, lanes: [] }, config)?.message
-    : `there is no profile "${review.profile}"${suggest(review.profile, names)}`
-  return message ? [{ field: 'review.profile', message }] : []
+  return [review?.profile ?? []].flat().flatMap((profile) => {
+    const message =
+      explainNoProfile(config, profile) ?? findMissingSetting({ profile, lanes: [] }, config)?.message
+    return message ? { field: 'review.profile', message } : []
+  })
 }
 
 export const wavesOf = (tasks: readonly Task[]): string[][] =>

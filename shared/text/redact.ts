@@ -2,6 +2,9 @@
 export const SHORTEST_SECRET = 8
 export const REDACTED = '[hidden]'
 
+export const hideKey = (text: string, { gatewayKey }: { gatewayKey: string }): string =>
+  text.replaceAll(gatewayKey, '[lease key]')
+
 /** Whole, and as it looks at each alignment inside a longer text, such as `user:secret`. */
 function inBase64(value: string): string[] {
   const inner = [0, 1, 2].map((shift) => {

@@ -7,6 +7,7 @@ import { removeFolder } from '../../host/sandbox/folders.ts'
 import { chromiumPath } from './browser.ts'
 import { composePath } from './compose.ts'
 import { giteaPath } from './forges/gitea.ts'
+import { hasPrograms } from './harnesses.ts'
 import { llamaPath } from './llama.ts'
 import { findSandboxProblem } from './sandbox.ts'
 
@@ -23,6 +24,11 @@ export default async function setup() {
     const problem = `there is no ${program} on PATH or in ${program.toUpperCase().replace('-', '_')}`
     if (!path && process.env.CI) throw new Error(`CI must run ${suite}, but ${problem}.`)
     if (!path) console.warn(`Skipping ${suite}: ${problem}.`)
+  }
+  if (!hasPrograms) {
+    const problem = 'they are not installed. Run: npm ci --prefix test/harnesses/programs'
+    if (process.env.CI) throw new Error(`CI must run the tests of Codex and Claude Code, but ${problem}`)
+    console.warn(`Skipping the tests of Codex and Claude Code: ${problem}`)
   }
   const problem = await findSandboxProblem()
   process.env.TEST_HAS_SANDBOX = String(problem === null)

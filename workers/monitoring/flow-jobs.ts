@@ -81,7 +81,8 @@ async function settleLease(context: WorkerContext, before: ChildRow, lease: Leas
         kind: 'passed',
         result: { ...result, concerns: earlier?.concerns, review: earlier?.review },
       }
-    else if (rules && !isOnlyMerged) review = await planReview(context, { task, result, checkpoint }, rules)
+    else if (rules && !isOnlyMerged)
+      review = await planReview(context, { task, profile: before.profile, result, checkpoint }, rules)
   }
   return change(store, [lease.conversationId], async (change) => {
     const child = await getChildRow(change.tx, lease.childId)

@@ -1,5 +1,6 @@
 import { restoreWork } from '../../db/checkpoints/restore-work.ts'
 import type { CheckpointRow } from '../../db/schema/index.ts'
+import { harnessOf } from '../../shared/config/profiles.ts'
 import type { ReviewRules, Task } from '../../shared/contracts/dispatch-request.ts'
 import { taskRequest } from '../../shared/contracts/dispatch-request.ts'
 import type { ChildResult } from '../../shared/contracts/receipts.ts'
@@ -18,7 +19,12 @@ Answer with the review tool, and then end. Approve, or request changes with a fi
 /** The task of reviewing a child's work. It has nothing of the author's conversation or summary. */
 export async function planReview(
   { store, mirrors, config }: WorkerContext,
-  { task, result, checkpoint }: { task: Task; result: ChildResult; checkpoint: CheckpointRow },
+  {
+    task,
+    profile,
+    result,
+    checkpoint,
+  }: { task: Task; profile: string; result: ChildResult; checkpoint: CheckpointRow },
   rules: ReviewRules,
 ): Promise<Task> {
   const { start, head } = checkpoint.manifest
@@ -37,9 +43,11 @@ export async function planReview(
     prompt: withoutNul(prompt.filter(Boolean).join('\n\n')),
     action: 'review',
   })
+  const named = [rules.profile ?? []].flat()
+  const reviewer = named.find((name) => harnessOf(config, name) !== harnessOf(config, profile)) ?? named[0]
   return {
     ...request,
-    ...withProfile({ ...request, lanes: task.lanes }, rules.profile, config),
+    ...withProfile({ ...request, lanes: task.lanes }, reviewer, config),
     id: `${task.id}/review`,
     title: `Review: ${task.title}`,
     setup: task.setup,

@@ -79,7 +79,11 @@ function cleanTurn({ takesSeal }: Target, turn: Json): Json[] {
 }
 
 function thinkingFor(target: Target, { thinking, output_config: config }: Request): Json {
-  const { model, effort, isOurs, outputLimit } = target
+  const { model, isOurs, outputLimit } = target
+  // A harness chooses its effort for one model, and the request may go to another.
+  const { effort: chosen, ...others } = config ?? {}
+  const effort = target.effort ?? (isOurs && typeof chosen === 'string' ? chosen : undefined)
+  const withoutEffort = { output_config: Object.keys(others).length > 0 ? others : undefined }
   // The budget must stay under the output limit, which may just have been lowered.
   const onBudget = (wanted: number) => {
     const budget_tokens = wanted < outputLimit ? wanted : Math.floor(outputLimit / 2)
@@ -92,17 +96,25 @@ function thinkingFor(target: Target, { thinking, output_config: config }: Reques
       ? onBudget(thinking.budget_tokens)
       : {}
   }
-  if (model.thinksOnBudget) return onBudget(BUDGETS[effort] ?? LEAST_BUDGET)
+  if (model.thinksOnBudget) return { ...withoutEffort, ...onBudget(BUDGETS[effort] ?? LEAST_BUDGET) }
   const level = chooseEffort({ ...target, effort: effort === 'minimal' ? 'low' : effort }, undefined)
-  return level ? { thinking: { type: 'adaptive' }, output_config: { ...config, effort: level } } : {}
+  return level
+    ? { thinking: { type: 'adaptive' }, output_config: { ...config, effort: level } }
+    : withoutEffort
 }
 
+/** Claude Code adds these to results and between them, and some differ each time. */
+const REMINDER = /(\\n)*<system-reminder>.*?<\/system-reminder>/g
+
 function listActs({ role, content }: Json): Act[] {
-  if (!Array.isArray(content)) return role === 'assistant' ? [] : [{ kind: 'user', text: '' }]
-  return objectsIn(content).flatMap((block): Act[] => {
+  const blocks = Array.isArray(content) ? objectsIn(content) : [{ text: content }]
+  return blocks.flatMap((block: Json): Act[] => {
     if (block.type === 'tool_use') return [{ kind: 'call', text: JSON.stringify([block.name, block.input]) }]
-    if (block.type === 'tool_result') return [{ kind: 'result', text: JSON.stringify(block.content ?? '') }]
-    return role === 'assistant' ? [] : [{ kind: 'user', text: '' }]
+    if (block.type === 'tool_result')
+      return [{ kind: 'result', text: JSON.stringify(block.content ?? '').replace(REMINDER, '') }]
+    return role === 'user' && !`${block.text}`.startsWith('<system-reminder>')
+      ? [{ kind: 'user', text: '' }]
+      : []
   })
 }
 
@@ -190,7 +202,8 @@ const errorBody = ({ status, code, message }: OxfleetError) => ({
   type: 'error',
   error: {
     type: ERROR_TYPES[status] ?? (status < 500 ? 'invalid_request_error' : 'api_error'),
-    message,
+    // Claude Code compacts its conversation only on these words.
+    message: code === 'context_length_exceeded' ? `prompt is too long: ${message}` : message,
     code,
   },
 })

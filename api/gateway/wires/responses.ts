@@ -39,7 +39,9 @@ const HOSTED_TOOL = /^(web_search|file_search|code_interpreter|image_generation|
 
 function read(json: unknown): ModelRequest {
   const asked = parse(request, json, 'invalid_request')
-  const hostedTool = objectsIn(asked.tools).find(({ type }) => HOSTED_TOOL.test(`${type}`))
+  const hostedTool = [asked, ...objectsIn(asked.input)]
+    .flatMap(({ tools }) => objectsIn(tools))
+    .find(({ type }) => HOSTED_TOOL.test(`${type}`))
   return {
     wire: responses,
     model: asked.model,
@@ -87,11 +89,16 @@ function reasoningFor(target: Target, { reasoning }: Request): Json {
   return reasoning || effort ? { reasoning: { ...reasoning, effort } } : {}
 }
 
+/** It makes each result differ from the last. One of a command that still runs keeps it, since to wait for that is no loop. */
+const CODEX_STAMP = /Chunk ID: \w+\\nWall time: [\d.]+ seconds\\n(?=Process exited)/
+
 function listActs({ type = 'message', role, name, arguments: args, input, action, output }: Json): Act[] {
-  if (type === 'message') return role === 'assistant' ? [] : [{ kind: 'user', text: '' }]
+  if (type === 'message') return role === 'user' ? [{ kind: 'user', text: '' }] : []
   if (`${type}`.endsWith('_call'))
     return [{ kind: 'call', text: JSON.stringify([name, args, input, action]) }]
-  return `${type}`.endsWith('_output') ? [{ kind: 'result', text: JSON.stringify(output ?? '') }] : []
+  return `${type}`.endsWith('_output')
+    ? [{ kind: 'result', text: JSON.stringify(output ?? '').replace(CODEX_STAMP, '') }]
+    : []
 }
 
 const usage = z.object({

@@ -49,7 +49,7 @@ export interface Target {
   model: Model
   dialect: Dialect | undefined
   outputLimit: number
-  /** Oxfleet or its OpenCode wrote the request, so nothing in it is a user's choice that must stand. */
+  /** Oxfleet or a harness that it has set up wrote the request, so nothing in it is a user's choice that must stand. */
   isOurs: boolean
   /** The goal's preferred reasoning effort. */
   effort: string | undefined

@@ -1,5 +1,5 @@
 import type { TextPartInput } from '@opencode-ai/sdk/v2/client'
-import type { HarnessContext } from '../harness.ts'
+import type { HarnessContext } from '../contract/harness.ts'
 import type { Conversation } from './conversation.ts'
 
 /** Adds the parts to the conversation without starting a turn, and gives the id of the message that they make. */

@@ -4,8 +4,8 @@ import { atMost, Bell, unlessAborted } from '../../../shared/runtime/timing.ts'
 import { clip, excerpt } from '../../../shared/text/text.ts'
 import { readInstructions } from '../../tools/read.ts'
 import { Toolbox } from '../../tools/toolbox.ts'
-import type { Harness, HarnessContext } from '../harness.ts'
-import { describeMove, NUDGES, systemPrompt } from '../system-prompt.ts'
+import { type Harness, type HarnessContext, listWithheldTools, SUMMARY_LENGTH } from '../contract/harness.ts'
+import { describeMove, NUDGES, systemPrompt } from '../contract/system-prompt.ts'
 import {
   type Conversation,
   createSession,
@@ -21,16 +21,12 @@ import type { ServerPool, ServerShare } from './server-pool.ts'
 import { providerOf } from './settings.ts'
 import { Translator } from './translate-events.ts'
 
-const SUMMARY_LENGTH = 20_000
 /** A busy server may take seconds to answer. One that takes this long is stuck. */
 const CALL_TIMEOUT_MS = 60_000
 
 export class OpenCodeHarness implements Harness {
-  readonly retriesStreams = true
-  readonly hasConversation = true
   readonly #context: HarnessContext
   readonly #share: ServerShare
-  readonly #withheldTools: string[]
   /** Named in each prompt, or a conversation would keep the model that it began on. */
   readonly #model: { providerID: string; modelID: string }
   readonly #idle = new Bell()
@@ -39,20 +35,12 @@ export class OpenCodeHarness implements Harness {
   #onBusy: (() => void) | undefined
   #closed: Promise<void> | undefined
 
-  constructor(
-    pool: ServerPool,
-    terms: { perProcess: number; mayDelegate: boolean; isReview: boolean },
-    context: HarnessContext,
-  ) {
+  constructor(pool: ServerPool, perProcess: number, context: HarnessContext) {
     const { assignment, slot, gatewayUrl } = context
     this.#context = context
     this.#model = { providerID: providerOf(assignment.model).id, modelID: assignment.model.name }
     const settings = { gatewayUrl, model: assignment.model }
-    this.#share = pool.take(assignment.dispatchId, slot.sandbox, settings, terms.perProcess)
-    this.#withheldTools = [
-      ...(terms.mayDelegate ? [] : ['oxfleet_delegate']),
-      ...(terms.isReview ? [] : ['oxfleet_review']),
-    ]
+    this.#share = pool.take(assignment.dispatchId, slot.sandbox, settings, perProcess)
   }
 
   async work(saved: Buffer | undefined, signal: AbortSignal): Promise<string> {
@@ -118,7 +106,7 @@ export class OpenCodeHarness implements Harness {
     const instructions = await readInstructions(slot, signal)
     const client = await unlessAborted(server.connect(), signal)
     this.#client = client
-    const withheld = this.#withheldTools
+    const withheld = listWithheldTools(assignment)
     const session = await this.#call(
       saved ? importSession(client, saved, withheld) : createSession(client, withheld),
     )

@@ -2,10 +2,10 @@ import type { ToolPart } from '@opencode-ai/sdk/v2/client'
 import type { HarnessEvent } from '../../../shared/contracts/events.ts'
 import { Bell } from '../../../shared/runtime/timing.ts'
 import { clip } from '../../../shared/text/text.ts'
+import { OUTPUT_LENGTH, TITLE_LENGTH } from '../../tools/toolbox.ts'
+import { toPlan } from '../contract/harness.ts'
 import type { ServerEvent } from './server.ts'
 
-const TITLE_LENGTH = 500
-const OUTPUT_LENGTH = 4000
 const CATCH_UP_MS = 500
 /** The others run in the host, which reports them itself. `invalid` stands for a call that could not be read. */
 const OWN_TOOLS = ['todowrite', 'invalid']
@@ -29,11 +29,7 @@ export class Translator {
     } else if (event.type === 'message.part.delta' && this.#textParts.has(event.properties.partID)) {
       this.#emit({ type: 'harness.text', data: { text: event.properties.delta } })
     } else if (event.type === 'todo.updated') {
-      const steps = event.properties.todos.map(({ content, status }) => ({
-        content: clip(content, TITLE_LENGTH),
-        status,
-      }))
-      this.#emit({ type: 'harness.plan', data: { steps: steps.slice(0, 100) } })
+      this.#emit(toPlan(event.properties.todos))
     } else if (event.type === 'session.status' && event.properties.status.type === 'retry') {
       const text = `OpenCode tries again after: ${clip(event.properties.status.message, TITLE_LENGTH)}`
       this.#emit({ type: 'host.notice', data: { text } })

@@ -24,10 +24,10 @@ export function generate(reply, { maxTokens, thinks, callPrefix }) {
   const thinking = thinks ? spend(reply.thinkingTokens ?? countTokens(reply.reasoning)) : 0
   const text = fit(reply.text ?? (end === 'refused' ? 'I cannot help with that.' : undefined))
   const calls = (reply.calls ?? [])
-    .map(([name, input = {}]) => {
+    .map(([name, input = {}, namespace]) => {
       const whole = JSON.stringify(input)
       const json = fit(whole)
-      return { id: newId(callPrefix), name, json, input: json === whole ? input : {} }
+      return { id: newId(callPrefix), name, namespace, json, input: json === whole ? input : {} }
     })
     .filter(({ json }) => json)
   return {

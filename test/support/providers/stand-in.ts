@@ -16,7 +16,7 @@ const PROVIDERS = { openai, anthropic, gemini, groq, openrouter, compatible }
  * to enforce.
  *
  * `script` gets each accepted request, which is also kept in `requests`, and gives the reply:
- * - `text`, `calls: [[tool, input]]`, `reasoning` and `thinkingTokens` are what the model makes.
+ * - `text`, `calls: [[tool, input, namespace]]`, `reasoning` and `thinkingTokens` are what the model makes.
  * - `end` is "length", "filtered" or "refused".
  * - `status` refuses, with a `message` in the provider's shape of error, or with a `body` of its own.
  * - `headers` are added, and `events` are streamed just as they are.

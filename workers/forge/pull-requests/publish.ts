@@ -16,7 +16,7 @@ import { findBaseChildren, readStack } from '../../../db/pull-requests/stack.ts'
 import { getChild } from '../../../db/receipts/read-children.ts'
 import type { CheckpointRow, ChildRow, DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
 import { getChildRow, getDispatchRow, getTask } from '../../../db/store/rows.ts'
-import { findProfile } from '../../../shared/config/profiles.ts'
+import { harnessOf } from '../../../shared/config/profiles.ts'
 import { pullRequestRules } from '../../../shared/config/repositories.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
 import { traitsOf } from '../../../shared/errors/codes.ts'
@@ -176,7 +176,7 @@ async function openPullRequest(
   const stack = await readStack(store.db, planned)
   // A conflict is left to the pull request's watch.
   await restack(remote, planned, stack)
-  const hasModel = findProfile(config, child.profile)?.harness === 'opencode'
+  const hasModel = harnessOf(config, child.profile).hasConversation
   const basePulls = stack.unmerged.flatMap(({ link }) => link?.number ?? [])
   const rules = pullRequestRules(config, dispatch.repository)
   const fields: Record<string, string | number | undefined> = {

@@ -30,6 +30,7 @@ export function* writeItems({ reasoning, seal, text, calls, end, tokens }, body)
       status,
       call_id: call.id,
       name: call.name,
+      namespace: call.namespace,
       arguments: call.json,
     }
   }

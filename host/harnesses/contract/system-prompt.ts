@@ -1,7 +1,9 @@
-import type { Assignment } from '../../shared/contracts/host-protocol.ts'
-import type { Ending } from '../../shared/contracts/wires.ts'
+import type { Assignment } from '../../../shared/contracts/host-protocol.ts'
+import type { Ending } from '../../../shared/contracts/wires.ts'
 
 const FINISH = 'When all of the task is done, end with a short summary of what you did.'
+
+export const GO_ON = `Go on with the task. ${FINISH}`
 
 /** What a model is told after a reply that was no answer. */
 export const NUDGES: Partial<Record<Ending, string>> = {
@@ -9,16 +11,17 @@ export const NUDGES: Partial<Record<Ending, string>> = {
   filtered: `Your last reply was stopped by the provider's content filter, so the task is not finished. Go on with what you can do. ${FINISH}`,
   refused: `Your last reply ended as a refusal, so the task is not finished. Go on with it if you can, or else say what stands in the way. ${FINISH}`,
   garbled: `The tool call in your last reply could not be read, so it was not made. Make it again, or a simpler one. ${FINISH}`,
-  empty: `Your last reply had no words in it. Go on with the task. ${FINISH}`,
+  empty: `Your last reply had no words in it. ${GO_ON}`,
 }
 
-const ROLE = `You are a software engineer, working on one task in a clone of a git repository. You work unattended: nobody reads your messages until you have finished, so do not end with a question or a plan. If the task is unclear and a wrong guess would waste the work, call oxfleet_ask. If the repository already does what it asks, call oxfleet_already_done.`
+const describeRole = (prefix: string) =>
+  `You are a software engineer, working on one task in a clone of a git repository. You work unattended: nobody reads your messages until you have finished, so do not end with a question or a plan. If the task is unclear and a wrong guess would waste the work, call ${prefix}ask. If the repository already does what it asks, call ${prefix}already_done.`
 
-const CONDUCT = `# How to work
+const describeConduct = (ourTools: boolean) => `# How to work
 
 - Read the code that you will change, and follow its conventions. Do what the task asks, and no more.
 - Run the commands that the task says must pass. After you finish they are run again on a clean checkout of your commit, which has no file that git ignores, and decide whether your work is accepted. Never weaken a test to make it pass. If the task makes an existing test wrong, change it, and say why in a paragraph of your last message that begins "Changed checks:".
-- You may make several tool calls in one reply. They run one after another.
+- You may make several tool calls in one reply.${ourTools ? ' They run one after another.' : ''}
 - Whatever you leave uncommitted is committed for you, unless git ignores it, so keep scratch files out of the repository. Do not push: the clone has no remote.
 - You may be moved to a fresh computer between two steps. The repository's files and this conversation go with you, but running programs and other files do not.
 
@@ -39,10 +42,31 @@ function describeComputer({ sandbox, network }: Assignment): string {
 }
 
 /** It holds nothing of one child or one day, so that all of a repository's children share it in a provider's cache. */
-export const systemPrompt = (assignment: Assignment, instructions: string): string =>
-  [ROLE, `# Your computer\n\n${describeComputer(assignment)}`, CONDUCT].join('\n\n') +
+export const systemPrompt = (
+  assignment: Assignment,
+  instructions: string,
+  ownTools?: { toolPrefix: string },
+): string =>
+  [
+    describeRole(ownTools?.toolPrefix ?? 'oxfleet_'),
+    `# Your computer\n\n${describeComputer(assignment)}`,
+    describeConduct(!ownTools),
+  ].join('\n\n') +
   (instructions && `\n\nThe repository has instructions of its own, which follow.${instructions}`)
 
 /** For a conversation whose earlier steps saw the files somewhere else. */
 export const describeMove = (workspace: string): string =>
   `The repository is now at ${workspace}, which is your working directory, with all of your work in it. The paths in earlier steps no longer hold: write src/a.ts, with no "repo/" before it, and give no workdir to run a command at its top.`
+
+/** For a harness with tools of its own, which is told nothing as it reads files or after it has summarized its conversation. */
+export const pointTo = (task: string, instructions: readonly string[]): string =>
+  `\n\n# Further reading\n\nYour task is also in ${task}. If this conversation is summarized, read it again.` +
+  (instructions.length > 0
+    ? `\nBefore you work in a folder that has instructions of its own, read them: ${instructions.join(', ')}`
+    : '')
+
+export const describeResume = (workspace: string): string =>
+  `You have been moved to a fresh computer. The repository is at ${workspace}, with all of your work in it. Programs that were running have ended, so a command that had not finished was cut off.`
+
+export const describeRestart = (why: string): string =>
+  `The program that runs you was ended, along with all that it had started: ${why}\n\nYour last step may have been cut off, or be missing here, so look at the files. ${GO_ON}`
