@@ -55,6 +55,7 @@ describe.skipIf(!hasPrograms)('Codex and Claude Code', () => {
       concurrency: 15,
       costCeilingUsd: 20,
       land: true,
+      baseRef: 'main',
       review: { profile: ['claude', 'codex'] },
     })
     await api.finished(id)

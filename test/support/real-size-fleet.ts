@@ -28,8 +28,10 @@ export function takeTurn({ prompt, turn, size }) {
 /** A fleet whose OpenCode works through `tasksOf` at Anthropic's stand-in. `mishap` may add to each reply. */
 export async function startRealSizeFleet() {
   const provider = await startStandIn('anthropic')
+  // A compaction would set a task's count of turns back, and it would never end.
+  const profiles = [{ name: 'task', contextTokens: 400_000 }]
   const fleet = await startFleet({
-    config: { model: 'sonnet', lanes: [sonnetLane(provider)], budgets: { dailyCostUsd: 10_000 } },
+    config: { model: 'sonnet', lanes: [sonnetLane(provider)], profiles, budgets: { dailyCostUsd: 10_000 } },
   })
   let requests = 0
   provider.now = () => requests * MS_PER_REQUEST
