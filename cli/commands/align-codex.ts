@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import {
   existsSync,
+  lstatSync,
   mkdirSync,
   readFileSync,
+  readlinkSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -42,7 +44,7 @@ export function alignCodex(
   const { text, agents } = read(path)
   const before = agents[KEY] ?? agents[OLD_KEY] ?? null
   const shortfall = before === null ? null : Math.max(0, maxChildren - before)
-  const wanted = Math.max(maxChildren, before ?? LAST_DEFAULT)
+  const wanted = Math.max(maxChildren, before ?? LAST_DEFAULT, agents[OLD_KEY] ?? 0)
   const applies = Boolean(flags.apply) && shortfall !== 0
   if (applies) store(path, raise(text, wanted))
   const now = applies ? read(path).agents[KEY] : before
@@ -68,7 +70,9 @@ function read(path: string) {
     const text = existsSync(path) ? readFileSync(path, 'utf8') : ''
     return { text, agents: parse(settings, parseToml(text), 'invalid_config').agents ?? {} }
   } catch (error) {
-    throw new OxfleetError('invalid_config', `${path} cannot be read: ${messageOf(error)}`)
+    // The parser quotes the line, which may hold a key.
+    const why = messageOf(error).replace(/\n.*\n *\^+\n?/, ' ')
+    throw new OxfleetError('invalid_config', `${path} cannot be read: ${why}`)
   }
 }
 
@@ -92,14 +96,19 @@ function raise(text: string, wanted: number): string {
 
 /** It may be a link into the user's dotfiles, and may hold keys. */
 function store(link: string, text: string): void {
-  const path = existsSync(link) ? realpathSync(link) : link
+  const isLink = lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()
+  const path = existsSync(link)
+    ? realpathSync(link)
+    : isLink
+      ? resolve(dirname(link), readlinkSync(link))
+      : link
+  const mode = statSync(path, { throwIfNoEntry: false })?.mode ?? 0o600
+  if (!(mode & 0o200))
+    throw new OxfleetError('unwritable_file', `${path} is read-only, so it was left as it is.`)
   const draft = `${path}.${randomUUID()}`
   try {
     mkdirSync(dirname(path), { recursive: true })
-    writeFileSync(draft, text, {
-      mode: statSync(path, { throwIfNoEntry: false })?.mode ?? 0o600,
-      flush: true,
-    })
+    writeFileSync(draft, text, { mode, flush: true })
     renameSync(draft, path)
   } catch (error) {
     if (existsSync(draft)) rmSync(draft)

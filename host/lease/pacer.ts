@@ -1,14 +1,14 @@
 import { messageOf } from '../../shared/errors/errors.ts'
 
-/** A command that holds checkpoints up for this long may be a server. It is then paused for one. */
+/** A command that holds checkpoints up for this long may be a server. From then on it is paused for each. */
 const BUSY_MS = 120_000
 
 interface Options {
   intervalMs: number
   /** With a conversation, files may be captured only while the harness waits for the model. */
   hasConversation: boolean
-  /** Whether a command is changing the files even so. */
-  isBusy(): boolean
+  /** The ids of the commands that may be changing the files even so. */
+  listRunning(): readonly string[]
   take(): Promise<void>
   notice(text: string): void
 }
@@ -20,7 +20,7 @@ export class Pacer {
   #taking: Promise<void> | undefined
   #isWaitingForModel = false
   #hasUnsavedStep = false
-  #busySince: number | undefined
+  readonly #runningSince = new Map<string, number>()
   #calls = 0
   #lastProblem = ''
 
@@ -49,12 +49,10 @@ export class Pacer {
 
   /** A step that ended too soon after the last checkpoint is still saved if the model thinks for long enough. */
   takeIfDue(): void {
-    const { intervalMs, hasConversation, isBusy, take, notice } = this.#options
+    const { intervalMs, hasConversation, take, notice } = this.#options
     if (this.#taking || performance.now() - this.#lastTakenAt < intervalMs) return
     if (hasConversation && !(this.#isWaitingForModel && this.#hasUnsavedStep)) return
-    this.#busySince ??= performance.now()
-    if (isBusy() && performance.now() - this.#busySince < BUSY_MS) return
-    this.#busySince = undefined
+    if (this.#isHeldUp()) return
     this.#hasUnsavedStep = false
     this.#taking = take()
       .catch((error) => {
@@ -66,5 +64,11 @@ export class Pacer {
         this.#taking = undefined
         this.#lastTakenAt = performance.now()
       })
+  }
+
+  #isHeldUp(): boolean {
+    const [now, running, since] = [performance.now(), this.#options.listRunning(), this.#runningSince]
+    for (const id of running) if (!since.has(id)) since.set(id, now)
+    return running.some((id) => now - (since.get(id) ?? now) < BUSY_MS)
   }
 }

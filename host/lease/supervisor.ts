@@ -66,7 +66,7 @@ export class Supervisor {
     const pacer = new Pacer({
       intervalMs: timeouts.checkpointMs,
       hasConversation,
-      isBusy: () => harness.isBusy ?? false,
+      listRunning: () => harness.running ?? [],
       take: () => checkpointer.take({ conversation: () => harness.save(), workedMs: this.workedMs }),
       notice: (text) => this.#outbox.emit({ type: 'host.notice', data: { text } }),
     })

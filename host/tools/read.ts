@@ -28,9 +28,9 @@ async function readIn(slot: Slot, folders: string[], maxBytes: number, signal: A
 export const readInstructions = (slot: Slot, signal: AbortSignal): Promise<string> =>
   readIn(slot, ['.'], MAX_BYTES, signal)
 
-/** The files in which it says more for some of its folders. */
+/** The files in which it says more, for some of its folders or on some matter. */
 export async function listNestedInstructions(slot: Slot, signal: AbortSignal): Promise<string[]> {
-  const script = `git -c core.quotePath=false ls-files '*/AGENTS.md' '*/CLAUDE.md' ':!.claude' | head -n 200`
+  const script = `git -c core.quotePath=false ls-files '*/AGENTS.md' '*/CLAUDE.md' '.claude/rules/*.md' | head -n 200`
   return String(await onPath(slot, script, [], { signal, maxBytes: MAX_BYTES * 5 }))
     .split('\n')
     .filter(Boolean)

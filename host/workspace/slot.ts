@@ -191,10 +191,16 @@ export class Slot {
 
   /** What the sandbox has refused or done since this was last asked. */
   takeUntold(): string {
-    const { hosts, breaches } = this.#untold
-    const notices = [...(hosts.size > 0 ? [describeRefusedHosts([...hosts])] : []), ...breaches]
+    const { hosts } = this.#untold
+    const notices = [...(hosts.size > 0 ? [describeRefusedHosts([...hosts])] : []), ...this.takeBreaches()]
     hosts.clear()
-    breaches.clear()
     return notices.map((notice) => `\n[oxfleet] ${notice}\n`).join('')
+  }
+
+  /** The limits for which it has ended programs since this was last asked. */
+  takeBreaches(): string[] {
+    const breaches = [...this.#untold.breaches]
+    this.#untold.breaches.clear()
+    return breaches
   }
 }

@@ -1,4 +1,4 @@
-import { lstat, mkdir, readFile, symlink, writeFile } from 'node:fs/promises'
+import { lstat, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { HARNESSES } from '../../shared/contracts/harnesses.ts'
@@ -97,6 +97,7 @@ it("raises Codex's limit on sub-agents to a goal's maxChildren, and changes noth
     [around('max_threads = 3'), around(`${KEY} = 8`)],
     [around('max_threads = 8'), around('max_threads = 8')],
     [around(`${KEY} = 20`), around(`${KEY} = 20`)],
+    [`[agents]\nmax_threads = 20\n${KEY} = 2\n`, `[agents]\n${KEY} = 20\n`],
     ['model = "x"\n', `model = "x"\n\n[agents]\n${KEY} = 8\n`],
   ]) {
     await writeFile(kept, before)
@@ -107,7 +108,12 @@ it("raises Codex's limit on sub-agents to a goal's maxChildren, and changes noth
     ])
   }
   expect((await lstat(kept)).mode & 0o777).toBe(0o640)
-  await writeFile(kept, '[agents\n')
-  expect((await align('--apply')).stderr).toMatch(/config.toml cannot be read/)
-  expect(await readFile(kept, 'utf8')).toBe('[agents\n')
+  const broken = 'key = "sk-secret" oops\n'
+  await writeFile(kept, broken)
+  const { stderr } = await align('--apply')
+  expect([stderr.includes('config.toml cannot be read'), stderr.includes('sk-secret')]).toEqual([true, false])
+  expect(await readFile(kept, 'utf8')).toBe(broken)
+  await rm(kept)
+  await align('--apply')
+  expect(await readFile(kept, 'utf8')).toContain(`${KEY} = 8`)
 })

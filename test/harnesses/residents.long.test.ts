@@ -12,6 +12,7 @@ const configure = (more) => ({
   profiles: [
     ...NAMES.map((name) => ({ name, ...SPEAKERS[name].profile })),
     { name: 'first', ...codex.profile, maxRetries: 1, fallbackProfile: 'claude' },
+    { name: 'scripting', ...codex.profile, model: 'scripting', maxRetries: 0 },
     { name: 'impatient', ...codex.profile, silenceSeconds: 4 },
   ],
 })
@@ -97,6 +98,39 @@ describe.skipIf(!hasPrograms)('Codex and Claude Code', () => {
     expect(await api.get(`/chat/children/${child.id}/diff`)).toContain('+whole')
     end.open()
     expect((await api.finished(id)).child.state).toBe('completed')
+  })
+
+  it('let Codex remove files by force, and tell it of a command that it would leave half done', async () => {
+    const poll = ({ results: [first] }) => ({
+      calls: [
+        ['write_stdin', { session_id: Number(/session ID (\d+)/.exec(first)[1]), yield_time_ms: 30_000 }],
+      ],
+    })
+    kit.script = steps(
+      codex.bash('rm -rf d* && echo half > file; sleep 3; echo whole >> file', { yield_time_ms: 250 }),
+      (request) => (request.said.includes('still running') ? poll(request) : { text: 'Done.' }),
+    )
+    expect(repo.read(await run('codex'), 'file')).toBe('half\nwhole')
+  })
+
+  it("take no checkpoint between two commands of a script of Codex's, and see a loop of scripts", async () => {
+    const exec = (input) => ({ calls: [['exec', input]] })
+    const append = (word) => `await tools.exec_command({ cmd: 'echo ${word} >> file' })`
+    const [end, nap] = [gate(), 'await new Promise((wake) => setTimeout(wake, 4000))']
+    kit.script = steps(
+      exec(`// @exec: {"yield_time_ms": 1000}\n${append('half')}; ${nap}; ${append('whole')}`),
+      { calls: [['wait', { cell_id: '1', yield_time_ms: 30_000 }]] },
+      () => end.opened.then(() => ({ text: 'Done.' })),
+    )
+    const { id } = await api.dispatch({ tasks: [{ prompt: 'Work', profile: 'scripting' }] })
+    const [child] = await api.childrenWhen(id, ([{ checkpoint }]) => checkpoint)
+    expect(await api.get(`/chat/children/${child.id}/diff`)).toContain('+whole')
+    end.open()
+    await api.finished(id)
+
+    const again = exec(`text(await tools.exec_command({ cmd: 'echo again' }))`)
+    kit.script = ({ results }) => (results.length < 25 ? again : { text: 'Done.' })
+    expect((await run('scripting')).error.code).toBe('harness_looping')
   })
 
   it('edit with their own tools', async () => {

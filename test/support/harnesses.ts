@@ -48,7 +48,10 @@ export const harnessOf = ({ tools }) =>
 
 const MODELS = {
   anthropic: { sonnet: { id: 'claude-sonnet-4-6', maxOutputTokens: 4000 } },
-  openai: { gpt: { id: 'gpt-5.4', maxOutputTokens: 4000 } },
+  openai: {
+    gpt: { id: 'gpt-5.4', maxOutputTokens: 4000 },
+    scripting: { id: 'gpt-6-sol', maxOutputTokens: 4000 },
+  },
 }
 
 /** The stand-ins for Anthropic and OpenAI, `each` times, under one script, and a PATH that has both programs. */

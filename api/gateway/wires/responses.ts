@@ -89,15 +89,19 @@ function reasoningFor(target: Target, { reasoning }: Request): Json {
   return reasoning || effort ? { reasoning: { ...reasoning, effort } } : {}
 }
 
-/** It makes each result differ from the last. One of a command that still runs keeps it, since to wait for that is no loop. */
-const CODEX_STAMP = /Chunk ID: \w+\\nWall time: [\d.]+ seconds\\n(?=Process exited)/
+/** They make each result differ from the last. */
+const CODEX_STAMPS = /Chunk ID: \w+|Wall time:? [\d.]+ seconds|(chunk_id|wall_time_seconds)\\+":[^,]+/g
+/** To wait for a command is no loop, so such a result keeps its stamps. */
+const STILL_RUNS = /Process running with session ID|Script running with cell ID|session_id\\+":\d/
+
+const unstamp = (result: string) => (STILL_RUNS.test(result) ? result : result.replace(CODEX_STAMPS, ''))
 
 function listActs({ type = 'message', role, name, arguments: args, input, action, output }: Json): Act[] {
   if (type === 'message') return role === 'user' ? [{ kind: 'user', text: '' }] : []
   if (`${type}`.endsWith('_call'))
     return [{ kind: 'call', text: JSON.stringify([name, args, input, action]) }]
   return `${type}`.endsWith('_output')
-    ? [{ kind: 'result', text: JSON.stringify(output ?? '').replace(CODEX_STAMP, '') }]
+    ? [{ kind: 'result', text: unstamp(JSON.stringify(output ?? '')) }]
     : []
 }
 

@@ -10,6 +10,7 @@ import { TOOLS, Toolbox } from '../../tools/toolbox.ts'
 import { listWithheldTools } from '../contract/harness.ts'
 import type { Adapter, Message, Session, Stage, TurnEnd } from '../resident/adapter.ts'
 import type { Dialogue } from '../resident/dialogue.ts'
+import { listOpenCells } from './cells.ts'
 import { composeSettings, KEY_VARIABLE } from './settings.ts'
 import { event, translate } from './translate-events.ts'
 
@@ -162,6 +163,7 @@ export const codex: Adapter = {
   markOf: (id) => new RegExp(`"client_id":"${id}"`),
   callKey: 'call_id',
   markOfResult: (id) => new RegExp(`_output",[^\\n]*?"call_id":"${id}"`),
+  listOpenCalls: listOpenCells,
   open: (stage) => new CodexSession(stage).open(),
 
   findNative(path) {

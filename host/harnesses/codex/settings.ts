@@ -27,7 +27,8 @@ export function composeSettings({ assignment: { model }, slot, gatewayUrl }: Sta
     model_provider: 'oxfleet',
     model_context_window: model.keptTokens + model.maxOutputTokens,
     model_auto_compact_token_limit: model.keptTokens,
-    approval_policy: 'never',
+    // With "never", it refuses such commands as `rm -f`. Whatever it asks is granted.
+    approval_policy: 'on-request',
     // The computer is the sandbox.
     sandbox_mode: 'danger-full-access',
     // A login shell would set PATH anew, and lose the toolchains.

@@ -39,8 +39,8 @@ export interface HarnessContext extends ToolContext {
 
 /** One lease's use of a harness. It is made before the workspace is ready, so a slow start can overlap the clone. */
 export interface Harness {
-  /** Whether a command of the model's is still running, as it may be while the model is asked. */
-  readonly isBusy?: boolean
+  /** The ids of the model's commands that are still running, as they may be while it is asked. */
+  readonly running?: readonly string[]
   /**
    * Works the brief, or goes on with `conversation`, and gives its last words. It throws `harness_failed` when it
    * gives up and `interrupted` when its process is lost. When `signal` aborts it stops its tools, then throws.

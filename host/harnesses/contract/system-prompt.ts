@@ -5,6 +5,8 @@ const FINISH = 'When all of the task is done, end with a short summary of what y
 
 export const GO_ON = `Go on with the task. ${FINISH}`
 
+export const STILL_RUNNING = `A command of yours is still running, and will be cut off when you end. If the work needs it, wait for it. ${FINISH}`
+
 /** What a model is told after a reply that was no answer. */
 export const NUDGES: Partial<Record<Ending, string>> = {
   cut_off: `Your last reply was cut off at the output limit. Go on from where it stopped, in smaller steps: think less before each, and write a long file in parts. ${FINISH}`,
@@ -52,7 +54,10 @@ export const systemPrompt = (
     `# Your computer\n\n${describeComputer(assignment)}`,
     describeConduct(!ownTools),
   ].join('\n\n') +
-  (instructions && `\n\nThe repository has instructions of its own, which follow.${instructions}`)
+  (instructions && `\n\nThe repository has instructions of its own, which follow.${instructions}`) +
+  (/(^|\s)@\S+\.md\b/.test(instructions)
+    ? '\n\nA file that they name after an "@" is part of them, so read it.'
+    : '')
 
 /** For a conversation whose earlier steps saw the files somewhere else. */
 export const describeMove = (workspace: string): string =>
@@ -62,11 +67,11 @@ export const describeMove = (workspace: string): string =>
 export const pointTo = (task: string, instructions: readonly string[]): string =>
   `\n\n# Further reading\n\nYour task is also in ${task}. If this conversation is summarized, read it again.` +
   (instructions.length > 0
-    ? `\nBefore you work in a folder that has instructions of its own, read them: ${instructions.join(', ')}`
+    ? `\nThe repository has more instructions. Read those that concern your work, such as those of a folder that you work in: ${instructions.join(', ')}`
     : '')
 
 export const describeResume = (workspace: string): string =>
-  `You have been moved to a fresh computer. The repository is at ${workspace}, with all of your work in it. Programs that were running have ended, so a command that had not finished was cut off.`
+  `You have been moved to a fresh computer. The repository is at ${workspace}, with all of your work in it. Programs that were running have ended, so a command that had not finished was cut off. Files outside the repository, such as saved output, are gone.`
 
 export const describeRestart = (why: string): string =>
   `The program that runs you was ended, along with all that it had started: ${why}\n\nYour last step may have been cut off, or be missing here, so look at the files. ${GO_ON}`

@@ -59,5 +59,7 @@ export interface Adapter {
   /** The key by which a request names the call that a result belongs to, and what its files hold once they have that result. */
   callKey: string
   markOfResult(callId: string): RegExp
+  /** The ids of the calls that go on after their results, where only its model request shows that. */
+  listOpenCalls?(request: Buffer | undefined): string[]
   open(stage: Stage): Promise<Session>
 }

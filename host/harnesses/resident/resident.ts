@@ -23,8 +23,8 @@ export class ResidentHarness implements Harness {
     this.#context = context
   }
 
-  get isBusy(): boolean {
-    return Boolean(this.#run?.calls.commands.length)
+  get running(): string[] {
+    return this.#run?.running ?? []
   }
 
   async work(saved: Buffer | undefined, signal: AbortSignal): Promise<string> {
@@ -41,7 +41,7 @@ export class ResidentHarness implements Harness {
       if (end.status === 'fulfilled') return end.value
       signal.throwIfAborted()
       if (!(end.reason instanceof ProgramEnded)) throw end.reason
-      const why = slot.takeUntold().trim() || end.reason.message
+      const why = slot.takeBreaches().join(' ') || end.reason.message
       if (lastRequest() === before || restarts >= MOST_RESTARTS)
         throw new OxfleetError('harness_failed', `${title} ended: ${why}`)
       emit({ type: 'host.notice', data: { text: `${title} is started again, since it ended: ${why}` } })

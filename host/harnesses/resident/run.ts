@@ -3,7 +3,7 @@ import { pause, unlessAborted } from '../../../shared/runtime/timing.ts'
 import { clip } from '../../../shared/text/text.ts'
 import type { Program } from '../../sandbox/sandbox.ts'
 import { type HarnessContext, SUMMARY_LENGTH } from '../contract/harness.ts'
-import { GO_ON, NUDGES } from '../contract/system-prompt.ts'
+import { GO_ON, NUDGES, STILL_RUNNING } from '../contract/system-prompt.ts'
 import type { Adapter, Message, Session } from './adapter.ts'
 import { type Conversation, readState, restore, toFiles } from './conversation.ts'
 import { startDialogue } from './dialogue.ts'
@@ -34,6 +34,7 @@ export class Run {
   readonly #earlierText: string
   readonly #messages: Messages
   readonly #over = new AbortController()
+  readonly #mentioned = new Set<string>()
   #isEnded = false
   #session: Session | undefined
   /** The message that began the latest turn, and the last model request before that. */
@@ -47,6 +48,12 @@ export class Run {
     this.#earlierText = JSON.stringify(earlier?.files ?? {})
     this.#messages = new Messages(context, earlier?.told ?? [])
     this.calls = new ToolCalls(context)
+  }
+
+  /** The ids of the calls that may still be changing files. */
+  get running(): string[] {
+    const open = this.#installed.adapter.listOpenCalls?.(this.#context.lastRequest()) ?? []
+    return [...this.calls.commands, ...open.filter((id) => !this.#earlierText.includes(id))]
   }
 
   /** Gives the model's last words. */
@@ -66,7 +73,7 @@ export class Run {
           throw new OxfleetError('harness_failed', `${this.#installed.title} gave up: ${clip(error, 4000)}`)
         text = GO_ON
       }
-      if (!this.#messages.hasNews) text ??= await context.findReminder()
+      if (!this.#messages.hasNews) text ??= this.#findUnawaited() ?? (await context.findReminder())
       if (!text && !this.#messages.hasNews) return clip(words, SUMMARY_LENGTH)
     }
   }
@@ -96,6 +103,13 @@ export class Run {
     this.#over.abort(new ProgramEnded('it was stopped'))
     await this.#context.slot.computer.endPrograms()
     this.calls.cutOff()
+  }
+
+  /** What still runs is ended with the work, which would then be half done. The model is told once of each. */
+  #findUnawaited(): string | undefined {
+    const unmentioned = this.running.filter((id) => !this.#mentioned.has(id))
+    for (const id of unmentioned) this.#mentioned.add(id)
+    return unmentioned.length > 0 ? STILL_RUNNING : undefined
   }
 
   /** `asked` is the message that began this turn, once the model has been asked in it. */

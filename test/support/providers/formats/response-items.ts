@@ -24,6 +24,17 @@ export function* writeItems({ reasoning, seal, text, calls, end, tokens }, body)
   }
   for (const call of calls) {
     const status = statusOf(call === calls.at(-1))
+    if (typeof call.input === 'string') {
+      yield {
+        id: newId('ctc_'),
+        type: 'custom_tool_call',
+        status,
+        call_id: call.id,
+        name: call.name,
+        input: call.input,
+      }
+      continue
+    }
     yield {
       id: newId('fc_'),
       type: 'function_call',
@@ -60,6 +71,10 @@ const GROWTH = {
           ['content_part.done', { content_index, part }],
         ]
       }),
+  },
+  custom_tool_call: {
+    empty: { status: 'in_progress', input: '' },
+    fill: ({ input }) => [['custom_tool_call_input.done', { input }]],
   },
   function_call: {
     empty: { status: 'in_progress', arguments: '' },
