@@ -17,13 +17,14 @@ import { claimRoutes } from './fleet/claim-routes.ts'
 import { metricsRoute } from './fleet/metrics.ts'
 import { fleetRoutes } from './fleet/routes.ts'
 import { statsRoutes } from './fleet/stats-routes.ts'
+import { watchRoutes } from './fleet/watch-routes.ts'
 import { Gateway } from './gateway/gateway.ts'
 import { gatewayRoutes } from './gateway/routes.ts'
 import { draftRoute, goalRoutes } from './goals/routes.ts'
 import { admitHosts } from './hosts/access.ts'
 import { hostRoutes } from './hosts/routes.ts'
-import { requireOperator } from './http/access.ts'
 import type { ApiContext, ApiEnv, App } from './http/context.ts'
+import { admitPeople } from './http/people.ts'
 import { answerWithProblem, unavailable } from './http/problems.ts'
 import { protectPages, queueBoard, serveConsole } from './http/serve-console.ts'
 import { landingRoutes } from './landing/routes.ts'
@@ -59,7 +60,10 @@ function createApp(api: ApiContext, gateway: Gateway, operatorToken: string, inB
   draftRoute(app, api, gateway)
   mcpRoutes(app, api, operatorToken)
 
-  app.use(protectPages, admitHosts(api.store.db, admitPeers(api.store.db, requireOperator(operatorToken))))
+  app.use(
+    protectPages,
+    admitHosts(api.store.db, admitPeers(api.store.db, admitPeople(api.store.db, operatorToken))),
+  )
   serveConsole(app)
   conversationRoutes(app, api, gateway, inBackground)
   dispatchRoutes(app, api)
@@ -68,6 +72,7 @@ function createApp(api: ApiContext, gateway: Gateway, operatorToken: string, inB
   fleetRoutes(app, api)
   statsRoutes(app, api)
   claimRoutes(app, api)
+  watchRoutes(app, api)
   goalRoutes(app, api)
   peerRoutes(app, api)
   coordinatorRoutes(app, api)

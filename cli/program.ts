@@ -46,6 +46,9 @@ const harnessOption = (what: string) => new Option('--harness <name>', what).cho
 define('up', 'run the API, all workers and the local host until stopped', 'up --port 8080', async (c) =>
   (await import('./commands/up.ts')).up(c.optsWithGlobals(), (await import('./demo/demo.ts')).welcome),
 )
+define('down', 'stop the server, which saves its work', 'down', async (c) =>
+  (await import('./commands/down.ts')).down(c.optsWithGlobals()),
+)
 withBudgets(
   define(
     'run [file]',
@@ -55,6 +58,7 @@ withBudgets(
   ),
 )
   .option('--repo <repository>', "a path or git URL (default: the file's, else the one you are in)")
+  .option('--origin', "work on the clone's origin, and publish there")
   .option('--dry-run', 'print the tasks and their order, and start nothing')
   .option('--land', 'land each result on the base branch as it comes')
   .addOption(harnessOption('the harness for the tasks that name no profile'))
@@ -66,6 +70,8 @@ withBudgets(
     'take only issues with this label; repeat it to need several (default: oxfleet)',
     add,
   )
+  .option('--watch', 'keep taking issues as they are labelled, with --cost-ceiling for each day')
+  .option('--hours <from-to>', 'when the watch takes issues, such as 22:00-06:00 (default: always)')
   .option('--all-issues', 'take issues whatever their labels')
   .option('--task-cost-ceiling <usd>', 'the most that any one task may spend', dollars)
   .option('--no-prove', "do not first check that setup and validation pass on the backlog's base")
@@ -216,6 +222,12 @@ define(
   .option('--body <text>', 'replace its body')
   .option('--label <name>', 'replace its labels; repeat it for more', add)
   .option('--json', 'print proposals')
+define('watch [id]', 'list the watches, or stop or start one', 'watch 3f2a91c0 --stop', async (c) =>
+  (await import('./commands/watch.ts')).watch(c.processedArgs[0], c.optsWithGlobals()),
+)
+  .option('--stop', 'take no more issues; work that has begun goes on')
+  .addOption(new Option('--start', 'go on now, after a stop or a failure').conflicts('stop'))
+  .option('--json', 'print watches')
 define('claims', "list a repository's claimed issues, or break a claim", 'claims --break 12', async (c) =>
   (await import('./commands/forge.ts')).claims(c.optsWithGlobals()),
 )
@@ -226,15 +238,20 @@ define('claims', "list a repository's claimed issues, or break a claim", 'claims
     positive,
   )
   .option('--json', 'print claims')
-define('token', 'list, mint or revoke the tokens of hosts and peers', 'token --mint laptop', async (c) =>
-  (await import('./commands/token.ts')).token(c.optsWithGlobals()),
+define(
+  'token',
+  'list, mint or revoke the tokens of users, hosts and peers',
+  'token --mint ann --user',
+  async (c) => (await import('./commands/token.ts')).token(c.optsWithGlobals()),
 )
   .option('--mint <name>', 'make a token, and print it')
   .option('--pool <name>', "the new token's pool (default: the first joined pool)")
+  .option('--user', "make it a person's own, for the CLI and the console")
+  .option('--read-only', 'let that person only look')
   .option('--peer', 'register an outside agent by that name')
   .option('--capability <name>', 'something that the peer can do; repeat it for more', add)
   .option('--repo <repository>', 'limit the peer to this repository; repeat it for more', add)
-  .option('--revoke <id>', 'end a token, and the leases of its hosts or its peer')
+  .option('--revoke <id>', 'end a token, and its leases or its sign-ins')
   .option('--json', 'print tokens')
 define('mcp', "serve MCP on stdio, with the tools of OXFLEET_TOKEN's holder", 'mcp', async (c) =>
   (await import('./commands/mcp.ts')).mcp(c.optsWithGlobals()),
@@ -250,6 +267,7 @@ define('init', 'write a config for the repository that you are in', 'init --mode
   (await import('./init/init.ts')).init(c.optsWithGlobals()),
 )
   .addOption(harnessOption('the harness for every task (default: opencode, or you are asked)'))
+  .option('--add-to <config>', "enter this repository in another folder's config, to share its server")
   .option('--model <id>', "the model, by its provider's id (default: you are asked)")
   .addOption(
     new Option('--provider <name>', 'use only this provider, even for a model that it does not list').choices(

@@ -13,7 +13,11 @@ const startCloud = async () => {
 const DRILLS = {
   forges: [
     ['Two installations, 60 issues, Gitea', startGitea, (forge) => raceInstallations(forge, 60)],
-    ['200 issues, a metered GitHub', startGitHub, (forge) => stayInsideLimits(forge, 200, { speed: 20 })],
+    [
+      '200 issues, a metered GitHub',
+      startGitHub,
+      (forge) => stayInsideLimits(forge, 200, { speed: 20, faultEvery: 100, polls: 20 }),
+    ],
   ],
   land: [
     ['200 tasks, a plain repository', () => ({}), () => landUnderFire(undefined, 200)],

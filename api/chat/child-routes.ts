@@ -11,6 +11,7 @@ import { getChild } from '../../db/receipts/read-children.ts'
 import { readComputer } from '../../db/receipts/read-computer.ts'
 import { wasPruned } from '../../db/retention/prune-dispatches.ts'
 import type { ChildRow } from '../../db/schema/index.ts'
+import { changeChild } from '../../db/store/change.ts'
 import { getChildRow, getTask } from '../../db/store/rows.ts'
 import { harnessOf } from '../../shared/config/profiles.ts'
 import { computer } from '../../shared/contracts/computer.ts'
@@ -26,6 +27,7 @@ import { OxfleetError } from '../../shared/errors/errors.ts'
 import { digestOfJson } from '../../shared/runtime/digest.ts'
 import type { ApiContext, App } from '../http/context.ts'
 import { streamEvents } from '../http/event-stream.ts'
+import { actingFor } from '../http/people.ts'
 import { route } from '../http/route.ts'
 import { streamGit } from '../http/serve-source.ts'
 
@@ -112,13 +114,11 @@ export function childRoutes(app: App, api: ApiContext): void {
     body: message,
     returns: steering,
     status: 202,
-    handle: async ({ id, body }) => {
-      const child = await getChildRow(db, id)
-      if (child.phase === 'needs-answer') {
-        const answer = { id: randomUUID(), ...body }
-        return answerChild(store, id, answer).then(() => answer)
-      }
-      if (isSteerable(child)) return steerChild(store, child, body)
+    handle: async ({ c, id, body }) => {
+      const [{ store }, child] = [actingFor(api, c), await getChildRow(db, id)]
+      const message = { id: body.id ?? randomUUID(), content: body.content }
+      if (child.phase === 'needs-answer') return answerChild(store, id, message).then(() => message)
+      if (isSteerable(child)) return changeChild(store, id, (change, now) => steerChild(change, now, message))
       throw new OxfleetError('not_steerable', 'A command or a peer takes no messages while it works.')
     },
   })
@@ -136,8 +136,8 @@ export function childRoutes(app: App, api: ApiContext): void {
   route(app, 'POST /chat/children/:id/approve', {
     summary: 'Let a production action start',
     returns: childReceipt,
-    handle: async ({ id }) => {
-      await approveChild(store, id)
+    handle: async ({ c, id }) => {
+      await approveChild(actingFor(api, c).store, id)
       return getChild(db, id)
     },
   })
@@ -146,8 +146,8 @@ export function childRoutes(app: App, api: ApiContext): void {
     summary: "Answer a child's question",
     body: message,
     returns: childReceipt,
-    handle: async ({ id, body }) => {
-      await answerChild(store, id, body)
+    handle: async ({ c, id, body }) => {
+      await answerChild(actingFor(api, c).store, id, body)
       return getChild(db, id)
     },
   })
@@ -156,8 +156,8 @@ export function childRoutes(app: App, api: ApiContext): void {
     summary: 'Stop one child',
     returns: childReceipt,
     status: 202,
-    handle: async ({ id }) => {
-      await cancelChild(store, id)
+    handle: async ({ c, id }) => {
+      await cancelChild(actingFor(api, c).store, id)
       return getChild(db, id)
     },
   })

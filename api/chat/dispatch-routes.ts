@@ -1,12 +1,16 @@
 import type { Context } from 'hono'
 import { z } from 'zod'
+import { acceptDispatch, checkDispatch, previewDispatch } from '../../db/dispatches/accept-dispatch.ts'
 import { changeBudgets } from '../../db/dispatches/change-budgets.ts'
+import { resumeDispatch, retryChild } from '../../db/dispatches/continue-work.ts'
 import type { Idempotency, Made } from '../../db/dispatches/create-dispatch.ts'
+import { findNewerBase } from '../../db/landings/newer-base.ts'
 import { cancelDispatch } from '../../db/lifecycle/orders.ts'
 import { unpause } from '../../db/lifecycle/pause.ts'
 import { listChildren } from '../../db/receipts/read-children.ts'
 import { getDispatch, listDispatches } from '../../db/receipts/read-dispatches.ts'
 import { readOverview } from '../../db/receipts/read-overview.ts'
+import { changeChild } from '../../db/store/change.ts'
 import { getDispatchRow } from '../../db/store/rows.ts'
 import {
   budgetChange,
@@ -19,14 +23,14 @@ import { overview } from '../../shared/contracts/overview.ts'
 import { strictObject } from '../../shared/contracts/parse.ts'
 import { isFinal } from '../../shared/contracts/phases.ts'
 import { childReceipt, dispatchReceipt, preview } from '../../shared/contracts/receipts.ts'
-import { OxfleetError } from '../../shared/errors/errors.ts'
+import { rehearsal } from '../../shared/contracts/rehearsal.ts'
+import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
+import { rehearse } from '../../shared/planning/preview.ts'
 import { digestOfJson } from '../../shared/runtime/digest.ts'
 import type { ApiContext, App } from '../http/context.ts'
 import { streamEvents } from '../http/event-stream.ts'
+import { actingFor } from '../http/people.ts'
 import { route } from '../http/route.ts'
-import { acceptDispatch, previewDispatch } from './accept-dispatch.ts'
-import { resumeDispatch, retryChild } from './continue-work.ts'
-import { findNewerBase } from './newer-base.ts'
 
 const key = z.string().min(1).max(255)
 const headers = z.object({ 'Idempotency-Key': key })
@@ -53,14 +57,32 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
     body: dispatchRequest,
     returns: dispatchReceipt,
     status: 202,
-    handle: async ({ c, body, json }) => answer(c, await acceptDispatch(api, body, readIdempotency(c, json))),
+    handle: async ({ c, body, json }) =>
+      answer(c, await acceptDispatch(actingFor(api, c), body, readIdempotency(c, json))),
   })
 
   route(app, 'POST /chat/dispatches/preview', {
     summary: 'What a request would do; nothing is stored',
     body: dispatchRequest,
     returns: preview,
-    handle: ({ body }) => previewDispatch(api, body),
+    handle: async ({ body }) => (await previewDispatch(api, body)).preview,
+  })
+
+  route(app, 'POST /chat/dispatches/dry-run', {
+    summary: 'The same with every task in full, and with all the checks of a real dispatch',
+    body: dispatchRequest,
+    returns: rehearsal,
+    handle: async ({ body }) => {
+      const { plan, issues, preview } = await previewDispatch(api, body)
+      const refusal = await checkDispatch(api, body).then(
+        () => null,
+        (error) =>
+          error instanceof OxfleetError
+            ? { code: error.code, message: messageOf(error) }
+            : Promise.reject(error),
+      )
+      return rehearse(plan, issues, preview, refusal)
+    },
   })
 
   route(app, 'GET /chat/dispatches', {
@@ -115,8 +137,8 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
     body: strictObject({ mode: cancelMode.default('checkpoint') }),
     returns: dispatchReceipt,
     status: 202,
-    handle: async ({ id, body }) => {
-      await cancelDispatch(store, id, body.mode)
+    handle: async ({ c, id, body }) => {
+      await cancelDispatch(actingFor(api, c).store, id, body.mode)
       return getDispatch(db, id)
     },
   })
@@ -130,7 +152,12 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
     handle: async ({ c, id, body, json }) =>
       answer(
         c,
-        await resumeDispatch(store, id, { ...readIdempotency(c, json), budgets: body }, config.budgets),
+        await resumeDispatch(
+          actingFor(api, c).store,
+          id,
+          { ...readIdempotency(c, json), budgets: body },
+          config.budgets,
+        ),
       ),
   })
 
@@ -149,16 +176,13 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
     body: retryRequest,
     returns: dispatchReceipt,
     status: 202,
-    handle: async ({ c, id, body, json }) =>
-      answer(
-        c,
-        await retryChild(
-          store,
-          id,
-          { ...readIdempotency(c, json), ...body },
-          config.budgets,
-          await findNewerBase(api, id),
-        ),
-      ),
+    handle: async ({ c, id, body, json }) => {
+      const request = { ...readIdempotency(c, json), ...body }
+      const newerBase = await findNewerBase(db, api.mirrors, id)
+      const retrying = changeChild(actingFor(api, c).store, id, (change, child) =>
+        retryChild(change, child, request, config.budgets, newerBase),
+      )
+      return answer(c, await retrying)
+    },
   })
 }

@@ -4,7 +4,7 @@ import { toPage } from '../../db/store/sql.ts'
 import { type BreakReceipt, breakReceipt, breakRequest, claimView } from '../../shared/contracts/claims.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
-import { checkAccess } from '../../shared/forges/backlog.ts'
+import { checkAccess } from '../../shared/forges/check-access.ts'
 import { findClaimRef, readClaimRefs } from '../../shared/git/claim-refs.ts'
 import type { ApiContext, App } from '../http/context.ts'
 import { route } from '../http/route.ts'
@@ -15,7 +15,7 @@ export function claimRoutes(app: App, { store, forges, mirrors }: ApiContext): v
   const { db } = store
 
   async function reach(repository: string) {
-    await checkAccess(forges.open(repository), forges.locate(repository))
+    await checkAccess(forges, repository)
     return mirrors.of(repository)
   }
 

@@ -37,7 +37,7 @@ const since = z.iso
   .optional()
 const filter = { lane: text(200).optional(), dispatchId: z.guid().optional(), childId: z.guid().optional() }
 
-export function fleetRoutes(app: App, { store, config }: ApiContext): void {
+export function fleetRoutes(app: App, { store, config, configNotice }: ApiContext): void {
   const { db } = store
   const laneNames = config.lanes.map(({ name }) => name)
 
@@ -89,10 +89,13 @@ export function fleetRoutes(app: App, { store, config }: ApiContext): void {
   route(app, 'GET /fleet/settings', {
     summary: "Chat's model and a dispatch's defaults",
     returns: settingsView,
-    handle: (): SettingsView => {
+    handle: ({ c }): SettingsView => {
+      const user = c.get('user')
       const { model, budgets } = config
       const chatLanes = [...new Set(routesFor(config, model).map(({ lane }) => lane.name))]
       return {
+        user: user ? { name: user.name, isReadOnly: user.isReadOnly } : null,
+        configNotice: configNotice(),
         model,
         chatLanes,
         noLane: chatLanes.length > 0 ? null : explainNoLane(config, model),
@@ -136,28 +139,26 @@ export function fleetRoutes(app: App, { store, config }: ApiContext): void {
   })
 
   route(app, 'GET /fleet/tokens', {
-    summary: "Hosts' and peers' tokens, newest first",
+    summary: "Hosts', peers' and users' tokens, newest first",
     query: pageRequest,
     returns: pageOf(tokenView),
     handle: ({ query }) => listTokens(db, query),
   })
 
   route(app, 'POST /fleet/tokens', {
-    summary: 'Mint a token with which machines can join, or register a peer',
+    summary: 'Mint a token for machines that join, for a peer, or for a user',
     body: tokenRequest,
     returns: mintedToken,
     status: 201,
     handle: ({ body }) =>
       mintToken(
         db,
-        body.kind === 'peer'
-          ? { ...body, repositories: body.repositories?.map(hideUrlCredentials) }
-          : { ...body, pool: findStandingPool(config, body.pool).name },
+        body.kind === 'host' ? { ...body, pool: findStandingPool(config, body.pool).name } : body,
       ),
   })
 
   route(app, 'POST /fleet/tokens/:id/revoke', {
-    summary: 'Revoke a token, and end the leases of its hosts or its peer',
+    summary: 'Revoke a token, and end its leases or its sign-ins',
     returns: tokenView,
     handle: ({ id }) => revokeToken(store, id),
   })

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { listWatches } from '../../db/forges/read-watches.ts'
 import { findResults } from '../../db/landings/results.ts'
 import type { ChildRow } from '../../db/schema/index.ts'
 import type { ReportFacts } from '../../db/stats/read-report.ts'
@@ -11,6 +12,7 @@ import { isFinal } from '../../shared/contracts/phases.ts'
 import type { Report, ReportItem } from '../../shared/contracts/report.ts'
 import { report } from '../../shared/contracts/report.ts'
 import { dispatchStats, failureView, profileView } from '../../shared/contracts/stats.ts'
+import type { WatchView } from '../../shared/contracts/watches.ts'
 import { isPersonal } from '../../shared/lifecycle/blockers.ts'
 import { describeFiles, gravityOf, needsItsChecks } from '../../shared/lifecycle/concerns.ts'
 import { clip, excerpt, hideUrlCredentials } from '../../shared/text/text.ts'
@@ -25,8 +27,8 @@ const TEXT_LENGTH = 1000
 type Row = ReportFacts['rows'][number]
 
 /** Sorts the children by what a person should do about them. */
-function buildReport(facts: ReportFacts): Report {
-  const { since, costOf } = facts
+function buildReport(facts: ReportFacts, watches: readonly WatchView[]): Report {
+  const { since, costOf, actsOf, people } = facts
   const groups: Record<'ready' | 'needsAnswer' | 'failed', ReportItem[]> = {
     ready: [],
     needsAnswer: [],
@@ -36,7 +38,10 @@ function buildReport(facts: ReportFacts): Report {
   const listedPulls = new Set<string>()
   for (const row of dropReplaced(facts.rows)) {
     const { id, state, blockedBy, parentId, finishedAt, pullRequestId } = row.child
-    const item = toItem(row, costOf.get(id) ?? 0)
+    const item = {
+      ...toItem(row, costOf.get(id) ?? 0),
+      acts: [...actsOf(row.child.dispatchId), ...actsOf(id)],
+    }
     // A repair that is on no pull request is told of by the landing that it serves.
     const isRepair = row.followsUp !== null && !pullRequestId
     if (blockedBy && isPersonal(blockedBy)) groups.needsAnswer.push(item)
@@ -61,6 +66,8 @@ function buildReport(facts: ReportFacts): Report {
     needsAnswer: groups.needsAnswer.slice(0, LISTED),
     failed: groups.failed.slice(0, LISTED),
     stopped: listStopped(facts),
+    troubledWatches: watches.filter(({ state }) => state === 'troubled'),
+    people,
     ...counts,
     costUsd: toUsd(facts.total),
     truncated: Object.values(groups).some(({ length }) => length > LISTED),
@@ -82,7 +89,7 @@ function dropReplaced(rows: readonly Row[]): Row[] {
   return rows.filter((row) => row.child.terms.action !== 'verify' && !isReplaced(row))
 }
 
-function toItem(row: Row, cost: number): ReportItem {
+function toItem(row: Row, cost: number): Omit<ReportItem, 'acts'> {
   const { id, dispatchId, taskId, issue, blockedBy, refusedHosts, title, result } = row.child
   const error = errorOf(row)
   return {
@@ -155,7 +162,10 @@ export function statsRoutes(app: App, api: ApiContext): void {
     returns: report,
     handle: async ({ query }) => {
       const read = async () =>
-        buildReport(await readReportFacts(db, new Date(query.since ?? Date.now() - 12 * 3_600_000)))
+        buildReport(
+          await readReportFacts(db, new Date(query.since ?? Date.now() - 12 * 3_600_000)),
+          await listWatches(db, config),
+        )
       const report = await read()
       const ids = report.ready.map(({ id }) => id)
       const results = await noteMergedByHand(api, await findResults(db, config, { ids }))

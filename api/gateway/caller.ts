@@ -69,8 +69,8 @@ export async function identifyCaller(
     isOurs: format !== 'own',
     changesFormat: format === 'any',
     isResumable: hasConversation && holder.terms.action !== 'production',
-    // A resume makes a new child, but keeps the account and the task.
-    session: toSession(`${accountId} ${holder.taskId}`),
+    // A resume makes a new child, but keeps its first dispatch and the task.
+    session: toSession(`${holder.rootId} ${holder.taskId}`),
   }
 }
 

@@ -46,7 +46,7 @@ export async function* downloadLfs(
   const { origin, pathname, username, password } = new URL(address)
   const forge = locate(config, repository)?.forge
   const authorization = forge
-    ? forges.basicAuthorization(forge)
+    ? await forges.basicAuthorization(forge)
     : username && `Basic ${btoa(decodeURIComponent(`${username}:${password}`))}`
   const dispatcher = openProxyAgent()
   const common = { dispatcher, signal: AbortSignal.timeout(GIT_TIMEOUT_MS) }

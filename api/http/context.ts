@@ -18,6 +18,8 @@ export interface ApiContext {
   mirrors: Mirrors
   forges: Forges
   log: Log
+  /** Why it does not run on all that its config file now says. */
+  configNotice(): string | null
   /** Aborts when the server begins to stop, which ends event streams and long polls. */
   stopping: AbortSignal
   openStreams: Set<object>
@@ -33,9 +35,10 @@ export interface HostCredential {
 export interface ApiEnv {
   Bindings: HttpBindings
   Variables: {
-    /** With neither of these two, the caller is the operator. */
+    /** With none of these three, the caller is the operator. */
     credential: HostCredential | undefined
     peer: TokenRow | undefined
+    user: TokenRow | undefined
     /** Set by a route whose callers expect errors in their own format. */
     errorBody: ((error: OxfleetError) => object) | undefined
   }

@@ -1,10 +1,11 @@
 import type { Context } from 'hono'
 import { streamSSE } from 'hono/streaming'
 import { readEvents, type StreamScope } from '../../db/events/read-events.ts'
+import { findTokenById } from '../../db/hosts/tokens.ts'
 import { invalidFields, OxfleetError } from '../../shared/errors/errors.ts'
 import { warnOf } from '../../shared/runtime/log.ts'
 import { Bell, pause } from '../../shared/runtime/timing.ts'
-import type { ApiContext } from './context.ts'
+import type { ApiContext, ApiEnv } from './context.ts'
 
 export const MAX_STREAMS = 2000
 const BATCH = 200
@@ -20,12 +21,13 @@ interface Source {
 }
 
 /** Reads from Postgres at the reader's own pace, so one that stops reading holds a single batch. */
-export async function streamEvents(api: ApiContext, c: Context, source: Source): Promise<Response> {
+export async function streamEvents(api: ApiContext, c: Context<ApiEnv>, source: Source): Promise<Response> {
   const { store, stopping, openStreams, log } = api
   const lastEventId = c.req.header('last-event-id') || '0'
   if (!/^\d{1,15}$/.test(lastEventId)) {
     throw invalidFields('invalid_request', [{ field: 'Last-Event-ID', message: 'is not the id of an event' }])
   }
+  const user = c.get('user')
   let after = Number(lastEventId)
   const hasEnded = async () => c.req.query('follow') === 'false' || (await source.hasEnded?.())
   // 204 is how a browser's EventSource is told not to reconnect.
@@ -45,6 +47,7 @@ export async function streamEvents(api: ApiContext, c: Context, source: Source):
     try {
       await stream.write('retry: 1000\n\n')
       while (!stream.aborted && !stopping.aborted) {
+        if (user && (await findTokenById(store.db, user.id))?.revokedAt) return
         const ended = await hasEnded()
         const events = await readEvents(store.db, source.scope, after, BATCH)
         const frames = events.map(

@@ -43,10 +43,10 @@ export const landChild = async (api: ApiContext, id: string, order: LandOrder): 
 /** That covers what its resumes and retries have made, and the results that are still to come. */
 export async function landDispatch(api: ApiContext, id: string, order: LandOrder): Promise<LandingView[]> {
   const { store, config } = api
-  const { accountId, conversationId } = await getDispatchRow(store.db, id)
+  const { rootId, conversationId } = await getDispatchRow(store.db, id)
   if (!order.dryRun)
-    await change(store, [conversationId], (change) => landAsResultsCome(change, accountId, order.method))
-  const results = await findResults(store.db, config, { accountId })
+    await change(store, [conversationId], (change) => landAsResultsCome(change, rootId, order.method))
+  const results = await findResults(store.db, config, { rootId })
   return land(
     api,
     results.filter(isReady).map(({ child }) => child),

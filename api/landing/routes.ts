@@ -1,10 +1,11 @@
 import { z } from 'zod'
 import { discard } from '../../db/landings/discard.ts'
-import { isUnsettled, listLandings, ofAccount, withIds } from '../../db/landings/landings.ts'
+import { isUnsettled, listLandings, ofRoot, withIds } from '../../db/landings/landings.ts'
 import { changeChild } from '../../db/store/change.ts'
 import { getChildRow, getDispatchRow } from '../../db/store/rows.ts'
 import { cleaned, discarded, landings, landOrder, repositoryOrder } from '../../shared/contracts/landing.ts'
 import type { ApiContext, App } from '../http/context.ts'
+import { actingFor } from '../http/people.ts'
 import { route } from '../http/route.ts'
 import { cleanBranches } from './clean.ts'
 import { landChild, landDispatch, landRepository } from './land.ts'
@@ -18,7 +19,7 @@ export function landingRoutes(app: App, api: ApiContext): void {
     body: landOrder,
     returns: landings,
     status: 202,
-    handle: async ({ id, body }) => ({ items: await landDispatch(api, id, body) }),
+    handle: async ({ c, id, body }) => ({ items: await landDispatch(actingFor(api, c), id, body) }),
   })
 
   route(app, 'POST /chat/children/:id/land', {
@@ -26,7 +27,7 @@ export function landingRoutes(app: App, api: ApiContext): void {
     body: landOrder,
     returns: landings,
     status: 202,
-    handle: async ({ id, body }) => ({ items: await landChild(api, id, body) }),
+    handle: async ({ c, id, body }) => ({ items: await landChild(actingFor(api, c), id, body) }),
   })
 
   route(app, 'POST /fleet/land', {
@@ -34,8 +35,8 @@ export function landingRoutes(app: App, api: ApiContext): void {
     body: repositoryOrder,
     returns: landings,
     status: 202,
-    handle: async ({ body: { repository, ...order } }) => ({
-      items: await landRepository(api, repository, order),
+    handle: async ({ c, body: { repository, ...order } }) => ({
+      items: await landRepository(actingFor(api, c), repository, order),
     }),
   })
 
@@ -46,7 +47,7 @@ export function landingRoutes(app: App, api: ApiContext): void {
     handle: async ({ query: { dispatchId } }) => ({
       items: await listLandings(
         db,
-        dispatchId ? ofAccount((await getDispatchRow(db, dispatchId)).accountId) : isUnsettled(),
+        dispatchId ? ofRoot((await getDispatchRow(db, dispatchId)).rootId) : isUnsettled(),
       ),
     }),
   })
@@ -62,7 +63,8 @@ export function landingRoutes(app: App, api: ApiContext): void {
   route(app, 'POST /chat/children/:id/discard', {
     summary: "Drop a child's result",
     returns: discarded,
-    handle: ({ id }) => changeChild(store, id, (change, child) => discard(change, api, child)),
+    handle: ({ c, id }) =>
+      changeChild(actingFor(api, c).store, id, (change, child) => discard(change, api, child)),
   })
 
   route(app, 'POST /fleet/clean', {

@@ -37,22 +37,24 @@ const INFO = { name: 'oxfleet', version: packageVersion() }
 /** Each server would make its own, which takes milliseconds. */
 const jsonSchemaValidator = new AjvJsonSchemaValidator()
 
-/** With neither a lease nor a peer, it is the operator. */
+/** With neither a lease nor a peer, it is the operator or a user. */
 interface Caller {
   lease: LeaseRow | undefined
   peer: TokenRow | undefined
+  isReadOnly: boolean | undefined
   origin: string
 }
 
 /** Answers one request, with a server that has only the tools of its caller. */
 export async function serveMcp(
   api: ApiContext,
-  { lease, peer, origin }: Caller,
+  { lease, peer, isReadOnly, origin }: Caller,
   request: Request,
   parsedBody: unknown,
 ): Promise<Response> {
   const server = new McpServer(INFO, { jsonSchemaValidator })
   const offer: Offer = (name, description, input, run, readOnlyHint = false) => {
+    if (isReadOnly && !readOnlyHint) return { disable() {} }
     const inputSchema: z.ZodType = input
     return server.registerTool(
       name,

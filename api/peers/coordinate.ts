@@ -1,5 +1,5 @@
 import { findCheckpoint, restoreWork } from '../../db/checkpoints/restore-work.ts'
-import { listPeerRows } from '../../db/hosts/peers.ts'
+import { checkPeerNames } from '../../db/hosts/peers.ts'
 import { findAttempt } from '../../db/leases/attempts.ts'
 import { addChildren, addDecisions, listSiblings, positionAfter } from '../../db/lifecycle/add-children.ts'
 import { decideAcceptance } from '../../db/lifecycle/orders.ts'
@@ -9,9 +9,8 @@ import { change } from '../../db/store/change.ts'
 import { getChildRow, getDispatchRow, getTask } from '../../db/store/rows.ts'
 import type { Store } from '../../db/store/store.ts'
 import type { Config } from '../../shared/config/schema.ts'
-import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
+import { nameActor } from '../../shared/contracts/acts.ts'
 import { MAX_TASKS } from '../../shared/contracts/dispatch-request.ts'
-import { suggest } from '../../shared/contracts/parse.ts'
 import type { AddedTask, Decided } from '../../shared/contracts/peers.ts'
 import { isFinal } from '../../shared/contracts/phases.ts'
 import { invalidFields, OxfleetError, succeeds } from '../../shared/errors/errors.ts'
@@ -115,7 +114,7 @@ export async function decide(api: ApiContext, peer: TokenRow | undefined, childI
   await getCoordinated(api, peer, dispatchId, 'change')
   if (peer && authors.includes(peer.name))
     throw forbidden(`${peer.name} worked on it, so it is the operator's to decide.`)
-  await decideAcceptance(store, childId, { attempt, ...decided }, peer ? `peer:${peer.name}` : 'operator')
+  await decideAcceptance(store, childId, { attempt, ...decided })
   return getChild(store.db, childId)
 }
 
@@ -126,25 +125,7 @@ export async function delegate(
   tasks: AddedTask[],
 ) {
   const dispatch = await getCoordinated(api, peer, dispatchId, 'change')
-  await checkPeerNames(api, { tasks })
-  const by = peer ? `its coordinator, ${peer.name}` : 'the operator'
+  await checkPeerNames(api.store.db, { tasks })
+  const by = peer ? `its coordinator, ${peer.name}` : nameActor(api.store.by ?? 'operator')
   return { items: await addTasks(api.store, dispatch, tasks, by, api.config) }
-}
-
-/** A name that is misspelt would exclude nobody. */
-export async function checkPeerNames(
-  { store }: ApiContext,
-  { coordinator, tasks = [] }: Pick<DispatchRequest, 'coordinator' | 'tasks'>,
-) {
-  const named = [
-    ...(coordinator ? [{ field: 'coordinator', name: coordinator }] : []),
-    ...tasks.flatMap(({ excludedAgents = [] }, index) =>
-      excludedAgents.map((name) => ({ field: `tasks[${index}].excludedAgents`, name })),
-    ),
-  ]
-  const known = named.length > 0 ? (await listPeerRows(store.db)).map(({ name }) => name) : []
-  const problems = named.flatMap(({ field, name }) =>
-    known.includes(name) ? [] : { field, message: `there is no peer "${name}"${suggest(name, known)}` },
-  )
-  if (problems.length > 0) throw invalidFields('invalid_request', problems)
 }

@@ -21,6 +21,7 @@ import { childReceipt } from '../../shared/contracts/receipts.ts'
 import { readBody } from '../../shared/http/server.ts'
 import { originOf } from '../http/access.ts'
 import type { ApiContext, ApiEnv, App } from '../http/context.ts'
+import { actingFor } from '../http/people.ts'
 import { route } from '../http/route.ts'
 import { serveSource, streamGit } from '../http/serve-source.ts'
 import { getOwnLease, peerOf } from './access.ts'
@@ -115,13 +116,13 @@ export function coordinatorRoutes(app: App, api: ApiContext): void {
       summary: "Accept a child's aligned evidence",
       body: accepting,
       returns: childReceipt,
-      handle: ({ c, id, body }) => decide(api, c.get('peer'), id, body),
+      handle: ({ c, id, body }) => decide(actingFor(api, c), c.get('peer'), id, body),
     })
     route(app, `POST ${prefix}/children/:id/reject`, {
       summary: "Turn a child's aligned evidence down",
       body: rejecting,
       returns: childReceipt,
-      handle: ({ c, id, body }) => decide(api, c.get('peer'), id, body),
+      handle: ({ c, id, body }) => decide(actingFor(api, c), c.get('peer'), id, body),
     })
   }
 
@@ -137,7 +138,7 @@ export function coordinatorRoutes(app: App, api: ApiContext): void {
     body: addedTasks,
     returns: z.object({ items: z.array(z.object({ taskId: z.string(), childId: z.uuid() })) }),
     status: 202,
-    handle: ({ c, id, body }) => delegate(api, c.get('peer'), id, body.tasks),
+    handle: ({ c, id, body }) => delegate(actingFor(api, c), c.get('peer'), id, body.tasks),
   })
 
   route(app, 'GET /artifacts/:token', {

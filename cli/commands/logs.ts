@@ -1,3 +1,4 @@
+import { describeActs } from '../../shared/contracts/acts.ts'
 import type { StreamEvent } from '../../shared/contracts/events.ts'
 import { describeEvidence } from '../../shared/lifecycle/summarize.ts'
 import { clip, oneLine } from '../../shared/text/text.ts'
@@ -67,8 +68,8 @@ function describe(event: StreamEvent): string | undefined {
       return event.data.steps.map(({ status, content }) => `[${status}] ${oneLine(content)}\n`).join('')
     case 'child.steered':
       return `-- message from the user: ${event.data.content}\n`
-    case 'approval.given':
-      return '-- approved by the operator\n'
+    case 'act.noted':
+      return `-- ${describeActs([event.data])}\n`
     case 'evidence.judged':
       return `-- evidence ${describeEvidence(event.data)}\n`
     case 'host.notice':

@@ -3,7 +3,7 @@ import { OxfleetError } from '../../shared/errors/errors.ts'
 import { ROLES } from '../../workers/roles.ts'
 import { serve, serveHealth, warnOfInertSettings } from '../fleet/any-role.ts'
 import { readLaneKeys } from '../fleet/lane-keys.ts'
-import { openControlPlane, runApi, runWorkers } from '../fleet/run-roles.ts'
+import { openControlPlane, runApi, runWorkers, stayCurrent } from '../fleet/run-roles.ts'
 import { advertiseServer } from '../input/data-folder.ts'
 import type { CommonFlags, Settings } from '../input/settings.ts'
 
@@ -20,7 +20,7 @@ export const api = (flags: CommonFlags) =>
     const laneKeys = readLaneKeys(settings.config, settings.env)
     warnOfInertSettings(settings.config)
     const context = await openControlPlane(defer, settings, serviceUrls(settings), log)
-    const { url } = await runApi(defer, context, { settings, flags, laneKeys })
+    const { url } = await runApi(defer, context, { settings, flags, laneKeys, staysUp: true })
     defer(await advertiseServer(settings.dataDir, url))
     log.info({ url }, 'the API is ready')
   })
@@ -35,6 +35,7 @@ export const worker = (names: string[], flags: CommonFlags & { healthPort?: numb
       )
     }
     const context = await openControlPlane(defer, settings, serviceUrls(settings), log)
+    await stayCurrent(defer, context, settings, { hasWatches: false })
     const roles = runWorkers(defer, context, names)
     await serveHealth(defer, flags, () => ping(context.store))
     log.info({ roles }, 'the worker is ready')

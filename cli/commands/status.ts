@@ -1,9 +1,10 @@
+import { describeActs } from '../../shared/contracts/acts.ts'
 import { describeRefusedHosts } from '../../shared/contracts/computer-terms.ts'
-import { machineView } from '../../shared/contracts/fleet.ts'
+import { machineView, settingsView } from '../../shared/contracts/fleet.ts'
 import { pageOf } from '../../shared/contracts/http.ts'
 import { describeLandingState } from '../../shared/contracts/landing.ts'
 import { describePhase, isFinal } from '../../shared/contracts/phases.ts'
-import { type ChildReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
+import { type ChildReceipt, type DispatchReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { dispatchStats, failureView } from '../../shared/contracts/stats.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import { describeCheck, describeFile, describeFiles } from '../../shared/lifecycle/concerns.ts'
@@ -35,6 +36,8 @@ export const status = (id: string | undefined, flags: CommonFlags & { failed?: b
         `The VM ${name} in ${zone} may be costing money. ${error?.message ?? '"oxfleet up" looks after it.'}`,
       )
     }
+    const { configNotice } = await client.get('/fleet/settings', settingsView)
+    if (configNotice) notify(configNotice)
     if (flags.failed && id !== undefined) throw new OxfleetError('bad_usage', '--failed takes no id.')
     if (flags.stats && id === undefined)
       throw new OxfleetError('bad_usage', '--stats needs the id of a dispatch.')
@@ -68,12 +71,12 @@ export const status = (id: string | undefined, flags: CommonFlags & { failed?: b
       const stats = await client.get(`/chat/dispatches/${dispatch.id}/stats`, dispatchStats)
       return tell(stats, describeStats(stats), [dispatch])
     }
-    if (child) return tell(child, describeChild(child), [child])
+    if (child) return tell(child, describeChild(child, dispatch), [child])
     const children = await client.children(dispatch.id)
     return tell({ dispatch, children }, describeDispatch(dispatch, children), [dispatch])
   })
 
-function describeChild(child: ChildReceipt): string {
+function describeChild(child: ChildReceipt, dispatch: DispatchReceipt): string {
   const { result, publication, checkpoint } = child
   const facts = tableOfFacts({
     Task: `${oneLine(child.taskId)}: ${clip(oneLine(child.title), 200)}`,
@@ -81,6 +84,7 @@ function describeChild(child: ChildReceipt): string {
     State: `${describePhase(child.phase)} (attempt ${child.attempt}, generation ${child.generation})`,
     Profile: `${child.profile}, in wave ${child.wave}`,
     Parent: child.parentId,
+    People: describeActs([...dispatch.acts, ...child.acts]),
     'Held by': child.heldBy && `${child.heldBy.peer}, until ${child.heldBy.expiresAt}`,
     Continues: child.continues,
     'Continued as': child.continuedBy,

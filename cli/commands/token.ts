@@ -12,16 +12,20 @@ export function token(
     mint?: string
     pool?: string
     peer?: boolean
+    user?: boolean
+    readOnly?: boolean
     capability?: string[]
     repo?: string[]
     revoke?: string
   },
 ): Promise<number> {
-  const { mint: name, pool, revoke, peer, capability: capabilities, repo } = flags
+  const { mint: name, pool, revoke, peer, user, readOnly, capability: capabilities, repo } = flags
   if (name !== undefined && revoke !== undefined)
     throw new OxfleetError('bad_usage', 'Give --mint or --revoke, not both.')
-  if ((pool !== undefined || peer) && name === undefined)
-    throw new OxfleetError('bad_usage', '--pool and --peer go with --mint.')
+  if ((pool !== undefined || peer || user) && name === undefined)
+    throw new OxfleetError('bad_usage', '--pool, --peer and --user go with --mint.')
+  if (user ? peer || pool !== undefined : readOnly)
+    throw new OxfleetError('bad_usage', '--read-only goes with --user, and --pool and --peer do not.')
   if (peer ? pool !== undefined : capabilities || repo) {
     throw new OxfleetError(
       'bad_usage',
@@ -30,13 +34,17 @@ export function token(
   }
   const request = peer
     ? { kind: 'peer', name, capabilities, repositories: repo?.map((one) => locateRepository(one, '.')) }
-    : { name, pool }
+    : user
+      ? { kind: 'user', name, isReadOnly: readOnly }
+      : { name, pool }
   return withServer({ ...flags, mayBeFirst: name !== undefined }, async ({ client }) => {
     if (name !== undefined) {
       const minted = await client.send('POST', '/fleet/tokens', request, mintedToken)
       const use = peer
         ? `is the OXFLEET_TOKEN of the peer "${name}"`
-        : `lets machines join the pool "${minted.pool}", as their OXFLEET_TOKEN`
+        : user
+          ? `is the OXFLEET_TOKEN of ${name}, who also signs in to the console with it`
+          : `lets machines join the pool "${minted.pool}", as their OXFLEET_TOKEN`
       notify(`Token ${minted.id} ${use}. It is shown only now.`)
       return show(flags, minted, minted.token)
     }
@@ -46,10 +54,10 @@ export function token(
       const revoked = await client.send('POST', `/fleet/tokens/${id}/revoke`, {}, tokenView)
       return show(flags, revoked, `The token "${oneLine(revoked.name)}" is revoked.`)
     }
-    const rows = items.map(({ id, name, pool, revokedAt }) => [
+    const rows = items.map(({ id, kind, name, pool, isReadOnly, revokedAt }) => [
       id,
       oneLine(name),
-      pool ?? '(a peer)',
+      pool ?? `(a ${isReadOnly ? 'read-only ' : ''}${kind})`,
       revokedAt ? 'revoked' : 'good',
     ])
     return show(

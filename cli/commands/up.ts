@@ -16,7 +16,7 @@ export function up(flags: CommonFlags, welcome: Welcome): Promise<number> {
   return withTeardown(async (defer) => {
     const isNewcomer = !settings.configPath && settings.config.lanes.length === 0
     const host = isNewcomer ? await welcome(defer, settings) : undefined
-    const fleet = await startFleet(defer, settings, { flags, signal, adapt: host?.adapt })
+    const fleet = await startFleet(defer, settings, { flags, signal, adapt: host?.adapt, staysUp: true })
     print(describeFleet(fleet, settings))
     if (fleet.sandboxProblem && fleet.config.sandbox === 'required') {
       notify(explainNoSandbox(fleet.sandboxProblem))
@@ -28,7 +28,10 @@ export function up(flags: CommonFlags, welcome: Welcome): Promise<number> {
   })
 }
 
-function describeFleet({ client, token, config, sandboxProblem }: Fleet, { dataDir }: Settings): string {
+export function describeFleet(
+  { client, token, config, sandboxProblem }: Fleet,
+  { dataDir }: Settings,
+): string {
   const lanes = config.lanes.map(({ name, models }) => `${name} (${Object.keys(models).join(', ')})`)
   const sandbox =
     config.sandbox === 'none' ? 'none, as configured' : sandboxProblem ? 'unavailable' : 'bubblewrap'

@@ -1,12 +1,8 @@
 import { countFitting, explainUnknownQuota, isSameMetric } from '../../shared/cloud/quota.ts'
 import { type GcePool, gcePools, regionOf, regionsOf } from '../../shared/config/pools.ts'
-import { locate } from '../../shared/config/repositories.ts'
 import { explainNoLane, routesFor } from '../../shared/config/routes.ts'
 import type { Lane } from '../../shared/config/schema.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
-import { READS_ONLY } from '../../shared/forges/allowance.ts'
-import { checkAccess } from '../../shared/forges/backlog.ts'
-import { Forges } from '../../shared/forges/forges.ts'
 import { explainNoSandbox } from '../../shared/lifecycle/blockers.ts'
 import { count, hideUrlCredentials } from '../../shared/text/text.ts'
 import type { Cloud } from '../../workers/provisioning/gce/compute.ts'
@@ -17,6 +13,7 @@ import { withTeardown } from '../fleet/teardown.ts'
 import { locateGiven } from '../input/find-repository.ts'
 import { type CommonFlags, loadSettings, type Settings } from '../input/settings.ts'
 import { indent, show, table } from '../output/terminal.ts'
+import { examineForges } from './examine-forges.ts'
 import { examineHarnesses } from './examine-harnesses.ts'
 import { examineRepository } from './examine-repository.ts'
 import { examine } from './finding.ts'
@@ -32,7 +29,7 @@ export async function doctor(
     throw new OxfleetError('invalid_flags', '--cost-ceiling is only for --live.')
   const settings = loadSettings(flags)
   const { config, configPath, env } = settings
-  const [forges, cloud] = [new Forges(config, env, READS_ONLY), openCloud(env)]
+  const cloud = openCloud(env)
   const hasLocalPool = config.pools.some(({ kind }) => kind === 'local')
   const findings = await Promise.all([
     examine(
@@ -44,14 +41,7 @@ export async function doctor(
       examine(`Lane ${lane.name}`, () => examineLane(lane, env, flags.live === true)),
     ),
     ...(hasLocalPool ? [examine('Sandbox', () => examineSandbox(settings))] : []),
-    ...config.repositories.flatMap(({ url }) => {
-      const location = locate(config, url)
-      if (!location) return []
-      return examine(location.key, async () => {
-        await checkAccess(forges.open(url), location)
-        return `The token in ${location.forge.tokenEnv} is accepted.`
-      })
-    }),
+    ...examineForges(settings),
     ...gcePools(config).flatMap((pool) =>
       regionsOf(pool).map((region) =>
         examine(`Pool ${pool.name} in ${region}`, () => examineRegion(cloud, pool, region)),

@@ -2,21 +2,18 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Client } from '../../client/client.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
-import { findAdvertisedServer, findToken } from '../input/data-folder.ts'
-import { type CommonFlags, loadSettings, type Settings } from '../input/settings.ts'
+import { findAdvert, findToken } from '../input/data-folder.ts'
+import { type CommonFlags, loadPlace, loadSettings, type Place, type Settings } from '../input/settings.ts'
 import { onInterrupt } from '../output/terminal.ts'
 import { withTeardown } from './teardown.ts'
 
 /** The server that OXFLEET_URL names, or else the one that runs on this data folder. */
-export async function findServer(settings: Settings): Promise<Client | undefined> {
-  const url = settings.env.OXFLEET_URL || (await findAdvertisedServer(settings.dataDir))
+export async function findServer(settings: Place): Promise<Client | undefined> {
+  const url = settings.env.OXFLEET_URL || (await findAdvert(settings.dataDir))?.url
   if (!url) return undefined
   const token = findToken(settings)
   if (!token) {
-    throw new OxfleetError(
-      'token_missing',
-      `Set OXFLEET_TOKEN to the operator token of the server at ${url}.`,
-    )
+    throw new OxfleetError('token_missing', `Set OXFLEET_TOKEN to your token for the server at ${url}.`)
   }
   return new Client(url, token)
 }
@@ -43,10 +40,11 @@ export async function withServer<T>(
   { mayBeFirst, runsErrands, ...flags }: CommonFlags & Needs,
   use: (connection: Connection) => Promise<T>,
 ): Promise<T> {
-  const settings = loadSettings(flags)
+  const place = loadPlace(flags)
   const signal = onInterrupt()
-  const client = await findServer(settings)
+  const client = await findServer(place)
   if (client) return use({ client, isLive: true, signal })
+  const settings = loadSettings(flags, place)
   if (!mayBeFirst) requireStoredData(settings)
   const { startViewer } = await import('./start-fleet.ts')
   return withTeardown(async (defer) =>

@@ -3,11 +3,12 @@ import { join } from 'node:path'
 import { startApi } from '../../api/start-api.ts'
 import { sealRepositories } from '../../db/dispatches/create-dispatch.ts'
 import { storedAllowance } from '../../db/forges/allowance.ts'
+import { configureWatches } from '../../db/forges/watches.ts'
+import { change } from '../../db/store/change.ts'
 import { openStore } from '../../db/store/store.ts'
 import { listForges } from '../../shared/config/repositories.ts'
-import { OxfleetError } from '../../shared/errors/errors.ts'
 import { Forges } from '../../shared/forges/forges.ts'
-import { identityOf } from '../../shared/git/identity.ts'
+import { committerOf } from '../../shared/git/identity.ts'
 import { Mirrors } from '../../shared/git/mirror.ts'
 import { UrlVault } from '../../shared/git/url-credentials.ts'
 import type { Log } from '../../shared/runtime/log.ts'
@@ -16,6 +17,7 @@ import type { WorkerContext } from '../../workers/jobs/context.ts'
 import { ROLES } from '../../workers/roles.ts'
 import { findOrMakeToken, findToken } from '../input/data-folder.ts'
 import type { CommonFlags, Settings } from '../input/settings.ts'
+import { checkWebhook, followConfig } from './follow-config.ts'
 import type { Defer } from './teardown.ts'
 
 export async function openControlPlane(
@@ -25,13 +27,7 @@ export async function openControlPlane(
   log: Log,
 ): Promise<WorkerContext> {
   const { config, dataDir, env } = settings
-  const { urlEnv } = config.webhook ?? {}
-  if (urlEnv && !/^https?:\/\//.test(env[urlEnv] ?? '')) {
-    throw new OxfleetError(
-      'invalid_config',
-      `The webhook takes its URL from ${urlEnv}, which is not set to one.`,
-    )
-  }
+  checkWebhook(settings)
   const store = await openStore(urls, log)
   defer(() => store.close())
   const forges = new Forges(config, env, storedAllowance(store.db))
@@ -39,17 +35,38 @@ export async function openControlPlane(
   const mirrors = new Mirrors(
     join(dataDir, 'mirrors'),
     forges.gitEnv,
-    (url) => identityOf(config, url),
+    (url) => committerOf(config, url),
     vault,
   )
   const gatewayUrl = env.OXFLEET_URL || config.publicUrl
   return { store, config, env, log, forges, mirrors, gatewayUrl, secrets: listSecrets(settings) }
 }
 
+/** For a server that stays up: it follows its config, and with `hasWatches` keeps the watches that are in that. */
+export async function stayCurrent(
+  defer: Defer,
+  context: WorkerContext,
+  settings: Settings,
+  { hasWatches = true } = {},
+) {
+  const { store, config, mirrors, log } = context
+  async function apply(): Promise<void> {
+    // A secret that has left the config may still be in work that is under way.
+    Object.assign(context.secrets, [...new Set([...context.secrets, ...listSecrets(settings)])])
+    if (hasWatches)
+      await change(store, [], (change) => configureWatches(change, config, (url) => mirrors.vault.seal(url)))
+    store.queues.wake([{ queue: 'admission' }])
+  }
+  await apply()
+  const following = followConfig(settings, log, apply)
+  defer(() => following.stop())
+  return following.notice
+}
+
 function listSecrets({ config, dataDir, env }: Settings): string[] {
   const named = [
     ...config.lanes.map(({ apiKeyEnv }) => apiKeyEnv),
-    ...listForges(config).map(({ tokenEnv }) => tokenEnv),
+    ...listForges(config).flatMap(({ tokenEnv, app }) => [tokenEnv, app?.privateKeyEnv]),
     ...config.repositories.flatMap(({ secrets = {} }) => Object.values(secrets).flat()),
     config.webhook?.urlEnv,
   ]
@@ -59,7 +76,7 @@ function listSecrets({ config, dataDir, env }: Settings): string[] {
       ([name]) => named.includes(name) || /TOKEN|SECRET|PASSWORD|KEY|^(DATABASE|REDIS)_URL$/i.test(name),
     )
     .map(([, value = '']) => value.trim())
-  return [...values, dataDir, homedir()].filter(({ length }) => length >= SHORTEST_SECRET)
+  return [...new Set([...values, dataDir, homedir()])].filter(({ length }) => length >= SHORTEST_SECRET)
 }
 
 const DEFAULT_PORT = 4141
@@ -67,12 +84,18 @@ const DEFAULT_PORT = 4141
 export async function runApi(
   defer: Defer,
   context: WorkerContext,
-  { settings, flags, laneKeys }: { settings: Settings; flags: CommonFlags; laneKeys: Map<string, string> },
+  {
+    settings,
+    flags,
+    laneKeys,
+    staysUp,
+  }: { settings: Settings; flags: CommonFlags; laneKeys: Map<string, string>; staysUp?: boolean | undefined },
 ): Promise<{ url: string; token: string }> {
   const token = findOrMakeToken(settings)
   await sealRepositories(context.store.db, (url) => context.mirrors.vault.seal(url))
   const { port = DEFAULT_PORT, listen: address = '127.0.0.1' } = flags
-  const api = await startApi({ ...context, port, address, operatorToken: token, laneKeys })
+  const configNotice = staysUp ? await stayCurrent(defer, context, settings) : () => null
+  const api = await startApi({ ...context, configNotice, port, address, operatorToken: token, laneKeys })
   defer(() => api.stop())
   return { url: api.url, token }
 }

@@ -30,6 +30,8 @@ export interface FleetOptions {
   signal: AbortSignal
   /** Has the last word on the config, once it is known whether this machine has a sandbox. */
   adapt?: (config: Config, sandboxProblem: string | null) => Config
+  /** It is no fleet for one run, so it follows its config and keeps the watches in it. */
+  staysUp?: boolean
   /** May refuse what is stored, before any worker has seen it. */
   inspect?: (db: Db) => Promise<void>
 }
@@ -45,7 +47,7 @@ export interface Fleet {
 export async function startFleet(
   defer: Defer,
   given: Settings,
-  { flags, signal, adapt, inspect }: FleetOptions,
+  { flags, signal, adapt, inspect, staysUp }: FleetOptions,
 ): Promise<Fleet> {
   const laneKeys = readLaneKeys(given.config, given.env)
   warnOfInertSettings(given.config)
@@ -66,7 +68,7 @@ export async function startFleet(
   const context = await openControlPlane(defer, settings, urls, log)
   if (!settings.configPath) await refuseOutsideDuties(context.store.db, settings)
   await inspect?.(context.store.db)
-  const { url, token } = await runApi(defer, context, { settings, flags, laneKeys })
+  const { url, token } = await runApi(defer, context, { settings, flags, laneKeys, staysUp })
   runWorkers(defer, { ...context, gatewayUrl: url }, ['provisioning', 'monitoring', 'forge'])
   defer(() => deleteMachines(context.store).catch(warnOf(log, 'the VMs could not be deleted')))
   for (const host of hosts) {

@@ -6,8 +6,8 @@ import { configFile } from '../../shared/config/schema.ts'
 import { type AgentName, DEFAULT_HARNESS } from '../../shared/contracts/harnesses.ts'
 import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { positive, prices } from '../input/flag-values.ts'
+import type { Commands, FoundForge } from '../input/inspect-clone.ts'
 import { knownPrices, mayKeepPrompts, type Offer, type Talk } from './choose-model.ts'
-import type { Commands, FoundForge } from './inspect-clone.ts'
 
 const USUAL_OUTPUT_TOKENS = 16_000
 
@@ -81,12 +81,22 @@ export interface Findings {
   repositories: string[]
   commands: Commands
   review: boolean
+  commitAuthor?: string | undefined
   forge: FoundForge | undefined
 }
 
 /** The text of a short `oxfleet.yaml`. It names variables, and holds no key. */
 export function composeConfig(findings: Findings): string {
-  const { offer, entry, harness = DEFAULT_HARNESS, repositories, commands, review, forge } = findings
+  const {
+    offer,
+    entry,
+    harness = DEFAULT_HARNESS,
+    repositories,
+    commands,
+    review,
+    commitAuthor,
+    forge,
+  } = findings
   const { provider, model } = offer
   const { dispatchCostUsd, dailyCostUsd, chatConcurrency } = configFile.parse({}).budgets
   const lane = {
@@ -95,7 +105,7 @@ export function composeConfig(findings: Findings): string {
     baseUrl: provider.baseUrl,
     models: { [model.id]: entry },
   }
-  const entries = repositories.map((url) => ({ url, ...commands, review }))
+  const entries = repositories.map((url) => ({ url, ...commands, review, commitAuthor }))
   return [
     part(
       mayKeepPrompts(offer)

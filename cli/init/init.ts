@@ -10,17 +10,19 @@ import { formatUsd } from '../../shared/units/money.ts'
 import { doctor } from '../doctor/doctor.ts'
 import { trialCeilingUsd } from '../doctor/try-models.ts'
 import { findOrigin, findUpward } from '../input/find-repository.ts'
+import { findAuthor, findCommands, findForge } from '../input/inspect-clone.ts'
 import { resolveConfig } from '../input/resolve-config.ts'
 import { type CommonFlags, loadEnvironment } from '../input/settings.ts'
 import { plain, print } from '../output/terminal.ts'
+import { addTo } from './add-to.ts'
 import { chooseHarness } from './choose-harness.ts'
 import { chooseModel, mayKeepPrompts, type Talk } from './choose-model.ts'
 import { composeConfig, describeOffer, type ModelFlags } from './compose-config.ts'
 import { findProviders } from './find-providers.ts'
-import { findCommands, findForge } from './inspect-clone.ts'
 
 export async function init(
-  flags: CommonFlags & ModelFlags & { provider?: string; review?: boolean; harness?: AgentName },
+  flags: CommonFlags &
+    ModelFlags & { provider?: string; review?: boolean; harness?: AgentName; addTo?: string },
 ): Promise<number> {
   const gitPath = findUpward('.git')
   const clone = gitPath && dirname(gitPath)
@@ -30,13 +32,16 @@ export async function init(
       'config_exists',
       `${path} exists already. Edit it, or name another file with --config.`,
     )
+  if (flags.addTo !== undefined) return addTo(flags.addTo, { clone, path, review: flags.review })
   const { env } = loadEnvironment(dirname(path))
 
   const origin = clone && (await findOrigin(clone))
   const forge = origin ? findForge(origin, env) : undefined
   const commands = clone ? findCommands(clone) : { setup: [], validate: [] }
   print(`Repository: ${clone ?? 'none here; name one with --repo when you run.'}`)
+  const commitAuthor = clone && (await findAuthor(clone))
   if (clone) {
+    print(`Commits: by ${commitAuthor ?? 'Oxfleet, since git has no user.name and user.email here.'}`)
     print(`Tests: ${commands.validate[0] ?? 'none found; add a command to "validate".'}`)
     const unset = forge && !env[forge.tokenEnv] ? ', which is not set' : ''
     const found = forge && `${forge.entry.kind}, with the token in ${forge.tokenEnv}${unset}.`
@@ -63,7 +68,7 @@ export async function init(
   const repositories = clone
     ? [relative(dirname(path), clone) || '.', ...(forge ? [forge.repository] : [])]
     : []
-  const text = composeConfig({ offer, entry, harness, repositories, commands, review, forge })
+  const text = composeConfig({ offer, entry, harness, repositories, commands, review, commitAuthor, forge })
   const routes = resolveConfig(parseData(text).data, env).lanes.flatMap(routesOn)
   try {
     writeFileSync(path, text, { flag: 'wx' })

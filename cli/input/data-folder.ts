@@ -13,7 +13,7 @@ import { z } from 'zod'
 import { parseJson } from '../../shared/contracts/parse.ts'
 import { codeOf, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { isRunning, startMarkOf } from '../services/process-identity.ts'
-import type { Settings } from './settings.ts'
+import type { Place, Settings } from './settings.ts'
 
 const OWN_ENTRIES = 'token server.json oxfleet.log lock postgres redis mirrors hosts sample'.split(' ')
 
@@ -41,7 +41,7 @@ function readIfThere(path: string): string | undefined {
   }
 }
 
-export const findToken = ({ env, dataDir }: Settings): string | undefined =>
+export const findToken = ({ env, dataDir }: Place): string | undefined =>
   env.OXFLEET_TOKEN?.trim() || readIfThere(join(dataDir, 'token'))
 
 export function findOrMakeToken(settings: Settings): string {
@@ -73,7 +73,7 @@ export async function advertiseServer(dataDir: string, url: string): Promise<() 
   }
 }
 
-export async function findAdvertisedServer(dataDir: string): Promise<string | undefined> {
+export async function findAdvert(dataDir: string) {
   const { data } = advert.safeParse(parseJson(readIfThere(join(dataDir, 'server.json')) ?? ''))
-  return data && (await isRunning(data)) ? data.url : undefined
+  return data && (await isRunning(data)) ? data : undefined
 }

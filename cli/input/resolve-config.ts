@@ -9,6 +9,7 @@ import {
 } from '../../shared/config/models.ts'
 import { mannerOf, PRESETS, providerOf } from '../../shared/config/presets.ts'
 import { explainNoProfile, resolveProfiles } from '../../shared/config/profiles.ts'
+import { locate } from '../../shared/config/repositories.ts'
 import { servedModels } from '../../shared/config/routes.ts'
 import type { Lane } from '../../shared/config/schema.ts'
 import { type Config, type ConfigFile, configFile, DEFAULT_MODEL } from '../../shared/config/schema.ts'
@@ -58,6 +59,10 @@ function* findProblems(config: Config): Iterable<FieldError> {
   }
   if (!config.publicUrl && config.pools.some(({ kind }) => kind === 'gce')) {
     yield { field: 'publicUrl', message: 'is required by a gce pool, whose VMs reach the API there' }
+  }
+  for (const [index, { url, watch }] of config.repositories.entries()) {
+    const message = 'needs the url of a repository on one of the "forges"'
+    if (watch && !locate(config, url)) yield { field: `repositories[${index}].watch`, message }
   }
   const { chatConcurrency, chatConcurrencyMax } = config.budgets
   if (chatConcurrency > chatConcurrencyMax) {

@@ -7,7 +7,7 @@ import { parseData } from '../../shared/files/parse-data.ts'
 import { tidy } from '../../shared/files/tidy.ts'
 import { notify } from '../output/terminal.ts'
 import { findUpward, locateRepository } from './find-repository.ts'
-import { readDataFile, readEnvFile } from './read-files.ts'
+import { readDataFile, readEnvFile, readText } from './read-files.ts'
 import { resolveConfig } from './resolve-config.ts'
 
 export interface CommonFlags {
@@ -18,12 +18,17 @@ export interface CommonFlags {
   json?: boolean
 }
 
-export interface Settings {
-  config: Config
+/** Where a fleet's files are. That is enough to find its server, even while its config is broken. */
+export interface Place {
   configPath: string | undefined
   dataDir: string
   /** The process's environment, over the `.env` file beside the config. */
   env: NodeJS.ProcessEnv
+  envPath?: string | undefined
+}
+
+export interface Settings extends Place {
+  config: Config
   /** What no sandbox may show. */
   privatePaths: string[]
 }
@@ -62,20 +67,40 @@ function findConfig(): string | undefined {
   return path
 }
 
-export function loadSettings(flags: CommonFlags): Settings {
-  const configPath = flags.config ? resolve(flags.config) : findConfig()
+const pointer = z.strictObject({ use: z.string().min(1) })
+
+/** A config that says only `use: PATH` stands for that one, as in a second repository of one server. */
+function followPointer(path: string): string {
+  try {
+    const { use } = pointer.parse(parseData(readText(path)).data)
+    return locateRepository(use, dirname(path))
+  } catch {
+    return path
+  }
+}
+
+export function loadPlace(flags: CommonFlags): Place {
+  const named = flags.config ? resolve(flags.config) : findConfig()
+  const configPath = named && followPointer(named)
   const home = configPath ? dirname(configPath) : process.cwd()
   const { env, envPath } = loadEnvironment(home)
   env.OXFLEET_LOG_LEVEL &&= env.OXFLEET_LOG_LEVEL.toLowerCase()
   parse(variables, env, 'invalid_environment')
+  return { configPath, env, envPath, dataDir: flags.data ? resolve(flags.data) : join(home, '.oxfleet') }
+}
+
+export function loadSettings(flags: CommonFlags, place = loadPlace(flags)): Settings {
+  const { configPath, dataDir, env, envPath } = place
+  const home = configPath ? dirname(configPath) : process.cwd()
   const config = configPath
     ? readDataFile(configPath, parseData, ({ data }) => resolveConfig(tidy(configFile, data), env))
     : resolveConfig({}, env)
-  const repositories = config.repositories.map((entry) => ({
+  const repositories = config.repositories.map(({ url, signingKey, ...entry }) => ({
     ...entry,
-    url: locateRepository(entry.url, home),
+    url: locateRepository(url, home),
+    ...(signingKey && { signingKey: locateRepository(signingKey, home) }),
   }))
-  const dataDir = flags.data ? resolve(flags.data) : join(home, '.oxfleet')
-  const privatePaths = [dataDir, ...(envPath ? [envPath] : []), ...(configPath ? [configPath] : [])]
+  const keys = repositories.flatMap(({ signingKey }) => signingKey ?? [])
+  const privatePaths = [dataDir, envPath, configPath, ...keys].flatMap((path) => path ?? [])
   return { config: { ...config, repositories }, configPath, dataDir, env, privatePaths }
 }

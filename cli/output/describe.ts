@@ -1,3 +1,4 @@
+import { describeActs } from '../../shared/contracts/acts.ts'
 import type { ChildFacts } from '../../shared/contracts/events.ts'
 import { describeLandingState } from '../../shared/contracts/landing.ts'
 import { describePhase, isFinal } from '../../shared/contracts/phases.ts'
@@ -113,6 +114,7 @@ export function describeDispatch(dispatch: DispatchReceipt, children: readonly C
     summarize(dispatch),
     ...listKin(dispatch).map(({ words, dispatchId }) => `${words} ${dispatchId}.`),
     ...describeBacklog(dispatch),
+    ...(dispatch.acts.some(({ by }) => by !== 'operator') ? [`It was ${describeActs(dispatch.acts)}.`] : []),
   ].join('\n')
   return rows.length > 0 ? `${table([['CHILD', 'TASK', 'WAVE', 'STATE', ''], ...rows])}\n\n${lines}` : lines
 }

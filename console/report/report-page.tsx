@@ -1,8 +1,10 @@
 import { useState } from 'react'
 import { Link } from 'wouter'
+import { describeActs, describePeople } from '../../shared/contracts/acts.ts'
 import { describeRefusedHosts } from '../../shared/contracts/computer-terms.ts'
 import { describeLandingState } from '../../shared/contracts/landing.ts'
 import { describeChecks, type Report, type ReportItem } from '../../shared/contracts/report.ts'
+import { describeWatch } from '../../shared/contracts/watches.ts'
 import { clip } from '../../shared/text/text.ts'
 import { formatUsd } from '../../shared/units/money.ts'
 import { useGet } from '../client/request.ts'
@@ -23,12 +25,31 @@ export function ReportPage() {
   return (
     <Page title="Report" actions={spans} isNarrow>
       <Loaded query={query}>
-        {({ ready, needsAnswer, failed, stopped, underWay, cancelled, costUsd, truncated }) => (
+        {({
+          ready,
+          needsAnswer,
+          failed,
+          stopped,
+          troubledWatches,
+          people,
+          underWay,
+          cancelled,
+          costUsd,
+          truncated,
+        }) => (
           <>
             <p className="muted">
               {formatUsd(costUsd)} on models · {underWay} under way · {cancelled} cancelled
               {truncated && ' · not all are listed'}
             </p>
+            {people.some(({ by }) => by !== 'operator') && (
+              <p className="muted small">{describePeople(people).join(' · ')}</p>
+            )}
+            {troubledWatches.map((watch) => (
+              <Notice key={watch.id} tone="warn">
+                <p className="typed">{withoutAnsi(clip(describeWatch(watch), 1000))}</p>
+              </Notice>
+            ))}
             {stopped.map(({ dispatchId, repository, cause }) => (
               <Notice key={dispatchId} tone="warn">
                 <InsideLink to={`/d/${dispatchId}`}>A dispatch on {repository} has stopped</InsideLink>
@@ -84,6 +105,7 @@ function Entry({ item }: { item: ReportItem }) {
           describeChecks(item),
           item.diffstat,
           alreadyDone && 'already done',
+          item.acts.some(({ by }) => by !== 'operator') && describeActs(item.acts),
           !pullRequest && branch,
         ]
           .filter(Boolean)

@@ -29,7 +29,7 @@ export async function changeBudgets(
 
 export async function applyBudgets(
   change: Change,
-  dispatch: Pick<DispatchRow, 'id' | 'conversationId' | 'accountId' | 'hasOwnCeiling'>,
+  dispatch: Pick<DispatchRow, 'id' | 'conversationId' | 'accountId' | 'hasOwnCeiling' | 'watchId'>,
   { concurrency, costCeilingUsd }: BudgetChange,
   limits: Budgets,
 ): Promise<void> {
@@ -41,6 +41,11 @@ export async function applyBudgets(
     change.record({ conversationId, dispatchId: id }, { type: 'dispatch.changed', data: { concurrency } })
   }
   if (costCeilingUsd !== undefined) {
+    if (dispatch.watchId) {
+      const message =
+        "Its ceiling is its watch's, for each day. To change that, give the watch another dailyCostUsd, or run it again with another --cost-ceiling."
+      throw new OxfleetError('ceiling_is_daily', message)
+    }
     const ceiling = toNanos(costCeilingUsd)
     await tx.update(budgetAccounts).set({ ceiling }).where(eq(budgetAccounts.id, accountId))
     const sharing = await tx

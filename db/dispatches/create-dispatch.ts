@@ -16,7 +16,9 @@ import { createConversation } from '../chat/conversations.ts'
 import { addMessage, readTranscript } from '../chat/messages.ts'
 import { putBlob } from '../checkpoints/blobs.ts'
 import { openBacklog } from '../forges/backlogs.ts'
+import { openWatchDay } from '../forges/watches.ts'
 import { addChildren, addDecisions } from '../lifecycle/add-children.ts'
+import { noteAct } from '../receipts/acts.ts'
 import { getDispatch } from '../receipts/read-dispatches.ts'
 import { budgetAccounts, conversations, type DispatchRow, dispatches, messages } from '../schema/index.ts'
 import { type Change, change, takeTurn } from '../store/change.ts'
@@ -56,11 +58,12 @@ export interface NewDispatch extends Idempotency {
   request: DispatchRequest
   plan: Plan
   base: Base
+  watchId?: string | undefined
 }
 
 /** Freezes the snapshot and writes the parent and child receipts, all in one transaction. */
 export async function createDispatch(store: Store, order: NewDispatch): Promise<Made> {
-  const { request, plan, base, idempotencyKey, requestDigest } = order
+  const { request, plan, base, watchId, idempotencyKey, requestDigest } = order
   const existing = await findConversation(store.db, request)
   return change(store, existing ? [existing] : [], async (change) => {
     const { tx } = change
@@ -78,15 +81,17 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
     }
     const messageId = request.messageId ?? (await addMessage(change, conversationId, 'fleet', words))
     const id = randomUUID()
-    await tx.insert(budgetAccounts).values({ id, ceiling: toNanos(plan.costCeilingUsd) })
-    await insertDispatch(change, plan.costCeilingUsd, {
+    if (!watchId) await tx.insert(budgetAccounts).values({ id, ceiling: toNanos(plan.costCeilingUsd) })
+    await insertDispatch(change, {
       id,
       conversationId,
       messageId,
       idempotencyKey,
       requestDigest,
       snapshotDigest: await putBlob(tx, Buffer.from(JSON.stringify(snapshot))),
-      accountId: id,
+      accountId: watchId ? await openWatchDay(change, watchId) : id,
+      rootId: id,
+      watchId,
       goalId: request.goalId,
       repository: request.repository,
       forgeRepository: plan.forgeRepository,
@@ -100,7 +105,7 @@ export async function createDispatch(store: Store, order: NewDispatch): Promise<
       coordinator: request.coordinator,
       concurrency: plan.concurrency,
       hasOwnCeiling: request.costCeilingUsd !== undefined,
-      lands: request.land ? {} : null,
+      lands: request.land ? { by: change.by } : null,
     })
     const ranks = rankTasks(graphOf(plan.tasks))
     const added = plan.tasks.map((task, position) => ({ task, position, ...ranks.get(task.id) }))
@@ -122,28 +127,27 @@ export async function addSuccessor(
   own: Partial<DispatchRow> = {},
 ) {
   const id = randomUUID()
-  const { ceiling } = only(
-    await change.tx.select().from(budgetAccounts).where(eq(budgetAccounts.id, old.accountId)),
-  )
+  const accountId = old.watchId ? await openWatchDay(change, old.watchId) : old.accountId
   const made = { id, origin, originId: old.id, idempotencyKey: `${origin} ${id}`, sealed: true }
-  const row = { ...pick(old, INHERITED.dispatch), ...made, ...own }
-  await insertDispatch(change, toUsd(ceiling), row)
+  const row = { ...pick(old, INHERITED.dispatch), ...made, accountId, ...own }
+  await insertDispatch(change, row)
   return row
 }
 
 async function insertDispatch(
   change: Change,
-  costCeilingUsd: number,
   row: Omit<typeof dispatches.$inferInsert, 'state'>,
 ): Promise<void> {
   await change.tx.insert(dispatches).values({ ...row, state: 'queued', createdAt: change.now })
-  change.record(
-    { conversationId: row.conversationId, dispatchId: row.id },
-    {
-      type: 'dispatch.created',
-      data: { state: 'queued', concurrency: row.concurrency, costCeilingUsd, cancelMode: null },
-    },
+  const { ceiling } = only(
+    await change.tx.select().from(budgetAccounts).where(eq(budgetAccounts.id, row.accountId)),
   )
+  const subject = { conversationId: row.conversationId, dispatchId: row.id }
+  change.record(subject, {
+    type: 'dispatch.created',
+    data: { state: 'queued', concurrency: row.concurrency, costCeilingUsd: toUsd(ceiling), cancelMode: null },
+  })
+  await noteAct(change, subject, 'dispatched')
 }
 
 /** Checks what the request refers to, and gives the conversation that it names, if any. */

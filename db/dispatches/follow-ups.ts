@@ -16,6 +16,10 @@ import { addSuccessor } from './create-dispatch.ts'
 export const listFollowedCauses = (db: Db, pullRequestId: string) =>
   db.select().from(followUps).where(eq(followUps.pullRequestId, pullRequestId))
 
+/** Those that Oxfleet began by itself. What a person asks for by a comment or a retry does not count. */
+export const countFollowUps = (followed: readonly { cause: string; dispatchId: string }[]): number =>
+  new Set(followed.flatMap(({ cause, dispatchId }) => (cause.startsWith('command ') ? [] : dispatchId))).size
+
 export interface FollowUp {
   /** What the conversation is told of it. */
   headline: string
@@ -26,6 +30,7 @@ export interface FollowUp {
   conflicts: string[] | undefined
   /** Commands that it has to pass besides its own. */
   validate?: readonly string[]
+  mayAnswer?: boolean
 }
 
 /** Goes back to the work that began with `first`, in a dispatch of its own, with the conversation of `last`. */
@@ -33,7 +38,7 @@ export async function goBack(
   change: Change,
   { first, last }: Record<'first' | 'last', ChildRow>,
   base: Pick<DispatchRow, 'baseRef' | 'baseCommit'>,
-  { headline, evidence, files, conflicts, validate = [] }: FollowUp,
+  { headline, evidence, files, conflicts, validate = [], mayAnswer }: FollowUp,
 ): Promise<{ dispatchId: string; childId: string }> {
   const { tx } = change
   const old = await getDispatchRow(tx, last.dispatchId)
@@ -51,6 +56,7 @@ export async function goBack(
     prompt: `${original.prompt}\n\n${evidence}`,
     dependsOn: [],
     needsBase: false,
+    mayAnswer,
     tips: {},
     joins: undefined,
     checks: undefined,
@@ -87,10 +93,11 @@ export async function createFollowUp(
 ): Promise<string> {
   const { tx } = change
   const first = await getChildRow(tx, pull.childId)
-  const published = (await listAuthors(tx, pull.id)).filter(
-    ({ publication }) => publication?.state === 'published',
-  )
-  const last = published.at(-1)?.child ?? first
+  // One that only answered has published nothing, but has the latest conversation.
+  const last =
+    (await listAuthors(tx, pull.id)).findLast(({ child, publication }) =>
+      publication ? publication.state === 'published' : child.state === 'completed',
+    )?.child ?? first
   const base = { baseRef: pull.branch, baseCommit: commit }
   const { dispatchId, childId } = await goBack(change, { first, last }, base, followUp)
   await tx

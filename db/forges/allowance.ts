@@ -1,5 +1,5 @@
 import { and, desc, eq, lt, sql } from 'drizzle-orm'
-import { type Allowance, waitForWrite } from '../../shared/forges/allowance.ts'
+import { type Allowance, waitForWrite } from '../../shared/forges/transport/allowance.ts'
 import { forgePauses, forgeWrites } from '../schema/index.ts'
 import { only, span } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'

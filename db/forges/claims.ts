@@ -36,7 +36,7 @@ export async function updateClaim(
   change: Change,
   dispatch: DispatchRef,
   id: string,
-  patch: Partial<Pick<ClaimRow, 'state' | 'childId' | 'ending' | 'stuck'>>,
+  patch: Partial<Pick<ClaimRow, 'state' | 'childId' | 'ending' | 'stuck' | 'vouched'>>,
 ): Promise<ClaimRow> {
   const claim = only(
     await change.tx

@@ -1,7 +1,10 @@
 import { and, eq, isNull, sql } from 'drizzle-orm'
 import { isDormant } from '../../shared/admission/peers.ts'
 import type { Config } from '../../shared/config/schema.ts'
+import type { DispatchRequest } from '../../shared/contracts/dispatch-request.ts'
+import { suggest } from '../../shared/contracts/parse.ts'
 import type { PeerView } from '../../shared/contracts/peers.ts'
+import { invalidFields } from '../../shared/errors/errors.ts'
 import { children, dependencies, leases, type TokenRow, tokens } from '../schema/index.ts'
 import { uuids } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
@@ -49,4 +52,22 @@ export async function readAuthors(
     select root, authors from below join ${children} using (id) order by is_direct desc`)
   for (const { root, authors } of rows) found.get(root)?.push(authors)
   return found
+}
+
+/** A name that is misspelt would exclude nobody. */
+export async function checkPeerNames(
+  db: Db,
+  { coordinator, tasks = [] }: Pick<DispatchRequest, 'coordinator' | 'tasks'>,
+) {
+  const named = [
+    ...(coordinator ? [{ field: 'coordinator', name: coordinator }] : []),
+    ...tasks.flatMap(({ excludedAgents = [] }, index) =>
+      excludedAgents.map((name) => ({ field: `tasks[${index}].excludedAgents`, name })),
+    ),
+  ]
+  const known = named.length > 0 ? (await listPeerRows(db)).map(({ name }) => name) : []
+  const problems = named.flatMap(({ field, name }) =>
+    known.includes(name) ? [] : { field, message: `there is no peer "${name}"${suggest(name, known)}` },
+  )
+  if (problems.length > 0) throw invalidFields('invalid_request', problems)
 }

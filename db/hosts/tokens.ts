@@ -11,17 +11,22 @@ import { toPage } from '../store/sql.ts'
 import type { Db, Store } from '../store/store.ts'
 import { fenceStrandedLeases } from './membership.ts'
 
-const toView = ({ id, kind, name, pool, createdAt, revokedAt }: TokenRow): TokenView => ({
-  ...{ id, kind, name, pool },
+const toView = ({ id, kind, name, pool, isReadOnly, createdAt, revokedAt }: TokenRow): TokenView => ({
+  ...{ id, kind, name, pool, isReadOnly },
   createdAt: createdAt.toISOString(),
   revokedAt: revokedAt?.toISOString() ?? null,
 })
 
-type NewToken = Pick<typeof tokens.$inferInsert, 'kind' | 'name' | 'pool' | 'capabilities' | 'repositories'>
+type NewToken = Pick<
+  typeof tokens.$inferInsert,
+  'kind' | 'name' | 'pool' | 'capabilities' | 'repositories' | 'isReadOnly'
+>
+
+const PREFIXES = { host: 'oxh', peer: 'oxp', user: 'oxu' }
 
 /** Only its digest is stored, so this is the one time that the token can be shown. */
 export async function mintToken(db: Db, fields: NewToken) {
-  const token = `${fields.kind === 'peer' ? 'oxp' : 'oxh'}_${randomBytes(24).toString('hex')}`
+  const token = `${PREFIXES[fields.kind]}_${randomBytes(24).toString('hex')}`
   const [row] = await db
     .insert(tokens)
     .values({
@@ -33,8 +38,8 @@ export async function mintToken(db: Db, fields: NewToken) {
     .onConflictDoNothing()
     .returning()
   if (row) return { ...toView(row), token }
-  const message = `The peer "${fields.name}" has a token already. Revoke it to mint another.`
-  throw new OxfleetError('peer_exists', message)
+  const message = `The ${fields.kind} "${fields.name}" has a token already. Revoke it to mint another.`
+  throw new OxfleetError(fields.kind === 'user' ? 'user_exists' : 'peer_exists', message)
 }
 
 export async function findToken(db: Db, token: string): Promise<TokenRow | undefined> {
@@ -42,6 +47,11 @@ export async function findToken(db: Db, token: string): Promise<TokenRow | undef
     .select()
     .from(tokens)
     .where(eq(tokens.digest, sha256(token)))
+  return row
+}
+
+export async function findTokenById(db: Db, id: string): Promise<TokenRow | undefined> {
+  const [row] = await db.select().from(tokens).where(eq(tokens.id, id))
   return row
 }
 
@@ -63,7 +73,7 @@ export async function revokeToken(store: Store, id: string): Promise<TokenView> 
     .update(tokens)
     .set({ revokedAt: sql`now()` })
     .where(and(eq(tokens.id, id), isNull(tokens.revokedAt)))
-  const [row] = await db.select().from(tokens).where(eq(tokens.id, id))
+  const row = await findTokenById(db, id)
   if (!row) throw notFound('token', id)
   await db.update(hosts).set({ state: 'gone' }).where(eq(hosts.credentialId, id))
   await fenceStrandedLeases(store)

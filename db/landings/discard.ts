@@ -5,9 +5,11 @@ import { OxfleetError } from '../../shared/errors/errors.ts'
 import { clip } from '../../shared/text/text.ts'
 import { readContinuations } from '../dispatches/continue-children.ts'
 import { stopChild } from '../lifecycle/orders.ts'
+import { lookAgain } from '../pull-requests/look-again.ts'
 import { findPublication } from '../pull-requests/publications.ts'
+import { noteAct } from '../receipts/acts.ts'
 import { type ChildRow, children, dependencies } from '../schema/index.ts'
-import type { Change } from '../store/change.ts'
+import { type Change, subjectOf } from '../store/change.ts'
 import { findLastCompleted, getChildRow } from '../store/rows.ts'
 import { isAmong, uuids } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
@@ -44,7 +46,8 @@ export async function discard(change: Change, setting: Setting, given: ChildRow)
     .set({ landingId: id })
     .where(sql`${isAmong(children.id, tries)} and ${children.landingId} is null`)
   await requestSync(change, 'landings', queueId)
-  if (latest.pullRequestId) await requestSync(change, 'pulls', latest.pullRequestId)
+  if (latest.pullRequestId) await lookAgain(change, latest.pullRequestId)
+  await noteAct(change, subjectOf(latest), 'discarded')
 
   const dependents = await listDependents(tx, tries)
   const reason = `It includes the work of "${clip(first.taskId, 100)}", which was discarded.`

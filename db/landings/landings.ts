@@ -81,8 +81,8 @@ export async function announceLanding(
     change.record(subjectOf(child), { type: 'landing.changed', data: { state, commit, reason } })
 }
 
-export const ofAccount = (id: string): SQL =>
-  sql`${landings.id} in (select c.landing_id from ${dispatches} d join ${children} c on c.dispatch_id = d.id where d.account_id = ${id})`
+export const ofRoot = (id: string): SQL =>
+  sql`${landings.id} in (select c.landing_id from ${dispatches} d join ${children} c on c.dispatch_id = d.id where d.root_id = ${id})`
 
 export const withIds = (ids: string[]): SQL => isAmong(landings.id, ids)
 

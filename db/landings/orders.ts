@@ -5,6 +5,7 @@ import { OxfleetError } from '../../shared/errors/errors.ts'
 import { createConversation } from '../chat/conversations.ts'
 import { stopChild } from '../lifecycle/orders.ts'
 import { findBaseChildren } from '../pull-requests/stack.ts'
+import { noteAct } from '../receipts/acts.ts'
 import {
   type ChildRow,
   children,
@@ -13,7 +14,7 @@ import {
   landingQueues,
   landings,
 } from '../schema/index.ts'
-import { type Change, takeTurn } from '../store/change.ts'
+import { type Change, subjectOf, takeTurn } from '../store/change.ts'
 import { findLastCompleted, getChildRow, getDispatchRow, getTask } from '../store/rows.ts'
 import { only } from '../store/sql.ts'
 import { requestSync } from '../sync-jobs/sync-jobs.ts'
@@ -113,16 +114,17 @@ export async function askToLand(
   if (known) await updateLanding(change, known.id, isUnderWay ? terms : { ...terms, ...AFRESH })
   const { id, queueId } =
     known ?? (await addLanding(change, setting, [latest, first], { ...terms, ...AFRESH }))
+  await noteAct(change, subjectOf(latest), 'asked_to_land')
   await requestSync(change, 'landings', queueId)
   return [...new Set([...below.flat(), id])]
 }
 
 export async function landAsResultsCome(
-  { tx }: Change,
-  accountId: string,
+  { tx, by }: Change,
+  rootId: string,
   method: LandingMethod | undefined,
 ) {
-  await tx.update(dispatches).set({ lands: { method } }).where(eq(dispatches.accountId, accountId))
+  await tx.update(dispatches).set({ lands: { method, by } }).where(eq(dispatches.rootId, rootId))
 }
 
 /** Somebody has asked again, and may have mended what stopped the queue. */
@@ -165,7 +167,10 @@ export async function offerResult(change: Change, setting: Setting, childId: str
   const isApproved = child.result?.review?.verdict === 'approved' || dispatch.acceptance === 'manual'
   const needsApproval = !dispatch.lands && when === 'approved'
   if (!(dispatch.lands || when) || (needsApproval && !child.pullRequestId && !isApproved)) return
-  await askToLand(change, setting, child.id, { ...dispatch.lands, needsApproval })
+  await askToLand({ ...change, by: dispatch.lands?.by }, setting, child.id, {
+    method: dispatch.lands?.method,
+    needsApproval,
+  })
 }
 
 /** Notes that a person has merged a child's work. */

@@ -55,14 +55,14 @@ const listResults = (db: Db, where: SQL | undefined) =>
     .orderBy(dispatches.serial, children.wave, children.position)
 export type Result = Awaited<ReturnType<typeof listResults>>[number]
 
-/** Those of a repository however it is spelled, of the dispatches on one account, or of some children. */
+/** Those of a repository however it is spelled, of a dispatch and those that go on from it, or of some children. */
 export async function findResults(
   db: Db,
   config: Config,
-  which: { repository: string } | { accountId: string } | { ids: string[] },
+  which: { repository: string } | { rootId: string } | { ids: string[] },
 ): Promise<Result[]> {
   if ('ids' in which) return listResults(db, isAmong(children.id, which.ids))
-  if ('accountId' in which) return listResults(db, eq(dispatches.accountId, which.accountId))
+  if ('rootId' in which) return listResults(db, eq(dispatches.rootId, which.rootId))
   const spellings = await db.selectDistinct({ url: dispatches.repository }).from(dispatches)
   const same = spellings.flatMap(({ url }) => (isSameRepository(config, url, which.repository) ? url : []))
   return listResults(db, inArray(dispatches.repository, same))

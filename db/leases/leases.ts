@@ -17,6 +17,7 @@ const selectHolder = compile((db) =>
     .select({
       lease: leases,
       accountId: dispatches.accountId,
+      rootId: dispatches.rootId,
       capAccountId: children.capAccountId,
       taskId: children.taskId,
       profile: children.profile,

@@ -9,6 +9,7 @@ import { closeAttempt, decideEvidence, recordEvidence } from '../leases/attempts
 import { askToStop, releaseLease } from '../leases/leases.ts'
 import { addSteering } from '../leases/steering.ts'
 import { openPublication } from '../pull-requests/publications.ts'
+import { noteAct } from '../receipts/acts.ts'
 import { children, computers, leases } from '../schema/index.ts'
 import type { Change, ChildRef } from '../store/change.ts'
 import { subjectOf } from '../store/change.ts'
@@ -41,6 +42,9 @@ export async function applyAll(change: Change, events: readonly [Row, ChildEvent
     patches.push(patch)
     if (Object.keys(patch).length === 0) continue
     announce(change, child, event, patch)
+    const { type } = event
+    if (type === 'answered' || type === 'approved' || type === 'accepted' || type === 'rejected')
+      await noteAct(change, subjectOf(child), type)
     const key = JSON.stringify(patch)
     const group = groups.get(key) ?? { patch, ids: Array.of<string>() }
     group.ids.push(child.id)
@@ -101,7 +105,7 @@ async function perform(change: Change, child: Row, effect: StepEffect): Promise<
     case 'release-lease':
       return releaseLease(change, await lease(), effect.reason)
     case 'tell-harness':
-      return addSteering(change, child, effect.message)
+      return void (await addSteering(change, child, effect.message))
     case 'post-question':
       return wakeClaim(change, child.id)
     case 'record-approval':

@@ -5,17 +5,19 @@ import type { Decided } from '../../shared/contracts/peers.ts'
 import { isFinal } from '../../shared/contracts/phases.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
 import { findProof, updateBacklog } from '../forges/backlogs.ts'
+import { stopWatch } from '../forges/watches.ts'
 import { readSteering } from '../leases/steering.ts'
+import { noteAct } from '../receipts/acts.ts'
 import { children, dispatches } from '../schema/index.ts'
 import type { Change } from '../store/change.ts'
-import { changeChild, changeDispatch } from '../store/change.ts'
+import { changeChild, changeDispatch, subjectOf } from '../store/change.ts'
 import { getDispatchRow } from '../store/rows.ts'
 import type { Store } from '../store/store.ts'
 import { apply, cancelWhere } from './apply.ts'
 
 /** Cancelling what is already final changes nothing. A drain can be turned into a full cancel, but not back. */
 export async function cancelDispatch(store: Store, id: string, mode: CancelMode): Promise<void> {
-  await changeDispatch(store, id, async (change, { conversationId, state, cancelMode }) => {
+  await changeDispatch(store, id, async (change, { conversationId, state, cancelMode, watchId, origin }) => {
     const { tx } = change
     if (isFinal(state) || cancelMode === 'checkpoint' || cancelMode === mode) return
     await tx.update(dispatches).set({ cancelMode: mode }).where(eq(dispatches.id, id))
@@ -23,6 +25,9 @@ export async function cancelDispatch(store: Store, id: string, mode: CancelMode)
       { conversationId, dispatchId: id },
       { type: 'dispatch.changed', data: { cancelMode: mode } },
     )
+    await noteAct(change, { conversationId, dispatchId: id }, 'cancelled')
+    // Its watch would take the same issues again at once.
+    if (watchId && !origin) await stopWatch(change, watchId)
     await updateBacklog(change, { id, conversationId }, { isOpen: false })
     const proof = await findProof(tx, id)
     if (proof) await stopChild(change, proof.id, null)
@@ -31,7 +36,10 @@ export async function cancelDispatch(store: Store, id: string, mode: CancelMode)
 }
 
 export const cancelChild = (store: Store, id: string) =>
-  changeChild(store, id, (change) => stopChild(change, id, null))
+  changeChild(store, id, async (change, child) => {
+    if (!isFinal(child.state)) await noteAct(change, subjectOf(child), 'cancelled')
+    await stopChild(change, id, null)
+  })
 
 /** Cancels a child unless it is final. `cause` becomes its error. */
 export const stopChild = (change: Change, id: string, cause: Failure | null) =>
@@ -50,8 +58,9 @@ export const approveChild = (store: Store, id: string) =>
   })
 
 /** Accepts work that waits for that, or with a `reason` turns it down. */
-export const decideAcceptance = (store: Store, id: string, { attempt, ...decided }: Decided, by: string) =>
+export const decideAcceptance = (store: Store, id: string, { attempt, ...decided }: Decided) =>
   changeChild(store, id, async (change, child) => {
+    const { by = 'operator' } = change
     const { cancelMode } = await getDispatchRow(change.tx, child.dispatchId)
     await apply(
       change,

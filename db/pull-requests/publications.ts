@@ -7,6 +7,7 @@ import { type ChildRef, subjectOf } from '../store/change.ts'
 import { only } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
 import { requestSync } from '../sync-jobs/sync-jobs.ts'
+import { lookAgain } from './look-again.ts'
 
 export async function openPublication(change: Change, child: ChildRef): Promise<void> {
   const publication: Publication = { state: 'pending', pullRequest: null, error: null }
@@ -42,7 +43,7 @@ export async function settlePublication(
   await updatePublication(change, child, { state, error })
   if (child.issue) await wakeClaim(change, child.id)
   if (!child.pullRequestId) return
-  await requestSync(change, 'pulls', child.pullRequestId)
+  await lookAgain(change, child.pullRequestId)
   const waiting = await change.tx
     .select({ id: children.id })
     .from(publications)

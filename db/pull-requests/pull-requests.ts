@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { and, arrayContains, count, eq, gt, inArray, isNull, ne, notInArray, or } from 'drizzle-orm'
-import { FINAL_STATES } from '../../shared/contracts/phases.ts'
+import { FINAL_STATES, isFinal } from '../../shared/contracts/phases.ts'
 import type { PullRequestLink } from '../../shared/contracts/receipts.ts'
 import { wakePullRequestClaims } from '../forges/claims.ts'
 import { children, dispatches, type PullRequestRow, publications, pullRequests } from '../schema/index.ts'
 import type { Change } from '../store/change.ts'
 import { only } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
-import { requestSync } from '../sync-jobs/sync-jobs.ts'
+import { lookAgain } from './look-again.ts'
 import { updatePublication } from './publications.ts'
 
 export async function planPullRequest(
@@ -39,16 +39,32 @@ export function listAuthors(db: Db, pullRequestId: string) {
 }
 export type Author = Awaited<ReturnType<typeof listAuthors>>[number]
 
+export const isAtWork = ({ child, publication }: Author): boolean =>
+  !isFinal(child.state) || publication?.state === 'pending'
+
+export const isWorkedOn = async (db: Db, pullRequestId: string): Promise<boolean> =>
+  (await listAuthors(db, pullRequestId)).some(isAtWork)
+
+const isOpenIn = (forgeRepository: string) =>
+  and(eq(pullRequests.forgeRepository, forgeRepository), eq(pullRequests.state, 'open'))
+
+export const listOpenPullRequests = (db: Db, forgeRepository: string): Promise<PullRequestRow[]> =>
+  db.select().from(pullRequests).where(isOpenIn(forgeRepository))
+
+export const countOpenPullRequests = async (db: Db, forgeRepository: string): Promise<number> =>
+  db.$count(pullRequests, isOpenIn(forgeRepository))
+
 /** The open pull requests that are stacked right on this one. */
 export function listDependents(db: Db, { id, forgeRepository }: PullRequestRow) {
-  const isOpenHere = and(eq(pullRequests.forgeRepository, forgeRepository), eq(pullRequests.state, 'open'))
   return db
     .select({ id: pullRequests.id })
     .from(pullRequests)
-    .where(and(isOpenHere, arrayContains(pullRequests.basePulls, [id])))
+    .where(and(isOpenIn(forgeRepository), arrayContains(pullRequests.basePulls, [id])))
 }
 
-type Patch = Partial<Pick<PullRequestRow, 'basePulls' | 'holds' | 'head' | 'mergeCommit'>> & {
+type Patch = Partial<
+  Pick<PullRequestRow, 'basePulls' | 'holds' | 'head' | 'mergeCommit' | 'version' | 'cleanWith'>
+> & {
   link?: Partial<PullRequestLink>
 }
 
@@ -66,7 +82,7 @@ export async function updatePullRequest(change: Change, id: string, patch: Patch
     }
   }
   if (row.state !== before.state || row.head !== before.head) {
-    for (const dependent of await listDependents(tx, row)) await requestSync(change, 'pulls', dependent.id)
+    for (const dependent of await listDependents(tx, row)) await lookAgain(change, dependent.id)
   }
   if (before.state === 'open' && row.state !== 'open') {
     await wakePullRequestClaims(change, id)

@@ -19,6 +19,7 @@ import {
 } from '../schema/index.ts'
 import { isAmong, toPage } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
+import { readActs } from './acts.ts'
 
 export async function getChild(db: Db, id: string): Promise<ChildReceipt> {
   const [receipt] = (await readChildren(db, eq(children.id, id), { limit: 1 })).items
@@ -66,10 +67,11 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
     .orderBy(children.position)
     .limit(page.limit + 1)
   const ids = rows.map(({ child }) => child.id)
-  const [usageOf, historyOf, modelsOf] = await Promise.all([
+  const [usageOf, historyOf, modelsOf, actsOf] = await Promise.all([
     readUsage(db, 'childId', ids),
     readHistories(db, ids),
     readModels(db, ids),
+    readActs(db, ids),
   ])
   return toPage(
     rows,
@@ -92,6 +94,7 @@ async function readChildren(db: Db, where: SQL | undefined, page: PageRequest): 
       parentId: child.parentId,
       ...historyOf(child.id),
       evidence: historyOf(child.id).attempts.at(-1)?.evidence ?? null,
+      acts: actsOf(child.id),
       continues: child.continues,
       continuedBy: joined.continuedBy,
       heldBy: peer && expiresAt ? { peer, expiresAt: expiresAt.toISOString() } : null,

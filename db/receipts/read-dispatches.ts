@@ -12,6 +12,7 @@ import { backlogs, budgetAccounts, children, dispatches } from '../schema/index.
 import { isListed } from '../store/rows.ts'
 import { toPage } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
+import { readActs } from './acts.ts'
 
 export async function getDispatch(db: Db, id: string): Promise<DispatchReceipt> {
   const [receipt] = (await readDispatches(db, eq(dispatches.id, id), { limit: 1 })).items
@@ -52,7 +53,8 @@ async function readDispatches(
     .orderBy(desc(dispatches.serial))
     .limit(page.limit + 1)
   const ids = rows.map(({ row }) => row.id)
-  const [computeOf, stuck, usageOf, tallies, successors] = await Promise.all([
+  const [actsOf, computeOf, stuck, usageOf, tallies, successors] = await Promise.all([
+    readActs(db, ids),
     readComputeCost(db, 'dispatchId', ids),
     listStuckClaims(db, ids),
     readUsage(db, 'dispatchId', ids),
@@ -93,6 +95,8 @@ async function readDispatches(
       pausedBy: row.finishedAt ? null : row.pausedBy,
       followsUp: row.followsUp,
       goalId: row.goalId,
+      watchId: row.watchId,
+      acts: actsOf(row.id),
       acceptance: row.acceptance,
       coordinator: row.coordinator,
       backlog: backlog && {

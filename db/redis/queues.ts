@@ -6,7 +6,18 @@ import { atMost } from '../../shared/runtime/timing.ts'
 
 /** `machines` is the provisioning role's. The others are the forge role's, and `forge` itself holds publications. */
 export type SyncQueue =
-  'forge' | 'backlogs' | 'claims' | 'pulls' | 'landings' | 'proposals' | 'breaks' | 'webhooks' | 'machines'
+  | 'forge'
+  | 'watches'
+  | 'backlogs'
+  | 'claims'
+  | 'pulls'
+  | 'lookouts'
+  | 'commands'
+  | 'landings'
+  | 'proposals'
+  | 'breaks'
+  | 'webhooks'
+  | 'machines'
 
 /** `dispatches` holds each flow's parent job and `children` its child jobs. Both are the monitoring role's. */
 export type QueueName = 'admission' | 'provisioning' | 'children' | 'dispatches' | SyncQueue
@@ -50,6 +61,15 @@ export class Queues {
       redis.disconnect()
       throw new OxfleetError('redis_unavailable', `Redis cannot be used: ${messageOf(cause ?? error)}`)
     })
+    // A cluster would take the connection, and then run no job.
+    await redis.exists(`${prefix}:a`, `${prefix}:b`).catch((error) => {
+      if (!/CROSSSLOT|CLUSTERDOWN|MOVED/.test(messageOf(error))) return
+      redis.disconnect()
+      throw new OxfleetError(
+        'redis_unavailable',
+        'REDIS_URL names a Redis in cluster mode, which Oxfleet cannot use. Name a single server.',
+      )
+    })
     return new Queues(redis, url, prefix, log)
   }
 
@@ -64,9 +84,12 @@ export class Queues {
       children: queue('children'),
       dispatches: queue('dispatches'),
       forge: queue('forge'),
+      watches: queue('watches'),
       backlogs: queue('backlogs'),
       claims: queue('claims'),
       pulls: queue('pulls'),
+      lookouts: queue('lookouts'),
+      commands: queue('commands'),
       landings: queue('landings'),
       proposals: queue('proposals'),
       breaks: queue('breaks'),

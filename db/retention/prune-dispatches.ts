@@ -40,9 +40,9 @@ export async function pruneDispatches(store: Store, part: PrunedPart, before: Da
   return due.length > 0
 }
 
-/** Resumes, retries and follow-ups share an account, and build on each other's checkpoints. */
+/** Resumes, retries and follow-ups build on each other's checkpoints. */
 const isInUse = (before: Date) => sql`exists (
-  select 1 from ${dispatches} kin where kin.account_id = "dispatches".account_id and (
+  select 1 from ${dispatches} kin where kin.root_id = "dispatches".root_id and (
     kin.summarized_at is null or kin.finished_at >= ${before.toISOString()}::timestamptz or exists (
       select 1 from ${children} c join ${pullRequests} p on p.id = c.pull_request_id
       where c.dispatch_id = kin.id and p.state = 'open') or exists (
@@ -100,8 +100,8 @@ async function dropCheckpoints(change: Change, ended: Ended): Promise<void> {
 }
 
 /** Whether the dispatch, or one whose work it may build on, has lost its checkpoints. */
-export async function hasLostWork(db: Db, { accountId }: { accountId: string }): Promise<boolean> {
-  const kin = db.select({ id: dispatches.id }).from(dispatches).where(eq(dispatches.accountId, accountId))
+export async function hasLostWork(db: Db, { rootId }: { rootId: string }): Promise<boolean> {
+  const kin = db.select({ id: dispatches.id }).from(dispatches).where(eq(dispatches.rootId, rootId))
   return (
     (await db.$count(prunings, and(inArray(prunings.dispatchId, kin), eq(prunings.part, 'checkpoints')))) > 0
   )

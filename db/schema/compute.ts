@@ -1,5 +1,16 @@
 import { sql } from 'drizzle-orm'
-import { check, index, integer, json, pgTable, text, unique, uniqueIndex, uuid } from 'drizzle-orm/pg-core'
+import {
+  boolean,
+  check,
+  index,
+  integer,
+  json,
+  pgTable,
+  text,
+  unique,
+  uniqueIndex,
+  uuid,
+} from 'drizzle-orm/pg-core'
 import type { Faults } from '../../shared/admission/host-health.ts'
 import type { ComputerState } from '../../shared/contracts/computer.ts'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
@@ -57,6 +68,7 @@ export const tokens = pgTable(
     pool: text(),
     capabilities: json().$type<string[]>().notNull().default([]),
     repositories: json().$type<string[]>(),
+    isReadOnly: boolean().notNull().default(false),
     digest: text().notNull().unique(),
     createdAt: createdAt(),
     seenAt: moment(),
@@ -64,6 +76,7 @@ export const tokens = pgTable(
   },
   (t) => [
     uniqueIndex('tokens_one_per_peer').on(t.name).where(sql`${t.kind} = 'peer' and ${t.revokedAt} is null`),
+    uniqueIndex('tokens_one_per_user').on(t.name).where(sql`${t.kind} = 'user' and ${t.revokedAt} is null`),
   ],
 )
 export type TokenRow = typeof tokens.$inferSelect

@@ -10,6 +10,7 @@ import {
   uniqueIndex,
   uuid,
 } from 'drizzle-orm/pg-core'
+import type { Act } from '../../shared/contracts/acts.ts'
 import type { Acceptance, CancelMode } from '../../shared/contracts/dispatch-request.ts'
 import type { LandingMethod } from '../../shared/contracts/landing.ts'
 import type { State } from '../../shared/contracts/phases.ts'
@@ -38,7 +39,7 @@ export const goals = pgTable('goals', {
   createdAt: createdAt(),
 })
 
-/** One per root dispatch, named by its id; per task with a ceiling; and per UTC day, named by the date. In nano-dollars. */
+/** One per root dispatch, named by its id; per watch and day; per task with a ceiling; and per UTC day, named by the date. In nano-dollars. */
 export const budgetAccounts = pgTable('budget_accounts', {
   id: text().primaryKey(),
   ceiling: wide().notNull(),
@@ -68,6 +69,9 @@ export const dispatches = pgTable(
     accountId: text()
       .notNull()
       .references(() => budgetAccounts.id),
+    /** The dispatch with which its line of resumes, retries and follow-ups began. */
+    rootId: uuid().notNull(),
+    watchId: uuid(),
     goalId: uuid().references(() => goals.id),
     /** Why it was made from another dispatch, and from which. Both are null for one that a user asked for. */
     origin: text().$type<OriginKind>(),
@@ -90,7 +94,7 @@ export const dispatches = pgTable(
     concurrency: integer().notNull(),
     hasOwnCeiling: boolean().notNull(),
     /** Set when its results are to land as they come. */
-    lands: json().$type<{ method?: LandingMethod | undefined }>(),
+    lands: json().$type<{ method?: LandingMethod | undefined; by?: string | undefined }>(),
     state: text().$type<State>().notNull(),
     sealed: boolean().notNull(),
     cancelMode: text().$type<CancelMode>(),
@@ -105,7 +109,26 @@ export const dispatches = pgTable(
     index('dispatches_by_origin').on(t.originId),
     uniqueIndex('dispatches_once').on(t.origin, t.originId).where(sql`${t.origin} in ('resume', 'proof')`),
     index('dispatches_by_account').on(t.accountId),
+    index('dispatches_by_root').on(t.rootId),
+    index('dispatches_by_watch').on(t.watchId, t.serial).where(sql`${t.watchId} is not null`),
     index('dispatches_by_snapshot').on(t.snapshotDigest),
   ],
 )
 export type DispatchRow = typeof dispatches.$inferSelect
+
+export const acts = pgTable(
+  'acts',
+  {
+    serial: serial().primaryKey(),
+    dispatchId: uuid().notNull(),
+    /** Null for what was done to the dispatch as a whole. */
+    childId: uuid(),
+    did: text().$type<Act['did']>().notNull(),
+    by: text().notNull(),
+    at: createdAt(),
+  },
+  (t) => [
+    index('acts_by_subject').on(sql`coalesce(${t.childId}, ${t.dispatchId})`),
+    index('acts_by_time').on(t.at),
+  ],
+)

@@ -31,6 +31,8 @@ export interface Ending {
   words: string | null
   /** Keeps the issue from being taken again. */
   label?: string | undefined
+  /** The labels that it loses, so that somebody has to give them again. */
+  lapsed?: string[]
 }
 
 /** This installation's side of its claims. The refs on the forge decide. */
@@ -49,6 +51,8 @@ export const claims = pgTable(
     /** The issues of the same dispatch on whose branches the work is stacked. */
     after: json().$type<number[]>().notNull(),
     needsBase: boolean().notNull(),
+    /** Of the issue's words, once they are known to be those that were labelled. */
+    vouched: text(),
     ending: json().$type<Ending>(),
     /** Set once the forge has failed for so long that the dispatch no longer waits for this claim. */
     stuck: json().$type<Failure>(),
@@ -56,6 +60,7 @@ export const claims = pgTable(
   (t) => [
     index('claims_by_dispatch').on(t.dispatchId, t.state),
     index('claims_by_child').on(t.childId),
+    index('claims_by_issue').on(t.issue),
     index('claims_by_commit').on(t.commit),
   ],
 )
@@ -89,6 +94,10 @@ export const pullRequests = pgTable(
     /** As last seen. Once it is merged, the commit that was. */
     head: text(),
     mergeCommit: text(),
+    /** The forge's, when it was last read. Null when it has to be read again. */
+    version: text(),
+    /** Its head and its base's, when they were last found to merge. */
+    cleanWith: text(),
     changedAt: createdAt(),
     createdAt: createdAt(),
   },

@@ -1,4 +1,5 @@
 import { and, desc, eq, gte, isNull, or, sql } from 'drizzle-orm'
+import { countActs, readActs } from '../receipts/acts.ts'
 import { listStandstills } from '../receipts/standstills.ts'
 import { backlogs, children, dispatches, landings, ledger, publications } from '../schema/index.ts'
 import { isListed } from '../store/rows.ts'
@@ -36,7 +37,20 @@ export async function readReportFacts(db: Db, since: Date) {
     db,
     rows.map(({ child }) => child),
   )
-  return { since, rows, standstills, backlogs: ended, costOf, total }
+  const actsOf = await readActs(
+    db,
+    rows.flatMap(({ child }) => [child.id, child.dispatchId]),
+  )
+  return {
+    actsOf,
+    people: await countActs(db, since),
+    since,
+    rows,
+    standstills,
+    backlogs: ended,
+    costOf,
+    total,
+  }
 }
 
 export type ReportFacts = Awaited<ReturnType<typeof readReportFacts>>

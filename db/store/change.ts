@@ -20,6 +20,8 @@ export interface Subject {
 export interface Change {
   tx: Db
   now: Date
+  /** Who has asked for it. Undefined when Oxfleet makes it by itself. */
+  by: string | undefined
   record(subject: Subject, event: JournalEvent): void
   print(subject: Subject, event: OutputEvent): void
   /** Sent through Redis once the change has committed. */
@@ -62,6 +64,7 @@ export async function change<T>(
     const open: Change = {
       tx,
       now,
+      by: store.by,
       record: into(recorded),
       print: into(printed),
       wake: (wake) => wakes.push(wake),
@@ -104,7 +107,7 @@ export const changeDispatch = changeOf<DispatchRow>(getDispatchRow)
 
 export type ChildRef = Pick<ChildRow, 'id' | 'dispatchId' | 'conversationId'>
 
-export const subjectOf = (child: ChildRef): Subject => ({
+export const subjectOf = (child: ChildRef): Required<Subject> => ({
   conversationId: child.conversationId,
   dispatchId: child.dispatchId,
   childId: child.id,

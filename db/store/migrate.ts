@@ -1,9 +1,11 @@
+import { randomBytes } from 'node:crypto'
 import { readMigrationFiles } from 'drizzle-orm/migrator'
 import { drizzle } from 'drizzle-orm/postgres-js'
 import { migrate as applyMigrations } from 'drizzle-orm/postgres-js/migrator'
 import postgres from 'postgres'
-import { OxfleetError } from '../../shared/errors/errors.ts'
+import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { packagePath } from '../../shared/runtime/package-root.ts'
+import { pause } from '../../shared/runtime/timing.ts'
 import { installation } from '../schema/index.ts'
 
 /** Brings the database up to date, safely from many processes at once, and gives the installation's id. */
@@ -12,6 +14,7 @@ export async function migrate(databaseUrl: string): Promise<string> {
   const db = drizzle(client, { casing: 'snake_case' })
   const config = { migrationsFolder: packagePath('db/migrations'), migrationsTable: 'oxfleet_migrations' }
   try {
+    await refusePooler(databaseUrl, client)
     await client`select pg_advisory_lock(hashtext('oxfleet migrations'))`
     await refuseForeignDatabase(client)
     await applyMigrations(db, config)
@@ -25,10 +28,33 @@ export async function migrate(databaseUrl: string): Promise<string> {
     await db.insert(installation).values({}).onConflictDoNothing()
     const [row] = await db.select().from(installation)
     if (!row) throw new Error('The installation row is missing.')
+    await client`select pg_advisory_unlock(hashtext('oxfleet migrations'))`
     return row.id
   } finally {
     await client.end({ timeout: 2 })
   }
+}
+
+const ECHO_MS = 10_000
+
+/** PgBouncer refuses our connections' settings. Told to ignore those, in transaction mode it loses locks and notifications. */
+async function refusePooler(databaseUrl: string, other: postgres.Sql): Promise<void> {
+  const listener = postgres(databaseUrl, { max: 1, connect_timeout: 10, connection: { jit: 'off' } })
+  const [channel, echo] = [`oxfleet_${randomBytes(8).toString('hex')}`, new AbortController()]
+  try {
+    await listener.listen(channel, () => echo.abort())
+    await other.notify(channel, '')
+    await pause(ECHO_MS, echo.signal)
+  } catch (error) {
+    if (!/unsupported startup parameter/.test(messageOf(error))) throw error
+  } finally {
+    await listener.end({ timeout: 2 })
+  }
+  if (echo.signal.aborted) return
+  throw new OxfleetError(
+    'database_unavailable',
+    "DATABASE_URL leads through a pooler such as PgBouncer, which drops the settings, locks or notifications that Oxfleet needs. Give Postgres's direct address.",
+  )
 }
 
 /** Many a project's `.env` sets DATABASE_URL for the project itself. */

@@ -15,6 +15,8 @@ export type Db = PgDatabase<PostgresJsQueryResultHKT>
 
 export interface Store {
   installationId: string
+  /** Who the changes that are made through it are by, if anybody. */
+  by?: string
   db: Db
   /** For holding and settling alone, so that no model request waits behind other work. */
   holdsDb: Db

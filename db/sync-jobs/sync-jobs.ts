@@ -29,6 +29,14 @@ export async function requestSync(
   change.wake({ queue, id })
 }
 
+/** Sees to it that a sync job goes on, and leaves its next time as it is. */
+export async function keepSync({ tx }: Change, queue: SyncQueue, id: string): Promise<void> {
+  await tx
+    .insert(syncJobs)
+    .values({ queue, id })
+    .onConflictDoUpdate({ target: [syncJobs.queue, syncJobs.id], set: { calls: sql`${syncJobs.calls} + 1` } })
+}
+
 export async function findDueSyncJob(db: Db, queue: SyncQueue, id: string): Promise<SyncJobRow | undefined> {
   const isDue = lte(syncJobs.wakeAt, fromNow(1))
   const [row] = await db

@@ -6,6 +6,7 @@ import type { Purse, Spender } from '../money/purse.ts'
 import {
   type Account,
   begunUnder,
+  isWatchAccount,
   leftOf,
   openPurse,
   type Refusal,
@@ -115,17 +116,17 @@ export class MoneyCapacity {
   #describe(ceiling: Ceiling, { amount, until }: Refusal, what: string): Blocker {
     const { account } = ceiling
     const isDay = this.#isDay(ceiling)
-    const fitsTomorrow = isDay && amount <= account.ceiling
+    const isWatch = isWatchAccount(account)
+    const fitsTomorrow = (isDay || isWatch) && amount <= account.ceiling
     const [limit, used, needed] = [
       toUsd(account.ceiling),
       toUsd(account.spent + account.reserved),
       toUsd(amount),
     ]
-    const wayOut = !isDay
-      ? "Raise the dispatch's cost ceiling to go on."
-      : fitsTomorrow
-        ? 'Work goes on at midnight UTC, or with a higher budgets.dailyCostUsd.'
-        : 'Raise budgets.dailyCostUsd to go on.'
+    const setting = isDay ? 'budgets.dailyCostUsd' : 'daily ceiling for its watch'
+    const wayOut = fitsTomorrow
+      ? `Work goes on at midnight UTC, or with a higher ${setting}.`
+      : `Raise ${isDay ? setting : isWatch ? `the ${setting}` : "the dispatch's cost ceiling"} to go on.`
     const message = [
       `${formatUsd(used)} of ${formatUsd(limit)} is spent${account.reserved > 0 ? ' or held for VMs' : ''}, and ${what} ${formatUsd(needed)}.`,
       until

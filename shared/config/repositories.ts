@@ -2,16 +2,19 @@ import { hideUrlCredentials } from '../text/text.ts'
 import { type Config, type ForgeConfig, landingRules, pullRequests } from './schema.ts'
 
 /** A configured forge with its defaults filled in. */
-export type ForgeSettings = Required<ForgeConfig> & { apiUrl: string }
+export type ForgeSettings = Required<Omit<ForgeConfig, 'app'>> & Pick<ForgeConfig, 'app'> & { apiUrl: string }
 
 /** A repository on a configured forge. */
 export interface Location {
   forge: ForgeSettings
+  /** With the groups that it lies in, if they are nested. */
   owner: string
   name: string
   /** The same however the repository's address is spelled. */
   key: string
 }
+
+const UNLIMITED = { readsPerMinute: null, writeLimits: [], pullRequestLimits: [], pushLimits: [] }
 
 const DEFAULTS = {
   github: {
@@ -23,14 +26,16 @@ const DEFAULTS = {
       { writes: 80, seconds: 60 },
       { writes: 500, seconds: 3600 },
     ],
+    // GitHub states no limit for these, but has refused the tenth in a row.
+    pullRequestLimits: [{ writes: 8, seconds: 60 }],
+    // It advises six a minute.
+    pushLimits: [
+      { writes: 1, seconds: 1 },
+      { writes: 30, seconds: 300 },
+    ],
   },
-  gitea: { url: '', tokenEnv: 'GITEA_TOKEN', readsPerMinute: null, writeLimits: [] },
-  openagents: {
-    url: 'https://openagents.com',
-    tokenEnv: 'OPENAGENTS_TOKEN',
-    readsPerMinute: null,
-    writeLimits: [],
-  },
+  gitea: { url: '', tokenEnv: 'GITEA_TOKEN', ...UNLIMITED },
+  openagents: { url: 'https://openagents.com', tokenEnv: 'OPENAGENTS_TOKEN', ...UNLIMITED },
 }
 
 export function listForges(config: Pick<Config, 'forges'>): ForgeSettings[] {
@@ -52,12 +57,16 @@ export function locate(config: Pick<Config, 'forges'>, repository: string): Loca
   const address = repository.replace(/^([\w.-]+@[\w.-]+):(?!\/\/)\/?/, 'ssh://$1/')
   if (!URL.canParse(address)) return undefined
   const { protocol, origin, hostname, pathname } = new URL(address)
-  const [, prefix = '', owner, name] = /^(.*)\/([\w.-]+)\/([\w.-]+?)(?:\.git)?\/*$/.exec(pathname) ?? []
-  const forge = listForges(config).find(({ url }) =>
-    protocol === 'ssh:' ? new URL(url).hostname === hostname : url === origin + prefix,
-  )
-  if (!forge || !owner || !name) return undefined
-  return { forge, owner, name, key: `${forge.url}/${owner}/${name}`.toLowerCase() }
+  const found = listForges(config).flatMap((forge) => {
+    const place = new URL(forge.url)
+    const prefix = place.pathname.replace(/\/?$/, '/')
+    const isUnder = pathname.startsWith(prefix)
+    if (protocol === 'ssh:' ? place.hostname !== hostname : place.origin !== origin || !isUnder) return []
+    const path = pathname.slice(isUnder ? prefix.length : 1)
+    const [, owner, name] = /^([\w.-]+(?:\/[\w.-]+)*)\/([\w.-]+?)(?:\.git)?\/*$/.exec(path) ?? []
+    return owner && name ? { forge, owner, name, key: `${forge.url}/${owner}/${name}`.toLowerCase() } : []
+  })
+  return found.sort((a, b) => a.owner.length - b.owner.length)[0]
 }
 
 /** The same for the usual spellings of one repository's address or path. */

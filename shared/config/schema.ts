@@ -4,6 +4,7 @@ import { commands, review } from '../contracts/dispatch-request.ts'
 import { landingMethod } from '../contracts/landing.ts'
 import { filledText, strictObject, text } from '../contracts/parse.ts'
 import { sandboxMode } from '../contracts/receipts.ts'
+import { watchTerms } from '../contracts/watches.ts'
 import { httpUrl, name, positive, seconds, usd, variable } from './fields.ts'
 import { type Model, modelEntry, wires } from './models.ts'
 import { pool } from './pools.ts'
@@ -49,6 +50,8 @@ export const pullRequests = strictObject({
   draft: z.boolean().default(false),
   maxOpen: positive.optional(),
   maxFollowUps: z.int().min(0).max(100).default(3),
+  /** Names, or their beginnings before a `*`. */
+  ignoreChecks: z.array(filledText(200)).default([]),
   title: filledText(200)
     .refine(
       (text) => !/\{(?!(title|task|issue)\})\w*\}/.test(text),
@@ -68,6 +71,10 @@ export type LandingRules = z.infer<typeof landingRules>
 
 const variables = z.array(variable).optional()
 
+export const commitAuthor = z
+  .string()
+  .regex(/^[^<>\n\0]*[\p{L}\p{N}][^<>\n\0]* <[^<>\s\0]+>$/u, 'must be like "Night Shift <bot@example.com>"')
+
 const repository = strictObject({
   url: filledText(4000),
   setup: commands.optional(),
@@ -80,23 +87,33 @@ const repository = strictObject({
   network: network.optional(),
   limits: limits.optional(),
   secrets: strictObject({ setup: variables, harness: variables, validate: variables }).optional(),
-  commitAuthor: z
-    .string()
-    .regex(/^[^<>\n\0]*[\p{L}\p{N}][^<>\n\0]* <[^<>\s\0]+>$/u, 'must be like "Night Shift <bot@example.com>"')
-    .optional(),
+  commitAuthor: commitAuthor.optional(),
+  signingKey: filledText(4000).optional(),
+  watch: watchTerms.optional(),
   pullRequests: pullRequests.prefault({}),
   land: landingRules.prefault({}),
 })
+
+const rates = z.array(strictObject({ writes: positive, seconds })).optional()
 
 const forge = strictObject({
   kind: z.enum(['github', 'gitea', 'openagents']),
   url: httpUrl.optional(),
   tokenEnv: variable.optional(),
+  app: strictObject({
+    id: z.union([positive, filledText(100)]),
+    installationId: positive.optional(),
+    privateKeyEnv: variable.default('GITHUB_APP_PRIVATE_KEY'),
+  }).optional(),
   pollSeconds: seconds.default(30),
   timeoutSeconds: seconds.max(600).default(20),
   readsPerMinute: positive.nullable().optional(),
-  writeLimits: z.array(strictObject({ writes: positive, seconds })).optional(),
-}).refine(({ kind, url }) => kind !== 'gitea' || url, { path: ['url'], message: 'is required for Gitea' })
+  writeLimits: rates,
+  pullRequestLimits: rates,
+  pushLimits: rates,
+})
+  .refine(({ kind, url }) => kind !== 'gitea' || url, { path: ['url'], message: 'is required for Gitea' })
+  .refine(({ kind, app }) => kind === 'github' || !app, { path: ['app'], message: 'is only for GitHub' })
 export type ForgeConfig = z.infer<typeof forge>
 
 const recovery = strictObject({

@@ -145,6 +145,8 @@ export type Task = Omit<TaskRequest, 'id' | 'title' | 'setup' | 'validate' | 'pr
   selectsProfile?: boolean
   /** The task that it is a part of, or that delegated it. */
   parent?: string
+  /** A person has spoken to it, so words with no change are a result. */
+  mayAnswer?: boolean
   /** It is the independent review of its parent's work. */
   isReview?: true
   /** Its work is the merge of these tasks' work, and a harness is needed only when that goes wrong. */

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { act } from './acts.ts'
 import { message } from './chat.ts'
 import { evidence } from './evidence.ts'
 import { landing } from './landing.ts'
@@ -60,6 +61,7 @@ export const journalEvent = z.discriminatedUnion('type', [
   event('claim.changed', z.object({ issue: z.int(), state: claimState })),
   event('child.steered', steering),
   event('pause.changed', z.object({ pausedBy: failure.nullable() })),
+  event('act.noted', act.omit({ at: true })),
   event('approval.given', z.object({})),
   event('evidence.judged', evidence),
   event('attempt.judged', z.object({ attempt: z.int(), error: failure.nullable() })),

@@ -19,7 +19,7 @@ export const evidence = z.object({
   binding: binding.nullable(),
   /** Opens its diff at `/artifacts/TOKEN`. */
   artifact: z.string().nullable(),
-  /** Who accepted or turned down aligned evidence: `checks`, `operator` or `peer:NAME`. */
+  /** Who accepted or turned down aligned evidence: `checks`, `operator`, `user:NAME` or `peer:NAME`. */
   decidedBy: z.string().nullable(),
 })
 export type Evidence = z.infer<typeof evidence>

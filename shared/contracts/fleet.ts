@@ -75,16 +75,18 @@ export const tokenRequest = z.discriminatedUnion(
       capabilities: z.array(filledText(200)).max(100).default([]),
       repositories: z.array(filledText(4000)).min(1).max(100).optional(),
     }),
+    strictObject({ kind: z.literal('user'), name: peerName, isReadOnly: z.boolean().default(false) }),
   ],
-  { error: ({ code }) => (code === 'invalid_union' ? 'must be "host" or "peer"' : undefined) },
+  { error: ({ code }) => (code === 'invalid_union' ? 'must be "host", "peer" or "user"' : undefined) },
 )
 
 export const tokenView = z.object({
   id: z.uuid(),
-  kind: z.enum(['host', 'peer']),
+  kind: z.enum(['host', 'peer', 'user']),
   name: z.string(),
-  /** Null for a peer's. */
+  /** Only a host's has one. */
   pool: z.string().nullable(),
+  isReadOnly: z.boolean().default(false),
   createdAt: time,
   revokedAt: time.nullable(),
 })
@@ -125,6 +127,10 @@ export const settingsView = z.object({
   concurrencyMax: z.int(),
   computersPerChat: z.int(),
   hasCloud: z.boolean(),
+  /** Whose token this is. Null for the operator's. */
+  user: z.object({ name: z.string(), isReadOnly: z.boolean() }).nullable().default(null),
+  /** Why the server does not run on all that its config file now says. */
+  configNotice: z.string().nullable().default(null),
   costCeilingUsd: z.number(),
 })
 export type SettingsView = z.infer<typeof settingsView>

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { act } from './acts.ts'
 import { acceptance } from './dispatch-request.ts'
 import { evidence } from './evidence.ts'
 import { errorCode } from './http.ts'
@@ -107,6 +108,7 @@ export const concern = z.object({
     'not_reviewed',
     'tests_removed',
     'checks_bypassed',
+    'fleet_config_changed',
     'no_validation',
     'unverified',
     'unfinished',
@@ -157,7 +159,7 @@ export const pullRequestLink = z.object({
   followUps: z.array(z.uuid()),
   /** What it needs a person for, or why it cannot be watched. */
   notice: z.string().nullable(),
-  /** The checks that were failing when it was last seen. Null until then. */
+  /** The checks that were failing when it was last seen. Null until then, and when the token cannot read them. */
   failedChecks: z.array(z.string()).nullable(),
 })
 export type PullRequestLink = z.infer<typeof pullRequestLink>
@@ -220,6 +222,8 @@ export const childReceipt = z
     parentId: z.uuid().nullable(),
     decisions: z.array(decision),
     attempts: z.array(attemptReceipt),
+    /** Who has done what to it, oldest first. */
+    acts: z.array(act).default([]),
     /** The child that this one resumes or retries, and the child that resumes or retries this one. */
     continues: z.uuid().nullable(),
     continuedBy: z.uuid().nullable(),
@@ -294,6 +298,10 @@ export const dispatchReceipt = z
     /** The child to whose pull request this dispatch goes back. */
     followsUp: z.uuid().nullable(),
     goalId: z.uuid().nullable(),
+    /** The watch that began it, or the work that it goes on with. Its ceiling is then that watch's for a day. */
+    watchId: z.uuid().nullable().default(null),
+    /** Who has done what to it as a whole, oldest first. */
+    acts: z.array(act).default([]),
     acceptance,
     /** The peer that may delegate and accept for it while it is open. */
     coordinator: z.string().nullable(),

@@ -1,5 +1,7 @@
 import { z } from 'zod'
+import { act } from './acts.ts'
 import { childReceipt, concern, failure, pullRequestLink, time } from './receipts.ts'
+import { watchView } from './watches.ts'
 
 export const reportItem = childReceipt
   .pick({
@@ -11,6 +13,7 @@ export const reportItem = childReceipt
     blockedBy: true,
     refusedHosts: true,
     landing: true,
+    acts: true,
   })
   .extend({
     repository: z.string(),
@@ -38,6 +41,10 @@ export const report = z.object({
   failed: z.array(reportItem),
   /** Dispatches that are paused or blocked, and backlogs that gave up. */
   stopped: z.array(z.object({ dispatchId: z.uuid(), repository: z.string(), cause: failure })),
+  /** The watches that cannot take issues. */
+  troubledWatches: z.array(watchView).default([]),
+  /** How often each person has done each thing since then. */
+  people: z.array(act.omit({ at: true }).extend({ times: z.int() })).default([]),
   /** Children that are in none of the groups, because they are at work or wait their turn. */
   underWay: z.int(),
   cancelled: z.int(),

@@ -1,10 +1,8 @@
-import type { Location } from '../config/repositories.ts'
 import type { Backlog } from '../contracts/dispatch-request.ts'
 import { suggest } from '../contracts/parse.ts'
-import type { ErrorCode } from '../errors/codes.ts'
-import { hasCode, invalidFields } from '../errors/errors.ts'
+import { invalidFields } from '../errors/errors.ts'
 import { collect } from '../runtime/turns.ts'
-import { type Forge, hasLabel, type Issue } from './forge.ts'
+import { hasLabel, type Issue, type IssueTracker } from './contract/issues.ts'
 
 /** For people to see. The claim itself is a ref. */
 export const CLAIMED_LABEL = 'oxfleet:claimed'
@@ -13,7 +11,9 @@ export const FAILED_LABEL = 'oxfleet:failed'
 
 /** Nor while it carries this: a harness found nothing to do, and a person should close it. */
 export const DONE_LABEL = 'oxfleet:already-done'
-export const SETTLED_LABELS = [FAILED_LABEL, DONE_LABEL]
+/** Nor this: a person stopped the work, which a watch would otherwise begin again at once. */
+export const STOPPED_LABEL = 'oxfleet:stopped'
+export const SETTLED_LABELS = [FAILED_LABEL, DONE_LABEL, STOPPED_LABEL]
 
 export const isWanted = (issue: Issue, labels: readonly string[]): boolean =>
   issue.isOpen &&
@@ -22,8 +22,11 @@ export const isWanted = (issue: Issue, labels: readonly string[]): boolean =>
   labels.every((name) => hasLabel(issue.labels, name))
 
 /** The open issues with the labels, oldest first. An issue that is opened meanwhile can make a page repeat one. */
-export async function readBacklog(forge: Forge, { labels }: Pick<Backlog, 'labels'>): Promise<Issue[]> {
-  const issues = await collect(forge.listIssues({ labels }))
+export async function readBacklog(
+  tracker: IssueTracker,
+  { labels }: Pick<Backlog, 'labels'>,
+): Promise<Issue[]> {
+  const issues = await collect(tracker.list({ labels }))
   return [...new Map(issues.map((issue) => [issue.number, issue])).values()].sort(
     (a, b) => a.number - b.number,
   )
@@ -45,18 +48,12 @@ export function findNamedBlockers(body: string): number[] {
   return [...new Set(named.flatMap((text) => text.match(/(?<=#)\d+/g) ?? []).map(Number))]
 }
 
-/** Refuses a dispatch that the forge would refuse later, when the work has been paid for. */
-export async function checkAccess(forge: Forge, { key, forge: { tokenEnv } }: Location): Promise<void> {
-  const refuse = (code: ErrorCode, message: string) => invalidFields(code, [{ field: 'repository', message }])
-  const { isReadOnly } = await forge.describe().catch((error) => {
-    if (!hasCode(error, 'forge_not_found')) throw error
-    throw refuse('repository_not_found', `${key} does not exist, or the token in ${tokenEnv} cannot see it`)
-  })
-  if (isReadOnly) throw refuse('forge_token_refused', `the token in ${tokenEnv} cannot write to ${key}`)
-}
-
-export async function checkLabels(forge: Forge, labels: readonly string[], field: string): Promise<void> {
-  const known = labels.length > 0 ? await forge.listLabels() : []
+export async function checkLabels(
+  tracker: IssueTracker,
+  labels: readonly string[],
+  field: string,
+): Promise<void> {
+  const known = labels.length > 0 ? await tracker.listLabels() : []
   const missing = labels
     .filter((name) => !hasLabel(known, name))
     .map((name) => ({ field, message: `the repository has no label "${name}"${suggest(name, known)}` }))

@@ -1,22 +1,32 @@
-import { type ForgeSettings, type Location, listForges, locate } from '../config/repositories.ts'
+import { isDeepStrictEqual } from 'node:util'
+import {
+  type ForgeSettings,
+  type Location,
+  listForges,
+  locate,
+  pullRequestRules,
+} from '../config/repositories.ts'
 import type { Config } from '../config/schema.ts'
-import { invalidFields, OxfleetError } from '../errors/errors.ts'
+import { invalidFields } from '../errors/errors.ts'
+import { listRefs } from '../git/remote-refs.ts'
+import { git } from '../git/run-git.ts'
 import { hideUrlCredentials } from '../text/text.ts'
-import type { Allowance } from './allowance.ts'
-import type { Forge } from './forge.ts'
-import { Gitea } from './gitea.ts'
-import { GitHub } from './github.ts'
-import { OpenAgents } from './openagents.ts'
-import { Transport, type Write } from './transport.ts'
+import type { Forge } from './contract/forge.ts'
+import { openGitea } from './gitea/gitea.ts'
+import { openGitHub } from './github/github.ts'
+import { openOpenAgents } from './openagents/openagents.ts'
+import type { Opening } from './rest/api.ts'
+import type { Allowance } from './transport/allowance.ts'
+import { Transport } from './transport/transport.ts'
 
-const KINDS = { github: GitHub, gitea: Gitea, openagents: OpenAgents }
+const KINDS = { github: openGitHub, gitea: openGitea, openagents: openOpenAgents }
 
 /** The configured forges, with their tokens. */
 export class Forges {
   readonly #config: Config
   readonly #env: NodeJS.ProcessEnv
   readonly #allowance: Allowance
-  readonly #transports = new Map<string, Transport>()
+  readonly #transports = new Map<string, { terms: unknown; transport: Transport }>()
 
   constructor(config: Config, env: NodeJS.ProcessEnv, allowance: Allowance) {
     this.#config = config
@@ -32,26 +42,37 @@ export class Forges {
     throw invalidFields('no_forge', [{ field: 'repository', message }])
   }
 
-  /** `guard` runs before each write. */
-  open(repository: string, guard?: Write['guard']): Forge {
+  open(repository: string, options: Pick<Opening, 'guard' | 'isRoutine'> = {}): Forge {
     const location = this.locate(repository)
-    const { forge } = location
-    const token = this.#tokenOf(forge)
-    if (!token) {
-      const message = `The forge ${forge.url} takes its token from ${forge.tokenEnv}, which is not set to one.`
-      throw new OxfleetError('forge_token_refused', message)
-    }
-    const transport = this.#transports.get(forge.url) ?? new Transport(forge, token, this.#allowance)
-    this.#transports.set(forge.url, transport)
-    return new KINDS[forge.kind](location, transport, guard)
+    const { ignoreChecks } = pullRequestRules(this.#config, repository)
+    const ask = async (args: readonly string[]) => git('/', args, { env: await this.gitEnv() })
+    return KINDS[location.forge.kind]({
+      ...options,
+      location,
+      transport: this.#transportOf(location.forge),
+      isIgnoredCheck: (name) =>
+        ignoreChecks.some((one) => (one.endsWith('*') ? name.startsWith(one.slice(0, -1)) : name === one)),
+      listBranches: () => listRefs({ ask }, repository, ['refs/heads/*']),
+    })
+  }
+
+  /** Such as "the token in GITHUB_TOKEN". */
+  nameCredentials(repository: string): string {
+    return this.#transportOf(this.locate(repository).forge).credentials.name
+  }
+
+  /** Waits for room under the forge's `pushLimits`, or throws `Throttled`. `name` tells one push from another. */
+  takePush(repository: string, name: string): Promise<void> {
+    const { forge, key } = this.locate(repository)
+    return this.#transportOf(forge).pacing.takePush(key, name)
   }
 
   /** Makes git send each token to its own forge, with none in an argument or a file. */
-  get gitEnv(): NodeJS.ProcessEnv {
+  gitEnv = async (): Promise<NodeJS.ProcessEnv> => {
     const env: NodeJS.ProcessEnv = {}
     let count = Number(process.env.GIT_CONFIG_COUNT) || 0
     for (const forge of listForges(this.#config)) {
-      const authorization = this.basicAuthorization(forge)
+      const authorization = await this.basicAuthorization(forge)
       if (!authorization) continue
       // An empty value drops the headers of other configs, as a forge refuses a request with two tokens.
       for (const header of ['', `Authorization: ${authorization}`]) {
@@ -63,14 +84,23 @@ export class Forges {
     return env
   }
 
-  /** As git and Git LFS send it. */
-  basicAuthorization(forge: ForgeSettings): string | undefined {
-    const token = this.#tokenOf(forge)
-    return token && `Basic ${btoa(`x-access-token:${token}`)}`
+  /** As git and Git LFS send it. Why there is none is left for a call to the API to say. */
+  basicAuthorization(forge: ForgeSettings): Promise<string | undefined> {
+    return this.#transportOf(forge)
+      .credentials.token()
+      .then(
+        (token) => `Basic ${btoa(`x-access-token:${token}`)}`,
+        () => undefined,
+      )
   }
 
-  #tokenOf({ tokenEnv }: ForgeSettings): string | undefined {
-    const token = this.#env[tokenEnv]?.trim()
-    return token && /^[!-~]+$/.test(token) ? token : undefined
+  /** A new one is made when the config has changed its settings or its secret. */
+  #transportOf(forge: ForgeSettings): Transport {
+    const terms = [forge, this.#env[forge.app?.privateKeyEnv ?? forge.tokenEnv]]
+    const known = this.#transports.get(forge.url)
+    if (known && isDeepStrictEqual(known.terms, terms)) return known.transport
+    const transport = new Transport(forge, this.#env, this.#allowance)
+    this.#transports.set(forge.url, { terms, transport })
+    return transport
   }
 }

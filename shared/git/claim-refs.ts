@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import type { Mirror } from './mirror.ts'
-import { findRef, listRefs, swapRef } from './remote-refs.ts'
+import { findRef, listRecentRefs, swapRef } from './remote-refs.ts'
 
 // Every installation and release must agree on this name. It is no branch, so it starts no CI and clutters no list.
 const PREFIX = 'refs/oxfleet/claims/'
@@ -21,8 +21,8 @@ export function makeClaimCommit(issue: number, dispatchId: string, nonce: string
 }
 
 /** The claimed issues, with their claims' commits. */
-export async function listClaimRefs(mirror: Mirror, url: string): Promise<Map<number, string>> {
-  const refs = [...(await listRefs(mirror, url, [`${PREFIX}*`]))]
+export async function listClaimRefs(mirror: Mirror, url: string, maxAgeMs = 0): Promise<Map<number, string>> {
+  const refs = [...(await listRecentRefs(mirror, url, maxAgeMs))].filter(([ref]) => ref.startsWith(PREFIX))
   const claims = refs.map(([ref, commit]): [number, string] => [Number(ref.slice(PREFIX.length)), commit])
   return new Map(claims.filter(([issue]) => Number.isInteger(issue)))
 }

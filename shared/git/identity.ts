@@ -18,3 +18,8 @@ export function identityOf(config: Config, repository: string): Record<string, s
   const author = findDefaults(config, repository)?.commitAuthor
   return author ? toVariables(author) : OWN_IDENTITY
 }
+
+export const committerOf = (config: Config, repository: string) => ({
+  identity: identityOf(config, repository),
+  signingKey: findDefaults(config, repository)?.signingKey,
+})

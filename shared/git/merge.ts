@@ -2,12 +2,31 @@ import { randomUUID } from 'node:crypto'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { format } from 'node:util'
-import { OxfleetError } from '../errors/errors.ts'
+import { messageOf, OxfleetError } from '../errors/errors.ts'
 import type { Mirror } from './mirror.ts'
 
+/** The start of the git command that makes a commit, signed if the repository has a key. */
+export const committing = ({ signingKey }: Mirror): string[] =>
+  signingKey
+    ? ['-c', 'gpg.format=ssh', 'commit-tree', `--gpg-sign=${signingKey}`]
+    : ['commit-tree', '--no-gpg-sign']
+
 export async function commitTree(mirror: Mirror, tree: string, parents: readonly string[], message: string) {
-  const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), '-m', message]
+  const args = [...committing(mirror), ...parents.flatMap((parent) => ['-p', parent]), '-m', message]
   return (await mirror.git([...args, `${tree}^{tree}`], { env: mirror.identity })).trim()
+}
+
+/** Finds a key that cannot sign before any work is paid for. */
+export async function checkSigning(mirror: Mirror): Promise<void> {
+  if (!mirror.signingKey) return
+  await mirror.prepare()
+  const tree = (await mirror.git(['hash-object', '-w', '-t', 'tree', '--stdin'])).trim()
+  await commitTree(mirror, tree, [], 'A trial of the key').catch((error) => {
+    throw new OxfleetError(
+      'cannot_sign',
+      `The signingKey ${mirror.signingKey} cannot sign a commit: ${messageOf(error)}`,
+    )
+  })
 }
 
 export const contains = async (mirror: Mirror, commit: string, ancestor: string): Promise<boolean> =>
@@ -60,6 +79,15 @@ export async function merge(
     tree: noted,
     conflicts: [...conflicts, ...notes],
   }
+}
+
+/** Quicker than a merge, and makes no commit. */
+export async function mergesCleanly(mirror: Mirror, ours: string, theirs: string): Promise<boolean> {
+  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', ours, theirs]
+  return mirror.git(args, { allowedExitCode: 1 }).then(
+    (output) => !output.trim().includes('\n'),
+    () => true,
+  )
 }
 
 async function addFiles(

@@ -17,22 +17,37 @@ const UNPACK = ['-c', 'core.fsync=loose-object', 'unpack-objects', '-q', '--stri
 const FETCH = ['fetch', '--quiet', '--no-tags', '--update-shallow']
 const TAGS_TIMEOUT_MS = 120_000
 
+/** Gives the variables with which git signs in to remotes. */
+type Credentials = () => Promise<NodeJS.ProcessEnv>
+const NONE: Credentials = async () => ({})
+
+/** Who makes a repository's commits. */
+export interface Committer {
+  identity: Record<string, string>
+  /** The path of an SSH key. */
+  signingKey?: string | undefined
+}
+
 export const repositoryKey = (repository: string): string => sha256(repository).slice(0, 24)
 
 /** A bare cache of one repository, never pruned. It can be deleted between runs, and processes can share it. */
 export class Mirror {
   readonly path: string
   identity = OWN_IDENTITY
+  signingKey: string | undefined
   vault: UrlVault | undefined
+  /** Its remote has taken a push from this process. */
+  hasPushed = false
+  /** The last listing of its remote's branches and claims. */
+  listing: { at: number; refs: Promise<Map<string, string>> } | undefined
   /** By commit, for which the answer never changes. */
   readonly usesLfs = new Map<string, boolean>()
-  readonly #credentials: NodeJS.ProcessEnv
+  readonly #credentials: Credentials
   readonly #inTurn = inTurn()
   #tags: string | null = null
   readonly #present = new Set<string>()
 
-  /** `credentials` are added to the environment of every git command. */
-  constructor(path: string, credentials: NodeJS.ProcessEnv = {}) {
+  constructor(path: string, credentials = NONE) {
     this.path = path
     this.#credentials = credentials
   }
@@ -49,13 +64,13 @@ export class Mirror {
     ]
     return git(this.path, [...plain, ...this.#opened(args)], {
       ...options,
-      env: { ...this.#credentials, ...options?.env },
+      env: { ...(/^(fetch|push)$/.test(args[0] ?? '') && (await this.#credentials())), ...options?.env },
     })
   }
 
   /** For a command that only asks a remote, and so needs no mirror yet. */
   async ask(args: readonly string[], options?: Omit<GitOptions, 'env'>): Promise<string> {
-    return git('/', this.#opened(args), { ...options, env: this.#credentials })
+    return git('/', this.#opened(args), { ...options, env: await this.#credentials() })
   }
 
   /** Makes the mirror, if nothing has been brought into it yet. */
@@ -175,18 +190,18 @@ export class Mirror {
 export class Mirrors {
   readonly vault: UrlVault
   readonly #folder: string
-  readonly #credentials: NodeJS.ProcessEnv
-  readonly #identityOf: (repository: string) => Mirror['identity']
+  readonly #credentials: Credentials
+  readonly #committerOf: (repository: string) => Committer
   readonly #open = new Map<string, Mirror>()
 
   constructor(
     folder: string,
-    credentials: NodeJS.ProcessEnv = {},
-    identityOf = (_repository: string) => OWN_IDENTITY,
+    credentials = NONE,
+    committerOf = (_repository: string): Committer => ({ identity: OWN_IDENTITY }),
     vault = new UrlVault(() => undefined),
   ) {
     this.vault = vault
-    this.#identityOf = identityOf
+    this.#committerOf = committerOf
     this.#folder = folder
     this.#credentials = credentials
   }
@@ -199,7 +214,8 @@ export class Mirrors {
 
   of(repository: string): Mirror {
     return Object.assign(this.get(repositoryKey(repository)), {
-      identity: this.#identityOf(repository),
+      signingKey: undefined,
+      ...this.#committerOf(repository),
       vault: this.vault,
     })
   }

@@ -5,17 +5,53 @@ const LIST_TIMEOUT_MS = 60_000
 const PUSH_TIMEOUT_MS = 10 * 60_000
 const PUSH_FLAGS = ['--quiet', '--no-verify', '--no-follow-tags']
 const REFUSAL = /\[remote rejected\]|returned error: 40[13]|Authentication failed|could not read Username/
+/** GitHub rejects a push with these when it is at fault itself. */
+const FAULT = /\((failure|failed)\)|commit_refs|Internal Server Error|due to timeout/i
+const UNAUTHORIZED = /returned error: 401|Authentication failed|could not read Username/
+/** A race that is lost to a writer who has not finished leaves the ref as it was. */
+const RACE = /cannot lock ref|failed to update ref|reference already exists/i
 
 /** The remote's refs that match, with their commits. */
 export async function listRefs(
-  mirror: Mirror,
+  mirror: Pick<Mirror, 'ask'>,
   url: string,
   patterns: string[],
 ): Promise<Map<string, string>> {
-  const listing = await mirror.ask(['ls-remote', '--', url, ...patterns], { timeoutMs: LIST_TIMEOUT_MS })
+  // Git applies patterns itself, after it has downloaded every ref. Only this flag reaches the server.
+  const narrowing = patterns.every((pattern) => pattern.startsWith('refs/heads/')) ? ['--heads'] : []
+  const listing = await mirror.ask(['ls-remote', ...narrowing, '--', url, ...patterns], {
+    timeoutMs: LIST_TIMEOUT_MS,
+  })
   return new Map(
     [...listing.matchAll(/^([0-9a-f]+)\t(.+)$/gm)].map(([, commit = '', ref = '']) => [ref, commit]),
   )
+}
+
+/** Its branches and claims, from a listing that all callers share for `maxAgeMs`. Ask again before acting on a surprise. */
+export function listRecentRefs(mirror: Mirror, url: string, maxAgeMs: number): Promise<Map<string, string>> {
+  if (mirror.listing && Date.now() - mirror.listing.at < maxAgeMs) return mirror.listing.refs
+  const refs = listRefs(mirror, url, ['refs/heads/*', 'refs/oxfleet/*'])
+  mirror.listing = { at: Date.now(), refs }
+  refs.catch(() => {
+    mirror.listing = undefined
+  })
+  return refs
+}
+
+/** Why a remote would take no push from us, if it says so. Nothing is sent. */
+export async function findPushRefusal(mirror: Mirror, url: string): Promise<unknown> {
+  await mirror.prepare()
+  return mirror
+    .git(['push', '--dry-run', ...PUSH_FLAGS, '--', url, ':refs/oxfleet/probe'], {
+      timeoutMs: LIST_TIMEOUT_MS,
+    })
+    .then(
+      () => undefined,
+      (error) =>
+        REFUSAL.test(messageOf(error)) || /Permission to .* denied/.test(messageOf(error))
+          ? error
+          : undefined,
+    )
 }
 
 export const findRef = async (mirror: Mirror, url: string, ref: string): Promise<string | undefined> =>
@@ -42,15 +78,16 @@ export async function swapRef(
   const flags = [...PUSH_FLAGS, `--force-with-lease=${ref}:${from ?? ''}`]
   try {
     await mirror.git(['push', ...flags, '--', url, `${to ?? ''}:${ref}`], { timeoutMs: PUSH_TIMEOUT_MS })
+    mirror.hasPushed = true
     return to
   } catch (error) {
     const found = await findRef(mirror, url, ref).catch(() => from)
     if (found !== from) return found
-    if (!REFUSAL.test(messageOf(error))) throw error
-    // A race that is lost to a writer who has not finished leaves the ref as it was.
-    if (/cannot lock ref|failed to update ref|reference already exists/i.test(messageOf(error))) throw error
+    const said = messageOf(error)
+    const mayPass = FAULT.test(said) || RACE.test(said) || (mirror.hasPushed && UNAUTHORIZED.test(said))
+    if (mayPass || !REFUSAL.test(said)) throw error
     const name = ref.replace(/^refs\/heads\//, 'the branch ')
-    throw new OxfleetError('push_refused', `The repository refused ${name}:\n${messageOf(error)}`)
+    throw new OxfleetError('push_refused', `The repository refused ${name}:\n${said}`)
   }
 }
 

@@ -27,7 +27,9 @@ const INHERITED = {
 
 /** Work with such a concern lands only when a person names it. */
 export const findGraveConcern = ({ concerns = [] }: ChildResult): Concern | undefined =>
-  concerns.find(({ code }) => /^(checks_changed|review_findings|tests_removed|checks_bypassed)$/.test(code))
+  concerns.find(({ code }) =>
+    /^(checks_changed|review_findings|tests_removed|checks_bypassed|fleet_config_changed)$/.test(code),
+  )
 
 /** A branch includes the work that it builds on, so whoever merges it has to know the worst of that. */
 export const inherit = (bases: readonly { taskId: string; result: ChildResult | null }[]): Concern[] =>

@@ -30,6 +30,8 @@ export const INHERITED = {
     'acceptance',
     'concurrency',
     'accountId',
+    'rootId',
+    'watchId',
     'hasOwnCeiling',
     'lands',
   ],

@@ -37,8 +37,8 @@ export function describeForecast({ forecast, tasks, costCeilingUsd }: Preview): 
   return `an estimated ${range}, going by ${count(basedOn, 'earlier task')} here. ${money} is likely to finish ${share}.`
 }
 
-export const sharesCeiling = ({ origin, continuedBy }: DispatchReceipt): boolean =>
-  origin !== null || continuedBy.length > 0
+export const sharesCeiling = ({ origin, watchId, continuedBy }: DispatchReceipt): boolean =>
+  origin !== null || watchId !== null || continuedBy.length > 0
 
 export function describeSpend(dispatch: DispatchReceipt): string {
   const { usage, compute, chargedUsd, costCeilingUsd } = dispatch

@@ -46,3 +46,7 @@ export function findUnfunded(spending: Spending): Set<string> {
   const begun = spending.begun.map((each) => (own.has(each.id) ? { ...each, isRunning: false } : each))
   return new Set([...own, ...under({ ...spending, begun }, spending.day)])
 }
+
+/** A watch has an account for each UTC day. */
+export const watchAccount = (watchId: string, day: string): string => `watch ${watchId} ${day}`
+export const isWatchAccount = ({ id }: Account): boolean => id.startsWith('watch ')

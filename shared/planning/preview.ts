@@ -1,11 +1,14 @@
 import type { Config } from '../config/schema.ts'
-import type { Preview } from '../contracts/receipts.ts'
+import type { Failure, Preview } from '../contracts/receipts.ts'
+import type { Rehearsal } from '../contracts/rehearsal.ts'
 import { OxfleetError } from '../errors/errors.ts'
-import type { Issue } from '../forges/forge.ts'
+import type { Issue } from '../forges/contract/issues.ts'
 import { forecast, kindOf, type PastCost } from '../money/forecast.ts'
 import { clip } from '../text/text.ts'
 import { findMissingSetting } from './check-tasks.ts'
+import { awaitedBy, compareReady, graphOf } from './order.ts'
 import { type Plan, taskIdOf } from './plan.ts'
+import { rankTasks } from './task-graph.ts'
 
 function findRefusal({ tasks, backlog, model }: Plan, config: Config) {
   const subjects = backlog ? [{ ...backlog.defaults, lanes: [], id: undefined }] : tasks
@@ -68,4 +71,28 @@ export function previewOf(
     labels: backlog?.labels ?? null,
     opensPullRequests: plan.forgeRepository !== undefined,
   }
+}
+
+export function rehearse(
+  plan: Plan,
+  issues: readonly Issue[],
+  preview: Preview,
+  refusal: Failure | null,
+): Rehearsal {
+  const ranks = rankTasks(graphOf(plan.tasks))
+  const unranked = { isDeferred: false, attempt: 0, wave: 1, chain: 1 }
+  const order = plan.tasks
+    .map((task) => ({ task, priority: task.priority, ...unranked, ...ranks.get(task.id) }))
+    .sort((a, b) => a.wave - b.wave || compareReady(a, b))
+    .map(({ task, wave }) => ({
+      wave,
+      id: task.id,
+      profile: task.forPeers ? null : task.profile,
+      title: task.title,
+      after: awaitedBy(task),
+    }))
+  const taken =
+    plan.backlog &&
+    issues.slice(0, plan.backlog.limit).map(({ number, title, url }) => ({ number, title, url }))
+  return { preview, plan: { ...plan }, order, issues: taken ?? null, refusal }
 }

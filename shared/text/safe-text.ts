@@ -28,7 +28,7 @@ const LOCAL_PATH = new RegExp(
 const IN_WORKSPACE = /(?<![\w.-])(?:\/[^\s'"`(]*\/work\/[\w-]+)?\/workspace(?:\/|(?![\w.-]))/g
 const SECRET_SETTING =
   /([\w-]*(?:token|secret|password|passwd|key)[\w-]*=|\bBearer )(?:"[^"]*"|'[^']*'|\S+)/gi
-const KEY = /\b(?:ox[lfd]_|gh[pousr]_|github_pat_|oa_pat_|sk-)[\w-]{16,}/g
+const KEY = /\b(?:ox[lfdu]_|gh[pousr]_|github_pat_|oa_pat_|sk-)[\w-]{16,}/g
 
 /** Takes out what must not leave this machine: `known` secrets and paths, and whatever looks like either. */
 export function scrub(text: string, known: readonly string[]): string {

@@ -238,8 +238,21 @@ describe('what the forge would refuse', () => {
       'backlog: cannot go with "tasks"',
     )
 
+    // With a token of its own, it is run where no server is.
     const dry = (env) =>
-      fleet.start(['run', '--backlog', '--label', 'agent', '--repo', repository.url, '--dry-run'], env).ended
+      fleet.start(
+        [
+          'run',
+          '--backlog',
+          '--label',
+          'agent',
+          '--repo',
+          repository.url,
+          '--dry-run',
+          ...(env ? ['--data', 'none'] : []),
+        ],
+        env,
+      ).ended
     await repository.addIssue({ title: 'The only one', labels: ['agent'] })
     expect(await dry()).toMatchObject({ code: 0, stdout: expect.stringMatching(/#1 +The only one/) })
     expect(await dry({ TEST_FORGE_TOKEN: 'wrong' })).toMatchObject({

@@ -11,8 +11,12 @@ beforeEach(async () => {
 afterEach(() => github.stop())
 
 describe("a forge's limits", () => {
-  it('are never passed, the primary one included, and unchanged reads cost nothing', async () => {
-    const { counted, free } = await stayInsideLimits(github, 8, { speed: 1200, requestsPerHour: 30 })
+  it('are never passed, the primary one included, passing faults double nothing, and unchanged reads are free', async () => {
+    const { counted, free } = await stayInsideLimits(github, 8, {
+      speed: 1200,
+      requestsPerHour: 30,
+      faultEvery: 25,
+    })
     expect(counted).toBeGreaterThan(60)
     expect(free).toBeGreaterThan(0)
   })

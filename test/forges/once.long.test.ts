@@ -106,7 +106,8 @@ describe('nothing is done twice', () => {
       ['claimed', 'closeout'],
       ['claimed', 'released'],
     ])
-    const made = (pattern) => github.calls.filter(({ name }) => pattern.test(name)).length
+    const made = (pattern) =>
+      github.calls.filter(({ name, status }) => pattern.test(name) && status < 300).length
     expect([/^create refs\/oxfleet/, /^POST \/pulls/, /^move refs/, /^POST \/issues$/].map(made)).toEqual([
       3, 2, 1, 1,
     ])

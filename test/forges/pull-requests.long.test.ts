@@ -30,7 +30,7 @@ const followUpOf = async (child, n) =>
 
 /** Waits until the pull request has been looked at twice more, so that one look began after this call. */
 async function lookedAt(number) {
-  const looks = () => github.calls.filter(({ name }) => name === `GET /pulls/${number}`).length
+  const looks = () => github.calls.filter(({ name }) => name === `GET /pulls/${number}/reviews`).length
   const before = looks()
   await until(() => looks() >= before + 3)
 }

@@ -9,6 +9,7 @@ import { composePath } from './compose.ts'
 import { giteaPath } from './forges/gitea.ts'
 import { hasPrograms } from './harnesses.ts'
 import { llamaPath } from './llama.ts'
+import { actionlintPath, pgbouncerPath } from './other-programs.ts'
 import { findSandboxProblem } from './sandbox.ts'
 
 export default async function setup() {
@@ -19,6 +20,8 @@ export default async function setup() {
     [chromiumPath, "the console's tests", 'chromium'],
     [giteaPath, 'the tests against Gitea', 'gitea'],
     [composePath, "the containers' tests", 'docker-compose'],
+    [pgbouncerPath, 'the test of a pooler', 'pgbouncer'],
+    [actionlintPath, 'the check of the Actions recipe', 'actionlint'],
     [llamaPath, 'the tests against a real model server', 'llama-server'],
   ]) {
     const problem = `there is no ${program} on PATH or in ${program.toUpperCase().replace('-', '_')}`

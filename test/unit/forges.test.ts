@@ -2,10 +2,13 @@ import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { resolveConfig } from '../../cli/input/resolve-config.ts'
 import { locate } from '../../shared/config/repositories.ts'
-import { pauseAskedBy, waitForWrite } from '../../shared/forges/allowance.ts'
 import { findNamedBlockers } from '../../shared/forges/backlog.ts'
+import { readCommand } from '../../shared/forges/commands.ts'
+import { pauseAskedBy, waitForWrite } from '../../shared/forges/transport/allowance.ts'
+import { findRetryTime } from '../../shared/forges/watch-rules.ts'
 import { defuse, scrub, withoutClosingWords } from '../../shared/text/safe-text.ts'
 import { fence } from '../../shared/text/text.ts'
+import { isWithin, readHours } from '../../shared/units/calendar.ts'
 
 describe("a repository's forge", () => {
   const forges = [
@@ -145,4 +148,43 @@ describe("a model's text on a forge", () => {
       'Edited ./src/a.ts with [hidden], NPM_TOKEN=[hidden] [path] [path] and https://host/home/page for /api/users',
     )
   })
+})
+
+it.each([
+  ['/oxfleet stop', 'stop', ''],
+  ['  /Oxfleet: Stop, please!\r\nIt is wrong.', 'stop', ''],
+  ['/oxfleet stop using var', 'say', 'stop using var'],
+  ['/oxfleet land it', 'land', ''],
+  ['/oxfleet landing pages too', 'say', 'landing pages too'],
+  ['/oxfleet retry', 'retry', ''],
+  ['/oxfleet retry: smaller steps', 'retry', 'smaller steps'],
+  ['/oxfleet retry the request on a 503', 'say', 'retry the request on a 503'],
+  ['/oxfleet\nWhy?', 'say', 'Why?'],
+  ['/oxfleet.yaml is wrong'],
+  ['> /oxfleet stop'],
+])('reads the comment %j', (body, verb, text) => {
+  expect(readCommand(body)).toEqual(verb && { verb, text })
+})
+
+it("keeps a watch's hours, also over midnight and in another zone", () => {
+  const at = (hours, time) => isWithin(hours, Date.parse(`2026-07-01T${time}Z`))
+  expect(['21:59', '22:00', '05:59', '06:00'].map((time) => at('22:00-06:00 UTC', time))).toEqual([
+    false,
+    true,
+    true,
+    false,
+  ])
+  expect(['06:59', '07:00'].map((time) => at('9-17 Europe/Oslo', time))).toEqual([false, true])
+  expect(['9-9', '25-3', '9-17 Mars/Base', 'nights'].map(readHours)).toEqual(Array(4).fill(undefined))
+})
+
+it('has a watch wait longer after each round that went wrong', () => {
+  const [good, empty, broken] = [{ hasChildren: true }, {}, { error: {} }].map((round) => ({
+    finishedAt: new Date(0),
+    ...round,
+  }))
+  const waits = [[], [good, broken], [empty], [broken, good], [broken, broken], Array(11).fill(broken)].map(
+    (rounds) => findRetryTime(rounds, 1)?.getTime(),
+  )
+  expect(waits).toEqual([undefined, undefined, 1, 10, 20, 720])
 })

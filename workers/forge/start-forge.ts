@@ -5,14 +5,17 @@ import { every, type Stoppable } from '../../shared/runtime/timing.ts'
 import type { WorkerContext } from '../jobs/context.ts'
 import { consumeSyncJobs } from '../jobs/sync-job.ts'
 import { announce } from './announce.ts'
+import { keepWatch } from './backlog/keep-watch.ts'
 import { pullBacklog } from './backlog/pull-backlog.ts'
 import { breakClaim } from './claims/break-claim.ts'
 import { syncClaim } from './claims/sync-claim.ts'
+import { obey } from './commands/obey.ts'
 import { fileProposal } from './goals/file-proposal.ts'
 import { runQueue } from './landing/run-queue.ts'
 import { openPlainPushes } from './pull-requests/branches.ts'
+import { lookAfterPullRequest } from './pull-requests/look-after.ts'
 import { publish } from './pull-requests/publish.ts'
-import { watchPullRequest } from './pull-requests/watch.ts'
+import { lookOut } from './talk/listen.ts'
 
 /** What an operator orders by hand. It starts no work, so a command can see to it while no server runs. */
 const consumeErrands = (context: WorkerContext): Stoppable[] => [
@@ -24,17 +27,22 @@ export function startForge(context: WorkerContext): Stoppable[] {
   const { store, config, log } = context
   // Many can share one plain push, but each that goes to a forge is work of its own.
   const publicationsAtOnce = config.forges.length > 0 ? 8 : 64
-  const watch = () =>
-    every(2000, () => noteAnnouncements(store), warnOf(log, 'the webhook could not be told'))
   return [
     consumeSyncJobs(context, 'forge', publish(openPlainPushes()), publicationsAtOnce),
     consumeSyncJobs(context, 'backlogs', pullBacklog),
     consumeSyncJobs(context, 'claims', syncClaim),
-    consumeSyncJobs(context, 'pulls', watchPullRequest),
+    consumeSyncJobs(context, 'pulls', lookAfterPullRequest),
+    consumeSyncJobs(context, 'watches', keepWatch),
+    consumeSyncJobs(context, 'lookouts', lookOut),
+    consumeSyncJobs(context, 'commands', obey),
     consumeSyncJobs(context, 'landings', runQueue),
     consumeSyncJobs(context, 'webhooks', announce),
     ...consumeErrands(context),
-    ...(config.webhook ? [watch()] : []),
+    every(
+      2000,
+      async () => config.webhook && noteAnnouncements(store),
+      warnOf(log, 'the webhook could not be told'),
+    ),
   ]
 }
 

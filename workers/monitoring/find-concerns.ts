@@ -146,6 +146,11 @@ export function findConcerns(
       adds(file, DEBUGGING) ||
       (!isTest(file.path) && adds(file, STUB) && !isAbstract(file)),
   )
+  note(
+    'fleet_config_changed',
+    "It changes Oxfleet's config, which a running server takes up at once.",
+    ({ path }) => basename(path) === 'oxfleet.yaml',
+  )
   note('ci_changed', 'It changes CI, hooks or code owners.', ({ path }) => CI.test(path))
   const buildsHere = files.some(({ path, kind }) => kind !== 'A' && BUILT.test(path))
   note(

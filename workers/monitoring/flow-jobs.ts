@@ -88,7 +88,12 @@ async function settleLease(context: WorkerContext, before: ChildRow, lease: Leas
     const child = await getChildRow(change.tx, lease.childId)
     if (child.leaseId !== lease.id) return child
     if (checkpoint && work && 'commit' in work && work.rewritten)
-      await replaceFiles(change, lease, checkpoint.manifest, work.rewritten)
+      await replaceFiles(
+        change,
+        lease,
+        { ...checkpoint.manifest, start: work.rewritten.start },
+        work.rewritten.files,
+      )
     await noteOutcome(change, lease)
     const dispatch = await getDispatchRow(change.tx, child.dispatchId)
     return apply(change, child, {

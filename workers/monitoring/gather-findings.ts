@@ -48,6 +48,7 @@ export async function gatherFindings(context: WorkerContext, child: ChildRow, le
     isWriting: isWriting(task),
     isSub: child.parentId !== null,
     isProduction: task.action === 'production',
+    mayAnswer: task.mayAnswer === true,
     isJoin: task.joins !== undefined,
     isIntegration: task.joins?.kind === 'integrated',
     inherited: task.dependsOn.length > 0 ? inherit(await findBaseChildren(db, child.id)) : [],

@@ -54,15 +54,17 @@ export async function inspectWork(
       outside.length > 0
         ? describeOutside(outside, start)
         : await findUnpublishable(mirror, manifest, changes)
-    const commit =
+    const { head: commit, start: began } =
       packet && isWriter && changesFiles && !violation
         ? await tidyHistory(mirror, packet, manifest, earlier)
-        : head
+        : manifest
     const claim = isWriter && !changesFiles ? child.alreadyDone : null
     return {
       ...{ commit, tree, files, summary, changesFiles, violation },
       rewritten:
-        packet && commit !== head ? await packFiles(mirror, packet.state.baseCommit, commit) : undefined,
+        packet && commit !== head
+          ? { files: await packFiles(mirror, packet.state.baseCommit, commit), start: began }
+          : undefined,
       unresolved: [...new Set([...unresolved, ...listNewMarkers(files)])],
       alreadyDone: claim ? await checkCitations(mirror, head, claim) : undefined,
     }

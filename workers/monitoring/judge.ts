@@ -20,7 +20,7 @@ export type Inspection =
       tree: string
       files: readonly ChangedFile[]
       /** Set when `commit` has a tidier history than the checkpoint's, which it replaces with the verdict. */
-      rewritten?: PackedFiles | undefined
+      rewritten?: { files: PackedFiles; start: string } | undefined
       summary: string
       /** Whether it differs from where it began, and from what the child that it continues has published. */
       changesFiles: boolean
@@ -47,6 +47,8 @@ export interface Findings {
   isProduction: boolean
   /** It works for another child, so it gets no branch, and may find that nothing needs changing. */
   isSub: boolean
+  /** A person has spoken to it, so words with no change are a result. */
+  mayAnswer: boolean
   validate: readonly string[]
   branch: string
   /** Set when the lease's last checkpoint hands sub-tasks over, or asks a question. */
@@ -105,9 +107,10 @@ export function judge(findings: Findings): Verdict {
     return findings.review.hasAnswer
       ? { kind: 'passed', result }
       : reject({ code: 'no_review', message: 'The reviewer ended without calling the review tool.' })
-  const fault =
-    (packet ? checkBinding(packet, outcome.binding, work.changesFiles) : undefined) ??
-    checkDiff(findings, work)
+  const unbound = packet ? checkBinding(packet, outcome.binding, work.changesFiles) : undefined
+  if (findings.mayAnswer && !unbound && !work.changesFiles && work.summary.trim())
+    return { kind: 'passed', result }
+  const fault = unbound ?? checkDiff(findings, work)
   if (!fault && isPeers && findings.validate.length > 0) return { kind: 'unvalidated' }
   const error = fault ?? checkValidation(findings.validate, outcome, work.tree)
   if (error) return reject(error, result)

@@ -44,6 +44,8 @@ export async function story(repository, number) {
     released: /^Oxfleet has released/,
     followed: /^Oxfleet has followed/,
     notice: /^Oxfleet leaves/,
+    answered: /^Oxfleet has looked/,
+    asked: /^Oxfleet has a question/,
   }
   return (await repository.comments(number)).flatMap((body) =>
     Object.keys(kinds).filter((kind) => kinds[kind].test(body)),

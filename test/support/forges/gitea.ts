@@ -138,11 +138,19 @@ export async function startGitea() {
         if (!response.ok) throw new Error(`The LFS upload gave ${response.status}`)
         return `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${size}\n`
       },
-      async addIssue({ title = 'An issue', body = '', labels = ['oxfleet'] } = {}) {
+      async addIssue({ title = 'An issue', body = '', labels = ['oxfleet'], as } = {}) {
         return (
-          await call('POST', `${root}/issues`, { title, body, labels: labels.map((name) => labelIds[name]) })
+          await call(
+            'POST',
+            `${root}/issues`,
+            { title, body, labels: labels.map((name) => labelIds[name]) },
+            as,
+          )
         ).number
       },
+      edit: (number, body, as) => call('PATCH', `${root}/issues/${number}`, { body }, as),
+      label: (number, name) => call('POST', `${root}/issues/${number}/labels`, { labels: [name] }),
+      unlabel: (number, name) => call('DELETE', `${root}/issues/${number}/labels/${labelIds[name]}`),
       issues: async () => (await all('/issues?state=all&type=issues')).map(toIssue),
       issue: async (number) => toIssue(await call('GET', `${root}/issues/${number}`)),
       close: (number) => call('PATCH', `${root}/issues/${number}`, { state: 'closed' }),

@@ -48,6 +48,8 @@ const BLANKS = { string: '', integer: 1, number: 1, boolean: false }
 /** Adds the required fields that `value` leaves out. A field that GitHub does not have is an error. */
 function fill(node, value) {
   const schema = resolve(node)
+  if (schema.title === 'Repository Rule') return value
+  if (schema.allOf) return fill(schema.allOf[0], value)
   const choices = schema.oneOf ?? schema.anyOf
   if (value === null || (value === undefined && schema.nullable && !schema.enum)) return null
   if (value === undefined && choices?.some(({ type }) => type === 'null')) return null

@@ -1,9 +1,16 @@
 import { sha256 } from '../../../shared/runtime/digest.ts'
 import { refusal, startFakeForge } from './fake-server.ts'
 import { operation } from './github-description.ts'
+import { answerGraphql } from './github-graphql.ts'
+import { findLack } from './github-habits.ts'
 
 const PERMISSIONS = { owner: 'admin', bot: 'write', stranger: 'read' }
-const REVIEW_STATES = { REQUEST_CHANGES: 'CHANGES_REQUESTED', APPROVE: 'APPROVED', COMMENT: 'COMMENTED' }
+const REVIEW_STATES = {
+  REQUEST_CHANGES: 'CHANGES_REQUESTED',
+  APPROVE: 'APPROVED',
+  COMMENT: 'COMMENTED',
+  PENDING: 'PENDING',
+}
 
 const invalid = (message) => refusal(422, 'Validation Failed', { errors: [{ code: 'custom', message }] })
 const notFound = refusal(404, 'Not Found')
@@ -11,15 +18,17 @@ const toLabels = (names) => names.map((name) => ({ name }))
 
 /** Each gives its status and what matters of its body. A function as the body makes it from one page of a list. */
 function routesOf({ url, stored }, { params, query, body }) {
-  const { records, checks, labels, at, add, tipOf, refresh, git, rules, merge, conflicts } = stored
+  const { records, checks, labels, at, add, addComment, tipOf, refresh, git, rules, merge, conflicts } =
+    stored
   const site = url.replace(/\.git$/, '')
   const record = () => at(Number(params.issue_number ?? params.pull_number)) ?? raise(notFound)
   const pullRecord = () => (record().branch ? record() : raise(notFound))
   const isShown = ({ state }) => ['all', state].includes(query.get('state') ?? 'open')
   const list = (items, wrap = (page) => page) => [200, { items, wrap }]
-  const toIssue = ({ number, title, body, state, labels, blockers, branch }) => ({
+  const toIssue = ({ number, title, body, state, labels, blockers, branch, author }) => ({
     ...{
       number,
+      user: { login: author },
       title,
       body: body || null,
       state,
@@ -32,18 +41,55 @@ function routesOf({ url, stored }, { params, query, body }) {
       blocked_by: blockers.filter(({ state }) => state === 'open').length,
     },
   })
-  const toPull = ({ number, title, body, state, draft, branch, base, head, mergeCommit, createdAt }) => ({
-    ...{ number, title, body, state, draft, html_url: `${site}/pull/${number}`, created_at: createdAt },
-    ...{ head: { ref: branch, label: `owner:${branch}`, sha: head }, base: { ref: base } },
+  const toPull = ({
+    number,
+    title,
+    body,
+    state,
+    draft,
+    branch,
+    base,
+    head,
+    mergeCommit,
+    createdAt,
+    updatedAt,
+  }) => ({
+    ...{
+      number,
+      title,
+      body,
+      state,
+      draft,
+      updated_at: updatedAt,
+      html_url: `${site}/pull/${number}`,
+      created_at: createdAt,
+    },
+    // It embeds its repository, so any push changes its ETag.
+    ...{
+      head: { ref: branch, label: `owner:${branch}`, sha: head },
+      base: { ref: base, repo: { pushed_at: rules.pushedAt } },
+    },
     ...{ merged_at: mergeCommit ? createdAt : null, merge_commit_sha: mergeCommit ?? '0'.repeat(40) },
   })
   const latest = (kind) => [
     ...new Map(
       checks
         .filter(({ commit, isStatus = false }) => commit === params.ref && isStatus === (kind === 'status'))
-        .map((check) => [check.name, check]),
+        // "Latest" holds only within a suite: github.com/lewagon/wait-on-check-action/pull/156
+        .map((check) => [`${check.run?.id} ${check.name}`, check]),
     ).values(),
   ]
+  const toConclusion = (state) =>
+    state === 'pending'
+      ? { status: 'in_progress', conclusion: null }
+      : { status: 'completed', conclusion: state }
+  const toComment =
+    ({ number }) =>
+    ({ id, author, body, at }) => ({
+      ...{ id, user: { login: author }, body, created_at: at, updated_at: at },
+      html_url: `${site}/issues/${number}#issuecomment-${id}`,
+    })
+  const applies = ({ include }) => new RegExp(`^${include.replace('**', '.*')}$`).test(params.branch)
   const lacksApproval = () =>
     rules.approvals > record().reviews.filter(({ event }) => event === 'APPROVE').length
   const checkLength = () =>
@@ -54,7 +100,21 @@ function routesOf({ url, stored }, { params, query, body }) {
   }
 
   return {
-    'GET ': () => [200, { default_branch: 'main', permissions: { pull: true, push: true } }],
+    'GET ': () => [
+      200,
+      {
+        default_branch: 'main',
+        permissions: { pull: true, push: true },
+        has_issues: true,
+        ...rules.settings,
+      },
+    ],
+    'GET /rules/branches/{branch}': () =>
+      list(rules.rulesets.flatMap((set, n) => (applies(set) ? { ...set.rule, ruleset_id: n + 1 } : []))),
+    'GET /rulesets/{ruleset_id}': () => [
+      200,
+      { current_user_can_bypass: rules.rulesets[params.ruleset_id - 1].bypass ?? 'never' },
+    ],
     'GET /collaborators/{username}/permission': () => [
       200,
       { permission: PERMISSIONS[params.username] ?? raise(notFound) },
@@ -67,7 +127,24 @@ function routesOf({ url, stored }, { params, query, body }) {
       return list(records.filter(isShown).filter(isWanted).map(toIssue).reverse())
     },
     'POST /issues': () =>
+      (!body.title &&
+        raise(refusal(422, 'Validation Failed', { errors: [{ field: 'title', code: 'missing_field' }] }))) ||
       checkLength() || [201, toIssue(label(add({ title: body.title, body: body.body }), body.labels))],
+    'GET /issues/comments': () =>
+      list(
+        records
+          .flatMap((record) => record.comments.map(toComment(record)))
+          .filter(({ updated_at }) => new Date(updated_at) >= new Date(query.get('since')))
+          .sort((a, b) => a.id - b.id),
+      ),
+    'POST /issues/comments/{comment_id}/reactions': () => {
+      records
+        .flatMap(({ comments }) => comments)
+        .find(({ id }) => id === Number(params.comment_id))
+        .reactions.push(body.content)
+      return [201, { content: body.content }]
+    },
+    'PATCH /issues/{issue_number}': () => [200, toIssue(Object.assign(record(), { state: body.state }))],
     'GET /issues/{issue_number}': () => [200, toIssue(record())],
     'GET /issues/{issue_number}/dependencies/blocked_by': () => list(record().blockers.map(toIssue)),
     'POST /issues/{issue_number}/labels': () => [200, toLabels(label(record(), body.labels).labels)],
@@ -76,11 +153,10 @@ function routesOf({ url, stored }, { params, query, body }) {
       record().labels = record().labels.filter((name) => name !== params.name)
       return [200, toLabels(record().labels)]
     },
-    'GET /issues/{issue_number}/comments': () =>
-      list(record().comments.map(({ author, body }) => ({ user: { login: author }, body }))),
+    'GET /issues/{issue_number}/comments': () => list(record().comments.map(toComment(record()))),
     'POST /issues/{issue_number}/comments': () => {
       checkLength()
-      record().comments.push({ author: 'bot', body: body.body })
+      addComment(record(), 'bot', body.body)
       return [201, { body: body.body }]
     },
     'GET /pulls': async () => {
@@ -111,7 +187,11 @@ function routesOf({ url, stored }, { params, query, body }) {
         ...toPull(await refresh(pullRecord())),
         ...{ merged: Boolean(record().mergeCommit), node_id: `PR_${params.repo}_${record().number}` },
         mergeable: record().state === 'open' ? !(await conflicts(record())) : null,
-        mergeable_state: lacksApproval() ? 'blocked' : 'clean',
+        mergeable_state: lacksApproval()
+          ? 'blocked'
+          : checks.some(({ commit, state }) => commit === record().head && state !== 'success')
+            ? 'unstable'
+            : 'clean',
       },
     ],
     // docs.github.com/en/rest/pulls/pulls#merge-a-pull-request
@@ -141,8 +221,9 @@ function routesOf({ url, stored }, { params, query, body }) {
     },
     'GET /pulls/{pull_number}/reviews': () =>
       list(
-        pullRecord().reviews.map(({ id, event, body, author }) => ({
+        pullRecord().reviews.map(({ id, event, body = '', author, at }) => ({
           id,
+          submitted_at: event === 'PENDING' ? undefined : at,
           state: REVIEW_STATES[event],
           body,
           user: { login: author },
@@ -154,18 +235,37 @@ function routesOf({ url, stored }, { params, query, body }) {
       ),
     'GET /commits/{ref}/check-runs': () =>
       list(
-        latest('run').map(({ id, name, state, description, log }) => ({
-          ...{
-            id,
-            name,
-            ...(state === 'pending'
-              ? { status: 'in_progress', conclusion: null }
-              : { status: 'completed', conclusion: state }),
-            app: log && { slug: 'github-actions' },
-          },
+        latest('run').map(({ id, name, state, description, log, run }) => ({
+          ...{ id, name, ...toConclusion(state), check_suite: { id: run?.id ?? 0 } },
+          app: (log || run) && { slug: 'github-actions' },
           output: { summary: description, annotations_count: log ? 1 : 0 },
         })),
         (check_runs) => ({ check_runs }),
+      ),
+    'GET /actions/runs': () => {
+      const jobs = checks.filter(({ run, commit }) => run && commit === query.get('head_sha'))
+      const stateOf = (id) =>
+        ['pending', 'failure'].find((state) => jobs.some((job) => job.run.id === id && job.state === state))
+      return list(
+        [...new Map(jobs.map(({ run }) => [run.id, run])).values()].map(({ id, workflow }) => ({
+          ...{
+            id,
+            name: `Workflow ${workflow}`,
+            workflow_id: workflow,
+            check_suite_id: id,
+            event: 'pull_request',
+          },
+          ...toConclusion(stateOf(id) ?? 'success'),
+        })),
+        (workflow_runs) => ({ workflow_runs }),
+      )
+    },
+    'GET /actions/runs/{run_id}/jobs': () =>
+      list(
+        checks
+          .filter(({ run }) => run?.id === Number(params.run_id))
+          .map(({ id, name, state }) => ({ id, name, ...toConclusion(state) })),
+        (jobs) => ({ jobs }),
       ),
     'GET /check-runs/{check_run_id}/annotations': () =>
       list([{ path: '.github', start_line: 1, message: 'Process completed with exit code 1.' }]),
@@ -210,15 +310,7 @@ async function answerRoute({ route, pattern, described }, { method, url, headers
   return { status, body: described.toAnswer(status, shown), headers: { ...more, ...link, etag } }
 }
 
-/** docs.github.com/en/graphql/reference/mutations#enqueuepullrequest */
-function enqueue({ query, variables }, forge) {
-  if (!/enqueuePullRequest\(input: \{pullRequestId: \$id, expectedHeadOid: \$head\}\)/.test(query))
-    throw new Error('The fake has no such mutation')
-  forge.enqueued = [...(forge.enqueued ?? []), variables]
-  return { status: 200, body: { data: { enqueuePullRequest: { clientMutationId: null } } } }
-}
-
-/** GitHub Enterprise Server, as far as Oxfleet uses it. `forge.meter` is a `makeMeter` that it enforces. */
+/** GitHub Enterprise Server, as far as Oxfleet uses it. `forge.meter` is a `makeMeter` that it enforces, and `forge.spoil` may replace an answer. */
 export const startGitHub = () =>
   startFakeForge('github', async (request, repository, forge) => {
     const { method, url, headers } = request
@@ -227,17 +319,23 @@ export const startGitHub = () =>
       return {
         status: 200,
         headers: { 'content-type': 'text/plain' },
-        body: Buffer.from(repository.stored.checks[job - 1].log),
+        body: Buffer.from(repository.stored.checks[job - 1].log ?? ''),
       }
     if (!headers['user-agent']) raise(refusal(403, 'Request forbidden by administrative rules.'))
-    if (headers.authorization !== `Bearer ${forge.token}`) raise(refusal(401, 'Bad credentials'))
+    if (url.pathname.startsWith('/api/v3/app/')) return forge.app.answer(request)
+    if (!forge.accepts(headers.authorization?.replace(/^Bearer /, ''))) raise(refusal(401, 'Bad credentials'))
     if (method === 'POST' && url.pathname === '/api/graphql')
-      return enqueue(JSON.parse(request.content), forge)
+      return answerGraphql(JSON.parse(request.content), forge)
     const found = PATTERNS.find(({ pattern }) => pattern.test(`${method} ${url.pathname}`))
     if (!found) throw new Error('The fake has no such route')
+    const spoilt = forge.spoil?.(found.route)
+    if (spoilt?.status) return spoilt
     const settle = forge.meter?.take(found.route, method !== 'GET')
-    const reply = await answerRoute(found, request, repository).catch((thrown) =>
-      thrown.status ? thrown : raise(thrown),
-    )
-    return { ...reply, headers: { ...reply.headers, ...settle?.(reply.status) } }
+    const reply =
+      findLack(found.route, forge.lacks) ??
+      (await answerRoute(found, request, repository).catch((thrown) =>
+        thrown.status ? thrown : raise(thrown),
+      ))
+    const isCutOff = spoilt?.isCutOff && reply.status === 200
+    return { ...reply, isCutOff, headers: { ...reply.headers, ...settle?.(reply.status) } }
   })

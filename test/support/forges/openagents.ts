@@ -8,10 +8,12 @@ export const startOpenAgents = () =>
     if (headers.authorization !== `Bearer ${forge.token}`) throw refusal(401, 'Unauthorized')
     const [, fullName, path] = /^\/api\/v1\/repos\/(owner\/[^/]+)(.*)$/.exec(url.pathname) ?? []
     if (!repository || !fullName) throw refusal(404, 'Not Found')
-    const { records, labels, at, add, tipOf, refresh } = repository.stored
+    const { records, labels, at, add, addComment, tipOf, git, merge, rules } = repository.stored
+    rules.stacks ??= []
+    const { stacks } = rules
     const [, number, name] = /^\/\w+\/(\d+)(?:\/labels\/(.+))?/.exec(path) ?? []
     const record = at(Number(number))
-    if (number && !record) throw refusal(404, 'Not Found')
+    if (number && !record && !path.startsWith('/stacks')) throw refusal(404, 'Not Found')
     const body = content.length > 0 ? JSON.parse(content) : {}
     const query = url.searchParams
 
@@ -29,7 +31,7 @@ export const startOpenAgents = () =>
         openagents: toGraph({ blockers }),
       },
     })
-    const toPull = ({ number, title, body, state, branch, base, head, mergeCommit, createdAt }) => ({
+    const toPull = ({ number, title, body, state, branch, base, firstHead, mergeCommit, createdAt }) => ({
       ...{
         number,
         title,
@@ -39,8 +41,14 @@ export const startOpenAgents = () =>
         created_at: createdAt,
         html_url: `${site}/pulls/${number}`,
       },
-      ...{ head: { ref: branch, sha: head }, base: { ref: base } },
+      // A snapshot, which no push changes: priv/docs/pull-requests.md
+      ...{ head: { ref: branch, sha: firstHead }, base: { ref: base } },
     })
+
+    const stackOf = (wanted) =>
+      stacks.find(({ entries }) => entries.some(({ pull_request }) => pull_request.number === wanted))
+    if (method !== 'GET' && /stacks|merge-async/.test(path) && !headers['idempotency-key'])
+      throw new Error('It needs an Idempotency-Key')
 
     const routes = {
       'GET ': () => ({ default_branch: 'main' }),
@@ -78,23 +86,65 @@ export const startOpenAgents = () =>
         return { labels: toLabels(record.labels) }
       },
       'GET /issues/N/comments': () => ({
-        comments: record.comments.map(({ author, body }) => ({ user: { login: author }, body })),
+        comments: record.comments.map(({ id, author, body, at }) => ({
+          id,
+          user: { login: author },
+          body,
+          created_at: at,
+          updated_at: at,
+        })),
       }),
       'POST /issues/N/comments': () => ({
-        id: record.comments.push({ author: 'bot', body: body.body }),
+        id: addComment(record, 'bot', body.body).id,
         body: body.body,
       }),
-      'GET /pulls': async () =>
-        (await Promise.all(records.filter(({ branch }) => branch).map(refresh))).map(toPull).reverse(),
+      'GET /pulls': () =>
+        records
+          .filter(({ branch }) => branch)
+          .map(toPull)
+          .reverse(),
       'POST /pulls': async () => {
         const { title, head: branch, base = 'main', draft = true } = body
         const head = await tipOf(branch)
         if (!head || body.head_repository !== fullName || !(await tipOf(base)))
           throw refusal(422, 'The head repository or ref is invalid.')
-        return toPull(add({ title, body: body.body, branch, base, draft, head }))
+        return toPull(add({ title, body: body.body, branch, base, draft, head, firstHead: head }))
       },
-      'GET /pulls/N': async () => toPull(await refresh(record)),
-      'PATCH /pulls/N': () => toPull(Object.assign(record, { base: body.base })),
+      'GET /pulls/N': () => toPull(record),
+      'PATCH /pulls/N': () => {
+        if (body.base && stackOf(record.number))
+          throw refusal(409, 'The base of a stacked pull request cannot be edited.')
+        return toPull(Object.assign(record, body))
+      },
+      // priv/docs/stacks-api.md and merging-stacks.md
+      'GET /stacks': () => stacks,
+      'POST /stacks': async () => {
+        if (body.pull_requests.some(stackOf)) throw refusal(422, 'It is in a stack already.')
+        const toEntry = async (number) => ({
+          observed_head_oid: await tipOf(at(number).branch),
+          pull_request: { number },
+        })
+        return stacks[
+          stacks.push({
+            number: stacks.length + 1,
+            entries: await Promise.all(body.pull_requests.map(toEntry)),
+          }) - 1
+        ]
+      },
+      'POST /stacks/N/dissolve': () => Object.assign(stacks[number - 1], { entries: [] }),
+      'PUT /pulls/N/merge-async': async () => {
+        const stack = stackOf(record.number)
+        if (!stack) throw refusal(422, 'An unstacked pull request cannot be merged.')
+        const isStale = await git(
+          'rev-list',
+          '-1',
+          `refs/heads/${record.base}`,
+          `^${stack.entries[0].observed_head_oid}`,
+        )
+        if (!isStale) await merge(record.number, body.merge_method).then(() => stack.entries.pop())
+        return { operation_id: 1 }
+      },
+      'GET /pulls/N/merge-async/1': () => ({ merge_status: record.mergeCommit ? 'merged' : 'failed' }),
     }
     const route = routes[`${method} ${path.replace(/\/\d+/, '/N').replace(/(N\/labels)\/.+/, '$1/NAME')}`]
     if (!route) throw new Error('OpenAgents has no such route')

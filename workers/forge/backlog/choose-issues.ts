@@ -4,7 +4,8 @@ import { isFinal } from '../../../shared/contracts/phases.ts'
 import type { BacklogStatus } from '../../../shared/contracts/receipts.ts'
 import { blockedBy, type Failure } from '../../../shared/contracts/receipts.ts'
 import { findNamedBlockers, SETTLED_LABELS } from '../../../shared/forges/backlog.ts'
-import { type Forge, hasLabel, type Issue, type Prerequisite } from '../../../shared/forges/forge.ts'
+import type { IssueTracker } from '../../../shared/forges/contract/issues.ts'
+import { hasLabel, type Issue, type Prerequisite } from '../../../shared/forges/contract/issues.ts'
 import { isPersonal } from '../../../shared/lifecycle/blockers.ts'
 import { count } from '../../../shared/text/text.ts'
 
@@ -70,7 +71,11 @@ interface Survey {
  * The next `capacity` issues to claim, and why each that was passed over on the way is left. An issue waits for a blocker
  * that this dispatch is working until that has a pull request, so a failure below leaves it untouched.
  */
-export async function chooseIssues(forge: Forge, { issues, claimed, tried }: Survey, capacity: number) {
+export async function chooseIssues(
+  tracker: IssueTracker,
+  { issues, claimed, tried }: Survey,
+  capacity: number,
+) {
   const own = new Set(tried.map(({ issue }) => issue))
   const stackable = new Set(
     tried.flatMap(({ issue, publication, pullRequest }) =>
@@ -80,10 +85,10 @@ export async function chooseIssues(forge: Forge, { issues, claimed, tried }: Sur
   const known = new Map<number, Issue | undefined>(issues.map((issue) => [issue.number, issue]))
 
   async function listBlockers(issue: Issue): Promise<Prerequisite[]> {
-    const blockers = await forge.listPrerequisites(issue)
+    const blockers = await tracker.listPrerequisites(issue)
     for (const number of findNamedBlockers(issue.body)) {
       if (number === issue.number || blockers.some((blocker) => blocker.number === number)) continue
-      if (!known.has(number)) known.set(number, await forge.findIssue(number))
+      if (!known.has(number)) known.set(number, await tracker.find(number))
       const blocker = known.get(number)
       if (blocker) blockers.push(blocker)
     }

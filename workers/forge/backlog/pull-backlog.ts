@@ -1,6 +1,7 @@
 import { beginProof } from '../../../db/dispatches/backlog-work.ts'
-import { findBacklog, findProof, listTried, updateBacklog } from '../../../db/forges/backlogs.ts'
+import { findBacklog, findProof, listTried, type Tried, updateBacklog } from '../../../db/forges/backlogs.ts'
 import { wantClaim } from '../../../db/forges/claims.ts'
+import { getWatch } from '../../../db/forges/watches.ts'
 import { addProposals } from '../../../db/goals/proposals.ts'
 import { countUnreviewed } from '../../../db/pull-requests/pull-requests.ts'
 import type { BacklogRow, DispatchRow } from '../../../db/schema/index.ts'
@@ -8,10 +9,12 @@ import type { Change } from '../../../db/store/change.ts'
 import { getDispatchRow } from '../../../db/store/rows.ts'
 import { pullRequestRules } from '../../../shared/config/repositories.ts'
 import { isFinal } from '../../../shared/contracts/phases.ts'
-import { type Blocker, blockedBy } from '../../../shared/contracts/receipts.ts'
+import { type BacklogStatus, type Blocker, blockedBy } from '../../../shared/contracts/receipts.ts'
 import { checkLabels, readBacklog } from '../../../shared/forges/backlog.ts'
+import type { Forge } from '../../../shared/forges/contract/forge.ts'
 import { listClaimRefs } from '../../../shared/git/claim-refs.ts'
 import { awaitingReviewers, pausedFor } from '../../../shared/lifecycle/blockers.ts'
+import { isWithin } from '../../../shared/units/calendar.ts'
 import type { Again, Run, Setback, SyncJob } from '../../jobs/sync-job.ts'
 import { draftProposals } from '../goals/draft-proposals.ts'
 import { reach } from '../remote/remote.ts'
@@ -67,14 +70,17 @@ export const pullBacklog: SyncJob = {
       ...dispatch,
       ...backlog,
     })
-    if (isFull || breakdown) {
-      await run.change(dispatch, (change) =>
-        updateBacklog(change, dispatch, { isOpen: false, error: isFull ? null : breakdown }),
-      )
+    const watch = dispatch.watchId ? await getWatch(db, dispatch.watchId) : undefined
+    const isOffDuty = watch && (watch.stoppedAt !== null || !isWithin(watch.hours, Date.now()))
+    // A goal's proposals wait until the work is done.
+    if (isOffDuty || (isFull ? !dispatch.goalId : breakdown)) {
+      const error = isFull || isOffDuty ? null : breakdown
+      await run.change(dispatch, (change) => updateBacklog(change, dispatch, { isOpen: false, error }))
       return undefined
     }
 
     const { forge, mirror, url, pollMs } = reach(run, dispatch.repository)
+    if (isFull && isIdle) return drain(run, forge, { dispatch, backlog, tried }, [])
     const paused = dispatch.pausedBy && pausedFor(dispatch.pausedBy)
     // A claim that waits for the forge says so here, and may have since the backlog was read.
     const standing = async ({ tx }: Change) => ({
@@ -85,42 +91,53 @@ export const pullBacklog: SyncJob = {
       return pollMs
     }
     const reviewers = await findReviewCapacity(run, dispatch, unbegun)
-    const issues = await readBacklog(forge, backlog)
-    const survey = { issues, tried, claimed: await listClaimRefs(mirror, url) }
+    const issues = await readBacklog(forge.issues, backlog)
+    const survey = { issues, tried, claimed: await listClaimRefs(mirror, url, isIdle ? 0 : pollMs) }
     // Even with no capacity at the reviewers' it looks for one issue, since with none it has drained.
     const sought = Math.max(1, Math.min(capacity, reviewers.capacity))
-    const { chosen, left } = await chooseIssues(forge, survey, sought)
+    const { chosen, left } = await chooseIssues(forge.issues, survey, sought)
 
     if (chosen.length > 0 || !isIdle) {
-      const isFull = chosen.length > 0 && reviewers.capacity <= 0
-      const holdUp = isFull ? reviewers.blocker : chosen.length === 0 ? awaitsPerson : undefined
+      const isCrowded = chosen.length > 0 && reviewers.capacity <= 0
+      const holdUp = isCrowded ? reviewers.blocker : chosen.length === 0 ? awaitsPerson : undefined
       await run.change(dispatch, async (change) => {
         const patch = holdUp ? { blockedBy: holdUp } : await standing(change)
         const isOpen = await updateBacklog(change, dispatch, patch)
         // It may have been paused while the forge was being read.
-        if (!isOpen || isFull || (await getDispatchRow(change.tx, id)).pausedBy) return
+        if (!isOpen || isCrowded || (await getDispatchRow(change.tx, id)).pausedBy) return
         for (const wanted of chosen) await wantClaim(change, dispatch, wanted)
       })
       return pollMs
     }
 
     // A label that was renamed or deleted must not pass for a backlog that is done.
-    await checkLabels(forge, backlog.labels, 'backlog.labels')
-    const { goalId } = dispatch
-    const drafting = goalId ? await draftProposals(run, forge, { goalId, backlog, tried }) : undefined
-    await run.change(dispatch, async (change) => {
-      const drafted = drafting ? { proposals: drafting.drafts.length, error: drafting.error } : null
-      const wasOpen = await updateBacklog(change, dispatch, {
-        isOpen: false,
-        left: left.slice(0, LEFT_KEPT),
-        drafted,
-      })
-      if (wasOpen && goalId && drafting)
-        await addProposals(change, { goalId, dispatchId: id }, drafting.drafts)
-    })
-    return undefined
+    await checkLabels(forge.issues, backlog.labels, 'backlog.labels')
+    return drain(run, forge, { dispatch, backlog, tried }, left)
   },
   onSetback: holdUpBacklog,
+}
+
+/** Ends a backlog whose work is done, with next issues for its goal. A watch's that took nothing has no news to draft from. */
+async function drain(
+  run: Run,
+  forge: Forge,
+  { dispatch, backlog, tried }: { dispatch: DispatchRow; backlog: BacklogRow; tried: readonly Tried[] },
+  left: BacklogStatus['left'],
+): Promise<Again> {
+  const { id, goalId, watchId } = dispatch
+  const hasNews = !watchId || tried.some(({ childId }) => childId)
+  const drafting =
+    goalId && hasNews ? await draftProposals(run, forge, { goalId, backlog, tried }) : undefined
+  await run.change(dispatch, async (change) => {
+    const drafted = drafting ? { proposals: drafting.drafts.length, error: drafting.error } : null
+    const wasOpen = await updateBacklog(change, dispatch, {
+      isOpen: false,
+      left: left.slice(0, LEFT_KEPT),
+      drafted,
+    })
+    if (wasOpen && goalId && drafting) await addProposals(change, { goalId, dispatchId: id }, drafting.drafts)
+  })
+  return undefined
 }
 
 /** Says why the backlog waits, or, when patience is at an end, stops it. */

@@ -11,9 +11,9 @@ export const breakClaim: SyncJob = {
     const { repository, issue, commit } = await getBreak(run.store.db, id)
     const { forge, mirror, url } = reach(run, repository)
     if ((await findClaimRef(mirror, url, issue)) === commit) {
-      if (await forge.findIssue(issue)) {
-        await commentOnce(forge, issue, `break ${commit}`, release('An operator broke its claim.', false))
-        await forge.removeLabel(issue, CLAIMED_LABEL)
+      if (await forge.issues.find(issue)) {
+        await commentOnce(forge, issue, `break ${commit}`, release('An operator broke its claim.'))
+        await forge.issues.removeLabel(issue, CLAIMED_LABEL)
       }
       await dropClaimRef(mirror, url, issue, commit)
     }

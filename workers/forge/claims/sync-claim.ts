@@ -1,61 +1,22 @@
-import { randomUUID } from 'node:crypto'
 import { getClaim, updateClaim } from '../../../db/forges/claims.ts'
-import { apply } from '../../../db/lifecycle/apply.ts'
+import { isWatched } from '../../../db/forges/watches.ts'
 import { stopChild } from '../../../db/lifecycle/orders.ts'
 import { getPullRequest } from '../../../db/pull-requests/pull-requests.ts'
 import { getChild } from '../../../db/receipts/read-children.ts'
-import type { ChildRow, ClaimRow, DispatchRow, Ending } from '../../../db/schema/index.ts'
+import type { ClaimRow, DispatchRow, Ending } from '../../../db/schema/index.ts'
 import { getChildRow, getDispatchRow } from '../../../db/store/rows.ts'
 import { isFinal } from '../../../shared/contracts/phases.ts'
 import type { ChildReceipt } from '../../../shared/contracts/receipts.ts'
-import { CLAIMED_LABEL, DONE_LABEL, FAILED_LABEL } from '../../../shared/forges/backlog.ts'
-import type { Forge } from '../../../shared/forges/forge.ts'
-import { hasLabel } from '../../../shared/forges/forge.ts'
-import { dropClaimRef, findClaimRef } from '../../../shared/git/claim-refs.ts'
-import { clip, fence, withoutNul } from '../../../shared/text/text.ts'
+import { CLAIMED_LABEL, DONE_LABEL, FAILED_LABEL, STOPPED_LABEL } from '../../../shared/forges/backlog.ts'
+import { hasLabel } from '../../../shared/forges/contract/issues.ts'
+import { dropClaimRef, findClaimRef, listClaimRefs } from '../../../shared/git/claim-refs.ts'
 import type { Run } from '../../jobs/sync-job.ts'
 import { type Again, type SyncJob, TRIES_ONCE_CANCELLED } from '../../jobs/sync-job.ts'
 import { holdUpBacklog } from '../backlog/pull-backlog.ts'
-import {
-  CLAIM_BROKEN,
-  commentOnce,
-  hasComment,
-  ISSUE_CLOSED,
-  isMarked,
-  markOf,
-  reach,
-} from '../remote/remote.ts'
-import { asking, describeCause, nothingToDo, release } from '../remote/words.ts'
+import { CLAIM_BROKEN, commentOnce, hasComment, ISSUE_CLOSED, reach } from '../remote/remote.ts'
+import { describeCause, nothingToDo, release } from '../remote/words.ts'
+import { relayQuestions } from '../talk/questions.ts'
 import { abandonClaim, announcementName, takeClaim } from './take-claim.ts'
-
-const REPLY_LENGTH = 20_000
-const REPLIES = 5
-
-/** Puts a child's question on its issue, and takes what collaborators have said since for the answer. */
-async function relayQuestion(run: Run, forge: Forge, issue: number, child: ChildRow): Promise<void> {
-  const { question } = child
-  if (!question) return
-  const name = `question ${question.id}`
-  const comments = await forge.listComments(issue)
-  const at = comments.findIndex(({ body }) => body.includes(markOf(name)))
-  if (at === -1) return commentOnce(forge, issue, name, asking(question.text, child, run.secrets))
-
-  const replies: string[] = []
-  for (const { author, body } of comments.slice(at + 1)) {
-    // "Quote reply" copies the mark, but not to the start of a line.
-    if (!author || isMarked(body.replace(/^>.*$/gm, '')) || !(await forge.canWrite(author))) continue
-    replies.push(
-      `${author}, a collaborator, replied on the issue:\n\n${fence(clip(withoutNul(body), REPLY_LENGTH))}`,
-    )
-  }
-  if (replies.length === 0) return
-  const answer = { id: randomUUID(), content: replies.slice(0, REPLIES).join('\n\n') }
-  await run.change(child, async (change) => {
-    const now = await getChildRow(change.tx, child.id)
-    if (now.phase === 'needs-answer' && now.question?.id === question.id)
-      await apply(change, now, { type: 'answered', answer })
-  })
-}
 
 const STUCK_RETRY_MS = 300_000
 const HOUR_MS = 3_600_000
@@ -98,22 +59,26 @@ async function beginRelease(run: Run, { id }: ClaimRow, dispatch: DispatchRow, e
 async function followChild(run: Run, claim: ClaimRow, dispatch: DispatchRow, childId: string) {
   const child = await getChild(run.store.db, childId)
   if (!isFinal(child.state)) {
-    const { forge, mirror, url, pollMs } = reach(run, dispatch.repository)
-    const isOpen = (await forge.findIssue(claim.issue))?.isOpen
-    const isOurs = (await findClaimRef(mirror, url, claim.issue)) === claim.commit
+    const { forge, mirror, url, pollMs } = reach(run, dispatch.repository, { isRoutine: true })
+    const isOpen = (await forge.issues.find(claim.issue))?.isOpen
+    const isOurs =
+      (await listClaimRefs(mirror, url, pollMs)).get(claim.issue) === claim.commit ||
+      (await findClaimRef(mirror, url, claim.issue)) === claim.commit
     if (!isOpen || !isOurs)
       await run.change(dispatch, (change) => stopChild(change, childId, isOpen ? CLAIM_BROKEN : ISSUE_CLOSED))
-    else await relayQuestion(run, forge, claim.issue, await getChildRow(run.store.db, childId))
+    else await relayQuestions(run, forge, claim.issue, await getChildRow(run.store.db, childId))
     return pollMs
   }
   if (child.publication?.state === 'pending') return undefined
-  if (child.publication?.state !== 'published')
-    return beginRelease(run, claim, dispatch, endingOf(child, run.secrets))
+  if (child.publication?.state !== 'published') {
+    const isWatchedNow = await isWatched(run.store.db, dispatch.forgeRepository ?? '')
+    return beginRelease(run, claim, dispatch, endingOf(child, isWatchedNow, run.secrets))
+  }
   await run.change(dispatch, (change) => updateClaim(change, dispatch, claim.id, { state: 'delivered' }))
   return 0
 }
 
-function endingOf(child: ChildReceipt, secrets: readonly string[]): Ending {
+function endingOf(child: ChildReceipt, isWatched: boolean, secrets: readonly string[]): Ending {
   if (child.result?.alreadyDone) return { words: nothingToDo(child, secrets), label: DONE_LABEL }
   const error = child.error ?? child.publication?.error
   const isFailure = child.state !== 'cancelled'
@@ -124,7 +89,9 @@ function endingOf(child: ChildReceipt, secrets: readonly string[]): Ending {
         ? 'The work failed'
         : 'The work was cancelled'
   const why = error ? `${what}.\n\n${describeCause(error, secrets)}` : `${what} by the operator.`
-  return { words: release(why, isFailure, child), label: isFailure ? FAILED_LABEL : undefined }
+  const isStopped = error ? error.code === 'stopped_by_comment' : isWatched
+  const label = isFailure ? FAILED_LABEL : isStopped ? STOPPED_LABEL : undefined
+  return { words: release(why, label, child), label }
 }
 
 async function followPullRequest(run: Run, claim: ClaimRow, dispatch: DispatchRow, childId: string) {
@@ -133,28 +100,42 @@ async function followPullRequest(run: Run, claim: ClaimRow, dispatch: DispatchRo
   const pull = pullRequestId ? await getPullRequest(db, pullRequestId) : undefined
   if (!pull?.link || pull.state === 'open') return undefined
   const { forge, pollMs } = reach(run, dispatch.repository)
-  if (!(await forge.findIssue(claim.issue))?.isOpen)
+  if (!(await forge.issues.find(claim.issue))?.isOpen)
     return beginRelease(run, claim, dispatch, { words: null })
+  // A forge closes an issue only upon a merge into the default branch, and may miss one that was stacked.
+  const isInBase =
+    pull.state === 'merged' && pull.link.base === dispatch.baseRef.replace(/^refs\/heads\//, '')
+  if (isInBase && (claim.after.length > 0 || pull.link.base !== (await forge.describe()).defaultBranch)) {
+    await forge.issues.close(claim.issue)
+    return beginRelease(run, claim, dispatch, { words: null })
+  }
   // A merge into another pull request's branch closes no issue on GitHub, and the work is done all the same.
   if (pull.state === 'merged')
     return Math.max(pollMs, Math.min(HOUR_MS, (Date.now() - pull.changedAt.getTime()) / 10))
-  const words = release(`#${pull.link.number} was closed without being merged.`, true)
+  const words = release(`#${pull.link.number} was closed without being merged.`, FAILED_LABEL)
   return beginRelease(run, claim, dispatch, { words, label: FAILED_LABEL })
 }
 
 /** The ref goes last, so that the next claimant finds the issue's labels as they are meant to be. */
 async function releaseClaim(run: Run, claim: ClaimRow, dispatch: DispatchRow): Promise<Again> {
-  const { forge, mirror, url } = reach(run, dispatch.repository)
+  const { forge, mirror, url, takePush } = reach(run, dispatch.repository)
   const { issue: number, ending } = claim
   await forge.describe()
   if ((await findClaimRef(mirror, url, number)) === claim.commit) {
-    const issue = await forge.findIssue(number)
-    if (issue && ending?.words && (await hasComment(forge, number, announcementName(claim)))) {
+    const issue = await forge.issues.find(number)
+    const lapsed = ending?.lapsed ?? []
+    if (
+      issue &&
+      ending?.words &&
+      (lapsed.length > 0 || (await hasComment(forge, number, announcementName(claim))))
+    ) {
       await commentOnce(forge, number, `release ${claim.id}`, ending.words)
     }
     if (issue?.isOpen && ending?.label && !hasLabel(issue.labels, ending.label))
-      await forge.addLabel(number, ending.label)
-    if (issue && hasLabel(issue.labels, CLAIMED_LABEL)) await forge.removeLabel(number, CLAIMED_LABEL)
+      await forge.issues.addLabel(number, ending.label)
+    for (const name of [...lapsed, CLAIMED_LABEL])
+      if (issue && hasLabel(issue.labels, name)) await forge.issues.removeLabel(number, name)
+    await takePush(`drop ${claim.commit}`)
     await dropClaimRef(mirror, url, number, claim.commit)
   }
   await run.change(dispatch, (change) => updateClaim(change, dispatch, claim.id, { state: 'released' }))

@@ -10,7 +10,7 @@ import { parseJson } from '../../../shared/contracts/parse.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
 import { draftReply, type PlainConversation } from '../../../shared/contracts/wires.ts'
 import { messageOf } from '../../../shared/errors/errors.ts'
-import type { Forge } from '../../../shared/forges/forge.ts'
+import type { Forge } from '../../../shared/forges/contract/forge.ts'
 import { pause } from '../../../shared/runtime/timing.ts'
 import { collect } from '../../../shared/runtime/turns.ts'
 import { withoutMentions } from '../../../shared/text/safe-text.ts'
@@ -73,7 +73,7 @@ export async function draftProposals(
 ): Promise<Drafting> {
   const { db } = run.store
   const { goalId, backlog, tried } = from
-  const issues = await collect(forge.listIssues({ withClosed: true }), COMPARED)
+  const issues = await collect(forge.issues.list({ withClosed: true }), COMPARED)
   const earlier = (await listProposals(db, { goalId, limit: COMPARED })).items
   const children = await Promise.all(
     tried

@@ -16,12 +16,12 @@ export const fileProposal: SyncJob = {
     if (state !== 'approved') return undefined
     const { forge } = reach(run, (await getDispatchRow(db, dispatchId)).repository)
     const mark = markOf(`proposal ${id}`)
-    let issue = (await collect(forge.listIssues({ withClosed: true }), RECENT)).find(({ body }) =>
+    let issue = (await collect(forge.issues.list({ withClosed: true }), RECENT)).find(({ body }) =>
       body.includes(mark),
     )
     if (!issue) {
-      await checkLabels(forge, labels, 'labels')
-      issue = await forge.createIssue({ title, body: `${body}\n\n${mark}`, labels })
+      await checkLabels(forge.issues, labels, 'labels')
+      issue = await forge.issues.create({ title, body: `${body}\n\n${mark}`, labels })
     }
     const link = { number: issue.number, url: issue.url }
     await run.change(null, (change) =>

@@ -1,13 +1,13 @@
 import type { LandingPatch } from '../../../db/landings/landings.ts'
-import { listAuthors } from '../../../db/pull-requests/pull-requests.ts'
+import { lookAgain } from '../../../db/pull-requests/look-again.ts'
+import { isWorkedOn } from '../../../db/pull-requests/pull-requests.ts'
 import type { QueueRow } from '../../../db/schema/index.ts'
-import { requestSync } from '../../../db/sync-jobs/sync-jobs.ts'
-import type { MergeAnswer, PullRequest, Standing } from '../../../shared/forges/forge.ts'
+import type { MergeAnswer, PullRequest, Standing } from '../../../shared/forges/contract/pulls.ts'
 import { canKeepHistory, takeInTarget, treeOf } from '../../../shared/git/apply-work.ts'
+import { contains } from '../../../shared/git/merge.ts'
 import { pause } from '../../../shared/runtime/timing.ts'
 import type { Run } from '../../jobs/sync-job.ts'
 import { advanceBranch, fetchTip } from '../pull-requests/branches.ts'
-import { isAtWork } from '../pull-requests/watch.ts'
 import { reach } from '../remote/remote.ts'
 import { type Entry, landedAs, type Target } from './target.ts'
 
@@ -24,8 +24,7 @@ const held = (reason: string): LandingPatch => ({ state: 'held', reason })
 export function openForgeTarget(run: Run, { repository, branch }: QueueRow): Target {
   const remote = reach(run, repository)
   const { forge, mirror, url, pollMs } = remote
-  const lookSoon = ({ pull }: Entry) =>
-    run.change(null, (change) => requestSync(change, 'pulls', pull?.id ?? ''))
+  const lookSoon = ({ pull }: Entry) => run.change(null, async (change) => pull && lookAgain(change, pull.id))
 
   function findEnd({
     state,
@@ -58,7 +57,7 @@ export function openForgeTarget(run: Run, { repository, branch }: QueueRow): Tar
     entry: Entry,
   ): Promise<{ hindrance: LandingPatch | undefined; head: string; mark: string }> {
     const { pull, waitsOn, state, reason } = entry
-    const seen = await forge.getPullRequest(pull?.link?.number ?? 0)
+    const seen = await forge.pulls.get(pull?.link?.number ?? 0)
     const stop = (hindrance: LandingPatch) => ({ hindrance, head: seen.head, mark: '' })
     const end = findEnd(seen)
     if (end || seen.head !== pull?.head) await lookSoon(entry)
@@ -67,9 +66,9 @@ export function openForgeTarget(run: Run, { repository, branch }: QueueRow): Tar
       const words = `Its pull request is into ${seen.base}.`
       return stop(pull?.basePulls.length ? waiting(words) : held(words))
     }
-    if (seen.head !== pull?.head || (await listAuthors(run.store.db, pull.id)).some(isAtWork))
+    if (seen.head !== pull?.head || (await isWorkedOn(run.store.db, pull.id)))
       return stop(waiting('Its pull request is being worked on.'))
-    const standing = await forge.readStanding(seen)
+    const standing = await forge.pulls.readStanding(seen)
     const mark = JSON.stringify([seen.head, standing])
     const isAsBefore = waitsOn === mark || waitsOn === `${IN_ITS_QUEUE} ${seen.head}`
     const hindrance = findHindrance(entry, seen, standing) ?? (isAsBefore ? { state, reason } : undefined)
@@ -87,11 +86,18 @@ export function openForgeTarget(run: Run, { repository, branch }: QueueRow): Tar
     const number = entry.pull?.link?.number ?? 0
     const [title = '', ...rest] = entry.work.message.split('\n\n')
     const method = entry.method === 'merge' && (await canKeepHistory(mirror, tip, head)) ? 'merge' : 'squash'
-    const order = { head, method, title: `${title} (#${number})`, message: rest.join('\n\n') } as const
+    const isUpToDate = await contains(mirror, head, tip)
+    const order = {
+      head,
+      method,
+      title: `${title} (#${number})`,
+      message: rest.join('\n\n'),
+      isUpToDate,
+    } as const
     for (let tries = 1; (await fetchTip(remote, branch)) === tip; tries++) {
-      const answer = await forge.merge(number, order)
+      const answer = await forge.pulls.merge(number, order)
       if (answer !== 'later' || tries === ASK_AGAIN.times) return answer
-      const { head: now, state } = await forge.getPullRequest(number)
+      const { head: now, state } = await forge.pulls.get(number)
       if (now !== head || state !== 'open') break
       await pause(ASK_AGAIN.everyMs)
     }
@@ -152,7 +158,7 @@ export function openForgeTarget(run: Run, { repository, branch }: QueueRow): Tar
           return undefined
         }
         await lookSoon(entry)
-        const { mergeCommit } = await forge.getPullRequest(entry.pull?.link?.number ?? 0)
+        const { mergeCommit } = await forge.pulls.get(entry.pull?.link?.number ?? 0)
         tip = (await fetchTip(remote, branch)) ?? tip
         await note([[id, landedAs(mergeCommit ?? tip)]])
         if ((await treeOf(mirror, tip)) !== (await treeOf(mirror, commit))) return undefined

@@ -1,5 +1,11 @@
-import { createFollowUp, goBack, listFollowedCauses } from '../../../db/dispatches/follow-ups.ts'
+import {
+  countFollowUps,
+  createFollowUp,
+  goBack,
+  listFollowedCauses,
+} from '../../../db/dispatches/follow-ups.ts'
 import { findLanding, type LandingPatch, updateLanding } from '../../../db/landings/landings.ts'
+import { isWorkedOn } from '../../../db/pull-requests/pull-requests.ts'
 import type { QueueRow } from '../../../db/schema/index.ts'
 import { getChildRow } from '../../../db/store/rows.ts'
 import { pullRequestRules } from '../../../shared/config/repositories.ts'
@@ -34,7 +40,7 @@ export async function sendBack(
     : `It conflicts with ${branch} in ${clip(conflicts.join(', '), 300)}.`
 
   const followed = pull ? await listFollowedCauses(db, pull.id) : []
-  const made = pull ? new Set(followed.map(({ dispatchId }) => dispatchId)).size : entry.repairs
+  const made = pull ? countFollowUps(followed) : entry.repairs
   const marked = `${failure ? 'break' : 'conflict'} ${tip} ${entry.repairs}`
   if (made >= pullRequestRules(run.config, repository).maxFollowUps) {
     const reason = `${cause}\nIt has had ${count(made, 'follow-up')}, the most that pullRequests.maxFollowUps allows.`
@@ -65,6 +71,8 @@ export async function sendBack(
   } as const
   return run.change(entry, async (change) => {
     if ((await findLanding(change.tx, id))?.version !== version) return patch
+    if (pull && (await isWorkedOn(change.tx, pull.id)))
+      return { state: 'waiting', reason: 'Its pull request is being worked on.' }
     const [first, last] = [await getChildRow(change.tx, id), await getChildRow(change.tx, work.childId)]
     const repairId = pull
       ? await createFollowUp(change, pull, { ...followUp, commit: head, causes: [marked] })

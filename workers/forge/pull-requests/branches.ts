@@ -1,7 +1,7 @@
 import Bottleneck from 'bottleneck'
 import type { Stack } from '../../../db/pull-requests/stack.ts'
 import type { PullRequestRow } from '../../../db/schema/index.ts'
-import { OxfleetError } from '../../../shared/errors/errors.ts'
+import { hasCode, messageOf, OxfleetError } from '../../../shared/errors/errors.ts'
 import { contains, type Merge, merge } from '../../../shared/git/merge.ts'
 import type { Mirror } from '../../../shared/git/mirror.ts'
 import { createRefs, findRef, listRefs, swapRef } from '../../../shared/git/remote-refs.ts'
@@ -35,6 +35,7 @@ export async function findBase(
 interface Repository {
   mirror: Mirror
   url: string
+  takePush?: Remote['takePush']
 }
 
 /** The branch's commit, which is then in the mirror. */
@@ -45,17 +46,19 @@ export async function fetchTip({ mirror, url }: Repository, branch: string): Pro
 }
 
 async function moveBranch(
-  { mirror, url }: Repository,
+  { mirror, url, takePush }: Repository,
   branch: string,
   from: string,
   to: string,
 ): Promise<void> {
+  await takePush?.(`${branch} ${to}`)
   if ((await swapRef(mirror, url, { ref: `refs/heads/${branch}`, from, to })) === to) return
   throw new OxfleetError('git_failed', `Somebody pushed to ${branch} at the same moment.`)
 }
 
 /** Makes the branch at `commit`. Gives the commit of a branch that is there already at another. */
-async function createBranch({ mirror, url }: Repository, branch: string, commit: string) {
+async function createBranch({ mirror, url, takePush }: Repository, branch: string, commit: string) {
+  await takePush?.(`${branch} ${commit}`)
   const found = await swapRef(mirror, url, { ref: `refs/heads/${branch}`, from: undefined, to: commit })
   return found === commit ? undefined : found
 }
@@ -85,6 +88,36 @@ export async function advanceBranch(
     'branch_moved',
     `What was pushed to ${branch} meanwhile conflicts with this work in:\n${merged.conflicts.join('\n')}`,
   )
+}
+
+const WORKFLOW_REFUSAL = /refusing to allow .* to create or update workflow/
+
+/** GitHub takes a new branch that is only behind its base's workflows for one that changes them, so that takes its base in. */
+export async function pushNewBranch(
+  remote: Remote,
+  branch: string,
+  commit: string,
+  baseRef: string,
+): Promise<void> {
+  const { mirror } = remote
+  await advanceBranch(remote, branch, commit).catch(async (error) => {
+    const base = baseRef.replace(/^refs\/heads\//, '')
+    const tip =
+      hasCode(error, 'push_refused') &&
+      WORKFLOW_REFUSAL.test(messageOf(error)) &&
+      (await fetchTip(remote, base))
+    if (!tip || (await contains(mirror, commit, tip))) throw error
+    const merged = await merge(
+      mirror,
+      { ours: commit, theirs: tip },
+      `Take in ${base}, whose workflows have changed`,
+    )
+    if (merged.conflicts.length === 0) return advanceBranch(remote, branch, merged.commit)
+    throw new OxfleetError(
+      'push_refused',
+      `The workflows of ${base} have changed, so GitHub takes only a branch that has them, and this one conflicts with ${base}. Retry it.\n${messageOf(error)}`,
+    )
+  })
 }
 
 export interface Conflict extends Merge {

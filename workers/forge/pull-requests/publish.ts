@@ -16,7 +16,6 @@ import { findBaseChildren, readStack } from '../../../db/pull-requests/stack.ts'
 import { getChild } from '../../../db/receipts/read-children.ts'
 import type { CheckpointRow, ChildRow, DispatchRow, PullRequestRow } from '../../../db/schema/index.ts'
 import { getChildRow, getDispatchRow, getTask } from '../../../db/store/rows.ts'
-import { harnessOf } from '../../../shared/config/profiles.ts'
 import { pullRequestRules } from '../../../shared/config/repositories.ts'
 import type { Failure } from '../../../shared/contracts/receipts.ts'
 import { traitsOf } from '../../../shared/errors/codes.ts'
@@ -26,10 +25,10 @@ import { needsItsChecks } from '../../../shared/lifecycle/concerns.ts'
 import { withoutClosingWords } from '../../../shared/text/safe-text.ts'
 import { clip, oneLine } from '../../../shared/text/text.ts'
 import { type Again, type Run, type SyncJob, TRIES_ONCE_CANCELLED } from '../../jobs/sync-job.ts'
-import { CLAIM_BROKEN, commentOnce, ISSUE_CLOSED, type Remote, reach } from '../remote/remote.ts'
+import { CLAIM_BROKEN, commentOnce, ISSUE_CLOSED, type Remote, reach, summaryOf } from '../remote/remote.ts'
 import { type Commit, closeout, followUpReport, pullRequestBody } from '../remote/words.ts'
 import type { PushPlain } from './branches.ts'
-import { advanceBranch, findBase, restack } from './branches.ts'
+import { advanceBranch, findBase, pushNewBranch, restack } from './branches.ts'
 
 /** A base pull request's publication calls for this one when it ends. This is only the safety net. */
 const AWAIT_BASE_MS = 10_000
@@ -132,8 +131,8 @@ async function publishOnForge(run: Run, work: Publishing, forgeRepository: strin
     : await run.change(child, (change) => planPullRequest(change, plan))
   // The API comes before git, because it says what is wrong with a token.
   const found = planned.link
-    ? await forge.getPullRequest(planned.link.number)
-    : await forge.findPullRequest(branch, planned.createdAt)
+    ? await forge.pulls.get(planned.link.number)
+    : await forge.pulls.find(branch, planned.createdAt)
   if (found && found.state !== 'open' && dispatch.followsUp) {
     return settle(run, child.id, {
       code: 'pull_request_ended',
@@ -143,13 +142,13 @@ async function publishOnForge(run: Run, work: Publishing, forgeRepository: strin
   const claim = await findChildClaim(db, child.id)
   if (claim && (await findClaimRef(mirror, url, claim.issue)) !== claim.commit)
     return settle(run, child.id, CLAIM_BROKEN)
-  if (!found && child.issue && !(await forge.findIssue(child.issue.number))?.isOpen)
+  if (!found && child.issue && !(await forge.issues.find(child.issue.number))?.isOpen)
     return settle(run, child.id, ISSUE_CLOSED)
 
   await restoreWork(db, run.mirrors, checkpoint)
   // A first child's pull request is opened only after its push, and its branch may be gone by now, after a merge.
   if (dispatch.followsUp) await advanceBranch(remote, branch, checkpoint.manifest.head, dispatch.baseCommit)
-  else if (!found) await advanceBranch(remote, branch, checkpoint.manifest.head)
+  else if (!found) await pushNewBranch(remote, branch, checkpoint.manifest.head, dispatch.baseRef)
   const opened = found ?? (await openPullRequest(run, remote, work, planned))
   await run.change(child, (change) =>
     planned.link ? updatePullRequest(change, planned.id, {}) : linkPullRequest(change, planned.id, opened),
@@ -158,8 +157,13 @@ async function publishOnForge(run: Run, work: Publishing, forgeRepository: strin
   const [receipt, commits] = await Promise.all([getChild(db, child.id), listCommits(mirror, checkpoint)])
   if (dispatch.followsUp) {
     const name = `follow-up ${planned.id} ${checkpoint.manifest.head}`
-    await commentOnce(forge, opened.number, name, followUpReport(receipt, commits, run.secrets))
-  } else if (child.issue && (await forge.findIssue(child.issue.number))) {
+    await commentOnce(
+      forge,
+      opened.number,
+      name,
+      followUpReport(receipt, commits, summaryOf(run, child), run.secrets),
+    )
+  } else if (child.issue && (await forge.issues.find(child.issue.number))) {
     const words = closeout(receipt, opened.number, commits, run.secrets)
     await commentOnce(forge, child.issue.number, `closeout ${planned.id}`, words)
   }
@@ -176,7 +180,6 @@ async function openPullRequest(
   const stack = await readStack(store.db, planned)
   // A conflict is left to the pull request's watch.
   await restack(remote, planned, stack)
-  const hasModel = harnessOf(config, child.profile).hasConversation
   const basePulls = stack.unmerged.flatMap(({ link }) => link?.number ?? [])
   const rules = pullRequestRules(config, dispatch.repository)
   const fields: Record<string, string | number | undefined> = {
@@ -185,10 +188,9 @@ async function openPullRequest(
     issue: child.issue?.number,
   }
   const title = rules.title.replace(/\{(\w+)\}/g, (_, name) => String(fields[name] ?? ''))
-  const summary = (hasModel && child.result?.summary) || ''
-  return remote.forge.openPullRequest({
+  return remote.forge.pulls.open({
     title: withoutClosingWords(clip(oneLine(title), 200)) || 'Untitled task',
-    body: pullRequestBody(await getChild(store.db, child.id), basePulls, summary, secrets),
+    body: pullRequestBody(await getChild(store.db, child.id), basePulls, summaryOf(run, child), secrets),
     branch,
     base: await findBase(remote, stack, dispatch.baseRef),
     isDraft: rules.draft || needsItsChecks(child.result),

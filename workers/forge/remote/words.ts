@@ -1,5 +1,5 @@
 import type { ChildReceipt, Failure } from '../../../shared/contracts/receipts.ts'
-import { DONE_LABEL, FAILED_LABEL } from '../../../shared/forges/backlog.ts'
+import { DONE_LABEL } from '../../../shared/forges/backlog.ts'
 import {
   describeCheck,
   describeConcern,
@@ -92,10 +92,36 @@ export const closeout = (
   secrets: Secrets,
 ): string => paragraphs(`Oxfleet's work on this issue is in #${pull}.`, describeWork(child, commits, secrets))
 
-export const followUpReport = (child: ChildReceipt, commits: readonly Commit[], secrets: Secrets): string =>
-  paragraphs('Oxfleet has followed up on this pull request.', describeWork(child, commits, secrets))
+/** Here and below, `summary` is a model's last words, never a command's output. */
+const describeAccount = (summary: string, secrets: Secrets): string =>
+  summary.trim() && `The model's own account:\n\n${quote(summary, secrets)}`
 
-/** `summary` is a model's last words, never a command's output. */
+export const followUpReport = (
+  child: ChildReceipt,
+  commits: readonly Commit[],
+  summary: string,
+  secrets: Secrets,
+): string =>
+  paragraphs(
+    'Oxfleet has followed up on this pull request.',
+    describeAccount(summary, secrets),
+    describeWork(child, commits, secrets),
+  )
+
+/** How the work that a comment asked for has ended. */
+export function outcome(child: ChildReceipt, summary: string, secrets: Secrets): string {
+  const error = child.error ?? (child.publication?.state === 'failed' ? child.publication.error : null)
+  const pull = child.publication?.pullRequest
+  const what = error
+    ? `Oxfleet could not do that. ${describeCause(error, secrets)}`
+    : child.state === 'cancelled'
+      ? 'Oxfleet could not do that, since the work was cancelled.'
+      : pull
+        ? `Oxfleet has worked on that, in #${pull.number}.`
+        : 'Oxfleet has looked into that, and changed nothing.'
+  return paragraphs(what, !error && describeAccount(summary, secrets), describeReceipts(child))
+}
+
 export function pullRequestBody(
   child: ChildReceipt,
   basePulls: readonly number[],
@@ -107,16 +133,16 @@ export function pullRequestBody(
     basePulls.length > 0 &&
       `Stacked on ${basePulls.map((number) => `#${number}`).join(' and ')}, to be merged first.`,
     describeChange(child, secrets),
-    summary.trim() && `The model's own account:\n\n${quote(summary, secrets)}`,
+    describeAccount(summary, secrets),
     describeValidation(child, secrets),
     describeReceipts(child),
   )
 }
 
-export function release(why: string, isFailure: boolean, child?: ChildIds): string {
+export function release(why: string, label?: string, child?: ChildIds): string {
   return paragraphs(
     `Oxfleet has released this issue. ${why}`,
-    isFailure && `It is not taken again until the label \`${FAILED_LABEL}\` is removed.`,
+    label && `It is not taken again until the label \`${label}\` is removed.`,
     child && describeReceipts(child),
   )
 }
@@ -138,4 +164,7 @@ export const nothingToDo = (child: ChildReceipt, secrets: Secrets): string =>
   )
 
 export const notice = (text: string, secrets: Secrets): string =>
-  `Oxfleet leaves this to a person. ${defuse(clip(oneLine(scrub(text, secrets)), 2000))}`
+  `Oxfleet leaves this to a person. ${sentence(text, secrets)}`
+
+export const sentence = (text: string, secrets: Secrets): string =>
+  defuse(clip(oneLine(scrub(text, secrets)), 2000))
