@@ -6,7 +6,7 @@ import { requestSync } from '../../db/sync-jobs/sync-jobs.ts'
 import { MAX_TASKS } from '../../shared/contracts/dispatch-request.ts'
 import { pageOf } from '../../shared/contracts/http.ts'
 import { watchRequest, watchView } from '../../shared/contracts/watches.ts'
-import { invalidFields } from '../../shared/errors/errors.ts'
+import { invalidFields, OxfleetError } from '../../shared/errors/errors.ts'
 import type { ApiContext, App } from '../http/context.ts'
 import { actingFor } from '../http/people.ts'
 import { route } from '../http/route.ts'
@@ -43,9 +43,9 @@ export function watchRoutes(app: App, api: ApiContext): void {
   route(app, 'POST /watches/:id/stop', {
     summary: 'Have a watch take no more issues; work that has begun goes on',
     returns: watchView,
-    handle: async ({ id }) => {
+    handle: async ({ c, id }) => {
       await getWatch(store.db, id)
-      await change(store, [], (change) =>
+      await change(actingFor(api, c).store, [], (change) =>
         stopWatch(change, id).then(() => requestSync(change, 'watches', id)),
       )
       return describe(id)
@@ -56,7 +56,12 @@ export function watchRoutes(app: App, api: ApiContext): void {
     summary: 'Have a watch that was stopped, or that waits after a failure, go on now',
     returns: watchView,
     handle: async ({ id }) => {
-      await getWatch(store.db, id)
+      const { by, isConfigured } = await getWatch(store.db, id)
+      if (by === 'config' && !isConfigured)
+        throw new OxfleetError(
+          'watch_configured',
+          "The server's config no longer has this watch. Add it there.",
+        )
       await change(store, [], (change) => startWatch(change, id))
       return describe(id)
     },

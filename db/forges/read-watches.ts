@@ -26,31 +26,48 @@ export async function readRounds(db: Db, { id, startedAt }: WatchRow) {
     .where(and(eq(dispatches.watchId, id), isNull(dispatches.origin)))
     .orderBy(desc(dispatches.serial))
     .limit(ROUNDS)
-  const rounds: Round[] = rows.map(({ status, ...row }) => ({ ...row, error: status.error }))
+  const rounds: Round[] = rows.map(({ status, ...row }) => ({
+    ...row,
+    isOpen: status.isOpen,
+    error: status.error,
+  }))
   return { last: rounds[0], ended: rounds.filter(({ finishedAt }) => finishedAt && finishedAt > startedAt) }
 }
 
-export async function describeWatch(db: Db, config: Config, watch: WatchRow): Promise<WatchView> {
-  const { id, request, hours, isConfigured, by, stoppedAt } = watch
-  const now = Date.now()
-  const [{ last, ended }, [today]] = await Promise.all([
-    readRounds(db, watch),
+/** What a watch has spent today, and whether that leaves too little for its next request. */
+export async function readWatchDay(db: Db, { id, ceiling }: WatchRow) {
+  const accountId = watchAccount(id, utcDate(Date.now()))
+  const [[today], blocked] = await Promise.all([
+    db.select().from(budgetAccounts).where(eq(budgetAccounts.id, accountId)),
     db
-      .select()
-      .from(budgetAccounts)
-      .where(eq(budgetAccounts.id, watchAccount(id, utcDate(now)))),
+      .select({ why: children.blockedBy })
+      .from(dispatches)
+      .innerJoin(children, eq(children.dispatchId, dispatches.id))
+      .where(and(eq(dispatches.accountId, accountId), eq(children.state, 'quota-blocked'))),
   ])
+  const spent = today?.spent ?? 0
+  return {
+    spent,
+    isSpent: (spent > 0 && spent >= ceiling) || blocked.some(({ why }) => why?.code === 'cost_ceiling'),
+  }
+}
+
+export async function describeWatch(db: Db, config: Config, watch: WatchRow): Promise<WatchView> {
+  const { id, request, hours, isConfigured, by, stoppedAt, stoppedBy } = watch
+  const now = Date.now()
+  const [{ last, ended }, today] = await Promise.all([readRounds(db, watch), readWatchDay(db, watch)])
   const isWorking = last !== undefined && !last.finishedAt
   const due = findRetryTime(ended, 1000 * (locate(config, request.repository)?.forge.pollSeconds ?? 0))
   const retryAt = !stoppedAt && !isWorking && due && +due > now ? due : null
   const error = stoppedAt ? null : (watch.error ?? (retryAt && ended[0]?.error) ?? null)
   const idle = isWithin(hours, now) ? 'watching' : 'resting'
   return {
-    ...{ id, hours, isConfigured, by, error },
+    ...{ id, hours, isConfigured, by, stoppedBy, error },
     repository: hideUrlCredentials(request.repository),
     labels: request.backlog?.labels ?? [],
     dailyCostUsd: toUsd(watch.ceiling),
-    spentTodayUsd: toUsd(today?.spent ?? 0),
+    spentTodayUsd: toUsd(today.spent),
+    isOutOfMoney: today.isSpent,
     state: stoppedAt ? 'stopped' : error ? 'troubled' : isWorking ? 'working' : idle,
     retryAt: retryAt?.toISOString() ?? null,
     dispatchId: last?.id ?? null,

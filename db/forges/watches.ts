@@ -65,7 +65,7 @@ export async function putWatch(change: Change, config: Config, request: WatchReq
   return store(change, terms, false)
 }
 
-/** Makes the config's watches those that are stored as such. One that was stopped stays so until its entry changes. */
+/** Makes the config's watches those that are stored as such. One that was stopped stays so. */
 export async function configureWatches(
   change: Change,
   config: Config,
@@ -79,12 +79,23 @@ export async function configureWatches(
     return dispatch ? toTerms(config, { ...watch, dispatch }) : []
   })
   const gistOf = (terms: (typeof wanted)[number]) => pick(terms, ['key', 'ceiling', 'hours'])
+  const gone = new Set(known.filter(({ key }) => !wanted.some((terms) => terms.key === key)))
   for (const terms of wanted) {
-    const same = known.find((row) => isDeepStrictEqual(gistOf(row), gistOf(terms)))
-    if (same) await change.tx.update(watches).set(terms).where(eq(watches.id, same.id))
-    else await store(change, terms, true)
+    const isNew = (await change.tx.$count(watches, eq(watches.key, terms.key))) === 0
+    // An entry with other labels is the same watch, and what it has spent today still counts.
+    const row = isNew
+      ? [...gone].find(({ forgeRepository }) => forgeRepository === terms.forgeRepository)
+      : known.find(({ key }) => key === terms.key)
+    if (!row) {
+      await store(change, terms, true)
+      continue
+    }
+    gone.delete(row)
+    await change.tx.update(watches).set(terms).where(eq(watches.id, row.id))
+    if (isDeepStrictEqual(gistOf(row), gistOf(terms))) continue
+    await (row.stoppedAt ? requestSync(change, 'watches', row.id) : startWatch(change, row.id))
   }
-  for (const { id } of known.filter(({ key }) => !wanted.some((terms) => terms.key === key))) {
+  for (const { id } of gone) {
     await change.tx.update(watches).set({ isConfigured: false }).where(eq(watches.id, id))
     await stopWatch(change, id)
   }
@@ -93,16 +104,16 @@ export async function configureWatches(
 export async function startWatch(change: Change, id: string): Promise<void> {
   await change.tx
     .update(watches)
-    .set({ startedAt: change.now, stoppedAt: null, error: null })
+    .set({ startedAt: change.now, stoppedAt: null, stoppedBy: null, error: null })
     .where(eq(watches.id, id))
   await requestSync(change, 'watches', id, { afresh: true })
 }
 
 /** It takes no more issues. Work that has begun goes on. */
-export async function stopWatch({ tx, now }: Change, id: string): Promise<void> {
+export async function stopWatch({ tx, now, by }: Change, id: string): Promise<void> {
   await tx
     .update(watches)
-    .set({ stoppedAt: now })
+    .set({ stoppedAt: now, stoppedBy: by })
     .where(and(eq(watches.id, id), isNull(watches.stoppedAt)))
 }
 

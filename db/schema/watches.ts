@@ -23,6 +23,7 @@ export const watches = pgTable('watches', {
   /** What went wrong before this is not held against it. */
   startedAt: createdAt(),
   stoppedAt: moment(),
+  stoppedBy: text(),
 })
 export type WatchRow = typeof watches.$inferSelect
 

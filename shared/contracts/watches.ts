@@ -37,6 +37,8 @@ export const watchView = z
     dailyCostUsd: z.number(),
     /** Since midnight UTC. */
     spentTodayUsd: z.number(),
+    /** It takes no issue until the next day, or a higher ceiling. */
+    isOutOfMoney: z.boolean(),
     hours: z.string().nullable(),
     /** `resting` is outside its hours, and `troubled` has an `error`. */
     state: z.enum(['watching', 'working', 'resting', 'troubled', 'stopped']),
@@ -48,6 +50,7 @@ export const watchView = z
     /** It comes from the config. */
     isConfigured: z.boolean(),
     by: z.string(),
+    stoppedBy: z.string().nullable(),
   })
   .meta({ id: 'Watch' })
 export type WatchView = z.infer<typeof watchView>
@@ -55,12 +58,13 @@ export type WatchView = z.infer<typeof watchView>
 export function describeWatch(watch: WatchView): string {
   const { id, repository, labels, dailyCostUsd, spentTodayUsd, hours, state, error, retryAt, dispatchId } =
     watch
+  const broke = watch.isOutOfMoney && 'It waits for midnight UTC, or for a higher ceiling.'
   const doing = {
-    watching: 'It waits for an issue.',
-    working: `It is at work in dispatch ${dispatchId}.`,
+    watching: broke || 'It waits for an issue.',
+    working: broke || `It is at work in dispatch ${dispatchId}.`,
     resting: 'It is outside its hours.',
     troubled: `It cannot take issues${retryAt ? ` before ${retryAt.replace(/\.\d+/, '')}` : ', and keeps trying'}. ${error?.message}`,
-    stopped: 'It is stopped, and takes no more issues.',
+    stopped: `It is stopped${watch.stoppedBy ? `, by ${nameActor(watch.stoppedBy)}` : ''}, and takes no more issues.`,
   }
   const which =
     labels.length > 0 ? `issues labelled ${labels.map((name) => `"${name}"`).join(' and ')}` : 'all issues'

@@ -10,6 +10,7 @@ export function readCommand(body: string): { verb: Verb; text: string } | undefi
   if (!ADDRESS.test(body)) return undefined
   const text = body.replace(ADDRESS, '').trim()
   const [, order] = ORDER.exec(text) ?? []
-  if (order) return { verb: order.toLowerCase() === 'stop' ? 'stop' : 'land', text: '' }
+  if (order?.toLowerCase() === 'stop') return { verb: 'stop', text: '' }
+  if (order) return { verb: 'land', text: text.replace(ORDER, '').trim() }
   return RETRY.test(text) ? { verb: 'retry', text: text.replace(RETRY, '').trim() } : { verb: 'say', text }
 }

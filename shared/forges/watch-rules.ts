@@ -6,6 +6,8 @@ export interface Round {
   baseRef: string
   baseCommit: string
   finishedAt: Date | null
+  /** It may still take issues. */
+  isOpen: boolean
   error: Failure | null
   hasChildren: boolean
 }

@@ -45,7 +45,7 @@ describe.skipIf(!chromiumPath)('the console', async () => {
     await shows('You are signed out')
     expect((await page.goto(`${api.url}/chat/fleet`)).status()).toBe(401)
     await isAccessible()
-    await say('Operator token', TOKEN)
+    await say('Token', TOKEN)
     await page.getByRole('article', { name: 'test-lane' }).getByText('ready').waitFor()
     await page.getByRole('cell', { name: 'host-0' }).waitFor()
     await isAccessible()

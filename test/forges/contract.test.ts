@@ -55,6 +55,32 @@ for (const [kind, start] of Object.entries(KINDS)) {
       expect(server.faults).toEqual([])
     })
 
+    if (kind === 'gitea')
+      it("takes no member of an organisation's reading team for a writer", async () => {
+        const { call } = server
+        await call('POST', '/orgs', { username: 'acme' })
+        await call('POST', '/orgs/acme/repos', { name: 'mono', private: true, auto_init: true })
+        const join = (permission) => call('PUT', '/repos/acme/mono/collaborators/bot', { permission })
+        const open = () => forgesWith(server.env).open(`${server.config.url}/acme/mono.git`)
+        const writers = () => Promise.all(['owner', 'stranger'].map((name) => open().canWrite(name)))
+        await join('write')
+        expect(await writers()).toEqual([true, false])
+
+        const units_map = { 'repo.code': 'read', 'repo.issues': 'read', 'repo.pulls': 'read' }
+        const team = await call('POST', '/orgs/acme/teams', {
+          name: 'readers',
+          units_map,
+          includes_all_repositories: true,
+        })
+        await call('PUT', `/teams/${team.id}/members/stranger`)
+        expect(await writers()).toEqual([false, false])
+        expect(await open().findObstacles({ base: 'main', branch: 'oxfleet/none' })).toEqual([
+          { isFatal: false, text: expect.stringContaining('administrator') },
+        ])
+        await join('admin')
+        expect(await writers()).toEqual([true, false])
+      })
+
     it('describes the repository, and tells who can write to it', async () => {
       expect(await forge.describe()).toEqual({
         defaultBranch: 'main',

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { askModel } from '../support/ask-model.ts'
 import { openDatabase } from '../support/database.ts'
+import { callTool } from '../support/delegate.ts'
 import { addIssues, backlogOf, onForge, script, startForgeFleet, story } from '../support/forges/fleet.ts'
 import { startGitHub } from '../support/forges/github.ts'
 import { makeMeter } from '../support/forges/github-meter.ts'
@@ -128,6 +129,27 @@ describe('a watch', () => {
     await when(made, 'stopped')
   })
 
+  it('takes issues while a question waits, also after a stop and when they come back, and leaves one when told to', async () => {
+    const repository = await github.makeRepository()
+    await repository.addIssue({ body: script(callTool('ask', { question: 'Which?' })) })
+    await repository.addIssue({ body: script('exit 1') })
+    const made = await watch(repository)
+    const isLabelled = (number, label) =>
+      until(async () => (await repository.issue(number)).labels.includes(label))
+    await isLabelled(2, 'oxfleet:failed')
+    expect(await stop(made)).toMatchObject({ state: 'stopped', stoppedBy: 'operator' })
+    await repository.addIssue({ body: script('touch later') })
+    await repository.addIssue({ body: script('touch never') })
+    await repository.edit(2, script('touch mended'))
+    await repository.unlabel(2, 'oxfleet:failed')
+    await repository.block(4, 1)
+    await api.post(`/watches/${made.id}/start`)
+    await pullsWhen(repository, 2)
+    await repository.comment(4, '/oxfleet stop')
+    await isLabelled(4, 'oxfleet:stopped')
+    await stop(made)
+  })
+
   it('from the config keeps its hours, says why a base is broken, and goes on when that is mended', async () => {
     const repository = await github.makeRepository()
     await addIssues(repository, 1)
@@ -149,8 +171,15 @@ describe('a watch', () => {
     expect(await when(made, 'troubled')).toMatchObject({ dailyCostUsd: 3, error: { code: 'base_broken' } })
     await repository.push('main', { mended: 'yes\n' })
     await until(async () => (await story(repository, 1)).includes('closeout'))
+    await stop(made)
+    await configure({ dailyCostUsd: 2, labels: [] })
+    expect(await until(() => read(made).then((now) => now.dailyCostUsd === 2 && now))).toMatchObject({
+      state: 'stopped',
+      labels: [],
+    })
     await configure(undefined)
-    await when(made, 'stopped')
+    await until(async () => !(await read(made)).isConfigured)
+    await expect(api.post(`/watches/${made.id}/start`)).rejects.toThrow('no longer has this watch')
     expect((await fleet.cli('watch', made.id.slice(0, 8))).stdout).toMatch(
       /set up by the config.*\n.*It is stopped/,
     )

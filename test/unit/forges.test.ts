@@ -160,6 +160,7 @@ it.each([
   ['/oxfleet retry: smaller steps', 'retry', 'smaller steps'],
   ['/oxfleet retry the request on a 503', 'say', 'retry the request on a 503'],
   ['/oxfleet\nWhy?', 'say', 'Why?'],
+  ['/oxfleet land\nonly after the rename', 'land', 'only after the rename'],
   ['/oxfleet.yaml is wrong'],
   ['> /oxfleet stop'],
 ])('reads the comment %j', (body, verb, text) => {

@@ -64,9 +64,14 @@ export interface Review {
   verdict: 'changes' | 'approved' | 'none' | 'comment'
   body: string
   submittedAt: Date
+  /** How many inline comments it has, where a later reply joins it and makes no review of its own. */
+  comments?: number
 }
 
 export interface InlineComment {
+  id: number
+  author: string | undefined
+  createdAt: Date
   /** The file, and the lines that it is about. */
   place: string
   body: string
@@ -84,7 +89,8 @@ export interface PullRequests {
   replace(number: number, base: string): Promise<PullRequest>
   retarget(number: number, base: string): Promise<void>
   close(number: number): Promise<void>
-  readStanding(pull: PullRequest): Promise<Standing>
+  /** An approval from before `changedAt` is not among its `approvals`. */
+  readStanding(pull: PullRequest, changedAt?: Date): Promise<Standing>
   merge(number: number, order: MergeOrder): Promise<MergeAnswer>
 
   /** Undefined when the token may read none of its checks. */

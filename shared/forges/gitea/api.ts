@@ -1,10 +1,16 @@
 import { z } from 'zod'
+import { messageOf } from '../../errors/errors.ts'
+import { unlessForbidden } from '../contract/forge-error.ts'
 import { account, RestApi, withQuery } from '../rest/api.ts'
 
 export const PAGE = { limit: 50 }
 
+const WRITING = /^(write|admin|owner)$/
+const team = z.object({ permission: z.string(), units_map: z.record(z.string(), z.string()).nullish() })
+
 export class GiteaApi extends RestApi {
-  #writers: Promise<(string | undefined)[]> | undefined
+  #assignees: Promise<(string | undefined)[]> | undefined
+  #hasReadingTeam: Promise<boolean> | undefined
 
   list<Item>(url: string, item: z.ZodType<Item>): AsyncIterable<Item> {
     const page = z
@@ -27,9 +33,32 @@ export class GiteaApi extends RestApi {
     return [...all.values()]
   }
 
-  /** Only administrators may ask for another account's permission. Those who can be assigned are those who can write. */
+  /**
+   * Only administrators may ask for another account's permission, and nobody else counts where that is needed. It is not
+   * while those who can be assigned are those who can write.
+   */
   async canWrite(login: string): Promise<boolean> {
-    this.#writers ??= this.get(`${this.root}/assignees`, z.array(account.transform((user) => user?.login)))
-    return (await this.#writers).includes(login)
+    this.#assignees ??= this.get(`${this.root}/assignees`, z.array(account.transform((user) => user?.login)))
+    if (!(await this.#assignees).includes(login)) return false
+    if (!(await this.#findReadingTeam())) return true
+    const url = `${this.root}/collaborators/${encodeURIComponent(login)}/permission`
+    const answer = await this.get(url, z.object({ permission: z.string() })).catch(unlessForbidden)
+    return WRITING.test(answer?.permission ?? '')
+  }
+
+  async canTellWriters(): Promise<boolean> {
+    if (!(await this.#findReadingTeam())) return true
+    return (await this.get(this.root, z.object({ permissions: z.object({ admin: z.boolean() }) })))
+      .permissions.admin
+  }
+
+  /** The members of such a team can be assigned too. A person's repository has no teams, and answers 405. */
+  #findReadingTeam(): Promise<boolean> {
+    this.#hasReadingTeam ??= this.get(`${this.root}/teams`, z.array(team)).then(
+      (teams) =>
+        teams.some(({ permission, units_map: units }) => !WRITING.test(units?.['repo.code'] ?? permission)),
+      (error) => (/gave 405/.test(messageOf(error)) ? false : Promise.reject(error)),
+    )
+    return this.#hasReadingTeam
   }
 }

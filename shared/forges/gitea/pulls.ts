@@ -52,13 +52,14 @@ export class GiteaPulls extends RestPulls<GiteaApi> implements PullRequests {
       dismissed: z.boolean(),
       body: words,
       updated_at: moment,
+      comments_count: z.int(),
     })
     // A review that began as a draft keeps the time of that as `submitted_at`.
     return (await this.api.count(`${this.root}/pulls/${number}/reviews`, review)).flatMap(
-      ({ id, user, state, dismissed, body, updated_at: submittedAt }) => {
+      ({ id, user, state, dismissed, body, updated_at: submittedAt, comments_count: comments }) => {
         const given = VERDICTS[state]
         const verdict = dismissed && given !== 'comment' ? 'none' : given
-        return given && verdict ? { id, author: user?.login, verdict, body, submittedAt } : []
+        return given && verdict ? { id, author: user?.login, verdict, body, submittedAt, comments } : []
       },
     )
   }

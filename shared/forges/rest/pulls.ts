@@ -11,7 +11,7 @@ import {
   type Review,
   type Standing,
 } from '../contract/pulls.ts'
-import { type RestApi, withQuery, words } from './api.ts'
+import { account, moment, type RestApi, withQuery, words } from './api.ts'
 
 export const pullFields = z.object({
   number: z.int(),
@@ -86,13 +86,10 @@ export async function listStatuses(api: RestApi, url: string, state: 'state' | '
   )
 }
 
-const inlineComment = z
-  .object({ path: words, body: words, diff_hunk: words, in_reply_to_id: z.int().nullish() })
-  .transform(({ path, body, diff_hunk, in_reply_to_id }) => ({
-    place: `In ${path}:\n${diff_hunk.split('\n').slice(-6).join('\n')}`,
-    body,
-    isReply: Boolean(in_reply_to_id),
-  }))
+const inlineComment = z.object({
+  ...{ id: z.int(), user: account, created_at: moment, path: words, body: words, diff_hunk: words },
+  in_reply_to_id: z.int().nullish(),
+})
 
 export abstract class RestPulls<Api extends RestApi = RestApi> {
   protected readonly api: Api
@@ -146,7 +143,7 @@ export abstract class RestPulls<Api extends RestApi = RestApi> {
     return (await this.#listHeeded(commit))?.filter(({ state }) => state === 'failed')
   }
 
-  async readStanding(pull: PullRequest): Promise<Standing> {
+  async readStanding(pull: PullRequest, changedAt = new Date(0)): Promise<Standing> {
     const [checks = [], reviews] = await Promise.all([
       this.#listHeeded(pull.head),
       this.listReviews(pull.number),
@@ -156,14 +153,29 @@ export abstract class RestPulls<Api extends RestApi = RestApi> {
     const states = new Set(checks.map(({ state }) => state))
     return {
       checks: (['failed', 'pending', 'passed'] as const).find((state) => states.has(state)) ?? 'none',
-      approvals: count('approved'),
+      // A forge's times are in whole seconds.
+      approvals: verdicts.filter(
+        ({ verdict, submittedAt }) => verdict === 'approved' && +submittedAt + 1000 > +changedAt,
+      ).length,
       changeRequests: count('changes'),
       isBlocked: await this.isBlocked(pull, count('approved')),
     }
   }
 
-  listInlineComments(number: number, { id }: Review): Promise<InlineComment[]> {
-    return collect(this.api.list(`${this.root}/pulls/${number}/reviews/${id}/comments`, inlineComment))
+  /** Where replies join their review, nothing marks them but an earlier comment on the same line. */
+  async listInlineComments(number: number, review: Review): Promise<InlineComment[]> {
+    const url = `${this.root}/pulls/${number}/reviews/${review.id}/comments`
+    const all = await collect(this.api.list(url, inlineComment))
+    return all.map(
+      ({ id, user, created_at: createdAt, path, body, diff_hunk: hunk, in_reply_to_id: above }) => ({
+        ...{ id, author: user?.login, createdAt, body },
+        place: `In ${path}:\n${hunk.split('\n').slice(-6).join('\n')}`,
+        isReply:
+          review.comments === undefined
+            ? Boolean(above)
+            : all.some((other) => other.id < id && other.path === path && other.diff_hunk === hunk),
+      }),
+    )
   }
 
   async findChangeRequests(number: number, reviews: readonly Review[]): Promise<Objection[]> {

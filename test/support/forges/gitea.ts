@@ -81,7 +81,7 @@ export async function startGitea() {
       ...flags,
       '--access-token',
       '--access-token-scopes',
-      'write:repository,write:issue,write:user',
+      'write:repository,write:issue,write:user,write:organization',
     )
     tokens[name] = /\b[0-9a-f]{40}\b/.exec(stdout)[0]
   }
@@ -205,6 +205,7 @@ export async function startGitea() {
     config: { kind: 'gitea', url, tokenEnv: 'TEST_FORGE_TOKEN', pollSeconds: 1 },
     env: { TEST_FORGE_TOKEN: tokens.bot },
     tokens,
+    call,
     faults: [],
     makeRepository,
     async stop() {

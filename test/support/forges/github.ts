@@ -231,7 +231,11 @@ function routesOf({ url, stored }, { params, query, body }) {
       ),
     'GET /pulls/{pull_number}/reviews/{review_id}/comments': () =>
       list(
-        pullRecord().reviews.flatMap(({ id, inline }) => (id === Number(params.review_id) && inline) || []),
+        pullRecord().reviews.flatMap(({ id, inline, author, at }) =>
+          id === Number(params.review_id) && inline
+            ? { id, user: { login: author }, created_at: at, ...inline }
+            : [],
+        ),
       ),
     'GET /commits/{ref}/check-runs': () =>
       list(

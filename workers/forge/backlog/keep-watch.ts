@@ -1,8 +1,9 @@
 import { acceptDispatch } from '../../../db/dispatches/accept-dispatch.ts'
 import { wakeBacklog } from '../../../db/forges/backlogs.ts'
-import { readRounds } from '../../../db/forges/read-watches.ts'
+import { readRounds, readWatchDay } from '../../../db/forges/read-watches.ts'
 import { getWatch, listSpenders, moveToToday, noteWatchError } from '../../../db/forges/watches.ts'
 import type { WatchRow } from '../../../db/schema/index.ts'
+import { keepLookout } from '../../../db/talk/lookouts.ts'
 import { locate } from '../../../shared/config/repositories.ts'
 import { checkLabels, readBacklog } from '../../../shared/forges/backlog.ts'
 import { findRetryTime, type Round } from '../../../shared/forges/watch-rules.ts'
@@ -19,7 +20,7 @@ const DEFAULT_POLL_MS = 30_000
 
 const untilMidnight = (): number => nextMidnight(Date.now()) - Date.now()
 
-/** Makes a backlog dispatch, a round, whenever there is an issue to take and none is open. While there is none it only reads. */
+/** Makes a backlog dispatch, a round, whenever there is an issue to take and none that takes them. While there is none it only reads. */
 export const keepWatch: SyncJob = {
   async work(run, id) {
     const watch = await getWatch(run.store.db, id)
@@ -30,7 +31,13 @@ export const keepWatch: SyncJob = {
       return isSpending ? untilMidnight() : undefined
     }
     const remote = reach(run, watch.request.repository, { isRoutine: true })
-    const isFree = (!last || last.finishedAt) && isWithin(watch.hours, Date.now())
+    // Somebody may tell it to leave an issue before it has taken any.
+    await run.change(null, (change) =>
+      keepLookout(change, { ...watch, repository: watch.request.repository }),
+    )
+    const hasHandedOver = !last || last.finishedAt || !(last.isOpen || last.error)
+    const isFree =
+      hasHandedOver && isWithin(watch.hours, Date.now()) && !(await readWatchDay(run.store.db, watch)).isSpent
     if (isFree && !(await isBackingOff(remote, ended)) && (await hasWork(remote, watch))) {
       const key = `watch ${id} after ${last?.id}`
       const request = { ...watch.request, costCeilingUsd: toUsd(watch.ceiling) }

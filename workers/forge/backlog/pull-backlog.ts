@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from 'node:util'
 import { beginProof } from '../../../db/dispatches/backlog-work.ts'
 import { findBacklog, findProof, listTried, type Tried, updateBacklog } from '../../../db/forges/backlogs.ts'
 import { wantClaim } from '../../../db/forges/claims.ts'
+import { readWatchDay } from '../../../db/forges/read-watches.ts'
 import { getWatch } from '../../../db/forges/watches.ts'
 import { addProposals } from '../../../db/goals/proposals.ts'
 import { countUnreviewed } from '../../../db/pull-requests/pull-requests.ts'
@@ -9,8 +11,13 @@ import type { Change } from '../../../db/store/change.ts'
 import { getDispatchRow } from '../../../db/store/rows.ts'
 import { pullRequestRules } from '../../../shared/config/repositories.ts'
 import { isFinal } from '../../../shared/contracts/phases.ts'
-import { type BacklogStatus, type Blocker, blockedBy } from '../../../shared/contracts/receipts.ts'
-import { checkLabels, readBacklog } from '../../../shared/forges/backlog.ts'
+import {
+  type BacklogStatus,
+  type Blocker,
+  blockedBy,
+  type Failure,
+} from '../../../shared/contracts/receipts.ts'
+import { checkLabels, isWanted, readBacklog } from '../../../shared/forges/backlog.ts'
 import type { Forge } from '../../../shared/forges/contract/forge.ts'
 import { listClaimRefs } from '../../../shared/git/claim-refs.ts'
 import { awaitingReviewers, pausedFor } from '../../../shared/lifecycle/blockers.ts'
@@ -71,27 +78,38 @@ export const pullBacklog: SyncJob = {
       ...backlog,
     })
     const watch = dispatch.watchId ? await getWatch(db, dispatch.watchId) : undefined
-    const isOffDuty = watch && (watch.stoppedAt !== null || !isWithin(watch.hours, Date.now()))
+    const isOffDuty =
+      watch &&
+      (watch.stoppedAt !== null ||
+        !isWithin(watch.hours, Date.now()) ||
+        (await readWatchDay(db, watch)).isSpent)
+    const close = (error: Failure | null = null) =>
+      run
+        .change(dispatch, (change) => updateBacklog(change, dispatch, { isOpen: false, error }))
+        .then(() => undefined)
     // A goal's proposals wait until the work is done.
-    if (isOffDuty || (isFull ? !dispatch.goalId : breakdown)) {
-      const error = isFull || isOffDuty ? null : breakdown
-      await run.change(dispatch, (change) => updateBacklog(change, dispatch, { isOpen: false, error }))
-      return undefined
-    }
+    if (isFull ? !dispatch.goalId : breakdown) return close(isFull ? null : breakdown)
+    if (watch && !isDeepStrictEqual(watch.request.backlog?.labels, backlog.labels)) return close()
 
     const { forge, mirror, url, pollMs } = reach(run, dispatch.repository)
-    if (isFull && isIdle) return drain(run, forge, { dispatch, backlog, tried }, [])
+    if ((isFull || isOffDuty) && isIdle) return drain(run, forge, { dispatch, backlog, tried }, [])
     const paused = dispatch.pausedBy && pausedFor(dispatch.pausedBy)
     // A claim that waits for the forge says so here, and may have since the backlog was read.
     const standing = async ({ tx }: Change) => ({
       blockedBy: claiming > 0 ? ((await findBacklog(tx, id))?.status.blockedBy ?? null) : paused,
     })
-    if (capacity <= 0) {
+    if (capacity <= 0 || isOffDuty) {
       await run.change(dispatch, async (change) => updateBacklog(change, dispatch, await standing(change)))
       return pollMs
     }
     const reviewers = await findReviewCapacity(run, dispatch, unbegun)
     const issues = await readBacklog(forge.issues, backlog)
+    // A dispatch takes an issue once, so one that is wanted again is left to the watch's next.
+    const isBack = ({ issue, claim, child }: Tried) =>
+      claim === 'released' &&
+      child !== 'completed' &&
+      issues.some((one) => one.number === issue && isWanted(one, backlog.labels))
+    if (watch && tried.some(isBack)) return close()
     const survey = { issues, tried, claimed: await listClaimRefs(mirror, url, isIdle ? 0 : pollMs) }
     // Even with no capacity at the reviewers' it looks for one issue, since with none it has drained.
     const sought = Math.max(1, Math.min(capacity, reviewers.capacity))

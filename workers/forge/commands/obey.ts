@@ -2,12 +2,20 @@ import { wasTold } from '../../../db/leases/steering.ts'
 import { getChild } from '../../../db/receipts/read-children.ts'
 import type { CommandRow } from '../../../db/schema/index.ts'
 import { getDispatchRow } from '../../../db/store/rows.ts'
-import { findThread, getCommand, mustQueue, updateCommand } from '../../../db/talk/commands.ts'
+import {
+  type CommandPatch,
+  findThread,
+  getCommand,
+  mustQueue,
+  updateCommand,
+} from '../../../db/talk/commands.ts'
 import { getLookout } from '../../../db/talk/lookouts.ts'
 import { hasArrived, isOnItsWay } from '../../../shared/contracts/landing.ts'
 import { isFinal } from '../../../shared/contracts/phases.ts'
 import { traitsOf } from '../../../shared/errors/codes.ts'
 import { OxfleetError } from '../../../shared/errors/errors.ts'
+import { CLAIMED_LABEL, STOPPED_LABEL } from '../../../shared/forges/backlog.ts'
+import { hasLabel } from '../../../shared/forges/contract/issues.ts'
 import type { Again, Run, SyncJob } from '../../jobs/sync-job.ts'
 import { commentOnce, type Remote, reach, summaryOf } from '../remote/remote.ts'
 import { outcome, sentence } from '../remote/words.ts'
@@ -50,8 +58,10 @@ async function begin(run: Run, remote: Remote, command: CommandRow, forgeReposit
   const thread = await findThread(db, forgeRepository, number)
   if (thread === 'claiming' || (thread && verb !== 'stop' && (await mustQueue(db, command, thread))))
     return WAIT_MS
-  if (!thread)
-    return run.change(null, (change) => updateCommand(change, id, { state: 'done' })).then(() => undefined)
+  if (!thread) {
+    const patch = verb === 'stop' ? await keepBack(remote, number) : ({ state: 'done' } as const)
+    return run.change(null, (change) => updateCommand(change, id, patch)).then(() => 0)
+  }
 
   const act = await ORDERS[verb](run, remote, command, thread)
   if (!act) return WAIT_MS
@@ -70,6 +80,17 @@ async function begin(run: Run, remote: Remote, command: CommandRow, forgeReposit
   // Its answer may be a long way off. The sign is a courtesy, and is not insisted on.
   if (patch?.state === 'begun' && commentId) await remote.forge.issues.acknowledge(commentId).catch(() => {})
   return 0
+}
+
+/** Sees to it that a watch does not take an issue that nobody has claimed yet. */
+async function keepBack({ forge }: Remote, number: number): Promise<CommandPatch> {
+  const issue = await forge.issues.find(number)
+  if (!issue?.isOpen || issue.isPullRequest || hasLabel(issue.labels, CLAIMED_LABEL)) return { state: 'done' }
+  await forge.issues.addLabel(number, STOPPED_LABEL)
+  return {
+    state: 'replying',
+    reply: `Oxfleet will not take this while it has the label \`${STOPPED_LABEL}\`.`,
+  }
 }
 
 /** The merge itself is the answer. Only what keeps it from that is told. */

@@ -170,7 +170,11 @@ const stop: Order = async (_run, _remote, command, thread) => async (change) => 
       )
 }
 
-const land: Order = async (run, _remote, _command, { latest, pull }) => {
+const land: Order = async (run, _remote, { text }, { latest, pull }) => {
+  if (text)
+    return justReply(
+      'Oxfleet has not landed this, since the rest of the comment may be a condition. Write `/oxfleet land` by itself.',
+    )
   if (isAtWork(latest)) return undefined
   if (!pull) return justReply('Oxfleet has no pull request to land here.')
   if (pull.state !== 'open')

@@ -1,6 +1,6 @@
 import type { LandingPatch } from '../../../db/landings/landings.ts'
 import { lookAgain } from '../../../db/pull-requests/look-again.ts'
-import { isWorkedOn } from '../../../db/pull-requests/pull-requests.ts'
+import { isWorkedOn, listAuthors } from '../../../db/pull-requests/pull-requests.ts'
 import type { QueueRow } from '../../../db/schema/index.ts'
 import type { MergeAnswer, PullRequest, Standing } from '../../../shared/forges/contract/pulls.ts'
 import { canKeepHistory, takeInTarget, treeOf } from '../../../shared/git/apply-work.ts'
@@ -68,7 +68,10 @@ export function openForgeTarget(run: Run, { repository, branch }: QueueRow): Tar
     }
     if (seen.head !== pull?.head || (await isWorkedOn(run.store.db, pull.id)))
       return stop(waiting('Its pull request is being worked on.'))
-    const standing = await forge.pulls.readStanding(seen)
+    // An approval does not cover what a harness has written since.
+    const authors = await listAuthors(run.store.db, pull.id)
+    const last = authors.findLast(({ publication }) => publication?.state === 'published')
+    const standing = await forge.pulls.readStanding(seen, last?.child.finishedAt ?? undefined)
     const mark = JSON.stringify([seen.head, standing])
     const isAsBefore = waitsOn === mark || waitsOn === `${IN_ITS_QUEUE} ${seen.head}`
     const hindrance = findHindrance(entry, seen, standing) ?? (isAsBefore ? { state, reason } : undefined)

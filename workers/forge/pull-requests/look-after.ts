@@ -16,7 +16,6 @@ import { getChildRow, getDispatchRow } from '../../../db/store/rows.ts'
 import { keepLookout } from '../../../db/talk/lookouts.ts'
 import { isOnItsWay } from '../../../shared/contracts/landing.ts'
 import { hasCode } from '../../../shared/errors/errors.ts'
-import { mayPass } from '../../../shared/lifecycle/blockers.ts'
 import { withoutNul } from '../../../shared/text/text.ts'
 import type { Again, Run, SyncJob } from '../../jobs/sync-job.ts'
 import type { Remote } from '../remote/remote.ts'
@@ -152,10 +151,11 @@ async function tend(
   return Math.max(crowd * remote.pollMs, Math.min(SLOWEST_POLLS * remote.pollMs, quietMs / 60))
 }
 
-const describeWait = ({ child }: Author): string | undefined =>
-  child.blockedBy?.code === 'cost_ceiling' && !mayPass(child.blockedBy)
-    ? `Its follow-up, dispatch ${child.dispatchId}, waits for a higher cost ceiling.`
-    : undefined
+function describeWait({ child: { blockedBy, dispatchId } }: Author): string | undefined {
+  if (blockedBy?.code !== 'cost_ceiling' || blockedBy.resource === 'finishing_first') return undefined
+  const until = blockedBy.retryAt ? `until ${blockedBy.retryAt.slice(11, 16)} UTC, or ` : ''
+  return `Its follow-up, dispatch ${dispatchId}, waits ${until}for a higher cost ceiling.`
+}
 
 async function restackIfAllowed(remote: Remote, pull: PullRequestRow, stack: Stack) {
   try {

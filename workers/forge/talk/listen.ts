@@ -1,3 +1,4 @@
+import { isWatched } from '../../../db/forges/watches.ts'
 import { lookAgain } from '../../../db/pull-requests/look-again.ts'
 import { listOpenPullRequests } from '../../../db/pull-requests/pull-requests.ts'
 import type { LookoutRow, PullRequestRow } from '../../../db/schema/index.ts'
@@ -12,8 +13,9 @@ import {
 } from '../../../db/talk/lookouts.ts'
 import { locate, pullRequestRules } from '../../../shared/config/repositories.ts'
 import { readCommand } from '../../../shared/forges/commands.ts'
-import { describeReview, type Review } from '../../../shared/forges/contract/pulls.ts'
+import { describeReview, type InlineComment, type Review } from '../../../shared/forges/contract/pulls.ts'
 import { clip } from '../../../shared/text/text.ts'
+import { nextMidnight } from '../../../shared/units/calendar.ts'
 import type { Run, SyncJob } from '../../jobs/sync-job.ts'
 import { isOwn, type Remote, reach } from '../remote/remote.ts'
 
@@ -33,7 +35,11 @@ export const lookOut: SyncJob = {
     const { repository, forgeRepository } = lookout
     const open = await listOpenPullRequests(db, forgeRepository)
     if (!locate(run.config, repository)) return open.length > 0 ? GIVEN_UP_MS : undefined
-    if (open.length === 0 && !(await wasWorkedLately(db, forgeRepository))) return undefined
+    const isWanted =
+      open.length > 0 ||
+      (await isWatched(db, forgeRepository)) ||
+      (await wasWorkedLately(db, forgeRepository))
+    if (!isWanted) return undefined
 
     const remote = reach(run, repository)
     await noteComments(run, remote, lookout)
@@ -60,17 +66,20 @@ export const lookOut: SyncJob = {
 async function noteComments(run: Run, { forge }: Remote, lookout: LookoutRow): Promise<void> {
   const { db } = run.store
   const { id, forgeRepository, readUntil } = lookout
-  const since = new Date(Math.max(+readUntil - SLACK_MS, Date.now() - 2 * LISTENING_MS))
+  // It stays the same while nothing is said, so that asking again is free.
+  const since = new Date(Math.max(+readUntil - SLACK_MS, nextMidnight(Date.now()) - 2 * LISTENING_MS))
   const comments = await forge.issues.listCommentsSince(since, () => listThreadNumbers(db, forgeRepository))
   const given = comments.flatMap(({ id, number, author, body, createdAt }): NewCommand[] => {
-    const command =
-      author && !isOwn(body) && isTimely(lookout, createdAt) && readCommand(clip(body, TEXT_LENGTH))
+    // One from before `since` has been read already, and is listed for an edit.
+    const isNew = createdAt >= since && isTimely(lookout, createdAt)
+    const command = author && !isOwn(body) && isNew && readCommand(clip(body, TEXT_LENGTH))
     return command ? [{ name: `comment ${id}`, commentId: id, number, author, ...command }] : []
   })
   for (const command of await dropKnown(db, lookout, given)) {
-    const isHeeded =
-      (await findThread(db, forgeRepository, command.number)) !== undefined &&
-      (await forge.canWrite(command.author))
+    const isOurs =
+      (await findThread(db, forgeRepository, command.number)) !== undefined ||
+      (command.verb === 'stop' && (await isWatched(db, forgeRepository)))
+    const isHeeded = isOurs && (await forge.canWrite(command.author))
     await run.change(null, (change) => addCommand(change, lookout, command, isHeeded))
   }
   const latest = comments.reduce((at, { updatedAt }) => Math.max(at, +updatedAt), +readUntil)
@@ -78,8 +87,8 @@ async function noteComments(run: Run, { forge }: Remote, lookout: LookoutRow): P
 }
 
 /**
- * A review speaks to the harness if it has inline comments, or begins as a command. A reply in a thread is between people, unless
- * it begins so too. A request for changes is followed up as that.
+ * A review speaks to the harness if it begins as a command, or has inline comments and gives no verdict. A reply in a thread is between
+ * people, unless it begins so too. A request for changes is followed up as that.
  */
 export async function noteReviews(
   run: Run,
@@ -91,25 +100,50 @@ export async function noteReviews(
   if (reviews.length === 0) return
   const { db } = run.store
   const lookout = await getLookoutOf(db, pull.forgeRepository)
-  const named = reviews
-    .filter(
-      ({ verdict, submittedAt }) =>
-        (verdict === 'comment' || verdict === 'approved') && isTimely(lookout, submittedAt),
-    )
-    .map((review) => ({ name: `review ${review.id}`, review }))
-  for (const { name, review } of await dropKnown(db, lookout, named)) {
-    const { author = '', body } = review
-    const isWriters = author !== '' && (await forge.canWrite(author))
-    const inline = (isWriters ? await forge.pulls.listInlineComments(number, review) : []).filter(
-      ({ body, isReply }) => !isReply || readCommand(body),
-    )
-    const order = readCommand(body)
-    const isAddressed = order !== undefined || inline.some(({ body }) => readCommand(body))
-    const isHeeded =
-      isWriters && (isAddressed || (inline.length > 0 && pullRequestRules(run.config, url).maxFollowUps > 0))
-    const said =
-      order && inline.length === 0 ? order : { verb: 'say' as const, text: describeReview(review, inline) }
-    const command = { name, commentId: null, number, author, ...said, text: clip(said.text, TEXT_LENGTH) }
+  async function note(name: string, author = '', said: Said | undefined): Promise<void> {
+    const isHeeded = said !== undefined && author !== '' && (await forge.canWrite(author))
+    const { verb = 'say', text = '' } = said ?? {}
+    const command = { name, commentId: null, number, author, verb, text: clip(text, TEXT_LENGTH) }
     await run.change(null, (change) => addCommand(change, lookout, command, isHeeded))
   }
+
+  const named = reviews.map((review) => ({
+    name: `review ${review.id} read at ${review.comments ?? 0}`,
+    review,
+  }))
+  for (const { name, review } of await dropKnown(db, lookout, named)) {
+    const inline = await forge.pulls.listInlineComments(number, review)
+    const heedsRemarks = pullRequestRules(run.config, url).maxFollowUps > 0
+    const said = isTimely(lookout, review.submittedAt) ? readReview(review, inline, heedsRemarks) : undefined
+    await note(`review ${review.id}`, review.author, said)
+    for (const { id, author, createdAt, place, body, isReply } of inline) {
+      const order = isReply && isTimely(lookout, createdAt) ? readCommand(body) : undefined
+      if (order)
+        await note(
+          `reply ${id}`,
+          author,
+          order.verb === 'say' ? { ...order, text: `${place}\n\n${order.text}` } : order,
+        )
+    }
+    await note(name, review.author, undefined)
+  }
+}
+
+type Said = Pick<NewCommand, 'verb' | 'text'>
+
+function readReview(
+  review: Review,
+  inline: readonly InlineComment[],
+  heedsRemarks: boolean,
+): Said | undefined {
+  const { verdict, body } = review
+  const remarks = inline.filter(({ isReply }) => !isReply)
+  const order = readCommand(body)
+  if (order?.verb === 'stop') return order
+  if (verdict !== 'comment' && verdict !== 'approved') return undefined
+  if (remarks.length === 0) return order
+  const isAddressed = order !== undefined || remarks.some(({ body }) => readCommand(body))
+  return isAddressed || (verdict === 'comment' && heedsRemarks)
+    ? { verb: 'say', text: describeReview(review, remarks) }
+    : undefined
 }

@@ -1,0 +1,1 @@
+ALTER TABLE "watches" ADD COLUMN "stopped_by" text;
