@@ -24,7 +24,7 @@ import { draftRoute, goalRoutes } from './goals/routes.ts'
 import { admitHosts } from './hosts/access.ts'
 import { hostRoutes } from './hosts/routes.ts'
 import type { ApiContext, ApiEnv, App } from './http/context.ts'
-import { admitPeople } from './http/people.ts'
+import { admitPeople, signInRoutes } from './http/people.ts'
 import { answerWithProblem, unavailable } from './http/problems.ts'
 import { protectPages, queueBoard, serveConsole } from './http/serve-console.ts'
 import { landingRoutes } from './landing/routes.ts'
@@ -60,11 +60,14 @@ function createApp(api: ApiContext, gateway: Gateway, operatorToken: string, inB
   draftRoute(app, api, gateway)
   mcpRoutes(app, api, operatorToken)
 
-  app.use(
-    protectPages,
-    admitHosts(api.store.db, admitPeers(api.store.db, admitPeople(api.store.db, operatorToken))),
-  )
+  const { db, queues } = api.store
+  const guard = admitHosts(db, admitPeers(db, admitPeople(db, operatorToken)))
+  app.use(protectPages)
   serveConsole(app)
+  queueBoard(app, queues, guard)
+
+  app.use(guard)
+  signInRoutes(app, db, operatorToken)
   conversationRoutes(app, api, gateway, inBackground)
   dispatchRoutes(app, api)
   childRoutes(app, api)
@@ -78,7 +81,6 @@ function createApp(api: ApiContext, gateway: Gateway, operatorToken: string, inB
   coordinatorRoutes(app, api)
   metricsRoute(app, api)
   hostRoutes(app, api)
-  queueBoard(app, api.store.queues)
   app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' })
   app.doc31('/openapi.json', {
     openapi: '3.1.0',

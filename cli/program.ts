@@ -52,12 +52,14 @@ define('down', 'stop the server, which saves its work', 'down', async (c) =>
 withBudgets(
   define(
     'run [file]',
-    "dispatch a task file, or a forge's issues, and follow it",
-    'run tasks.yaml --repo . --cost-ceiling 5\n  oxfleet run --backlog --label agent --validate "npm test"',
+    "dispatch a task file (- for stdin), one prompt or a forge's issues, and follow it",
+    'run tasks.yaml --repo . --cost-ceiling 5\n  oxfleet run --prompt "Fix the typos in README.md"\n  oxfleet run --backlog --label agent --validate "npm test"',
     async (c) => (await import('./commands/run.ts')).run(c.processedArgs[0], c.optsWithGlobals()),
   ),
 )
   .option('--repo <repository>', "a path or git URL (default: the file's, else the one you are in)")
+  .option('--prompt <text>', 'a task, in place of a file; repeat it for more', add)
+  .option('--columns <pairs>', "which of a table's columns is which, such as title=Resumen,status=Estado")
   .option('--origin', "work on the clone's origin, and publish there")
   .option('--dry-run', 'print the tasks and their order, and start nothing')
   .option('--land', 'land each result on the base branch as it comes')
@@ -76,13 +78,29 @@ withBudgets(
   .option('--task-cost-ceiling <usd>', 'the most that any one task may spend', dollars)
   .option('--no-prove', "do not first check that setup and validation pass on the backlog's base")
   .option('--limit <n>', 'take at most this many issues', positive)
-  .option('--base <ref>', "the backlog's base (default: the default branch)")
-  .option('--validate <command>', "what the backlog's work must pass; repeat it for more", add)
-  .option('--profile <name>', "the backlog's profile")
+  .option('--base <ref>', 'what the work starts from (default: the default branch)')
+  .option('--validate <command>', 'what the work must pass; repeat it for more', add)
+  .option('--profile <name>', 'the profile of the tasks that name none')
   .option(
     '--goal <id>',
     'the goal whose policy applies, and for which a drained backlog proposes next issues',
   )
+define(
+  'plan [objective]',
+  'have a harness read the repository and write a task file; nothing else starts',
+  'plan "Add a --json flag to every command"',
+  async (c) => (await import('./commands/plan.ts')).plan(c.processedArgs[0], c.optsWithGlobals()),
+)
+  .option('--out <file>', 'the new task file (default: plan.yaml, or the next free name)')
+  .option('--from <child>', 'fetch the plan that this child has made, in place of an objective')
+  .option('--repo <repository>', 'a path or git URL (default: the one you are in)')
+  .option('--base <ref>', 'what the work starts from (default: the default branch)')
+  .option('--validate <command>', 'what every task must pass; repeat it for more', add)
+  .option('--goal <id>', 'the goal whose policy the tasks must meet')
+  .option('--profile <name>', "the planner's profile")
+  .addOption(harnessOption("the planner's harness"))
+  .option('--cost-ceiling <usd>', 'the most that planning may spend', dollars)
+  .option('--json', 'print {file, plan, preview}')
 define('demo', 'work the bundled sample with a scripted model', 'demo --concurrency 15', async (c) =>
   (await import('./demo/demo.ts')).demo(c.optsWithGlobals()),
 )
@@ -110,14 +128,24 @@ withBudgets(
     async (c) => (await import('./commands/resume.ts')).resume(c.processedArgs[0], c.optsWithGlobals()),
   ),
 )
-define(
-  'report',
-  'show what is ready for review, what needs an answer, and what failed',
-  'report --since 12h',
-  async (c) => (await import('./commands/report.ts')).report(c.optsWithGlobals()),
+define('report', 'list what needs you, and then what is ready, by risk', 'report --since 12h', async (c) =>
+  (await import('./commands/report.ts')).report(c.optsWithGlobals()),
 )
-  .option('--since <age>', 'how far back to look, such as 30m, 12h or 7d (default: 12h)', ago)
+  .option(
+    '--since <age>',
+    'how far back to count spending and cancelled work, such as 30m, 12h or 7d (default: 12h)',
+    ago,
+  )
   .option('--json', 'print the report')
+define('diff <child>', "print a child's changes", 'diff CHILD --stat', async (c) =>
+  (await import('./commands/diff.ts')).diff(c.processedArgs[0], c.optsWithGlobals()),
+).option('--stat', 'only list the files')
+define(
+  'dismiss <children...>',
+  'take failures, reports and plans off the report',
+  'dismiss CHILD',
+  async (c) => (await import('./commands/report.ts')).dismiss(c.processedArgs[0], c.optsWithGlobals()),
+)
 define(
   'checkout <child>',
   "put a child's result or last checkpoint in a git worktree",
@@ -171,6 +199,7 @@ define('answer <child> [text]', "answer a child's question", 'answer CHILD "Use 
   (await import('./commands/decide.ts')).answer(c.processedArgs[0], c.processedArgs[1], c.optsWithGlobals()),
 )
   .option('--message <text>', 'the answer')
+  .option('--question <text>', 'refuse unless the question begins so')
   .option('--json', 'print the receipt')
 const decision = (verb: 'approve' | 'accept' | 'reject', summary: string, flags = '') =>
   define(`${verb} <child>`, summary, `${verb} CHILD${flags}`, async (c) =>
@@ -198,6 +227,9 @@ define(
   async (c) => (await import('./commands/goal.ts')).goal(c.processedArgs[0], c.optsWithGlobals()),
 )
   .option('--objective <text>', 'what the goal is; with no id, a new goal is stored')
+  .option('--name <text>', 'what to call it')
+  .option('--archive', 'take it off the list; with no id, list those that are')
+  .option('--no-archive', 'put it back')
   .option(
     '--repo <repository>',
     "a new goal's repository (default: the one you are in, or its origin on a forge)",

@@ -11,9 +11,11 @@ import { getChild } from '../../db/receipts/read-children.ts'
 import { readComputer } from '../../db/receipts/read-computer.ts'
 import { wasPruned } from '../../db/retention/prune-dispatches.ts'
 import type { ChildRow } from '../../db/schema/index.ts'
+import { dismissChild } from '../../db/stats/dismiss.ts'
 import { changeChild } from '../../db/store/change.ts'
 import { getChildRow, getTask } from '../../db/store/rows.ts'
 import { harnessOf } from '../../shared/config/profiles.ts'
+import { changes } from '../../shared/contracts/changes.ts'
 import { computer } from '../../shared/contracts/computer.ts'
 import { steering } from '../../shared/contracts/events.ts'
 import { requestView } from '../../shared/contracts/fleet.ts'
@@ -29,7 +31,7 @@ import type { ApiContext, App } from '../http/context.ts'
 import { streamEvents } from '../http/event-stream.ts'
 import { actingFor } from '../http/people.ts'
 import { route } from '../http/route.ts'
-import { streamGit } from '../http/serve-source.ts'
+import { readChanges, streamDiff } from './read-changes.ts'
 
 const message = strictObject({ id: z.uuid().optional(), content: filledText(100_000) })
 
@@ -68,8 +70,16 @@ export function childRoutes(app: App, api: ApiContext): void {
       const work = await getWork(id)
       const { manifest } = work
       const mirror = await restoreWork(db, mirrors, work)
-      const args = ['diff-tree', '--patch', '--binary', '--find-renames', manifest.start, manifest.snapshot]
-      return streamGit(mirror, args, 'text/plain; charset=utf-8')
+      return streamDiff(mirror, manifest, '--binary')
+    },
+  })
+
+  route(app, 'GET /chat/children/:id/changes', {
+    summary: 'The same for each file, with its name and its kind, as far as a page can show it',
+    returns: changes,
+    handle: async ({ id }) => {
+      const work = await getWork(id)
+      return readChanges(await restoreWork(db, mirrors, work), work.manifest)
     },
   })
 
@@ -118,6 +128,11 @@ export function childRoutes(app: App, api: ApiContext): void {
       const [{ store }, child] = [actingFor(api, c), await getChildRow(db, id)]
       const message = { id: body.id ?? randomUUID(), content: body.content }
       if (child.phase === 'needs-answer') return answerChild(store, id, message).then(() => message)
+      if (child.pendingResult)
+        throw new OxfleetError(
+          'not_steerable',
+          'Its harness has finished. Send the work back to have it changed.',
+        )
       if (isSteerable(child)) return changeChild(store, id, (change, now) => steerChild(change, now, message))
       throw new OxfleetError('not_steerable', 'A command or a peer takes no messages while it works.')
     },
@@ -144,12 +159,18 @@ export function childRoutes(app: App, api: ApiContext): void {
 
   route(app, 'POST /chat/children/:id/answer', {
     summary: "Answer a child's question",
-    body: message,
+    body: message.extend({ question: z.string().optional() }),
     returns: childReceipt,
     handle: async ({ c, id, body }) => {
       await answerChild(actingFor(api, c).store, id, body)
       return getChild(db, id)
     },
+  })
+
+  route(app, 'POST /chat/children/:id/dismiss', {
+    summary: 'Take a failure, or a result with no branch, off the report',
+    returns: childReceipt,
+    handle: ({ id }) => dismissChild(store, id).then(() => getChild(db, id)),
   })
 
   route(app, 'POST /chat/children/:id/cancel', {

@@ -1,5 +1,10 @@
 import { z } from 'zod'
-import { createConversation, getConversation, listConversations } from '../../db/chat/conversations.ts'
+import {
+  changeConversation,
+  createConversation,
+  getConversation,
+  listConversations,
+} from '../../db/chat/conversations.ts'
 import { getMessage, listMessages } from '../../db/chat/messages.ts'
 import {
   askToCancelReply,
@@ -12,12 +17,14 @@ import {
   startReply,
 } from '../../db/chat/replies.ts'
 import { asOfNow } from '../../db/events/read-events.ts'
+import { findNamed, search } from '../../db/receipts/search.ts'
 import type { Message, Snapshot } from '../../shared/contracts/chat.ts'
 import { conversation, conversationWithMessages, message } from '../../shared/contracts/chat.ts'
 import { MAX_PROMPT_LENGTH } from '../../shared/contracts/dispatch-request.ts'
 import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { filledText, strictObject } from '../../shared/contracts/parse.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
+import { found } from '../../shared/contracts/search.ts'
 import { describeUnfinished, type PlainConversation } from '../../shared/contracts/wires.ts'
 import { Bell, pause } from '../../shared/runtime/timing.ts'
 import { withoutNul } from '../../shared/text/text.ts'
@@ -27,6 +34,7 @@ import type { ApiContext, App } from '../http/context.ts'
 import { streamEvents } from '../http/event-stream.ts'
 import { toOxfleetError } from '../http/problems.ts'
 import { route } from '../http/route.ts'
+import { describeWork } from './describe-work.ts'
 
 export function conversationRoutes(
   app: App,
@@ -38,8 +46,8 @@ export function conversationRoutes(
   const { db } = store
 
   route(app, 'GET /chat/conversations', {
-    summary: 'Conversations, newest first',
-    query: pageRequest,
+    summary: 'Conversations, or the `archived` ones, with the latest activity first',
+    query: pageRequest.extend({ archived: z.stringbool().default(false) }),
     returns: pageOf(conversation),
     handle: ({ query }) => listConversations(db, query),
   })
@@ -60,6 +68,27 @@ export function conversationRoutes(
         ...(await getConversation(db, id)),
         messages: await listMessages(db, id),
       })),
+  })
+
+  route(app, 'PATCH /chat/conversations/:id', {
+    summary: 'Rename or archive a conversation',
+    body: strictObject({ title: filledText(300).optional(), isArchived: z.boolean().optional() }),
+    returns: conversation,
+    handle: ({ id, body }) => changeConversation(db, id, body),
+  })
+
+  route(app, 'GET /chat/search', {
+    summary: 'The latest conversations, dispatches and tasks that hold some words',
+    query: z.object({ q: filledText(200) }),
+    returns: found,
+    handle: async ({ query }) => ({ items: await search(db, query.q) }),
+  })
+
+  route(app, 'GET /chat/ids', {
+    summary: "What the start of an id, or a task's id, may stand for",
+    query: z.object({ name: filledText(300) }),
+    returns: found,
+    handle: async ({ query }) => ({ items: await findNamed(db, query.name) }),
   })
 
   route(app, 'GET /chat/conversations/:id/events', {
@@ -132,13 +161,13 @@ async function streamReply(
     news.ring()
   }
   const caller = { reply, isOurs: true, session: toSession(reply.conversationId) }
-  const completion = gateway
-    .ask(
-      caller,
-      toConversation(transcript),
-      { onText, onFailed: () => showFailedTries(store, reply) },
-      hangUp.signal,
-    )
+  const completion = describeWork(store.db, reply.conversationId)
+    .then((content) => {
+      // It changes, so it goes last but for the message, where it spoils least of a provider's cache.
+      const told = content ? transcript.toSpliced(-1, 0, { role: 'fleet', content }) : transcript
+      const hooks = { onText, onFailed: () => showFailedTries(store, reply) }
+      return gateway.ask(caller, toConversation(told), hooks, hangUp.signal)
+    })
     .then(
       (ending) => {
         const how = describeUnfinished(ending)

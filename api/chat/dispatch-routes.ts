@@ -25,6 +25,7 @@ import { isFinal } from '../../shared/contracts/phases.ts'
 import { childReceipt, dispatchReceipt, preview } from '../../shared/contracts/receipts.ts'
 import { rehearsal } from '../../shared/contracts/rehearsal.ts'
 import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
+import { resolveBase } from '../../shared/git/resolve-base.ts'
 import { rehearse } from '../../shared/planning/preview.ts'
 import { digestOfJson } from '../../shared/runtime/digest.ts'
 import type { ApiContext, App } from '../http/context.ts'
@@ -65,7 +66,14 @@ export function dispatchRoutes(app: App, api: ApiContext): void {
     summary: 'What a request would do; nothing is stored',
     body: dispatchRequest,
     returns: preview,
-    handle: async ({ body }) => (await previewDispatch(api, body)).preview,
+    handle: async ({ body }) => {
+      const { repository, baseRef } = body
+      const [{ preview }, noBase] = await Promise.all([
+        previewDispatch(api, body),
+        resolveBase(repository, baseRef, api.mirrors.of(repository)).then(() => null, messageOf),
+      ])
+      return { ...preview, refusal: noBase ?? preview.refusal }
+    },
   })
 
   route(app, 'POST /chat/dispatches/dry-run', {

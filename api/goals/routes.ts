@@ -14,8 +14,8 @@ import { pageOf, pageRequest } from '../../shared/contracts/http.ts'
 import { parse } from '../../shared/contracts/parse.ts'
 import { policyChange, policyOrder, policyPreview } from '../../shared/contracts/policy.ts'
 import { type DraftReply, describeUnfinished, plainConversation } from '../../shared/contracts/wires.ts'
-import { invalidFields } from '../../shared/errors/errors.ts'
-import { isGitUrl } from '../../shared/git/resolve-base.ts'
+import { unlessCode } from '../../shared/errors/errors.ts'
+import { resolveBase } from '../../shared/git/resolve-base.ts'
 import { identifyDrafter } from '../gateway/caller.ts'
 import type { Gateway } from '../gateway/gateway.ts'
 import { bearerOf } from '../http/access.ts'
@@ -33,17 +33,17 @@ export function goalRoutes(app: App, api: ApiContext): void {
     body: newGoal,
     returns: goal,
     status: 201,
-    handle: ({ body }) => {
-      if (isGitUrl(body.repository) || body.repository.startsWith('/')) return createGoal(db, body)
-      throw invalidFields('invalid_request', [
-        { field: 'repository', message: 'must be a git URL or an absolute path' },
-      ])
+    handle: async ({ body }) => {
+      const { repository } = body
+      // One with no commit yet may have a goal.
+      await resolveBase(repository, undefined, api.mirrors.of(repository)).catch(unlessCode('ref_not_found'))
+      return createGoal(db, body)
     },
   })
 
   route(app, 'GET /goals', {
-    summary: 'Goals, newest first',
-    query: pageRequest,
+    summary: 'Goals, or the `archived` ones, newest first',
+    query: pageRequest.extend({ archived: z.stringbool().default(false) }),
     returns: pageOf(goal),
     handle: ({ query }) => listGoals(db, query),
   })
@@ -55,7 +55,7 @@ export function goalRoutes(app: App, api: ApiContext): void {
   })
 
   route(app, 'PATCH /goals/:id', {
-    summary: "Change a goal's objective",
+    summary: "Change a goal's objective or name, or archive it",
     body: goalChange,
     returns: goal,
     handle: ({ id, body }) => changeGoal(db, id, body),

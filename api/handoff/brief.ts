@@ -4,6 +4,7 @@ import type { Config } from '../../shared/config/schema.ts'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { Packet } from '../../shared/contracts/packet.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
+import { PLANNER_ROLE } from '../../shared/planning/check-plan.ts'
 import { BYTES_PER_TOKEN, budgetOf } from '../../shared/planning/context-budget.ts'
 import { titleOf } from '../../shared/planning/plan.ts'
 import { clip, condense, count, oneLine } from '../../shared/text/text.ts'
@@ -57,6 +58,11 @@ const describeIntake = (intake: Others, length: number) =>
     describeResults(intake, length),
   )
 
+const describeUsual = (commands: readonly string[]): string =>
+  commands.length > 0
+    ? `Every task must pass the repository's usual commands:\n${commands.map((command) => `- ${command}`).join('\n')}`
+    : 'The repository has no usual validation, so give each task the commands that prove it.'
+
 /** In a tracker's export, the description often makes sense only under its title. */
 const addsToPrompt = ({ title, prompt }: Task) => title !== titleOf(prompt) && !prompt.includes(title)
 
@@ -89,9 +95,11 @@ export function buildBrief(packet: Packet, sources: Sources, config: Config): st
     ),
     list('Change only these paths', packet.scope.write),
     list('These commands must pass afterwards', packet.validation.validate),
-    section('Read-only', [
-      packet.expectedOutput === 'report' && 'Change no file. Your last message is your report.',
-    ]),
+    task.action === 'plan'
+      ? section('Your part is to plan it', [PLANNER_ROLE, describeUsual(sources.dispatch.defaults.validate)])
+      : section('Read-only', [
+          packet.expectedOutput === 'report' && 'Change no file. Your last message is your report.',
+        ]),
     section('Answers', hasConversation ? [] : sources.messages.map(({ content }) => content)),
     section('Feedback', [
       feedback && feedback.code !== 'follow_up' && describeFeedback(feedback),

@@ -29,7 +29,7 @@ export function toAssignment(packet: Packet, sources: Sources, { config, env }: 
           kind: profile.harness,
           perProcess,
           mayDelegate: mayDelegate(config, child),
-          isReview: child.isReview,
+          answersWith: child.isReview ? 'review' : task.action === 'plan' ? 'plan' : null,
         }
   const { baseCommit } = packet.state
   const fresh = listFreshIntake(sources)

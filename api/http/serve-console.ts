@@ -9,8 +9,28 @@ import type { App } from './context.ts'
 
 const PATH = '/admin/queues'
 
-/** Read-only, because the receipts decide what runs: a job that is removed by hand is only rebuilt. */
-export function queueBoard(app: App, queues: Queues): void {
+/** Bull Board knows nothing of the console's key, so this adds it to the board's requests. */
+const SEND_KEY = `const key = JSON.parse(localStorage.getItem('oxfleet key'))
+if (!key) location.replace('/chat' + location.search)
+const { send } = XMLHttpRequest.prototype
+XMLHttpRequest.prototype.send = function (body) {
+  this.setRequestHeader('authorization', 'Bearer ' + key)
+  send.call(this, body)
+}`
+
+/**
+ * Read-only, because the receipts decide what runs: a job that is removed by hand is only rebuilt. Its page holds no data, and
+ * `guard` keeps the routes that do.
+ */
+export function queueBoard(app: App, queues: Queues, guard: MiddlewareHandler): void {
+  app.get('/admin/send-key.js', (c) => c.body(SEND_KEY, 200, { 'content-type': 'text/javascript' }))
+  app.use(`${PATH}/api/*`, guard)
+  app.use(`${PATH}/*`, async (c, next) => {
+    await next()
+    if (!c.res.headers.get('content-type')?.startsWith('text/html')) return
+    const page = (await c.res.text()).replace('</head>', '<script src="/admin/send-key.js"></script></head>')
+    c.res = new Response(page, c.res)
+  })
   const serverAdapter = new HonoAdapter(serveStatic).setBasePath(PATH)
   createBullBoard({
     queues: Object.values(queues.all).map((queue) => new BullMQAdapter(queue, { readOnlyMode: true })),
@@ -28,6 +48,7 @@ const PAGES = [
   '/chat/fleet',
   '/chat/goals',
   '/chat/report',
+  '/chat/find',
   '/chat/c/*',
   '/chat/d/*',
   '/chat/child/*',
@@ -51,7 +72,9 @@ export const protectPages: MiddlewareHandler = async (c, next) => {
   headers.set('referrer-policy', 'same-origin')
 }
 
+/** The page is the same for everybody, and asks for a token itself. */
 export function serveConsole(app: App): void {
+  app.get('/', (c) => c.redirect(`/chat${new URL(c.req.url).search}`))
   const root = packagePath('dist/console')
   const cache =
     (control: string): MiddlewareHandler =>

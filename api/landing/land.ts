@@ -3,7 +3,7 @@ import { askToLand, landAsResultsCome, type Order, unpauseQueues } from '../../d
 import { findResults, type Result } from '../../db/landings/results.ts'
 import { change } from '../../db/store/change.ts'
 import { getChildRow, getDispatchRow } from '../../db/store/rows.ts'
-import type { LandingView, LandOrder } from '../../shared/contracts/landing.ts'
+import { isDealtWith, type LandingView, type LandOrder } from '../../shared/contracts/landing.ts'
 import type { ApiContext } from '../http/context.ts'
 import { noteMergedByHand } from './merged-by-hand.ts'
 import { previewLanding } from './preview.ts'
@@ -54,13 +54,25 @@ export async function landDispatch(api: ApiContext, id: string, order: LandOrder
   )
 }
 
+export async function landThese(api: ApiContext, ids: string[], order: LandOrder): Promise<LandingView[]> {
+  const results = await findResults(api.store.db, api.config, { ids })
+  const open = results.filter(({ landing, isSentBack }) => !isDealtWith(landing) && !isSentBack)
+  return land(
+    api,
+    open.map(({ child }) => child),
+    order,
+  )
+}
+
 export async function landRepository(
   api: ApiContext,
   repository: string,
   order: LandOrder,
 ): Promise<LandingView[]> {
   const results = await noteMergedByHand(api, await findResults(api.store.db, api.config, { repository }))
-  const ready = results.filter((result) => isReady(result) && result.landing !== 'landed')
+  const ready = results.filter(
+    (result) => isReady(result) && (result.landing ? result.landing !== 'landed' : !result.isSentBack),
+  )
   return land(
     api,
     ready.map(({ child }) => child),

@@ -4,11 +4,12 @@ import { isUnsettled, listLandings, ofRoot, withIds } from '../../db/landings/la
 import { changeChild } from '../../db/store/change.ts'
 import { getChildRow, getDispatchRow } from '../../db/store/rows.ts'
 import { cleaned, discarded, landings, landOrder, repositoryOrder } from '../../shared/contracts/landing.ts'
+import { fastForward } from '../../shared/git/fast-forward.ts'
 import type { ApiContext, App } from '../http/context.ts'
 import { actingFor } from '../http/people.ts'
 import { route } from '../http/route.ts'
 import { cleanBranches } from './clean.ts'
-import { landChild, landDispatch, landRepository } from './land.ts'
+import { landChild, landDispatch, landRepository, landThese } from './land.ts'
 
 export function landingRoutes(app: App, api: ApiContext): void {
   const { store } = api
@@ -40,6 +41,16 @@ export function landingRoutes(app: App, api: ApiContext): void {
     }),
   })
 
+  route(app, 'POST /fleet/land-these', {
+    summary: "Land some children's work, but for that with a concern about its checks",
+    body: landOrder.extend({ ids: z.array(z.guid()).min(1).max(1000) }),
+    returns: landings,
+    status: 202,
+    handle: async ({ c, body: { ids, ...order } }) => ({
+      items: await landThese(actingFor(api, c), ids, order),
+    }),
+  })
+
   route(app, 'GET /fleet/landings', {
     summary: "The landings that have not ended, or all of a dispatch's",
     query: z.object({ dispatchId: z.guid().optional() }),
@@ -58,6 +69,19 @@ export function landingRoutes(app: App, api: ApiContext): void {
     handle: async ({ id }) => ({
       items: await listLandings(db, withIds([(await getChildRow(db, id)).landingId ?? id])),
     }),
+  })
+
+  route(app, 'POST /chat/children/:id/fast-forward', {
+    summary:
+      "Move the checkout on the server for which a child's work is staged, if nothing there is uncommitted",
+    returns: landings,
+    handle: async ({ id }) => {
+      const { landingId } = await getChildRow(db, id)
+      const open = await listLandings(db, isUnsettled())
+      const items = open.filter(({ childId, state }) => childId === landingId && state === 'staged')
+      for (const item of items) await fastForward(item, open)
+      return { items }
+    },
   })
 
   route(app, 'POST /chat/children/:id/discard', {

@@ -31,6 +31,7 @@ import { Redactor } from '../../shared/text/redact.ts'
 import { count } from '../../shared/text/text.ts'
 import type { ApiContext } from '../http/context.ts'
 import { toOxfleetError } from '../http/problems.ts'
+import { takePlan } from './take-plan.ts'
 import { type Offer, offerCoordinatorTools, offerOperatorTools, offerPeerTools } from './tools.ts'
 
 const INFO = { name: 'oxfleet', version: packageVersion() }
@@ -90,17 +91,13 @@ export async function serveMcp(
   }
 }
 
-async function offerHarnessTools(
-  offer: Offer,
-  { store, config, env }: ApiContext,
-  lease: LeaseRow,
-  onHandover: () => void,
-) {
+async function offerHarnessTools(offer: Offer, api: ApiContext, lease: LeaseRow, onHandover: () => void) {
+  const { store, config, env } = api
   const { repository } = await getDispatchRow(store.db, lease.dispatchId)
   const redactor = new Redactor(Object.values(readSecrets(config, repository, env).harness))
   const hidden = <Input>(input: Input): Input => JSON.parse(redactor.stringify(input))
   const child = await getChildRow(store.db, lease.childId)
-  const { delegate, ask, already_done, review } = HARNESS_TOOLS
+  const { delegate, ask, already_done, review, plan } = HARNESS_TOOLS
   const tool = offer('delegate', delegate.description, delegate.input, async ({ tasks }) => {
     await noteDelegation(store, lease, hidden(tasks), config)
     onHandover()
@@ -111,6 +108,11 @@ async function offerHarnessTools(
     offer('review', review.description, review.input, async ({ findings }) => {
       await noteAnswer(store, lease, { findings: hidden(findings) })
       return 'Noted. You can end now.'
+    })
+  if (child.terms.action === 'plan')
+    offer('plan', plan.description, plan.input, async (drafted) => {
+      await takePlan(api, lease, hidden(drafted))
+      return 'The plan is taken. You can end now.'
     })
   offer('ask', ask.description, ask.input, async ({ question }) => {
     await noteQuestion(store, lease, hidden(question))

@@ -133,13 +133,13 @@ export function offerCoordinatorTools(offer: Offer, api: ApiContext, peer: Token
   )
   offer(
     'accept',
-    `Completes a child of ${whose} whose aligned evidence waits for acceptance.`,
+    `Completes a child of ${whose} whose work waits to be accepted.`,
     accepting.extend({ childId: id }),
     ({ childId, ...decided }) => decide(api, peer, childId, decided),
   )
   offer(
     'reject',
-    'Turns such evidence down, with a reason.',
+    'Turns such work down, with a reason.',
     rejecting.extend({ childId: id }),
     ({ childId, ...decided }) => decide(api, peer, childId, decided),
   )

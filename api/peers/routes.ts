@@ -113,13 +113,13 @@ export function peerRoutes(app: App, api: ApiContext): void {
 export function coordinatorRoutes(app: App, api: ApiContext): void {
   for (const prefix of ['/chat', '/peers'] as const) {
     route(app, `POST ${prefix}/children/:id/accept`, {
-      summary: "Accept a child's aligned evidence",
+      summary: "Accept a child's work",
       body: accepting,
       returns: childReceipt,
       handle: ({ c, id, body }) => decide(actingFor(api, c), c.get('peer'), id, body),
     })
     route(app, `POST ${prefix}/children/:id/reject`, {
-      summary: "Turn a child's aligned evidence down",
+      summary: "Turn a child's work down",
       body: rejecting,
       returns: childReceipt,
       handle: ({ c, id, body }) => decide(actingFor(api, c), c.get('peer'), id, body),

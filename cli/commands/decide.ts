@@ -4,6 +4,7 @@ import type { ChildReceipt } from '../../shared/contracts/receipts.ts'
 import { childReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import { pause } from '../../shared/runtime/timing.ts'
+import { clip, oneLine } from '../../shared/text/text.ts'
 import { NOT_LIVE, withServer } from '../fleet/connect.ts'
 import type { CommonFlags } from '../input/settings.ts'
 import { nameOf } from '../output/describe.ts'
@@ -54,12 +55,12 @@ const tell = (
   id: string,
   flags: CommonFlags,
   verb: string,
-  body: object,
+  bodyFor: (child: ChildReceipt) => object,
   describe: (now: ChildReceipt) => string,
 ) =>
   withServer(flags, async ({ client, isLive }) => {
     const { child } = await findChild(client, id)
-    const now = await client.send('POST', `/chat/children/${child.id}/${verb}`, body, childReceipt)
+    const now = await client.send('POST', `/chat/children/${child.id}/${verb}`, bodyFor(child), childReceipt)
     show(flags, now, describe(now))
     if (!isLive) notify(NOT_LIVE)
     return 0
@@ -71,16 +72,37 @@ export function decide(
   flags: CommonFlags & { attempt?: number; reason?: string; retry?: boolean },
 ) {
   const { attempt, reason, retry } = flags
-  return tell(id, flags, verb, { attempt, reason, retry }, ({ taskId, state, error }) => {
-    const drained = error?.code === 'drained' ? ` ${error.message}` : ''
-    return `${nameOf(taskId)} is ${DONE[verb]}, and is now ${state}.${drained}`
-  })
+  return tell(
+    id,
+    flags,
+    verb,
+    () => ({ attempt, reason, retry }),
+    ({ taskId, state, error }) => {
+      const drained = error?.code === 'drained' ? ` ${error.message}` : ''
+      return `${nameOf(taskId)} is ${DONE[verb]}, and is now ${state}.${drained}`
+    },
+  )
 }
 
-export function answer(id: string, text: string | undefined, flags: CommonFlags & { message?: string }) {
+export function answer(
+  id: string,
+  text: string | undefined,
+  flags: CommonFlags & { message?: string; question?: string },
+) {
   const content = text ?? flags.message
   if (content === undefined)
     throw new OxfleetError('bad_usage', 'Give the answer after the id, or with --message.')
-  const body = { id: randomUUID(), content }
-  return tell(id, flags, 'answer', body, ({ taskId }) => `${nameOf(taskId)} has its answer.`)
+  let asked = ''
+  function toAnswer({ blockedBy }: ChildReceipt) {
+    asked = blockedBy?.message ?? ''
+    const question = asked.startsWith(flags.question ?? '') ? asked : flags.question
+    return { id: randomUUID(), content, question }
+  }
+  return tell(
+    id,
+    flags,
+    'answer',
+    toAnswer,
+    ({ taskId }) => `${nameOf(taskId)} has its answer to: ${clip(oneLine(asked), 200)}`,
+  )
 }

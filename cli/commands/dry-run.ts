@@ -97,7 +97,7 @@ async function askForecast(settings: Settings, flags: CommonFlags, request: Disp
 const describeIssues = (issues: NonNullable<Rehearsal['issues']>): string =>
   `${table([['ISSUE', 'TITLE'], ...issues.map(({ number, title }) => [`#${number}`, clip(oneLine(title), 100)])])}\n\nSome may be blocked, which is asked only when their turn comes.`
 
-function describeOrder({ order, plan }: Rehearsal): string {
+export function describeOrder({ order, plan }: Rehearsal): string {
   const rows = order.map(({ wave, id, profile, title, after }) => [
     wave,
     nameOf(id),

@@ -1,13 +1,13 @@
 import { z } from 'zod'
 import type { Client } from '../../client/client.ts'
-import { pageOf } from '../../shared/contracts/http.ts'
-import {
-  type ChildReceipt,
-  childReceipt,
-  type DispatchReceipt,
-  dispatchReceipt,
-} from '../../shared/contracts/receipts.ts'
+import { type Goal, goal } from '../../shared/contracts/goals.ts'
+import { type ChildReceipt, childReceipt, type DispatchReceipt } from '../../shared/contracts/receipts.ts'
+import { found } from '../../shared/contracts/search.ts'
 import { OxfleetError, unlessCode } from '../../shared/errors/errors.ts'
+import { oneLine } from '../../shared/text/text.ts'
+import { withServer } from '../fleet/connect.ts'
+import type { CommonFlags } from '../input/settings.ts'
+import { indent, table } from '../output/terminal.ts'
 
 /** Takes an id, or the start of one. */
 export function matchId<Item extends { id: string }>(
@@ -35,27 +35,59 @@ export type Found = { dispatch: DispatchReceipt; child?: ChildReceipt }
 
 const orNothing = unlessCode('not_found')
 
-/** Takes the id of a dispatch or of a child, or the start of a recent dispatch's id, as in its branches' names. */
-export async function findReceipt(client: Client, id: string): Promise<Found> {
-  if (z.guid().safeParse(id).success) {
-    const child = await client.get(`/chat/children/${id}`, childReceipt).catch(orNothing)
-    const dispatch = await client.dispatch(child?.dispatchId ?? id).catch(orNothing)
-    if (dispatch) return { dispatch, child }
-  } else if (id.length >= 4) {
-    const { items } = await client.get('/chat/dispatches?limit=1000', pageOf(dispatchReceipt))
-    const dispatch = matchId(items, id, 'dispatch')
-    if (dispatch) return { dispatch }
-  }
+/** Takes the id of a dispatch or of a child, the start of one, or a task's id. */
+export async function findReceipt(client: Client, name: string): Promise<Found> {
+  const whole = z.guid().safeParse(name).data
+  const id = whole ?? (await findId(client, name))
+  const child = id && (await client.get(`/chat/children/${id}`, childReceipt).catch(orNothing))
+  const dispatch = id && (await client.dispatch(child ? child.dispatchId : id).catch(orNothing))
+  if (dispatch) return { dispatch, child: child || undefined }
   throw new OxfleetError(
     'not_found',
-    `There is no dispatch or child "${id}". "oxfleet status" lists the dispatches.`,
+    `There is no dispatch or child "${name}". "oxfleet status" lists the dispatches.`,
   )
+}
+
+async function findId(client: Client, name: string): Promise<string | undefined> {
+  const { items } = await client.get(`/chat/ids?${new URLSearchParams({ name })}`, found)
+  if (items.length < 2) return items[0]?.id
+  const rows = items.map(({ id, kind, state, title, at }) => [
+    id,
+    kind,
+    state ?? '',
+    at.slice(0, 10),
+    oneLine(title),
+  ])
+  throw new OxfleetError('ambiguous_id', `"${name}" may be any of these:\n${indent(table(rows))}`)
+}
+
+export const listAllGoals = async (client: Client): Promise<Goal[]> => [
+  ...(await client.list('/goals', goal)),
+  ...(await client.list('/goals?archived=true', goal)),
+]
+
+/** The same flags, where `--goal` may have been cut short. */
+export async function withWholeGoalId<Flags extends CommonFlags & { goal?: string }>(
+  flags: Flags,
+): Promise<Flags> {
+  const { goal: given } = flags
+  if (given === undefined || z.guid().safeParse(given).success) return flags
+  const { id } = await withServer(flags, async ({ client }) =>
+    findById(await listAllGoals(client), given, 'goal'),
+  )
+  return { ...flags, goal: id }
 }
 
 /** Takes the id of a child, or of a dispatch that has only one. */
 export async function findChild(client: Client, id: string): Promise<Required<Found>> {
   const { dispatch, child } = await findReceipt(client, id)
-  const [only, other] = child ? [child] : await client.children(dispatch.id)
+  const [only, other] = child
+    ? [child]
+    : (await client.children(dispatch.id)).filter(({ parentId }) => !parentId)
   if (only && !other) return { dispatch, child: only }
   throw new OxfleetError('bad_usage', `This takes a child's id. "oxfleet status ${dispatch.id}" lists them.`)
 }
+
+/** A whole id is not looked up, since a peer's token could not. */
+export const findDispatchId = async (client: Client, name: string): Promise<string> =>
+  z.guid().safeParse(name).data ?? (await findReceipt(client, name)).dispatch.id

@@ -14,7 +14,7 @@ import { findOrigin, locateGiven } from '../input/find-repository.ts'
 import { type CommonFlags, loadSettings } from '../input/settings.ts'
 import { indent, listing, notify, print, printJson, show, table } from '../output/terminal.ts'
 import { alignCodex } from './align-codex.ts'
-import { findById } from './find-receipt.ts'
+import { findById, listAllGoals } from './find-receipt.ts'
 
 export const describePolicy = (goal: Goal): string =>
   table(policy.keyof().options.map((key) => [key, formatSetting(goal.policy[key])]))
@@ -58,7 +58,7 @@ async function changePolicy(
 }
 
 const describeGoal = (goal: Goal): string =>
-  `Goal ${goal.id}, version ${goal.version}, for ${goal.repository}\n${indent(goal.objective)}\n\n${describePolicy(goal)}`
+  `Goal ${goal.id}${goal.name && ` (${oneLine(goal.name)})`}${goal.isArchived ? ', archived' : ''}, version ${goal.version}, for ${goal.repository}\n${indent(goal.objective)}\n\n${describePolicy(goal)}`
 
 /** A clone of a repository on a configured forge stands for that one. */
 async function findRepository(flags: CommonFlags & { repo?: string }): Promise<string> {
@@ -79,9 +79,11 @@ export async function goal(
     set?: string[]
     apply?: string | true
     alignCodex?: boolean
+    name?: string
+    archive?: boolean
   },
 ): Promise<number> {
-  const { objective, set } = flags
+  const { objective, set, name, archive: isArchived } = flags
   if (set && (id === undefined || objective !== undefined))
     throw new OxfleetError('bad_usage', "--set needs a goal's id, and goes without --objective.")
   if (flags.alignCodex && (id === undefined || set || objective !== undefined))
@@ -97,15 +99,15 @@ export async function goal(
   const repository = isNew ? await findRepository(flags) : undefined
   return withServer({ ...flags, mayBeFirst: isNew }, async ({ client }) => {
     if (isNew) {
-      const made = await client.send('POST', '/goals', { repository, objective }, goalShape)
+      const made = await client.send('POST', '/goals', { repository, objective, name }, goalShape)
       return show(flags, made, describeGoal(made))
     }
-    const items = await client.list('/goals', goalShape)
     if (id === undefined) {
-      const rows = items.map(({ id, repository, objective }) => [
+      const items = await client.list(`/goals?archived=${isArchived === true}`, goalShape)
+      const rows = items.map(({ id, repository, objective, name }) => [
         id,
         repository,
-        clip(oneLine(objective), 80),
+        clip(oneLine(name ? `${name}: ${objective}` : objective), 80),
       ])
       return show(
         flags,
@@ -113,16 +115,16 @@ export async function goal(
         listing(['GOAL', 'REPOSITORY', 'OBJECTIVE'], rows, 'There are no goals yet.'),
       )
     }
-    const found = findById(items, id, 'goal')
+    const found = findById(await listAllGoals(client), id, 'goal')
     if (flags.alignCodex) return alignCodex(found, flags)
     if (set) {
       const changed = await changePolicy(client, found, { ...flags, set })
       return changed ? show(flags, changed, describeGoal(changed)) : 0
     }
     const now =
-      objective === undefined
+      (objective ?? name ?? isArchived) === undefined
         ? found
-        : await client.send('PATCH', `/goals/${found.id}`, { objective }, goalShape)
+        : await client.send('PATCH', `/goals/${found.id}`, { objective, name, isArchived }, goalShape)
     return show(flags, now, describeGoal(now))
   })
 }

@@ -71,7 +71,7 @@ function describe(event: StreamEvent): string | undefined {
     case 'act.noted':
       return `-- ${describeActs([event.data])}\n`
     case 'evidence.judged':
-      return `-- evidence ${describeEvidence(event.data)}\n`
+      return `-- the result ${describeEvidence(event.data)}\n`
     case 'host.notice':
       return `-- ${event.data.text}\n`
     case 'dispatch.changed':

@@ -4,21 +4,31 @@ import { type DispatchReceipt, dispatchReceipt, preview } from '../../shared/con
 import { hasCode, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { hideUrlCredentials } from '../../shared/text/text.ts'
 import { aimAtOrigin } from '../input/aim-at-origin.ts'
-import { type BacklogFlags, type Overrides, readTaskFile, toBacklogRequest } from '../input/requests.ts'
+import {
+  type BacklogFlags,
+  type Overrides,
+  readTaskFile,
+  toBacklogRequest,
+  toTasksRequest,
+} from '../input/requests.ts'
 import { loadSettings } from '../input/settings.ts'
 import { describePreview } from '../output/describe.ts'
 import { notify, print, type Say } from '../output/terminal.ts'
 import { dryRun, rehearseHere } from './dry-run.ts'
+import { withWholeGoalId } from './find-receipt.ts'
 import { type FollowFlags, seeThrough } from './see-through.ts'
 import { beginWatch, type WatchFlags } from './watch.ts'
 
 type RunFlags = FollowFlags &
   Overrides &
   BacklogFlags &
-  WatchFlags & { dryRun?: boolean; backlog?: boolean; origin?: boolean }
+  WatchFlags & { dryRun?: boolean; backlog?: boolean; origin?: boolean; prompt?: string[] }
 
 export async function run(file: string | undefined, flags: RunFlags): Promise<number> {
-  const given = { settings: loadSettings(flags), request: await readRequest(file, flags) }
+  const given = {
+    settings: loadSettings(flags),
+    request: await readRequest(file, await withWholeGoalId(flags)),
+  }
   const { settings, request } = flags.origin ? await aimAtOrigin(given.settings, given.request) : given
   if (flags.dryRun) return dryRun(settings, flags, request)
   if (flags.watch) return beginWatch(settings, flags, request)
@@ -39,15 +49,22 @@ async function readRequest(file: string | undefined, flags: RunFlags): Promise<D
       'bad_usage',
       '--limit cannot go with --watch, which --cost-ceiling limits for each day.',
     )
-  if (flags.backlog && file === undefined) return toBacklogRequest(flags)
-  if (flags.backlog || file === undefined)
-    throw new OxfleetError('bad_usage', 'Give either a task file or --backlog.')
-  const { label, allIssues, limit, base, validate, profile, watch } = flags
+  const { label, allIssues, limit, watch, prompt, backlog } = flags
+  if ([file, prompt, backlog].filter((source) => source !== undefined).length !== 1)
+    throw new OxfleetError('bad_usage', 'Give one of a task file, "-" for stdin, --prompt and --backlog.')
+  if (flags.columns !== undefined && file === undefined)
+    throw new OxfleetError('bad_usage', '--columns goes with a task file.')
+  if (backlog) return toBacklogRequest(flags)
   const noProve = flags.prove === false || undefined
-  const given = { label, 'all-issues': allIssues, limit, base, validate, profile, 'no-prove': noProve, watch }
+  const given = { label, 'all-issues': allIssues, limit, 'no-prove': noProve, watch }
   const [stray] = Object.entries(given).find(([, value]) => value !== undefined) ?? []
   if (stray) throw new OxfleetError('bad_usage', `--${stray} goes with --backlog, not with a task file.`)
-  return readTaskFile(file, flags)
+  return file === undefined
+    ? toTasksRequest(
+        (prompt ?? []).map((prompt) => ({ prompt })),
+        flags,
+      )
+    : readTaskFile(file, flags)
 }
 
 /** The server's config decides the defaults, so the server is asked what it would do. */

@@ -19,13 +19,19 @@ interface Job {
   /** Refuses what it can before a server is started for nothing. */
   check(): Promise<unknown> | unknown
   begin(client: Client): Promise<DispatchReceipt>
+  /** Stands in for the usual report on a dispatch that has completed. */
+  onCompleted?(client: Client, id: string): Promise<number>
 }
 
 /** Begins a dispatch and follows it: on the running server, or else on one that is started for it. */
 export async function seeThrough(settings: Settings, flags: FollowFlags, job: Job): Promise<number> {
   const signal = onInterrupt()
   const running = await findServer(settings)
-  if (running) return followOnServer(running, (await job.begin(running)).id, flags, signal)
+  const end: typeof report = async (client, id, ...rest) =>
+    job.onCompleted && (await client.dispatch(id)).state === 'completed'
+      ? job.onCompleted(client, id)
+      : report(client, id, ...rest)
+  if (running) return followOnServer(running, (await job.begin(running)).id, flags, signal, end)
   if (flags.detach) {
     throw new OxfleetError('no_server', '--detach needs a running server; start one with "oxfleet up".')
   }
@@ -36,7 +42,7 @@ export async function seeThrough(settings: Settings, flags: FollowFlags, job: Jo
     signal.throwIfAborted()
     notify(`It is at ${client.url} until the run ends.`)
     const { id } = await job.begin(client)
-    const code = await followOnOwnFleet(client, id, flags.json, signal)
+    const code = await followOnOwnFleet(client, id, flags.json, signal, end)
     await waitForOthers(client, signal)
     if ((await client.children(id)).some(({ publication }) => publication?.pullRequest?.state === 'open')) {
       notify(
@@ -59,9 +65,15 @@ export async function startForOneRun(
   return (await startFleet(defer, settings, { flags: { ...flags, port }, signal })).client
 }
 
-async function followOnServer(client: Client, id: string, flags: FollowFlags, signal: AbortSignal) {
+async function followOnServer(
+  client: Client,
+  id: string,
+  flags: FollowFlags,
+  signal: AbortSignal,
+  end: typeof report,
+) {
   if (!flags.detach) await follow(client, id, progressStream(flags.json), signal)
-  if (!flags.detach && !signal.aborted) return report(client, id, flags.json, signal)
+  if (!flags.detach && !signal.aborted) return end(client, id, flags.json, signal)
   notify(`The dispatch goes on. To see it: oxfleet status ${id}. To stop it: oxfleet cancel ${id}`)
   if (flags.json) printJson({ dispatch: await client.dispatch(id), children: await client.children(id) })
   else print(id)
@@ -74,13 +86,14 @@ export async function followOnOwnFleet(
   id: string,
   json: boolean | undefined,
   signal: AbortSignal,
+  end = report,
 ) {
   await follow(client, id, progressStream(json), signal)
   if (signal.aborted) {
     notify('Saving the work so far and stopping…')
     await cancelAndWait(client, id)
   }
-  return report(client, id, json, signal)
+  return end(client, id, json, signal)
 }
 
 export async function cancelAndWait(client: Client, id: string): Promise<void> {

@@ -81,7 +81,7 @@ function describeChild(child: ChildReceipt, dispatch: DispatchReceipt): string {
   const facts = tableOfFacts({
     Task: `${oneLine(child.taskId)}: ${clip(oneLine(child.title), 200)}`,
     Dispatch: child.dispatchId,
-    State: `${describePhase(child.phase)} (attempt ${child.attempt}, generation ${child.generation})`,
+    State: `${describePhase(child.phase)} (attempt ${child.attempt})`,
     Profile: `${child.profile}, in wave ${child.wave}`,
     Parent: child.parentId,
     People: describeActs([...dispatch.acts, ...child.acts]),
@@ -91,7 +91,7 @@ function describeChild(child: ChildReceipt, dispatch: DispatchReceipt): string {
     Model: child.models
       .map(({ requested, served }) => `${requested}, served as ${served ?? 'unknown'}`)
       .join('; '),
-    Evidence: child.evidence && describeEvidence(child.evidence),
+    Result: child.evidence && describeEvidence(child.evidence),
     Waiting: child.blockedBy?.message,
     Issue: child.issue?.url,
     'Pull request': publication?.pullRequest && describePullRequest(publication.pullRequest),
@@ -114,6 +114,7 @@ function describeChild(child: ChildReceipt, dispatch: DispatchReceipt): string {
     child.decisions.length && `Decisions\n${indent(child.decisions.map(({ reason }) => reason).join('\n'))}`,
     child.attempts.length > 1 && describeAttempts(child.attempts),
     checks?.length && `Validation\n${indent(checks.join('\n'))}`,
+    result?.plan && `To fetch its plan: oxfleet plan --from ${child.id.slice(0, 8)}`,
     result?.summary && `Summary\n${indent(result.summary)}`,
     cause && `Error: ${cause.code}\n${indent(cause.message)}`,
   ]

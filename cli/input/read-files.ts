@@ -5,12 +5,19 @@ import { decodeText } from '../../shared/files/decode-text.ts'
 import type { Reading } from '../../shared/files/parse-data.ts'
 import { indent, notify } from '../output/terminal.ts'
 
+export const STDIN = '-'
+
+export const nameFile = (path: string): string => (path === STDIN ? 'The input' : path)
+
 export function readText(path: string): string {
   try {
-    return decodeText(readFileSync(path))
+    return decodeText(readFileSync(path === STDIN ? 0 : path))
   } catch (error) {
     const cause = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' }[codeOf(error) ?? '']
-    throw new OxfleetError('unreadable_file', `${path} cannot be read: ${cause ?? messageOf(error)}.`)
+    throw new OxfleetError(
+      'unreadable_file',
+      `${nameFile(path)} cannot be read: ${cause ?? messageOf(error)}.`,
+    )
   }
 }
 
@@ -35,7 +42,11 @@ export function readDataFile<Read extends Reading, T>(
     }))
     placed.sort((a, b) => lineIn(a.field) - lineIn(b.field))
     const message = messageOf(placed.length > 0 ? invalidFields(code, placed) : error)
-    throw new OxfleetError(code, `${path}:\n${indent(message.trimEnd())}`)
+    const advice =
+      code === 'columns_unknown'
+        ? '\nSay which is which, as in: --columns "title=NAME,id=NAME,status=NAME"'
+        : ''
+    throw new OxfleetError(code, `${nameFile(path)}:\n${indent(message.trimEnd() + advice)}`)
   }
 }
 

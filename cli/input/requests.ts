@@ -5,7 +5,7 @@ import { OxfleetError } from '../../shared/errors/errors.ts'
 import { readTasks } from '../../shared/files/tasks/read-tasks.ts'
 import { notify } from '../output/terminal.ts'
 import { currentRepository, findForgeRepository, locateGiven, locateRepository } from './find-repository.ts'
-import { readDataFile } from './read-files.ts'
+import { nameFile, readDataFile, STDIN } from './read-files.ts'
 
 export interface Overrides {
   repo?: string
@@ -16,6 +16,33 @@ export interface Overrides {
   review?: boolean
   land?: boolean
   harness?: string
+  base?: string
+  validate?: string[]
+  profile?: string
+  columns?: string
+}
+
+/** The flags win over the file. */
+function applyFlags(file: Record<string, unknown>, flags: Overrides): DispatchRequest {
+  const request = {
+    ...file,
+    baseRef: flags.base ?? file.baseRef,
+    validate: flags.validate ?? file.validate,
+    profile: flags.profile ?? file.profile,
+    goalId: flags.goal ?? file.goalId,
+    review: flags.review === false ? false : file.review || (flags.review ?? file.review),
+    land: flags.land ?? file.land,
+    harness: flags.harness ?? file.harness,
+    concurrency: flags.concurrency ?? file.concurrency,
+    costCeilingUsd: flags.costCeiling ?? file.costCeilingUsd,
+    taskCostCeilingUsd: flags.taskCostCeiling ?? file.taskCostCeilingUsd,
+  }
+  const parsed = parse(dispatchRequest, request, 'invalid_request')
+  // A task's own commands replace the dispatch's, and must not replace those that were asked for here.
+  for (const task of parsed.tasks ?? []) {
+    if (task.validate && flags.validate) task.validate = [...new Set([...task.validate, ...flags.validate])]
+  }
+  return parsed
 }
 
 /** The dispatch request that a file and the flags make together. With no repository named, it is the one we are in. */
@@ -23,55 +50,31 @@ export function readTaskFile(path: string, flags: Overrides): DispatchRequest {
   const given = flags.repo === undefined ? undefined : locateGiven(flags.repo)
   return readDataFile(
     path,
-    (text) => readTasks(text, basename(path)),
+    (text) => readTasks(text, path === STDIN ? undefined : basename(path), flags.columns),
     ({ data: file, notes }) => {
-      for (const note of notes) notify(`${path}: ${note}`)
+      for (const note of notes) notify(`${nameFile(path)}: ${note}`)
       const inFile =
         typeof file.repository === 'string' && file.repository
           ? locateRepository(file.repository, dirname(path))
           : file.repository
-      const request = {
-        ...file,
-        repository: given ?? inFile ?? currentRepository(),
-        goalId: flags.goal ?? file.goalId,
-        review: flags.review === false ? false : file.review || (flags.review ?? file.review),
-        land: flags.land ?? file.land,
-        harness: flags.harness ?? file.harness,
-        concurrency: flags.concurrency ?? file.concurrency,
-        costCeilingUsd: flags.costCeiling ?? file.costCeilingUsd,
-        taskCostCeilingUsd: flags.taskCostCeiling ?? file.taskCostCeilingUsd,
-      }
-      return parse(dispatchRequest, request, 'invalid_request')
+      return applyFlags({ ...file, repository: given ?? inFile ?? currentRepository() }, flags)
     },
   )
 }
+
+export const toTasksRequest = (tasks: readonly object[], flags: Overrides): DispatchRequest =>
+  applyFlags({ tasks, repository: locateGiven(flags.repo) }, flags)
 
 export interface BacklogFlags {
   label?: string[]
   allIssues?: boolean
   limit?: number
   prove?: boolean
-  base?: string
-  validate?: string[]
-  profile?: string
 }
 
 export async function toBacklogRequest(flags: BacklogFlags & Overrides): Promise<DispatchRequest> {
   if (flags.allIssues && flags.label)
     throw new OxfleetError('bad_usage', 'Give --label or --all-issues, not both.')
-  const request = {
-    repository: await findForgeRepository(flags.repo),
-    backlog: { labels: flags.allIssues ? [] : flags.label, limit: flags.limit, prove: flags.prove },
-    baseRef: flags.base,
-    validate: flags.validate,
-    profile: flags.profile,
-    goalId: flags.goal,
-    review: flags.review,
-    land: flags.land,
-    harness: flags.harness,
-    concurrency: flags.concurrency,
-    costCeilingUsd: flags.costCeiling,
-    taskCostCeilingUsd: flags.taskCostCeiling,
-  }
-  return parse(dispatchRequest, request, 'invalid_request')
+  const backlog = { labels: flags.allIssues ? [] : flags.label, limit: flags.limit, prove: flags.prove }
+  return applyFlags({ repository: await findForgeRepository(flags.repo), backlog }, flags)
 }

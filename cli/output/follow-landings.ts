@@ -6,11 +6,9 @@ import {
   type LandingView,
   landings,
   OPEN_LANDING_STATES,
-  stagingBranchOf,
 } from '../../shared/contracts/landing.ts'
 import { succeeds } from '../../shared/errors/errors.ts'
-import { listCheckouts, listStaged, NO_HOOKS } from '../../shared/git/checkouts.ts'
-import { git } from '../../shared/git/run-git.ts'
+import { fastForward } from '../../shared/git/fast-forward.ts'
 import { pause } from '../../shared/runtime/timing.ts'
 import { clip, oneLine } from '../../shared/text/text.ts'
 import { nameOf } from './describe.ts'
@@ -19,26 +17,6 @@ import { EXIT, indent, type Say } from './terminal.ts'
 const LOOK_EVERY_MS = 500
 /** A queue looks at what has changed every few seconds, and what is held may only be waiting for that. */
 const SETTLED_AFTER_LOOKS = 3
-
-/** Fast-forwards a target that is checked out on this machine, if nothing there is uncommitted. False when only its owner can. */
-async function fastForward(
-  { repository, target }: LandingView,
-  all: readonly LandingView[],
-): Promise<boolean> {
-  const checkouts = await listCheckouts(repository).catch(() => [])
-  const path = checkouts.find(({ branch }) => branch === target)?.path
-  if (!path || (await git(path, [...NO_HOOKS, 'status', '--porcelain', '--untracked-files=no']))) return false
-  const staging = `refs/heads/${stagingBranchOf(target)}`
-  const run = (args: string[]) => git(path, [...NO_HOOKS, ...args])
-  const [last = 'HEAD'] = await listStaged(
-    run,
-    'HEAD',
-    staging,
-    all.map(({ commit }) => commit),
-  ).catch(() => [])
-  // With nothing to add, the queue has yet to see what has become of the target.
-  return succeeds(run(['merge', '--quiet', '--ff-only', '--no-overwrite-ignore', last]))
-}
 
 export interface Following {
   /** Those that it begins with. */
@@ -68,7 +46,7 @@ export async function followLandings(client: Client, { items, say, signal, moves
       all.flatMap((item) => (item.state === 'staged' ? [[item.repository + item.target, item]] : [])),
     )
     const moved = movesCheckout
-      ? await Promise.all([...staged.values()].map((item) => fastForward(item, [...open.values()])))
+      ? await Promise.all([...staged.values()].map((item) => succeeds(fastForward(item, [...open.values()]))))
       : []
     if (!all.some(({ state }) => OPEN_LANDING_STATES.includes(state))) break
     settledLooks = moved.includes(true) || all.some(({ state }) => isOnItsWay(state)) ? 0 : settledLooks + 1

@@ -6,10 +6,11 @@ import { fleetUsage, laneView } from '../../shared/contracts/lanes.ts'
 import { awaitsOperator, mayPass } from '../../shared/lifecycle/blockers.ts'
 import { describeSpend } from '../../shared/lifecycle/summarize.ts'
 import { every } from '../../shared/runtime/timing.ts'
-import { describeEnd } from './describe.ts'
+import { excerpt } from '../../shared/text/text.ts'
+import { describeEnd, nameOf } from './describe.ts'
 import { describeLaneUsage } from './describe-usage.ts'
 import { describeLandings, exitCodeOf, followLandings } from './follow-landings.ts'
-import { EXIT, plain, printJson } from './terminal.ts'
+import { EXIT, indent, plain, printJson } from './terminal.ts'
 import { lineView, liveView, type Row } from './views.ts'
 
 export const progressStream = (json: boolean | undefined): NodeJS.WriteStream =>
@@ -40,6 +41,16 @@ export async function report(
     : EXIT.incomplete
 }
 
+/** What somebody who is watching could act on at once. */
+function describeNews({ taskId }: Row, event: StreamEvent): string | undefined {
+  const id = event.childId?.slice(0, 8)
+  if (event.type === 'attempt.judged' && event.data.error)
+    return `${nameOf(taskId)}: attempt ${event.data.attempt} was not accepted.\n${indent(excerpt(event.data.error.message.trim(), 600))}`
+  if (event.type === 'child.changed' && event.data.blockedBy?.code === 'needs_input')
+    return `${nameOf(taskId)} asks:\n${indent(event.data.blockedBy.message)}\nTo answer: oxfleet answer ${id} TEXT`
+  return undefined
+}
+
 /** Shows a dispatch's progress until it is final, nothing more can run without the user, or `signal` aborts. */
 export async function follow(
   client: Client,
@@ -59,6 +70,8 @@ export async function follow(
     if (event.type === 'child.created') rows.set(event.childId, { ...event.data, activity: '' })
     const row = rows.get(event.childId)
     if (row && event.type === 'child.changed') view.changed(Object.assign(row, event.data), event.data)
+    const news = row && describeNews(row, event)
+    if (news) view.say(news)
     if (row && event.type === 'harness.tool') row.activity = `${event.data.tool} ${event.data.title}`
   }
 

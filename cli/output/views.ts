@@ -17,6 +17,8 @@ export interface Row extends ChildFacts {
 
 export interface View {
   changed(row: Row, change: Partial<ChildFacts>): void
+  /** Words that stay on the screen. */
+  say(text: string): void
   lanes(lanes: readonly LaneView[]): void
   /** Why the backlog takes no issue just now. */
   backlog(message: string | undefined): void
@@ -29,6 +31,7 @@ export function lineView(out: NodeJS.WriteStream): View {
   const lanesOut = new Set<string>()
   let backlogSaid: string | undefined
   return {
+    say: (text) => void out.write(`${plain(text)}\n`),
     backlog(message) {
       if (message && message !== backlogSaid)
         out.write(`${'backlog'.padEnd(PHASE_WIDTH)} ${plain(oneLine(message))}\n`)
@@ -82,6 +85,7 @@ export function liveView(out: NodeJS.WriteStream): View {
   let laneLine = ''
   let backlogLine = ''
   return {
+    say: (text) => update.persist(plain(text)),
     backlog(message = '') {
       backlogLine = plain(oneLine(message))
     },

@@ -2,10 +2,13 @@ import { Link } from 'wouter'
 import type { ConversationWithMessages } from '../../shared/contracts/chat.ts'
 import type { StreamEvent } from '../../shared/contracts/events.ts'
 import type { SettingsView } from '../../shared/contracts/fleet.ts'
+import { dropReplacedReplies } from '../../shared/lifecycle/replies.ts'
 import { useItems, useLanes } from '../client/request.ts'
+import { DraftPlan } from '../compose/draft-plan.tsx'
 import { InsideLink } from '../ui/controls.tsx'
 import { formatTime } from '../ui/format.ts'
 import { Notice } from '../ui/notices.tsx'
+import { Keeping } from './keeping.tsx'
 import './chat.css'
 import { Send } from 'lucide-react'
 import { type ComponentProps, useRef } from 'react'
@@ -93,11 +96,21 @@ export function StartPage() {
     navigate(`/c/${made.current.id}`)
   }
   return (
-    <Page title="New chat" actions={<DispatchLink to="/new" />} isNarrow>
+    <Page
+      title="New chat"
+      actions={
+        <>
+          <DraftPlan />
+          <DispatchLink to="/new" />
+        </>
+      }
+      isNarrow
+    >
       <div className="welcome">
         <h2>What should the fleet work on?</h2>
         <p className="muted">
-          Talk it through with the model, then turn the talk into tasks. No plan runs until you dispatch it.
+          Talk it through with the model, or have a plan drafted from one sentence. No plan runs until you
+          dispatch it.
         </p>
       </div>
       {recent.length > 0 && (
@@ -124,7 +137,13 @@ export function ChatPage({ id }: { id: string }) {
   return (
     <Page
       title={query.data?.title ?? 'Conversation'}
-      actions={<DispatchLink to={`/c/${id}/dispatch`} />}
+      actions={
+        <>
+          {query.data && <Keeping conversation={query.data} onChanged={query.refetch} />}
+          <DraftPlan conversationId={id} />
+          <DispatchLink to={`/c/${id}/dispatch`} />
+        </>
+      }
       isNarrow
     >
       <Loaded query={query}>
@@ -152,6 +171,7 @@ function Thread({ conversation: { id, messages } }: { conversation: Conversation
   )
 
   const turns = messages.filter(({ role }) => role !== 'fleet')
+  const standing = new Set(dropReplacedReplies(turns))
   const entries = [
     ...turns.map((message, n) => ({
       at: message.createdAt,
@@ -160,7 +180,11 @@ function Thread({ conversation: { id, messages } }: { conversation: Conversation
           key={message.id}
           message={message}
           isLast={n === turns.length - 1}
-          isReplaced={message.role === 'assistant' && turns[n + 1]?.role === 'assistant'}
+          isReplaced={
+            !standing.has(message) &&
+            n < turns.length - 1 &&
+            [n - 1, n + 1].some((k) => turns[k]?.role === 'assistant')
+          }
         />
       ),
     })),

@@ -16,7 +16,7 @@ import { Problem } from '../ui/notices.tsx'
 interface Props {
   message: Message
   isLast: boolean
-  /** It was asked for again, so the model is no longer told of it. */
+  /** Another has taken its place, so the model is no longer told of it. */
   isReplaced: boolean
 }
 
@@ -55,7 +55,9 @@ function Reply({ message, isLast }: Omit<Props, 'isReplaced'>) {
             <Link
               to={`/c/${conversationId}/dispatch`}
               className="button"
-              onClick={(event) => putPlanInDraft(conversationId, id, plan) || event.preventDefault()}
+              onClick={(event) =>
+                putPlanInDraft(conversationId, id, { tasks: plan }) || event.preventDefault()
+              }
             >
               <ListChecks /> Review this plan
             </Link>

@@ -1,6 +1,9 @@
 import type { ChildFacts } from '../../shared/contracts/events.ts'
+import { isFinal } from '../../shared/contracts/phases.ts'
 import { describeCheck, describeFiles } from '../../shared/lifecycle/concerns.ts'
 import { describeExit } from '../../shared/lifecycle/feedback.ts'
+import { ChangedFiles } from '../diff/changes.tsx'
+import type { Comments } from '../diff/comments.ts'
 import { PullRequestFacts } from '../dispatch/pull-requests.tsx'
 import { Fold, InsideLink } from '../ui/controls.tsx'
 import { formatDuration, withoutAnsi } from '../ui/format.ts'
@@ -8,15 +11,34 @@ import { Markdown } from '../ui/markdown.tsx'
 import { Concerns } from '../ui/notices.tsx'
 import { Badge } from '../ui/state.tsx'
 import { Fact } from '../ui/table.tsx'
-import { Diff } from './diff.tsx'
+import { ReviewPlan } from './actions.tsx'
 import { Status, Terminal } from './tool.tsx'
 
 const PUBLICATION_TONES = { pending: 'active', published: 'good', failed: 'bad' } as const
 
 /** What a child has made: its result once it has been judged, and until then its last checkpoint. */
-export function Artifact({ childId, facts }: { childId: string; facts: ChildFacts }) {
+export function Artifact({
+  childId,
+  facts,
+  comments,
+}: {
+  childId: string
+  facts: ChildFacts
+  comments: Comments
+}) {
   const { state, blockedBy, result, publication, checkpoint } = facts
   if (!result && !checkpoint) return null
+  if (result?.plan) {
+    return (
+      <section className="card stack" aria-label="Artifact">
+        <div className="row">
+          <h2 className="grow">The plan is ready</h2>
+          <ReviewPlan id={childId} />
+        </div>
+        <Markdown>{withoutAnsi(result.summary)}</Markdown>
+      </section>
+    )
+  }
   const isReport =
     (state === 'completed' || blockedBy?.resource === 'acceptance') &&
     result &&
@@ -75,7 +97,14 @@ export function Artifact({ childId, facts }: { childId: string; facts: ChildFact
           </Fold>
         )
       })}
-      {checkpoint && <Diff childId={childId} digest={checkpoint.digest} startsOpen={Boolean(result)} />}
+      {checkpoint && (
+        <ChangedFiles
+          childId={childId}
+          version={checkpoint.digest}
+          startsOpen={Boolean(result)}
+          comments={isFinal(state) || blockedBy?.resource === 'acceptance' ? comments : undefined}
+        />
+      )}
     </section>
   )
 }

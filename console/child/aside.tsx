@@ -104,12 +104,13 @@ export function Decisions({ childId, facts }: { childId: string; facts: ChildFac
       {attempts.map(({ number, profile, accepted, error, waitedMs, ranMs }) => (
         <p key={number} className="muted small">
           Attempt {number} as {profile} waited {formatDuration(waitedMs)}
-          {accepted !== null && `, ran ${formatDuration(ranMs)}: ${error?.code ?? 'accepted'}`}
+          {accepted !== null &&
+            `, ran ${formatDuration(ranMs)}: ${error?.code.replaceAll('_', ' ') ?? 'accepted'}`}
         </p>
       ))}
       {refusedHosts.length > 0 && <p className="typed small">{describeRefusedHosts(refusedHosts)}</p>}
       {heldBy && <p className="small">The peer {heldBy.peer} holds it.</p>}
-      {evidence && <p className="small">Evidence: {describeEvidence(evidence)}</p>}
+      {evidence && <p className="small">Its last result {describeEvidence(evidence)}.</p>}
       {models.map(({ requested, served }) => (
         <p key={`${requested} ${served}`} className="muted small">
           Asked for {requested}, served as {served ?? 'unknown'}

@@ -1,4 +1,4 @@
-import { Link } from 'wouter'
+import { Link, useLocation } from 'wouter'
 import { Button } from '../ui/controls.tsx'
 import { LandButton, Landings } from '../ui/landing.tsx'
 import './child.css'
@@ -10,13 +10,15 @@ import { isFinal } from '../../shared/contracts/phases.ts'
 import type { ChildReceipt } from '../../shared/contracts/receipts.ts'
 import { get, send, useGet } from '../client/request.ts'
 import { useLive } from '../client/use-live.ts'
+import { type Comments, useComments } from '../diff/comments.ts'
 import { Page } from '../shell/shell.tsx'
+import { Choices } from '../ui/choices.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { OutsideLink } from '../ui/markdown.tsx'
 import { MessageBox } from '../ui/message-box.tsx'
 import { Loaded, Notice, Problem, Scroller } from '../ui/notices.tsx'
 import { describeBlocker, StateBadge } from '../ui/state.tsx'
-import { Approval, Retry } from './actions.tsx'
+import { AnswerBox, listApprovals, toRetry } from './actions.tsx'
 import { Activity } from './activity.tsx'
 import { Artifact } from './artifact.tsx'
 import { Decisions, Plan, UsageCard } from './aside.tsx'
@@ -32,6 +34,9 @@ export function ChildPage({ id }: { id: string }) {
   const query = useLive(`${path}/events`, load, applyToStory)
   const [isCancelling, setCancelling] = useState(false)
   const { child, facts } = query.data ?? {}
+  const [, navigate] = useLocation()
+  const comments = useComments(id, facts?.result?.commit)
+  const subject = child && facts && { ...facts, id, title: child.title, comments }
   const cancel = facts && !isFinal(facts.state) && (
     <Button kind="danger" onClick={() => setCancelling(true)}>
       <CircleStop /> Cancel
@@ -44,25 +49,43 @@ export function ChildPage({ id }: { id: string }) {
       status={facts && <StateBadge state={facts.phase} />}
       actions={
         child &&
-        facts && (
+        subject && (
           <>
             {child.continues && (
               <Link className="button" to={`/child/${child.continues}`}>
                 Open its original
               </Link>
             )}
-            <Approval key={facts.attempt} path={path} facts={facts} />
-            {facts.publication?.state === 'published' && child.landing?.state !== 'landed' && (
+            <Choices key={subject.attempt} choices={listApprovals(subject)} />
+            {subject.publication?.state === 'published' && child.landing?.state !== 'landed' && (
               <LandButton path={path} watched={`${path}/landing`}>
                 It lands whatever its concerns, after the work that it builds on.
               </LandButton>
             )}
-            {cancel || <Retry path={path} child={child} />}
+            {cancel ||
+              // A sub-task is retried through its parent, and a child that was continued through its continuation.
+              (child.continuedBy || child.parentId ? (
+                <Link className="button" to={`/child/${child.continuedBy ?? child.parentId}`}>
+                  {child.continuedBy ? 'Open its continuation' : 'Open its parent'}
+                </Link>
+              ) : (
+                <Choices
+                  choices={[
+                    toRetry(
+                      subject,
+                      subject.state === 'completed' && subject.publication?.state !== 'failed',
+                      (made) => navigate(`/d/${made.id}`),
+                    ),
+                  ]}
+                />
+              ))}
           </>
         )
       }
     >
-      <Loaded query={query}>{(story) => story.facts && <Body story={story} facts={story.facts} />}</Loaded>
+      <Loaded query={query}>
+        {(story) => story.facts && <Body story={story} facts={story.facts} comments={comments} />}
+      </Loaded>
       {isCancelling && (
         <Dialog
           title="Cancel this child?"
@@ -77,11 +100,12 @@ export function ChildPage({ id }: { id: string }) {
   )
 }
 
-function Body({ story, facts }: { story: Story; facts: ChildFacts }) {
+function Body({ story, facts, comments }: { story: Story; facts: ChildFacts; comments: Comments }) {
   const { child, plan } = story
   const path = `/chat/children/${child.id}`
   const task = useGet<TaskView>(`${path}/task`)
   const { state, blockedBy, error } = facts
+  const isOver = isFinal(state) || facts.phase === 'needs-acceptance' || facts.phase === 'needs-review'
   const isAsking = blockedBy?.code === 'needs_input'
   return (
     <>
@@ -91,17 +115,10 @@ function Body({ story, facts }: { story: Story; facts: ChildFacts }) {
           <p className="typed">{blockedBy.message}</p>
         </Notice>
       )}
-      {isAsking && (
-        <MessageBox
-          name={`answer ${child.id}`}
-          label="Your answer"
-          onSend={(answer) => send('POST', `${path}/answer`, answer)}
-        />
-      )}
+      {isAsking && <AnswerBox id={child.id} question={blockedBy.message} />}
       {blockedBy && !isAsking && (
         <Notice tone={state === 'quota-blocked' ? 'warn' : 'idle'}>
           <p>{describeBlocker(blockedBy)}</p>
-          <code className="muted">{[blockedBy.code, blockedBy.resource].filter(Boolean).join(' · ')}</code>
         </Notice>
       )}
       <Problem error={error ?? facts.publication?.error} />
@@ -109,14 +126,14 @@ function Body({ story, facts }: { story: Story; facts: ChildFacts }) {
       <div className="child">
         <div className="story">
           <Loaded query={task}>{(task) => <Task child={child} task={task} />}</Loaded>
-          <Artifact childId={child.id} facts={facts} />
+          <Artifact childId={child.id} facts={facts} comments={comments} />
           <Activity story={story} state={state} />
           {task.data?.isSteerable && !isAsking && (
             <MessageBox
               name={child.id}
               label="Steer the harness"
-              isClosed={isFinal(state)}
-              beside={isFinal(state) ? 'The child has ended.' : 'It reads this with its next model request.'}
+              isClosed={isOver}
+              beside={isOver ? 'Its harness has finished.' : 'It reads this with its next model request.'}
               onSend={(message) => send('POST', `${path}/messages`, message)}
             />
           )}

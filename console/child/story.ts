@@ -113,13 +113,13 @@ function tell({ entries, facts }: Story, event: StreamEvent): void {
       if (checkpoint && last?.kind === 'checkpoint') entries.pop()
       if (checkpoint) entries.push({ ...base, kind: 'checkpoint', digest: checkpoint.digest })
       if (state === 'running') {
-        note(`Attempt ${facts?.attempt} is running, in generation ${facts?.generation}`)
+        note(`Attempt ${facts?.attempt} is running`)
       }
       break
     }
     case 'attempt.judged':
       note(
-        `Attempt ${event.data.attempt} was ${event.data.error ? `not accepted: ${event.data.error.code}` : 'accepted'}`,
+        `Attempt ${event.data.attempt} was ${event.data.error ? `not accepted: ${event.data.error.code.replaceAll('_', ' ')}` : 'accepted'}`,
       )
       break
     case 'lease.changed':

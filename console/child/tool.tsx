@@ -51,7 +51,7 @@ export function Tool({ call, printed, isLive }: { call: ToolCall; printed: strin
   const text = status === 'error' ? [printed, output].filter(Boolean).join('\n') : printed || output
   const heading = (
     <>
-      <Status status={status === 'running' && !isLive ? 'interrupted' : status} />
+      <Status status={status === 'running' && !isLive ? 'interrupted' : exitCode ? 'error' : status} />
       <strong>{tool}</strong>
       <code className="cut muted" title={title}>
         {title}

@@ -4,10 +4,12 @@ import type { Page } from '../../shared/contracts/http.ts'
 import type { LaneView } from '../../shared/contracts/lanes.ts'
 import type { ErrorCode } from '../../shared/errors/codes.ts'
 import { isAway, OxfleetError } from '../../shared/errors/errors.ts'
+import { readStored } from './storage.ts'
 
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
   const away = new OxfleetError('unavailable', 'The server cannot be reached.')
-  const response = await fetch(path, init).catch(() => Promise.reject(away))
+  const headers = { authorization: `Bearer ${readStored('key')}`, ...init.headers }
+  const response = await fetch(path, { ...init, headers }).catch(() => Promise.reject(away))
   if (response.ok) return response
   const problem: { code: ErrorCode; detail?: string } | undefined = await response
     .json()

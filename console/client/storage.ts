@@ -2,8 +2,8 @@ import { useState } from 'react'
 
 // Storage can be full or forbidden. What is kept there is only a convenience, so the page goes on without it.
 
-/** Each tab has its own drafts and its own place. Only the theme is shared. */
-const storageFor = (name: string) => (name === 'theme' ? localStorage : sessionStorage)
+/** Each tab has its own drafts and its own place. Only the theme and the sign-in's key are shared. */
+const storageFor = (name: string) => (name === 'theme' || name === 'key' ? localStorage : sessionStorage)
 
 export function readStored<Value>(name: string): Value | undefined {
   try {

@@ -1,19 +1,18 @@
 import { hasCode } from '../../shared/errors/errors.ts'
-import { useItems } from '../client/request.ts'
 import { Button, Field, InsideLink, LongField, Tabs } from '../ui/controls.tsx'
 import './compose.css'
 import { useMutation } from '@tanstack/react-query'
-import { useMemo } from 'react'
+import { useMemo, useState } from 'react'
 import { useLocation } from 'wouter'
 import type { DispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { messageOf } from '../../shared/errors/errors.ts'
 import { refresh, send, useSettings } from '../client/request.ts'
 import { Page } from '../shell/shell.tsx'
 import { CONVERSATIONS } from '../shell/sidebar.tsx'
 import { Notice, Problem } from '../ui/notices.tsx'
-import { type Draft, toRequest, useDraft } from './draft.ts'
+import { type Draft, toGiven, toRequest, useDraft } from './draft.ts'
+import { DraftPlan, useRepositories } from './draft-plan.tsx'
 import { PreviewCard } from './preview-card.tsx'
-import { BacklogFields, TaskSources } from './sources.tsx'
+import { BacklogFields, GoalField, TaskSources } from './sources.tsx'
 
 const EXAMPLE = `One task on each line or list item, or a task file:
 
@@ -30,19 +29,17 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
   const [, navigate] = useLocation()
   const settings = useSettings().data
   const { draft, edit: editDraft, takeKey, renewKey, forget } = useDraft(conversationId)
-  const used = useItems<DispatchReceipt>('/chat/dispatches?limit=20')
-  const repositories = [
-    ...new Set([...(settings?.repositories ?? []), ...used.map(({ repository }) => repository)]),
-  ]
-  const [only = ''] = settings?.repositories.length === 1 ? settings.repositories : []
+  const { only, options } = useRepositories()
+  // Half an address is another host's, which must not be sent the credentials in it.
+  const [isTypingAddress, setTypingAddress] = useState(false)
 
   const { request, notes, error } = useMemo((): Partial<ReturnType<typeof toRequest>> & {
-    error?: { message: string }
+    error?: Error
   } => {
     try {
       return draft.source === 'backlog' || draft.tasks.trim() ? toRequest(draft, conversationId, only) : {}
     } catch (error) {
-      return { error: { message: messageOf(error) } }
+      return { error: error instanceof Error ? error : new Error(String(error)) }
     }
   }, [draft, conversationId, only])
 
@@ -79,10 +76,9 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
             <BacklogFields draft={draft} edit={edit} />
           ) : (
             <>
-              <TaskSources
-                conversationId={settings?.noLane ? undefined : conversationId}
-                onTasks={(tasks) => edit({ tasks })}
-              />
+              <TaskSources draft={draft} edit={edit} needsColumns={hasCode(error, 'columns_unknown')}>
+                {!settings?.noLane && <DraftPlan conversationId={conversationId} given={toGiven(draft)} />}
+              </TaskSources>
               <textarea
                 {...field('tasks', '')}
                 id="tasks"
@@ -98,14 +94,14 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
               label="Repository"
               {...field('repository', only || 'A path on the server, or a git URL')}
               list="repositories"
+              onInput={({ currentTarget: { value } }) => setTypingAddress(/^\s*\w[\w.@+-]*:/.test(value))}
+              onBlur={() => setTypingAddress(false)}
+              onKeyDown={({ key }) => key === 'Enter' && setTypingAddress(false)}
             />
             <Field label="Base" {...field('baseRef', 'Its default branch')} />
           </div>
-          <datalist id="repositories">
-            {repositories.map((repository) => (
-              <option key={repository} value={repository} />
-            ))}
-          </datalist>
+          {options('repositories')}
+          <GoalField draft={draft} edit={edit} />
           <LongField
             label="Validation commands, one on each line"
             {...field('validate', '')}
@@ -139,6 +135,7 @@ export function ComposePage({ conversationId }: { conversationId?: string }) {
         </div>
         <PreviewCard
           request={request}
+          isTypingAddress={isTypingAddress}
           error={error}
           isSending={dispatching.isPending || dispatching.isSuccess}
           onDispatch={dispatching.mutate}

@@ -3,10 +3,10 @@ import type { Goal } from '../../shared/contracts/goals.ts'
 import { readTasks } from '../../shared/files/tasks/read-tasks.ts'
 import { newId } from '../client/request.ts'
 import { readStored, store, useStored } from '../client/storage.ts'
-import { withoutFence } from './plan.ts'
 
 const EMPTY_FIELDS = {
   tasks: '',
+  columns: '',
   labels: '',
   limit: '',
   profile: '',
@@ -26,12 +26,12 @@ const EMPTY_DRAFT: Draft = { source: 'tasks', ...EMPTY_FIELDS }
 const nameOf = (conversationId: string | undefined) => `draft ${conversationId ?? 'new'}`
 
 /** A plan that is in the draft already keeps its edits. False when the user would rather keep other tasks. */
-export function putPlanInDraft(conversationId: string, replyId: string, tasks: string): boolean {
+export function putPlanInDraft(conversationId: string, replyId: string, plan: Partial<Draft>): boolean {
   const name = nameOf(conversationId)
   const draft = { ...EMPTY_DRAFT, ...readStored<Draft>(name) }
   if (draft.tasks.trim() && readStored(`${name} plan`) === replyId) return true
   if (draft.tasks.trim() && !confirm('Replace the tasks in your draft with this plan?')) return false
-  store(name, { ...draft, source: 'tasks', tasks })
+  store(name, { ...draft, source: 'tasks', columns: '', ...plan })
   store(`${name} plan`, replyId)
   return true
 }
@@ -71,12 +71,22 @@ export function useDraft(conversationId: string | undefined) {
 
 export const splitLabels = (text: string): string[] => text.split(',').flatMap((label) => label.trim() || [])
 
-function toBacklog({ labels, limit, profile, goalId }: Draft) {
+function toBacklog({ labels, limit, profile }: Draft) {
   const names = splitLabels(labels)
   return {
     backlog: { ...(names.length > 0 && { labels: names }), ...(limit && { limit: Number(limit) }) },
     ...(profile.trim() && { profile: profile.trim() }),
-    ...(goalId && { goalId }),
+  }
+}
+
+/** Where the work is done and how it is checked, as far as the form says. */
+export function toGiven(draft: Draft) {
+  const validate = draft.validate.split('\n').filter((line) => line.trim())
+  return {
+    ...(draft.repository.trim() && { repository: draft.repository.trim() }),
+    ...(draft.baseRef.trim() && { baseRef: draft.baseRef.trim() }),
+    ...(draft.goalId && { goalId: draft.goalId }),
+    ...(validate.length > 0 && { validate }),
   }
 }
 
@@ -86,16 +96,15 @@ export function toRequest(
   conversationId: string | undefined,
   usualRepository: string,
 ): { request: Record<string, unknown>; notes: string[] } {
-  const validate = draft.validate.split('\n').filter((line) => line.trim())
   const { data, notes } =
-    draft.source === 'backlog' ? { data: toBacklog(draft), notes: [] } : readTasks(withoutFence(draft.tasks))
+    draft.source === 'backlog'
+      ? { data: toBacklog(draft), notes: [] }
+      : readTasks(draft.tasks, undefined, draft.columns)
   const request = {
     ...(usualRepository && { repository: usualRepository }),
     ...data,
     ...(conversationId && { conversationId }),
-    ...(draft.repository.trim() && { repository: draft.repository.trim() }),
-    ...(draft.baseRef.trim() && { baseRef: draft.baseRef.trim() }),
-    ...(validate.length > 0 && { validate }),
+    ...toGiven(draft),
     ...(draft.review && !('review' in data && data.review) && { review: true }),
     ...(draft.concurrency && { concurrency: Number(draft.concurrency) }),
     ...(draft.costCeilingUsd && { costCeilingUsd: Number(draft.costCeilingUsd) }),

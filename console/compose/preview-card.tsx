@@ -7,7 +7,9 @@ import { pause } from '../../shared/runtime/timing.ts'
 import { clip, count } from '../../shared/text/text.ts'
 import { formatUsd } from '../../shared/units/money.ts'
 import { send } from '../client/request.ts'
-import { Button } from '../ui/controls.tsx'
+import { Button, Fold } from '../ui/controls.tsx'
+import { inWords } from '../ui/format.ts'
+import { Graph } from '../ui/graph.tsx'
 import { Notice, Problem, Scroller } from '../ui/notices.tsx'
 import { Fact } from '../ui/table.tsx'
 
@@ -15,17 +17,19 @@ const TYPING_MS = 200
 /** A backlog's preview costs requests to its forge. */
 const BACKLOG_TYPING_MS = 700
 const SHOWN = 30
+const DRAWN = 200
 
 interface Props {
   request: Record<string, unknown> | undefined
   error: { message: string } | undefined
+  isTypingAddress: boolean
   isSending: boolean
   onDispatch(request: object): void
   children: ReactNode
 }
 
 /** The server's own account of a request. Only a request that has been shown here can be dispatched. */
-export function PreviewCard({ request, error, isSending, onDispatch, children }: Props) {
+export function PreviewCard({ request, error, isTypingAddress, isSending, onDispatch, children }: Props) {
   const query = useQuery({
     queryKey: ['preview', request],
     async queryFn({ signal }) {
@@ -33,11 +37,11 @@ export function PreviewCard({ request, error, isSending, onDispatch, children }:
       signal.throwIfAborted()
       return send<Preview>('POST', '/chat/dispatches/preview', request)
     },
-    enabled: Boolean(request?.repository),
+    enabled: Boolean(request?.repository) && !isTypingAddress,
     placeholderData: keepPreviousData,
     gcTime: 0,
   })
-  const preview = request?.repository ? query.data : undefined
+  const preview = request?.repository && !isTypingAddress ? query.data : undefined
   const isReady = request && preview && !preview.refusal && query.isSuccess && !query.isPlaceholderData
   return (
     <section className="card stack preview" aria-label="Preview">
@@ -48,6 +52,14 @@ export function PreviewCard({ request, error, isSending, onDispatch, children }:
         <p className="muted">
           {request ? 'Name a repository' : 'Write some tasks'} to see their order and limits here.
         </p>
+      )}
+      {isTypingAddress && (
+        <p className="muted">Press Enter, or leave the field, to look the repository up.</p>
+      )}
+      {!error && (query.isError || preview?.refusal) && (
+        <Button disabled={query.isFetching} onClick={() => query.refetch()}>
+          Try again
+        </Button>
       )}
       {children}
       <Button kind="primary" disabled={!isReady || isSending} onClick={() => request && onDispatch(request)}>
@@ -65,7 +77,8 @@ export function PreviewCard({ request, error, isSending, onDispatch, children }:
 function Plan({ preview, request }: { preview: Preview; request: Record<string, unknown> }) {
   const { waves, titles, concurrency, costCeilingUsd, setup, refusal, validate, unvalidated, sandbox } =
     preview
-  const titleOf = new Map(titles)
+  const { links } = preview
+  const [titleOf, after] = [new Map(titles), new Map(links)]
   return (
     <>
       <Scroller label="Order" className="waves stack">
@@ -91,6 +104,14 @@ function Plan({ preview, request }: { preview: Preview; request: Record<string, 
         ))}
         {waves.length > SHOWN && <p className="muted">and {count(waves.length - SHOWN, 'more wave')}</p>}
       </Scroller>
+      {links.length > 0 && titles.length <= DRAWN && (
+        <Fold heading="Graph" startsOpen>
+          <Graph
+            key={JSON.stringify(links)}
+            all={titles.map(([taskId, title]) => ({ taskId, title, dependsOn: after.get(taskId) ?? [] }))}
+          />
+        </Fold>
+      )}
       <dl className="facts">
         <Fact name="Repository">{[request.repository, request.baseRef].filter(Boolean).join(' at ')}</Fact>
         {typeof request.context === 'string' && (
@@ -112,7 +133,7 @@ function Plan({ preview, request }: { preview: Preview; request: Record<string, 
           {unvalidated > 0 && <p>None for {count(unvalidated, 'task')}, so any change passes</p>}
         </Fact>
       </dl>
-      {refusal && <Notice tone="warn">{refusal}</Notice>}
+      {refusal && <Notice tone="warn">{inWords(refusal)}</Notice>}
       {sandbox === 'none' && (
         <Notice tone="warn">There is no sandbox. Harnesses can reach whatever their user can.</Notice>
       )}

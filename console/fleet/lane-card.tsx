@@ -2,7 +2,7 @@ import type { LaneView, Throughput } from '../../shared/contracts/lanes.ts'
 import { describeBudget, describeCached } from '../../shared/lifecycle/summarize.ts'
 import { count } from '../../shared/text/text.ts'
 import { formatCost } from '../../shared/units/money.ts'
-import { formatCount, formatTime } from '../ui/format.ts'
+import { formatCount, formatTime, inWords } from '../ui/format.ts'
 import { Notice } from '../ui/notices.tsx'
 import { Badge } from '../ui/state.tsx'
 import { Fact } from '../ui/table.tsx'
@@ -49,7 +49,7 @@ export function LaneCard({
       </dl>
       {problems.map(({ model, message }) => (
         <Notice key={model} tone="warn">
-          {message}
+          {inWords(message)}
         </Notice>
       ))}
     </article>
@@ -60,11 +60,14 @@ type Steps = Throughput['lanes'][number]['steps']
 
 const HEIGHT = 100
 
-/** Requests a minute as bars, under the budget as it was known at the time. */
+/** Requests a minute as bars, under the budget as it was known at the time. A step of under a minute shows the minute that ends with it. */
 function Chart({ steps, stepSeconds }: { steps: Steps; stepSeconds: number }) {
-  const perMinute = 60 / stepSeconds
-  const peaks = steps.map(({ served, failed, budgetPerMinute }) =>
-    Math.max((served + failed) * perMinute, budgetPerMinute ?? 0),
+  const span = Math.max(1, Math.floor(60 / stepSeconds))
+  const rateOf = (field: 'served' | 'failed', x: number) =>
+    steps.slice(Math.max(0, x + 1 - span), x + 1).reduce((sum, step) => sum + step[field], 0) *
+    Math.min(1, 60 / stepSeconds)
+  const peaks = steps.map(({ budgetPerMinute }, x) =>
+    Math.max(rateOf('served', x) + rateOf('failed', x), budgetPerMinute ?? 0),
   )
   const top = Math.ceil(Math.max(1, ...peaks))
   const heightOf = (rate: number) => (0.96 * HEIGHT * rate) / top
@@ -90,7 +93,7 @@ function Chart({ steps, stepSeconds }: { steps: Steps; stepSeconds: number }) {
         aria-label={`${total('served')} requests served and ${total('failed')} failed`}
       >
         {steps.map(({ at, served, failed }, x) => {
-          const [low, high] = [heightOf(served * perMinute), heightOf(failed * perMinute)]
+          const [low, high] = [heightOf(rateOf('served', x)), heightOf(rateOf('failed', x))]
           return (
             <g key={at}>
               <title>{`${formatTime(at)}: ${served} served, ${failed} failed`}</title>

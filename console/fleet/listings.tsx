@@ -115,7 +115,7 @@ export const Failures = () => (
       Task: ({ id, taskId }) => <InsideLink to={`/child/${id}`}>{taskId}</InsideLink>,
       At: ({ finishedAt }) => finishedAt && formatTime(finishedAt),
       "Each attempt's cause": ({ attempts, error }) =>
-        attempts.map((attempt) => (attempt.error ?? error)?.code).join(', '),
+        attempts.map((attempt) => (attempt.error ?? error)?.code.replaceAll('_', ' ')).join(', '),
     }}
   />
 )

@@ -1,4 +1,6 @@
 import { hasCode } from '../../shared/errors/errors.ts'
+import { Button } from '../ui/controls.tsx'
+import { forgetKey } from './sign-in.tsx'
 import './shell.css'
 import { ArrowLeft, ChevronRight, LoaderCircle, Menu } from 'lucide-react'
 import {
@@ -44,10 +46,7 @@ export function Shell({ children }: { children: ReactNode }) {
         <div role="status">
           {hasCode(failureReason, 'unauthorized') ? (
             <p className="connection">
-              You are signed out.{' '}
-              <a className="link" href="/chat">
-                Sign in
-              </a>
+              You are signed out. <Button onClick={forgetKey}>Sign in</Button>
             </p>
           ) : (
             (isStreamLost || failureReason) && (

@@ -1,5 +1,5 @@
 import { useInfiniteQuery } from '@tanstack/react-query'
-import { Gauge, Monitor, Moon, Send, SquarePen, Sun, Sunrise, Target, X } from 'lucide-react'
+import { Gauge, LogOut, Monitor, Moon, Search, Send, SquarePen, Sun, Sunrise, Target, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useLayoutEffect } from 'react'
 import { Link, useLocation } from 'wouter'
@@ -9,6 +9,7 @@ import { get } from '../client/request.ts'
 import { useStored } from '../client/storage.ts'
 import { Button } from '../ui/controls.tsx'
 import logo from './logo.svg'
+import { signOut } from './sign-in.tsx'
 
 export const CONVERSATIONS = '/chat/conversations?limit=50'
 
@@ -45,6 +46,9 @@ export function Sidebar({ theme, onClose }: { theme: Theme; onClose?: () => void
       <Item to="/report">
         <Sunrise /> Report
       </Item>
+      <Item to="/find">
+        <Search /> Find
+      </Item>
       <Item to="/goals">
         <Target /> Goals
       </Item>
@@ -67,7 +71,12 @@ export function Sidebar({ theme, onClose }: { theme: Theme; onClose?: () => void
           </Button>
         )}
       </div>
-      <ThemePicker {...theme} />
+      <div className="row">
+        <ThemePicker {...theme} />
+        <Button kind="quiet" onClick={signOut}>
+          <LogOut /> Sign out
+        </Button>
+      </div>
     </nav>
   )
 }

@@ -2,7 +2,7 @@ import type { ComponentProps } from 'react'
 import { type ReactNode, useState } from 'react'
 import { Link } from 'wouter'
 
-export const Button = ({ kind, ...props }: { kind?: string } & ComponentProps<'button'>) => (
+export const Button = ({ kind, ...props }: { kind?: string | undefined } & ComponentProps<'button'>) => (
   <button type="button" className={kind ? `button ${kind}` : 'button'} {...props} />
 )
 

@@ -24,7 +24,11 @@ export function Dialog({ title, action, onSubmit, onClose, children }: Props) {
     onSuccess: (result) => result === STAY || dialog.current?.close(),
   })
   useEffect(() => {
-    if (!dialog.current?.open) dialog.current?.showModal()
+    if (dialog.current?.open) return
+    dialog.current?.showModal()
+    dialog.current
+      ?.querySelector<HTMLElement>('input:not([type=hidden]), textarea, select, [type=submit]')
+      ?.focus()
   }, [])
   return (
     <dialog ref={dialog} className="dialog" aria-labelledby={titleId} onClose={onClose}>
@@ -32,8 +36,11 @@ export function Dialog({ title, action, onSubmit, onClose, children }: Props) {
         className="stack"
         onSubmit={(event) => {
           event.preventDefault()
-          submit.mutate(new FormData(event.currentTarget))
+          if (!submit.isPending) submit.mutate(new FormData(event.currentTarget))
         }}
+        onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) =>
+          key === 'Enter' && (ctrlKey || metaKey) && currentTarget.requestSubmit()
+        }
       >
         <h2 id={titleId}>{title}</h2>
         {children}

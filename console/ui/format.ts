@@ -18,7 +18,7 @@ export const FIGURE_COLUMNS: Columns<Figures> = {
 
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 })
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' })
-const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' })
+const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' })
 
 export const formatCount = (n: number): string => (n < 10_000 ? n.toLocaleString('en-US') : compact.format(n))
 
@@ -37,6 +37,35 @@ export function formatDuration(ms: number): string {
 
 /** An error may quote a command's coloured output. */
 export const withoutAnsi = (text: string): string => Anser.ansiToText(text)
+
+const FIELD_NAMES: Record<string, string> = {
+  baseRef: 'base',
+  costCeilingUsd: 'cost ceiling',
+  goalId: 'goal',
+  validate: 'validation',
+}
+
+/** Such as "Task 2, depends on" for `tasks[1].dependsOn`. */
+const nameField = (path: string): string =>
+  path
+    .replace(/^tasks\[(\d+)\]/, (_, n) => `task ${Number(n) + 1}`)
+    .replace(/\[\d+\]/g, '')
+    .split('.')
+    .map((key) => FIELD_NAMES[key] ?? key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`))
+    .join(', ')
+
+const FIELD_PATH =
+  /^(tasks|backlog|repository|baseRef|costCeilingUsd|concurrency|goalId|validate|setup|profile)[\w.[\]]*(?=: )|\btasks\[\d+\][\w.]*/gm
+
+/** A message of the server's as a page shows it: with no colours, no paths of fields, and times in the reader's own form. */
+export const inWords = (message: string): string =>
+  withoutAnsi(message)
+    .replace(FIELD_PATH, (path, atStart) =>
+      nameField(path).replace(/^./, (first) => (atStart ? first.toUpperCase() : first)),
+    )
+    .replace(/\b\d{4}-\d\d-\d\dT[\d:.]+Z/g, (time) =>
+      Number.isNaN(Date.parse(time)) ? time : formatTime(time),
+    )
 
 /** The last part of a repository's path or URL. */
 export const nameOfRepository = (address: string): string =>

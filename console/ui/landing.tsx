@@ -1,13 +1,16 @@
+import { useMutation } from '@tanstack/react-query'
 import { GitMerge } from 'lucide-react'
 import { useState } from 'react'
-import { describeLandingState, type LandingView } from '../../shared/contracts/landing.ts'
-import { clip } from '../../shared/text/text.ts'
+import { describeLandingState, type LandingState, type LandingView } from '../../shared/contracts/landing.ts'
+import { clip, count } from '../../shared/text/text.ts'
 import { refresh, send, useGet } from '../client/request.ts'
 import { Button, InsideLink } from './controls.tsx'
 import { Dialog } from './dialog.tsx'
-import { withoutAnsi } from './format.ts'
+import { nameOfRepository, withoutAnsi } from './format.ts'
+import { Problem } from './notices.tsx'
 
 const POLL_MS = 2000
+const SHOWN = 30
 
 const useLandings = (path: string): LandingView[] =>
   useGet<{ items: LandingView[] }>(path, POLL_MS).data?.items ?? []
@@ -38,25 +41,54 @@ export function LandButton({ path, watched, children }: { path: string; watched:
   )
 }
 
-export function Landings({ path }: { path: string }) {
-  const items = useLandings(path)
-  if (items.length === 0) return null
-  const landed = items.filter(({ state }) => state === 'landed').length
-  const shown = items.filter(({ state }) => items.length === 1 || (state !== 'landed' && state !== 'queued'))
-  return (
-    <section className="card stack tight" aria-label="Landing">
-      <h2>
-        Landing on {items[0]?.target}{' '}
-        <span className="muted">
-          {landed} of {items.length}
-        </span>
-      </h2>
-      {shown.map((item) => (
-        <p key={item.childId} className="typed small">
-          <InsideLink to={`/child/${item.childId}`}>{clip(item.title, 80)}</InsideLink>:{' '}
-          {withoutAnsi(clip(describeLandingState(item), 1000))}
-        </p>
-      ))}
-    </section>
-  )
+/** `isQueue`: they are all that have yet to land, on any branch. */
+export function Landings({ path, isQueue }: { path: string; isQueue?: boolean }) {
+  const all = useLandings(path)
+  const moving = useMutation({
+    mutationFn: ({ childId }: LandingView) => send('POST', `/chat/children/${childId}/fast-forward`),
+    onSuccess: () => refresh(path),
+  })
+  const branchOf = ({ repository, target }: LandingView) => `${target} of ${repository}`
+  return [...new Set(all.map(branchOf))].map((branch) => {
+    const items = all.filter((item) => branchOf(item) === branch)
+    const inState = (wanted: LandingState) => items.filter(({ state }) => state === wanted)
+    const [staged] = inState('staged')
+    const shown = items.filter(
+      ({ state }) =>
+        state !== 'staged' && (isQueue || items.length === 1 || (state !== 'landed' && state !== 'queued')),
+    )
+    return (
+      <section key={branch} className="card stack tight" aria-label="Landing">
+        <h2>
+          Landing on {items[0]?.target}{' '}
+          <span className="muted">
+            {isQueue
+              ? `${items.length} for ${nameOfRepository(items[0]?.repository ?? '')}`
+              : `${inState('landed').length} of ${items.length}`}
+          </span>
+        </h2>
+        {staged && (
+          <div className="row wrap">
+            <p className="grow small">
+              {count(inState('staged').length, 'result has', 'results have')} passed. {staged.target} is
+              checked out, so its files change only when you say so.
+            </p>
+            <Button kind="primary" disabled={moving.isPending} onClick={() => moving.mutate(staged)}>
+              Update the checkout
+            </Button>
+          </div>
+        )}
+        {staged && moving.variables && branchOf(moving.variables) === branch && (
+          <Problem error={moving.error} />
+        )}
+        {shown.slice(0, SHOWN).map((item) => (
+          <p key={item.childId} className="typed small">
+            <InsideLink to={`/child/${item.childId}`}>{clip(item.title, 80)}</InsideLink>:{' '}
+            {withoutAnsi(clip(describeLandingState(item), 1000))}
+          </p>
+        ))}
+        {shown.length > SHOWN && <p className="muted small">and {shown.length - SHOWN} more</p>}
+      </section>
+    )
+  })
 }

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react'
 import type { Concern } from '../../shared/contracts/receipts.ts'
 import { describeConcern } from '../../shared/lifecycle/concerns.ts'
 import { Button } from './controls.tsx'
-import { withoutAnsi } from './format.ts'
+import { inWords, withoutAnsi } from './format.ts'
 
 const ICONS = { idle: Info, warn: TriangleAlert, bad: CircleAlert }
 
@@ -22,7 +22,7 @@ export const Problem = ({ error }: { error: { message: string } | null | undefin
   error && (
     <Notice tone="bad">
       <Scroller className="typed" label="Error">
-        {withoutAnsi(error.message)}
+        {inWords(error.message)}
       </Scroller>
     </Notice>
   )

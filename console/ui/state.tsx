@@ -1,7 +1,7 @@
 import type { Phase } from '../../shared/contracts/phases.ts'
 import { describePhase, STATES, type State, stateOf } from '../../shared/contracts/phases.ts'
 import type { Blocker } from '../../shared/contracts/receipts.ts'
-import { formatTime } from './format.ts'
+import { inWords } from './format.ts'
 
 export type Tone = 'idle' | 'starting' | 'active' | 'good' | 'warn' | 'bad'
 
@@ -69,4 +69,4 @@ export const Progress = ({ counts }: { counts: Record<State, number> }) => (
 )
 
 export const describeBlocker = ({ message, retryAt }: Blocker): string =>
-  retryAt ? `${message} Next try: ${formatTime(retryAt)}.` : message
+  inWords(retryAt ? `${message} Next try: ${retryAt}.` : message)

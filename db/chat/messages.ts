@@ -2,11 +2,13 @@ import { randomUUID } from 'node:crypto'
 import { and, eq, inArray, ne, type SQL, sql } from 'drizzle-orm'
 import type { Message, Snapshot } from '../../shared/contracts/chat.ts'
 import { notFound } from '../../shared/errors/errors.ts'
+import { dropReplacedReplies } from '../../shared/lifecycle/replies.ts'
 import { readUsage } from '../ledger/read-usage.ts'
 import { ledger, type MessageRow, messages } from '../schema/index.ts'
 import type { Change } from '../store/change.ts'
 import { only } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
+import { noteActivity } from './conversations.ts'
 
 const TRIES_SHOWN = 10
 
@@ -25,6 +27,7 @@ export async function addMessage(
       .values({ id, conversationId, role, content, state, aliveAt: sql`now()` })
       .returning(),
   )
+  await noteActivity(change.tx, conversationId, role === 'user')
   change.record({ conversationId }, { type: 'message.created', data: toMessage(row) })
   return row.id
 }
@@ -84,14 +87,12 @@ export async function getMessage(db: Db, id: string): Promise<Message> {
   return message
 }
 
-/** What the user and the model have said so far, less the replies that were asked for again. */
+/** What the user and the model have said so far, less the replies that others have replaced. */
 export async function readTranscript(db: Db, conversationId: string): Promise<Snapshot['messages']> {
   const said = await db
-    .select({ role: messages.role, content: messages.content })
+    .select({ role: messages.role, content: messages.content, state: messages.state })
     .from(messages)
     .where(and(eq(messages.conversationId, conversationId), ne(messages.role, 'fleet')))
     .orderBy(messages.serial)
-  return said.filter(
-    ({ role, content }, n) => content && (role === 'user' || said[n + 1]?.role !== 'assistant'),
-  )
+  return dropReplacedReplies(said).map(({ role, content }) => ({ role, content }))
 }

@@ -37,7 +37,7 @@ export function startReply(store: Store, conversationId: string, said: { id?: st
   })
 }
 
-/** Adds an empty reply that takes the place of the last one in all that the model is told from now on. */
+/** Adds an empty reply that takes the place of the last one once it is complete. */
 export async function retryReply(store: Store, id: string) {
   const { conversationId } = await getMessage(store.db, id)
   return change(store, [conversationId], async (change) => {
@@ -53,7 +53,8 @@ export async function retryReply(store: Store, id: string) {
       throw new OxfleetError('not_last_reply', "Only a conversation's last reply can be asked for again.")
     }
     const reply = { id: await addMessage(change, conversationId, 'assistant', ''), conversationId }
-    return { reply, transcript: await readTranscript(tx, conversationId) }
+    const said = await readTranscript(tx, conversationId)
+    return { reply, transcript: said.at(-1)?.role === 'assistant' ? said.slice(0, -1) : said }
   })
 }
 

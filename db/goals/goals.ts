@@ -1,36 +1,29 @@
 import { randomUUID } from 'node:crypto'
 import { and, desc, eq, lt, sql } from 'drizzle-orm'
-import type { Goal } from '../../shared/contracts/goals.ts'
+import type { Goal, GoalChange, NewGoal } from '../../shared/contracts/goals.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
 import { OPEN_POLICY, type Policy } from '../../shared/contracts/policy.ts'
 import { notFound } from '../../shared/errors/errors.ts'
 import { hideUrlCredentials } from '../../shared/text/text.ts'
 import { goals } from '../schema/index.ts'
-import { only, toPage } from '../store/sql.ts'
+import { toPage } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
 
-const toGoal = ({
-  id,
-  repository,
-  objective,
-  policy,
-  version,
-  createdAt,
-}: typeof goals.$inferSelect): Goal => ({
-  id,
-  repository,
-  objective,
+const toGoal = ({ serial, policy, createdAt, ...row }: typeof goals.$inferSelect): Goal => ({
+  ...row,
   policy: { ...OPEN_POLICY, ...policy },
-  version,
   createdAt: createdAt.toISOString(),
 })
 
 export async function createGoal(
   db: Db,
-  { repository, objective }: Pick<Goal, 'repository' | 'objective'>,
+  { id = randomUUID(), repository, ...words }: NewGoal,
 ): Promise<Goal> {
-  const row = { id: randomUUID(), repository: hideUrlCredentials(repository), objective, policy: {} }
-  return toGoal(only(await db.insert(goals).values(row).returning()))
+  await db
+    .insert(goals)
+    .values({ id, repository: hideUrlCredentials(repository), ...words, policy: {} })
+    .onConflictDoNothing()
+  return getGoal(db, id)
 }
 
 export async function findGoal(db: Db, id: string): Promise<Goal | undefined> {
@@ -44,10 +37,10 @@ export async function getGoal(db: Db, id: string): Promise<Goal> {
   return goal
 }
 
-export async function changeGoal(db: Db, id: string, { objective }: Pick<Goal, 'objective'>): Promise<Goal> {
+export async function changeGoal(db: Db, id: string, patch: GoalChange): Promise<Goal> {
   await db
     .update(goals)
-    .set({ objective, version: sql`${goals.version} + 1` })
+    .set({ ...patch, version: sql`${goals.version} + 1` })
     .where(eq(goals.id, id))
   return getGoal(db, id)
 }
@@ -63,11 +56,16 @@ export async function setPolicy(db: Db, { id, version }: Goal, policy: Policy): 
 }
 
 /** Newest first. */
-export async function listGoals(db: Db, page: PageRequest): Promise<Page<Goal>> {
+export async function listGoals(db: Db, page: PageRequest & { archived: boolean }): Promise<Page<Goal>> {
   const rows = await db
     .select()
     .from(goals)
-    .where(page.cursor === undefined ? undefined : lt(goals.serial, page.cursor))
+    .where(
+      and(
+        eq(goals.isArchived, page.archived),
+        page.cursor === undefined ? undefined : lt(goals.serial, page.cursor),
+      ),
+    )
     .orderBy(desc(goals.serial))
     .limit(page.limit + 1)
   return toPage(rows, page, ({ serial }) => serial, toGoal)

@@ -44,6 +44,8 @@ const listResults = (db: Db, where: SQL | undefined) =>
       landing: landings.state,
       pull: pullRequests,
       isOutdone: sql<boolean>`exists (select 1 from ${children} heir where heir.continues = ${children.id} and heir.state = 'completed')`,
+      isSentBack: sql<boolean>`exists (select 1 from ${children} heir join ${dispatches} d on d.id = heir.dispatch_id
+        where heir.continues = ${children.id} and d.origin = 'retry' and heir.finished_at is null)`,
       isIntegration: sql<boolean>`exists (select 1 from ${dependencies} d where d.child_id = ${children.id} and d.kind = 'integrated')`,
     })
     .from(dispatches)

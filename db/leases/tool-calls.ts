@@ -19,11 +19,11 @@ export const noteQuestion = (store: Store, caller: LeaseRow, text: string) =>
       .where(eq(leases.id, id))
   })
 
-/** Notes a call of `already_done` or `review`. It counts when the attempt passes. */
+/** Notes a call of `already_done`, `review` or `plan`. It counts when the attempt passes. */
 export const noteAnswer = (
   store: Store,
   caller: LeaseRow,
-  answer: Partial<Pick<ChildRow, 'alreadyDone' | 'findings'>>,
+  answer: Partial<Pick<ChildRow, 'alreadyDone' | 'findings' | 'plan'>>,
 ) =>
   whileCurrent(store, caller, ({ tx }, { childId }) =>
     tx.update(children).set(answer).where(eq(children.id, childId)),

@@ -4,6 +4,7 @@ import type { CancelMode } from '../../shared/contracts/dispatch-request.ts'
 import type { Decided } from '../../shared/contracts/peers.ts'
 import { isFinal } from '../../shared/contracts/phases.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { findProof, updateBacklog } from '../forges/backlogs.ts'
 import { stopWatch } from '../forges/watches.ts'
 import { readSteering } from '../leases/steering.ts'
@@ -71,13 +72,19 @@ export const decideAcceptance = (store: Store, id: string, { attempt, ...decided
     )
   })
 
-/** With the same `id` again, nothing changes. */
+/** With the same `id` again, nothing changes. With a `question`, it answers no other. */
 export const answerChild = (
   store: Store,
   childId: string,
-  { id = randomUUID(), content }: { id?: string; content: string },
+  { id = randomUUID(), content, question }: { id?: string; content: string; question?: string },
 ) =>
   changeChild(store, childId, async (change, child) => {
     const isRepeat = (await readSteering(change.tx, [childId]))(childId).some((message) => message.id === id)
-    if (!isRepeat) await apply(change, child, { type: 'answered', answer: { id, content } })
+    if (isRepeat) return
+    if (question !== undefined && child.question && child.question.text !== question)
+      throw new OxfleetError(
+        'question_changed',
+        `That question has been answered. It now asks: ${child.question.text}`,
+      )
+    await apply(change, child, { type: 'answered', answer: { id, content } })
   })

@@ -2,12 +2,15 @@ import { sql } from 'drizzle-orm'
 import { boolean, index, json, pgTable, text, uuid } from 'drizzle-orm/pg-core'
 import type { Message } from '../../shared/contracts/chat.ts'
 import type { Failure } from '../../shared/contracts/receipts.ts'
-import { createdAt, moment, serial } from './columns.ts'
+import { createdAt, moment, serial, wide } from './columns.ts'
 
 export const conversations = pgTable('conversations', {
   id: uuid().primaryKey(),
   serial: serial().unique(),
   title: text(),
+  isArchived: boolean().notNull().default(false),
+  /** Drawn anew from the sequence of `serial` with each message. */
+  activity: wide(),
   createdAt: createdAt(),
 })
 

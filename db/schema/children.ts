@@ -77,6 +77,8 @@ export const children = pgTable(
     /** It is the independent review of its parent's work. `findings` is its answer, and empty for an approval. */
     isReview: boolean().notNull().default(false),
     findings: json().$type<ReviewFinding[]>(),
+    /** The task file that it has handed in, if its action is `plan`. */
+    plan: text(),
     /** Its harness has been asked why it changed the checks. */
     askedAboutChecks: boolean().notNull().default(false),
     reviewRounds: integer().notNull().default(0),
@@ -108,6 +110,8 @@ export const children = pgTable(
     error: json().$type<Failure>(),
     /** When a job must look at this child, in case the wake-up sent through Redis is lost. */
     wakeAt: moment(),
+    /** A person has taken it off the report. */
+    isDismissed: boolean().notNull().default(false),
     createdAt: createdAt(),
     startedAt: moment(),
     finishedAt: moment(),

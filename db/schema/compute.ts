@@ -169,3 +169,11 @@ export const leases = pgTable(
   ],
 )
 export type LeaseRow = typeof leases.$inferSelect
+
+/** A browser that has signed in. */
+export const signIns = pgTable('sign_ins', {
+  digest: text().primaryKey(),
+  /** Null for the operator. */
+  userId: uuid().references(() => tokens.id),
+  createdAt: createdAt(),
+})

@@ -33,6 +33,8 @@ export const goals = pgTable('goals', {
   serial: serial().unique(),
   repository: text().notNull(),
   objective: text().notNull(),
+  name: text().notNull().default(''),
+  isArchived: boolean().notNull().default(false),
   /** Only what differs from the open policy need be here. */
   policy: json().$type<Partial<Policy>>().notNull(),
   version: integer().notNull().default(1),

@@ -1,14 +1,39 @@
 import { and, desc, eq, gte, isNull, or, sql } from 'drizzle-orm'
 import { countActs, readActs } from '../receipts/acts.ts'
 import { listStandstills } from '../receipts/standstills.ts'
-import { backlogs, children, dispatches, landings, ledger, publications } from '../schema/index.ts'
+import {
+  backlogs,
+  children,
+  dispatches,
+  landings,
+  ledger,
+  publications,
+  pullRequests,
+} from '../schema/index.ts'
 import { isListed } from '../store/rows.ts'
 import { only, uuids } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
 
 const spent = sql`coalesce(sum(${ledger.cost}), 0)`.mapWith(Number)
 
-/** Of the dispatches that are open, or have ended `since`, newest first. Costs are in nano-dollars. */
+/** The lines of dispatches in which some ending may still wait for a person, however old it is. */
+const unfinishedBusiness = sql`
+  select d.root_id from ${children} c
+  join ${dispatches} d on d.id = c.dispatch_id
+  left join ${landings} l on l.id = c.landing_id
+  left join ${pullRequests} p on p.id = c.pull_request_id
+  where c.state in ('completed', 'failed') and c.parent_id is null and not c.is_dismissed
+    and coalesce(d.origin, '') not in ('proof', 'landing') and c.terms->>'action' <> 'verify'
+    and coalesce(l.state, '') not in ('landed', 'discarded') and coalesce(p.state, '') not in ('merged', 'closed')
+    and not exists (select 1 from ${children} heir where heir.continues = c.id and (c.state = 'failed' or heir.state = 'completed'))`
+
+/** A plan has served once other work has been dispatched on its repository. */
+const isPlanUsed = sql<boolean>`${children.plan} is not null and exists (
+  select 1 from ${dispatches} later join ${children} c on c.dispatch_id = later.id
+  where later.serial > ${dispatches.serial} and later.repository = ${dispatches.repository}
+    and later.origin is null and later.watch_id is null and c.terms->>'action' <> 'plan')`
+
+/** Of those, and of the dispatches that are open or have ended `since`, newest first. Costs are in nano-dollars. */
 export async function readReportFacts(db: Db, since: Date) {
   const [rows, standstills, ended, { total }] = await Promise.all([
     db
@@ -17,13 +42,26 @@ export async function readReportFacts(db: Db, since: Date) {
         repository: dispatches.repository,
         publication: publications,
         followsUp: dispatches.followsUp,
+        origin: dispatches.origin,
+        pullState: pullRequests.state,
+        isPlanUsed,
         landing: { state: landings.state, commit: landings.commit, reason: landings.reason },
       })
       .from(dispatches)
       .innerJoin(children, eq(children.dispatchId, dispatches.id))
       .leftJoin(publications, eq(publications.childId, children.id))
       .leftJoin(landings, eq(landings.id, children.landingId))
-      .where(and(isListed, or(isNull(dispatches.finishedAt), gte(dispatches.finishedAt, since))))
+      .leftJoin(pullRequests, eq(pullRequests.id, children.pullRequestId))
+      .where(
+        and(
+          isListed,
+          or(
+            isNull(dispatches.finishedAt),
+            gte(dispatches.finishedAt, since),
+            sql`${dispatches.rootId} in (${unfinishedBusiness})`,
+          ),
+        ),
+      )
       .orderBy(desc(dispatches.serial), children.position),
     listStandstills(db),
     db

@@ -22,7 +22,7 @@ export const message = z
 export type Message = z.infer<typeof message>
 
 export const conversation = z
-  .object({ id: z.uuid(), title: z.string().nullable(), createdAt: time })
+  .object({ id: z.uuid(), title: z.string().nullable(), isArchived: z.boolean(), createdAt: time })
   .meta({ id: 'Conversation' })
 export type Conversation = z.infer<typeof conversation>
 

@@ -1,10 +1,10 @@
 import { z } from 'zod'
-import { taskRequest } from './dispatch-request.ts'
+import { action, taskRequest } from './dispatch-request.ts'
 import { filledText, strictObject } from './parse.ts'
 
 const MAX_TASKS_PER_CALL = 20
 
-const { id, title, dependsOn, files, writeScopes, validate, action, profile } = taskRequest.shape
+const { id, title, dependsOn, files, writeScopes, validate, profile } = taskRequest.shape
 
 /** The descriptions are for the model that calls the tool. */
 export const subTask = strictObject({
@@ -12,7 +12,10 @@ export const subTask = strictObject({
   title,
   id: id.describe('Needed only for dependsOn.'),
   dependsOn: dependsOn.describe('Ids of tasks in this same call that must be done first.'),
-  action: action.describe('explore and review change nothing, and give a report.'),
+  action: action
+    .exclude(['plan'])
+    .default('implement')
+    .describe('explore and review change nothing, and give a report.'),
   files: files.describe('Paths to read first, such as src/a.ts:10-80.'),
   writeScopes: writeScopes.describe(
     'Paths or globs that it may change, within your own. By default, yours. Tasks whose scopes overlap take turns.',
@@ -63,6 +66,30 @@ const reviewAnswer = strictObject({
   'approve takes no findings, and request_changes needs at least one',
 )
 
+const plannedTask = strictObject({
+  id: filledText(60).describe('Short, such as parse-strings.'),
+  title: filledText(200).describe("It becomes its commit's subject."),
+  prompt: filledText(10_000).describe(
+    'All that its agent needs to know, who sees nothing of your conversation.',
+  ),
+  files: files.describe('Paths to read first, such as src/a.ts:10-80.'),
+  writeScopes: writeScopes
+    .unwrap()
+    .min(1)
+    .describe('Every path or glob that it may change, its tests included.'),
+  dependsOn: dependsOn.describe('Ids of the tasks whose code it needs.'),
+  validate: validate.describe("Commands that prove this task, beyond the repository's usual ones."),
+  domain: taskRequest.shape.domain.describe("Only where a goal's policy asks for one."),
+})
+
+export const draftedPlan = strictObject({
+  context: filledText(10_000).describe(
+    'What every task is told: the objective, and the names and interfaces that they share.',
+  ),
+  tasks: z.array(plannedTask).min(1).max(50),
+})
+export type DraftedPlan = z.infer<typeof draftedPlan>
+
 /** What the fleet's MCP server offers to a lease. */
 export const HARNESS_TOOLS = {
   delegate: {
@@ -83,4 +110,8 @@ export const HARNESS_TOOLS = {
     input: alreadyDone,
   },
   review: { description: 'Gives your answer on the change that you review. Then end.', input: reviewAnswer },
+  plan: {
+    description: 'Hands in your plan. It is checked, and you are told what to mend. When it is taken, end.',
+    input: draftedPlan,
+  },
 }

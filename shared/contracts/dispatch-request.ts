@@ -27,8 +27,8 @@ export const writeScopes = z
 
 export const peerName = z.string().regex(/^[\w.@+-]{1,64}$/, 'must be up to 64 letters, digits and . _ - @ +')
 
-/** `production` is `implement` that needs the operator's approval. The others are read-only, and `verify` runs no harness. */
-export const action = z.enum(['implement', 'explore', 'review', 'production', 'verify'])
+/** `production` is `implement` that needs the operator's approval. The others are read-only: `plan` gives a task file, and `verify` runs no harness. */
+export const action = z.enum(['implement', 'explore', 'review', 'production', 'verify', 'plan'])
 export const continuation = z.enum(['independent_handoff', 'same_agent_non_delivery'])
 export const taskContext = z.enum(['fresh', 'resume'])
 export const acceptance = z.enum(['automatic', 'manual'])

@@ -6,14 +6,32 @@ import { failure, issueLink, time } from './receipts.ts'
 
 const objective = filledText(20_000)
 
-export const newGoal = strictObject({ repository: filledText(4000), objective })
-export const goalChange = strictObject({ objective })
+const name = text(200).optional()
+
+/** With the same `id` again, no second goal is made. */
+export const newGoal = strictObject({
+  id: z.uuid().optional(),
+  repository: filledText(4000),
+  objective,
+  name,
+})
+export type NewGoal = z.infer<typeof newGoal>
+
+export const goalChange = strictObject({
+  objective: objective.optional(),
+  name,
+  isArchived: z.boolean().optional(),
+})
+export type GoalChange = z.infer<typeof goalChange>
 
 export const goal = z
   .object({
     id: z.uuid(),
     repository: z.string(),
     objective: z.string(),
+    /** Empty unless somebody has named it. */
+    name: z.string(),
+    isArchived: z.boolean(),
     policy,
     version: z.int(),
     createdAt: time,

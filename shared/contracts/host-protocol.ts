@@ -115,7 +115,8 @@ export const assignment = z.object({
       kind: agentName,
       perProcess: z.int(),
       mayDelegate: z.boolean(),
-      isReview: z.boolean(),
+      /** The tool with which it gives its result, if that is no commit or report. */
+      answersWith: z.enum(['review', 'plan']).nullable(),
     }),
     z.object({ kind: z.literal('command'), command: z.array(z.string()) }),
     /** The profile was taken out of the config after the dispatch was made. */

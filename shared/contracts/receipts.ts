@@ -136,6 +136,8 @@ export const childResult = z.object({
   summary: z.string(),
   /** Nothing needed changing. `summary` then has the evidence. */
   alreadyDone: z.literal(true).optional(),
+  /** The task file that a planner made. */
+  plan: z.string().optional(),
   /** The tree that passed. This and the rest are missing from work that failed, and from results of the first release. */
   tree: z.string().optional(),
   concerns: z.array(concern).optional(),
@@ -350,6 +352,8 @@ export const preview = z.object({
   waves: z.array(z.array(z.string())),
   /** Each task's id and title. */
   titles: z.array(z.tuple([z.string(), z.string()])),
+  /** Each task that waits for others, and their ids. */
+  links: z.array(z.tuple([z.string(), z.array(z.string())])).default([]),
   concurrency: z.int(),
   costCeilingUsd: z.number(),
   /** Null when there is no history to go by. */

@@ -1,4 +1,6 @@
 import { z } from 'zod'
+import { count } from '../text/text.ts'
+import { formatUsd } from '../units/money.ts'
 import { act } from './acts.ts'
 import { childReceipt, concern, failure, pullRequestLink, time } from './receipts.ts'
 import { watchView } from './watches.ts'
@@ -17,6 +19,13 @@ export const reportItem = childReceipt
   })
   .extend({
     repository: z.string(),
+    /** When it ended, or else when it was dispatched. */
+    at: time,
+    /** A long one is cut. */
+    summary: z.string(),
+    attempts: z.int(),
+    commit: z.string().nullable(),
+    isPlan: z.boolean(),
     branch: z.string().nullable(),
     pullRequest: pullRequestLink.nullable(),
     alreadyDone: z.boolean(),
@@ -32,13 +41,16 @@ export const reportItem = childReceipt
   })
 export type ReportItem = z.infer<typeof reportItem>
 
-/** What has come of the work since a time, less what later work has replaced and what has landed or was discarded. */
+/** All that nobody has dealt with, whatever its age, and what has been cancelled and spent since a time. */
 export const report = z.object({
   since: time,
+  /** The riskiest first. */
   ready: z.array(reportItem),
-  /** However long they have waited. */
   needsAnswer: z.array(reportItem),
   failed: z.array(reportItem),
+  cancelledWork: z.array(reportItem),
+  /** The limits that hold work up until a time, such as the day's ceiling. */
+  waits: z.array(z.object({ until: time, message: z.string(), tasks: z.int() })),
   /** Dispatches that are paused or blocked, and backlogs that gave up. */
   stopped: z.array(z.object({ dispatchId: z.uuid(), repository: z.string(), cause: failure })),
   /** The watches that cannot take issues. */
@@ -47,6 +59,8 @@ export const report = z.object({
   people: z.array(act.omit({ at: true }).extend({ times: z.int() })).default([]),
   /** Children that are in none of the groups, because they are at work or wait their turn. */
   underWay: z.int(),
+  /** Those that a ceiling or a quota holds up. */
+  blocked: z.int(),
   cancelled: z.int(),
   /** All model requests since then. */
   costUsd: z.number(),
@@ -80,3 +94,19 @@ export function describeChecks({ validation, pullRequest }: ReportItem): string 
     .filter(Boolean)
     .join('; ')
 }
+
+/** The short facts that an entry shows beside its title. */
+export const listFacts = (item: ReportItem): string[] =>
+  [
+    item.isPlan ? 'a plan' : item.alreadyDone ? 'already done' : item.diffstat,
+    describeChecks(item),
+    item.attempts > 0 && count(item.attempts, 'attempt'),
+    formatUsd(item.costUsd),
+  ].flatMap((fact) => fact || [])
+
+export const describeCountsOf = ({ underWay, blocked, costUsd }: Report): string =>
+  [
+    `${formatUsd(costUsd)} on models`,
+    `${underWay} under way`,
+    ...(blocked > 0 ? [`${blocked} blocked`] : []),
+  ].join(', ')

@@ -166,7 +166,7 @@ function pass(
     return after([evidence('aligned', acceptance === 'manual' ? null : 'checks')], finish(result, acceptance))
   const reviewed = cancelMode
     ? drained({}, 'its review')
-    : holdResult('needs-review', awaitingReview, result, { do: 'add-sub-tasks', tasks: [review] })
+    : holdResult('needs-review', awaitingReview(result), result, { do: 'add-sub-tasks', tasks: [review] })
   return after([evidence('aligned')], reviewed)
 }
 
@@ -195,7 +195,9 @@ const holdResult = (phase: Phase, blockedBy: Blocker, result: ChildResult, ...ef
 const finish = (result: ChildResult, acceptance: Acceptance): Step =>
   after(
     [{ do: 'end-failure-streak' }],
-    acceptance === 'manual' ? holdResult('needs-acceptance', awaitingAcceptance, result) : complete(result),
+    acceptance === 'manual'
+      ? holdResult('needs-acceptance', awaitingAcceptance(result), result)
+      : complete(result),
   )
 
 function complete(result: ChildResult): Step {

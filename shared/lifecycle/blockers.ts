@@ -1,6 +1,13 @@
 import type { Phase, State } from '../contracts/phases.ts'
-import { type Blocker, blockedBy, type DispatchReceipt, type Failure } from '../contracts/receipts.ts'
+import {
+  type Blocker,
+  blockedBy,
+  type ChildResult,
+  type DispatchReceipt,
+  type Failure,
+} from '../contracts/receipts.ts'
 import { traitsOf } from '../errors/codes.ts'
+import { needsItsChecks } from './concerns.ts'
 
 const NAMED = 3
 
@@ -24,13 +31,15 @@ export const awaitingClaim = blockedBy('dependency_not_ready', 'Waits for the cl
   resource: 'claim',
 })
 
-export const awaitingAcceptance = blockedBy(
-  'needs_approval',
-  'Its work passed its checks, and waits to be accepted.',
-  {
+const describeWork = (result: ChildResult): string =>
+  result.validation.length === 0
+    ? 'Its work is not validated'
+    : `Its work passed ${needsItsChecks(result) ? 'only with its changed' : 'its'} checks`
+
+export const awaitingAcceptance = (result: ChildResult): Blocker =>
+  blockedBy('needs_approval', `${describeWork(result)}, and waits to be accepted.`, {
     resource: 'acceptance',
-  },
-)
+  })
 
 export const awaitingAnswer = ({ text }: { text: string }): Blocker => blockedBy('needs_input', text)
 
@@ -111,7 +120,5 @@ export function awaitsOperator(
   )
 }
 
-export const awaitingReview = blockedBy(
-  'dependency_not_ready',
-  'Its work passed its checks, and is being reviewed.',
-)
+export const awaitingReview = (result: ChildResult): Blocker =>
+  blockedBy('dependency_not_ready', `${describeWork(result)}, and is being reviewed.`)

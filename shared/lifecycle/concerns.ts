@@ -26,7 +26,7 @@ const INHERITED = {
 }
 
 /** Work with such a concern lands only when a person names it. */
-export const findGraveConcern = ({ concerns = [] }: ChildResult): Concern | undefined =>
+export const findGraveConcern = ({ concerns = [] }: Pick<ChildResult, 'concerns'>): Concern | undefined =>
   concerns.find(({ code }) =>
     /^(checks_changed|review_findings|tests_removed|checks_bypassed|fleet_config_changed)$/.test(code),
   )

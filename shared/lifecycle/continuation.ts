@@ -66,6 +66,7 @@ export interface Ended {
       error: Failure | null
       feedback: Failure | null
       alreadyDone: AlreadyDone | null
+      plan?: string | null
     }
   task: Pick<Task, 'parent' | 'joins' | 'isReview'>
   manifest: CheckpointManifest | null
@@ -145,7 +146,14 @@ export function chooseUnfinished<Row extends Ended>(
 /** Where the continuation of a child picks up. `guidance` is the user's message to a retry. */
 export function pickUp({ child, manifest }: Ended, guidance?: Failure) {
   const mode = firstModeOf(child.terms)
-  const afresh = { mode, feedback: null, question: null, alreadyDone: null, askedAboutChecks: false }
+  const afresh = {
+    mode,
+    feedback: null,
+    question: null,
+    alreadyDone: null,
+    plan: null,
+    askedAboutChecks: false,
+  }
   if (mode === 'validate') return afresh
   if (guidance) return { ...afresh, feedback: guidance }
 
@@ -159,6 +167,7 @@ export function pickUp({ child, manifest }: Ended, guidance?: Failure) {
     feedback,
     question: child.question,
     alreadyDone: child.alreadyDone,
+    plan: child.plan ?? null,
     askedAboutChecks: child.askedAboutChecks,
   }
 }

@@ -1,3 +1,4 @@
+import { nameActor } from '../contracts/acts.ts'
 import type { Evidence } from '../contracts/evidence.ts'
 import type { LaneBudget } from '../contracts/lanes.ts'
 import { STATES } from '../contracts/phases.ts'
@@ -131,5 +132,21 @@ export const nameBacklog = (labels: readonly string[]): string =>
     ? `issues labelled ${labels.map((label) => `"${label}"`).join(' and ')}`
     : 'all open issues'
 
+const EVIDENCE: Record<Evidence['status'], string> = {
+  aligned: 'kept to its terms',
+  drifted: 'went beyond its terms',
+  rejected: 'was turned down',
+  missing: 'never came',
+  cancelled: 'was cancelled',
+}
+
+/** What follows "The result". */
 export const describeEvidence = ({ status, agent, decidedBy }: Evidence): string =>
-  [status, agent && `from ${agent}`, decidedBy && `decided by ${decidedBy}`].filter(Boolean).join(', ')
+  [
+    agent && `from ${agent} `,
+    EVIDENCE[status],
+    decidedBy &&
+      `${status === 'aligned' ? ', and was accepted' : ''} by ${decidedBy === 'checks' ? 'its checks' : nameActor(decidedBy)}`,
+  ]
+    .filter(Boolean)
+    .join('')

@@ -77,7 +77,8 @@ export function* findContradictions(tasks: readonly Task[]): Iterable<FieldError
     const problem = (key: keyof Task, message: string) => ({ field: `tasks[${index}].${key}`, message })
     if (action === 'review' && task.context === 'resume')
       yield problem('context', 'must be "fresh" for a review')
-    if (action === 'verify' && forPeers) yield problem('forPeers', 'cannot go with the action "verify"')
+    if ((action === 'verify' || action === 'plan') && forPeers)
+      yield problem('forPeers', `cannot go with the action "${action}"`)
     if (task.excludedAgents?.length && !forPeers) yield problem('excludedAgents', 'needs "forPeers: true"')
     if (continuation !== 'same_agent_non_delivery') continue
     if (!forPeers) yield problem('continuation', 'needs "forPeers: true"')

@@ -114,7 +114,7 @@ export const planTask = (
   title: task.title?.trim() ? task.title : titleOf(task.prompt),
   dependsOn: [...new Set(task.dependsOn)],
   setup: task.setup ?? defaults.setup,
-  validate: task.validate ?? defaults.validate,
+  validate: task.validate ?? (task.action === 'plan' ? [] : defaults.validate),
   costCeilingUsd: task.costCeilingUsd ?? defaults.costCeilingUsd,
   ...withProfile(task, task.profile ?? defaults.profile, config),
 })
@@ -194,7 +194,7 @@ export function checkConcurrency(concurrency: number, hasOwnCeiling: boolean, bu
     )
   }
   if (concurrency > budgets.chatConcurrency && !hasOwnCeiling) {
-    throw refuse(`more than ${budgets.chatConcurrency} needs an explicit costCeilingUsd (--cost-ceiling)`)
+    throw refuse(`more than ${budgets.chatConcurrency} needs a cost ceiling that you have set`)
   }
 }
 

@@ -56,6 +56,9 @@ export function previewOf(
     tasks: tasks.length,
     waves: backlog ? [tasks.map(({ id }) => id)] : plan.waves,
     titles: tasks.map(({ id, title }) => [id, clip(title, 200)]),
+    links: graphOf(plan.tasks).flatMap(({ id, dependsOn }): Preview['links'] =>
+      dependsOn.length > 0 ? [[id, [...dependsOn]]] : [],
+    ),
     concurrency,
     costCeilingUsd,
     forecast: expected && {
@@ -66,8 +69,10 @@ export function previewOf(
     refusal: findRefusal(plan, config)?.message ?? null,
     setup: backlog?.defaults.setup ?? [...new Set(tasks.flatMap((task) => task.setup))],
     validate: backlog?.defaults.validate ?? [...new Set(tasks.flatMap((task) => task.validate))],
-    unvalidated: tasks.filter((task) => task.validate.length === 0 && !('parent' in task || 'joins' in task))
-      .length,
+    unvalidated: tasks.filter(
+      (task) =>
+        task.validate.length === 0 && task.action !== 'plan' && !('parent' in task || 'joins' in task),
+    ).length,
     labels: backlog?.labels ?? null,
     opensPullRequests: plan.forgeRepository !== undefined,
   }

@@ -30,7 +30,9 @@ const WEIGHTS = { match: 0.4, capacity: 0.25, latency: 0.2, reliability: 0.15 }
 
 export const needsOf = ({ capabilities, action }: Pick<Task, 'capabilities' | 'action'>): Needs => ({
   capabilities:
-    capabilities.length > 0 ? [...new Set(capabilities)] : [isWriting({ action }) ? 'implement' : action],
+    capabilities.length > 0
+      ? [...new Set(capabilities)]
+      : [isWriting({ action }) ? 'implement' : action === 'plan' ? 'explore' : action],
   isWriting: isWriting({ action }),
 })
 

@@ -41,9 +41,19 @@ describe.skipIf(!chromiumPath)('the console', async () => {
     await shows('What should the fleet work on?')
     expect([page.url(), await page.evaluate('document.cookie')]).toEqual([`${api.url}/chat`, ''])
     await isAccessible()
-    await page.context().clearCookies()
-    await shows('You are signed out')
-    expect((await page.goto(`${api.url}/chat/fleet`)).status()).toBe(401)
+    expect(await page.context().cookies()).toEqual([])
+    const key = JSON.parse(await page.evaluate('localStorage["oxfleet key"]'))
+    await page.goto(api.url)
+    await shows('What should the fleet work on?')
+    await page.goto(`${api.url}/admin/queues`)
+    await shows('admission')
+    await page.goto(`${api.url}/chat/fleet`)
+    await click('Sign out')
+    await say('Token', 'wrong')
+    await shows('That is not a token of this server')
+    expect((await api.request('GET', '/goals', undefined, { authorization: `Bearer ${key}` })).status).toBe(
+      401,
+    )
     await isAccessible()
     await say('Token', TOKEN)
     await page.getByRole('article', { name: 'test-lane' }).getByText('ready').waitFor()
@@ -107,19 +117,14 @@ describe.skipIf(!chromiumPath)('the console', async () => {
       sh('second', 'echo b > b', { dependsOn: ['first'], title: MARKUP }),
     ]
     const waiting = provider.script
-    provider.script = ({ users }) => ({
-      text: /Draft a plan/.test(users.at(-1)) ? `\`\`\`json\n${JSON.stringify({ tasks })}\n\`\`\`` : 'Sure.',
-    })
+    provider.script = () => ({ text: `\`\`\`json\n${JSON.stringify({ tasks })}\n\`\`\`` })
     await open('/chat')
     await say('Message the model', 'Make two files')
-    await shows('Sure.')
-    await page.getByRole('link', { name: 'Dispatch…' }).click()
-    await click('Draft a plan')
     await page.getByRole('link', { name: 'Review this plan' }).click()
     provider.script = waiting
     await page.getByLabel('Repository').fill(repo.path)
     await page.getByLabel('Concurrency').fill('6')
-    await shows('needs an explicit costCeilingUsd')
+    await shows('Concurrency: more than 4 needs a cost ceiling')
     await page.getByLabel('Cost ceiling').fill('3')
     await shows('$3.00')
     await isAccessible()
@@ -218,7 +223,7 @@ describe.skipIf(!chromiumPath)('the console', async () => {
     await isAccessible()
     steered.open({ text: 'I think that is all.' })
 
-    await shows(`+Write a note ${MARKUP}`)
+    await page.locator('.diff-code-insert', { hasText: `Write a note ${MARKUP}` }).waitFor()
     await shows('published')
     await shows(/passed in/)
     await shows('Checkpoint')

@@ -146,7 +146,7 @@ describe('bad input', () => {
     ],
     ['an unknown profile', { profile: 'tsak' }, 'profile', /did you mean "task"/],
     ['an unknown conversation', { conversationId: randomUUID() }, 'conversationId', /no such/],
-    ['more leases with no ceiling', { concurrency: 5 }, 'concurrency', /explicit costCeilingUsd/],
+    ['more leases with no ceiling', { concurrency: 5 }, 'concurrency', /needs a cost ceiling/],
     ['more leases than allowed', { concurrency: 9, costCeilingUsd: 1 }, 'concurrency', /chatConcurrencyMax/],
   ])(
     '%s is refused with its field and cause, and nothing is stored',
@@ -193,8 +193,8 @@ describe('access', () => {
     expect(routes.length).toBeGreaterThan(25)
     for (const [method, path] of [
       ...routes,
-      ['get', '/admin/queues'],
-      ['get', '/chat'],
+      ['get', '/admin/queues/api/queues'],
+      ['get', '/admin/queues/api/redis/stats'],
       ['get', '/openapi.json'],
     ]) {
       const url = api.url + path.replace(/{\w+}/g, randomUUID())
@@ -207,15 +207,12 @@ describe('access', () => {
     for (const path of ['/healthz', '/readyz']) expect((await fetch(api.url + path)).status).toBe(200)
   })
 
-  it('signs a browser in with a cookie that opens Bull Board and changes things only from its own origin', async () => {
-    const [, link] = await fleet.server.printed(/Sign in +(\S+)/)
-    const signIn = await fetch(link, { redirect: 'manual' })
-    expect(signIn.headers.get('location')).toBe('/chat')
-    expect(signIn.headers.get('set-cookie')).toMatch(/HttpOnly; SameSite=Strict/)
-    const [cookie] = signIn.headers.get('set-cookie').split(';')
-    expect(cookie).not.toContain(TOKEN)
+  it("trades a token for a browser's key, which opens Bull Board and not the hosts' routes", async () => {
+    const signIn = await api.request('POST', '/sign-in')
+    expect(signIn.headers.has('set-cookie')).toBe(false)
+    const headers = { authorization: `Bearer ${signIn.body.key}` }
 
-    const get = (path) => fetch(api.url + path, { headers: { cookie } })
+    const get = (path) => fetch(api.url + path, { headers })
     const [, script] = /src="(static[^"]+\.js)"/.exec(await (await get('/admin/queues')).text())
     expect((await get(`/admin/queues/${script}`)).status).toBe(200)
     const { queues } = await (await get('/admin/queues/api/queues')).json()
@@ -229,11 +226,9 @@ describe('access', () => {
     ])
     expect(queues.find(({ name }) => name === 'dispatches').counts.completed).toBeGreaterThan(0)
     expect(await (await get('/metrics')).text()).toContain('oxfleet_quota_limit{resource="fleet_concurrency"')
-    const post = async (path, more) =>
-      (await fetch(api.url + path, { method: 'POST', headers: { cookie, ...more } })).status
-    expect(await post('/chat/conversations', { origin: api.url })).toBe(201)
-    expect(await post('/chat/conversations', { origin: 'http://127.0.0.1:1' })).toBe(403)
-    expect(await post('/chat/conversations')).toBe(403)
-    expect(await post('/hosts/join', { origin: api.url })).toBe(401)
+    const post = async (path) => (await fetch(api.url + path, { method: 'POST', headers })).status
+    expect(await Promise.all(['/chat/conversations', '/hosts/join', '/sign-in'].map(post))).toEqual([
+      201, 401, 401,
+    ])
   })
 })

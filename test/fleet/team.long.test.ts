@@ -23,10 +23,8 @@ afterAll(() => fleet.close())
 
 const mint = (name, more) => api.post('/fleet/tokens', { name, kind: 'user', ...more })
 const as = ({ token }) => ({ authorization: `Bearer ${token}`, 'idempotency-key': randomUUID() })
-async function signIn({ token }) {
-  const { headers } = await fetch(`${api.url}/chat?token=${token}`, { redirect: 'manual' })
-  return { authorization: '', cookie: headers.get('set-cookie')?.split(';')[0] ?? '', origin: api.url }
-}
+const signIn = async (holder) =>
+  as({ token: (await api.request('POST', '/sign-in', {}, as(holder))).body.key })
 
 describe("a user's token", () => {
   it('and every other kind opens the routes that are meant for it, and no other', async () => {
@@ -35,7 +33,7 @@ describe("a user's token", () => {
       await mint('reader', { isReadOnly: true }),
       await mint('gone'),
     ]
-    const goneCookie = await signIn(gone)
+    const goneKey = await signIn(gone)
     await api.post(`/fleet/tokens/${gone.id}/revoke`)
     const { id } = await api.dispatch({
       tasks: [sh('hold', 'echo "key $(echo $OPENAI_API_KEY | rev)"; sleep 1000')],
@@ -46,16 +44,16 @@ describe("a user's token", () => {
 
     const [GATEWAY, OPERATORS] = [/^\w+ \/v1\//, /^\w+ \/(hosts|admin|fleet\/tokens|goals\/ID\/policy)/]
     const FOR_PEERS = /^\w+ \/peers\/(tasks|leases)/
-    const byCookie = (route) =>
-      !GATEWAY.test(route) && !FOR_PEERS.test(route) && !/ \/(hosts|mcp)/.test(route)
+    const byKey = (route) =>
+      !GATEWAY.test(route) && !FOR_PEERS.test(route) && !/ \/(hosts|mcp|sign-in)/.test(route)
     const byUser = (route) => !GATEWAY.test(route) && !FOR_PEERS.test(route) && !OPERATORS.test(route)
     const holders = {
       operator: [as({ token: TOKEN }), (route) => !FOR_PEERS.test(route)],
-      "operator's cookie": [await signIn({ token: TOKEN }), byCookie],
+      "operator's key": [await signIn({ token: TOKEN }), byKey],
       user: [as(ann), byUser],
-      "user's cookie": [await signIn(ann), (route) => byUser(route) && byCookie(route)],
-      reader: [as(reader), (route) => byUser(route) && /^GET|mcp/.test(route)],
-      "reader's cookie": [await signIn(reader), (route) => byUser(route) && route.startsWith('GET')],
+      "user's key": [await signIn(ann), (route) => byUser(route) && byKey(route)],
+      reader: [as(reader), (route) => byUser(route) && /^GET|mcp|sign-/.test(route)],
+      "reader's key": [await signIn(reader), (route) => byUser(route) && /^GET|sign-out/.test(route)],
       peer: [
         as(await mint('agent', { kind: 'peer' })),
         (route) => / \/(peers\/.|artifacts|agent-context|mcp)/.test(route),
@@ -63,15 +61,20 @@ describe("a user's token", () => {
       host: [as(await api.post('/fleet/tokens', { name: 'box' })), (route) => / \/hosts\//.test(route)],
       lease: [as(lease), (route) => GATEWAY.test(route) || route.includes('/mcp')],
       revoked: [as(gone), () => false],
-      'revoked cookie': [goneCookie, () => false],
+      'revoked key': [goneKey, () => false],
       nobody: [{ authorization: '' }, () => false],
     }
     const routes = Object.entries((await api.get('/openapi.json')).paths).flatMap(([path, methods]) =>
       Object.keys(methods).map((method) => `${method.toUpperCase()} ${path.replace(/\{\w+\}/g, 'ID')}`),
     )
     expect(routes.length).toBeGreaterThan(100)
-    const wrong = []
-    for (const route of [...routes, 'GET /admin/queues', 'GET /openapi.json', 'GET /chat']) {
+    const [wrong, last] = [[], 'POST /sign-out']
+    for (const route of [
+      ...routes.filter((route) => route !== last),
+      'GET /admin/queues/api/queues',
+      'GET /openapi.json',
+      last,
+    ]) {
       const [method, path] = route.replaceAll('ID', randomUUID()).split(' ')
       for (const [name, [headers, isFor]] of Object.entries(holders)) {
         const response = await fetch(api.url + path, {

@@ -27,7 +27,7 @@ export const launch = () =>
 /** A signed-in tab. `page.faults` gathers its uncaught errors, broken policies and requests to other hosts. */
 export async function openTab(browser, url, path = '/chat', options = {}) {
   const page = await (
-    await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options })
+    await browser.newContext({ viewport: { width: 1280, height: 800 }, timezoneId: 'UTC', ...options })
   ).newPage()
   page.setDefaultTimeout(60_000)
   page.faults = []
@@ -35,6 +35,7 @@ export async function openTab(browser, url, path = '/chat', options = {}) {
   page.on('console', (line) => /Content Security Policy/i.test(line.text()) && page.faults.push(line.text()))
   page.on('request', (request) => request.url().startsWith(url) || page.faults.push(request.url()))
   await page.goto(`${url}${path}?token=${TOKEN}`)
+  await page.locator('.shell').waitFor()
   return page
 }
 

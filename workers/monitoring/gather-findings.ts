@@ -53,6 +53,7 @@ export async function gatherFindings(context: WorkerContext, child: ChildRow, le
     isIntegration: task.joins?.kind === 'integrated',
     inherited: task.dependsOn.length > 0 ? inherit(await findBaseChildren(db, child.id)) : [],
     review: child.isReview ? { hasAnswer: child.findings !== null } : undefined,
+    plan: task.action === 'plan' ? child.plan : undefined,
     validate: lease.packet?.validation.validate ?? task.validate,
     branch: child.pullRequestId
       ? (await getPullRequest(db, child.pullRequestId)).branch

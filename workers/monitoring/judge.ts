@@ -60,6 +60,8 @@ export interface Findings {
   inherited: readonly Concern[]
   /** Set for an independent review. */
   review: { hasAnswer: boolean } | undefined
+  /** Set for a planner, and null when it has handed none in. */
+  plan: string | null | undefined
 }
 
 const FILES_LISTED = 1000
@@ -102,7 +104,13 @@ export function judge(findings: Findings): Verdict {
   }
 
   const result = { branch: null, commit: work.commit, validation: outcome.validation, summary: work.summary }
-  // Whatever a reviewer did to the files in trying them is thrown away.
+  // Whatever a planner or a reviewer did to the files in trying them is thrown away.
+  if (findings.plan) return { kind: 'passed', result: { ...result, plan: findings.plan } }
+  if (findings.plan === null)
+    return reject({
+      code: 'no_plan',
+      message: `The planner ended with no plan that the plan tool had taken. It said:\n${work.summary}`,
+    })
   if (findings.review)
     return findings.review.hasAnswer
       ? { kind: 'passed', result }

@@ -63,6 +63,8 @@ export const toPlan = (steps: readonly { content: string; status: string }[]): H
 
 /** The fleet's tools that a lease is not offered. */
 export const listWithheldTools = ({ harness }: Assignment): string[] =>
-  'isReview' in harness
-    ? [...(harness.mayDelegate ? [] : ['oxfleet_delegate']), ...(harness.isReview ? [] : ['oxfleet_review'])]
+  'answersWith' in harness
+    ? ['delegate', 'review', 'plan']
+        .filter((name) => (name === 'delegate' ? !harness.mayDelegate : name !== harness.answersWith))
+        .map((name) => `oxfleet_${name}`)
     : []

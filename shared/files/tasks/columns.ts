@@ -14,10 +14,14 @@ const STATUS_COLUMNS: [field: string, names: string[]][] = [
 
 const ENDED =
   /^(done|closed|resolved|completed?|cancell?ed|duplicate|wont(do|fix)|merged|fixed|rejected|removed|shipped|released|archived)$/
+/** The same from Jira in Spanish, Portuguese, French, German, Japanese and Chinese. */
+const ENDED_ELSEWHERE =
+  /^((finalizad|cerrad|resuelt|hech|concluíd|fechad|resolvid)[ao]|listo|(terminé|fermé|résolu)e?|fertig|erledigt|geschlossen|完了|已?完成)$/
 const OPEN = /^(|todo|open|new|backlog|ready|active|inprogress|notstarted|(re)?opened)$/
 
 const lettersOf = (cell = '') => cell.toLowerCase().replace(/\P{L}/gu, '')
 
+const TICK = /^([✓✔☑☒✅]\ufe0f?|\[x\])$/iu
 /** A tick, or all of it. */
 const YES = /^((y(es)?|true|1|x|checked)[.!]?$|\[x\]|[✓✔☑☒✅]|100([.,]0+)? ?%?$)/iu
 /** The day on which it was done: in figures, with its month's name, or as a spreadsheet counts days. */
@@ -30,7 +34,10 @@ export function isEnded(fields: ReadonlyMap<string, string[]>): boolean {
   if (lettersOf(fields.get('status')?.[0]) === 'reopened') return false
   return (
     [YES, DATE].some((form) => form.test(fields.get('done')?.[0] ?? '')) ||
-    STATUS_COLUMNS.some(([field]) => ENDED.test(lettersOf(fields.get(field)?.[0])))
+    TICK.test(fields.get('status')?.[0] ?? '') ||
+    STATUS_COLUMNS.some(([field]) =>
+      [ENDED, ENDED_ELSEWHERE].some((words) => words.test(lettersOf(fields.get(field)?.[0]))),
+    )
   )
 }
 
@@ -57,12 +64,32 @@ export const LISTS = [
   'excludedAgents',
 ]
 
+/** The column that the user has named for a field. */
+export type NamedColumns = ReadonlyMap<string, string>
+
+/** Reads such as "title=Resumen, status=Estado". */
+export function readNamedColumns(text: string): NamedColumns {
+  const pairs = text.split(/,(?=[^,=]*=)/).filter((pair) => pair.trim())
+  return new Map(
+    pairs.map((pair) => {
+      const [, given = '', name = ''] = /^([^=]*)=(.*)$/s.exec(pair) ?? []
+      const [field] = SPELLINGS.find(([, names]) => names.includes(bare(given))) ?? []
+      if (field && name.trim()) return [field, name.trim()]
+      throw new Error(
+        `"${clip(pair.trim(), 60)}" names no column; write such as title=Resumen, for id, title, prompt, dependsOn or status`,
+      )
+    }),
+  )
+}
+
 /** The positions of each field's columns. A list may have several, as Jira writes it, and so may a prompt. */
-function matchColumns(header: readonly string[]): Map<string, number[]> {
-  const names = header.map(bare)
+function matchColumns(header: readonly string[], named: NamedColumns): Map<string, number[]> {
+  const fieldOf = new Map([...named].map(([field, name]) => [bare(name), bare(field)]))
+  const taken = new Set(fieldOf.values())
+  const names = header.map(bare).map((name) => fieldOf.get(name) ?? (taken.has(name) ? '' : name))
   const columns = new Map<string, number[]>()
   for (const [field, spellings] of SPELLINGS) {
-    const name = spellings.find((spelling) => names.includes(spelling))
+    const name = (named.has(field) ? [bare(field)] : spellings).find((spelling) => names.includes(spelling))
     const positions = names.flatMap((other, n) => (other === name ? n : []))
     if (name) columns.set(field, positions)
   }
@@ -100,7 +127,7 @@ export function checkColumns(header: readonly string[], columns: ReadonlyMap<str
   return others
 }
 
-const DELIMITERS = [',', ';', '\t']
+export const DELIMITERS = [',', ';', '\t']
 export const HEADER_ROWS = 20
 
 export interface Header {
@@ -117,14 +144,14 @@ const widthOf = (cells: readonly string[] = []) => cells.filter((cell) => cell.t
 export const isEmpty = (cells: readonly string[] | undefined): boolean => widthOf(cells) === 0
 
 /** Under the delimiter with which it names the most fields. */
-export function findHeader(text: string): Header | undefined {
-  return DELIMITERS.flatMap((delimiter) => findUnder(delimiter, text) ?? []).sort(
+export function findHeader(text: string, named: NamedColumns = new Map()): Header | undefined {
+  return DELIMITERS.flatMap((delimiter) => findUnder(delimiter, text, named) ?? []).sort(
     (a, b) => b.columns.size - a.columns.size || widthOf(b.cells) - widthOf(a.cells) || a.row - b.row,
   )[0]
 }
 
 /** A title above the header and a row below it may each name a field too, so the first is taken unless it looks like a title. */
-function findUnder(delimiter: string, text: string): Header | undefined {
+function findUnder(delimiter: string, text: string, named: NamedColumns): Header | undefined {
   const rows = split(text, delimiter, HEADER_ROWS).data
   function isTitleOf(above: Header, { row, cells, columns }: Header): boolean {
     if (columns.size < above.columns.size) return false
@@ -133,7 +160,7 @@ function findUnder(delimiter: string, text: string): Header | undefined {
     return isEmpty(rows[row - 1]) && (isEmpty(rows[above.row + 1]) || /:\s*$/.test(above.cells[0] ?? ''))
   }
   const [first, ...others] = rows
-    .map((cells, row) => ({ delimiter, row, cells, columns: matchColumns(cells) }))
+    .map((cells, row) => ({ delimiter, row, cells, columns: matchColumns(cells, named) }))
     .filter(({ columns }) => isHeader(columns))
   return first && others.reduce((header, next) => (isTitleOf(header, next) ? next : header), first)
 }

@@ -1,8 +1,10 @@
 import { count } from '../../text/text.ts'
+import { isSpecKitTask, orderSpecKit } from './order-spec-kit.ts'
 import { placeAmong, type TaskReading } from './task-reading.ts'
 
 const BULLET = /^(?:[-*+•]|\d+[.)])\s+/
-const CHECKBOX = /^(?:(?:[-*+•]|\d+[.)])\s+)?\[(?:\s?\](?:\s+|$)|\s?([xX✓✔-])\s?\](?![([:])\s*)/
+const CHECKBOX =
+  /^(?:(?:[-*+•]|\d+[.)])\s+)?(?:\[\s?\](?:\s+|$)|[☐⬜□]\ufe0f?\s*|(\[\s?[xX✓✔-]\s?\](?![([:])|[☑☒✅✔✓]\ufe0f?)\s*)/
 const STRUCK = /^(~~(?:(?!~~).)+~~\s*)+$/
 const HEADING = /^#{1,6}\s+/
 const RULE = /^([-*_])\s*(\1\s*){2,}$/
@@ -10,7 +12,10 @@ const FENCE = /^\s*(```|~~~)/
 /** Front matter, and comments that begin a line. */
 const HIDDEN = /(?<![\s\S])---\n[\w-]+:[\s\S]*?\n---$|^[ \t]*<!--[\s\S]*?-->/gm
 
-export const hasList = (text: string): boolean => text.split('\n').some((line) => isItem(line.trimStart()))
+/** Outside its code blocks. */
+export const hasList = (text: string): boolean => splitParts(text.split('\n')).some(Array.isArray)
+
+export const hasBoxes = (text: string): boolean => text.split('\n').some(hasBox)
 
 const isItem = (line: string) => (BULLET.test(line) || CHECKBOX.test(line)) && !RULE.test(line)
 const hasBox = (line: string) => CHECKBOX.test(line.trimStart())
@@ -18,6 +23,9 @@ const isOpenBox = (line: string) => hasBox(line) && !CHECKBOX.exec(line.trimStar
 
 /** One task for each line. */
 export function readLines(text: string): TaskReading {
+  const fence = text.split('\n').findIndex((line) => FENCE.test(line))
+  if (fence !== -1)
+    throw new Error(`line ${fence + 1}: a code block needs a task to belong to; begin each task with "- "`)
   const lines = text.split('\n').flatMap((line, n) => (line.trim() ? { prompt: line.trim(), n } : []))
   return {
     data: { tasks: lines.map(({ prompt }) => ({ prompt })) },
@@ -42,7 +50,9 @@ export function readList(text: string): TaskReading {
   const parts = splitParts(text.replace(HIDDEN, (all) => all.replace(/[^\n]/g, '')).split('\n'))
   const lists = parts.filter((part) => typeof part !== 'string')
   const checklists = lists.filter((list) => list.some(({ lines }) => lines.some(hasBox)))
-  const taken = new Set(checklists.length > 0 ? checklists : lists)
+  const numbered = checklists.filter((list) => list.map(readItem).some(isSpecKitTask))
+  const isSpecKit = numbered.length > 0 && numbered.flat().map(readItem).every(isSpecKitTask)
+  const taken = new Set(isSpecKit ? numbered : checklists.length > 0 ? checklists : lists)
   const context = parts.flatMap((part) =>
     typeof part === 'string' ? part : taken.has(part) ? [] : part.flatMap(({ lines }) => lines),
   )
@@ -55,14 +65,22 @@ export function readList(text: string): TaskReading {
   const notes = [
     done.length > 0 && `Left out ${count(done.length, 'ticked item')}, with what stands below.`,
     buried > 0 && `That includes ${count(buried, 'item')} with no tick.`,
-    lists.length > taken.size && `Took ${count(lists.length - taken.size, 'list')} with no boxes as context.`,
+    lists.length > taken.size &&
+      `Took ${count(lists.length - taken.size, 'list')} with no ${isSpecKit ? 'task numbers' : 'boxes'} as context.`,
+    isSpecKit && 'Read as a list of spec-kit: in order, with each run of [P] tasks at once.',
   ]
+  const toPrompt = ({ prompt, heading }: { prompt: string; heading: string }) =>
+    hasSections && heading ? `${prompt}\n\nListed under: ${heading}` : prompt
   return {
     data: {
       ...(hasProse && { context: context.join('\n').trim() }),
-      tasks: open.map(({ prompt, heading }) => ({
-        prompt: hasSections && heading ? `${prompt}\n\nListed under: ${heading}` : prompt,
-      })),
+      tasks: isSpecKit
+        ? orderSpecKit(open, context.join('\n')).map(({ id, dependsOn, ...item }) => ({
+            id,
+            prompt: toPrompt(item),
+            dependsOn,
+          }))
+        : open.map((item) => ({ prompt: toPrompt(item) })),
     },
     placeOf: placeAmong(open.map(({ place }) => place)),
     notes: notes.filter((note) => note !== false),

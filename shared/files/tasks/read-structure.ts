@@ -7,7 +7,8 @@ import { placeAmong, type TaskReading } from './task-reading.ts'
 
 const WORD_SPELLINGS = WORDS.flatMap(spellingsOf)
 const OPENS_AS_JSON = /^\s*(\{|\[\s*\{)/
-const HAS_OUR_KEY = /^(["']?(tasks|backlog)["']?:[ \t]*($|[[{&#])|[ -]*(- \{ ?)?["']?prompt["']?: )/m
+const HAS_OUR_KEY =
+  /^(["']?(tasks|backlog)["']?:[ \t]*($|[[{&#])|[ -]*(- \{ ?)?["']?prompt["']?: | *- (\{ ?)?(id|title): )/m
 
 /** For text with no file name. */
 export const looksStructured = (text: string): boolean => OPENS_AS_JSON.test(text) || HAS_OUR_KEY.test(text)

@@ -1,8 +1,10 @@
 import { parseJson } from '../../contracts/parse.ts'
+import { OxfleetError } from '../../errors/errors.ts'
 import { clip, count } from '../../text/text.ts'
 import { splitList } from '../spelling.ts'
 import {
   checkColumns,
+  DELIMITERS,
   doubtfulStatus,
   FIELDS,
   findHeader,
@@ -11,6 +13,7 @@ import {
   isEmpty,
   isEnded,
   LISTS,
+  type NamedColumns,
   split,
 } from './columns.ts'
 import { placeAmong, type TaskReading } from './task-reading.ts'
@@ -18,28 +21,60 @@ import { placeAmong, type TaskReading } from './task-reading.ts'
 /** For text with no file name. A sentence such as "Add id, title, status" is no header unless rows follow that fit it. */
 export function looksLikeTable(text: string): boolean {
   const header = findHeader(text)
-  if (!header || header.columns.size < 2 || ![...header.columns.values()].flat().includes(0)) return false
-  return split(text, header.delimiter, HEADER_ROWS + 5)
-    .data.slice(header.row + 1)
-    .some((cells) => cells.length > 1)
+  const isKnown = header && header.columns.size >= 2 && [...header.columns.values()].flat().includes(0)
+  const below = header && split(text, header.delimiter, HEADER_ROWS + 5).data.slice(header.row + 1)
+  if (isKnown && below?.some((cells) => cells.length > 1)) return true
+  // A program writes no space after a delimiter, and as many cells in each row.
+  return DELIMITERS.some((delimiter) => {
+    const [first = [], ...rows] = split(text, delimiter, 6).data.filter((cells) => !isEmpty(cells))
+    const isNamed = header?.delimiter === delimiter && header.row === 0
+    return (
+      first.length >= (isNamed ? 2 : 3) &&
+      first.every((cell) => /^(\S.{0,60})?$/.test(cell)) &&
+      (isNamed || (rows.length > 0 && rows.every(({ length }) => length === first.length)))
+    )
+  })
+}
+
+function explainNoHeader(text: string): Error {
+  const [names = []] = DELIMITERS.map(
+    (delimiter) => split(text, delimiter, HEADER_ROWS).data.find((cells) => !isEmpty(cells)) ?? [],
+  ).sort((a, b) => b.length - a.length)
+  return new OxfleetError(
+    'columns_unknown',
+    `has no header with a column "prompt", "description" or "title". Its first row has: ${clip(names.join(', '), 500)}`,
+  )
 }
 
 /** CSV or TSV, one task for each row that is not done. */
-export function readTable(text: string): TaskReading {
-  const header = findHeader(text)
-  if (!header) {
-    throw new Error(
-      `has no header: none of its first ${HEADER_ROWS} rows has a column "prompt", "description" or "title"`,
-    )
+export function readTable(
+  text: string,
+  named: NamedColumns = new Map(),
+  placeOfRow = (row: number) => `row ${row + 1}`,
+): TaskReading {
+  const header = findHeader(text, named)
+  if (!header) throw explainNoHeader(text)
+  for (const [field, name] of named) {
+    if (!header.columns.has(field))
+      throw new OxfleetError(
+        'columns_unknown',
+        `has no column "${name}". It has: ${clip(header.cells.join(', '), 500)}`,
+      )
   }
   const ignored = checkColumns(header.cells, header.columns)
-  const rows = listRows(text, header)
+  const rows = listRows(text, header, placeOfRow)
   const open = rows.filter(({ fields }) => !isEnded(fields))
   const ended = rows.filter(({ fields }) => isEnded(fields))
   const doubtful = [...new Set(open.flatMap(({ fields }) => doubtfulStatus(fields)))]
   const hasNumbers = open.some(({ fields }) => /^\d+$/.test(fields.get('priority')?.[0] ?? ''))
-  const idsOf = (some: Row[]) => new Set(some.flatMap(({ fields }) => fields.get('id') ?? []))
-  const ids = { all: idsOf(rows), ended: idsOf(ended) }
+  const idsOf = (some: Row[]) =>
+    new Set(
+      some.flatMap(({ fields }) =>
+        [fields.get('id'), fields.get('title') ?? fields.get('prompt')].flatMap((cells) => cells ?? []),
+      ),
+    )
+  const stillOpen = idsOf(open)
+  const ids = { all: idsOf(rows), ended: new Set([...idsOf(ended)].filter((id) => !stillOpen.has(id))) }
   const notes = [
     ignored.length > 0 && `Ignored ${count(ignored.length, 'column')}: ${clip(ignored.join(', '), 300)}.`,
     ended.length > 0 && `Left out ${count(ended.length, 'row')} with a status of done, closed or the like.`,
@@ -59,14 +94,14 @@ interface Row {
   fields: Map<string, string[]>
 }
 
-function listRows(text: string, header: Header): Row[] {
+function listRows(text: string, header: Header, placeOfRow: (row: number) => string): Row[] {
   const { data, errors } = split(text, header.delimiter)
   const broken = errors.find(({ row = 0 }) => row >= header.row)
   if (broken)
     throw new Error(`row ${(broken.row ?? 0) + 1}: a quote is not closed, or is not doubled within its cell`)
   const width = header.cells.findLastIndex((cell) => cell.trim()) + 1
   return data.flatMap((cells, n) => {
-    const place = `row ${n + 1}`
+    const place = placeOfRow(n)
     if (n <= header.row || isEmpty(cells) || cells.join() === header.cells.join()) return []
     if (!isEmpty(cells.slice(width))) {
       throw new Error(

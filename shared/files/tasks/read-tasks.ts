@@ -1,10 +1,9 @@
 import { dispatchRequest } from '../../contracts/dispatch-request.ts'
 import { clip, count, oneLine } from '../../text/text.ts'
-import { bare, spellingsOf } from '../spelling.ts'
+import { bare } from '../spelling.ts'
 import { isRecord, tidy } from '../tidy.ts'
-import { hasList, readLines, readList } from './read-list.ts'
-import { looksStructured, readStructure } from './read-structure.ts'
-import { looksLikeTable, readTable } from './read-table.ts'
+import { readNamedColumns } from './columns.ts'
+import { readAnyFormat } from './read-any-format.ts'
 import type { TaskReading } from './task-reading.ts'
 
 const PRIORITIES = new Map(
@@ -40,20 +39,18 @@ function fillTasks(tasks: readonly unknown[]): { tasks: unknown[]; notes: string
   }
 }
 
-const NAMES_A_FIELD = new RegExp(`(tasks|backlog|${spellingsOf('prompt').join('|')})["']?\\s*:`, 'i')
-
 const LAX_SCRIPT =
   'A command of several lines fails only if its last one does. To stop at any failure, begin it with "set -e".'
 const isLaxScript = (command: unknown): boolean =>
   typeof command === 'string' && /[^\\&|\s]\s*\n\s*\S/.test(command) && !/^\s*set -\w*e/m.test(command)
 
 /** Reads a task file in any of its formats, or text that was typed, which has no name. It throws what is wrong with it. */
-export function readTasks(text: string, fileName?: string): TaskReading {
-  const reading = chooseReader(text, fileName)(text)
+export function readTasks(text: string, fileName?: string, columns = ''): TaskReading {
+  const reading = readAnyFormat(text, fileName, readNamedColumns(columns))
   const data = tidy(dispatchRequest, reading.data)
   if (!isRecord(data)) return reading
   if (!Array.isArray(data.tasks)) return { ...reading, data }
-  const { tasks, notes } = fillTasks(data.tasks)
+  const { tasks, notes } = fillTasks(resolveTitles(data.tasks))
   const hasLaxScript = [data, ...tasks].some(
     (one) => isRecord(one) && [one.setup, one.validate].flat().some(isLaxScript),
   )
@@ -64,32 +61,26 @@ export function readTasks(text: string, fileName?: string): TaskReading {
   }
 }
 
-function chooseReader(text: string, fileName: string | undefined): (text: string) => TaskReading {
-  const [, extension = ''] = /\.(\w+)$/.exec(fileName?.toLowerCase() ?? '') ?? []
-  if (/^(jsonl?|ndjson|ya?ml)$/.test(extension) || holdsTasks(text)) return readStructure
-  if (/^(csv|tsv|tab)$/.test(extension)) return readTable
-  if (/^(md|markdown)$/.test(extension)) {
-    if (hasList(text)) return readList
-    throw new Error('has no list of tasks, such as "- [ ] Fix the lexer"')
+/** A blocker that is no task's id may be the title of one. */
+function resolveTitles(tasks: readonly unknown[]): unknown[] {
+  const fold = (title: unknown) => oneLine(String(title)).toLowerCase()
+  const idOf = (task: unknown, n: number) => String((isRecord(task) && task.id) || `task-${n + 1}`)
+  const ids = new Set(tasks.map(idOf))
+  const titled = new Map<string, string[]>()
+  for (const [n, task] of tasks.entries()) {
+    const title = isRecord(task) ? (task.title ?? task.prompt) : undefined
+    if (typeof title === 'string' && title.length <= 300)
+      titled.set(fold(title), [...(titled.get(fold(title)) ?? []), idOf(task, n)])
   }
-  if (looksLikeTable(text)) return readTable
-  // A task file with a mistake in it must not be taken for a task on each line.
-  if (looksStructured(text)) return readStructure
-  if (fileName !== undefined && !/^(txt|)$/.test(extension)) return readStructure
-  return hasList(text) ? readList : readLines
-}
-
-/** JSON and YAML are read as such under any name. */
-function holdsTasks(text: string): boolean {
-  if (!NAMES_A_FIELD.test(text)) return false
-  try {
-    const data = tidy(dispatchRequest, readStructure(text).data)
-    if (!isRecord(data)) return false
-    return (
-      isRecord(data.backlog) ||
-      (Array.isArray(data.tasks) && data.tasks.every((task) => isRecord(task) && 'prompt' in task))
-    )
-  } catch {
-    return false
+  function resolve(name: unknown): unknown {
+    const [id = name, other] = typeof name !== 'string' || ids.has(name) ? [] : (titled.get(fold(name)) ?? [])
+    if (other)
+      throw new Error(`has several tasks called "${clip(String(name), 60)}"; name the blocker by its id`)
+    return id
   }
+  return tasks.map((task) =>
+    isRecord(task) && Array.isArray(task.dependsOn)
+      ? { ...task, dependsOn: task.dependsOn.map(resolve) }
+      : task,
+  )
 }

@@ -24,7 +24,7 @@ const CHECKS = {
   yaml: (text) =>
     /^tasks:/m.test(text)
       ? readRequest(text, 'a.yaml')
-      : parse(configFile, parseData(text).data, 'invalid_config'),
+      : /^jobs:/m.test(text) || parse(configFile, parseData(text).data, 'invalid_config'),
   csv: (text) => readRequest(text, 'a.csv'),
   markdown: (text) => readRequest(text, 'a.md'),
   json: JSON.parse,

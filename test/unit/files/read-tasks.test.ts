@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import Papa from 'papaparse'
 import { describe, expect, it } from 'vitest'
-import { findPlan, withoutFence } from '../../../console/compose/plan.ts'
+import { findPlan } from '../../../console/compose/plan.ts'
 import { readUpload } from '../../../console/compose/read-upload.ts'
 import { dispatchRequest } from '../../../shared/contracts/dispatch-request.ts'
 import { parse } from '../../../shared/contracts/parse.ts'
@@ -114,7 +114,7 @@ it.each([
     },
   ],
 ])('reads %j', (text, request) => {
-  expect(readTasks(withoutFence(text)).data).toEqual(request)
+  expect(readTasks(text).data).toEqual(request)
 })
 
 it.each([
@@ -126,6 +126,18 @@ it.each([
   ['a.csv', 'Title,Status,Resolution,Closed At\nA,Reopened,Fixed,\nx,,Fixed,\nB,,,null\nC,,,[ ]'],
   ['a.csv', 'Title,Type,Component\nA,Bug,core\nB,Task,Validation\nC,Bug,core'],
   ['a.csv', 'Title:,Sprint 12\nOwner:,Al\n\nTask,Owner\nA,Al\nB,Al\nC,Al'],
+  [undefined, 'Issue Type,Summary,Status\nBug,A,Open\nBug,x,Done\nTask,B,\nTask,C,'],
+  [undefined, 'Issue Type,Summary\nBug,A\nTask,B\nTask,C'],
+  [
+    undefined,
+    '| Task | Status |\n|---|:-:|\n| A | |\n| x | ✅ |\n| B | todo |\n\n## Later\n\n| Task | Status |\n|--|--|\n| C | |',
+  ],
+  ['a.md', 'Notes:\n- Be brief\n\nID | Title\n--- | ---\n1 | A\n2 | B\n3 | `C`'],
+  [undefined, '☐ A\n☑ x\n☐ B\n- ✅ x\n☒ x\n☐ C'],
+  [undefined, '```\n- A\n- [x] x\n- B\n- C\n```'],
+  ['a.md', 'Here you are:\n\n```md\n1. A\n2. B\n3. C\n```\nGood luck'],
+  [undefined, '~~~\nA\nB\nC\n~~~'],
+  [undefined, '- title: A\n- title: B\n  priority: low\n- id: c\n  title: C'],
   ['a.csv', 'Summary\n\nItem,Description\n1,A\n2,B\n3,C'],
   ['a.csv', 'Name,Notes,Completed At,Status\na,A,,\nx,x,2026-01-02,\nx,x,,✅ Done\nb,B,,Blocked\nc,C,,'],
 ])('finds just the open tasks in the %s of %j', (name, text) => {
@@ -157,6 +169,10 @@ it.each([
   ['a.csv', 'prompt,Prompt\na,b', /two columns called "prompt"/],
   ['a.csv', 'prompt,Depend on\na,b', /did you mean "dependsOn"/],
   ['a.csv', '1,Fix a\n2,Fix b', /has no header/],
+  [undefined, 'Tipo,Clave,Resumen\nTarea,ET-1,Uno', /Its first row has: Tipo, Clave, Resumen/],
+  [undefined, 'Text\n\n| Task |\n|---|\n| a | b |', /^line 5: has more cells/],
+  [undefined, 'Fix this:\n```\nrun()\n```', /^line 2: a code block needs a task/],
+  ['a.yaml', '- title: a\n- title: a\n- { title: b, dependsOn: A }', /several tasks called "A"/],
   ['a.md', '# Notes\n\nSome prose.', /has no list of tasks/],
   ['a.ts', 'run()\nstop()', /must hold a list of tasks/],
   ['a.json', '['.repeat(201) + ']'.repeat(201), /nested more than 200/],
@@ -268,4 +284,18 @@ it.each([
 ])('warns when only the last line of %j would count', (command, warnings) => {
   const { notes } = readTasks(JSON.stringify([{ prompt: 'a', validate: [command] }]), 'a.json')
   expect(notes).toEqual(Array(warnings).fill(expect.stringContaining('set -e')))
+})
+
+it('takes the columns that the user names, and blockers by their titles', () => {
+  const text =
+    'Tipo,Clave,Resumen,Estado,Espera\nT,1,Crear,Finalizada,\nT,2,"Sumar, restar",Por hacer,Crear\nT,3,Mostrar,,"Sumar, restar"'
+  expect(
+    readTasks(text, 'a.csv', 'title=resumen, id=Clave,status=Estado,blocked by=Espera').data.tasks,
+  ).toEqual([
+    { id: '2', title: 'Sumar, restar', prompt: 'Sumar, restar' },
+    { id: '3', title: 'Mostrar', prompt: 'Mostrar', dependsOn: ['2'] },
+  ])
+  expect(() => readTasks(text, 'a.csv', 'title=Resumen,id=Llave')).toThrow('has no column "Llave"')
+  expect(() => readTasks(text, 'a.csv', 'Resumen')).toThrow('names no column')
+  expect(tasksIn('- title: Lex\n- { title: Parse, dependsOn: lex }')[1].dependsOn).toEqual(['task-1'])
 })

@@ -1,16 +1,26 @@
 import { useState } from 'react'
 import { Link } from 'wouter'
-import type { ChildOverview } from '../../shared/contracts/overview.ts'
+import './graph.css'
+import type { Phase } from '../../shared/contracts/phases.ts'
 import { orderTasks } from '../../shared/planning/task-graph.ts'
 import { count } from '../../shared/text/text.ts'
-import { Empty, Scroller } from '../ui/notices.tsx'
-import { StateBadge } from '../ui/state.tsx'
+import { Empty, Scroller } from './notices.tsx'
+import { StateBadge } from './state.tsx'
 
 const NODE = { width: 168, height: 52 }
 const STEP = { x: NODE.width + 56, y: NODE.height + 12 }
 
+/** One that is only planned has no child. */
+interface Task {
+  taskId: string
+  title: string
+  dependsOn: string[]
+  id?: string
+  phase?: Phase
+}
+
 /** Tasks that depend on one another, a wave to a column. */
-function layOut(all: ChildOverview[]) {
+function layOut(all: Task[]) {
   const present = new Set(all.map(({ taskId }) => taskId))
   const tasks = all.map(({ taskId, dependsOn }) => ({
     id: taskId,
@@ -54,7 +64,7 @@ function layOut(all: ChildOverview[]) {
   return { places, edges, size: { width: (waves.length - 1) * STEP.x + NODE.width, height } }
 }
 
-export function Graph({ all }: { all: ChildOverview[] }) {
+export function Graph({ all }: { all: Task[] }) {
   const [{ places, edges, size }] = useState(() => layOut(all))
   const [chosen, choose] = useState<string>()
   if (places.size === 0) {
@@ -72,22 +82,28 @@ export function Graph({ all }: { all: ChildOverview[] }) {
           {all.map(({ id, taskId, title, phase, dependsOn }) => {
             const place = places.get(taskId)
             const onChosen = () => choose(taskId)
-            return (
-              place && (
-                <Link
-                  key={id}
-                  to={`/child/${id}`}
-                  className="card"
-                  title={title}
-                  style={{ ...NODE, left: place.x, top: place.y }}
-                  onFocus={onChosen}
-                  onPointerEnter={onChosen}
-                >
-                  <strong className="cut">{taskId}</strong>
-                  <StateBadge state={phase} />
-                  {dependsOn.length > 0 && <span className="unseen">after {dependsOn.join(', ')}</span>}
-                </Link>
-              )
+            if (!place) return null
+            const box = {
+              className: 'card',
+              title,
+              style: { ...NODE, left: place.x, top: place.y },
+              onPointerEnter: onChosen,
+            }
+            const words = (
+              <>
+                <strong className="cut">{taskId}</strong>
+                {phase ? <StateBadge state={phase} /> : <span className="cut muted">{title}</span>}
+                {dependsOn.length > 0 && <span className="unseen">after {dependsOn.join(', ')}</span>}
+              </>
+            )
+            return id ? (
+              <Link key={id} to={`/child/${id}`} onFocus={onChosen} {...box}>
+                {words}
+              </Link>
+            ) : (
+              <div key={taskId} {...box}>
+                {words}
+              </div>
             )
           })}
         </div>
