@@ -17,7 +17,7 @@ import { FleetPage } from './fleet/fleet-page.tsx'
 import { GoalsPage } from './goals/goals-page.tsx'
 import { ReportPage } from './report/report-page.tsx'
 import { Page, Shell } from './shell/shell.tsx'
-import { followSignInLink, SignInPage } from './shell/sign-in.tsx'
+import { followSignInLink, followSignOut, SignInPage } from './shell/sign-in.tsx'
 import { ignoreRepeats } from './ui/keys.ts'
 import { Empty } from './ui/notices.tsx'
 
@@ -45,6 +45,7 @@ const pages = (
 
 const root = document.getElementById('root')
 const refusal = await followSignInLink()
+followSignOut()
 ignoreRepeats()
 if (root) {
   createRoot(root).render(

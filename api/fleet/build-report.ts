@@ -8,6 +8,7 @@ import { isPersonal } from '../../shared/lifecycle/blockers.ts'
 import { describeFiles, gravityOf, needsItsChecks } from '../../shared/lifecycle/concerns.ts'
 import { clip, excerpt, hideUrlCredentials } from '../../shared/text/text.ts'
 import { toUsd } from '../../shared/units/money.ts'
+import { traceWork } from './trace-work.ts'
 
 const LISTED = 1000
 const TEXT_LENGTH = 1000
@@ -19,8 +20,9 @@ const WEAKEST_FIRST: ReportItem['validation'][] = ['failed', 'changed', 'none', 
 const sizeOf = ({ child }: Row): number =>
   child.result?.files?.reduce((sum, { added, removed }) => sum + (added ?? 0) + (removed ?? 0), 0) ?? 0
 
-/** The gravest concern first, then the least validated, and then the largest. */
+/** The gravest concern first, then the least validated, and then the largest. What changes nothing comes last. */
 const byRisk = (a: Row, b: Row): number =>
+  Number(!a.child.result?.branch) - Number(!b.child.result?.branch) ||
   gravityOf(b.child.result?.concerns ?? []) - gravityOf(a.child.result?.concerns ?? []) ||
   WEAKEST_FIRST.indexOf(validationOf(a.child)) - WEAKEST_FIRST.indexOf(validationOf(b.child)) ||
   sizeOf(b) - sizeOf(a)
@@ -37,15 +39,18 @@ export function buildReport(facts: ReportFacts, watches: readonly WatchView[]): 
   const groups: Record<'ready' | 'needsAnswer' | 'failed' | 'cancelled' | 'blocked', Row[]> = {
     ...{ ready: [], needsAnswer: [], failed: [], cancelled: [], blocked: [] },
   }
-  let underWay = 0
+  let [underWay, staged] = [0, 0]
   const listedPulls = new Set<string>()
-  for (const row of dropReplaced(facts.rows)) {
+  const work = traceWork(facts)
+  for (const row of facts.rows.filter(
+    (row) => row.child.terms.action !== 'verify' && !work.isReplaced(row),
+  )) {
     const { id, state, blockedBy, parentId, finishedAt, pullRequestId } = row.child
     // A repair that is on no pull request is told of by the landing that it serves.
     const isRepair = row.followsUp !== null && !pullRequestId
     if (blockedBy && isPersonal(blockedBy)) groups.needsAnswer.push(row)
     else if (parentId || isRepair || isSettled(row)) continue
-    else if (row.landing?.state === 'staged') continue
+    else if (row.landing?.state === 'staged') staged += 1
     else if (state === 'quota-blocked') groups.blocked.push(row)
     else if (
       !isFinal(state) ||
@@ -65,6 +70,7 @@ export function buildReport(facts: ReportFacts, watches: readonly WatchView[]): 
   const list = (rows: readonly Row[]) =>
     rows.slice(0, LISTED).map((row) => ({
       ...toItem(row, costOf.get(row.child.id) ?? 0),
+      ...work.describe(row),
       acts: [...actsOf(row.child.dispatchId), ...actsOf(row.child.id)],
     }))
   return {
@@ -78,6 +84,7 @@ export function buildReport(facts: ReportFacts, watches: readonly WatchView[]): 
     troubledWatches: watches.filter(({ state }) => state === 'troubled'),
     people,
     underWay,
+    staged,
     blocked: groups.blocked.length,
     cancelled: groups.cancelled.length,
     costUsd: toUsd(facts.total),
@@ -102,21 +109,7 @@ function listWaits(blocked: readonly Row[]): Report['waits'] {
 const errorOf = ({ child, publication }: Row) =>
   child.error ?? (publication?.state === 'failed' ? publication.error : null)
 
-/** A retry replaces what failed at once. Completed work comes back if its retry does not complete. */
-function dropReplaced(rows: readonly Row[]): Row[] {
-  const nextOf = new Map(rows.map((row) => [row.child.continues, row]))
-  const isOutdone = ({ id }: ChildRow): boolean => {
-    const next = nextOf.get(id)
-    if (!next) return false
-    const { state } = next.child
-    return state === 'completed' || (next.origin === 'retry' && !isFinal(state)) || isOutdone(next.child)
-  }
-  const isReplaced = (row: Row) =>
-    row.child.state === 'completed' && !errorOf(row) ? isOutdone(row.child) : nextOf.has(row.child.id)
-  return rows.filter((row) => row.child.terms.action !== 'verify' && !isReplaced(row))
-}
-
-function toItem(row: Row, cost: number): Omit<ReportItem, 'acts'> {
+function toItem(row: Row, cost: number): Omit<ReportItem, 'acts' | 'buildsOn' | 'caution'> {
   const { id, dispatchId, taskId, issue, blockedBy, refusedHosts, title, result } = row.child
   const error = errorOf(row)
   return {
@@ -143,6 +136,7 @@ function toItem(row: Row, cost: number): Omit<ReportItem, 'acts'> {
 function validationOf({ result, error }: ChildRow): ReportItem['validation'] {
   if (!result || result.plan) return null
   if (result.validation.length === 0) return error ? null : 'none'
+  if (error && error.code !== 'validation_failed') return null
   if (needsItsChecks(result)) return 'changed'
   return error?.code !== 'validation_failed' && result.validation.every(({ exitCode }) => exitCode === 0)
     ? 'passed'

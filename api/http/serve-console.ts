@@ -28,7 +28,9 @@ export function queueBoard(app: App, queues: Queues, guard: MiddlewareHandler): 
   app.use(`${PATH}/*`, async (c, next) => {
     await next()
     if (!c.res.headers.get('content-type')?.startsWith('text/html')) return
-    const page = (await c.res.text()).replace('</head>', '<script src="/admin/send-key.js"></script></head>')
+    const page = (await c.res.text())
+      .replace(/<link [^>]*href="https:[^>]*>/g, '')
+      .replace('</head>', '<script src="/admin/send-key.js"></script></head>')
     c.res = new Response(page, c.res)
   })
   const serverAdapter = new HonoAdapter(serveStatic).setBasePath(PATH)

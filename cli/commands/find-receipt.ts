@@ -1,11 +1,14 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { z } from 'zod'
 import type { Client } from '../../client/client.ts'
 import { type Goal, goal } from '../../shared/contracts/goals.ts'
 import { type ChildReceipt, childReceipt, type DispatchReceipt } from '../../shared/contracts/receipts.ts'
-import { found } from '../../shared/contracts/search.ts'
+import { found, type Hit } from '../../shared/contracts/search.ts'
 import { OxfleetError, unlessCode } from '../../shared/errors/errors.ts'
 import { oneLine } from '../../shared/text/text.ts'
 import { withServer } from '../fleet/connect.ts'
+import { currentRepository, findOrigin } from '../input/find-repository.ts'
 import type { CommonFlags } from '../input/settings.ts'
 import { indent, table } from '../output/terminal.ts'
 
@@ -48,17 +51,35 @@ export async function findReceipt(client: Client, name: string): Promise<Found> 
   )
 }
 
+/** In a repository, a task's id does not reach the work of another. */
+async function isOfHere({ repository }: Hit): Promise<boolean> {
+  const here = currentRepository()
+  if (!existsSync(join(here, '.git'))) return true
+  const nameOf = (address: string) =>
+    address
+      .replace(/(\.git)?\/*$/, '')
+      .split(/[/:]/)
+      .slice(-2)
+      .join('/')
+  return [here, await findOrigin(here)].some((own) => own && nameOf(own) === nameOf(repository ?? ''))
+}
+
 async function findId(client: Client, name: string): Promise<string | undefined> {
   const { items } = await client.get(`/chat/ids?${new URLSearchParams({ name })}`, found)
-  if (items.length < 2) return items[0]?.id
-  const rows = items.map(({ id, kind, state, title, at }) => [
+  const [only, other] = items
+  if (!only || (!other && (only.id.startsWith(name.toLowerCase()) || (await isOfHere(only))))) return only?.id
+  const rows = items.map(({ id, kind, state, title, at, repository }) => [
     id,
     kind,
     state ?? '',
     at.slice(0, 10),
     oneLine(title),
+    repository ?? '',
   ])
-  throw new OxfleetError('ambiguous_id', `"${name}" may be any of these:\n${indent(table(rows))}`)
+  throw new OxfleetError(
+    'ambiguous_id',
+    `"${name}" may be any of these. Name one by its id.\n${indent(table(rows))}`,
+  )
 }
 
 export const listAllGoals = async (client: Client): Promise<Goal[]> => [

@@ -3,9 +3,9 @@ import { writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { stringify } from 'yaml'
 import type { Client } from '../../client/client.ts'
-import { dispatchReceipt } from '../../shared/contracts/receipts.ts'
+import { childReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { rehearsal } from '../../shared/contracts/rehearsal.ts'
-import { OxfleetError } from '../../shared/errors/errors.ts'
+import { OxfleetError, unlessCode } from '../../shared/errors/errors.ts'
 import { titleOf } from '../../shared/planning/plan.ts'
 import { quoteForShell } from '../../shared/text/text.ts'
 import { formatUsd } from '../../shared/units/money.ts'
@@ -66,6 +66,9 @@ async function deliver(client: Client, id: string, flags: PlanFlags): Promise<nu
   const own = { ...(!isHere && { repository }), baseRef, ...(goalId && { goalId }) }
   const text = stringify(own, { lineWidth: 0 }) + plan
   await writeFile(file, text, { flag: 'wx' })
+  await client
+    .send('POST', `/chat/children/${child.id}/dismiss`, {}, childReceipt)
+    .catch(unlessCode('forbidden'))
 
   const found = await client.send('POST', '/chat/dispatches/dry-run', readTaskFile(file, {}), rehearsal)
   const parts = [

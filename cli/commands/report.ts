@@ -32,6 +32,7 @@ function describeEntry(item: ReportItem, isTeam: boolean, detailsOf: Details): s
     repository,
     isTeam && describeActs(item.acts),
     !error && clip(oneLine(summary), 300),
+    item.caution && `! ${item.caution}`,
     listConcerns(item.concerns),
     refusedHosts.length > 0 && describeRefusedHosts(refusedHosts),
     ...detailsOf(item, item.id.slice(0, 8)),

@@ -2,6 +2,7 @@ import { basename, dirname } from 'node:path'
 import { type DispatchRequest, dispatchRequest } from '../../shared/contracts/dispatch-request.ts'
 import { parse } from '../../shared/contracts/parse.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
+import { addValidation } from '../../shared/files/tasks/add-validation.ts'
 import { readTasks } from '../../shared/files/tasks/read-tasks.ts'
 import { notify } from '../output/terminal.ts'
 import { currentRepository, findForgeRepository, locateGiven, locateRepository } from './find-repository.ts'
@@ -25,9 +26,8 @@ export interface Overrides {
 /** The flags win over the file. */
 function applyFlags(file: Record<string, unknown>, flags: Overrides): DispatchRequest {
   const request = {
-    ...file,
+    ...addValidation(file, flags.validate),
     baseRef: flags.base ?? file.baseRef,
-    validate: flags.validate ?? file.validate,
     profile: flags.profile ?? file.profile,
     goalId: flags.goal ?? file.goalId,
     review: flags.review === false ? false : file.review || (flags.review ?? file.review),
@@ -37,12 +37,7 @@ function applyFlags(file: Record<string, unknown>, flags: Overrides): DispatchRe
     costCeilingUsd: flags.costCeiling ?? file.costCeilingUsd,
     taskCostCeilingUsd: flags.taskCostCeiling ?? file.taskCostCeilingUsd,
   }
-  const parsed = parse(dispatchRequest, request, 'invalid_request')
-  // A task's own commands replace the dispatch's, and must not replace those that were asked for here.
-  for (const task of parsed.tasks ?? []) {
-    if (task.validate && flags.validate) task.validate = [...new Set([...task.validate, ...flags.validate])]
-  }
-  return parsed
+  return parse(dispatchRequest, request, 'invalid_request')
 }
 
 /** The dispatch request that a file and the flags make together. With no repository named, it is the one we are in. */

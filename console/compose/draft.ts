@@ -1,5 +1,6 @@
 import { useMemo, useState } from 'react'
 import type { Goal } from '../../shared/contracts/goals.ts'
+import { addValidation } from '../../shared/files/tasks/add-validation.ts'
 import { readTasks } from '../../shared/files/tasks/read-tasks.ts'
 import { newId } from '../client/request.ts'
 import { readStored, store, useStored } from '../client/storage.ts'
@@ -102,7 +103,7 @@ export function toRequest(
       : readTasks(draft.tasks, undefined, draft.columns)
   const request = {
     ...(usualRepository && { repository: usualRepository }),
-    ...data,
+    ...addValidation(data, toGiven(draft).validate),
     ...(conversationId && { conversationId }),
     ...toGiven(draft),
     ...(draft.review && !('review' in data && data.review) && { review: true }),

@@ -1,5 +1,5 @@
 import { fence } from '../../shared/text/text.ts'
-import { useStored } from '../client/storage.ts'
+import { readStored, useStored } from '../client/storage.ts'
 
 export interface Comment {
   path: string
@@ -16,12 +16,22 @@ export interface Comments {
   set(all: Comment[]): void
 }
 
+interface Kept {
+  commit?: string | null | undefined
+  all: Comment[]
+}
+
 /** They are about one version of the work, and are kept in the tab until they are sent. */
 export function useComments(childId: string, commit: string | null | undefined): Comments {
-  const [kept, keep] = useStored<{ commit?: typeof commit; all: Comment[] }>(`comments ${childId}`, {
+  const [kept, keep] = useStored<Kept>(`comments ${childId}`, {
     all: [],
   })
   return { all: kept.commit === commit ? kept.all : [], set: (all) => keep({ commit, all }) }
+}
+
+export function hasComments(childId: string, commit: string | null): boolean {
+  const kept = readStored<Kept>(`comments ${childId}`)
+  return kept?.commit === commit && kept.all.some(({ text }) => text.trim())
 }
 
 export const listWritten = ({ all }: Comments): Comment[] => all.filter(({ text }) => text.trim())

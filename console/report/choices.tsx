@@ -3,8 +3,8 @@ import { findGraveConcern } from '../../shared/lifecycle/concerns.ts'
 import { count } from '../../shared/text/text.ts'
 import { listApprovals, toRetry } from '../child/actions.tsx'
 import { send } from '../client/request.ts'
-import { type Comments, listWritten } from '../diff/comments.ts'
-import type { Choice } from '../ui/choices.tsx'
+import { type Comments, hasComments, listWritten } from '../diff/comments.ts'
+import type { Choice, LateChoice } from '../ui/choices.tsx'
 
 export type Group = 'needsAnswer' | 'failed' | 'ready' | 'cancelledWork'
 
@@ -38,6 +38,7 @@ export function listChoices(item: ReportItem, group: Group, comments: Comments):
       body: (
         <p>
           It lands whatever its concerns, after the work that it builds on. {HOW}
+          {item.caution && <strong> {item.caution}</strong>}
           {unsent > 0 && <strong> Your {count(unsent, 'comment')} will not be sent.</strong>}
         </p>
       ),
@@ -54,28 +55,43 @@ export function listChoices(item: ReportItem, group: Group, comments: Comments):
   ]
 }
 
+const TITLES_SHOWN = 30
+
 /** It names what was on the page when it was asked, so that nothing that came later lands unseen. */
-export function toLandAll(ready: readonly ReportItem[]): Choice[] {
+export function toLandAll(ready: readonly ReportItem[]): LateChoice[] {
   const branches = ready.filter(({ branch, landing }) => branch && !landing)
-  const safe = branches.filter((item) => !findGraveConcern(item))
-  if (safe.length < 2) return []
-  const left = branches.length - safe.length
-  return [
-    {
-      ...{
-        label: 'Land all',
-        hotkey: 'L',
-        question: `Land ${count(safe.length, 'result')}?`,
-        action: 'Land them',
-      },
-      body: (
-        <p>
-          {HOW}{' '}
-          {left > 0 &&
-            `That leaves ${count(left, 'result')} with a concern about its checks, for you to land by itself.`}
-        </p>
+  function prepare(): Omit<Choice, 'label' | 'hotkey'> {
+    const ids = new Set(
+      branches.flatMap((item) =>
+        findGraveConcern(item) || item.caution || hasComments(item.id, item.commit) ? [] : item.id,
       ),
-      act: () => send('POST', '/fleet/land-these', { ids: safe.map(({ id }) => id) }),
-    },
-  ]
+    )
+    for (let size = 0; size !== ids.size; ) {
+      size = ids.size
+      for (const { id, buildsOn } of branches) if (!buildsOn.every((base) => ids.has(base))) ids.delete(id)
+    }
+    const titles = branches.flatMap(({ id, title }) => (ids.has(id) ? title : []))
+    const left = branches.length - ids.size
+    return {
+      question: `Land ${count(ids.size, 'result')}?`,
+      action: 'Land them',
+      body: (
+        <>
+          <p className="small">
+            {titles.slice(0, TITLES_SHOWN).join(' · ')}
+            {titles.length > TITLES_SHOWN && ' · …'}
+          </p>
+          <p>{HOW}</p>
+          {left > 0 && (
+            <p>
+              That leaves {count(left, 'result')} with a grave concern or your comments, or built on such
+              work.
+            </p>
+          )}
+        </>
+      ),
+      act: async () => ids.size > 0 && send('POST', '/fleet/land-these', { ids: [...ids] }),
+    }
+  }
+  return branches.length > 1 ? [{ label: 'Land all', hotkey: 'L', prepare }] : []
 }

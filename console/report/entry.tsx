@@ -34,7 +34,12 @@ export function Entry({ item, group, isChosen, onChoose }: Props) {
     formatTime(at),
     ...(acts.some(({ by }) => by !== 'operator') ? [describeActs(acts)] : []),
   ]
-  const note = landing ? `Landing: ${describeLandingState(landing)}` : pullRequest?.notice
+  // The button here does what a held landing's last line says to type.
+  const note =
+    item.caution ??
+    (landing
+      ? `Landing: ${describeLandingState(landing).replace(/\nTo land it all the same: .*/, '')}`
+      : pullRequest?.notice)
   return (
     <article id={`entry-${id}`} className="entry card stack tight" aria-label={title} data-chosen={isChosen}>
       <button type="button" className="head" aria-expanded={isChosen} onClick={onChoose}>

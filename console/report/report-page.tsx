@@ -68,6 +68,8 @@ const Figures = ({ report }: { report: Report }) => (
       'Need you':
         report.needsAnswer.length +
         report.failed.length +
+        report.staged +
+        report.ready.filter(({ landing }) => landing).length +
         report.stopped.length +
         report.troubledWatches.length,
       'Ready for review': report.ready.length,
@@ -127,7 +129,12 @@ function Entries({ report }: { report: Report }) {
     entry.scrollIntoView()
   })
 
-  if (ids.length === 0) return <Empty title="Nothing waits for you" />
+  if (ids.length === 0)
+    return (
+      report.staged + report.stopped.length + report.troubledWatches.length === 0 && (
+        <Empty title="Nothing waits for you" />
+      )
+    )
   return (
     <>
       <p className="keys muted small">

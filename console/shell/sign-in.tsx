@@ -33,12 +33,25 @@ export function forgetKey(): void {
   location.reload()
 }
 
-/** The next person at this browser gets none of the drafts. */
 export async function signOut(): Promise<void> {
-  await send('POST', '/sign-out').catch(() => {})
+  await send('POST', '/sign-out').catch(
+    (error) =>
+      hasCode(error, 'unauthorized') ||
+      alert(`This browser forgets its key, but the server could not end it. ${error.message}`),
+  )
   sessionStorage.clear()
-  forgetKey()
+  store('key', undefined)
+  localStorage.setItem('oxfleet signed out', String(Date.now()))
+  location.reload()
 }
+
+/** The next person at this browser gets none of its other tabs' drafts either. */
+export const followSignOut = (): void =>
+  addEventListener('storage', ({ key, newValue }) => {
+    if (key !== 'oxfleet signed out' || !newValue) return
+    sessionStorage.clear()
+    location.reload()
+  })
 
 export function SignInPage({ error }: { error: Error | undefined }) {
   const signingIn = useMutation({ mutationFn: signIn, onSuccess: () => location.reload() })

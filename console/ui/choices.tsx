@@ -17,8 +17,13 @@ export interface Choice {
   act(form: FormData, key: string): Promise<unknown>
 }
 
+/** One whose dialog is made up only when it is asked for. */
+export interface LateChoice extends Pick<Choice, 'label' | 'hotkey' | 'isPrimary'> {
+  prepare(): Omit<Choice, 'label' | 'hotkey'>
+}
+
 interface Props {
-  choices: readonly Choice[]
+  choices: readonly (Choice | LateChoice)[]
   /** Names what they are about, where a page has several such things. Their keys then work too. */
   about?: string
   onDone?(): unknown
@@ -26,7 +31,8 @@ interface Props {
 
 export function Choices({ choices, about, onDone }: Props) {
   const [asked, setAsked] = useState<{ first: Choice; key: string }>()
-  const ask = (first: Choice) => () => setAsked({ first, key: newId() })
+  const ask = (choice: Choice | LateChoice) => () =>
+    setAsked({ first: 'prepare' in choice ? { ...choice, ...choice.prepare() } : choice, key: newId() })
   useKeys(about ? Object.fromEntries(choices.map((choice) => [choice.hotkey, ask(choice)])) : {})
   // It stays as it was asked, whatever arrives meanwhile.
   const chosen = asked?.first

@@ -26,6 +26,7 @@ import {
   findLatest,
   findTarget,
   type Setting,
+  wasSentBack,
 } from './results.ts'
 
 export interface Order {
@@ -37,6 +38,8 @@ export interface Order {
   /** The repository's own rule asks for it, once its pull request is approved. */
   needsApproval?: boolean
 }
+
+const SENT_BACK = 'It was sent back, so it lands only when somebody names it.'
 
 const AFRESH = { state: 'queued', reason: null, readyHead: null, lookAt: null, waitsOn: null } as const
 
@@ -97,7 +100,10 @@ export async function askToLand(
       `It includes the work of "${dropped.taskId}", which was discarded.`,
     )
 
-  const work = known?.work ?? (await describeWork(tx, setting, latest))
+  const given = known?.work ?? (await describeWork(tx, setting, latest))
+  const work = !known && (await wasSentBack(tx, latest.id)) ? { ...given, concern: SENT_BACK } : given
+  // To name work is to answer for the concerns of what it builds on, but not to take back what was said about that.
+  const isNamed = order.isNamed && !(order.isImplied && work.concern === SENT_BACK)
   const below: string[][] = []
   for (const base of await findBaseChildren(tx, latest.id)) {
     if (base.publication === 'published')
@@ -106,7 +112,7 @@ export async function askToLand(
   const terms = {
     work,
     after: below.flatMap((ids) => ids.at(-1) ?? []),
-    isNamed: Boolean(order.isNamed || known?.isNamed),
+    isNamed: Boolean(isNamed || known?.isNamed),
     needsApproval: Boolean(order.needsApproval && (known?.needsApproval ?? true)),
     ...(order.method && { method: order.method }),
   }
@@ -156,7 +162,8 @@ export async function offerResult(change: Change, setting: Setting, childId: str
     if (isOther && known.repairId) await stopChild(change, known.repairId, null)
     const work = await describeWork(tx, setting, child)
     // A follow-up is judged only by what it adds.
-    const concern = work.concern ?? ((dispatch.followsUp && known.work?.concern) || null)
+    const isKept = dispatch.followsUp || known.work?.concern === SENT_BACK
+    const concern = work.concern ?? ((isKept && known.work?.concern) || null)
     const isNamed = known.isNamed && !work.concern
     await updateLanding(change, known.id, { ...AFRESH, work: { ...work, concern }, isNamed, repairId: null })
     return requestSync(change, 'landings', known.queueId)

@@ -85,6 +85,16 @@ export async function findLatest(db: Db, child: ChildRow): Promise<ChildRow> {
   return child
 }
 
+/** Whether a person has had the work retried, whatever has come of that. */
+export async function wasSentBack(db: Db, id: string): Promise<boolean> {
+  const retries = await db
+    .select({ id: children.id })
+    .from(children)
+    .innerJoin(dispatches, eq(dispatches.id, children.dispatchId))
+    .where(and(eq(children.continues, id), eq(dispatches.origin, 'retry'), isNull(dispatches.followsUp)))
+  return retries.length > 0
+}
+
 export async function findTarget(db: Db, child: ChildRow) {
   const { repository, baseRef } = await getDispatchRow(db, (await findFirst(db, child)).dispatchId)
   return { repository, branch: baseRef.replace(/^refs\/heads\//, '') }

@@ -97,7 +97,7 @@ export async function search(db: Db, text: string): Promise<Hit[]> {
   return found.flat()
 }
 
-/** A task's id stands for its last try. Of several such, it stands for those that nobody has dealt with, if there are any. */
+/** A task's id stands for its last try. Of several such, it stands for the newest if all others have been dealt with. */
 export async function findNamed(db: Db, name: string): Promise<Hit[]> {
   const isLast = sql`${children.taskId} = ${name} and not exists (select 1 from ${children} heir where heir.continues = ${children.id})`
   const isOpen = sql`not ${children.isDismissed} and ${children.state} <> 'cancelled' and not exists
@@ -109,5 +109,5 @@ export async function findNamed(db: Db, name: string): Promise<Hit[]> {
     findTasks(db, and(isLast, isOpen)),
     findTasks(db, isLast),
   ])
-  return [...ofDispatches, ...ofChildren, ...(open.length > 0 ? open : all)]
+  return [...ofDispatches, ...ofChildren, ...(open.length === 1 && open[0]?.id === all[0]?.id ? open : all)]
 }

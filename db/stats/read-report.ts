@@ -4,6 +4,7 @@ import { listStandstills } from '../receipts/standstills.ts'
 import {
   backlogs,
   children,
+  dependencies,
   dispatches,
   landings,
   ledger,
@@ -11,7 +12,7 @@ import {
   pullRequests,
 } from '../schema/index.ts'
 import { isListed } from '../store/rows.ts'
-import { only, uuids } from '../store/sql.ts'
+import { isAmong, only, uuids } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
 
 const spent = sql`coalesce(sum(${ledger.cost}), 0)`.mapWith(Number)
@@ -27,11 +28,11 @@ const unfinishedBusiness = sql`
     and coalesce(l.state, '') not in ('landed', 'discarded') and coalesce(p.state, '') not in ('merged', 'closed')
     and not exists (select 1 from ${children} heir where heir.continues = c.id and (c.state = 'failed' or heir.state = 'completed'))`
 
-/** A plan has served once other work has been dispatched on its repository. */
+/** A plan has served once other work has been dispatched from its conversation. */
 const isPlanUsed = sql<boolean>`${children.plan} is not null and exists (
   select 1 from ${dispatches} later join ${children} c on c.dispatch_id = later.id
-  where later.serial > ${dispatches.serial} and later.repository = ${dispatches.repository}
-    and later.origin is null and later.watch_id is null and c.terms->>'action' <> 'plan')`
+  where later.serial > ${dispatches.serial} and later.conversation_id = ${dispatches.conversationId}
+    and later.origin is null and c.terms->>'action' <> 'plan')`
 
 /** Of those, and of the dispatches that are open or have ended `since`, newest first. Costs are in nano-dollars. */
 export async function readReportFacts(db: Db, since: Date) {
@@ -79,7 +80,20 @@ export async function readReportFacts(db: Db, since: Date) {
     db,
     rows.flatMap(({ child }) => [child.id, child.dispatchId]),
   )
+  const links = await db
+    .select({ childId: dependencies.childId, baseId: dependencies.dependsOnId })
+    .from(dependencies)
+    .where(
+      and(
+        isAmong(
+          dependencies.childId,
+          rows.map(({ child }) => child.id),
+        ),
+        eq(dependencies.kind, 'start'),
+      ),
+    )
   return {
+    links,
     actsOf,
     people: await countActs(db, since),
     since,

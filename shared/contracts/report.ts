@@ -26,6 +26,10 @@ export const reportItem = childReceipt
     attempts: z.int(),
     commit: z.string().nullable(),
     isPlan: z.boolean(),
+    /** The results that would land before it, and that are not on their way. */
+    buildsOn: z.array(z.uuid()),
+    /** Why it should not land as it is, beside its concerns. */
+    caution: z.string().nullable(),
     branch: z.string().nullable(),
     pullRequest: pullRequestLink.nullable(),
     alreadyDone: z.boolean(),
@@ -59,6 +63,8 @@ export const report = z.object({
   people: z.array(act.omit({ at: true }).extend({ times: z.int() })).default([]),
   /** Children that are in none of the groups, because they are at work or wait their turn. */
   underWay: z.int(),
+  /** Those that have passed, and wait for a checkout to be updated. */
+  staged: z.int(),
   /** Those that a ceiling or a quota holds up. */
   blocked: z.int(),
   cancelled: z.int(),

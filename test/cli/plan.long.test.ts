@@ -68,3 +68,21 @@ it('takes tasks from a flag or from stdin, and says at once what fails and what 
   )
   expect((await cli('answer', id, 'This')).stdout).toContain('has its answer to: Which one?')
 })
+
+it('lands no work that was sent back, not even under work that builds on it', async () => {
+  const { api, repo } = fleet
+  const tasks = [
+    sh('base', '[ -f bad ] && exit 1; touch bad'),
+    sh('above', 'touch above', { dependsOn: ['base'] }),
+  ]
+  const { by } = await api.run({ tasks })
+  await api.finished((await api.post(`/chat/children/${by.base.id}/retry`, { message: 'Not so' })).id)
+  expect((await cli('report')).stdout).toMatch(
+    /It was sent back, and its retry did not complete.*which was sent back/s,
+  )
+  expect([(await cli('land', by.above.id)).code, repo.git('ls-tree', '--name-only', 'main')]).toEqual([
+    3,
+    'README.md\nsrc',
+  ])
+  expect((await cli('land', by.base.id, by.above.id)).code).toBe(0)
+})

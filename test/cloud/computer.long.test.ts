@@ -117,7 +117,7 @@ describe("hosts' tokens", () => {
       '/fleet/tokens',
       '/v1/models',
       '/metrics',
-      '/admin/queues',
+      '/admin/queues/api/queues',
       '/goals',
     ].map((path) => ['GET', path])
     expect(await statuses(minted.token, closed)).toEqual(closed.map(() => 401))

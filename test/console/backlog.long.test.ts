@@ -67,6 +67,14 @@ describe.skipIf(!chromiumPath)('the console', () => {
       .click()
     await page.getByRole('link', { name: '#5' }).waitFor()
     expect(await repository.issue(5)).toMatchObject({ title: 'The third', labels: ['agent'] })
+
+    await repository.onPush('case $ref in refs/heads/*) echo "No pushes on Fridays" >&2; exit 1;; esac')
+    const { dispatch } = await fleet.api.run({
+      repository: repository.url,
+      tasks: [{ prompt: script('touch c'), profile: 'runner' }],
+    })
+    await page.goto(`${fleet.api.url}/chat/d/${dispatch.id}/pulls`)
+    await shows('No pushes on Fridays')
     expect(page.faults).toEqual([])
   })
 })

@@ -222,7 +222,8 @@ describe('access', () => {
       'children',
       'dispatches',
       'forge',
-      ...['backlogs', 'claims', 'pulls', 'landings', 'proposals', 'breaks', 'webhooks', 'machines'],
+      ...['watches', 'backlogs', 'claims', 'pulls', 'lookouts', 'commands'],
+      ...['landings', 'proposals', 'breaks', 'webhooks', 'machines'],
     ])
     expect(queues.find(({ name }) => name === 'dispatches').counts.completed).toBeGreaterThan(0)
     expect(await (await get('/metrics')).text()).toContain('oxfleet_quota_limit{resource="fleet_concurrency"')

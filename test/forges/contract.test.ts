@@ -300,6 +300,23 @@ for (const [kind, start] of Object.entries(KINDS)) {
       },
     )
 
+    it.skipIf(kind === 'openagents')('counts no approval from before the last change', async () => {
+      const pull = await openPull('approved')
+      await repository.review(pull.number, {
+        event: 'APPROVE',
+        body: 'Good',
+        inline: { path: 'approved', body: 'A nit' },
+      })
+      const standings = [-60_000, 60_000].map((ms) =>
+        forge.pulls.readStanding(pull, new Date(Date.now() + ms)),
+      )
+      expect((await Promise.all(standings)).map(({ approvals }) => approvals)).toEqual([1, 0])
+      const [review] = await forge.pulls.listReviews(pull.number)
+      expect(await forge.pulls.listInlineComments(pull.number, review)).toMatchObject([
+        { author: 'owner', isReply: false },
+      ])
+    })
+
     it('gives a claim to one of several racers, and lets only that one drop it', async () => {
       const { url } = repository
       const racers = [0, 1, 2, 3].map((n) => ({

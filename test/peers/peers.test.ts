@@ -222,7 +222,7 @@ describe('peers', () => {
       ...Object.entries(paths).flatMap(([path, methods]) =>
         Object.keys(methods).map((method) => [method.toUpperCase(), path]),
       ),
-      ...['/chat', '/admin/queues', '/openapi.json'].map((path) => ['GET', path]),
+      ...['/admin/queues/api/queues', '/openapi.json'].map((path) => ['GET', path]),
     ].filter(([, path]) => !/^\/(peers\/(tasks|leases)|artifacts|agent-context)/.test(path))
     const valid = { accept: {}, reject: { reason: 'No' }, tasks: { tasks: [sh('more', 'true')] } }
     expect(routes.length).toBeGreaterThan(60)

@@ -89,7 +89,7 @@ describe('the morning after', () => {
       'half',
     ])
     expect((await cli('report')).stdout).toMatch(
-      /Ready for review \(5\).*Needs an answer \(0\).*Failed \(1\)/s,
+      /Needs an answer \(0\).*Failed \(1\).*Ready for review \(5\)/s,
     )
     await until(() => posted.length === 4)
     expect(posted.filter((text) => text.startsWith(`Dispatch ${id} failed`))).toHaveLength(1)

@@ -115,7 +115,7 @@ describe('changed checks', () => {
     expect(item.validation).toBe('changed')
     expect((await cli('status', child.id)).stdout).toMatch(/Concerns.*passed only with its changed checks/s)
     expect((await cli('report')).stdout).toMatch(
-      /^Ready for review.*\n.*needs its changed checks.*\n +! It passes only/,
+      /^Ready for review.*\n.*needs its changed checks.*\n(.*\n){1,2} +! It passes only/m,
     )
   })
 

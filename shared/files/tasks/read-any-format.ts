@@ -2,6 +2,7 @@ import { dispatchRequest } from '../../contracts/dispatch-request.ts'
 import { spellingsOf } from '../spelling.ts'
 import { isRecord, tidy } from '../tidy.ts'
 import type { NamedColumns } from './columns.ts'
+import { withItemsForHeadings } from './order-spec-kit.ts'
 import { hasBoxes, hasList, readLines, readList } from './read-list.ts'
 import { hasMarkdownTable, hasTaskTable, readMarkdownTable } from './read-markdown-table.ts'
 import { readPlanningTool } from './read-planning-tools.ts'
@@ -16,26 +17,27 @@ export function readAnyFormat(given: string, fileName: string | undefined, named
   const [, extension = ''] = /\.(\w+)$/.exec(fileName?.toLowerCase() ?? '') ?? []
   const isMarkdown = /^(md|markdown)$/.test(extension)
   const isFreeForm = isMarkdown || /^(txt|)$/.test(extension)
-  const text = isFreeForm ? withoutFence(given) : given
+  const text = isFreeForm || given.startsWith('```') ? withoutFence(given) : given
   const ofTool = readPlanningTool(text)
   if (ofTool) return ofTool
   if (/^(jsonl?|ndjson|ya?ml)$/.test(extension) || holdsTasks(text)) return readStructure(text)
   if (/^(csv|tsv|tab)$/.test(extension)) return readTable(text, named)
-  const isList = hasList(text)
+  const listed = withItemsForHeadings(text)
+  const isList = hasList(listed)
   if (
     isFreeForm &&
     hasMarkdownTable(text) &&
-    (!isList || named.size > 0 || (hasTaskTable(text) && !hasBoxes(text)))
+    (!isList || named.size > 0 || (hasTaskTable(text) && !hasBoxes(listed)))
   )
     return readMarkdownTable(text, named)
   if (isMarkdown) {
-    if (isList) return readList(text)
+    if (isList) return readList(listed)
     throw new Error('has no list of tasks, such as "- [ ] Fix the lexer"')
   }
   if (named.size > 0 || looksLikeTable(text)) return readTable(text, named)
   // A task file with a mistake in it must not be taken for a task on each line.
   if (looksStructured(text) || !isFreeForm) return readStructure(text)
-  return isList ? readList(text) : readLines(text)
+  return isList ? readList(listed) : readLines(text)
 }
 
 const FENCED = /^(`{3,}|~{3,})[^`\n]*\n([\s\S]*?)\n\1[ \t]*$/gm

@@ -51,7 +51,7 @@ export function readList(text: string): TaskReading {
   const lists = parts.filter((part) => typeof part !== 'string')
   const checklists = lists.filter((list) => list.some(({ lines }) => lines.some(hasBox)))
   const numbered = checklists.filter((list) => list.map(readItem).some(isSpecKitTask))
-  const isSpecKit = numbered.length > 0 && numbered.flat().map(readItem).every(isSpecKitTask)
+  const isSpecKit = 2 * numbered.flat().map(readItem).filter(isSpecKitTask).length > numbered.flat().length
   const taken = new Set(isSpecKit ? numbered : checklists.length > 0 ? checklists : lists)
   const context = parts.flatMap((part) =>
     typeof part === 'string' ? part : taken.has(part) ? [] : part.flatMap(({ lines }) => lines),

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { parse, parseJson } from '../../contracts/parse.ts'
 import { count } from '../../text/text.ts'
+import { parseData } from '../parse-data.ts'
 import { isRecord } from '../tidy.ts'
 import type { TaskReading } from './task-reading.ts'
 
@@ -32,9 +33,17 @@ function stateOf(status = ''): Entry['state'] {
 
 /** The JSON of Task Master, Ralph or Beads. Undefined for any other text. */
 export function readPlanningTool(text: string): TaskReading | undefined {
-  const data = parseJson(text) ?? text.split('\n').flatMap((line) => (line.trim() ? parseJson(line) : []))
+  if (!/"(issue_type|passes|subtasks|testStrategy)"\s*:/.test(text) || /[{,]\s*"prompt"\s*:/.test(text))
+    return undefined
+  const lines = text.split('\n').flatMap((line) => (line.trim() ? [parseJson(line)] : []))
+  const data =
+    parseJson(text) ?? (isRecord(lines[0]) || someHave(lines, 'issue_type') ? lines : readEdited(text))
   return readBeads(data) ?? readRalph(data) ?? readTaskMaster(data)
 }
+
+/** JSON that a person has edited may have a comma too many. What is not JSON at all is another reader's. */
+const readEdited = (text: string): unknown =>
+  /^\s*(\{|\[\s*\{)/.test(text) ? parseData(text).data : undefined
 
 const someHave = (items: unknown, ...keys: string[]): items is unknown[] =>
   Array.isArray(items) && items.some((item) => isRecord(item) && keys.some((key) => key in item))
@@ -168,10 +177,13 @@ const bead = z.object({
   ...{
     status: words,
     issue_type: words,
-    priority: z.int().default(2),
+    priority: z.coerce.number().int().nullish(),
     dependencies: z.array(link).nullish(),
+    dependency_count: z.int().default(0),
   },
 })
+
+const NO_WORK = /^(message|merge-request|molecule|agent|role|rig|convoy|event)$/
 
 /** An epic stands for its children: they wait for what it waits for, and to wait for it is to wait for them. */
 function readBeads(data: unknown): TaskReading | undefined {
@@ -180,6 +192,8 @@ function readBeads(data: unknown): TaskReading | undefined {
   const issues = records.filter((one) => !isRecord(one) || (one._type ?? 'issue') === 'issue')
   if (issues.includes(undefined)) throw new Error('has a line that is not JSON, as a merge may leave')
   const beads = new Map(parse(z.array(bead), issues, 'invalid_request').map((one) => [one.id, one]))
+  if ([...beads.values()].some((one) => one.dependency_count > 0 && !one.dependencies))
+    throw new Error('only counts its dependencies, and does not name them; use the output of "bd export"')
   const linked = (id: string, wanted: string) =>
     (beads.get(id)?.dependencies ?? []).flatMap(({ to, type }) =>
       type === wanted && beads.has(to) ? to : [],
@@ -196,7 +210,7 @@ function readBeads(data: unknown): TaskReading | undefined {
     for (const epic of epicsOf(id)) members.set(epic, [...(members.get(epic) ?? []), id])
 
   const entries = [...beads.values()]
-    .filter(({ id }) => !members.has(id))
+    .filter(({ id, issue_type: type = '' }) => !members.has(id) && !NO_WORK.test(type))
     .map((one) => ({
       ...one,
       parts: [
@@ -205,12 +219,15 @@ function readBeads(data: unknown): TaskReading | undefined {
         under('It is done when', one.acceptance_criteria),
         one.notes,
       ],
-      state: stateOf(one.status),
-      priority: 2 - one.priority,
+      state:
+        [one.id, ...epicsOf(one.id)]
+          .map((id) => stateOf(beads.get(id)?.status))
+          .find((state) => state !== 'open') ?? ('open' as const),
+      priority: 2 - (one.priority ?? 2),
       dependsOn: [one.id, ...epicsOf(one.id)]
         .flatMap((id) => linked(id, 'blocks'))
         .flatMap((id) => members.get(id) ?? id)
-        .filter((id) => !members.has(id)),
+        .filter((id) => !members.has(id) && !NO_WORK.test(beads.get(id)?.issue_type ?? '')),
     }))
   const absent = [...beads.values()].flatMap(({ dependencies }) =>
     (dependencies ?? []).filter(({ to, type }) => type === 'blocks' && !beads.has(to)),

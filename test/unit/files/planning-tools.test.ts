@@ -43,6 +43,16 @@ it("reads spec-kit's first form, whose order is in prose and whose checklist hol
   expect([waves, context]).toEqual([['T008', 'T009 T010', 'T011'], expect.stringContaining('All contracts')])
 })
 
+it.each([
+  ['- [ ] T001 A\n- [ ] By the way\n- [ ] T002 B', ['T001', 'task-2', 'T002']],
+  ['- [ ] [T-001] A\n- [ ] T-001.1 B', ['T-001', 'T-001.1']],
+  ['## Core\n### T001: A\n- File: a.ts\n\nMore.\n### T002 ✅ B\n### T003 C\n- File: c.ts', ['T001', 'T003']],
+])('keeps the order of %j', (text, waves) => expect(read(text, 'tasks.md').waves).toEqual(waves))
+
+it("takes no file with prompts for a tool's", () => {
+  expect(() => read({ tasks: [{ id: 'a', title: 'A', prompt: 'Do', subtasks: [] }] })).toThrow('subtasks')
+})
+
 const MASTER = [
   { id: 1, title: 'Old', status: 'done', subtasks: [] },
   {
@@ -113,6 +123,9 @@ it('reads an export or a listing of Beads, in which only `blocks` orders', () =>
     bead('epic', { first: 'blocks' }, { issue_type: 'epic' }),
     bead('part', { epic: 'parent-child' }),
     bead('last', { epic: 'blocks' }),
+    bead('someday', {}, { issue_type: 'epic', status: 'deferred' }),
+    bead('not yet', { someday: 'parent-child' }),
+    bead('mail', {}, { issue_type: 'message' }),
     bead('found', { last: 'discovered-from' }),
   ]
   for (const file of [beads, beads.map((one) => JSON.stringify(one)).join('\n')]) {

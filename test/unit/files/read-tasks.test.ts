@@ -133,6 +133,8 @@ it.each([
     '| Task | Status |\n|---|:-:|\n| A | |\n| x | ✅ |\n| B | todo |\n\n## Later\n\n| Task | Status |\n|--|--|\n| C | |',
   ],
   ['a.md', 'Notes:\n- Be brief\n\nID | Title\n--- | ---\n1 | A\n2 | B\n3 | `C`'],
+  ['a.md', 'ID | Task\n-|-\n**1** | A\n9 | ~~x~~\n\nID | Task | Depends on\n-|-|-\n2 | B | 1\n3 | C |'],
+  ['a.md', 'Status | Description\n-|-\n404 | Not found\n\n- A\n- B\n- C'],
   [undefined, '☐ A\n☑ x\n☐ B\n- ✅ x\n☒ x\n☐ C'],
   [undefined, '```\n- A\n- [x] x\n- B\n- C\n```'],
   ['a.md', 'Here you are:\n\n```md\n1. A\n2. B\n3. C\n```\nGood luck'],
