@@ -59,7 +59,7 @@ const TITLES_SHOWN = 30
 
 /** It names what was on the page when it was asked, so that nothing that came later lands unseen. */
 export function toLandAll(ready: readonly ReportItem[]): LateChoice[] {
-  const branches = ready.filter(({ branch, landing }) => branch && !landing)
+  const branches = ready.filter(({ branch, landing }) => branch && (!landing || landing.state === 'failed'))
   function prepare(): Omit<Choice, 'label' | 'hotkey'> {
     const ids = new Set(
       branches.flatMap((item) =>

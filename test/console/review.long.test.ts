@@ -107,7 +107,7 @@ describe.skipIf(!chromiumPath)('from a sentence to the morning, in the console',
       sh('bad', 'exit 1', { title: 'Bad' }),
       ...Array.from({ length: 18 }, (_, n) => sh(`t${n}`, `echo ${n} > t${n}`, { title: `Task ${n}` })),
     ]
-    await api.run({ tasks, validate: ['true'], concurrency: 8, costCeilingUsd: 1 })
+    await api.run({ tasks, baseRef: 'main', validate: ['true'], concurrency: 8, costCeilingUsd: 1 })
     await open('/chat/report')
     async function decide(key, title) {
       await page.locator(`[data-chosen=true][aria-label="${title}"]`).waitFor()
