@@ -50,8 +50,8 @@ export class GitHubPulls extends RestPulls<GitHubApi> implements PullRequests {
   }
 
   /** Of the checks that the token cannot see, only the pull request's own state tells. */
-  override async readStanding(pull: PullRequest): Promise<Standing> {
-    const standing = await super.readStanding(pull)
+  override async readStanding(pull: PullRequest, changedAt?: Date): Promise<Standing> {
+    const standing = await super.readStanding(pull, changedAt)
     const isInDoubt = this.#checks.isPartial && standing.checks !== 'failed'
     return isInDoubt && /^(unstable|unknown)$/.test(await this.#readState(pull))
       ? { ...standing, checks: 'pending' }
