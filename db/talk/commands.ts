@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { and, desc, eq, inArray, lt, ne, sql } from 'drizzle-orm'
+import { and, desc, eq, inArray, isNull, lt, ne, sql } from 'drizzle-orm'
 import { findPublication } from '../pull-requests/publications.ts'
 import { type Author, getPullRequest, listAuthors } from '../pull-requests/pull-requests.ts'
 import {
@@ -11,6 +11,7 @@ import {
   dispatches,
   type LookoutRow,
   type PullRequestRow,
+  publications,
   pullRequests,
 } from '../schema/index.ts'
 import type { Change } from '../store/change.ts'
@@ -93,12 +94,30 @@ export interface Thread {
   pull: PullRequestRow | undefined
 }
 
-/** Undefined when the number is none of this installation's, and `claiming` when its work is about to begin. */
+/** A pull request is on the forge, and can be commented on, before its number is stored. */
+async function isOpeningPull(db: Db, forgeRepository: string): Promise<boolean> {
+  const rows = await db
+    .select({ id: pullRequests.id })
+    .from(publications)
+    .innerJoin(pullRequests, eq(pullRequests.childId, publications.childId))
+    .where(
+      and(
+        eq(publications.state, 'pending'),
+        eq(pullRequests.forgeRepository, forgeRepository),
+        isNull(pullRequests.link),
+      ),
+    )
+    .limit(1)
+  return rows.length > 0
+}
+
+/** Undefined when the number is none of this installation's, and `unsettled` when it may be about to become one. */
 export async function findThread(
   db: Db,
   forgeRepository: string,
   number: number,
-): Promise<Thread | 'claiming' | undefined> {
+): Promise<Thread | 'unsettled' | undefined> {
+  const isOpening = await isOpeningPull(db, forgeRepository)
   const [[own], [claim]] = await Promise.all([
     db
       .select({ childId: pullRequests.childId })
@@ -124,7 +143,7 @@ export async function findThread(
       .limit(1),
   ])
   const { childId } = own ?? claim ?? {}
-  if (!childId) return claim && 'claiming'
+  if (!childId) return claim || isOpening ? 'unsettled' : undefined
   const child = await getChildRow(db, childId)
   const planned = child.pullRequestId ? await getPullRequest(db, child.pullRequestId) : undefined
   const pull = planned?.link ? planned : undefined

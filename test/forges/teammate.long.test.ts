@@ -94,6 +94,21 @@ describe('a comment', () => {
     expect([...differences, ...github.faults, ...provider.faults]).toEqual([])
   })
 
+  it('counts though it comes before Oxfleet has heard the number of its pull request', async () => {
+    const repository = await github.makeRepository()
+    await repository.addIssue({ body: script('touch file') })
+    const looks = () => github.calls.filter(({ name }) => name === 'GET /issues/comments').length
+    github.afterWrite = async ({ name }) => {
+      if (name !== 'POST /pulls') return
+      await repository.comment(2, '/oxfleet')
+      const before = looks()
+      await until(() => looks() >= before + 2)
+    }
+    await api.run(backlogOf(repository))
+    github.afterWrite = undefined
+    expect(await commentLike(repository, 2, /Oxfleet takes/)).toContain('/oxfleet stop')
+  })
+
   it("is answered with no commit, once, if it is a writer's, and so is a review of the token's own account", async () => {
     const repository = await github.makeRepository()
     await repository.addIssue({ title: 'Choose a name' })

@@ -56,7 +56,7 @@ async function begin(run: Run, remote: Remote, command: CommandRow, forgeReposit
   const { db } = run.store
   const { id, number, verb, commentId, author } = command
   const thread = await findThread(db, forgeRepository, number)
-  if (thread === 'claiming' || (thread && verb !== 'stop' && (await mustQueue(db, command, thread))))
+  if (thread === 'unsettled' || (thread && verb !== 'stop' && (await mustQueue(db, command, thread))))
     return WAIT_MS
   if (!thread) {
     const patch = verb === 'stop' ? await keepBack(remote, number) : ({ state: 'done' } as const)
