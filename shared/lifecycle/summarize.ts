@@ -146,7 +146,7 @@ export const describeEvidence = ({ status, agent, decidedBy }: Evidence): string
     agent && `from ${agent} `,
     EVIDENCE[status],
     decidedBy &&
-      `${status === 'aligned' ? ', and was accepted' : ''} by ${decidedBy === 'checks' ? 'its checks' : nameActor(decidedBy)}`,
+      `${status === 'aligned' ? ', and was accepted' : ''} ${decidedBy === 'checks' ? 'automatically' : `by ${nameActor(decidedBy)}`}`,
   ]
     .filter(Boolean)
     .join('')

@@ -1,4 +1,6 @@
+import { createServer } from 'node:http'
 import { afterAll, afterEach, describe, expect, it } from 'vitest'
+import { hangUp, listen } from '../../shared/http/server.ts'
 import { sh } from '../support/api.ts'
 import { askModel } from '../support/ask-model.ts'
 import { chromiumPath, findViolations, launch, openTab } from '../support/browser.ts'
@@ -176,6 +178,17 @@ describe.skipIf(!chromiumPath)('from a sentence to the morning, in the console',
     await Promise.all([page.waitForEvent('dialog').then((question) => question.dismiss()), press('Enter')])
     expect(await tasks.inputValue()).toBe('Mine')
 
+    for (const [text, title] of [
+      ['Issue Type,Summary,Status\nBug,Old,Done\nBug,From CSV,', 'From CSV'],
+      ['| Task | Status |\n|-|-|\n| Old | done |\n| From a table | |', 'From a table'],
+      ['☑ Old\n☐ From boxes', 'From boxes'],
+      ['```\n- From a fence\n```', 'From a fence'],
+      ['- title: From YAML', 'From YAML'],
+    ]) {
+      await tasks.fill(text)
+      const items = page.getByRole('group', { name: 'Order' }).locator('li span')
+      await until(async () => (await items.allInnerTexts()).join() === title)
+    }
     await tasks.fill('- { prompt: a, dependsOn: b }')
     await shows('Task 1, depends on: there is no task "b"')
     await tasks.fill(JSON.stringify([sh('held', 'sleep 1000', { title: 'Held' })]))
@@ -193,6 +206,21 @@ describe.skipIf(!chromiumPath)('from a sentence to the morning, in the console',
     await click('Goals', 'link')
     await click('Archive')
     await shows('No goals yet')
+  })
+
+  it('gives another local server nothing, and stays signed in for its links', async () => {
+    await open('/chat')
+    const heard = []
+    const other = createServer(({ headers }, response) => {
+      heard.push(headers.cookie, headers.authorization)
+      response.setHeader('content-type', 'text/html').end(`<a href="${api.url}/chat/goals">Go</a>`)
+    })
+    const tab = await page.context().newPage()
+    await tab.goto(await listen(other))
+    expect([heard.filter(Boolean), await tab.evaluate('localStorage.length')]).toEqual([[], 0])
+    await tab.getByRole('link').click()
+    await tab.getByRole('button', { name: 'New goal' }).waitFor()
+    await hangUp(other)
   })
 
   it('files an answer under its own question, and offers no steering once the work is done', async () => {
