@@ -63,7 +63,8 @@ export class HeldLease {
   /** Stops the harness, stores its work, and releases the lease. */
   stop(): void {
     if (this.state === 'working') this.state = 'stopping'
-    this.#stop.abort(new OxfleetError('stopped', 'The lease was asked to stop.'))
+    // A tool that is running may give this to the model as its result.
+    this.#stop.abort(new OxfleetError('stopped', 'The work was interrupted.'))
   }
 
   /** Ends everything at once. The child goes on from its last checkpoint, under another lease. */
