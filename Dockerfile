@@ -13,7 +13,8 @@ COPY --from=build /app/dist /app/dist
 COPY --from=build /app/db/migrations /app/db/migrations
 COPY --from=build /app/cli/demo/sample /app/cli/demo/sample
 RUN ln -s /app/dist/cli/main.js /usr/local/bin/oxfleet && install -d -o node -g node -m 700 /data
-USER node
+# By number, since Kubernetes cannot tell from a name that it is not root.
+USER 1000:1000
 # The data folder is .oxfleet in here.
 WORKDIR /data
 VOLUME /data

@@ -313,7 +313,7 @@ define('init', 'write a config for the repository that you are in', 'init --mode
   )
   .option('--review', 'have a second harness review each change (default: you are asked)')
   .option('--context-tokens <n>', 'its window, where a local server does not state it', positive)
-define('doctor', 'check the config, lanes, sandbox, forges and cloud quota', 'doctor', async (c) =>
+define('doctor', 'check the config, lanes, sandbox, forges and pools', 'doctor', async (c) =>
   (await import('./doctor/doctor.ts')).doctor(c.optsWithGlobals()),
 )
   .option('--live', "also have OpenCode make two tool calls on each lane's models, for a few cents each")
@@ -359,3 +359,6 @@ define('host', 'run only a host', 'host --join http://127.0.0.1:4141 --data /srv
   .option('--name <name>', "its name (default: this machine's)")
   .option('--capability <name>', 'something that it has, such as gpu; repeat it for more', add)
   .option(...HEALTH_PORT)
+  // These two are for the machines of a pool.
+  .addOption(new Option('--while-paid').hideHelp())
+  .addOption(new Option('--check <sandbox>').choices(['required', 'none']).hideHelp())

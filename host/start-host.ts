@@ -14,6 +14,7 @@ import { hasCode } from '../shared/errors/errors.ts'
 import { type Log, warnOf } from '../shared/runtime/log.ts'
 import { atMost, pause, type Stoppable } from '../shared/runtime/timing.ts'
 import { ControlPlane } from './control-plane/control-plane.ts'
+import { type PaidTime, watchPaidTime } from './control-plane/paid-time.ts'
 import { Relay } from './control-plane/relay.ts'
 import type { Harnesses } from './harnesses/harnesses.ts'
 import { HeldLease, type HostParts } from './lease/held-lease.ts'
@@ -38,6 +39,8 @@ export interface HostOptions {
   sandboxes: Sandboxes
   harnesses: Harnesses
   log: Log
+  /** It runs on a machine that Oxfleet made, and ends when that is no longer paid for. */
+  isWhilePaid?: boolean | undefined
   /** Gives up waiting for an API to join. */
   signal: AbortSignal
 }
@@ -45,6 +48,8 @@ export interface HostOptions {
 export interface RunningHost extends Stoppable {
   /** Aborts, with the API's answer as its reason, when the host's token has been revoked. It has then dropped its leases. */
   revoked: AbortSignal
+  /** Aborts when it is time to stop a host that runs only while it is paid for. */
+  unpaid: AbortSignal
   /** When the API last answered its heartbeat. */
   heardAt: number
 }
@@ -52,8 +57,14 @@ export interface RunningHost extends Stoppable {
 /** Joins the fleet and works leases until stopped. It waits for an API that is away, and throws if it is refused. */
 export async function startHost(options: HostOptions): Promise<RunningHost> {
   const plane = new ControlPlane(options.urls, options.token, options.log)
-  const host = new Host({ ...options, plane, relay: new Relay(plane), prepared: new Prepared() }, options)
+  const meter = options.isWhilePaid ? watchPaidTime(plane, options.log) : undefined
+  const host = new Host(
+    { ...options, plane, relay: new Relay(plane), prepared: new Prepared() },
+    options,
+    meter,
+  )
   await host.start().catch(async (error) => {
+    await meter?.stop()
     await plane.agent.destroy()
     throw error
   })
@@ -64,6 +75,8 @@ class Host implements RunningHost {
   heardAt = Date.now()
   readonly #revoked = new AbortController()
   readonly revoked = this.#revoked.signal
+  readonly unpaid: AbortSignal
+  readonly #meter: PaidTime | undefined
   readonly #parts: HostParts
   readonly #options: HostOptions
   /** The leases that the control plane may still count as ours. */
@@ -77,14 +90,16 @@ class Host implements RunningHost {
   #poll = new AbortController()
   #polling: Promise<void> | undefined
 
-  constructor(parts: HostParts, options: HostOptions) {
+  constructor(parts: HostParts, options: HostOptions, meter: PaidTime | undefined) {
+    this.#meter = meter
+    this.unpaid = meter?.unpaid ?? new AbortController().signal
     this.#parts = parts
     this.#options = options
     this.#readVitals = watchVitals(options.folder)
   }
 
   async start(): Promise<void> {
-    await this.#join(this.#options.signal)
+    await this.#join(AbortSignal.any([this.#options.signal, this.unpaid]))
     await this.#parts.relay.start()
     this.#polling = this.#pollUntilDone()
   }
@@ -92,6 +107,7 @@ class Host implements RunningHost {
   async stop(): Promise<void> {
     const { plane, relay, harnesses, sandboxes, log } = this.#parts
     const allEnded = () => Promise.all([...this.#busy].map(({ ended }) => ended))
+    await this.#meter?.stop()
     this.#isDraining = true
     this.#poll.abort()
     for (const lease of this.#held.values()) lease.stop()

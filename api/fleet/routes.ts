@@ -8,6 +8,7 @@ import { readThroughput } from '../../db/ledger/read-throughput.ts'
 import { readFleetUsage, readUsage } from '../../db/ledger/read-usage.ts'
 import { audit } from '../../db/receipts/audit.ts'
 import { readQuota } from '../../db/stats/read-quota.ts'
+import { isCloudPool } from '../../shared/config/pools.ts'
 import { explainNoLane, routesFor } from '../../shared/config/routes.ts'
 import {
   auditReport,
@@ -103,7 +104,7 @@ export function fleetRoutes(app: App, { store, config, configNotice }: ApiContex
           .map(({ url }) => url)
           .filter((url) => url === hideUrlCredentials(url)),
         concurrency: budgets.chatConcurrency,
-        hasCloud: config.pools.some(({ kind }) => kind === 'gce'),
+        hasCloud: config.pools.some(isCloudPool),
         concurrencyMax: budgets.chatConcurrencyMax,
         computersPerChat: budgets.computersPerChat,
         costCeilingUsd: budgets.dispatchCostUsd,
@@ -132,7 +133,7 @@ export function fleetRoutes(app: App, { store, config, configNotice }: ApiContex
   })
 
   route(app, 'GET /fleet/machines', {
-    summary: 'The VMs that are not gone, or `all`, newest first',
+    summary: 'The VMs and Pods that are not gone, or `all`, newest first',
     query: pageRequest.extend({ all: z.stringbool().optional() }),
     returns: pageOf(machineView),
     handle: ({ query }) => listMachines(db, query),

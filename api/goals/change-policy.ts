@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
 import { getGoal, setPolicy } from '../../db/goals/goals.ts'
 import { listReadyHosts } from '../../db/hosts/read-hosts.ts'
+import { cloudOf } from '../../shared/cloud/traits.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
-import { gcePools } from '../../shared/config/pools.ts'
+import { isCloudPool } from '../../shared/config/pools.ts'
 import { explainNoLane, servedModels } from '../../shared/config/routes.ts'
 import type { Goal } from '../../shared/contracts/goals.ts'
 import {
@@ -71,19 +72,18 @@ export async function applyPolicy(
 
 async function listSupplies({ store, config }: ApiContext): Promise<PolicyPreview['shortfalls']> {
   const { fleetConcurrency, chatConcurrencyMax, computersPerChat } = config.budgets
-  const clouds = gcePools(config)
   const hosts = await listReadyHosts(store.db, heartbeat(config).lateAfterMs)
   // A local pool's host is there whenever the fleet is, though not while a command only reads what is stored.
   const slots = config.pools.reduce((sum, pool) => {
     const joined = hosts.reduce((sum, host) => sum + (host.pool === pool.name ? host.slots : 0), 0)
-    if (pool.kind === 'gce') return sum + pool.slots * (pool.maxVms ?? Number.POSITIVE_INFINITY)
+    if (isCloudPool(pool)) return sum + pool.slots * cloudOf(pool).maxMachines
     return sum + (joined || (pool.kind === 'local' ? (pool.slots ?? Number.POSITIVE_INFINITY) : 0))
   }, 0)
   const supply = (resource: string, limit: number, message: string) => ({ resource, limit, message })
   const atOnce = `One conversation runs ${chatConcurrencyMax} at most (budgets.chatConcurrencyMax).`
   const computers = `One conversation has ${computersPerChat} computers at most (budgets.computersPerChat).`
   return [
-    supply('host_slots', slots, `The hosts${clouds.length > 0 ? ' and VMs' : ''} have ${slots} slots.`),
+    supply('host_slots', slots, `The hosts have ${slots} slots.`),
     supply('fleet_concurrency', fleetConcurrency, `budgets.fleetConcurrency is ${fleetConcurrency}.`),
     supply('chat_concurrency', chatConcurrencyMax, atOnce),
     supply('computers_per_chat', computersPerChat, computers),

@@ -5,18 +5,20 @@ import { findHost } from '../../db/hosts/read-hosts.ts'
 import { findToken } from '../../db/hosts/tokens.ts'
 import type { Db } from '../../db/store/store.ts'
 import { countSlots, findShortage } from '../../shared/admission/host-health.ts'
+import { isCloudPool } from '../../shared/config/pools.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import type { JoinReceipt, JoinRequest } from '../../shared/contracts/host-protocol.ts'
 import { suggest } from '../../shared/contracts/parse.ts'
 import { invalidFields } from '../../shared/errors/errors.ts'
+import { sha256 } from '../../shared/runtime/digest.ts'
 import { bearerOf, forbidden, matches, revoked, UUID } from '../http/access.ts'
 import type { ApiContext, ApiEnv, HostCredential } from '../http/context.ts'
 
 const UNMEASURED_SLOTS = 15
 
-/** The pool of that name, or else the one that a machine joins by default. A `gce` pool makes its own hosts. */
+/** The pool of that name, or else the one that a machine joins by default. A cloud's pool makes its own hosts. */
 export function findStandingPool(config: Config, name: string | undefined) {
-  const pools = config.pools.filter(({ kind }) => kind !== 'gce')
+  const pools = config.pools.filter((pool) => !isCloudPool(pool))
   const pool = name
     ? pools.find((pool) => pool.name === name)
     : (pools.find(({ kind }) => kind === 'joined') ?? pools[0])
@@ -35,7 +37,7 @@ export async function join(
 ): Promise<JoinReceipt> {
   const { id, name, replaces, sandboxProblem, capabilities } = request
   const credential = c.get('credential')
-  if (credential?.kind === 'machine') throw forbidden("A VM's host joins only once.")
+  if (credential?.kind === 'machine') throw forbidden("A machine's host joins only once.")
   if (credential?.kind === 'joining') {
     const joined = await joinMachine(store, credential.id, { id, sandboxProblem, capabilities })
     return { token: machineToken(joined, 'host') }
@@ -64,6 +66,9 @@ export async function join(
 }
 
 const MACHINE_TOKEN = new RegExp(`^ox([jm])_(${UUID})_`)
+/** What a join token opens. A host may ask to join again, in case the answer was lost. */
+const ONCE_JOINED = ['/hosts/join', '/hosts/paid-seconds']
+const BEFORE_JOINING = [...ONCE_JOINED, '/hosts/setup', '/hosts/build']
 
 /** Lets a host's token into the hosts' routes. Everything else is for `otherwise` to decide. */
 export const admitHosts =
@@ -85,11 +90,12 @@ async function identify(db: Db, given: string, path: string): Promise<HostCreden
   const [, letter, id] = MACHINE_TOKEN.exec(given) ?? []
   const use = letter === 'j' ? 'join' : 'host'
   const machine = id ? await findMachine(db, id) : undefined
-  if (!machine || !matches(given, machineToken(machine, use))) return undefined
-  if (machine.state === 'deleting' || machine.state === 'gone') throw revoked('This VM is being deleted.')
-  // Any harness on the VM can read the join token in its metadata, so it is good for nothing once its host has joined.
-  if (use === 'join' && path !== '/hosts/join' && (path !== '/hosts/build' || machine.hostId))
-    throw tokenSpent()
+  if (!machine) return undefined
+  const isOwnToken = use === 'join' && sha256(given) === machine.joinDigest
+  if (!isOwnToken && !matches(given, machineToken(machine, use))) return undefined
+  if (machine.state === 'deleting' || machine.state === 'gone')
+    throw revoked('This machine is being deleted.')
+  if (use === 'join' && !(machine.hostId ? ONCE_JOINED : BEFORE_JOINING).includes(path)) throw tokenSpent()
   return { kind: use === 'join' ? 'joining' : 'machine', id: machine.id, pool: machine.pool.name }
 }
 

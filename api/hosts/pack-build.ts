@@ -6,24 +6,8 @@ import { createGzip } from 'node:zlib'
 import { pack } from 'tar-stream'
 import { z } from 'zod'
 import { packagePath } from '../../shared/runtime/package-root.ts'
+import { listHostPackages } from './host-packages.ts'
 
-/** What `oxfleet host` imports. None has native code, so the build runs on any machine. */
-export const HOST_PACKAGES = [
-  '@decimalturn/toml-patch',
-  '@opencode-ai/sdk',
-  'commander',
-  'dotenv',
-  'eventsource-parser',
-  'execa',
-  'fastest-levenshtein',
-  'opencode-ai',
-  'pino',
-  'proxy-chain',
-  'proxy-from-env',
-  'undici',
-  'yaml',
-  'zod',
-]
 const NOT_NEEDED = /(^|\/)node_modules\/|^dist\/console\/|\.([cm]?ts|map|md|exe)$/
 
 const manifest = z.object({ dependencies: z.record(z.string(), z.string()).default({}) })
@@ -54,7 +38,7 @@ export async function packBuild(): Promise<Buffer> {
   // A package goes to the top unless another version is there, and then below the one that needs it.
   const atTop = new Map<string, string>()
   // The list grows as it is walked.
-  const wanted = HOST_PACKAGES.map((name) => ({ name, from: packagePath(), below: '' }))
+  const wanted = (await listHostPackages()).map((name) => ({ name, from: packagePath(), below: '' }))
   for (const { name, from, below } of wanted) {
     const folder = await findPackage(name, from)
     if (atTop.get(name) === folder) continue

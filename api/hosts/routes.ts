@@ -7,7 +7,6 @@ import { noteHeartbeat, retireHost } from '../../db/hosts/membership.ts'
 import { isCurrent, staleGeneration } from '../../db/leases/leases.ts'
 import { receiveReports } from '../../db/lifecycle/apply-reports.ts'
 import { getDispatchRow, getLease } from '../../db/store/rows.ts'
-import { gcePools } from '../../shared/config/pools.ts'
 import {
   extras,
   joinReceipt,
@@ -20,7 +19,6 @@ import {
 import { notFound, OxfleetError } from '../../shared/errors/errors.ts'
 import { readBody } from '../../shared/http/server.ts'
 import { digestOf } from '../../shared/runtime/digest.ts'
-import { warnOf } from '../../shared/runtime/log.ts'
 import { forbidden } from '../http/access.ts'
 import type { ApiContext, ApiEnv, App } from '../http/context.ts'
 import { route } from '../http/route.ts'
@@ -28,7 +26,7 @@ import { serveSource } from '../http/serve-source.ts'
 import { join, speaksFor } from './access.ts'
 import { awaitOrders } from './await-orders.ts'
 import { downloadLfs, openExtras } from './extras.ts'
-import { packBuild } from './pack-build.ts'
+import { machineRoutes } from './machine-routes.ts'
 
 const nothing = z.object({})
 
@@ -36,10 +34,6 @@ const nothing = z.object({})
 export function hostRoutes(app: App, api: ApiContext): void {
   const { store, config } = api
   const { db } = store
-
-  // Made now, so that it is the code that runs here even if the files are replaced later.
-  let build = gcePools(config).length > 0 ? packBuild() : undefined
-  build?.catch(warnOf(api.log, "the hosts' build could not be packed"))
 
   async function ownLease(c: Context<ApiEnv>, id: string) {
     const lease = await getLease(db, id)
@@ -63,14 +57,7 @@ export function hostRoutes(app: App, api: ApiContext): void {
     handle: ({ c, body }) => join(api, c, body),
   })
 
-  route(app, 'GET /hosts/build', {
-    summary: 'This build of the host',
-    returns: 'application/gzip',
-    handle: async () => {
-      build ??= packBuild()
-      return new Response(await build, { headers: { 'content-type': 'application/gzip' } })
-    },
-  })
+  machineRoutes(app, api)
 
   route(app, 'POST /hosts/:id/poll', {
     summary: 'A heartbeat that waits for orders',

@@ -25,7 +25,7 @@ export interface ApiContext {
   openStreams: Set<object>
 }
 
-/** What a host has shown in place of the operator token. `id` is that of its token, or of its VM. */
+/** What a host has shown in place of the operator token. `id` is that of its token, or of its machine. */
 export interface HostCredential {
   kind: 'token' | 'joining' | 'machine'
   id: string

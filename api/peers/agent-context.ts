@@ -5,7 +5,7 @@ import type { TokenRow } from '../../db/schema/index.ts'
 import { countReceipts } from '../../db/stats/count-receipts.ts'
 import type { ReadyHost } from '../../shared/admission/snapshot.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
-import { gcePools } from '../../shared/config/pools.ts'
+import { cloudPools } from '../../shared/config/pools.ts'
 import { modelOf, type Profile } from '../../shared/config/profiles.ts'
 import { routesFor } from '../../shared/config/routes.ts'
 import type { AgentContext, AgentRoute, ContextRequest } from '../../shared/contracts/agent-context.ts'
@@ -134,7 +134,7 @@ export async function readAgentContext(
       needsOfHarness(harness).every((needed) => capabilities.includes(needed)) &&
       (!joinedOnly || config.pools.some(({ name, kind }) => name === pool && kind === 'joined'))
     if (hosts.some(isFit)) return READY
-    return !joinedOnly && gcePools(config).length > 0 ? unknown('no_vm_yet') : blocked('no_host')
+    return !joinedOnly && cloudPools(config).length > 0 ? unknown('no_vm_yet') : blocked('no_host')
   }
 
   const routes = [

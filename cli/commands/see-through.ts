@@ -1,5 +1,5 @@
 import type { Client } from '../../client/client.ts'
-import { gcePools } from '../../shared/config/pools.ts'
+import { cloudPools } from '../../shared/config/pools.ts'
 import { isFinal } from '../../shared/contracts/phases.ts'
 import { type DispatchReceipt, dispatchReceipt } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
@@ -53,7 +53,7 @@ export async function seeThrough(settings: Settings, flags: FollowFlags, job: Jo
   })
 }
 
-/** Any free port will do, unless VMs come to `publicUrl`, which leads to the usual one. */
+/** Any free port will do, unless machines come to `publicUrl`, which leads to the usual one. */
 export async function startForOneRun(
   defer: Defer,
   settings: Settings,
@@ -61,7 +61,7 @@ export async function startForOneRun(
   signal: AbortSignal,
 ): Promise<Client> {
   const { startFleet } = await import('../fleet/start-fleet.ts')
-  const port = flags.port ?? (gcePools(settings.config).length > 0 ? undefined : 0)
+  const port = flags.port ?? (cloudPools(settings.config).length > 0 ? undefined : 0)
   return (await startFleet(defer, settings, { flags: { ...flags, port }, signal })).client
 }
 

@@ -33,7 +33,7 @@ export const status = (id: string | undefined, flags: CommonFlags & { failed?: b
     const { items: machines } = await client.get('/fleet/machines?limit=1000', pageOf(machineView))
     for (const { name, zone, error } of machines.filter(({ error }) => error || !isLive)) {
       notify(
-        `The VM ${name} in ${zone} may be costing money. ${error?.message ?? '"oxfleet up" looks after it.'}`,
+        `The machine ${name} in ${zone} may be costing money. ${error?.message ?? '"oxfleet up" looks after it.'}`,
       )
     }
     const { configNotice } = await client.get('/fleet/settings', settingsView)

@@ -79,7 +79,7 @@ function listSecrets({ config, dataDir, env }: Settings): string[] {
   return [...new Set([...values, dataDir, homedir()])].filter(({ length }) => length >= SHORTEST_SECRET)
 }
 
-const DEFAULT_PORT = 4141
+export const DEFAULT_PORT = 4141
 
 export async function runApi(
   defer: Defer,

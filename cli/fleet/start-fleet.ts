@@ -70,7 +70,7 @@ export async function startFleet(
   await inspect?.(context.store.db)
   const { url, token } = await runApi(defer, context, { settings, flags, laneKeys, staysUp })
   runWorkers(defer, { ...context, gatewayUrl: url }, ['provisioning', 'monitoring', 'forge'])
-  defer(() => deleteMachines(context.store).catch(warnOf(log, 'the VMs could not be deleted')))
+  defer(() => deleteMachines(context.store).catch(warnOf(log, 'the machines could not be deleted')))
   for (const host of hosts) {
     const running = await startHost({ ...host, urls: [url], token, name: hostname(), log, signal })
     defer(() => running.stop())
@@ -91,10 +91,10 @@ export async function startViewer(defer: Defer, settings: Settings, runsErrands 
   return new Client(url, token)
 }
 
-/** Workers that know of no forge or pool would fail the publications and delete the VMs. */
+/** Workers that know of no forge or pool would fail the publications and delete the machines. */
 async function refuseOutsideDuties(db: Db, { dataDir }: Settings): Promise<void> {
   if (!(await hasOutsideDuties(db))) return
-  const message = `${dataDir} has claims, pull requests or VMs to look after, and no config was read. Start it with its own config.`
+  const message = `${dataDir} has claims, pull requests or machines to look after, and no config was read. Start it with its own config.`
   throw new OxfleetError('config_missing', message)
 }
 
@@ -118,7 +118,7 @@ const PATIENCE_MS = 4 * 60_000
 const CAUSE: Failure = { code: 'server_stopped', message: 'The server was stopped.' }
 
 /**
- * VMs would go on costing money with nobody there to hold it, so the last provisioning worker takes them along. Their work
+ * Machines would run until their paid time is over, and a VM would leave its disk, so the last provisioning worker takes them along. Their work
  * is saved first. Admission must have stopped.
  */
 async function deleteMachines(store: Store): Promise<void> {
@@ -126,11 +126,11 @@ async function deleteMachines(store: Store): Promise<void> {
   const ids = (await live()).map(({ id }) => id)
   if (ids.length === 0) return
   if ((await store.queues.countWorkers('machines')) > 1) {
-    notify(`Another provisioning worker looks after the ${count(ids.length, 'VM')}.`)
+    notify(`Another provisioning worker looks after the ${count(ids.length, 'machine')}.`)
     return
   }
   notify(
-    `Deleting ${count(ids.length, 'VM')}… If this is interrupted, the cost goes on until the next start or maxRunSeconds.`,
+    `Deleting ${count(ids.length, 'machine')}… If this is interrupted, they stop within five minutes, and the next start deletes them.`,
   )
   await change(store, [], async (change) => {
     for (const id of ids) await retireMachine(change, id, CAUSE)
@@ -141,5 +141,8 @@ async function deleteMachines(store: Store): Promise<void> {
     await pause(500)
     left = (await live()).filter(({ id }) => ids.includes(id)).length
   }
-  if (left > 0) notify(`${count(left, 'VM')} may be left, until the next start or the end of maxRunSeconds.`)
+  if (left > 0)
+    notify(
+      `${count(left, 'machine')} may be left. They stop within five minutes, and the next start deletes them.`,
+    )
 }

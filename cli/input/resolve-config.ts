@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { cloudOf } from '../../shared/cloud/traits.ts'
 import { findInCatalogue } from '../../shared/config/catalogue.ts'
 import {
   type CatalogueEntry,
@@ -7,6 +8,7 @@ import {
   type Prices,
   prices,
 } from '../../shared/config/models.ts'
+import { cloudPools } from '../../shared/config/pools.ts'
 import { mannerOf, PRESETS, providerOf } from '../../shared/config/presets.ts'
 import { explainNoProfile, resolveProfiles } from '../../shared/config/profiles.ts'
 import { locate } from '../../shared/config/repositories.ts'
@@ -16,6 +18,7 @@ import { type Config, type ConfigFile, configFile, DEFAULT_MODEL } from '../../s
 import { parse, suggest } from '../../shared/contracts/parse.ts'
 import { type FieldError, invalidFields } from '../../shared/errors/errors.ts'
 import { explainWrongFormat } from '../../shared/planning/check-tasks.ts'
+import { hideUrlCredentials } from '../../shared/text/text.ts'
 
 const OPENROUTER_LANE: ConfigFile['lanes'][number] = {
   name: 'openrouter',
@@ -57,8 +60,14 @@ function* findProblems(config: Config): Iterable<FieldError> {
     const message = `no lane serves "${name}", so it has no price${suggest(name, served)}`
     if (!served.includes(name)) yield { field: `fallbackModels[${index}]`, message }
   }
-  if (!config.publicUrl && config.pools.some(({ kind }) => kind === 'gce')) {
-    yield { field: 'publicUrl', message: 'is required by a gce pool, whose VMs reach the API there' }
+  const [cloud] = cloudPools(config)
+  if (cloud && !config.publicUrl) {
+    const message = `is required by a ${cloud.kind} pool, whose ${cloudOf(cloud).noun}s reach the API there`
+    yield { field: 'publicUrl', message }
+  }
+  if (cloud && config.publicUrl && hideUrlCredentials(config.publicUrl) !== config.publicUrl) {
+    const message = `must have no user or password, since whoever can list the ${cloudOf(cloud).noun}s can read it`
+    yield { field: 'publicUrl', message }
   }
   for (const [index, { url, watch }] of config.repositories.entries()) {
     const message = 'needs the url of a repository on one of the "forges"'

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { delimiter, dirname, join, resolve } from 'node:path'
 import { z } from 'zod'
 import { type Config, configFile } from '../../shared/config/schema.ts'
 import { parse } from '../../shared/contracts/parse.ts'
@@ -101,6 +101,16 @@ export function loadSettings(flags: CommonFlags, place = loadPlace(flags)): Sett
     ...(signingKey && { signingKey: locateRepository(signingKey, home) }),
   }))
   const keys = repositories.flatMap(({ signingKey }) => signingKey ?? [])
-  const privatePaths = [dataDir, envPath, configPath, ...keys].flatMap((path) => path ?? [])
-  return { config: { ...config, repositories }, configPath, dataDir, env, privatePaths }
+  const pools = config.pools.map((pool) =>
+    'kubeconfig' in pool && pool.kubeconfig
+      ? { ...pool, kubeconfig: locateRepository(pool.kubeconfig, home) }
+      : pool,
+  )
+  const cloudKeys = [
+    ...pools.map((pool) => ('kubeconfig' in pool ? pool.kubeconfig : undefined)),
+    ...(env.KUBECONFIG?.split(delimiter) ?? []),
+    env.GOOGLE_APPLICATION_CREDENTIALS,
+  ]
+  const privatePaths = [dataDir, envPath, configPath, ...keys, ...cloudKeys].flatMap((path) => path || [])
+  return { config: { ...config, repositories, pools }, configPath, dataDir, env, privatePaths }
 }

@@ -82,7 +82,7 @@ export async function follow(
     view.backlog(dispatch.backlog?.blockedBy?.message)
     // Their usage is not shown here, and need not be summed.
     view.lanes((await client.get(`/fleet/lanes?since=${new Date().toISOString()}`, pageOf(laneView))).items)
-    // What is held for VMs comes back when they go.
+    // What is held for machines comes back when they go.
     const endsByItself =
       dispatch.compute.heldUsd > 0 ||
       [...rows.values()].some(({ blockedBy }) => blockedBy && mayPass(blockedBy))

@@ -41,7 +41,7 @@ const STOP_REASONS: ReadonlyMap<string, string> = new Map(
     harness_looping: 'It only repeated one tool call',
     lane_failed: 'Its provider fails one of its requests, and serves others',
     finishing_first: 'The money that is left goes to other tasks first',
-    host_retired: 'Its VM is being deleted',
+    host_retired: 'Its machine is being deleted',
     expired: "Its peer's lease ran out",
     given_back: 'Its lease was given back',
   } satisfies Record<StopReason, string>),

@@ -6,6 +6,7 @@ import type { QuotaView } from '../../shared/contracts/fleet.ts'
 import type { Page as PageOf } from '../../shared/contracts/http.ts'
 import type { Throughput } from '../../shared/contracts/lanes.ts'
 import { formatUsd } from '../../shared/units/money.ts'
+import { formatQuantity } from '../../shared/units/quantity.ts'
 import { useGet, useLanes, useSettings } from '../client/request.ts'
 import { Page } from '../shell/shell.tsx'
 import { Empty, Loaded } from '../ui/notices.tsx'
@@ -53,7 +54,7 @@ function Quota({ quota: { resource, scope, used, limit } }: { quota: QuotaView }
     fleet_concurrency: 'Leases',
     host_slots: `Host slots in ${scope}`,
   }
-  const format = resource === 'daily_cost' ? formatUsd : String
+  const format = resource === 'daily_cost' ? formatUsd : (amount: number) => formatQuantity(resource, amount)
   return (
     <div className="card stack tight">
       <h2 className="label">{labels[resource] ?? `${resource} in ${scope}`}</h2>

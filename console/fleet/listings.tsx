@@ -55,21 +55,29 @@ export const Peers = () => (
 
 export const Machines = () => (
   <Listing<MachineView>
-    title="VMs"
+    title="Machines"
     path="/fleet/machines?limit=500"
-    whenEmpty="No VM exists now."
+    whenEmpty="No VM or Pod exists now."
     columns={{
       Name: ({ name }) => name,
-      State: ({ state, hostId, retiring }) => (
-        <Badge tone={retiring ? 'warn' : hostId ? 'good' : 'starting'}>
-          {state !== 'running' ? state : retiring ? 'draining' : hostId ? state : 'booting'}
+      State: ({ state, hostId, stall, retiring }) => (
+        <Badge tone={retiring || stall ? 'warn' : hostId ? 'good' : 'starting'}>
+          {state !== 'running'
+            ? state
+            : retiring
+              ? 'draining'
+              : hostId
+                ? state
+                : stall
+                  ? 'stalled'
+                  : 'booting'}
         </Badge>
       ),
       Pool: ({ pool }) => pool,
-      Zone: ({ zone }) => zone,
+      'Zone or namespace': ({ zone }) => zone,
       Since: ({ createdAt }) => formatTime(createdAt),
       'Cost and hold': ({ costUsd, heldUsd }) => formatUsd(costUsd + heldUsd),
-      Note: ({ error, retiring }) => (error ?? retiring)?.message,
+      Note: ({ error, retiring, stall }) => (error ?? retiring ?? stall)?.message,
     }}
   />
 )

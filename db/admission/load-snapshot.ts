@@ -2,7 +2,7 @@ import { and, count, desc, eq, inArray, isNotNull, isNull, ne, notInArray, or, s
 import { alias } from 'drizzle-orm/pg-core'
 import type { AdmissionSnapshot, StoredSnapshot } from '../../shared/admission/snapshot.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
-import { gcePools } from '../../shared/config/pools.ts'
+import { cloudPools } from '../../shared/config/pools.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { ADMISSION_PHASES, FINAL_STATES, WAITING_STATES } from '../../shared/contracts/phases.ts'
 import { OPEN_POLICY } from '../../shared/contracts/policy.ts'
@@ -103,7 +103,7 @@ export async function loadAdmissionSnapshot(
   config: Config,
   front?: number,
 ): Promise<StoredSnapshot> {
-  const pools = gcePools(config)
+  const pools = cloudPools(config)
   const open = await db
     .select({
       id: dispatches.id,

@@ -1,5 +1,6 @@
 import { and, eq, inArray, isNull, sql } from 'drizzle-orm'
-import { BILLING_INTERVAL_MS, MINIMUM_MS, priceOf } from '../../shared/cloud/price.ts'
+import { BILLING_INTERVAL_MS, priceOf } from '../../shared/cloud/price.ts'
+import { cloudOf } from '../../shared/cloud/traits.ts'
 import { utcDate } from '../../shared/units/calendar.ts'
 import { toNanos, toUsd } from '../../shared/units/money.ts'
 import {
@@ -36,14 +37,18 @@ const lockAccounts = (db: Db, ids: string[]) =>
     .orderBy(budgetAccounts.id)
     .for('no key update')
 
-/** How far a VM's bill has run by `now`. Google deletes it at the end of its life, whether or not we are there. */
-function billedUntil({ createdAt, pool }: MachineRow, now: Date): Date {
-  const age = Math.min(now.getTime() - createdAt.getTime(), pool.maxRunSeconds * 1000 + MINIMUM_MS)
-  return new Date(createdAt.getTime() + Math.max(MINIMUM_MS, age))
+/** How long a machine may go on running. */
+export const paidMsOf = (open: BillingIntervalRow | undefined, now: Date): number =>
+  (open?.from.getTime() ?? 0) + BILLING_INTERVAL_MS - now.getTime()
+
+/** A machine stops itself when its paid time is over, so it costs more than was held only if it `isSeenRunning`. */
+function costOf(machine: MachineRow, open: BillingIntervalRow, now: Date, isSeenRunning = false): number {
+  const ms = billedUntil(machine, now).getTime() - open.from.getTime()
+  return priceOf(machine.pool.usdPerHour, isSeenRunning ? ms : Math.min(ms, BILLING_INTERVAL_MS))
 }
 
-const costOf = (machine: MachineRow, { from }: BillingIntervalRow, now: Date): number =>
-  priceOf(machine.pool.usdPerHour, billedUntil(machine, now).getTime() - from.getTime())
+const billedUntil = ({ createdAt, pool }: MachineRow, now: Date): Date =>
+  new Date(Math.max(now.getTime(), createdAt.getTime() + cloudOf(pool).minimumMs))
 
 async function settle(db: Db, interval: BillingIntervalRow, cost: number): Promise<void> {
   const { reserved, spent } = budgetAccounts
@@ -56,7 +61,7 @@ async function settle(db: Db, interval: BillingIntervalRow, cost: number): Promi
 
 /**
  * Settles a machine's time so far and holds its next interval on `payer`, or does neither. `wait` means that only model
- * requests' holds are in the way. Time that `isOwed` is held whatever the ceilings are. The caller has the admission turn.
+ * requests' holds are in the way. A machine that runs on unpaid `isOwed` its time, whatever the ceilings are. The caller has the admission turn.
  */
 export async function holdInterval(
   { tx, now }: Change,
@@ -73,7 +78,7 @@ export async function holdInterval(
     from: open ? billedUntil(machine, now) : machine.createdAt,
     held: priceOf(machine.pool.usdPerHour, BILLING_INTERVAL_MS),
   }
-  const cost = open ? costOf(machine, open, now) : 0
+  const cost = open ? costOf(machine, open, now, isOwed) : 0
   const accounts = (await lockAccounts(tx, [...accountsOf(open), ...accountsOf(next)]))
     .filter(({ id }) => accountsOf(next).includes(id))
     .map(({ id, ceiling, spent, reserved, held }) => {
@@ -93,7 +98,7 @@ export async function holdInterval(
   return 'fits'
 }
 
-/** For a VM that Google made long after it was first asked for. */
+/** For a machine that began to cost money later than it was planned. */
 export async function billFrom({ tx }: Change, machineId: string, from: Date): Promise<void> {
   await tx.update(machines).set({ createdAt: from }).where(eq(machines.id, machineId))
   await tx
@@ -102,7 +107,7 @@ export async function billFrom({ tx }: Change, machineId: string, from: Date): P
     .where(and(eq(billingIntervals.machineId, machineId), isNull(billingIntervals.cost)))
 }
 
-/** A VM that Google never made costs nothing. */
+/** A machine that was never made costs nothing. */
 export async function settleLastInterval({ tx, now }: Change, machine: MachineRow): Promise<void> {
   const open = await findOpenInterval(tx, machine.id)
   if (!open) return
@@ -110,7 +115,7 @@ export async function settleLastInterval({ tx, now }: Change, machine: MachineRo
   await settle(tx, open, machine.confirmedAt ? costOf(machine, open, now) : 0)
 }
 
-/** What the VMs of each dispatch, or the intervals of each machine, have cost and have on hold. */
+/** What the machines of each dispatch, or the intervals of each machine, have cost and have on hold. */
 export async function readComputeCost(db: Db, by: 'dispatchId' | 'machineId', ids: string[]) {
   const rows = await db
     .select({

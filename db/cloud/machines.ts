@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { and, desc, eq, getTableColumns, gt, isNull, lt, max, or } from 'drizzle-orm'
+import { and, desc, eq, getTableColumns, gt, isNull, lt, max, or, sql } from 'drizzle-orm'
 import type { MachinePlan } from '../../shared/admission/snapshot.ts'
 import type { MachineView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
@@ -8,6 +8,7 @@ import { OxfleetError } from '../../shared/errors/errors.ts'
 import { sha256 } from '../../shared/runtime/digest.ts'
 import {
   billingIntervals,
+  children,
   dispatches,
   type HostRow,
   hosts,
@@ -25,7 +26,7 @@ import { unblockRegion } from './regions.ts'
 
 export const machineName = (id: string): string => `oxfleet-${id.replaceAll('-', '').slice(0, 20)}`
 
-/** Reserves a VM's quota and holds its first billing interval, or does neither. */
+/** Reserves a machine's quota and holds its first billing interval, or does neither. */
 export async function planMachine(
   change: Change,
   id: string,
@@ -66,7 +67,7 @@ export const updateMachine = async (
   patch: Partial<MachineRow>,
 ): Promise<MachineRow> => only(await tx.update(machines).set(patch).where(eq(machines.id, id)).returning())
 
-/** The token in a VM's metadata lets it fetch the build and join, once. Its host is then given the other. */
+/** A machine joins once with the first, and its host is then given the other. */
 export const machineToken = ({ id, secret }: MachineRow, use: 'join' | 'host'): string =>
   `ox${use === 'join' ? 'j' : 'm'}_${id}_${sha256(`${use} ${secret}`)}`
 
@@ -107,6 +108,12 @@ export async function readMachine(db: Db, id: string) {
 }
 export type MachineSituation = Awaited<ReturnType<typeof readMachine>>
 
+/** Whether a child waits because machines cannot start in this region. */
+export async function isAwaited(db: Db, region: string): Promise<boolean> {
+  const isHeldHere = sql`${children.blockedBy}->>'code' = 'cloud_capacity' and ${children.blockedBy}->>'scope' = ${region}`
+  return (await db.$count(children, and(eq(children.state, 'quota-blocked'), isHeldHere))) > 0
+}
+
 /** From now on it gets no lease. The first cause stands. */
 export async function retireMachine(change: Change, id: string, cause: Failure): Promise<void> {
   await takeAdmissionTurn(change)
@@ -119,7 +126,7 @@ export async function retireMachine(change: Change, id: string, cause: Failure):
   if (rows.length > 0) await requestSync(change, 'machines', id)
 }
 
-/** Google has no such VM, so its quota and what is left of its hold are free. */
+/** The cloud has no such machine, so its quota and what is left of its hold are free. */
 export async function endMachine(change: Change, id: string): Promise<void> {
   await takeAdmissionTurn(change)
   const machine = await updateMachine(change, id, {
@@ -158,17 +165,18 @@ export async function listMachines(
     rows,
     query,
     ({ serial }) => serial,
-    ({ id, name, pool, zone, state, hostId, retiring, error, createdAt, goneAt }) => ({
+    ({ id, name, pool, zone, state, hostId, stall, retiring, error, createdAt, goneAt }) => ({
       ...{ id, name, pool: pool.name, zone, state, hostId, retiring, error, ...costOf(id) },
+      stall: stall && { code: stall.code, message: stall.message },
       createdAt: createdAt.toISOString(),
       goneAt: goneAt?.toISOString() ?? null,
     }),
   )
 }
 
-export const tokenSpent = () => new OxfleetError('token_revoked', "This VM's join token has been used.")
+export const tokenSpent = () => new OxfleetError('token_revoked', "This machine's join token has been used.")
 
-/** Spends a VM's join token. The same host may ask again, in case the answer was lost. */
+/** Spends a machine's join token. The same host may ask again, in case the answer was lost. */
 export function joinMachine(
   store: Store,
   id: string,
@@ -186,6 +194,6 @@ export function joinMachine(
     if (!host.sandboxProblem) await unblockRegion(change, machine)
     await requestSync(change, 'machines', id)
     change.wake({ queue: 'admission' })
-    return updateMachine(change, id, { hostId: host.id })
+    return updateMachine(change, id, { hostId: host.id, stall: null })
   })
 }

@@ -1,5 +1,6 @@
 import { and, eq, isNull, lt, ne, or, sql } from 'drizzle-orm'
-import { type GcePool, regionOf } from '../../shared/config/pools.ts'
+import { regionOf } from '../../shared/cloud/traits.ts'
+import type { CloudPool } from '../../shared/config/pools.ts'
 import type { Blocker } from '../../shared/contracts/receipts.ts'
 import { digestOfJson } from '../../shared/runtime/digest.ts'
 import { type MachineRow, type RegionRow, regions } from '../schema/index.ts'
@@ -9,12 +10,12 @@ import type { Db } from '../store/store.ts'
 
 const LONGEST_BLOCK_MS = 10 * 60_000
 
-const is = (pool: GcePool, region: string) => and(eq(regions.pool, pool.name), eq(regions.region, region))
-const isCurrent = (pool: GcePool, region: string) =>
+const is = (pool: CloudPool, region: string) => and(eq(regions.pool, pool.name), eq(regions.region, region))
+const isCurrent = (pool: CloudPool, region: string) =>
   and(is(pool, region), eq(regions.digest, digestOfJson(pool)))
 
 /** Only what was learnt under the pools' present settings. */
-export async function listRegions(db: Db, pools: readonly GcePool[]): Promise<RegionRow[]> {
+export async function listRegions(db: Db, pools: readonly CloudPool[]): Promise<RegionRow[]> {
   const digests = pools.map(digestOfJson)
   return pools.length === 0
     ? []
@@ -22,7 +23,7 @@ export async function listRegions(db: Db, pools: readonly GcePool[]): Promise<Re
 }
 
 /** The region's row, if a refresh is due and no other worker has begun it. */
-export async function takeRefresh(db: Db, pool: GcePool, region: string): Promise<RegionRow | undefined> {
+export async function takeRefresh(db: Db, pool: CloudPool, region: string): Promise<RegionRow | undefined> {
   const digest = digestOfJson(pool)
   await db.delete(regions).where(and(is(pool, region), ne(regions.digest, digest)))
   const [row] = await db
@@ -39,7 +40,7 @@ export async function takeRefresh(db: Db, pool: GcePool, region: string): Promis
 
 export async function updateRegion(
   db: Db,
-  pool: GcePool,
+  pool: CloudPool,
   region: string,
   patch: Partial<RegionRow>,
 ): Promise<void> {
@@ -47,8 +48,8 @@ export async function updateRegion(
 }
 
 /**
- * Holds new VMs back in a machine's region, for longer each time. Machines that fail together count as one. After
- * `patience` failures in a row no time is promised, though VMs are still tried.
+ * Holds new machines back in a machine's region, for longer each time. Machines that fail together count as one. After
+ * `patience` failures in a row no time is promised, though machines are still tried.
  */
 export async function blockRegion(
   { tx, now }: Change,
@@ -56,7 +57,7 @@ export async function blockRegion(
   why: Blocker,
   patience: number,
 ) {
-  const here = isCurrent(pool, regionOf(zone))
+  const here = isCurrent(pool, regionOf({ pool, zone }))
   const [row] = await tx.select().from(regions).where(here)
   if (row?.block && row.blockedUntil && row.blockedUntil > now) return row.block
   const strikes = (row?.strikes ?? 0) + 1
@@ -68,5 +69,14 @@ export async function blockRegion(
   return block
 }
 
+/** Whether machines have failed in this one's region so often that it needs a person. */
+export async function isGivenUp(db: Db, machine: MachineRow): Promise<boolean> {
+  const [row] = await db
+    .select()
+    .from(regions)
+    .where(isCurrent(machine.pool, regionOf(machine)))
+  return row?.block?.code === 'cloud_capacity' && row.block.retryAt === null
+}
+
 export const unblockRegion = ({ tx }: Change, { pool, zone }: MachineRow) =>
-  updateRegion(tx, pool, regionOf(zone), { block: null, blockedUntil: null, strikes: 0 })
+  updateRegion(tx, pool, regionOf({ pool, zone }), { block: null, blockedUntil: null, strikes: 0 })

@@ -1,6 +1,6 @@
 import { checkPermission } from '../../shared/admission/gates.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
-import { gcePools } from '../../shared/config/pools.ts'
+import { cloudPools } from '../../shared/config/pools.ts'
 import { isSameRepository, locate } from '../../shared/config/repositories.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import { checkSecrets } from '../../shared/config/secrets.ts'
@@ -68,7 +68,7 @@ export async function checkDispatch(setting: Setting, request: DispatchRequest) 
   ])
   checkLanes(plan, config)
   const problem = hosts.every((host) => host.sandboxProblem) && hosts[0]?.sandboxProblem
-  if (plan.sandbox === 'required' && problem && gcePools(config).length === 0) {
+  if (plan.sandbox === 'required' && problem && cloudPools(config).length === 0) {
     throw new OxfleetError('sandbox_unavailable', explainNoSandbox(problem))
   }
   const fitted = await fitPlan(plan, config, (files) =>

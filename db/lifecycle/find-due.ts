@@ -6,7 +6,7 @@ import type { Db } from '../store/store.ts'
 export const hasOpenDispatchBeside = async (db: Db, repository: string): Promise<boolean> =>
   (await db.$count(dispatches, and(isNull(dispatches.finishedAt), ne(dispatches.repository, repository)))) > 0
 
-/** Whether there is a claim, a pull request, a watch or a VM to look after, which workers cannot do without its config. */
+/** Whether there is a claim, a pull request, a watch or a machine to look after, which workers cannot do without its config. */
 export const hasOutsideDuties = async (db: Db): Promise<boolean> =>
   (await db.$count(syncJobs, notInArray(syncJobs.queue, ['forge', 'lookouts']))) > 0
 

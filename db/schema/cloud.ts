@@ -1,13 +1,13 @@
 import { sql } from 'drizzle-orm'
 import { index, integer, json, pgTable, primaryKey, text, uniqueIndex, uuid } from 'drizzle-orm/pg-core'
 import type { Need, Quota } from '../../shared/cloud/quota.ts'
-import type { GcePool } from '../../shared/config/pools.ts'
+import type { CloudPool } from '../../shared/config/pools.ts'
 import type { MachineView } from '../../shared/contracts/fleet.ts'
 import type { Blocker, Failure } from '../../shared/contracts/receipts.ts'
 import { createdAt, moment, serial, wide } from './columns.ts'
 import { dispatches } from './dispatches.ts'
 
-/** A VM, from before it is asked for until its deletion is confirmed. For that long its row is its reservation of quota. */
+/** A VM or a Pod, from before it is asked for until its deletion is confirmed. For that long its row is its reservation of quota. */
 export const machines = pgTable(
   'machines',
   {
@@ -15,23 +15,29 @@ export const machines = pgTable(
     serial: serial().unique(),
     name: text().notNull(),
     /** As they were when it was planned, so that it can be deleted whatever becomes of the config. */
-    pool: json().$type<GcePool>().notNull(),
+    pool: json().$type<CloudPool>().notNull(),
     zone: text().notNull(),
     needs: json().$type<Need[]>().notNull(),
     state: text().$type<MachineView['state']>().notNull(),
-    /** Makes a repeat of its insert harmless. A new one is drawn only after a try has failed for certain. */
+    /** Makes a repeat of its creation harmless. A new one is drawn only after a try has failed for certain. */
     requestId: uuid().notNull().defaultRandom(),
-    /** The insert or the deletion that is under way. */
+    /** The creation or the deletion that is under way. */
     operation: text(),
     /** Its join token and its host's token are both made from this. */
     secret: text().notNull(),
+    /** Of a join token that the machine drew itself, once the cloud has shown which that is. */
+    joinDigest: text(),
     hostId: uuid(),
+    /** Why it cannot start yet. Meanwhile it has no leases, and its pool gets no other machine. */
+    stall: json().$type<Blocker>(),
+    /** When a child last waited for its stall to end. */
+    awaitedAt: moment(),
     /** Why it takes no more leases. */
     retiring: json().$type<Failure>(),
     /** The last call about it that failed, until one succeeds. */
     error: json().$type<Failure>(),
     createdAt: createdAt(),
-    /** When Google was seen to have it. */
+    /** When the cloud was seen to have it. */
     confirmedAt: moment(),
     retiringAt: moment(),
     goneAt: moment(),
@@ -43,7 +49,7 @@ export const machines = pgTable(
 )
 export type MachineRow = typeof machines.$inferSelect
 
-/** A span of a VM's time, held on one dispatch's account and the day's before it begins. In nano-dollars. */
+/** A span of a machine's time, held on one dispatch's account and the day's before it begins. In nano-dollars. */
 export const billingIntervals = pgTable(
   'billing_intervals',
   {
@@ -69,7 +75,7 @@ export const billingIntervals = pgTable(
 )
 export type BillingIntervalRow = typeof billingIntervals.$inferSelect
 
-/** What is known of a pool's quota in one region. */
+/** What is known of a pool's quota in one region, or in its namespace. */
 export const regions = pgTable(
   'regions',
   {
@@ -77,13 +83,14 @@ export const regions = pgTable(
     region: text().notNull(),
     /** Of the pool's settings. What was learnt under others does not count. */
     digest: text().notNull(),
-    cpus: integer(),
+    /** What one machine takes. */
+    needs: json().$type<Need[]>(),
     quotas: json().$type<Quota[]>().notNull(),
     readAt: moment(),
     triedAt: moment(),
     /** Why the last reading failed. */
     problem: json().$type<Failure>(),
-    /** Why the last VM came to nothing. Until one joins, VMs are tried one at a time, and none before `blockedUntil`. */
+    /** Why the last machine came to nothing. Until one joins, they are tried one at a time, and none before `blockedUntil`. */
     block: json().$type<Blocker>(),
     blockedUntil: moment(),
     strikes: integer().notNull().default(0),

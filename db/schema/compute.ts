@@ -140,7 +140,7 @@ export const leases = pgTable(
     reasoningEffort: text(),
     /** Set once, just before launch. */
     packet: json().$type<Packet>(),
-    /** The VM on which it has a slot, from before that has a host. */
+    /** The machine on which it has a slot, from before that has a host. */
     machineId: uuid(),
     /** The random part of its gateway key, which opens nothing once the lease is released. */
     secret: text().notNull(),

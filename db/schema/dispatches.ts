@@ -46,7 +46,7 @@ export const budgetAccounts = pgTable('budget_accounts', {
   id: text().primaryKey(),
   ceiling: wide().notNull(),
   held: wide().notNull().default(0),
-  /** Held for VMs' time. Unlike `held` it does not come free in a moment, so no request waits for it. */
+  /** Held for machines' time. Unlike `held` it does not come free in a moment, so no request waits for it. */
   reserved: wide().notNull().default(0),
   spent: wide().notNull().default(0),
 })

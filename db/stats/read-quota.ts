@@ -1,7 +1,8 @@
 import { isNull } from 'drizzle-orm'
-import { isFresh, sumNeeds } from '../../shared/cloud/quota.ts'
+import { countUsed, isFresh } from '../../shared/cloud/quota.ts'
+import { cloudOf, isSameTenant } from '../../shared/cloud/traits.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
-import { type GcePool, gcePools } from '../../shared/config/pools.ts'
+import { type CloudPool, cloudPools } from '../../shared/config/pools.ts'
 import type { Config } from '../../shared/config/schema.ts'
 import type { QuotaView } from '../../shared/contracts/fleet.ts'
 import { utcDate } from '../../shared/units/calendar.ts'
@@ -17,7 +18,7 @@ import type { Db } from '../store/store.ts'
 export async function readQuota(db: Db, config: Config): Promise<QuotaView[]> {
   const now = Date.now()
   const [cloud, live, hosts, today] = await Promise.all([
-    readCloudQuota(db, gcePools(config), new Date(now)),
+    readCloudQuota(db, cloudPools(config), new Date(now)),
     db.$count(leases, isNull(leases.releasedAt)),
     listReadyHosts(db, heartbeat(config).lateAfterMs),
     findDay(db, now),
@@ -39,18 +40,18 @@ export async function readQuota(db: Db, config: Config): Promise<QuotaView[]> {
 }
 
 /** Figures that are stale are left out. Pools that share a quota list it once. */
-async function readCloudQuota(db: Db, pools: readonly GcePool[], now: Date): Promise<QuotaView[]> {
+async function readCloudQuota(db: Db, pools: readonly CloudPool[], now: Date): Promise<QuotaView[]> {
   if (pools.length === 0) return []
   const [regions, machines] = await Promise.all([listRegions(db, pools), listLiveMachines(db)])
   const views = new Map<string, QuotaView>()
-  const hasOneProject = new Set(pools.map(({ project }) => project)).size === 1
   for (const pool of pools) {
-    const ours = machines.filter((machine) => machine.pool.project === pool.project)
+    const ours = machines.filter((machine) => isSameTenant(machine.pool, pool))
+    const hasOneTenant = pools.every((other) => other.kind !== pool.kind || isSameTenant(other, pool))
     const known = regions.filter((region) => region.pool === pool.name && isFresh(pool, region.readAt, now))
     for (const quota of known.flatMap(({ quotas }) => quotas)) {
-      const { resource, limit, others } = quota
-      const scope = hasOneProject ? quota.scope : `${pool.project}/${quota.scope}`
-      views.set(`${resource} ${scope}`, { resource, scope, limit, used: others + sumNeeds(ours, quota) })
+      const { resource, limit } = quota
+      const scope = hasOneTenant ? quota.scope : `${cloudOf(pool).tenant}/${quota.scope}`
+      views.set(`${resource} ${scope}`, { resource, scope, limit, used: countUsed(quota, ours) })
     }
   }
   return [...views.values()]

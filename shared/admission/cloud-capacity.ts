@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { BILLING_INTERVAL_MS, priceOf } from '../cloud/price.ts'
-import { findShortfall, isFresh, needsOf } from '../cloud/quota.ts'
-import { type GcePool, regionOf, regionsOf } from '../config/pools.ts'
+import { findShortfall, isFresh } from '../cloud/quota.ts'
+import { cloudOf, isSameTenant, regionOf, regionsOf, zonesIn } from '../cloud/traits.ts'
+import type { CloudPool } from '../config/pools.ts'
 import type { Config } from '../config/schema.ts'
 import { type Blocker, blockedBy } from '../contracts/receipts.ts'
 import { begunUnder, leftOf } from '../money/spending.ts'
@@ -22,10 +23,10 @@ import type {
 type Machine = MachinePlan &
   Pick<LiveMachine, 'id' | 'used' | 'hostId' | 'payingAccountId'> & { isOpen: boolean }
 
-/** A VM takes no new lease in this last share of its life. */
+/** A machine takes no new lease in this last share of its life. */
 const OLD_AGE = 0.25
 
-/** The quota broker. It counts VMs, their quota and their price as one pass of admission plans more. */
+/** The quota broker. It counts machines, their quota and their price as one pass of admission plans more. */
 export class CloudCapacity {
   readonly #snapshot: AdmissionSnapshot
   readonly #now: Date
@@ -42,12 +43,13 @@ export class CloudCapacity {
       const isYoung =
         now.getTime() - machine.createdAt.getTime() < (1 - OLD_AGE) * machine.pool.maxRunSeconds * 1000
       const isAsConfigured = config.pools.some((pool) => isDeepStrictEqual(pool, machine.pool))
-      return { ...machine, isOpen: !machine.retiring && isYoung && isAsConfigured && isThere(machine.hostId) }
+      const isSound = !machine.retiring && !machine.stall && isThere(machine.hostId)
+      return { ...machine, isOpen: isSound && isYoung && isAsConfigured }
     })
   }
 
-  /** A slot on a VM that exists or is on its way, else a new VM, else why there can be none. */
-  find(pool: GcePool, dispatch: OpenDispatch): Placement | Blocker {
+  /** A slot on a machine that exists or is on its way, else a new machine, else why there can be none. */
+  find(pool: CloudPool, dispatch: OpenDispatch): Placement | Blocker {
     const isUnfit = ({ hostId }: Machine) =>
       this.#snapshot.hosts.some((host) => host.id === hostId && lacksSandbox(host, dispatch.sandbox))
     const own = this.#machines.filter((machine) => machine.pool.name === pool.name)
@@ -61,18 +63,13 @@ export class CloudCapacity {
     if (warm)
       return { pool: pool.name, machine: { id: warm.id, isTakenOver: warm.used === 0 && !isPaid(warm) } }
 
-    const stuck = this.#snapshot.machines.find(
-      (machine) => machine.pool.name === pool.name && machine.retiring && machine.error,
-    )
-    if (stuck?.error) {
-      const message = `No VM is made until ${stuck.name} is known to be gone. ${stuck.error.message}`
-      return blockedBy('cloud_capacity', message, { resource: stuck.error.code, scope: regionOf(stuck.zone) })
-    }
-    const { maxVms: limit = Number.POSITIVE_INFINITY, name: scope } = pool
+    const trouble = this.#findTroubledMachine(pool)
+    if (trouble) return trouble
+    const [{ noun, maxMachines: limit }, scope] = [cloudOf(pool), pool.name]
     if (own.length >= limit) {
       const short = this.#snapshot.hosts.find((host) => host.pool === pool.name && host.shortage)
       if (short?.shortage) return explainShortage(short.name, short.shortage)
-      const message = `All ${limit} VMs of the pool "${scope}" are in use.`
+      const message = `All ${limit} ${noun}s of the pool "${scope}" are in use.`
       return blockedBy('capacity_deferred', message, {
         resource: 'host_slots',
         scope,
@@ -100,28 +97,41 @@ export class CloudCapacity {
     }
   }
 
-  #planIn(pool: GcePool, region: string): MachinePlan | Blocker {
+  /** Another machine would only share the fate of one that cannot be deleted, or cannot start. */
+  #findTroubledMachine(pool: CloudPool): Blocker | undefined {
+    const own = this.#snapshot.machines.filter((machine) => machine.pool.name === pool.name)
+    const stuck = own.find(({ retiring, error }) => retiring && error)
+    if (stuck?.error) {
+      const message = `No ${cloudOf(pool).noun} is made until ${stuck.name} is known to be gone. ${stuck.error.message}`
+      return blockedBy('cloud_capacity', message, { resource: stuck.error.code, scope: regionOf(stuck) })
+    }
+    const stalled = own.find(
+      (machine) => machine.stall && !machine.retiring && isDeepStrictEqual(machine.pool, pool),
+    )
+    return stalled?.stall ?? undefined
+  }
+
+  #planIn(pool: CloudPool, region: string): MachinePlan | Blocker {
     const known = this.#snapshot.regions.find((row) => row.pool === pool.name && row.region === region)
-    if (!known?.cpus || !isFresh(pool, known.readAt, this.#now)) return describeUnknown(region, known)
-    const needs = needsOf(pool, region, known.cpus, known.quotas)
-    const inProject = this.#machines.filter((machine) => machine.pool.project === pool.project)
-    const isTrying = inProject.some(
-      (other) =>
-        other.pool.name === pool.name && regionOf(other.zone) === region && other.isOpen && !other.hostId,
+    if (!known?.needs || !isFresh(pool, known.readAt, this.#now)) return describeUnknown(region, known)
+    const { needs } = known
+    const ours = this.#machines.filter((machine) => isSameTenant(machine.pool, pool))
+    const isTrying = ours.some(
+      (other) => other.pool.name === pool.name && regionOf(other) === region && other.isOpen && !other.hostId,
     )
     const isBlocked = isTrying || (known.blockedUntil !== null && known.blockedUntil > this.#now)
-    const zone = pool.zones.find((zone) => regionOf(zone) === region) ?? ''
+    const [zone = ''] = zonesIn(pool, region)
     return (
-      findShortfall(pool, needs, known.quotas, inProject) ??
+      findShortfall(pool, needs, known.quotas, ours) ??
       (isBlocked ? known.block : null) ?? { pool, zone, needs }
     )
   }
 
   /**
-   * There must be room for a request that the gateway had refused too, or the VM would start only to be stopped. Beyond
-   * the first, VMs may hold half of what is left, so that their harnesses can pay for a model.
+   * There must be room for a request that the gateway had refused too, or the machine would start only to be stopped. Beyond
+   * the first, machines may hold half of what is left, so that their harnesses can pay for a model.
    */
-  #findSpentCeiling(pool: GcePool, { account }: OpenDispatch): Blocker | undefined {
+  #findSpentCeiling(pool: CloudPool, { account }: OpenDispatch): Blocker | undefined {
     const interval = priceOf(pool.usdPerHour, BILLING_INTERVAL_MS)
     const now = this.#now.getTime()
     const { spending } = this.#snapshot
@@ -135,12 +145,12 @@ export class CloudCapacity {
       ['dispatch_cost', account, "Raise the dispatch's cost ceiling for more."],
       ['daily_cost', day, 'More is allowed at midnight UTC, or with a higher budgets.dailyCostUsd.'],
     ] as const) {
-      const forVms = reserved + (this.#held.get(id) ?? 0)
-      const taken = spent + forVms
-      const amount = interval + Math.max(refused, forVms > 0 ? forVms + interval : 0)
+      const forMachines = reserved + (this.#held.get(id) ?? 0)
+      const taken = spent + forMachines
+      const amount = interval + Math.max(refused, forMachines > 0 ? forMachines + interval : 0)
       if (interval === 0 || taken + amount <= ceiling) continue
       const [limit, used, needed] = [toUsd(ceiling), toUsd(taken), toUsd(amount)]
-      const message = `${formatUsd(used)} of ${formatUsd(limit)} is spent or held, and work on a VM needs ${formatUsd(needed)} to be free. ${advice}`
+      const message = `${formatUsd(used)} of ${formatUsd(limit)} is spent or held, and work on a ${cloudOf(pool).noun} needs ${formatUsd(needed)} to be free. ${advice}`
       const retryAt =
         resource === 'daily_cost' && amount <= ceiling ? new Date(nextMidnight(now)).toISOString() : null
       return blockedBy('cost_ceiling', message, { resource, scope: id, limit, used, needed, retryAt })

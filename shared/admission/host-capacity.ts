@@ -1,3 +1,4 @@
+import { isCloudPool } from '../config/pools.ts'
 import { findProfile } from '../config/profiles.ts'
 import type { Config } from '../config/schema.ts'
 import {
@@ -53,13 +54,13 @@ export class HostCapacity {
 
     const isAble = (host: { capabilities: string[] }) => hasCapabilities(host, demand)
     const pools = this.#config.pools.filter(
-      (pool) => (!onlyJoined || pool.kind === 'joined') && (pool.kind !== 'gce' || isAble(pool)),
+      (pool) => (!onlyJoined || pool.kind === 'joined') && (!isCloudPool(pool) || isAble(pool)),
     )
-    const standing = pools.flatMap(({ kind, name }) => (kind === 'gce' ? [] : name))
+    const standing = pools.flatMap((pool) => (isCloudPool(pool) ? [] : pool.name))
     const present = this.#hosts.filter((host) => standing.includes(host.pool) && isAble(host))
     const hosts = listFitHosts(present, demand)
     const answers = pools.map((pool) =>
-      pool.kind === 'gce' ? this.#cloud.find(pool, dispatch) : this.#findSlot(pool.name, hosts),
+      isCloudPool(pool) ? this.#cloud.find(pool, dispatch) : this.#findSlot(pool.name, hosts),
     )
     const placement =
       answers.find((answer) => answer && isPlacement(answer)) ??

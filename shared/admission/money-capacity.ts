@@ -128,7 +128,7 @@ export class MoneyCapacity {
       ? `Work goes on at midnight UTC, or with a higher ${setting}.`
       : `Raise ${isDay ? setting : isWatch ? `the ${setting}` : "the dispatch's cost ceiling"} to go on.`
     const message = [
-      `${formatUsd(used)} of ${formatUsd(limit)} is spent${account.reserved > 0 ? ' or held for VMs' : ''}, and ${what} ${formatUsd(needed)}.`,
+      `${formatUsd(used)} of ${formatUsd(limit)} is spent${account.reserved > 0 ? ' or held for machines' : ''}, and ${what} ${formatUsd(needed)}.`,
       until
         ? 'A cheaper lane is out, and work goes on when it is back.'
         : this.#describeShortfall(ceiling) + wayOut,

@@ -1,5 +1,5 @@
 import type { Need, Quota } from '../cloud/quota.ts'
-import type { GcePool } from '../config/pools.ts'
+import type { CloudPool } from '../config/pools.ts'
 import type { ClaimState } from '../contracts/events.ts'
 import type { HostView, MachineView } from '../contracts/fleet.ts'
 import type { State } from '../contracts/phases.ts'
@@ -69,7 +69,7 @@ export interface ReadyHost
 }
 
 export interface MachinePlan {
-  pool: GcePool
+  pool: CloudPool
   zone: string
   needs: Need[]
 }
@@ -77,6 +77,7 @@ export interface MachinePlan {
 export interface LiveMachine
   extends MachinePlan,
     Pick<MachineView, 'id' | 'name' | 'hostId' | 'retiring' | 'error'> {
+  stall: Blocker | null
   used: number
   payingAccountId: string | null
   createdAt: Date
@@ -85,7 +86,7 @@ export interface LiveMachine
 export interface Region {
   pool: string
   region: string
-  cpus: number | null
+  needs: Need[] | null
   quotas: Quota[]
   readAt: Date | null
   problem: Failure | null
@@ -136,7 +137,7 @@ export function listUnmet({ unmet }: StoredSnapshot): Map<string, string[]> {
 /** Where a lease will be. */
 export interface Placement {
   pool: string
-  /** With a `plan`, the VM is to be made. One that is taken over was idle on another account. */
+  /** With a `plan`, the machine is to be made. One that is taken over was idle on another account. */
   machine?: { id: string; plan?: MachinePlan; isTakenOver?: boolean }
 }
 

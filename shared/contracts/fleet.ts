@@ -43,15 +43,18 @@ export const hostView = z.object({
 })
 export type HostView = z.infer<typeof hostView>
 
-/** A VM of a `gce` pool. */
+/** A VM or a Pod that Oxfleet has made. */
 export const machineView = computeCost.extend({
   id: z.uuid(),
   name: z.string(),
   pool: z.string(),
+  /** A Pod's is its namespace. */
   zone: z.string(),
   /** A `running` one is still booting until it has a `hostId`. */
   state: z.enum(['planned', 'creating', 'running', 'deleting', 'gone']),
   hostId: z.uuid().nullable(),
+  /** Why it cannot start yet. */
+  stall: failure.nullable(),
   /** Why it is going, or went. */
   retiring: failure.nullable(),
   /** The last call about it, if that failed. */

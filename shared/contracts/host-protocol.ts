@@ -228,7 +228,7 @@ export const joinRequest = z.object({
 })
 export type JoinRequest = z.infer<typeof joinRequest>
 
-/** A VM's single-use token is answered with the one that its host is to use from then on. */
+/** A machine's single-use token is answered with the one that its host is to use from then on. */
 export const joinReceipt = z.object({ token: z.string().optional() })
 export type JoinReceipt = z.infer<typeof joinReceipt>
 

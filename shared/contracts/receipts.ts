@@ -256,7 +256,7 @@ export const childReceipt = z
   .meta({ id: 'ChildReceipt' })
 export type ChildReceipt = z.infer<typeof childReceipt>
 
-/** VMs' time, at their pools' stated prices, so always an estimate. What is on hold may not all be used. */
+/** Machines' time, at their pools' stated prices, so always an estimate. What is on hold may not all be used. */
 export const computeCost = z.object({ costUsd: z.number(), heldUsd: z.number() })
 
 export const backlogStatus = z.object({

@@ -127,7 +127,7 @@ const CODES = {
   lfs_unavailable: {},
   unreadable_reply: {},
 
-  // VMs
+  // Machines
   cloud_unavailable: {},
   cloud_refused: {},
   cloud_not_found: {},
@@ -138,7 +138,11 @@ const CODES = {
   never_joined: {},
   no_sandbox: {},
   too_old: {},
+  unpaid: {},
   vm_ended: {},
+  pod_ended: {},
+  unschedulable: {},
+  image_unavailable: {},
 
   // Requests that are refused
   invalid_json: { status: 400 },

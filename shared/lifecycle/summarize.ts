@@ -22,7 +22,7 @@ export const describeUsage = (usage: Usage): string =>
 
 export function describeCompute({ costUsd, heldUsd }: DispatchReceipt['compute']): string {
   if (costUsd + heldUsd === 0) return ''
-  return `, and VMs for ${heldUsd > 0 ? 'up to' : 'an estimated'} ${formatUsd(costUsd + heldUsd)}`
+  return `, and machines for ${heldUsd > 0 ? 'up to' : 'an estimated'} ${formatUsd(costUsd + heldUsd)}`
 }
 
 export function describeForecast({ forecast, tasks, costCeilingUsd }: Preview): string {

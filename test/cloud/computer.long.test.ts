@@ -135,15 +135,17 @@ describe("hosts' tokens", () => {
       ]),
     ).toEqual([200, 403, 403, 404, 403])
 
-    const [spent] = /oxj_[\w-]+/.exec(compute.made[0].metadata['startup-script'])
+    const spent = await compute.made[0].vm.readJoinToken()
+    expect(await statuses(spent, [['GET', '/hosts/paid-seconds']])).toEqual([200])
     const { id: vmHost } = hosts.find(({ pool }) => pool === 'gce')
     expect(
       await statuses(spent, [
         ['POST', '/hosts/join', joining],
         ['GET', '/hosts/build'],
+        ['GET', '/hosts/setup'],
         ['POST', `/hosts/${vmHost}/leave`],
       ]),
-    ).toEqual([401, 401, 401])
+    ).toEqual([401, 401, 401, 401])
     await empty()
   })
 

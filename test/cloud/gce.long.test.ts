@@ -1,14 +1,14 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest'
 import { sh } from '../support/api.ts'
-import { refusal } from '../support/cloud/compute.ts'
+import { refusal, startCompute } from '../support/cloud/compute.ts'
 import { startCloudFleet } from '../support/cloud/fleet.ts'
 import { gate, until } from '../support/until.ts'
-import { runUnderQuota } from './drills.ts'
+import { limitVms, runUnderQuota } from './drills.ts'
 
 let fleet, api, compute
 beforeAll(async () => {
-  fleet = await startCloudFleet({ admissions: 1 })
-  ;({ api, compute } = fleet)
+  fleet = await startCloudFleet(startCompute, { admissions: 1 })
+  ;({ api, cloud: compute } = fleet)
 })
 afterEach(async () => {
   await fleet.assertNothingLeaks().finally(compute.reset)
@@ -24,7 +24,10 @@ const resume = async (id) => api.finished((await api.post(`/chat/dispatches/${id
 
 describe('the quota broker', () => {
   it('runs 15 children on the 6 VMs that the addresses allow, with two admission workers racing', async () => {
-    expect(await runUnderQuota(fleet, 'IN_USE_ADDRESSES', { room: 6, count: 15 })).toEqual({ vms: 6 })
+    expect(await runUnderQuota(fleet, limitVms(fleet, 'IN_USE_ADDRESSES', 6), 15)).toEqual({
+      machines: 6,
+      blocked: 9,
+    })
     expect(compute.made[0].spec).toMatchObject({
       scheduling: { maxRunDuration: { seconds: '14400' }, instanceTerminationAction: 'DELETE' },
       disks: [{ autoDelete: true }],
@@ -201,11 +204,6 @@ describe('a preemption', () => {
 })
 
 describe("a VM's time", () => {
-  /** Makes the live VMs, and what is held for them, older. */
-  const age = (by) =>
-    fleet.sql`with aged as (update machines set created_at = created_at - ${by}::interval where gone_at is null returning id)
-      update billing_intervals set "from" = "from" - ${by}::interval where machine_id in (select id from aged)`
-
   it('is held in advance, and a ceiling that cannot cover more stops the VM with the work kept', async () => {
     // A minute costs $0.001.
     const tasks = [sh('work', '[ -f half ] && touch whole || { touch half; echo waiting; sleep 600; }')]
@@ -220,10 +218,10 @@ describe("a VM's time", () => {
     const [child] = await stateOf(id, 'running')
     await until(async () => (await api.terminal(child.id)).includes('waiting'))
     expect((await api.receipt(id)).compute).toEqual({ costUsd: 0, heldUsd: 0.005 })
-    await age('160 seconds')
+    await fleet.age('160 seconds')
     await until(async () => (await api.receipt(id)).compute.costUsd > 0)
     expect((await api.children(id))[0].state).toBe('running')
-    await age('160 seconds')
+    await fleet.age('160 seconds')
     await blockerOf(id, 'cost_ceiling')
     await fleet.assertNothingLeaks()
     const { chargedUsd, compute: cost } = await api.receipt(id)
@@ -235,12 +233,12 @@ describe("a VM's time", () => {
     expect(fleet.repo.files((await api.finished(id)).child)).toContain('whole')
   })
 
-  it('is charged for as long as a VM cannot be deleted, and no other is made meanwhile', async () => {
+  it('is charged for as long as a VM neither stops nor can be deleted, and no other is made meanwhile', async () => {
     compute.before = ({ method }) =>
       method === 'DELETE' ? refusal(403, 'forbidden', 'No permission to delete') : undefined
     const { dispatch } = await api.run({ tasks: [quick()] })
     await until(async () => (await fleet.machines())[0]?.error)
-    await age('1 hour')
+    await fleet.age('1 hour')
     await until(async () => (await api.receipt(dispatch.id)).chargedUsd >= 0.06)
     const { id } = await api.dispatch({ tasks: [quick()] })
     expect((await blockerOf(id, 'cloud_capacity')).blockedBy.message).toContain('No permission to delete')

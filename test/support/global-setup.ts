@@ -9,7 +9,7 @@ import { composePath } from './compose.ts'
 import { giteaPath } from './forges/gitea.ts'
 import { hasPrograms } from './harnesses.ts'
 import { llamaPath } from './llama.ts'
-import { actionlintPath, pgbouncerPath } from './other-programs.ts'
+import { actionlintPath, missingForKubernetes, pgbouncerPath } from './other-programs.ts'
 import { findSandboxProblem } from './sandbox.ts'
 
 export default async function setup() {
@@ -27,6 +27,11 @@ export default async function setup() {
     const problem = `there is no ${program} on PATH or in ${program.toUpperCase().replace('-', '_')}`
     if (!path && process.env.CI) throw new Error(`CI must run ${suite}, but ${problem}.`)
     if (!path) console.warn(`Skipping ${suite}: ${problem}.`)
+  }
+  if (missingForKubernetes) {
+    const problem = `there is no ${missingForKubernetes} on PATH.`
+    if (process.env.CI) throw new Error(`CI must run the tests against Kubernetes, but ${problem}`)
+    console.warn(`Skipping the tests against Kubernetes: ${problem}`)
   }
   if (!hasPrograms) {
     const problem = 'they are not installed. Run: npm ci --prefix test/harnesses/programs'

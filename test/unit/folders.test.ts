@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, it } from 'vitest'
-import { HOST_PACKAGES } from '../../api/hosts/pack-build.ts'
+import { listHostPackages } from '../../api/hosts/host-packages.ts'
 import { packagePath } from '../../shared/runtime/package-root.ts'
 
 const TOP = ['api', 'cli', 'client', 'console', 'db', 'host', 'shared', 'workers']
@@ -39,16 +39,8 @@ it('keeps no loose file at the top of shared or db', () => {
   expect(files.filter((file) => ['shared', 'db'].includes(dirname(file)))).toEqual([])
 })
 
-it("loads no package for a host that a VM's build lacks", () => {
-  const reached = new Set(['cli/main.ts', 'cli/commands/host.ts'])
-  const packages = new Set()
-  for (const file of reached) {
-    const source = readFileSync(packagePath(file), 'utf8')
-    for (const [, target] of source.matchAll(/^import (?!type )[^']*'([^']+)'/gm)) {
-      if (target.startsWith('.')) reached.add(join(dirname(file), target))
-      else if (!target.startsWith('node:')) packages.add(/^(@[^/]+\/)?[^/]+/.exec(target)[0])
-    }
-  }
-  expect(packages).toContain('undici')
-  expect([...packages].filter((name) => !HOST_PACKAGES.includes(name))).toEqual([])
+it("gives a VM a host's packages, and none of the control plane's", async () => {
+  const packages = await listHostPackages()
+  expect(packages).toEqual(expect.arrayContaining(['undici', 'opencode-ai', 'commander']))
+  expect(packages.filter((name) => /bullmq|drizzle|hono|google|kubernetes/.test(name))).toEqual([])
 })

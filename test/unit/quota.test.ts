@@ -1,7 +1,8 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { resolveConfig } from '../../cli/input/resolve-config.ts'
-import { estimateOthers, findShortfall, needsOf } from '../../shared/cloud/quota.ts'
+import { estimateOthers, findShortfall } from '../../shared/cloud/quota.ts'
+import { needsOf } from '../../workers/provisioning/pools/gce/machine-type.ts'
 
 const REGION = 'us-central1'
 const STATED = { name: 'cloud', kind: 'gce', project: 'acme', zones: [`${REGION}-a`], usdPerHour: 0.07 }
@@ -23,7 +24,7 @@ describe('what a VM needs', () => {
     [
       { machineType: 'n4-standard-2', externalAddress: false },
       {},
-      'CPUS_PER_VM_FAMILY SSD_TOTAL_GB INSTANCES',
+      'CPUS_PER_VM_FAMILY HDB_TOTAL_GB INSTANCES',
     ],
     [
       { diskType: 'pd-standard' },
@@ -74,7 +75,7 @@ it.each([
   [{ zones: ['us-central1'] }, 'pools[0].zones[0]: must be a zone such as us-central1-a'],
   [{ usdPerHour: undefined }, 'pools[0].usdPerHour'],
   [{ headroom: { cpus: 1 } }, 'must be a quota metric'],
-  [{ kind: 'aws' }, 'must be "local", "joined" or "gce"'],
+  [{ kind: 'aws' }, 'must be "local", "joined", "gce" or "kubernetes"'],
 ])('refuses a pool with %j', (more, message) => {
   expect(() => configure(more)).toThrow(message)
 })

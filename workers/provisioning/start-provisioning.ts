@@ -8,35 +8,35 @@ import { changeChild, takeTurn } from '../../db/store/change.ts'
 import { getDispatchRow, getLease } from '../../db/store/rows.ts'
 import { requestSync } from '../../db/sync-jobs/sync-jobs.ts'
 import { chooseHost, demandOf } from '../../shared/admission/choose-host.ts'
+import { regionsOf, zonesIn } from '../../shared/cloud/traits.ts'
 import { heartbeat } from '../../shared/config/heartbeat.ts'
-import { type GcePool, gcePools, regionOf, regionsOf } from '../../shared/config/pools.ts'
+import { type CloudPool, cloudPools } from '../../shared/config/pools.ts'
 import { warnOf } from '../../shared/runtime/log.ts'
 import { every, type Stoppable } from '../../shared/runtime/timing.ts'
 import type { WorkerContext } from '../jobs/context.ts'
 import { consumeSyncJobs } from '../jobs/sync-job.ts'
-import { openCloud } from './gce/compute.ts'
-import { reconcileZone, refreshRegion } from './gce/refresh-region.ts'
-import { syncMachine } from './gce/sync-machine.ts'
+import { reconcileZone } from './machines/reconcile.ts'
+import { refreshRegion } from './machines/refresh-region.ts'
+import { syncMachine } from './machines/sync-machine.ts'
+import { openDrivers } from './pools/drivers.ts'
 
 export function startProvisioning(context: WorkerContext): Stoppable[] {
   const { store, config, log } = context
-  const cloud = openCloud(context.env)
+  const drivers = openDrivers(config, context.env, store.installationId)
 
-  async function lookAt(pool: GcePool, region: string): Promise<void> {
+  async function lookAt(pool: CloudPool, region: string): Promise<void> {
     const due = await takeRefresh(store.db, pool, region)
     if (!due) return
-    await refreshRegion(store, cloud(pool), pool, due)
-    for (const zone of pool.zones.filter((zone) => regionOf(zone) === region)) {
-      await reconcileZone(context, cloud(pool), pool.project, zone)
-    }
+    await refreshRegion(store, drivers(pool), pool, due)
+    for (const zone of zonesIn(pool, region)) await reconcileZone(context, drivers(pool), pool, zone)
   }
 
   return [
     consume(store.queues, 'provisioning', { concurrency: 2, log }, (job) => placeLease(context, job.data.id)),
-    consumeSyncJobs(context, 'machines', syncMachine(cloud), 16),
-    ...gcePools(config).flatMap((pool) =>
+    consumeSyncJobs(context, 'machines', syncMachine(drivers), 16),
+    ...cloudPools(config).flatMap((pool) =>
       regionsOf(pool).map((region) =>
-        every(500, () => lookAt(pool, region), warnOf(log, `the VMs in ${region} could not be checked`)),
+        every(500, () => lookAt(pool, region), warnOf(log, `the machines in ${region} could not be checked`)),
       ),
     ),
   ]

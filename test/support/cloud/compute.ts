@@ -3,7 +3,7 @@ import { createServer } from 'node:http'
 import { text } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
 import { hangUp, listen } from '../../../shared/http/server.ts'
-import { cpusOf, findInvalidField, usageOf } from './check-instance.ts'
+import { cpusOf, findImage, findInvalidField, usageOf } from './check-instance.ts'
 import { bootVm } from './vm.ts'
 
 const TOKEN = 'ya29.test-access-token'
@@ -15,6 +15,7 @@ const LIMITS = {
   IN_USE_ADDRESSES: 100,
   SSD_TOTAL_GB: 5000,
   DISKS_TOTAL_GB: 5000,
+  HDB_TOTAL_GB: 5000,
   INSTANCES: 100,
   CPUS_ALL_REGIONS: 200,
 }
@@ -142,6 +143,9 @@ export async function startCompute() {
     return operate(async () => {
       if (compute.boots) instance.vm = await bootVm(metadata, compute.image)
       instance.status = 'RUNNING'
+      instance.vm?.poweredOff.then(() => {
+        if (instance.status === 'RUNNING') instance.status = 'TERMINATED'
+      })
     }, requestId)
   }
 
@@ -188,6 +192,8 @@ export async function startCompute() {
     }
     const instance = kind === 'instances' && instances.get(`${zone}/${name}`)
     if (!instance) throw notFound(`projects/${PROJECT}${path}`)
+    if (more === 'serialPort' && instance.status !== 'RUNNING')
+      throw refusal(400, 'resourceNotReady', `The resource '${instance.key}' is not ready`)
     if (more === 'serialPort') return { contents: instance.vm?.console ?? '' }
     if (method === 'GET') return show(instance)
     const isBusy = instance.status === 'PROVISIONING'
@@ -206,10 +212,11 @@ export async function startCompute() {
       const body = await text(incoming)
       if (headers.authorization !== `Bearer ${TOKEN}`)
         throw refusal(401, 'authError', 'Request had invalid authentication credentials.')
-      if (project !== PROJECT) throw notFound(`projects/${project}`)
+      const image = method === 'GET' && findImage(pathname)
+      if (project !== PROJECT && !image) throw notFound(`projects/${project}`)
       reply = (await compute.before?.(call)) ?? {
         code: 200,
-        body: structuredClone(answer(method, path, searchParams, body)),
+        body: structuredClone(image || answer(method, path, searchParams, body)),
       }
     } catch (thrown) {
       if (!thrown.body && incoming.complete)
@@ -257,6 +264,7 @@ export async function startCompute() {
         ...more,
       },
     }),
+    leftovers: () => [...instances.keys(), ...compute.disks, ...compute.faults],
     reset: () => Object.assign(compute, fresh()),
     /** Puts an instance there that no insert made. */
     plant: (zone, name, labels) =>

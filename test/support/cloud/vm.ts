@@ -46,15 +46,31 @@ export async function bootVm(metadata, { registry } = {}) {
     ...npm,
   }
 
-  const script = spawn('sh', ['-c', metadata['startup-script']], {
+  // A function, so that the script can never reach this machine's own poweroff.
+  const poweroff = 'poweroff() { echo off >&3; sleep 60; }\n'
+  const script = spawn('sh', ['-c', poweroff + metadata['startup-script']], {
     cwd: disk,
     env,
     detached: true,
-    stdio: ['ignore', 'pipe', 'pipe'],
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   })
   const ended = once(script, 'exit')
+  let isOff = false
+  function cutPower() {
+    if (!isOff) process.kill(-script.pid, 'SIGKILL')
+    isOff = true
+  }
   const vm = {
     console: '',
+    poweredOff: once(script.stdio[3], 'data')
+      .then(() => vm.shutDown())
+      .then(cutPower),
+    /** As somebody could who had taken the VM over. */
+    async readJoinToken() {
+      const pid = (await readFile(join(root, 'host.pid'), 'utf8')).trim()
+      const { stdout } = await execa('ps', [process.platform === 'linux' ? 'eww' : '-Eww', '-p', pid])
+      return /oxj_[\w-]+/.exec(stdout)[0]
+    },
     /** As Google does when it preempts with notice. */
     shutDown: () =>
       execa('sh', ['-c', metadata['shutdown-script']], {
@@ -64,7 +80,7 @@ export async function bootVm(metadata, { registry } = {}) {
         reject: false,
       }),
     async destroy() {
-      if (script.exitCode === null && script.signalCode === null) process.kill(-script.pid, 'SIGKILL')
+      cutPower()
       await ended
       await removeFolder(disk)
     },

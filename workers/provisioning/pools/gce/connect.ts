@@ -1,7 +1,7 @@
 import type { AuthClient } from 'google-auth-library'
-import type { GcePool } from '../../../shared/config/pools.ts'
-import { messageOf } from '../../../shared/errors/errors.ts'
-import { ComputeError } from './compute-error.ts'
+import type { GcePool } from '../../../../shared/config/pools.ts'
+import { messageOf } from '../../../../shared/errors/errors.ts'
+import { CloudError } from '../contract/cloud-error.ts'
 
 export type Connection = Pick<GcePool, 'project' | 'apiEndpoint' | 'accessTokenEnv' | 'timeoutSeconds'>
 
@@ -19,12 +19,13 @@ export async function connect(connection: Connection, env: NodeJS.ProcessEnv) {
     protocol: isPlain ? 'http' : 'https',
   }
   const options = { ...endpoint, authClient, fallback: true }
-  const [instances, operations, regions, projects, machineTypes] = await Promise.all([
+  const [instances, operations, regions, projects, machineTypes, images] = await Promise.all([
     import('@google-cloud/compute/build/src/v1/instances_client.js'),
     import('@google-cloud/compute/build/src/v1/zone_operations_client.js'),
     import('@google-cloud/compute/build/src/v1/regions_client.js'),
     import('@google-cloud/compute/build/src/v1/projects_client.js'),
     import('@google-cloud/compute/build/src/v1/machine_types_client.js'),
+    import('@google-cloud/compute/build/src/v1/images_client.js'),
   ])
   return {
     instances: new instances.InstancesClient(options),
@@ -32,6 +33,8 @@ export async function connect(connection: Connection, env: NodeJS.ProcessEnv) {
     regions: new regions.RegionsClient(options),
     projects: new projects.ProjectsClient(options),
     machineTypes: new machineTypes.MachineTypesClient(options),
+    images: new images.ImagesClient(options),
+    isPerson: authClient instanceof (await import('google-auth-library')).UserRefreshClient,
   }
 }
 export type Clients = Awaited<ReturnType<typeof connect>>
@@ -45,7 +48,7 @@ async function authenticate(
   if (accessTokenEnv) {
     const token = env[accessTokenEnv]?.trim()
     if (!token)
-      throw new ComputeError(
+      throw new CloudError(
         'cloud_refused',
         `The pool takes its access token from ${accessTokenEnv}, which is not set.`,
       )
@@ -57,6 +60,6 @@ async function authenticate(
   return new GoogleAuth({ scopes, keyFilename: env.GOOGLE_APPLICATION_CREDENTIALS || undefined })
     .getClient()
     .catch((error) => {
-      throw new ComputeError('cloud_refused', `There are no Google credentials: ${messageOf(error)}`)
+      throw new CloudError('cloud_refused', `There are no Google credentials: ${messageOf(error)}`)
     })
 }

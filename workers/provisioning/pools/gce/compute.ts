@@ -1,11 +1,14 @@
 import type { protos } from '@google-cloud/compute'
 import Bottleneck from 'bottleneck'
 import { z } from 'zod'
-import { GLOBAL, type Reading } from '../../../shared/cloud/quota.ts'
-import { unlessCode } from '../../../shared/errors/errors.ts'
-import { unlessAborted } from '../../../shared/runtime/timing.ts'
-import { ComputeError, findOperationError, operation, toComputeError } from './compute-error.ts'
+import type { Reading } from '../../../../shared/cloud/quota.ts'
+import { positive } from '../../../../shared/config/fields.ts'
+import { unlessCode } from '../../../../shared/errors/errors.ts'
+import { unlessAborted } from '../../../../shared/runtime/timing.ts'
+import { CloudError } from '../contract/cloud-error.ts'
 import { type Clients, type Connection, connect } from './connect.ts'
+import { GLOBAL } from './machine-type.ts'
+import { findOperationError, operation, toCloudError } from './read-error.ts'
 
 export type InstanceSpec = protos.google.cloud.compute.v1.IInstance
 
@@ -22,6 +25,11 @@ const instance = z.object({
 })
 export type Instance = z.infer<typeof instance>
 
+const image = z.object({
+  name: z.string(),
+  architecture: z.string().nullish(),
+  diskSizeGb: z.coerce.number().default(0),
+})
 const started = z.object({ latestResponse: operation })
 const quotas = z.array(
   z.object({ metric: z.string(), limit: z.number().default(0), usage: z.number().default(0) }),
@@ -34,15 +42,16 @@ const ONCE = { retry: null }
 
 const unlessMissing = unlessCode('cloud_not_found')
 
-/** One project's Compute Engine API. Every method throws a `ComputeError`. */
+/** One project's Compute Engine API. Every method throws a `CloudError`. */
 export class Compute {
-  readonly #connection: Connection
+  readonly connection: Connection
   readonly #env: NodeJS.ProcessEnv
   readonly #pace = new Bottleneck(PACE)
+  readonly #cpus = new Map<string, number>()
   #clients: Promise<Clients> | undefined
 
   constructor(connection: Connection, env: NodeJS.ProcessEnv) {
-    this.#connection = connection
+    this.connection = connection
     this.#env = env
   }
 
@@ -94,13 +103,33 @@ export class Compute {
     })
   }
 
-  countCpus(zone: string, machineType: string): Promise<number> {
-    return this.#call(async ({ machineTypes }, project) =>
-      z
-        .int()
-        .min(1)
-        .parse((await machineTypes.get({ project, zone, machineType }, ONCE))[0].guestCpus),
-    )
+  async countCpus(zone: string, machineType: string): Promise<number> {
+    const key = `${zone}/${machineType}`
+    const cpus =
+      this.#cpus.get(key) ??
+      (await this.#call(async ({ machineTypes }, project) =>
+        positive.parse((await machineTypes.get({ project, zone, machineType }, ONCE))[0].guestCpus),
+      ))
+    this.#cpus.set(key, cpus)
+    return cpus
+  }
+
+  /** `path` is a name, or as an insert takes it. */
+  readImage(path: string) {
+    const [, owner, family, name = path] =
+      /(?:projects\/([^/]+)\/)?global\/images\/(family\/)?([^/]+)$/.exec(path) ?? []
+    return this.#call(async ({ images }, own) => {
+      const project = owner ?? own
+      const asking = family
+        ? images.getFromFamily({ project, family: name }, ONCE)
+        : images.get({ project, image: name }, ONCE)
+      return image.parse((await asking)[0])
+    })
+  }
+
+  /** Whether the credentials are those of somebody who signed in. */
+  isPerson(): Promise<boolean> {
+    return this.#call(async ({ isPerson }) => isPerson)
   }
 
   /** The region's quotas, and the project's global ones. */
@@ -111,7 +140,7 @@ export class Compute {
       this.#call(async ({ regions }, project) => {
         const [{ quotas, quotaStatusWarning }] = await regions.get({ project, region }, ONCE)
         if (quotas?.length) return toReadings(region, quotas)
-        throw new ComputeError(
+        throw new CloudError(
           'cloud_unavailable',
           `Google sent no figures. ${quotaStatusWarning?.message ?? ''}`,
         )
@@ -124,32 +153,18 @@ export class Compute {
   }
 
   async #call<T>(call: (clients: Clients, project: string) => Promise<T>): Promise<T> {
-    const { project, timeoutSeconds } = this.#connection
+    const { project, timeoutSeconds } = this.connection
     try {
-      this.#clients ??= connect(this.#connection, this.#env).catch((error) => {
-        this.#clients = undefined
-        throw error
-      })
+      this.#clients ??= connect(this.connection, this.#env)
       const clients = await this.#clients
       return await this.#pace.schedule(() =>
         unlessAborted(call(clients, project), AbortSignal.timeout(timeoutSeconds * 2000)),
       )
-    } catch (error) {
-      throw toComputeError(error)
+    } catch (thrown) {
+      const error = toCloudError(thrown)
+      // The credentials may have been renewed since they were read.
+      if (error.code === 'cloud_refused') this.#clients = undefined
+      throw error
     }
-  }
-}
-
-export type Cloud = (connection: Connection) => Compute
-
-/** One `Compute` for each project and way of reaching it, so that pools share its pace. */
-export function openCloud(env: NodeJS.ProcessEnv): Cloud {
-  const open = new Map<string, Compute>()
-  return (connection) => {
-    const { project, apiEndpoint, accessTokenEnv, timeoutSeconds } = connection
-    const key = JSON.stringify([project, apiEndpoint, accessTokenEnv, timeoutSeconds])
-    const compute = open.get(key) ?? new Compute(connection, env)
-    open.set(key, compute)
-    return compute
   }
 }

@@ -1,27 +1,8 @@
 import { z } from 'zod'
-import { parseJson } from '../../../shared/contracts/parse.ts'
-import { messageOf, OxfleetError } from '../../../shared/errors/errors.ts'
-import { clip, oneLine } from '../../../shared/text/text.ts'
-
-/**
- * - `cloud_unavailable`: nothing is known, and the call is worth repeating as it was.
- * - `cloud_refused`: the request or the credentials need a person.
- */
-export type ComputeFault =
-  | 'cloud_unavailable'
-  | 'cloud_refused'
-  | 'cloud_not_found'
-  | 'cloud_name_taken'
-  | 'cloud_quota'
-  | 'cloud_stock_out'
-
-export class ComputeError extends OxfleetError {
-  declare readonly code: ComputeFault
-
-  constructor(code: ComputeFault, message: string) {
-    super(code, clip(oneLine(message), 500), { status: 502 })
-  }
-}
+import { parseJson } from '../../../../shared/contracts/parse.ts'
+import { messageOf } from '../../../../shared/errors/errors.ts'
+import { CloudError, type CloudFault, type Shortfall } from '../contract/cloud-error.ts'
+import { GLOBAL } from './machine-type.ts'
 
 const httpFailure = z.object({ code: z.int(), message: z.string() })
 const body = z.object({
@@ -29,16 +10,20 @@ const body = z.object({
 })
 
 /** The client gives the HTTP status as `code`, and the raw body as `message`. */
-export function toComputeError(thrown: unknown): ComputeError {
-  if (thrown instanceof ComputeError) return thrown
+export function toCloudError(thrown: unknown): CloudError {
+  if (thrown instanceof CloudError) return thrown
+  if (/invalid_(grant|rapt)/.test(thrown instanceof Error ? thrown.message : '')) {
+    const advice = 'Run `gcloud auth application-default login`, or use a service account.'
+    return new CloudError('cloud_refused', `The Google credentials have lapsed. ${advice}`)
+  }
   const { data: failure } = httpFailure.safeParse(thrown)
   if (!failure || failure.code < 400)
-    return new ComputeError('cloud_unavailable', `Google did not answer: ${messageOf(thrown)}`)
+    return new CloudError('cloud_unavailable', `Google did not answer: ${messageOf(thrown)}`)
   const { code: status } = failure
   const { message = failure.message, errors = [] } =
     body.safeParse(parseJson(failure.message)).data?.error ?? {}
   const reasons = errors.map(({ reason }) => reason).join()
-  const error = (code: ComputeFault) => new ComputeError(code, `Google answered ${status}: ${message}`)
+  const error = (code: CloudFault) => new CloudError(code, `Google answered ${status}: ${message}`)
   const isPassing = status >= 500 || status === 408 || status === 429
   if (isPassing || /rateLimitExceeded|resourceNotReady/i.test(reasons)) return error('cloud_unavailable')
   if (/quotaExceeded/.test(reasons)) return error('cloud_quota')
@@ -54,12 +39,18 @@ export const operation = z.object({
 })
 
 /** `DONE` includes failure. */
-export function findOperationError({ error }: z.infer<typeof operation>): ComputeError | undefined {
+export function findOperationError({ error }: z.infer<typeof operation>): CloudError | undefined {
   const [first] = error?.errors ?? []
   if (!first) return undefined
   const code = first.code ?? ''
-  const failed = (fault: ComputeFault) => new ComputeError(fault, `${code}: ${first.message}`)
+  const failed = (fault: CloudFault) => new CloudError(fault, `${code}: ${first.message}`)
   if (code === 'QUOTA_EXCEEDED') return failed('cloud_quota')
   if (code.includes('RESOURCE_POOL_EXHAUSTED')) return failed('cloud_stock_out')
   return failed(/INTERNAL|UNAVAILABLE|RATE_|NOT_READY/.test(code) ? 'cloud_unavailable' : 'cloud_refused')
+}
+
+/** The details of the error have other names for the metrics than a region has. Its message has the same. */
+export function readShortfall(message: string, region: string): Shortfall {
+  const [, resource, limit] = /Quota '(\w+)' exceeded\.\s+Limit: (\d+(?:\.\d+)?)/.exec(message) ?? []
+  return { resource, scope: /globally/.test(message) ? GLOBAL : region, limit: limit ? Number(limit) : null }
 }
