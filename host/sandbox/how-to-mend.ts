@@ -6,6 +6,7 @@ export interface Restrictions {
   unprivilegedClone: string
   maxNamespaces: string
   isContainer: boolean
+  isPod?: boolean
 }
 
 export function readRestrictions(): Restrictions {
@@ -15,12 +16,15 @@ export function readRestrictions(): Restrictions {
     apparmor: sysctl('kernel/apparmor_restrict_unprivileged_userns'),
     unprivilegedClone: sysctl('kernel/unprivileged_userns_clone'),
     maxNamespaces: sysctl('user/max_user_namespaces'),
+    isPod: process.env.KUBERNETES_SERVICE_HOST !== undefined,
     isContainer: existsSync('/.dockerenv') || existsSync('/run/.containerenv'),
   }
 }
 
 const setForGood = (setting: string) =>
   `  echo ${setting} | sudo tee /etc/sysctl.d/60-oxfleet.conf && sudo sysctl --system`
+
+const ON_UBUNTU = `\nIts machine's AppArmor forbids user namespaces too. There, run:\n${setForGood('kernel.apparmor_restrict_unprivileged_userns=0')}`
 
 /** What to do about a sandbox that failed with the words `said`. */
 export function howToMend(said: string, bubblewrap: string, machine: Restrictions): string {
@@ -34,12 +38,17 @@ export function howToMend(said: string, bubblewrap: string, machine: Restriction
   if (machine.unprivilegedClone === '0') {
     return `Only root may make user namespaces here. Allow them:\n${setForGood('kernel.unprivileged_userns_clone=1')}`
   }
+  if (machine.isPod) {
+    const needs = 'hostUsers: false, procMount: Unmasked, and unconfined seccomp and AppArmor profiles'
+    const way =
+      machine.apparmor === '1' ? ON_UBUNTU : 'Where those do not help, set "privileged: true" on its pool.'
+    return `In a Pod, it needs ${needs}. ${way}`
+  }
   if (machine.isContainer) {
     const options = ['seccomp', 'apparmor', 'systempaths']
       .map((name) => `--security-opt ${name}=unconfined`)
       .join(' ')
-    const onUbuntu = `\nIts machine's AppArmor forbids user namespaces too. There, run:\n${setForGood('kernel.apparmor_restrict_unprivileged_userns=0')}`
-    return `In a container, it needs: ${options}${machine.apparmor === '1' ? onUbuntu : ''}`
+    return `In a container, it needs: ${options}${machine.apparmor === '1' ? ON_UBUNTU : ''}`
   }
   if (machine.apparmor !== '1')
     return 'It needs user, mount, pid and network namespaces, and util-linux 2.35 or newer.'

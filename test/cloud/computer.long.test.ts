@@ -175,7 +175,7 @@ it('saves the work on its VMs and deletes them when the server is stopped', asyn
   const { childId } = await leaseOf('gce')
   expect(await fleet.server.stop()).toMatchObject({
     code: 0,
-    stderr: expect.stringContaining('Deleting 1 VM'),
+    stderr: expect.stringContaining('Deleting 1 machine'),
   })
   expect([compute.made.length, compute.instances.size, compute.disks.size]).toEqual([1, 0, 0])
   expect(JSON.parse((await fleet.cli('status', childId, '--json')).stdout)).toMatchObject({

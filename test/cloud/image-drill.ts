@@ -3,6 +3,7 @@ import { cp, mkdtemp, realpath, symlink } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { execa } from 'execa'
+import { findProgram } from '../../cli/services/programs.ts'
 import { removeFolder } from '../../host/sandbox/folders.ts'
 import { packagePath } from '../../shared/runtime/package-root.ts'
 
@@ -63,7 +64,7 @@ async function makeBase(buildah) {
 async function runInside(root, { User, Env, WorkingDir, Entrypoint }, args) {
   const [uid, gid] = User.split(':')
   const { all } = await execa(
-    'bwrap',
+    (await findProgram('bubblewrap', { env: process.env, notify: console.log })).path,
     [
       ...[
         '--bind',

@@ -1,9 +1,18 @@
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
+import { writeFile } from 'node:fs/promises'
+import { createServer } from 'node:http'
+import { join } from 'node:path'
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest'
+import { resolveConfig } from '../../cli/input/resolve-config.ts'
+import { hangUp, listen } from '../../shared/http/server.ts'
+import { toInstanceSpec } from '../../workers/provisioning/pools/gce/instance-spec.ts'
 import { sh } from '../support/api.ts'
+import { findInvalidField } from '../support/cloud/check-instance.ts'
 import { refusal, startCompute } from '../support/cloud/compute.ts'
 import { startCloudFleet } from '../support/cloud/fleet.ts'
 import { startRegistry } from '../support/cloud/registry.ts'
 import { turns, write } from '../support/provider.ts'
+import { until } from '../support/until.ts'
+import { itStopsWhenUnpaid } from './paid-time.ts'
 
 let fleet, api, compute
 beforeAll(async () => {
@@ -38,7 +47,57 @@ it("says in Google's words why a VM is refused, and charges nothing for it", asy
   expect((await api.receipt(id)).chargedUsd).toBe(0)
 })
 
+describe('a VM that is not paid for', () => {
+  beforeEach(() => void compute.reset())
+  afterEach(() => fleet.assertNothingLeaks())
+  const hasStopped = (_, instance) => instance.status === 'TERMINATED'
+  itStopsWhenUnpaid(() => fleet, { outputOf: (_, instance) => instance.vm.console, hasStopped })
+
+  it('stops though it never ran a host', async () => {
+    const silent = createServer(() => {})
+    onTestFinished(() => hangUp(silent))
+    compute.image = { registry: await listen(silent) }
+    const { id } = await api.dispatch({ tasks: [sh('work', 'touch done')] })
+    await until(() => compute.made[0]?.vm?.console.includes('set up'))
+    await fleet.workers[0].stop('SIGKILL')
+    await fleet.age('5 minutes')
+    await until(() => hasStopped(compute, compute.made[0]))
+    await api.post(`/chat/dispatches/${id}/cancel`)
+    await fleet.workers[0].start()
+    expect(compute.made[0].vm.console).not.toContain('the host is ready')
+  })
+})
+
+describe.each(['n4-standard-2', 'c4a-standard-2'])('a pool of %s', (machineType) => {
+  it('gets an image and a disk that Google accepts for it', () => {
+    const config = { publicUrl: api.url, pools: [compute.pool({ machineType })] }
+    const [machine, installation] = [
+      { id: 'a', name: 'a', zone: 'us-central1-a' },
+      { id: 'b', ...config },
+    ]
+    const spec = toInstanceSpec(resolveConfig(config, {}).pools[0], machine, installation)
+    expect(findInvalidField(spec, machine.zone)).toBeUndefined()
+  })
+})
+
 describe('oxfleet doctor', () => {
+  async function examine(pool) {
+    const config = { publicUrl: api.url, pools: [compute.pool(pool)] }
+    await writeFile(join(fleet.folder, 'other.yaml'), JSON.stringify(config))
+    return (await fleet.start(['doctor', '--config', 'other.yaml']).ended).stdout
+  }
+
+  it.each([
+    [
+      { image: 'projects/debian-cloud/global/images/family/debian-13-arm64' },
+      'is for ARM64, and e2-standard-2 is not',
+    ],
+    [{ image: 'gone' }, "images/gone' was not found"],
+    [{ machineType: 'n4-standard-2', diskType: 'pd-ssd' }, 'cannot have a pd-ssd disk'],
+  ])('fails on %j, which every insert would', async (pool, words) => {
+    expect(await examine(pool)).toMatch(new RegExp(`FAIL Pool cloud: VMs\\n.*${words}`))
+  })
+
   it('prints the quota, and how many VMs fit beside others and the headroom', async () => {
     compute.reset()
     compute.others = { CPUS: 86 }

@@ -1,8 +1,13 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import fc from 'fast-check'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import { resolveConfig } from '../../cli/input/resolve-config.ts'
 import { estimateOthers, findShortfall } from '../../shared/cloud/quota.ts'
+import { openDrivers } from '../../workers/provisioning/pools/drivers.ts'
 import { needsOf } from '../../workers/provisioning/pools/gce/machine-type.ts'
+import { toCloudError } from '../../workers/provisioning/pools/gce/read-error.ts'
 
 const REGION = 'us-central1'
 const STATED = { name: 'cloud', kind: 'gce', project: 'acme', zones: [`${REGION}-a`], usdPerHour: 0.07 }
@@ -82,4 +87,25 @@ it.each([
 
 it('refuses a gce pool whose VMs could not find the API', () => {
   expect(() => configure({}, {})).toThrow('publicUrl: is required by a gce pool')
+})
+
+describe("a person's Google credentials", () => {
+  it('get a warning from doctor', async () => {
+    const folder = await mkdtemp(join(tmpdir(), 'oxfleet-google-'))
+    onTestFinished(() => rm(folder, { recursive: true }))
+    const env = { GOOGLE_APPLICATION_CREDENTIALS: join(folder, 'key.json') }
+    const user = { type: 'authorized_user', client_id: 'a', client_secret: 'b', refresh_token: 'c' }
+    await writeFile(env.GOOGLE_APPLICATION_CREDENTIALS, JSON.stringify(user))
+    const config = configure({ apiEndpoint: 'https://127.0.0.1:9' })
+    const { checks } = openDrivers(config, env, 'installation')(config.pools[0])
+    expect(await checks.credentials()).toMatch(/^Warning: these are a person's credentials/)
+  })
+
+  it('need a person once they have lapsed', () => {
+    const thrown = new Error('{"error":"invalid_grant","error_subtype":"invalid_rapt"}')
+    expect(toCloudError(thrown)).toMatchObject({
+      code: 'cloud_refused',
+      message: expect.stringContaining('login'),
+    })
+  })
 })

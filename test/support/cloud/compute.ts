@@ -35,7 +35,7 @@ const regionOf = (zone) => zone.slice(0, -2)
  * The Compute Engine API for one project. It enforces `limits`, of which `others` use some, and its VMs run their start-up
  * scripts. A test can set:
  * - `stockOut`, the zones that have no machines, and `hidden`, usage that the quota's figures do not show;
- * - `before(call)`, which may give a refusal, and `after(call)`, which may give "drop" to lose the answer;
+ * - `before(call)`, which may give a refusal or "drop", and `after(call)`, which may give "drop" to lose the answer;
  * - `boots`, false for VMs that never run their script, and `beforeDone`, which operations wait for.
  */
 export async function startCompute() {
@@ -214,7 +214,9 @@ export async function startCompute() {
         throw refusal(401, 'authError', 'Request had invalid authentication credentials.')
       const image = method === 'GET' && findImage(pathname)
       if (project !== PROJECT && !image) throw notFound(`projects/${project}`)
-      reply = (await compute.before?.(call)) ?? {
+      reply = await compute.before?.(call)
+      if (reply === 'drop') return outgoing.destroy()
+      reply ??= {
         code: 200,
         body: structuredClone(image || answer(method, path, searchParams, body)),
       }
