@@ -4,6 +4,10 @@ import { until } from '../support/until.ts'
 
 /** What a machine does when nobody pays for it, in any cloud. Its five minutes cost $0.005. */
 export function itStopsWhenUnpaid(getFleet, { outputOf, hasStopped }) {
+  const leavePaid = (seconds) =>
+    getFleet()
+      .sql`update billing_intervals set "from" = now() - make_interval(secs => ${300 - seconds}) where cost is null`
+
   async function startWaitingChild() {
     const { api, cloud, workers } = getFleet()
     const script = '[ -f half ] && touch whole || { touch half; echo waiting; sleep 600; }'
@@ -18,7 +22,7 @@ export function itStopsWhenUnpaid(getFleet, { outputOf, hasStopped }) {
     const fleet = getFleet()
     const { api, cloud, workers } = fleet
     const { id, child, machine } = await startWaitingChild()
-    await fleet.age('270 seconds')
+    await leavePaid(30)
     await until(() => hasStopped(cloud, machine))
     expect(await api.get(`/chat/children/${child.id}/diff`)).toContain('half')
     const { receipts } = await api.get(`/chat/children/${child.id}/computer`)
@@ -36,7 +40,7 @@ export function itStopsWhenUnpaid(getFleet, { outputOf, hasStopped }) {
     const fleet = getFleet()
     const { api, apis, cloud, workers } = fleet
     const { id, machine } = await startWaitingChild()
-    await fleet.age('230 seconds')
+    await leavePaid(65)
     await until(() => outputOf(cloud, machine).includes('the paid time is running out'))
     await apis[0].stop('SIGKILL')
     await until(() => hasStopped(cloud, machine))
