@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { and, desc, eq, getTableColumns, gt, isNull, lt, max, or, sql } from 'drizzle-orm'
+import { and, desc, eq, getTableColumns, gt, isNull, like, lt, max, or, sql } from 'drizzle-orm'
 import type { MachinePlan } from '../../shared/admission/snapshot.ts'
 import type { MachineView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
@@ -110,7 +110,9 @@ export type MachineSituation = Awaited<ReturnType<typeof readMachine>>
 
 /** Whether a child waits because machines cannot start in this region. */
 export async function isAwaited(db: Db, region: string): Promise<boolean> {
-  const isHeldHere = sql`${children.blockedBy}->>'code' = 'cloud_capacity' and ${children.blockedBy}->>'scope' = ${region}`
+  // Postgres's JSON operators refuse a document with a NUL anywhere in it.
+  const has = (key: string, value: string) => like(sql`${children.blockedBy}::text`, `%"${key}":"${value}"%`)
+  const isHeldHere = and(has('code', 'cloud_capacity'), has('scope', region))
   return (await db.$count(children, and(eq(children.state, 'quota-blocked'), isHeldHere))) > 0
 }
 

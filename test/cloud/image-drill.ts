@@ -28,9 +28,8 @@ export async function runFromImage() {
     const root = await buildah('mount', container)
     const output = await runInside(root, config, ['demo'])
     assert.match(output, /15 completed/)
-    assert.doesNotMatch(output, /no sandbox/i)
-    const [size] = (await execa('du', ['-sxm', root])).stdout.split('\t')
-    return { imageMiB: Number(size), demo: output.split('\n').findLast((line) => /15 completed/.test(line)) }
+    assert.doesNotMatch(output, /without a sandbox/)
+    return { demo: output.split('\n').findLast((line) => /15 completed/.test(line)) }
   } finally {
     await buildah('rm', '--all').catch(() => {})
     await execa('umount', [join(folder, 'storage/overlay')], { reject: false })

@@ -11,7 +11,10 @@ export type Drivers = (pool: CloudPool) => PoolDriver
 
 /** Gives the driver of any pool, also of one that has left the config. Pools that reach a cloud alike share a client, and its pace. */
 export function openDrivers(config: Config, env: NodeJS.ProcessEnv, installationId: string): Drivers {
-  const installation = { id: installationId, publicUrl: config.publicUrl ?? '', sandbox: config.sandbox }
+  const sandbox = config.repositories.some(({ sandbox }) => sandbox === 'required')
+    ? 'required'
+    : config.sandbox
+  const installation = { id: installationId, publicUrl: config.publicUrl ?? '', sandbox }
   const compute = shareClients((connection: Compute['connection']) => new Compute(connection, env))
   const cluster = shareClients((connection: Cluster['connection']) => new Cluster(connection, env))
 
