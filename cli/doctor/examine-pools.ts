@@ -54,7 +54,7 @@ async function examineUrl(defer: Defer, url: string, flags: CommonFlags): Promis
   throw new OxfleetError('unavailable', problem + advice)
 }
 
-/** The quota as the cloud has it now, and how many more machines fit. It throws when none does. */
+/** The quota as the cloud has it now, and how many more machines fit. It throws when none ever could. */
 async function examineQuota(driver: PoolDriver, pool: CloudPool, region: string): Promise<string> {
   const { noun, maxMachines, headroomOf } = cloudOf(pool)
   const { needs, readings } = await driver.capacity(region)
@@ -84,6 +84,7 @@ async function examineQuota(driver: PoolDriver, pool: CloudPool, region: string)
     `Room for ${count(tightest.fitting, `more ${noun}`)}, with ${count(tightest.fitting * pool.slots, 'slot')}; ${tightest.resource} binds.${cap}`,
     table([['QUOTA', 'SCOPE', 'LIMIT', 'USED', 'HEADROOM', 'EACH TAKES', 'ROOM FOR'], ...rows]),
   ].join('\n')
-  if (tightest.fitting === 0) throw new OxfleetError('cloud_quota', text)
-  return text
+  if (quotas.some((quota) => countFitting(pool, quota, quota.limit, 0) === 0))
+    throw new OxfleetError('cloud_quota', text)
+  return tightest.fitting === 0 ? `Warning: ${text}` : text
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { and, desc, eq, getTableColumns, gt, isNull, like, lt, max, or, sql } from 'drizzle-orm'
+import { and, desc, eq, getTableColumns, gt, isNull, lt, max, or, sql } from 'drizzle-orm'
 import type { MachinePlan } from '../../shared/admission/snapshot.ts'
 import type { MachineView } from '../../shared/contracts/fleet.ts'
 import type { Page, PageRequest } from '../../shared/contracts/http.ts'
@@ -108,12 +108,16 @@ export async function readMachine(db: Db, id: string) {
 }
 export type MachineSituation = Awaited<ReturnType<typeof readMachine>>
 
-/** Whether a child waits because machines cannot start in this region. */
-export async function isAwaited(db: Db, region: string): Promise<boolean> {
+/** Whether a child waits for a host. It shows only one pool's reason, so which pools it could use is not asked. */
+export async function isHostAwaited(db: Db): Promise<boolean> {
   // Postgres's JSON operators refuse a document with a NUL anywhere in it.
-  const has = (key: string, value: string) => like(sql`${children.blockedBy}::text`, `%"${key}":"${value}"%`)
-  const isHeldHere = and(has('code', 'cloud_capacity'), has('scope', region))
-  return (await db.$count(children, and(eq(children.state, 'quota-blocked'), isHeldHere))) > 0
+  const lacksHost = sql`${children.blockedBy}::text ~ '"code":"(cloud_|quota_unknown)|"resource":"host_'`
+  const found = await db
+    .select({ id: children.id })
+    .from(children)
+    .where(and(sql`${children.state} in ('queued', 'quota-blocked')`, lacksHost))
+    .limit(1)
+  return found.length > 0
 }
 
 /** From now on it gets no lease. The first cause stands. */

@@ -30,9 +30,11 @@ export async function moveOut(
   change: Change,
   leaseId: string,
   reason: StopReason,
-  blockedBy: Blocker | null = null,
+  { blockedBy = null, stopMessage }: { blockedBy?: Blocker | null; stopMessage?: string } = {},
 ): Promise<void> {
   const lease = await getLease(change.tx, leaseId)
-  if (lease.state !== 'reserved') return askToStop(change, lease, reason)
+  if (lease.state === 'granted' && stopMessage)
+    change.print(lease, { type: 'host.notice', data: { text: stopMessage } })
+  if (lease.state !== 'reserved') return askToStop(change, lease, reason, { stopMessage })
   await apply(change, await getChildRow(change.tx, lease.childId), { type: 'unplaced', blockedBy })
 }

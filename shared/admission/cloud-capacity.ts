@@ -7,6 +7,7 @@ import type { CloudPool } from '../config/pools.ts'
 import type { Config } from '../config/schema.ts'
 import { type Blocker, blockedBy } from '../contracts/receipts.ts'
 import { begunUnder, leftOf } from '../money/spending.ts'
+import { count } from '../text/text.ts'
 import { nextMidnight, utcDate } from '../units/calendar.ts'
 import { formatUsd, toUsd } from '../units/money.ts'
 import { lacksSandbox } from './choose-host.ts'
@@ -69,7 +70,7 @@ export class CloudCapacity {
     if (own.length >= limit) {
       const short = this.#snapshot.hosts.find((host) => host.pool === pool.name && host.shortage)
       if (short?.shortage) return explainShortage(short.name, short.shortage)
-      const message = `All ${limit} ${noun}s of the pool "${scope}" are in use.`
+      const message = `The pool "${scope}" may have ${count(limit, noun)}, and none has a free slot.`
       return blockedBy('capacity_deferred', message, {
         resource: 'host_slots',
         scope,

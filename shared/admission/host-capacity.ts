@@ -72,7 +72,7 @@ export class HostCapacity {
         onlyJoined,
         short: hosts.find((host) => host.shortage && this.#byHost.of(host.id) < host.slots),
         resting: this.#resting.find((host) => standing.includes(host.pool) && isAble(host)),
-        ofCloud: answers.find((answer): answer is Blocker => answer !== undefined),
+        ofCloud: sumUp(answers.filter((answer): answer is Blocker => answer !== undefined)),
       })
     this.#placements.set(key, placement)
     return placement
@@ -96,6 +96,15 @@ export class HostCapacity {
       .reduce((sum, host) => sum + host.slots - this.#byHost.of(host.id), -this.#reserved.of(pool))
     return free > 0 ? { pool } : undefined
   }
+}
+
+/** The reason of the pool from which a host is likeliest to come, with the words of all. That one is full says the least. */
+function sumUp(reasons: readonly Blocker[]): Blocker | undefined {
+  const passing = reasons.filter(mayPass)
+  const main = passing.find(({ code }) => code !== 'capacity_deferred') ?? passing[0] ?? reasons[0]
+  return (
+    main && { ...main, message: [...new Set([main, ...reasons].map(({ message }) => message))].join(' ') }
+  )
 }
 
 interface Lack {

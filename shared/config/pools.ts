@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { commands } from '../contracts/dispatch-request.ts'
 import { filledText, strictObject } from '../contracts/parse.ts'
-import { QUANTITY } from '../units/quantity.ts'
+import { parseQuantity, QUANTITY } from '../units/quantity.ts'
 import { httpUrl, name, positive, seconds, usd, variable } from './fields.ts'
 
 const common = {
@@ -72,6 +72,13 @@ const quantities = z.record(
     .transform((given) => String(given).trim())
     .pipe(z.string().regex(QUANTITY, NO_QUANTITY)),
 )
+/** `512m` is half a byte. */
+const resources = quantities
+  .refine(({ memory }) => !(parseQuantity(memory ?? '1Gi') < 2 ** 26), {
+    path: ['memory'],
+    message: 'is too little for a host. Mebibytes are written as in 512Mi',
+  })
+  .default({})
 /** YAML reads `true` and `3` as other than text, and Kubernetes takes only text. */
 const label = z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String)
 const labels = z.record(filledText(317), label).default({})
@@ -81,7 +88,7 @@ const kubernetesPool = strictObject({
   kind: z.literal('kubernetes'),
   namespace: z.string().regex(/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/, 'must be a name such as oxfleet-hosts'),
   image: z.string().regex(/^\S+$/, 'must be an image such as registry.example.com/oxfleet:1'),
-  resources: strictObject({ requests: quantities.default({}), limits: quantities.default({}) }).default({
+  resources: strictObject({ requests: resources, limits: resources }).default({
     requests: { cpu: '1', memory: '2Gi' },
     limits: { memory: '4Gi' },
   }),

@@ -142,6 +142,7 @@ const CODES = {
   vm_ended: {},
   pod_ended: {},
   unschedulable: {},
+  slow_start: {},
   image_unavailable: {},
 
   // Requests that are refused

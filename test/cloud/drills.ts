@@ -102,6 +102,8 @@ export async function evictAndResume(fleet) {
     .slice(0, 4)
     .map(({ retiring }) => retiring.message)
   assert.match(causes.toReversed().join(' '), /evicted.* ephemeral-storage.* Its host is lost/)
+  const events = await api.events(`/chat/children/${childId}/events?follow=false`)
+  assert.match(events.map(({ data }) => data.text).join(), /is going.*ephemeral-storage/)
   return { machines: cloud.made.length, causes: causes.toReversed() }
 }
 

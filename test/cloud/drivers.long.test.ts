@@ -52,7 +52,14 @@ for (const [kind, { start, prepare, counted, limit, plant, end, clear }] of Obje
 
     const plan = (id = randomUUID()) => ({
       ...{ id, name: machineName(id), pool, zone, requestId: randomUUID(), secret: 'secret' },
-      ...{ operation: null, hostId: null, error: null, retiring: null, createdAt: new Date() },
+      ...{
+        operation: null,
+        hostId: null,
+        joinDigest: null,
+        error: null,
+        retiring: null,
+        createdAt: new Date(),
+      },
     })
     const labelsOf = (id, installation = INSTALLATION) => ({
       'oxfleet-installation': installation,

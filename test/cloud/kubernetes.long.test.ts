@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { copyFile, mkdir, readFile, writeFile } from 'node:fs/promises'
+import { copyFile, mkdir, readFile, rename, writeFile } from 'node:fs/promises'
 import { delimiter, join } from 'node:path'
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
 import { parse } from 'yaml'
@@ -187,6 +187,40 @@ describe.skipIf(missingForKubernetes)('a kubernetes pool', () => {
     await cloud.reset()
   })
 
+  it('goes on with a moved kubeconfig, and keeps a Pod that waits for a node beside a pool that is full', async () => {
+    const { open, tasks } = fleet.heldTasks(2)
+    const roles = [...fleet.workers, ...fleet.apis]
+    async function restartWith(pools) {
+      for (const role of roles) await role.stop()
+      await fleet.configure({ publicUrl: api.url, pools })
+      await Promise.all(roles.map((role) => role.start()))
+    }
+    const [before, after] = ['before', 'after'].map((name) => join(fleet.folder, name))
+    const poolsIn = (kubeconfig) => [
+      cloud.pool({ kubeconfig, maxPods: 1 }),
+      cloud.pool({ kubeconfig, name: 'big', nodeSelector: { size: 'big' } }),
+    ]
+    await copyFile(cloud.env.KUBECONFIG, before)
+    await restartWith(poolsIn(before))
+    const { id } = await api.dispatch({ tasks })
+    const [, second] = await api.childrenWhen(
+      id,
+      ([first, second]) => first.state === 'running' && second.blockedBy,
+    )
+    expect(second.blockedBy.message).toMatch(/no node to run on.*"cloud" may have 1 Pod,/)
+    const awaited = () =>
+      fleet.sql`select from machines where awaited_at > confirmed_at + interval '12 seconds' and gone_at is null`
+    await until(async () => (await awaited()).length > 0)
+    expect(cloud.made).toHaveLength(2)
+
+    await rename(before, after)
+    await restartWith(poolsIn(after))
+    open()
+    expect((await api.finished(id)).dispatch.state).toBe('completed')
+    await fleet.assertNothingLeaks()
+    await restartWith([cloud.pool()])
+  })
+
   describe('oxfleet doctor', () => {
     const failuresOf = ({ stdout }) =>
       JSON.parse(stdout).findings.flatMap(({ isFine, part, text }) => (isFine ? [] : `${part}: ${text}`))
@@ -211,6 +245,24 @@ describe.skipIf(missingForKubernetes)('a kubernetes pool', () => {
       expect(await examine()).toEqual([
         expect.stringMatching(/^Pool cloud: Pods: The image .* cannot be pulled/),
       ])
+    })
+
+    it('reads a list of kubeconfigs as kubectl does, and only warns of a full quota', async () => {
+      await cloud.plant('theirs')
+      await cloud.limit({ pods: '1' })
+      const { KUBECONFIG: file } = cloud.env
+      expect(await examine({ KUBECONFIG: [join(fleet.folder, 'none'), file, file].join(delimiter) })).toEqual(
+        [],
+      )
+      await cloud.reset()
+    })
+
+    it('blames a credential plugin that fails, and not the cluster', async () => {
+      const config = JSON.parse(await readFile(cloud.env.KUBECONFIG, 'utf8'))
+      config.users[0].user = { exec: { command: 'sh', args: ['-c', 'echo Token has expired >&2; exit 1'] } }
+      await writeFile(join(fleet.folder, 'expired'), JSON.stringify(config))
+      const [failure] = await examine({ KUBECONFIG: join(fleet.folder, 'expired') })
+      expect(failure).toMatch(/their plugin failed: Token has expired/)
     })
 
     it.skipIf(!hasSandbox)('says so when a Pod has no sandbox', async () => {

@@ -3,13 +3,17 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest'
 import { resolveConfig } from '../../cli/input/resolve-config.ts'
+import { FIRST_PAID_SECONDS } from '../../shared/cloud/price.ts'
 import { hangUp, listen } from '../../shared/http/server.ts'
 import { toInstanceSpec } from '../../workers/provisioning/pools/gce/instance-spec.ts'
+import { startupScript } from '../../workers/provisioning/pools/gce/scripts.ts'
 import { sh } from '../support/api.ts'
 import { findInvalidField } from '../support/cloud/check-instance.ts'
 import { refusal, startCompute } from '../support/cloud/compute.ts'
 import { startCloudFleet } from '../support/cloud/fleet.ts'
 import { startRegistry } from '../support/cloud/registry.ts'
+import { bootVm } from '../support/cloud/vm.ts'
+import { steadyPort } from '../support/cluster.ts'
 import { turns, write } from '../support/provider.ts'
 import { until } from '../support/until.ts'
 import { itStopsWhenUnpaid } from './paid-time.ts'
@@ -45,6 +49,27 @@ it("says in Google's words why a VM is refused, and charges nothing for it", asy
   await api.post(`/chat/dispatches/${id}/cancel`)
   await fleet.assertNothingLeaks()
   expect((await api.receipt(id)).chargedUsd).toBe(0)
+})
+
+it('says at once that no VM can join while its console may not be read', async () => {
+  compute.reset()
+  compute.before = ({ path }) => (path?.endsWith('serialPort') ? refusal(403, 'forbidden', 'No.') : undefined)
+  const { id } = await api.dispatch({ tasks: [sh('work', 'touch done')] })
+  const [child] = await api.childrenWhen(id, ([child]) => child.blockedBy?.message.includes('serial console'))
+  expect(child.blockedBy).toMatchObject({ resource: 'cloud_refused', retryAt: null })
+  await api.post(`/chat/dispatches/${id}/cancel`)
+  await fleet.assertNothingLeaks()
+})
+
+it('says on its console, before it stops, that a VM cannot reach the API', async () => {
+  const script = startupScript('id', `http://127.0.0.1:${await steadyPort()}`, [])
+  const vm = await bootVm({
+    'startup-script': script.replace(`+ ${FIRST_PAID_SECONDS})`, '+ 5)'),
+    'shutdown-script': '',
+  })
+  onTestFinished(vm.destroy)
+  await vm.poweredOff
+  expect(vm.console).toMatch(/oxfleet: the start-up script failed to reach http.*curl: \(7\)/)
 })
 
 describe('a VM that is not paid for', () => {
@@ -109,10 +134,12 @@ describe('oxfleet doctor', () => {
     expect(compute.made).toEqual([])
   })
 
-  it('fails when none fits, and when Google refuses the token', async () => {
+  it('warns when none fits, and fails when none could and when Google refuses the token', async () => {
     compute.others = { IN_USE_ADDRESSES: 100 }
     const full = await fleet.cli('doctor')
-    expect([full.code, full.stdout]).toEqual([1, expect.stringContaining('IN_USE_ADDRESSES binds')])
+    expect(full.stdout).toMatch(/ok +Pool cloud in us-central1\n +Warning: .*IN_USE_ADDRESSES binds/)
+    compute.limits.INSTANCES = 0
+    expect((await fleet.cli('doctor')).stdout).toContain('FAIL Pool cloud in us-central1')
     const refused = await fleet.start(['doctor', '--json'], { TEST_GOOGLE_TOKEN: 'wrong' }).ended
     expect(JSON.parse(refused.stdout).findings.filter(({ isFine }) => !isFine)).toContainEqual({
       part: 'Pool cloud in us-central1',

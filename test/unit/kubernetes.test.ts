@@ -32,6 +32,7 @@ it('shows bytes exactly, and counts in thousandths', () => {
 it.each([
   [{ resources: { requests: { memory: '2GB' } } }, 'resources.requests.memory: must be a quantity'],
   [{ resources: { cpu: 2 } }, 'resources.cpu'],
+  [{ resources: { limits: { memory: '512m' } } }, 'resources.limits.memory: is too little'],
   [{ namespace: 'Team' }, 'must be a name such as oxfleet-hosts'],
   [{ image: undefined }, 'pools[0].image'],
 ])('refuses a pool with %j', (more, message) => expect(() => configure(more)).toThrow(message))
@@ -100,4 +101,18 @@ it.each([
     isBilled: false,
     end: { message: expect.stringContaining(words) },
   })
+})
+
+it('calls a Pod stalled that its node has long failed to set up', () => {
+  const after = (ms) => {
+    const conditions = [
+      { type: 'PodScheduled', status: 'True', lastTransitionTime: new Date(Date.now() - ms) },
+    ]
+    return readPod({ spec: { nodeName: 'n1', hostUsers: false }, status: { phase: 'Pending', conditions } })
+      .stall
+  }
+  expect([after(1000), after(100_000)]).toEqual([
+    undefined,
+    { code: 'slow_start', message: expect.stringContaining('privileged: true') },
+  ])
 })

@@ -93,8 +93,9 @@ export function judge(findings: Findings): Verdict {
   const isGivenUp = outcome === null && (isPeers || stopReason === 'given_back')
   if (isGivenUp || outcome?.kind === 'stopped' || (wasTurnedAway && outcome?.kind === 'failed'))
     return { kind: 'stopped' }
-  if (outcome === null || outcome.kind === 'interrupted')
-    return { kind: 'host-lost', message: outcome?.message ?? 'Its host stopped answering.' }
+  if (outcome === null)
+    return { kind: 'host-lost', message: `Its host stopped answering. ${findings.stopMessage ?? ''}`.trim() }
+  if (outcome.kind === 'interrupted') return { kind: 'host-lost', message: outcome.message }
   if (outcome.kind === 'failed') return reject(outcome.error)
   if (!work || 'problem' in work) {
     return reject({

@@ -28,12 +28,13 @@ export function startProvisioning(context: WorkerContext): Stoppable[] {
     const due = await takeRefresh(store.db, pool, region)
     if (!due) return
     await refreshRegion(store, drivers(pool), pool, due)
-    for (const zone of zonesIn(pool, region)) await reconcileZone(context, drivers(pool), pool, zone)
+    for (const zone of zonesIn(pool, region)) await reconcileZone(context, drivers, pool, zone)
   }
 
   return [
     consume(store.queues, 'provisioning', { concurrency: 2, log }, (job) => placeLease(context, job.data.id)),
-    consumeSyncJobs(context, 'machines', syncMachine(drivers), 16),
+    // Machines that wait on a slow cloud must not keep the others from being paid for. The drivers pace the calls.
+    consumeSyncJobs(context, 'machines', syncMachine(drivers), 500),
     ...cloudPools(config).flatMap((pool) =>
       regionsOf(pool).map((region) =>
         every(500, () => lookAt(pool, region), warnOf(log, `the machines in ${region} could not be checked`)),

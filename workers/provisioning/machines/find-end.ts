@@ -48,6 +48,6 @@ export function findEnd(
 
 /** What its cloud says of a machine's end. One that never joined counts against its region. */
 export function endOf({ pool, hostId }: MachineSituation['machine'], { end }: Sighting): Failure | undefined {
-  if (!end || hostId || end.code === 'never_joined') return end
+  if (!end || hostId || end.code === 'never_joined' || end.code === 'cloud_refused') return end
   return { code: 'never_joined', message: `A ${cloudOf(pool).noun} ended before it joined. ${end.message}` }
 }

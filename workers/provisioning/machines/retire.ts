@@ -21,6 +21,7 @@ const BLOCKING: Partial<Record<ErrorCode, number>> = {
   cloud_unavailable: ALWAYS,
   never_joined: 3,
   unschedulable: 3,
+  slow_start: 3,
   image_unavailable: 0,
   cloud_refused: 0,
   no_sandbox: 0,
@@ -52,10 +53,12 @@ export async function retire(run: Run, machine: MachineRow, cause: Cause): Promi
   await clearOut(run, machine.id, blocker)
 }
 
-export async function clearOut(run: Run, id: string, blocker?: Blocker): Promise<void> {
-  const staying = (await readMachine(run.store.db, id)).liveLeases.filter(({ stopReason }) => !stopReason)
+export async function clearOut(run: Run, id: string, blockedBy?: Blocker): Promise<void> {
+  const { machine, liveLeases } = await readMachine(run.store.db, id)
+  const staying = liveLeases.filter(({ stopReason }) => !stopReason)
   if (staying.length === 0) return
   await run.change(staying, async (change) => {
-    for (const lease of staying) await moveOut(change, lease.id, 'host_retired', blocker)
+    const stopMessage = `${machine.name} is going. ${machine.retiring?.message ?? ''}`.trim()
+    for (const lease of staying) await moveOut(change, lease.id, 'host_retired', { blockedBy, stopMessage })
   })
 }

@@ -4,6 +4,7 @@ import { endMachine, readMachine, retireMachine, updateMachine } from '../../../
 import { moveIn } from '../../../db/lifecycle/placement.ts'
 import type { MachineRow } from '../../../db/schema/index.ts'
 import { takeAdmissionTurn } from '../../../db/store/change.ts'
+import { heartbeat } from '../../../shared/config/heartbeat.ts'
 import { backoffMs } from '../../../shared/runtime/timing.ts'
 import type { Again, Run, SyncJob } from '../../jobs/sync-job.ts'
 import { CloudError } from '../pools/contract/cloud-error.ts'
@@ -54,7 +55,9 @@ async function noteFailure(run: Run, { id, name }: MachineRow, error: unknown): 
 
 /** A machine whose host is at work speaks for itself. A cloud that cannot be asked holds up neither payment nor retirement. */
 async function look(run: Run, driver: PoolDriver, { machine, host }: MachineSituation) {
-  if (machine.state !== 'running' || host?.state === 'ready') return undefined
+  const isAtWork =
+    host?.state === 'ready' && Date.now() - host.seenAt.getTime() < heartbeat(run.config).lateAfterMs
+  if (machine.state !== 'running' || isAtWork) return undefined
   return driver.inspect(machine).catch((error) => noteFailure(run, machine, error))
 }
 
@@ -64,8 +67,7 @@ async function retireIfDue(
   seen: Sighting | undefined,
 ): Promise<boolean> {
   const { machine, host } = situation
-  const ended = seen && endOf(machine, seen)
-  if (seen && !ended && !host) await noteStart(run, situation, seen)
+  if (seen && !seen.end && !host) await noteStart(run, situation, seen)
   const now = seen && !host ? await readMachine(run.store.db, machine.id) : situation
   const end =
     (seen && endOf(now.machine, seen)) ??

@@ -1,15 +1,19 @@
 import { billFrom } from '../../../db/cloud/billing.ts'
-import { getMachine, isAwaited, type MachineSituation, updateMachine } from '../../../db/cloud/machines.ts'
+import {
+  getMachine,
+  isHostAwaited,
+  type MachineSituation,
+  updateMachine,
+} from '../../../db/cloud/machines.ts'
 import { isGivenUp } from '../../../db/cloud/regions.ts'
 import { takeAdmissionTurn } from '../../../db/store/change.ts'
-import { regionOf } from '../../../shared/cloud/traits.ts'
 import type { Run } from '../../jobs/sync-job.ts'
 import type { Sighting } from '../pools/contract/driver.ts'
 import { clearOut, toBlocker } from './retire.ts'
 
 /**
  * Stores what is seen of a machine that has not joined. One that is stalled lets its children go, so that they can take any
- * slot that comes free. It stays for as long as one of them waits, since an autoscaler brings a node only for a Pod that is there.
+ * slot that comes free. It stays for as long as any child waits for a host, since an autoscaler brings a node only for a Pod that is there.
  */
 export async function noteStart(
   run: Run,
@@ -23,8 +27,7 @@ export async function noteStart(
     ...toBlocker(machine, cause),
     retryAt: (await isGivenUp(db, machine)) ? null : givenUpAt.toISOString(),
   }
-  const isWaitedFor =
-    (stall || machine.awaitedAt) && (liveLeases.length > 0 || (await isAwaited(db, regionOf(machine))))
+  const isWaitedFor = (stall || machine.awaitedAt) && (liveLeases.length > 0 || (await isHostAwaited(db)))
   await run.change(null, async (change) => {
     await takeAdmissionTurn(change)
     if ((await getMachine(change.tx, id)).hostId) return

@@ -1,4 +1,3 @@
-import { isSameTenant } from '../../../shared/cloud/traits.ts'
 import { type CloudPool, cloudPools } from '../../../shared/config/pools.ts'
 import type { Config } from '../../../shared/config/schema.ts'
 import type { PoolDriver } from './contract/driver.ts'
@@ -20,10 +19,11 @@ export function openDrivers(config: Config, env: NodeJS.ProcessEnv, installation
 
   return (pool) => {
     // The way to reach it may have been mended in the config since a machine was planned.
-    const now = cloudPools(config).find((other) => other.name === pool.name && isSameTenant(other, pool))
+    const now = cloudPools(config).find(({ name }) => name === pool.name)
     switch (pool.kind) {
       case 'gce': {
-        const { project, apiEndpoint, accessTokenEnv, timeoutSeconds } = now?.kind === pool.kind ? now : pool
+        const { project } = pool
+        const { apiEndpoint, accessTokenEnv, timeoutSeconds } = now?.kind === pool.kind ? now : pool
         return gceDriver(
           pool,
           compute({ project, apiEndpoint, accessTokenEnv, timeoutSeconds }),
@@ -31,7 +31,8 @@ export function openDrivers(config: Config, env: NodeJS.ProcessEnv, installation
         )
       }
       case 'kubernetes': {
-        const { namespace, kubeconfig, context, timeoutSeconds } = now?.kind === pool.kind ? now : pool
+        const { namespace } = pool
+        const { kubeconfig, context, timeoutSeconds } = now?.kind === pool.kind ? now : pool
         return kubernetesDriver(
           pool,
           cluster({ namespace, kubeconfig, context, timeoutSeconds }),

@@ -46,7 +46,7 @@ export interface PoolDriver {
   capacity(region: string): Promise<{ needs: Need[]; readings: Reading[] }>
   /** Takes a step towards the machine. However often it is called, there is at most one. */
   create(machine: MachineRow): Promise<Creation>
-  inspect(machine: MachineRef & Pick<MachineRow, 'hostId'>): Promise<Sighting>
+  inspect(machine: MachineRef & Pick<MachineRow, 'hostId' | 'joinDigest'>): Promise<Sighting>
   /** Takes a step towards its end, and gives nothing once it is gone. Whatever else has its name is left alone. */
   destroy(machine: MachineRef & Pick<MachineRow, 'operation'>): Promise<UnderWay | undefined>
   /** This installation's machines in a zone, whether or not they have a record. */

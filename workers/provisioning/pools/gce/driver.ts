@@ -2,6 +2,7 @@ import { isSameMetric, type Reading } from '../../../../shared/cloud/quota.ts'
 import { zonesIn } from '../../../../shared/cloud/traits.ts'
 import type { GcePool } from '../../../../shared/config/pools.ts'
 import { clip } from '../../../../shared/text/text.ts'
+import { CloudError } from '../contract/cloud-error.ts'
 import { INSTALLATION_LABEL, type Installation, identify, type PoolDriver } from '../contract/driver.ts'
 import { checksOf } from './checks.ts'
 import type { Compute } from './compute.ts'
@@ -12,6 +13,8 @@ import { DIGEST_LINE, FAILURE_LINE } from './scripts.ts'
 
 const ALIVE = ['PENDING', 'PROVISIONING', 'STAGING', 'RUNNING', 'REPAIRING']
 const VANISHED = 'It was preempted, it stopped itself, or somebody else stopped or deleted it.'
+const NO_CONSOLE =
+  'A VM joins by its serial console. That needs compute.instances.getSerialPortOutput, and no policy compute.disableInstanceDataAccessApis.'
 
 /** A machine is a VM of Compute Engine. */
 export const gceDriver = (pool: GcePool, compute: Compute, installation: Installation): PoolDriver => ({
@@ -41,7 +44,9 @@ export const gceDriver = (pool: GcePool, compute: Compute, installation: Install
     if (machine.hostId) return { isBilled: true }
     const output = await compute
       .readConsole(machine)
-      .catch((error) => (error.code === 'cloud_refused' ? Promise.reject(error) : ''))
+      .catch((error: CloudError) => (error.code === 'cloud_refused' && !machine.joinDigest ? error : ''))
+    if (output instanceof CloudError)
+      return { isBilled: true, end: { code: 'cloud_refused', message: `${NO_CONSOLE} ${output.message}` } }
     const [, said] = [...output.matchAll(FAILURE_LINE)].at(-1) ?? []
     return {
       isBilled: true,

@@ -29,14 +29,17 @@ announce
 # Stops the VM when its paid time is over, whatever has become of the rest of this script, the host and the API.
 (
   set +e
-  end=$(($(date +%s) + ${FIRST_PAID_SECONDS}))
+  trap '' PIPE
+  end=$(($(date +%s) + ${FIRST_PAID_SECONDS})) heard=
   while [ "$(date +%s)" -lt "$end" ]; do
     sleep 5
-    left=$(ask paid-seconds --max-time 10 2> /dev/null)
-    case $left in '' | *[!0-9]*) ;; *) end=$(($(date +%s) + left)) ;; esac
+    left=$(ask paid-seconds --max-time 10 2>&1)
+    case $left in '' | *[!0-9]*) ;; *) end=$(($(date +%s) + left)) heard=yes ;; esac
+    # The console of a VM that has stopped cannot be read, so this is said in good time.
+    [ -n "$heard" ] || [ $((end - $(date +%s))) -gt 40 ] || echo "oxfleet: the start-up script failed to reach $url: $left"
   done
   poweroff
-) > /dev/null 2>&1 &
+) &
 
 trap 'echo "oxfleet: the start-up script failed while $step"' EXIT
 
@@ -48,10 +51,7 @@ for tool in node npm git curl; do
   break
 done
 
-step="waiting for $url to take its token"
-tries=0
 until setup=$(ask setup --max-time 10); do
-  [ $((tries += 1)) -lt 90 ]
   announce
   sleep 1
 done

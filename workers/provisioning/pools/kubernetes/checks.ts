@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto'
 import type { V1Pod } from '@kubernetes/client-node'
 import type { KubernetesPool } from '../../../../shared/config/pools.ts'
-import { OxfleetError } from '../../../../shared/errors/errors.ts'
+import { OxfleetError, unlessCode } from '../../../../shared/errors/errors.ts'
 import { pause } from '../../../../shared/runtime/timing.ts'
 import { CloudError } from '../contract/cloud-error.ts'
 import type { Installation, PoolDriver } from '../contract/driver.ts'
 import type { Cluster } from './cluster.ts'
 import { CONTAINER, needsUserNamespace, toPod } from './pod-spec.ts'
-import { exitOf, readPod } from './read-pod.ts'
+import { exitOf, lastWordsOf, readPod, WITHOUT_USER_NAMESPACES } from './read-pod.ts'
 
 /** All that the driver does. */
 export const PERMISSIONS = {
@@ -42,7 +42,11 @@ export const checksOf = (
     const asked = toPod(pool, installation, { id, name: `oxfleet-trial-${id.slice(0, 8)}` }, [
       `--check=${installation.sandbox}`,
     ])
-    const pod = await cluster.createPod(asked).catch((error) => Promise.reject(explainRefusal(pool, error)))
+    const pod = await cluster
+      .createPod(asked)
+      .catch(unlessCode('cloud_quota'))
+      .catch((error) => Promise.reject(explainRefusal(pool, error)))
+    if (!pod) return 'Warning: no Pod was tried, since the quota has no room for one now.'
     try {
       const { procMount } = pod.spec?.containers.find(({ name }) => name === CONTAINER)?.securityContext ?? {}
       if (
@@ -60,9 +64,6 @@ export const checksOf = (
     return `A Pod ran ${pool.image}${sandbox}, and reached ${installation.publicUrl}.`
   },
 })
-
-const WITHOUT_USER_NAMESPACES =
-  'Where Pods cannot have user namespaces, set "privileged: true" on the pool, or "sandbox: none".'
 
 function explainRefusal({ namespace }: KubernetesPool, error: unknown): unknown {
   if (!(error instanceof CloudError) || !/violates PodSecurity/.test(error.message)) return error
@@ -83,9 +84,9 @@ async function awaitSuccess(
     const pod = await cluster.findPod(metadata?.name ?? '')
     const [{ end, stall }, exit] = [readPod(pod), pod && exitOf(pod)]
     if (exit?.exitCode === 0) return
-    if (exit?.message) throw refuse(`A Pod ran ${pool.image}, and said:\n${exit.message.trim()}`)
+    if (exit?.message) throw refuse(`A Pod ran ${pool.image}, and said:\n${lastWordsOf(exit)}`)
     if (end) throw refuse(`The trial Pod came to nothing. ${end.message}`)
-    if (!stall || stall.code === 'unschedulable') soundAt = Date.now()
+    if (!stall || stall.code === 'unschedulable' || stall.code === 'slow_start') soundAt = Date.now()
     if (Date.now() - soundAt > STALL_MS || Date.now() - startedAt > limitMs) {
       const silence = `The trial Pod had not ended after ${limitMs / 1000} s. The namespace's events may say why. ${WITHOUT_USER_NAMESPACES}`
       throw refuse(stall?.message ?? silence)

@@ -79,8 +79,8 @@ export class Cluster {
       )
     } catch (thrown) {
       const error = toCloudError(thrown, namespace)
-      // The kubeconfig may have been renewed since it was read.
-      if (error.code === 'cloud_refused') this.#clients = undefined
+      // The kubeconfig may have been mended since it was read.
+      if (error.code === 'cloud_refused' || error.code === 'cloud_unavailable') this.#clients = undefined
       throw error
     }
   }

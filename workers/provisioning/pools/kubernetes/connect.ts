@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { delimiter } from 'node:path'
 import type { KubeConfig, Middleware } from '@kubernetes/client-node'
 import type { KubernetesPool } from '../../../../shared/config/pools.ts'
@@ -17,12 +18,21 @@ export async function connect({ kubeconfig, context, timeoutSeconds }: Connectio
   const files = kubeconfig ? [kubeconfig] : (env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [])
   const config = new KubeConfig()
   try {
-    if (files.length === 0) config.loadFromDefault()
-    for (const file of files) {
-      const more = new KubeConfig()
-      more.loadFromFile(file)
-      config.mergeConfig(more, Boolean(config.currentContext))
-    }
+    // As with kubectl, some files of a list may be missing, and the first entry of a name wins.
+    const present = files.filter((file) => existsSync(file))
+    const all = (present.length > 0 ? present : files).map((file) => {
+      const one = new KubeConfig()
+      one.loadFromFile(file)
+      return one
+    })
+    if (all.length === 0) config.loadFromDefault()
+    else
+      config.loadFromOptions({
+        clusters: all.flatMap(({ clusters }) => clusters),
+        users: all.flatMap(({ users }) => users),
+        contexts: all.flatMap(({ contexts }) => contexts),
+        currentContext: all.find(({ currentContext }) => currentContext)?.currentContext ?? '',
+      })
   } catch (error) {
     // The rest of a YAML error quotes the file, keys and all.
     const [cause] = messageOf(error).split('\n')

@@ -12,15 +12,20 @@ export function toCloudError(thrown: unknown, namespace: string): CloudError {
   if (thrown instanceof CloudError) return thrown
   const { data: failure } = apiException.safeParse(thrown)
   if (!failure) {
-    const isUntrusted = /CERT|SIGNATURE/.test(codeOf(thrown) ?? '')
-    const code = isUntrusted ? 'cloud_refused' : 'cloud_unavailable'
+    if (!(thrown instanceof Error) || !/^(Fetch|Abort|Timeout)Error$/.test(thrown.name))
+      return new CloudError(
+        'cloud_refused',
+        `The kubeconfig's credentials or their plugin failed: ${messageOf(thrown)}`,
+      )
+    const code = /CERT|SIGNATURE/.test(codeOf(thrown) ?? '') ? 'cloud_refused' : 'cloud_unavailable'
     return new CloudError(code, `The cluster did not answer: ${messageOf(thrown)}`)
   }
   const { code, body } = failure
   const { reason = '', message = String(body) } =
     status.safeParse(typeof body === 'string' ? parseJson(body) : body).data ?? {}
+  const advice = /failed quota: .* must specify/.test(message) ? ". Set that under the pool's resources." : ''
   const error = (fault: CloudFault, shortfall?: Shortfall) =>
-    new CloudError(fault, `The cluster answered ${code}: ${message}`, shortfall)
+    new CloudError(fault, `The cluster answered ${code}: ${message}${advice}`, shortfall)
   // Creates that race for one quota get a conflict, and a new quota refuses all until its use has been counted.
   const isPassing = code >= 500 || code === 408 || code === 429 || reason === 'Conflict'
   if (isPassing || /status unknown for quota/.test(message)) return error('cloud_unavailable')

@@ -4,6 +4,11 @@ import { clip, oneLine, tail } from '../../../../shared/text/text.ts'
 import type { Sighting } from '../contract/driver.ts'
 import { CONTAINER } from './pod-spec.ts'
 
+const SLOW_START_MS = 90_000
+
+export const WITHOUT_USER_NAMESPACES =
+  'Where Pods cannot have user namespaces, set "privileged: true" on the pool, or "sandbox: none".'
+
 const words = ({ reason, message }: { reason?: string; message?: string }): string =>
   clip(oneLine([reason, message].filter(Boolean).join(': ')), 500)
 
@@ -12,6 +17,10 @@ const conditionOf = ({ status }: V1Pod, type: string) =>
 
 export const exitOf = ({ status }: V1Pod) =>
   status?.containerStatuses?.find(({ name }) => name === CONTAINER)?.state?.terminated
+
+/** What a container printed last, less the lines of its log. */
+export const lastWordsOf = ({ message = '' }: { message?: string }): string =>
+  message.replace(/^.*"msg":".*}$/gm, '').trim()
 
 const isOver = (pod: V1Pod): boolean =>
   pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed' || exitOf(pod) !== undefined
@@ -36,8 +45,8 @@ function explainEnd(pod: V1Pod): string | undefined {
   }
   if (exit?.reason === 'OOMKilled') return "It ran out of memory. Raise the pool's resources.limits.memory."
   if (!exit || metadata?.deletionTimestamp) return 'Somebody else deleted it.'
-  const said = exit.message ? `: ${tail(oneLine(exit.message), 500)}` : '.'
-  return `Its host exited with ${exit.exitCode}${said}`
+  const said = oneLine(lastWordsOf(exit))
+  return `Its host exited with ${exit.exitCode}${said ? `: ${tail(said, 500)}` : '.'}`
 }
 
 function findStall(pod: V1Pod): Failure | undefined {
@@ -56,5 +65,11 @@ function findStall(pod: V1Pod): Failure | undefined {
     if (waiting.message !== `secret "${pod.metadata?.name}" not found`)
       return { code: 'never_joined', message: `A Pod cannot start (${words(waiting)}).` }
   }
-  return undefined
+  const startingMs = Date.now() - (scheduled?.lastTransitionTime?.getTime() ?? Date.now())
+  if (pod.status?.phase !== 'Pending' || startingMs < SLOW_START_MS) return undefined
+  // A node that cannot give a Pod its namespaces or its network says so only in an event.
+  const { name, namespace } = pod.metadata ?? {}
+  const look = `\`kubectl -n ${namespace} describe pod ${name}\` says whether it is pulling its image, or cannot be set up.`
+  const advice = pod.spec?.hostUsers === false ? ` ${WITHOUT_USER_NAMESPACES}` : ''
+  return { code: 'slow_start', message: `A Pod is slow to start on ${pod.spec?.nodeName}. ${look}${advice}` }
 }
