@@ -1,7 +1,5 @@
-import { describeUsage, medianOf, spreadOf, target } from './figures.ts'
+import { describeUsage, medianOf, RUNS, spreadOf, target } from './figures.ts'
 import { bareServer, oxfleet } from './harnesses/contenders.ts'
-
-const RUNS = 3
 
 export async function density() {
   console.log('density: 100 OpenCode harnesses at once, and then 200')

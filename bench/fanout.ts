@@ -1,8 +1,7 @@
-import { describeUsage, medianOf, target } from './figures.ts'
+import { describeUsage, medianOf, RUNS, target } from './figures.ts'
 import { bareServer, oxfleet, sandcastle } from './harnesses/contenders.ts'
 
 const TASKS = 15
-const RUNS = 3
 
 export async function fanout() {
   console.log(`fanout: ${TASKS} OpenCode tasks, four turns of 1 s, from dispatch to last branch`)

@@ -27,10 +27,13 @@ export const spreadOf = (runs, key, unit, digits) =>
   )
 
 export const describeUsage = (runs) =>
-  `${spreadOf(runs, 'seconds', 's', 1)}, ${spreadOf(runs, 'mib', 'MiB', 0)}, ${medianOf(runs, 'cpu').toFixed(0)} CPU s`
+  `${spreadOf(runs, 'seconds', 's', 1)}, ${spreadOf(runs, 'pss', 'MiB PSS', 0)}, ${spreadOf(runs, 'mib', 'MiB RSS', 0)}, ${medianOf(runs, 'cpu').toFixed(0)} CPU s`
 
 /** Prints a figure beside its target, and fails the run when it is missed. */
 export function target(label, isMet) {
   console.log(`  ${label}: ${isMet ? 'met' : 'MISSED'}`)
   if (!isMet) process.exitCode = 1
 }
+
+/** How often the harnesses' benchmarks are repeated. */
+export const RUNS = Number(process.env.BENCH_RUNS ?? 3)

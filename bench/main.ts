@@ -11,7 +11,10 @@ import { isIsolated, runIsolated } from './isolate.ts'
 import { land } from './land.ts'
 import { lanes } from './lanes.ts'
 import { limits } from './limits.ts'
+import { line } from './line.ts'
+import { long } from './long.ts'
 import { money } from './money.ts'
+import { readers } from './readers.ts'
 import { recovery } from './recovery.ts'
 import { verdicts } from './verdicts.ts'
 import { workspace } from './workspace.ts'
@@ -19,6 +22,7 @@ import { workspace } from './workspace.ts'
 const BENCHMARKS = {
   fanout,
   density,
+  long,
   footprint,
   gateway,
   lanes,
@@ -26,7 +30,9 @@ const BENCHMARKS = {
   money,
   land,
   control,
+  line,
   history,
+  readers,
   workspace,
   graphs,
   recovery,

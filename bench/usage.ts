@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
 import { cpus } from 'node:os'
+import { every } from '../shared/runtime/timing.ts'
 import { seconds } from './figures.ts'
 
 const PAGE_MIB = 4096 / 2 ** 20
@@ -36,6 +38,16 @@ export function listTree(root) {
 /** Shared pages count in each. */
 const residentMib = (root) => listTree(root).reduce((sum, { pages }) => sum + pages * PAGE_MIB, 0)
 
+/** A shared page counts once in all. The kernel walks every page for this, so it is asked seldom. */
+async function proportionalMib(root) {
+  let kib = 0
+  for (const { pid } of listTree(root).filter(({ pages }) => pages > 0)) {
+    const text = await readFile(`/proc/${pid}/smaps_rollup`, 'utf8').catch(() => '')
+    kib += Number(/^Pss: +(\d+)/m.exec(text)?.[1] ?? 0)
+  }
+  return kib / 1024
+}
+
 const busySeconds = () =>
   cpus().reduce((sum, { times }) => sum + (times.user + times.nice + times.sys + times.irq) / 1000, 0)
 
@@ -46,6 +58,13 @@ export async function measure(pid, work) {
   const timer = setInterval(() => {
     mib = Math.max(mib, residentMib(pid))
   }, 250)
+  let pss = 0
+  const weigh = async () => {
+    pss = Math.max(pss, await proportionalMib(pid))
+  }
+  const weighing = every(1000, weigh, console.error)
   const taken = await seconds(work).finally(() => clearInterval(timer))
-  return { seconds: taken, cpu: busySeconds() - before, mib }
+  const cpu = busySeconds() - before
+  await weighing.stop()
+  return { seconds: taken, cpu, mib, pss }
 }

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
-import { getBlob } from '../../db/checkpoints/blobs.ts'
-import { findCheckpoint, restoreWork } from '../../db/checkpoints/restore-work.ts'
+import { findCheckpoint, readBundle, restoreWork } from '../../db/checkpoints/restore-work.ts'
 import { findLatestPacket } from '../../db/leases/seal-packet.ts'
 import { steerChild } from '../../db/leases/steering.ts'
 import { listRequests } from '../../db/ledger/list-requests.ts'
@@ -31,6 +30,7 @@ import type { ApiContext, App } from '../http/context.ts'
 import { streamEvents } from '../http/event-stream.ts'
 import { actingFor } from '../http/people.ts'
 import { route } from '../http/route.ts'
+import { sendBytes } from '../http/send-stream.ts'
 import { readChanges, streamDiff } from './read-changes.ts'
 
 const message = strictObject({ id: z.uuid().optional(), content: filledText(100_000) })
@@ -87,8 +87,8 @@ export function childRoutes(app: App, api: ApiContext): void {
     summary: "The child's last checkpoint as a git bundle",
     returns: 'application/x-git-bundle',
     handle: async ({ id }) => {
-      const bundle = await getBlob(db, (await getWork(id)).manifest.bundle)
-      return new Response(bundle, { headers: { 'content-type': 'application/x-git-bundle' } })
+      const bundle = await readBundle(db, mirrors, await getWork(id))
+      return sendBytes(bundle, { 'content-type': 'application/x-git-bundle' })
     },
   })
 

@@ -1,5 +1,4 @@
 import { createReadStream } from 'node:fs'
-import { Readable } from 'node:stream'
 import type { Context } from 'hono'
 import { z } from 'zod'
 import { getBlob, putBlob } from '../../db/checkpoints/blobs.ts'
@@ -22,6 +21,7 @@ import { digestOf } from '../../shared/runtime/digest.ts'
 import { forbidden } from '../http/access.ts'
 import type { ApiContext, ApiEnv, App } from '../http/context.ts'
 import { route } from '../http/route.ts'
+import { sendBytes, sendStream } from '../http/send-stream.ts'
 import { serveSource } from '../http/serve-source.ts'
 import { join, speaksFor } from './access.ts'
 import { awaitOrders } from './await-orders.ts'
@@ -107,7 +107,7 @@ export function hostRoutes(app: App, api: ApiContext): void {
     returns: 'application/octet-stream',
     handle: async ({ c, id }) => {
       await currentLease(c, id)
-      return new Response(await getBlob(db, c.req.param('digest') ?? ''))
+      return sendBytes(await getBlob(db, c.req.param('digest') ?? ''))
     },
   })
 
@@ -126,7 +126,7 @@ export function hostRoutes(app: App, api: ApiContext): void {
       if (!file) throw notFound('Git LFS object', oid)
       const { repository } = await getDispatchRow(db, (await getLease(db, id)).dispatchId)
       const path = await mirror.keepLfs(oid, async () => downloadLfs(api, repository, file))
-      return new Response(Readable.toWeb(createReadStream(path)))
+      return sendStream(createReadStream(path))
     },
   })
 

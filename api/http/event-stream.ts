@@ -6,6 +6,7 @@ import { invalidFields, OxfleetError } from '../../shared/errors/errors.ts'
 import { warnOf } from '../../shared/runtime/log.ts'
 import { Bell, pause } from '../../shared/runtime/timing.ts'
 import type { ApiContext, ApiEnv } from './context.ts'
+import { PIECE_BYTES } from './send-stream.ts'
 
 export const MAX_STREAMS = 2000
 const BATCH = 200
@@ -20,7 +21,7 @@ interface Source {
   hasEnded?: () => Promise<boolean>
 }
 
-/** Reads from Postgres at the reader's own pace, so one that stops reading holds a single batch. */
+/** Reads from Postgres at the reader's own pace, so one that stops reading holds a few small batches. */
 export async function streamEvents(api: ApiContext, c: Context<ApiEnv>, source: Source): Promise<Response> {
   const { store, stopping, openStreams, log } = api
   const lastEventId = c.req.header('last-event-id') || '0'
@@ -31,13 +32,27 @@ export async function streamEvents(api: ApiContext, c: Context<ApiEnv>, source: 
   let after = Number(lastEventId)
   const hasEnded = async () => c.req.query('follow') === 'false' || (await source.hasEnded?.())
   // 204 is how a browser's EventSource is told not to reconnect.
-  if ((await hasEnded()) && (await readEvents(store.db, source.scope, after, 1)).length === 0) {
+  if (
+    (await hasEnded()) &&
+    !(await readEvents(store.db, source.scope, after, { limit: 1, bytes: 1 })).hasMore
+  ) {
     return c.body(null, 204)
   }
 
   if (openStreams.size >= MAX_STREAMS) {
     const message = `This API instance has ${MAX_STREAMS} event streams open, which is its limit. A dispatch's stream carries all its children's events.`
     throw new OxfleetError('too_many_streams', message)
+  }
+  let limit = BATCH
+  async function readFrames() {
+    const { events, hasMore } = await readEvents(store.db, source.scope, after, { limit, bytes: PIECE_BYTES })
+    after = events.at(-1)?.id ?? after
+    // Postgres weighs all that is asked for, also what does not fit.
+    if (hasMore) limit = Math.min(BATCH, 2 * events.length)
+    const frames = events.map(
+      (event) => `id: ${event.id}\nevent: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`,
+    )
+    return { frames: Buffer.from(frames.join('') || ':\n\n'), hasMore }
   }
   return streamSSE(c, async (stream) => {
     openStreams.add(stream)
@@ -49,13 +64,9 @@ export async function streamEvents(api: ApiContext, c: Context<ApiEnv>, source: 
       while (!stream.aborted && !stopping.aborted) {
         if (user && (await findTokenById(store.db, user.id))?.revokedAt) return
         const ended = await hasEnded()
-        const events = await readEvents(store.db, source.scope, after, BATCH)
-        const frames = events.map(
-          (event) => `id: ${event.id}\nevent: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`,
-        )
-        await stream.write(frames.join('') || ':\n\n')
-        after = events.at(-1)?.id ?? after
-        if (events.length === BATCH) continue
+        const { frames, hasMore } = await readFrames()
+        await stream.write(frames)
+        if (hasMore) continue
         if (ended) return
         await pause(GATHER_MS)
         await news.wait(KEEP_ALIVE_MS, stopping)

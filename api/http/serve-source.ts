@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { PassThrough, Readable } from 'node:stream'
+import { PassThrough } from 'node:stream'
 import { promisify } from 'node:util'
 import { gunzip } from 'node:zlib'
 import type { Context } from 'hono'
@@ -9,6 +9,7 @@ import { gitEnv } from '../../shared/git/run-git.ts'
 import { readBody } from '../../shared/http/server.ts'
 import type { ApiEnv, App } from './context.ts'
 import { route } from './route.ts'
+import { sendStream } from './send-stream.ts'
 
 /** Answers with a git command's output, which may be far too large to hold. A failure breaks the response off. */
 export function streamGit(mirror: Mirror, args: string[], type: string, input?: Uint8Array): Response {
@@ -21,9 +22,7 @@ export function streamGit(mirror: Mirror, args: string[], type: string, input?: 
   git.on('close', (code) => (code === 0 ? body.end() : body.destroy(new Error(`git ${args[0]} failed`))))
   git.stdout.pipe(body, { end: false })
   git.stdin.on('error', () => {}).end(input)
-  return new Response(Readable.toWeb(body), {
-    headers: { 'content-type': type, 'cache-control': 'no-cache' },
-  })
+  return sendStream(body, { 'content-type': type, 'cache-control': 'no-cache' })
 }
 
 /** Serves a lease's repository at `path`/source.git. `sourceOf` checks the caller. */

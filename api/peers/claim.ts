@@ -183,7 +183,7 @@ async function mergeStart({ store, mirrors }: ApiContext, sources: Sources): Pro
   const conflicts = new Set<string>()
   let start: string | undefined
   for (const { taskId, commit, bundle } of listStarts(sources, base)) {
-    if (bundle) await mirror.unbundle(bundle, () => getBlob(store.db, bundle))
+    if (bundle) await mirror.unbundle(bundle, (digest) => getBlob(store.db, digest))
     if (!start || (await contains(mirror, commit, start))) start = commit
     else if (!(await contains(mirror, start, commit))) {
       const message = `Merge ${clip(oneLine(taskId), 100)}`

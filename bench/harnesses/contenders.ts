@@ -11,23 +11,34 @@ import { makeProject } from '../../test/support/project.ts'
 import { peerPath } from '../isolate.ts'
 import { measure } from '../usage.ts'
 import { untilFinal, wideOpen } from '../wide-open.ts'
-import { promptsFor, scriptIn, TURNS } from './workload.ts'
+import { promptsFor, SHORT } from './workload.ts'
 
-const contender = (clone, run) => async (count) => {
-  const project = await makeProject({ config: wideOpen(count) })
-  project.provider.script = scriptIn(clone)
-  try {
-    const usage = await run(project, promptsFor(count))
-    assert.equal(project.provider.requests.length, count * TURNS)
-    return usage
-  } finally {
-    await project.close()
+const contender =
+  (clone, run) =>
+  async (count, { turns, scriptIn, configure, watch } = SHORT) => {
+    const project = await makeProject()
+    await project.configure({ ...wideOpen(count), ...configure?.(project.provider) })
+    const script = scriptIn(clone)
+    let requests = 0
+    project.provider.script = (request) => {
+      requests += 1
+      // Long conversations would fill this process.
+      project.provider.requests.length = 0
+      return script(request)
+    }
+    try {
+      const usage = await run(project, promptsFor(count), watch)
+      assert.equal(requests, count * turns)
+      return usage
+    } finally {
+      await project.close()
+    }
   }
-}
 
 /** The server is up before the clock starts, but OpenCode starts cold. */
-export const oxfleet = contender('.', async (project, prompts) => {
+export const oxfleet = contender('.', async (project, prompts, watch) => {
   const { api, server, repo } = await project.up()
+  const report = await watch?.(project)
   let id
   const usage = await measure(server.pid, async () => {
     id = (await api.dispatch({ tasks: prompts.map((prompt) => ({ prompt })) })).id
@@ -42,7 +53,11 @@ export const oxfleet = contender('.', async (project, prompts) => {
     .map(({ startedAt }) => startedAt)
     .sort()
     .at(-1)
-  return { ...usage, atOnce: children.filter(({ finishedAt }) => finishedAt > lastStart).length }
+  return {
+    ...usage,
+    ...(await report?.()),
+    atOnce: children.filter(({ finishedAt }) => finishedAt > lastStart).length,
+  }
 })
 
 /** One `opencode serve` with no sandbox, gateway, checkpoint or push. Its clones are made before the clock starts. */

@@ -1,11 +1,11 @@
 import { pause } from '../../shared/runtime/timing.ts'
 
-export const TURNS = 4
+const TURNS = 4
 
 export const promptsFor = (count) => Array.from({ length: count }, (_, n) => `Task ${n}`)
 
 /** Write a file, run a command, commit, and finish, at 1 s a turn. `clone` is where the clone lies for the harness. */
-export const scriptIn =
+const scriptIn =
   (clone) =>
   async ({ prompt, turn }) => {
     await pause(1000)
@@ -16,3 +16,5 @@ export const scriptIn =
     ]
     return turn < TURNS ? { calls: [calls[turn - 1]] } : { text: 'All done. <promise>COMPLETE</promise>' }
   }
+
+export const SHORT = { turns: TURNS, scriptIn }

@@ -81,11 +81,23 @@ export async function listWaitingConversations(db: Db, { forPeers = false } = {}
   return rows.map(({ id }) => id)
 }
 
-/** Each dispatch's first children that wait for no other, in the order of `compareReady` and of their index. */
+/**
+ * The first children of each line that wait for no other, in the order of `compareReady` and of their index. The lines are found
+ * by skipping through that index.
+ */
 const listFront = (dispatchIds: string[], size: number) => sql`
-  select front.id from unnest(${uuids(dispatchIds)}) as dispatch(id), lateral (
+  with recursive lines(dispatch_id, line) as (
+    select id, '' from unnest(${uuids(dispatchIds)}) as dispatch(id)
+    union all
+    select dispatch_id, (
+      select c.line from ${children} c
+      where c.dispatch_id = lines.dispatch_id and c.state in ('queued', 'quota-blocked') and c.line > lines.line
+      order by c.line limit 1)
+    from lines where line is not null)
+  select front.id from lines, lateral (
     select c.id from ${children} c
-    where c.dispatch_id = dispatch.id and c.state in ('queued', 'quota-blocked') and c.phase in ${ADMISSION_PHASES} and not exists (
+    where c.dispatch_id = lines.dispatch_id and c.line = lines.line
+      and c.state in ('queued', 'quota-blocked') and c.phase in ${ADMISSION_PHASES} and not exists (
       select 1 from ${dependencies} d join ${children} needed on needed.id = d.depends_on_id
       where d.child_id = c.id and needed.state <> 'completed'
         and (d.kind in ('start', 'part') or needed.state not in ${FINAL_STATES}) offset 0)
@@ -94,7 +106,7 @@ const listFront = (dispatchIds: string[], size: number) => sql`
 
 /**
  * The waiting children of these conversations, and everything in the fleet that limits them. With `front`, it has only that
- * many of each dispatch's, and none that waits for another.
+ * many of each line, and none that waits for another.
  */
 export async function loadAdmissionSnapshot(
   db: Db,
@@ -134,6 +146,7 @@ export async function loadAdmissionSnapshot(
         dispatchId: children.dispatchId,
         conversationId: children.conversationId,
         ...standing,
+        line: children.line,
         title: sql<string>`case when ${children.forPeers} then left(${children.title}, 200) else '' end`,
         approvedAt: children.approvedAt,
         model: children.model,

@@ -1,4 +1,6 @@
 import { eq, sql } from 'drizzle-orm'
+import { readLink } from '../../shared/contracts/blob-chain.ts'
+import { makeBundle, splitBundle } from '../../shared/git/bundle.ts'
 import type { Mirror, Mirrors } from '../../shared/git/mirror.ts'
 import { type CheckpointRow, type ChildRow, checkpoints, children, dispatches } from '../schema/index.ts'
 import { compile, ID } from '../store/prepare.ts'
@@ -54,6 +56,14 @@ export async function restoreWork(
   { childId, manifest }: CheckpointRow,
 ): Promise<Mirror> {
   const mirror = await restoreBase(db, mirrors, childId)
-  await mirror.unbundle(manifest.bundle, () => getBlob(db, manifest.bundle))
+  await mirror.unbundle(manifest.bundle, (digest) => getBlob(db, digest))
   return mirror
+}
+
+/** A checkpoint's files as one bundle, however they are stored. */
+export async function readBundle(db: Db, mirrors: Mirrors, work: CheckpointRow): Promise<Buffer> {
+  const { base, content } = readLink(await getBlob(db, work.manifest.bundle))
+  if (!base) return content
+  const { baseCommit } = await getSource(db, work.childId)
+  return makeBundle(await restoreWork(db, mirrors, work), baseCommit, splitBundle(content).refs)
 }

@@ -26,15 +26,15 @@ export type StreamScope =
   { conversationId: string } | { dispatchId: string; childId?: string; hasOutput?: boolean }
 
 /**
- * The next events after `afterId`. Ids are drawn under the conversation's lock, so within any scope they commit
+ * The next events after `afterId`, as far as the one that passes `bytes`. Ids are drawn under the conversation's lock, so within any scope they commit
  * in order; and both tables are read in one statement, so a commit cannot fall between them.
  */
-export function readEvents(
+export async function readEvents(
   db: Db,
   scope: StreamScope,
   afterId: number,
-  limit: number,
-): Promise<StoredEvent[]> {
+  { limit, bytes }: { limit: number; bytes: number },
+): Promise<{ events: StoredEvent[]; hasMore: boolean }> {
   const within = (table: typeof journal): SQL | undefined =>
     'dispatchId' in scope
       ? and(
@@ -52,6 +52,27 @@ export function readEvents(
       .where(and(within(table), gt(table.id, afterId)))
       .orderBy(table.id)
       .limit(limit)
-  if ('dispatchId' in scope && scope.hasOutput === false) return next(journal)
-  return unionAll(next(journal), next(output)).orderBy(sql`id`).limit(limit)
+  const isJournalOnly = 'dispatchId' in scope && scope.hasOutput === false
+  const found = (
+    isJournalOnly ? next(journal) : unionAll(next(journal), next(output)).orderBy(sql`id`).limit(limit)
+  ).as('found')
+  const { id, at, conversationId, dispatchId, childId, type, data } = found
+  const size = sql`octet_length(${data}::text)`
+  const weighed = db
+    .select({
+      ...{ id, at, conversationId, dispatchId, childId, type, data },
+      size: size.mapWith(Number).as('size'),
+      upTo: sql`sum(${size}) over (order by ${id})`.mapWith(Number).as('up_to'),
+    })
+    .from(found)
+    .as('weighed')
+  const rows = await db
+    .select()
+    .from(weighed)
+    .where(sql`${weighed.upTo} - ${weighed.size} < ${bytes}`)
+    .orderBy(weighed.id)
+  return {
+    events: rows.map(({ size, upTo, ...event }) => event),
+    hasMore: rows.length === limit || (rows.at(-1)?.upTo ?? 0) >= bytes,
+  }
 }

@@ -95,6 +95,12 @@ export const children = pgTable(
     /** Follows from `phase`, and is stored for the indexes. */
     state: text().$type<State>().notNull(),
     blockedBy: json().$type<Blocker>(),
+    /** The same for children that ask the same of hosts, lanes and budgets, so that what one of them lacks, all do. */
+    line: text()
+      .notNull()
+      .generatedAlwaysAs(
+        sql`md5(profile || ' ' || coalesce(model, '') || ' ' || coalesce(wire, '') || ' ' || mode || lanes::text || coalesce(substring(terms::text from '"capabilities":[^]]*'), '') || coalesce(parent_id::text, '') || for_peers::text || (attempt = 0)::text || (pull_request_id is null)::text)`,
+      ),
     attempt: integer().notNull().default(0),
     /** The attempt that has no verdict yet. It outlasts a lease that is lost or stopped. */
     attemptId: uuid(),
@@ -122,6 +128,7 @@ export const children = pgTable(
     index('children_in_line')
       .on(
         t.dispatchId,
+        t.line,
         t.isDeferred,
         t.priority.desc().nullsFirst(),
         t.chain.desc().nullsFirst(),

@@ -94,7 +94,7 @@ export const computers = pgTable(
   (t) => [index('computers_live').on(t.conversationId).where(sql`${t.state} <> 'destroyed'`)],
 )
 
-/** A computer's head. Each checkpoint is whole, so it replaces the one before. */
+/** A computer's head. Each checkpoint replaces the one before, whose blobs it may continue. */
 export const checkpoints = pgTable(
   'checkpoints',
   {

@@ -22,11 +22,17 @@ import { conversations, messages } from './chat.ts'
 import { bytes, createdAt, moment, serial, wide } from './columns.ts'
 
 /** Snapshots, bundles and conversations, by the digest of their content. */
-export const blobs = pgTable('blobs', {
-  digest: text().primaryKey(),
-  content: bytes().notNull(),
-  storedAt: createdAt(),
-})
+export const blobs = pgTable(
+  'blobs',
+  {
+    digest: text().primaryKey(),
+    content: bytes().notNull(),
+    /** The blob that this one continues. */
+    base: text().references((): AnyPgColumn => blobs.digest),
+    storedAt: createdAt(),
+  },
+  (t) => [index('blobs_by_base').on(t.base).where(sql`${t.base} is not null`)],
+)
 
 export const goals = pgTable('goals', {
   id: uuid().primaryKey(),

@@ -5,7 +5,7 @@ import {
   MAX_BLOB_BYTES,
 } from '../../shared/contracts/host-protocol.ts'
 import { hasCode, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
-import { digestOf, digestOfJson } from '../../shared/runtime/digest.ts'
+import { digestOfJson } from '../../shared/runtime/digest.ts'
 import { inTurn } from '../../shared/runtime/turns.ts'
 import { hideKey } from '../../shared/text/redact.ts'
 import { clip, oneLine } from '../../shared/text/text.ts'
@@ -14,7 +14,9 @@ import { captureFiles, type Files, type SetupEffect } from '../workspace/capture
 import type { Start } from '../workspace/clone.ts'
 import { leasePath } from '../workspace/fetch-source.ts'
 import type { Slot } from '../workspace/slot.ts'
+import { addLink, type Chain, mayGrow } from './chain.ts'
 import type { Outbox } from './outbox.ts'
+import { packConversation } from './stored-conversation.ts'
 
 interface Parts extends Start {
   assignment: Assignment
@@ -27,6 +29,7 @@ interface Parts extends Start {
 }
 
 export interface Moment {
+  /** As JSON. */
   conversation(): Promise<Buffer | undefined>
   workedMs: number
   /** The harness's last words, once it has finished. Its uncommitted files are then committed. */
@@ -35,12 +38,17 @@ export interface Moment {
   handsOver?: boolean
 }
 
-/** Takes a lease's checkpoints, one at a time, each naming the one before as its parent. */
+/**
+ * Takes a lease's checkpoints, one at a time, each naming the one before as its parent. Each stores what has changed since that one. Work that is
+ * finished or handed over is stored whole, since others read it, and it is kept.
+ */
 export class Checkpointer {
   readonly #parts: Parts
   readonly #inTurn = inTurn()
   #head: Assignment['checkpoint']
-  #files: (Omit<Files, 'bundle'> & { bundle: string }) | undefined
+  /** What the head holds, once it is this lease's own. */
+  #files: (Omit<Files, 'bundle'> & { chain: Chain }) | undefined
+  #said: { text: Buffer; chain: Chain } | undefined
 
   constructor(parts: Parts) {
     this.#parts = parts
@@ -61,13 +69,16 @@ export class Checkpointer {
         moment.summary === undefined ? null : slot.redactor.hide(hideKey(moment.summary, assignment))
       const subject = clip(oneLine(title), 200) || 'Untitled task'
       const message = handsOver ? `${subject} (so far)` : summary === null ? undefined : subject
+      const toContinue = <Part extends { chain: Chain }>(part: Part | undefined) =>
+        part && !message && mayGrow(part.chain) ? part : undefined
       const request = {
         base,
         start,
         setup,
         leaseId,
         secrets: assignment.secrets.harness,
-        known: this.#files,
+        known: message && this.#files?.chain.links !== 1 ? undefined : this.#files,
+        since: toContinue(this.#files)?.snapshot,
         message,
       }
       // A harness that is paused could not bring its conversation up to date.
@@ -75,14 +86,14 @@ export class Checkpointer {
       const changed = await slot.computer.whilePaused(() => captureFiles(slot, request, fence))
 
       const before = this.#head?.manifest
-      const isSaid = !said || digestOf(said) === before?.conversation
+      const isSaid = !said || (this.#said?.text.equals(said) && (!message || this.#said.chain.links === 1))
       if (!changed && isSaid && !handsOver && summary === before?.summary) return
-      const [files, conversation] = await Promise.all([
-        changed ? this.#upload(changed.bundle).then((bundle) => ({ ...changed, bundle })) : this.#files,
-        isSaid ? (before?.conversation ?? null) : this.#upload(said),
+      const [files, told] = await Promise.all([
+        changed ? this.#uploadFiles(changed) : this.#files,
+        isSaid ? this.#said : this.#uploadConversation(said, toContinue(this.#said)),
       ])
       if (!files) return
-      const { head, snapshot, bundle, submodulePatch, isRedacted, wasRebasing } = files
+      const { head, snapshot, submodulePatch, isRedacted, wasRebasing } = files
       const manifest: CheckpointManifest = {
         start: files.start,
         conflicts,
@@ -90,11 +101,11 @@ export class Checkpointer {
         handover: handsOver ? leaseId : undefined,
         head,
         snapshot,
-        bundle,
+        bundle: files.chain.digest,
         submodulePatch,
         isRedacted,
         wasRebasing,
-        conversation,
+        conversation: told?.chain.digest ?? before?.conversation ?? null,
         harness: said
           ? residentName.options.find((name) => name === assignment.harness.kind)
           : before?.harness,
@@ -105,6 +116,7 @@ export class Checkpointer {
       await outbox.send({ kind: 'checkpoint', parent: this.#head?.digest ?? null, manifest })
       this.#head = { digest: digestOfJson(manifest), manifest }
       this.#files = files
+      this.#said = told
     })
   }
 
@@ -116,17 +128,21 @@ export class Checkpointer {
     })
   }
 
-  async #upload(content: Buffer): Promise<string> {
+  async #uploadFiles({ bundle, ...files }: Files) {
+    return { ...files, chain: await this.#upload(files.isChange ? this.#files?.chain : undefined, bundle) }
+  }
+
+  async #uploadConversation(text: Buffer, before: { text: Buffer; chain: Chain } | undefined) {
+    return { text, chain: await this.#upload(before?.chain, await packConversation(text, before?.text)) }
+  }
+
+  async #upload(before: Chain | undefined, content: Buffer): Promise<Chain> {
     const { plane, assignment, fence } = this.#parts
-    if (content.length > MAX_BLOB_BYTES) {
+    const { blob, chain } = addLink(before, content)
+    if (blob.length > MAX_BLOB_BYTES)
       throw new OxfleetError('checkpoint_failed', 'its conversation is too large')
-    }
-    const digest = digestOf(content)
-    await plane.call(`${leasePath(assignment)}/blobs/${digest}`, {
-      method: 'PUT',
-      body: content,
-      signal: fence,
-    })
-    return digest
+    const path = `${leasePath(assignment)}/blobs/${chain.digest}`
+    await plane.call(path, { method: 'PUT', body: blob, signal: fence })
+    return chain
   }
 }

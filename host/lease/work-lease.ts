@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { readChain } from '../../shared/contracts/blob-chain.ts'
 import type { Assignment, Extras, Outcome } from '../../shared/contracts/host-protocol.ts'
 import { hasCode, OxfleetError } from '../../shared/errors/errors.ts'
 import { describeConflicts } from '../../shared/lifecycle/feedback.ts'
@@ -17,6 +18,7 @@ import { Checkpointer } from './checkpointer.ts'
 import type { Download } from './make-workspace.ts'
 import { makeWorkspace } from './make-workspace.ts'
 import type { Outbox } from './outbox.ts'
+import { unpackConversation } from './stored-conversation.ts'
 import { Supervisor } from './supervisor.ts'
 import { CleanValidation } from './validate-commit.ts'
 
@@ -94,7 +96,10 @@ async function doWork(lease: Lease, extras: Extras, download: Download) {
     await addToBrief(lease, clone)
     if (clone.newConflicts.length > 0) harness ??= open()
     const checkpointer = new Checkpointer({ ...lease, ...clone, setup })
-    const saved = harness && resumed?.conversation ? await download(resumed.conversation) : undefined
+    const saved =
+      harness && resumed?.conversation
+        ? await readChain(resumed.conversation, download).then(unpackConversation)
+        : undefined
     await markBeginning(slot)
     await outbox.send({ kind: 'started' })
     if (harness) {

@@ -96,7 +96,7 @@ export const DROP_FALSE_CHANGES = String.raw`
   }`
 
 const CAPTURE = String.raw`
-  base=$1 start=$2 before_setup=$3 after_setup=$4 known=$5 lease=$6 message=$7 flatten=$8 rebasing=no
+  base=$1 start=$2 before_setup=$3 after_setup=$4 known=$5 lease=$6 message=$7 since=$8 flatten=$9 rebasing=no
   head=$(git rev-parse --quiet --verify HEAD) || head=$start
   # Half a rebase lacks the commits that are still to come, so what is stored is the branch from before it.
   for began in .git/rebase-merge/orig-head .git/rebase-apply/orig-head; do
@@ -146,7 +146,15 @@ const CAPTURE = String.raw`
     git update-ref refs/oxfleet/submodules "$(git commit-tree -m 'Changes inside submodules' "$holder")"
   fi
   echo "$start $head $tree $snapshot $patch $redacted $rebasing"
-  git bundle create --quiet - $refs "^$base"
+  # With the last snapshot as a parent, git leaves out what that has, and stores a changed file as its difference.
+  if [ -n "$since" ]; then
+    both=$(git commit-tree -p "$snapshot" -p "$since" -m Both "$tree")
+    git show-ref $refs
+    echo
+    printf '%s\n' "$both" $refs "^$since" "^$base" | git pack-objects --quiet --revs --thin --delta-base-offset --stdout
+  else
+    git bundle create --quiet - $refs "^$base"
+  fi
   for ref in $refs; do git update-ref -d "$ref"; done`
 
 /** What `setup` wrote is not the child's work, even where nothing ignores it. */
@@ -169,6 +177,8 @@ export interface Files {
   isRedacted: true | undefined
   wasRebasing: true | undefined
   bundle: Buffer
+  /** Whether `bundle` has only what is new since the request's `since`. */
+  isChange: boolean
 }
 
 export interface CaptureRequest {
@@ -180,6 +190,8 @@ export interface CaptureRequest {
   secrets: Env
   /** The last capture. When nothing has changed since, there is no new one. */
   known: Pick<Files, 'head' | 'tree' | 'submodulePatch' | 'wasRebasing'> | undefined
+  /** The snapshot of an earlier capture, whose objects may be left out. */
+  since?: string | undefined
   /** With a message, what is uncommitted is committed first. */
   message?: string | undefined
 }
@@ -190,7 +202,7 @@ export async function captureFiles(
   request: CaptureRequest,
   signal: AbortSignal,
 ): Promise<Files | undefined> {
-  const { base, start, setup, known, leaseId, message = '' } = request
+  const { base, start, setup, known, leaseId, since = '', message = '' } = request
   const args = [
     base,
     start,
@@ -203,11 +215,14 @@ export async function captureFiles(
     message,
   ]
   const env = { HIDDEN: new Redactor(Object.values(request.secrets)).forms.join('\n') }
-  const capture = (flatten: string) =>
-    runScript(slot, 'checkpoint_failed', CAPTURE, [...args, flatten], signal, env)
-  // A large file that was committed and then deleted is still in the history, which the files can do without.
-  const output = await capture('').catch((error) =>
-    message && hasCode(error, 'checkpoint_failed') ? capture('yes') : Promise.reject(error),
+  const capture = (since: string, flatten: string) =>
+    runScript(slot, 'checkpoint_failed', CAPTURE, [...args, since, flatten], signal, env)
+  // The harness may have pruned what the last capture was made of. And a large file that was committed and then
+  // deleted is still in the history, which the files can do without.
+  const output = await capture(since, '').catch((error) =>
+    (since || message) && hasCode(error, 'checkpoint_failed')
+      ? capture('', message && 'yes')
+      : Promise.reject(error),
   )
   if (output.length === 0 && known) return undefined
   const [line, began, head, tree, snapshot, submodulePatch, redacted, rebasing] =
@@ -217,6 +232,9 @@ export async function captureFiles(
   if (!line || !began || !head || !tree || !snapshot) {
     throw new OxfleetError('checkpoint_failed', 'git did not name its commits')
   }
+  const bundle = output.subarray(line.length)
+  const isChange = !/^# v\d git bundle\n/.test(bundle.toString('latin1', 0, 20))
+  if (isChange && !since) throw new OxfleetError('checkpoint_failed', 'git made no bundle')
   return {
     start: began,
     head,
@@ -225,6 +243,7 @@ export async function captureFiles(
     submodulePatch,
     isRedacted: redacted === 'yes' || undefined,
     wasRebasing: rebasing === 'yes' || undefined,
-    bundle: output.subarray(line.length),
+    bundle,
+    isChange,
   }
 }

@@ -1,5 +1,7 @@
 import { join } from 'node:path'
+import { type ReadBlob, readChain } from '../../shared/contracts/blob-chain.ts'
 import type { Assignment, CheckpointManifest, Work } from '../../shared/contracts/host-protocol.ts'
+import { splitBundle } from '../../shared/git/bundle.ts'
 import { CONFLICT_NOTE } from '../../shared/git/merge.ts'
 import { clip, oneLine } from '../../shared/text/text.ts'
 import { putFile } from '../sandbox/folders.ts'
@@ -15,7 +17,13 @@ import type { Slot } from './slot.ts'
 const CHECK_OUT = `
   mirror=$1 in=$2 files=$3 base=$4 branch=$5
   ${NAME_BASE}
-  for bundle in "$in"/*.bundle; do [ ! -f "$bundle" ] || git bundle unbundle "$bundle"; done > .git/oxfleet-refs
+  for pack in "$in"/*.pack; do
+    case $pack in
+      "$in/*.pack") ;;
+      *-000.pack) git index-pack --stdin --fix-thin < "$pack" > /dev/null ;;
+      *) git unpack-objects -q < "$pack" ;;
+    esac
+  done
   git clean --quiet --force -d
   git reset --quiet --hard "$files"`
 
@@ -29,7 +37,7 @@ const UNCOMMIT = `
   git ls-files -z --cached --ignored --exclude-standard > .git/oxfleet-paths
   git reset --quiet HEAD^
   git update-index --add --replace -z --stdin < .git/oxfleet-paths
-  for stash in $(grep ' refs/oxfleet/stash/' .git/oxfleet-refs | sort -t / -k 4 -n | cut -d ' ' -f 1); do
+  for stash in $(grep ' refs/oxfleet/stash/' "$in/0.refs" | sort -t / -k 4 -n | cut -d ' ' -f 1); do
     git stash store --quiet -m "$(git log -1 --format=%s "$stash")" "$stash"
   done`
 
@@ -80,13 +88,13 @@ export async function checkOut(
   slot: Slot,
   assignment: Assignment,
   setup: SetupEffect | undefined,
-  download: (digest: string) => Promise<Buffer>,
+  download: ReadBlob,
   signal: AbortSignal,
 ): Promise<Clone> {
   const { baseCommit, dependencies, intake } = assignment
   const resumed = assignment.checkpoint?.manifest
   for (const [index, { bundle }] of [...(resumed ? [resumed] : dependencies), ...intake.work].entries()) {
-    if (bundle) await putFile(join(slot.folder, `given/${index}.bundle`), await download(bundle))
+    if (bundle) await giveBundle(join(slot.folder, `given/${index}`), await readChain(bundle, download))
   }
   const first = resumed?.start ?? dependencies[0]?.commit ?? baseCommit
   const isAtBase =
@@ -121,6 +129,14 @@ export async function checkOut(
     conflicts: unlessEmpty([...new Set([...(resumed?.conflicts ?? []), ...newConflicts])]),
     tookIn: unlessEmpty([...(resumed?.tookIn ?? []), ...intake.keys]),
   }
+}
+
+/** Writes a chain's packs under names that sort in its order, and the refs of its last link. */
+async function giveBundle(path: string, chain: readonly Buffer[]): Promise<void> {
+  const links = chain.map(splitBundle)
+  for (const [n, { pack }] of links.entries())
+    await putFile(`${path}-${String(n).padStart(3, '0')}.pack`, pack)
+  await putFile(`${path}.refs`, links.at(-1)?.refs.join('\n') ?? '')
 }
 
 const REWRITE = `

@@ -17,6 +17,8 @@ export interface WaitingChild extends Child, Rank {
   id: string
   dispatchId: string
   conversationId: string
+  /** Shared by the children of a dispatch that ask for the same things. */
+  line: string
   /** Empty unless it is for peers. */
   title: string
   terms: Terms

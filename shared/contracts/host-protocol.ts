@@ -27,7 +27,7 @@ export const checkpointManifest = z.object({
   head: commit,
   /** A commit on top of `head` that holds the uncommitted files. */
   snapshot: commit,
-  /** A git bundle of `snapshot`, less the base commit's history. */
+  /** A git bundle of `snapshot`, less the base commit's history. This and `conversation` may be the last links of chains. */
   bundle: digest,
   /** A blob in the bundle with its changes inside submodules, which no commit of the repository can hold. */
   submodulePatch: commit.optional(),

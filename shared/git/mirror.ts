@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto'
 import { createReadStream, existsSync, readdirSync } from 'node:fs'
 import { chmod, mkdir, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { type ReadBlob, readLink } from '../contracts/blob-chain.ts'
 import { OxfleetError, succeeds } from '../errors/errors.ts'
 import { sha256 } from '../runtime/digest.ts'
 import { inTurn } from '../runtime/turns.ts'
@@ -125,10 +126,12 @@ export class Mirror {
   }
 
   /** Bundles come from sandboxes, so every object, and all that it refers to, is checked on the way in. */
-  unbundle(digest: string, read: () => Promise<Buffer>): Promise<void> {
-    return this.#once(digest, async () => {
-      const bundle = await read()
-      const pack = bundle.subarray(bundle.indexOf('\n\n') + 2)
+  async unbundle(digest: string, read: ReadBlob): Promise<void> {
+    if (this.#has(digest)) return
+    const { base, content } = readLink(await read(digest))
+    if (base) await this.unbundle(base, read)
+    await this.#once(digest, async () => {
+      const pack = content.subarray(content.indexOf('\n\n') + 2)
       const isSmall = pack.length >= 12 && pack.readUInt32BE(8) < UNPACK_LIMIT
       await this.git(isSmall ? UNPACK : ['index-pack', '--stdin', '--fix-thin', '--strict'], { input: pack })
     })
@@ -163,9 +166,13 @@ export class Mirror {
     return args.map((arg) => this.vault?.open(arg) ?? arg)
   }
 
-  async #once(name: string, bringIn: () => Promise<void>): Promise<void> {
+  #has(name: string): boolean {
     if (!existsSync(this.path)) this.#present.clear()
-    if (this.#present.has(name)) return
+    return this.#present.has(name)
+  }
+
+  async #once(name: string, bringIn: () => Promise<void>): Promise<void> {
+    if (this.#has(name)) return
     await this.#inTurn(async () => {
       if (this.#present.has(name)) return
       if (!existsSync(this.path)) await this.#create()

@@ -1,5 +1,9 @@
+import { drizzle } from 'drizzle-orm/postgres-js'
 import { afterAll, beforeAll, expect, it } from 'vitest'
+import { resolveConfig } from '../../cli/input/resolve-config.ts'
+import { loadAdmissionSnapshot } from '../../db/admission/load-snapshot.ts'
 import { sh } from '../support/api.ts'
+import { openDatabase } from '../support/database.ts'
 import { startFleet } from '../support/project.ts'
 
 let fleet
@@ -58,4 +62,21 @@ it('starts children from far back when those in front wait for something of thei
   expect((await cancel(id)).dispatch.counts).toMatchObject({ completed: 8, cancelled: 200 })
   expect(fleet.repo.branches(id.slice(0, 8))).toHaveLength(8)
   expect((await fleet.api.get('/fleet/audit')).differences).toEqual([])
+})
+
+it('has each kind of child in the front that a short pass reads', async () => {
+  const last = [sh('other', 'touch a', { profile: 'one' }), sh('able', 'touch a', { capabilities: ['gpu'] })]
+  const { id, conversationId } = await fleet.api.dispatch({ tasks: [...many(200), ...last], concurrency: 1 })
+  await fleet.api.childrenWhen(id, ([first]) => first.state === 'running')
+  const sql = await openDatabase(fleet)
+  const db = drizzle({ client: sql, casing: 'snake_case' })
+  const { waiting } = await loadAdmissionSnapshot(
+    db,
+    [conversationId],
+    new Date(),
+    resolveConfig({}, {}),
+    2,
+  ).finally(() => sql.end())
+  expect(waiting.map(({ taskId }) => taskId)).toEqual(['wait-1', 'wait-2', 'other', 'able'])
+  await cancel(id)
 })

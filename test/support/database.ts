@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import postgres from 'postgres'
+import { readLink } from '../../shared/contracts/blob-chain.ts'
 
 /** A connection to the Postgres that a project's `oxfleet up` has started. */
 export async function openDatabase(project) {
@@ -18,9 +19,9 @@ export async function findStored(project, texts) {
     const rows = await Promise.all(
       tables.map(({ tablename }) => sql`select t::text from ${sql(tablename)} t`),
     )
-    const blobs = (await sql`select content from blobs`).map(({ content }) =>
-      String(content[0] === 0x1f ? gunzipSync(content) : content),
-    )
+    const blobs = (await sql`select content from blobs`)
+      .map((row) => readLink(row.content).content)
+      .map((content) => String(content[0] === 0x1f ? gunzipSync(content) : content))
     const all = JSON.stringify([rows, blobs])
     return texts.filter((text) => all.includes(text))
   } finally {

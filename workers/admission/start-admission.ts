@@ -15,31 +15,43 @@ import { every, type Stoppable } from '../../shared/runtime/timing.ts'
 import { inBatches } from '../../shared/runtime/turns.ts'
 import type { WorkerContext } from '../jobs/context.ts'
 
-/** How many of a dispatch's ready children a short pass looks at. */
-export const FRONT = 24
+/** How many of a line's ready children a short pass looks at. */
+const FRONT = 24
 
-/** What holds one of a dispatch's children, and then as a rule holds those behind it. */
-const isGeneral = ({ code, resource }: Blocker): boolean =>
-  code === 'cost_ceiling' ||
-  code === 'cloud_quota' ||
-  /^(chat_concurrency|fleet_concurrency|computers_per_chat|lane_budget|host_\w+)$/.test(resource ?? '')
+const GENERAL_CODES = /^(cloud_quota|cloud_capacity|quota_unknown|paused)$/
+const GENERAL_RESOURCES =
+  /^((chat|fleet|level)_concurrency|computers_per_chat|goal_children|open_pull_requests|lane_budget|host\w*)$/
+
+/** What holds one child of a line, and so holds those behind it. Children that have begun differ in what they have spent and met. */
+const isGeneral = ({ code, resource }: Blocker, { attempt }: WaitingChild): boolean =>
+  GENERAL_CODES.test(code) ||
+  GENERAL_RESOURCES.test(resource ?? '') ||
+  (attempt === 0 && (code === 'cost_ceiling' || code === 'lanes_exhausted'))
 
 /**
  * Whether a pass over the front of each line has decided all that cannot wait for the next whole one. It has not when a child
  * further back might start, or has never been told why it waits.
  */
-export function isEnough(waiting: readonly WaitingChild[], rulings: readonly Ruling[]): boolean {
-  const lines = new Map(waiting.map(({ dispatchId }): [string, WaitingChild[]] => [dispatchId, []]))
-  for (const child of waiting.toSorted(compareReady)) lines.get(child.dispatchId)?.push(child)
+function isEnough(waiting: readonly WaitingChild[], rulings: readonly Ruling[]): boolean {
+  const lineOf = ({ dispatchId, line }: WaitingChild) => dispatchId + line
+  const lines = new Map(waiting.map((child): [string, WaitingChild[]] => [lineOf(child), []]))
+  for (const child of waiting.toSorted(compareReady)) lines.get(lineOf(child))?.push(child)
   return [...lines.values()].every((line) => {
     const last = line[FRONT - 1]
     if (!last) return true
     const now = rulings.find(({ child }) => child.id === last.id) ?? last
-    return last.blockedBy !== null && 'blockedBy' in now && now.blockedBy !== null && isGeneral(now.blockedBy)
+    return (
+      last.blockedBy !== null &&
+      'blockedBy' in now &&
+      now.blockedBy !== null &&
+      isGeneral(now.blockedBy, last)
+    )
   })
 }
 
-const SAFETY_NET_MS = 2000
+/** For what frees a child and wakes nobody, such as a lane's queue that has drained. */
+const SAFETY_NET_MS = 750
+const WHOLE_EVERY_MS = 2000
 const HISTORY_MS = 5000
 /** With more children waiting, most passes look only at the front of each line, so a child's cost does not grow with it. */
 const SHORT_LINE = 100
@@ -67,7 +79,7 @@ export function startAdmission({ store, config, log }: WorkerContext): Stoppable
         decided = await decide()
         const { length } = decided.waiting
         wholeDueAt =
-          length > SHORT_LINE ? Date.now() + Math.max(SAFETY_NET_MS, length * WHOLE_MS_PER_CHILD) : 0
+          length > SHORT_LINE ? Date.now() + Math.max(WHOLE_EVERY_MS, length * WHOLE_MS_PER_CHILD) : 0
       }
       await applyAdmissions(change, decided.rulings, config.budgets.dailyCostUsd)
     })

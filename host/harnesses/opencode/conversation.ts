@@ -1,6 +1,4 @@
 import { randomBytes } from 'node:crypto'
-import { promisify } from 'node:util'
-import { gunzip, gzip } from 'node:zlib'
 import type { Message, OpencodeClient, Part, Session } from '@opencode-ai/sdk/v2/client'
 import type { Ending } from '../../../shared/contracts/wires.ts'
 import type { Slot } from '../../workspace/slot.ts'
@@ -11,7 +9,7 @@ export interface Turn {
   parts: Part[]
 }
 
-/** Stored as gzipped JSON, in the shape of `opencode export`. */
+/** Stored as JSON, in the shape of `opencode export`. */
 export interface Conversation {
   info: Session
   messages: Turn[]
@@ -47,12 +45,10 @@ export async function exportSession(
     messages: data.filter((turn) => !isStillborn(turn)),
     workspace: computer.paths.workspace,
   }
-  return data.length > 0 ? promisify(gzip)(redactor.stringify(conversation)) : undefined
+  return data.length > 0 ? Buffer.from(redactor.stringify(conversation)) : undefined
 }
 
-export async function readConversation(saved: Buffer): Promise<Conversation> {
-  return JSON.parse(String(await promisify(gunzip)(saved)))
-}
+export const readConversation = (saved: Buffer): Conversation => JSON.parse(String(saved))
 
 /**
  * Replays the events that would have made the conversation here. `opencode import` would cost a process and two

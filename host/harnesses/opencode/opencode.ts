@@ -45,7 +45,7 @@ export class OpenCodeHarness implements Harness {
 
   async work(saved: Buffer | undefined, signal: AbortSignal): Promise<string> {
     const { brief, feedback } = this.#context.assignment
-    const conversation = saved && (await readConversation(saved))
+    const conversation = saved && readConversation(saved)
     const last = conversation?.messages.at(-1)
     const messenger = new Messenger(this.#context, conversation)
     const stoppedAt = last && endingOf(last)

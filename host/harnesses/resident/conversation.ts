@@ -1,6 +1,4 @@
 import { join } from 'node:path'
-import { promisify } from 'node:util'
-import { gunzip, gzip } from 'node:zlib'
 import { z } from 'zod'
 import { parseJson } from '../../../shared/contracts/parse.ts'
 import { hideKey } from '../../../shared/text/redact.ts'
@@ -12,7 +10,7 @@ import type { Adapter, Files } from './adapter.ts'
 /** Less than the longest string that there can be. */
 const MAX_BYTES = 400 * 2 ** 20
 
-/** Stored as gzipped JSON. */
+/** Stored as JSON. */
 const conversation = z.object({
   id: z.string(),
   files: z.record(z.string(), z.array(z.unknown())),
@@ -21,11 +19,10 @@ const conversation = z.object({
 })
 export type Conversation = z.infer<typeof conversation>
 
-export const pack = (saved: Conversation, { slot, assignment }: ToolContext): Promise<Buffer> =>
-  promisify(gzip)(hideKey(slot.redactor.stringify(saved), assignment))
+export const pack = (saved: Conversation, { slot, assignment }: ToolContext): Buffer =>
+  Buffer.from(hideKey(slot.redactor.stringify(saved), assignment))
 
-export const unpack = async (packed: Buffer): Promise<Conversation> =>
-  conversation.parse(JSON.parse(String(await promisify(gunzip)(packed))))
+export const unpack = (packed: Buffer): Conversation => conversation.parse(JSON.parse(String(packed)))
 
 /** Each file's name and text. JSON has no NUL, so that parts them. */
 export async function readState(slot: Slot, folder: string, { patterns }: Adapter): Promise<string> {

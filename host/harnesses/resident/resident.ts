@@ -31,7 +31,7 @@ export class ResidentHarness implements Harness {
     const { assignment, slot, emit, lastRequest } = this.#context
     const { title } = this.#installed
     const system = await this.#composeSystem(signal)
-    let earlier = saved && (await unpack(saved))
+    let earlier = saved && unpack(saved)
     let opening = `${describeResume(slot.computer.paths.workspace)}\n\n${assignment.feedback ?? GO_ON}`
     for (let restarts = 0; ; restarts++) {
       const [run, before] = [new Run(this.#installed, this.#context, earlier), lastRequest()]

@@ -1,0 +1,88 @@
+import { join } from 'node:path'
+import { afterAll, beforeAll, expect, it } from 'vitest'
+import { sh } from '../support/api.ts'
+import { openDatabase } from '../support/database.ts'
+import { startFleet } from '../support/project.ts'
+import { bash } from '../support/provider.ts'
+import { never, until } from '../support/until.ts'
+
+let fleet, api, sql
+beforeAll(async () => {
+  fleet = await startFleet({ config: { recovery: { checkpointSeconds: 0 } } })
+  ;[api, sql] = [fleet.api, await openDatabase(fleet)]
+})
+afterAll(() => sql.end().then(fleet.close))
+
+/** The sizes of the blobs that hold a part of a child's checkpoint, the whole one first. */
+const sizesOf = async ({ id }, part) =>
+  (
+    await sql`
+      with recursive chain as (
+        select b.*, 0 as age from blobs b join checkpoints c on c.${sql(part)} = b.digest where c.child_id = ${id}
+        union all select b.*, age + 1 from chain join blobs b on b.digest = chain.base)
+      select length(content) as size from chain order by age desc`
+  ).map(({ size }) => size)
+const cancel = (id) => api.post(`/chat/dispatches/${id}/cancel`).then(() => api.finished(id))
+const resume = async (id) => api.finished((await api.post(`/chat/dispatches/${id}/resume`)).id)
+
+it('stores only what each step changed, goes on from that, and stores the finished work whole', async () => {
+  const steps = [
+    'head -c 1000000 /dev/urandom | base64 > large; head -c 9000 large',
+    'echo one > log; git add log; git commit -qm One',
+    'echo aside >> README.md; git stash -q; echo two >> log',
+    'echo more >> large; cksum large > sum',
+  ]
+  const before = fleet.provider.requests.length
+  fleet.provider.script = ({ turn }) => (steps[turn - 1] ? bash(steps[turn - 1]) : never)
+  const { id } = await api.dispatch({ tasks: [{ id: 'work', prompt: 'Work.' }] })
+  await until(() => fleet.provider.requests.length > before + steps.length)
+  const { child } = await cancel(id)
+  for (const [part, least, most] of [
+    ['bundle', 1e6, 3000],
+    ['conversation', 6000, 3000],
+  ]) {
+    const [whole, ...changes] = await sizesOf(child, part)
+    expect([whole > least, changes.length >= 3, changes.filter((size) => size > most)]).toEqual([
+      true,
+      true,
+      [],
+    ])
+  }
+
+  const to = join(fleet.folder, 'checked-out')
+  expect(await fleet.cli('checkout', child.id, '--repo', fleet.repo.path, '--to', to)).toMatchObject({
+    code: 0,
+  })
+  expect(fleet.repo.git('-C', to, 'status', '--short').split(/\s+/).join(' ').trim()).toBe(
+    'M log ?? large ?? sum',
+  )
+  expect(await api.get(`/chat/children/${child.id}/diff`)).toContain('+more')
+
+  const check = 'cksum large | cmp - sum && git stash list | wc -l > stashes && git log -1 --format=%s > last'
+  fleet.provider.script = ({ results }) => (results.length === steps.length ? bash(check) : { text: 'Done.' })
+  const resumed = (await resume(id)).child
+  expect(['log', 'stashes', 'last'].map((file) => fleet.repo.read(resumed, file))).toEqual([
+    'one\ntwo',
+    '1',
+    'One',
+  ])
+  expect([await sizesOf(resumed, 'bundle'), await sizesOf(resumed, 'conversation')]).toEqual([
+    [expect.any(Number)],
+    [expect.any(Number)],
+  ])
+  // Only the cancelled child's chains are left, and they are whole.
+  const [{ changes }] = await sql`select count(*)::int as changes from blobs where base is not null`
+  expect(changes).toBe(
+    (await sizesOf(child, 'bundle')).length + (await sizesOf(child, 'conversation')).length - 2,
+  )
+})
+
+it('begins anew when the harness has pruned what the last checkpoint was made of', async () => {
+  const script = `[ -f second ] && exit; echo 1 > first; until [ -f .git/oxfleet-index ]; do sleep 0.1; done; sleep 2
+    git prune --expire now; echo 2 > second; echo waiting; sleep 600`
+  const { id } = await api.dispatch({ tasks: [sh('work', script)] })
+  const [child] = await api.children(id)
+  await until(async () => (await api.terminal(child.id)).includes('waiting'))
+  await cancel(id)
+  expect(fleet.repo.files((await resume(id)).child)).toEqual(['README.md', 'first', 'second'])
+})
