@@ -35,5 +35,5 @@ export function target(label, isMet) {
   if (!isMet) process.exitCode = 1
 }
 
-/** How often the harnesses' benchmarks are repeated. */
+/** How often the benchmarks of harnesses and the gateway are repeated. */
 export const RUNS = Number(process.env.BENCH_RUNS ?? 3)

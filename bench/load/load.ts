@@ -3,28 +3,7 @@ import { once } from 'node:events'
 import { Client } from 'undici'
 import { TOKEN } from '../../test/support/api.ts'
 import { MODEL } from '../../test/support/provider.ts'
-
-/** The size and shape of OpenCode's first request: a long system prompt and a list of tools. */
-const BODY = Buffer.from(
-  JSON.stringify({
-    model: MODEL,
-    max_tokens: 1000,
-    stream: true,
-    stream_options: { include_usage: true },
-    messages: [
-      { role: 'system', content: 'You are a "careful" engineer.\n'.repeat(270) },
-      { role: 'user', content: 'Fix the failing test.' },
-    ],
-    tools: Array.from({ length: 7 }, (_, n) => ({
-      type: 'function',
-      function: {
-        name: `tool${n}`,
-        description: 'Reads or changes a file.\n'.repeat(78),
-        parameters: { type: 'object', properties: { path: { type: 'string' } }, required: ['path'] },
-      },
-    })),
-  }),
-)
+import { requestOf, WIRES } from './requests.ts'
 
 /** Runs one of this folder's servers as a process of its own. */
 export async function startServer(file, argument) {
@@ -37,6 +16,7 @@ export const lanesAt = (url, count) =>
   Array.from({ length: count }, (_, n) => ({
     name: `lane${n}`,
     baseUrl: `${url}/${n}/v1`,
+    wires: WIRES,
     models: { [MODEL]: { inputUsdPerMTok: 0.01, outputUsdPerMTok: 0.01 } },
   }))
 
@@ -44,7 +24,12 @@ export const lanesAt = (url, count) =>
  * Keeps `connections` callers looping for `seconds`, spread over `urls`. Only whole streams that end in time count towards
  * the rate. With `drains`, those still open then are waited for, and count in the percentiles.
  */
-export async function load(urls, connections, seconds, { headers: more = {}, drains = false } = {}) {
+export async function load(
+  urls,
+  connections,
+  seconds,
+  { headers: more = {}, drains = false, request = requestOf('chat', 0) } = {},
+) {
   const [latencies, errors] = [[], []]
   let inTime = 0
   const endsAt = performance.now() + seconds * 1000
@@ -59,11 +44,11 @@ export async function load(urls, connections, seconds, { headers: more = {}, dra
     while (performance.now() < endsAt) {
       const startedAt = performance.now()
       const text = await client
-        .request({ path: '/v1/chat/completions', method: 'POST', headers, body: BODY })
+        .request({ path: request.path, method: 'POST', headers, body: request.body })
         .then(({ body }) => body.text())
         .catch(String)
       if (client.destroyed && !drains) return
-      if (text.endsWith('data: [DONE]\n\n')) {
+      if (text.includes(request.end)) {
         latencies.push(performance.now() - startedAt)
         inTime += Number(performance.now() <= endsAt)
       } else errors.push(text)

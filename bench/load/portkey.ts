@@ -14,7 +14,10 @@ export async function startPortkey() {
   return { url, stop: () => running.stop('SIGKILL') }
 }
 
-export const straightTo = (baseUrl) => ({ 'x-portkey-provider': 'openai', 'x-portkey-custom-host': baseUrl })
+export const straightTo = (baseUrl, wire) => ({
+  'x-portkey-provider': wire === 'messages' ? 'anthropic' : 'openai',
+  'x-portkey-custom-host': baseUrl,
+})
 
 /** Each lane is tried first in proportion to its true rate, and then the others, largest first. */
 export function balancedOver(lanes) {
