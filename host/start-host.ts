@@ -11,6 +11,7 @@ import {
   type PollRequest,
 } from '../shared/contracts/host-protocol.ts'
 import { hasCode } from '../shared/errors/errors.ts'
+import { keepPacked } from '../shared/git/repack.ts'
 import { type Log, warnOf } from '../shared/runtime/log.ts'
 import { atMost, pause, type Stoppable } from '../shared/runtime/timing.ts'
 import { ControlPlane } from './control-plane/control-plane.ts'
@@ -89,6 +90,7 @@ class Host implements RunningHost {
   #isDraining = false
   #poll = new AbortController()
   #polling: Promise<void> | undefined
+  #packing: Stoppable | undefined
 
   constructor(parts: HostParts, options: HostOptions, meter: PaidTime | undefined) {
     this.#meter = meter
@@ -102,6 +104,7 @@ class Host implements RunningHost {
     await this.#join(AbortSignal.any([this.#options.signal, this.unpaid]))
     await this.#parts.relay.start()
     this.#polling = this.#pollUntilDone()
+    this.#packing = keepPacked(this.#parts.sandboxes.listMirrors, this.#parts.log)
   }
 
   async stop(): Promise<void> {
@@ -121,7 +124,7 @@ class Host implements RunningHost {
     await plane
       .call(`/hosts/${this.#id}/leave`, { method: 'POST', signal: AbortSignal.timeout(2000) })
       .catch(warnOf(log, 'the API was not told that this host has left'))
-    await Promise.all([relay.stop(), plane.agent.destroy(), sandboxes.clear()])
+    await Promise.all([this.#packing?.stop(), relay.stop(), plane.agent.destroy(), sandboxes.clear()])
   }
 
   /** Each run has an id of its own. Naming the last one frees that one's leases without waiting for a timeout. */

@@ -25,6 +25,7 @@ import { filledText, strictObject } from '../../shared/contracts/parse.ts'
 import { isFinal } from '../../shared/contracts/phases.ts'
 import { childReceipt } from '../../shared/contracts/receipts.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
+import { SETTLED_NOTICE } from '../../shared/lifecycle/settled.ts'
 import { digestOfJson } from '../../shared/runtime/digest.ts'
 import type { ApiContext, App } from '../http/context.ts'
 import { streamEvents } from '../http/event-stream.ts'
@@ -40,9 +41,10 @@ export function childRoutes(app: App, api: ApiContext): void {
   const { db } = store
 
   async function getWork(id: string) {
-    const { dispatchId } = await getChildRow(db, id)
+    const { dispatchId, isPruned } = await getChildRow(db, id)
     const head = await findCheckpoint(db, id)
     if (head) return head
+    if (isPruned) throw new OxfleetError('no_work', SETTLED_NOTICE)
     const message = (await wasPruned(db, dispatchId, 'checkpoints'))
       ? "Its dispatch's checkpoints have been removed, as retention.checkpointDays says."
       : 'This child has stored no work.'

@@ -10,6 +10,7 @@ import { listForges } from '../../shared/config/repositories.ts'
 import { Forges } from '../../shared/forges/forges.ts'
 import { committerOf } from '../../shared/git/identity.ts'
 import { Mirrors } from '../../shared/git/mirror.ts'
+import { keepPacked } from '../../shared/git/repack.ts'
 import { UrlVault } from '../../shared/git/url-credentials.ts'
 import type { Log } from '../../shared/runtime/log.ts'
 import { SHORTEST_SECRET } from '../../shared/text/redact.ts'
@@ -38,6 +39,8 @@ export async function openControlPlane(
     (url) => committerOf(config, url),
     vault,
   )
+  const packing = keepPacked(() => mirrors.list(), log)
+  defer(() => packing.stop())
   const gatewayUrl = env.OXFLEET_URL || config.publicUrl
   return { store, config, env, log, forges, mirrors, gatewayUrl, secrets: listSecrets(settings) }
 }

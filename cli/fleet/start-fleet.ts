@@ -1,6 +1,6 @@
 import { hostname } from 'node:os'
 import { join } from 'node:path'
-import { destination, pino } from 'pino'
+import { pino } from 'pino'
 import { Client } from '../../client/client.ts'
 import { listLiveMachines, retireMachine } from '../../db/cloud/machines.ts'
 import { hasOutsideDuties } from '../../db/lifecycle/find-due.ts'
@@ -21,6 +21,7 @@ import { lockDataFolder } from '../services/locks.ts'
 import { startServices } from '../services/start-services.ts'
 import { warnOfInertSettings } from './any-role.ts'
 import { readLaneKeys } from './lane-keys.ts'
+import { openLogFile } from './log-file.ts'
 import { prepareHost } from './prepare-host.ts'
 import { openControlPlane, runApi, runWorkers } from './run-roles.ts'
 import type { Defer } from './teardown.ts'
@@ -110,7 +111,7 @@ async function runServices(defer: Defer, { dataDir, env }: Settings) {
   }
   const services = await startServices({ dataDir, env, notify })
   defer(() => services.stop())
-  const file = destination({ dest: join(dataDir, 'oxfleet.log'), mode: 0o600, sync: true })
+  const file = openLogFile(defer, join(dataDir, 'oxfleet.log'))
   return { urls: services, log: pino({ level: env.OXFLEET_LOG_LEVEL || 'info' }, file) }
 }
 

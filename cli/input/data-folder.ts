@@ -15,7 +15,8 @@ import { codeOf, messageOf, OxfleetError } from '../../shared/errors/errors.ts'
 import { isRunning, startMarkOf } from '../services/process-identity.ts'
 import type { Place, Settings } from './settings.ts'
 
-const OWN_ENTRIES = 'token server.json oxfleet.log lock postgres redis mirrors hosts sample'.split(' ')
+const OWN_ENTRIES =
+  'token server.json oxfleet.log oxfleet.log.1 lock postgres redis mirrors hosts sample'.split(' ')
 
 /** Makes the folder, private and ignored by git. Where it has other things in it, only ours are ignored. */
 export function makeDataFolder(dataDir: string): void {

@@ -2,7 +2,10 @@ import { eq, sql } from 'drizzle-orm'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { CheckpointManifest } from '../../shared/contracts/host-protocol.ts'
 import type { Decision, Failure } from '../../shared/contracts/receipts.ts'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { chooseUnfinished, INHERITED, pickUp } from '../../shared/lifecycle/continuation.ts'
+import { SETTLED_NOTICE } from '../../shared/lifecycle/settled.ts'
+import { clip } from '../../shared/text/text.ts'
 import { setHead } from '../checkpoints/advance-checkpoint.ts'
 import { wantClaim } from '../forges/claims.ts'
 import { addSteering, readSteering } from '../leases/steering.ts'
@@ -81,6 +84,14 @@ export async function addHeirs(
   known?: ReadonlyMap<string, string>,
 ): Promise<Map<string, string>> {
   const { tx } = change
+  const gone = heirs.find(({ from }) => from.isPruned)
+  if (gone) {
+    const way = heirs.length > 1 ? 'Retry the other children one by one.' : 'Dispatch it anew.'
+    throw new OxfleetError(
+      'work_expired',
+      `"${clip(gone.task.id, 100)}" cannot go on. ${SETTLED_NOTICE} ${way}`,
+    )
+  }
   const added = heirs.map(({ from, task, own }) => ({ ...pick(from, INHERITED.child), task, ...own }))
   const ids = await addChildren(change, dispatch, added, known)
   const oldIds = heirs.map(({ from }) => from.id)

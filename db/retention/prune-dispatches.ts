@@ -12,8 +12,8 @@ import {
   prunings,
   pullRequests,
 } from '../schema/index.ts'
-import { type Change, change } from '../store/change.ts'
-import { inChunks } from '../store/sql.ts'
+import { type Change, change, type Subject } from '../store/change.ts'
+import { inChunks, isAmong } from '../store/sql.ts'
 import type { Db, Store } from '../store/store.ts'
 
 const BATCH = 20
@@ -34,7 +34,9 @@ export async function pruneDispatches(store: Store, part: PrunedPart, before: Da
       // It may have been resumed meanwhile, or pruned by another worker.
       if ((await listDue(change.tx, part, before, ended.dispatchId)).length === 0) return
       await change.tx.insert(prunings).values({ dispatchId: ended.dispatchId, part })
-      await (part === 'checkpoints' ? dropCheckpoints(change, ended) : dropEvents(change, ended, part))
+      const subjects = (await childrenOf(change.tx, ended)).map(({ id }) => ({ ...ended, childId: id }))
+      if (part === 'checkpoints') await dropCheckpoints(change, subjects)
+      else await dropEvents(change, ended, subjects, part)
     })
   }
   return due.length > 0
@@ -74,25 +76,31 @@ const childrenOf = (db: Db, { dispatchId }: Ended) =>
   db.select({ id: children.id }).from(children).where(eq(children.dispatchId, dispatchId))
 
 /** Each child's log is left with a notice that says so. */
-async function dropEvents(change: Change, ended: Ended, part: 'journal' | 'output'): Promise<void> {
+async function dropEvents(
+  change: Change,
+  ended: Ended,
+  subjects: readonly Subject[],
+  part: 'journal' | 'output',
+): Promise<void> {
   const table = { journal, output }[part]
   await change.tx
     .delete(table)
     .where(and(eq(table.dispatchId, ended.dispatchId), ne(table.type, 'host.notice')))
   const text = `Its ${part} has been removed, as retention.${part}Days says.`
-  for (const { id: childId } of await childrenOf(change.tx, ended))
-    change.print({ ...ended, childId }, { type: 'host.notice', data: { text } })
+  for (const subject of subjects) change.print(subject, { type: 'host.notice', data: { text } })
 }
 
-async function dropCheckpoints(change: Change, ended: Ended): Promise<void> {
+export async function dropCheckpoints(change: Change, subjects: readonly Required<Subject>[]): Promise<void> {
   const { tx } = change
   const { childId, bundle, conversation } = checkpoints
+  const ids = subjects.map(({ childId }) => childId)
   const dropped = await tx
     .delete(checkpoints)
-    .where(inArray(childId, childrenOf(tx, ended)))
+    .where(isAmong(childId, ids))
     .returning({ childId, bundle, conversation })
-  for (const { childId } of dropped)
-    change.record({ ...ended, childId }, { type: 'child.changed', data: { checkpoint: null } })
+  const emptied = new Set(dropped.map(({ childId }) => childId))
+  for (const subject of subjects.filter(({ childId }) => emptied.has(childId)))
+    change.record(subject, { type: 'child.changed', data: { checkpoint: null } })
   for (const digests of inChunks(
     dropped.flatMap(({ bundle, conversation }) => [bundle, conversation ?? bundle]),
   ))

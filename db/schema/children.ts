@@ -118,6 +118,9 @@ export const children = pgTable(
     wakeAt: moment(),
     /** A person has taken it off the report. */
     isDismissed: boolean().notNull().default(false),
+    /** Since when nothing can need its stored work, and whether that has been removed. */
+    settledAt: moment(),
+    isPruned: boolean().notNull().default(false),
     createdAt: createdAt(),
     startedAt: moment(),
     finishedAt: moment(),

@@ -31,6 +31,8 @@ export const installation = pgTable(
     /** Some API instance could take heartbeats throughout this span. Only silence within it counts against a host. */
     listeningSince: createdAt(),
     listeningAt: createdAt(),
+    /** What was stored before this was stored under a promise to keep everything. */
+    prunesSince: createdAt(),
     outages: json().$type<KeptOutages>().notNull().default({}),
   },
   (t) => [check('installation_is_single', sql`${t.one} = 1`)],

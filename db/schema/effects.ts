@@ -3,7 +3,7 @@ import type { Failure, Publication } from '../../shared/contracts/receipts.ts'
 import type { News } from '../../shared/contracts/report.ts'
 import type { SyncQueue } from '../redis/queues.ts'
 import { childId } from './children.ts'
-import { createdAt, moment } from './columns.ts'
+import { createdAt, moment, wide } from './columns.ts'
 
 export const publications = pgTable(
   'publications',
@@ -38,8 +38,8 @@ export type SyncJobRow = typeof syncJobs.$inferSelect
 /** The outbox: an outside effect is named here before it is made. */
 export const intents = pgTable('intents', {
   name: text().primaryKey(),
-  /** Counts its owners. Only the latest may renew or release it. */
-  fence: integer().notNull(),
+  /** Rises with each owner. Only the latest may renew or release it. */
+  fence: wide().notNull(),
   deadline: moment().notNull(),
   createdAt: createdAt(),
 })

@@ -6,7 +6,7 @@ import { children } from '../schema/index.ts'
 import { changeChild } from '../store/change.ts'
 import type { Store } from '../store/store.ts'
 
-/** Only the report changes. Work that could still land is not hidden so. */
+/** Takes a child off the report. Work that could still land is not hidden so. */
 export const dismissChild = (store: Store, id: string) =>
   changeChild(store, id, async ({ tx }, { state }) => {
     if (!isFinal(state)) throw new OxfleetError('child_not_final', 'It has not ended. Cancel it first.')

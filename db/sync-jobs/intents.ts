@@ -1,6 +1,7 @@
 import { and, eq, lte, sql } from 'drizzle-orm'
+import { DAY_MS } from '../../shared/units/calendar.ts'
 import { intents } from '../schema/index.ts'
-import { fromNow } from '../store/sql.ts'
+import { ago, fromNow } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
 
 /** How long an intent stays its owner's without being renewed. */
@@ -17,7 +18,8 @@ const isOwned = ({ name, fence }: Intent) => and(eq(intents.name, name), eq(inte
 export async function claimIntent(db: Db, name: string): Promise<Intent | undefined> {
   const [intent] = await db
     .insert(intents)
-    .values({ name, fence: 1, deadline: fromNow(INTENT_MS) })
+    // By the clock, so that it passes any that an intent of this name had before it was forgotten.
+    .values({ name, fence: sql`(extract(epoch from now()) * 1000)::bigint`, deadline: fromNow(INTENT_MS) })
     .onConflictDoUpdate({
       target: intents.name,
       set: { fence: sql`${intents.fence} + 1`, deadline: fromNow(INTENT_MS) },
@@ -47,4 +49,8 @@ export async function releaseIntent(db: Db, intent: Intent, ms = 0): Promise<voi
     .update(intents)
     .set({ deadline: fromNow(ms - 1) })
     .where(isOwned(intent))
+}
+
+export async function forgetOldIntents(db: Db): Promise<void> {
+  await db.delete(intents).where(lte(intents.deadline, ago(DAY_MS)))
 }

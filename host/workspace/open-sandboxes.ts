@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import type { SandboxMode } from '../../shared/contracts/receipts.ts'
 import { messageOf, OxfleetError } from '../../shared/errors/errors.ts'
+import type { Mirror } from '../../shared/git/mirror.ts'
 import { captureProgram } from '../../shared/launch/run-program.ts'
 import { explainNoSandbox } from '../../shared/lifecycle/blockers.ts'
 import { type BubblewrapOptions, bubblewrapSandbox } from '../sandbox/bubblewrap.ts'
@@ -20,6 +21,7 @@ export interface Sandboxes {
   problem: string | null
   /** Fails closed: asked for a sandbox where there is none, it throws. */
   get(mode: SandboxMode): Promise<Sandbox>
+  listMirrors(): Mirror[]
   /** Removes every workspace, and ends what still runs in one. */
   clear(): Promise<void>
 }
@@ -43,12 +45,15 @@ export async function openSandboxes(options: SandboxOptions): Promise<Sandboxes>
     typeof bubblewrap === 'string' ? bubblewrap : confined ? await probe(confined, bubblewrap.path) : null
 
   let unconfined: Promise<Sandbox> | undefined
+  const mirrors = new Set(confined ? [confined.mirrors] : [])
   return {
     problem,
     clear,
+    listMirrors: () => [...mirrors].flatMap((each) => each.list()),
     async get(mode) {
       if (mode === 'none') {
         unconfined ??= noSandbox(options)
+        mirrors.add((await unconfined).mirrors)
         return unconfined
       }
       if (problem || !confined) throw new OxfleetError('sandbox_unavailable', explainNoSandbox(problem ?? ''))

@@ -126,13 +126,16 @@ const recovery = strictObject({
   maxRepeats: positive.min(2).nullable().default(5),
 })
 
-const days = z.number().positive().max(36_500).nullable().default(null)
+const someDays = z.number().positive().max(36_500).nullable()
+const days = someDays.default(null)
 
 const retention = strictObject({
   outputDays: days,
   journalDays: days,
   ledgerDays: days,
   checkpointDays: days,
+  /** Its default spares what was stored before there was one. */
+  settledDays: someDays.optional(),
 })
 export type Retention = z.infer<typeof retention>
 

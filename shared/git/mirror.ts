@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto'
 import { createReadStream, existsSync, readdirSync } from 'node:fs'
 import { chmod, mkdir, rename, rm, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { type ReadBlob, readLink } from '../contracts/blob-chain.ts'
 import { OxfleetError, succeeds } from '../errors/errors.ts'
 import { sha256 } from '../runtime/digest.ts'
@@ -217,6 +217,11 @@ export class Mirrors {
     const mirror = this.#open.get(key) ?? new Mirror(join(this.#folder, `${key}.git`), this.#credentials)
     this.#open.set(key, mirror)
     return mirror
+  }
+
+  list(): Mirror[] {
+    const names = existsSync(this.#folder) ? readdirSync(this.#folder) : []
+    return names.flatMap((name) => (name.endsWith('.git') ? this.get(basename(name, '.git')) : []))
   }
 
   of(repository: string): Mirror {

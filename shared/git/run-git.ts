@@ -25,13 +25,14 @@ export interface GitOptions {
   env?: NodeJS.ProcessEnv
   input?: Uint8Array
   timeoutMs?: number
+  signal?: AbortSignal
   /** An exit code that is an answer, not a failure. */
   allowedExitCode?: number
 }
 
 /** Runs git on a repository that no harness has touched. Throws `git_failed` with git's own words. */
 export async function git(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
-  const { env, input, timeoutMs = GIT_TIMEOUT_MS, allowedExitCode = 0 } = options
+  const { env, input, signal, timeoutMs = GIT_TIMEOUT_MS, allowedExitCode = 0 } = options
   const failure = (message: string) => new OxfleetError('git_failed', hideUrlCredentials(message))
   const safe = withoutCredentials(args)
   // With no terminal, ssh cannot stop to ask a question, and Ctrl-C does not cut a push short.
@@ -45,6 +46,7 @@ export async function git(cwd: string, args: readonly string[], options: GitOpti
     },
     {
       timeoutMs,
+      signal,
       // Git then takes its lock files away.
       killSignal: 'SIGTERM',
       maxBytes: MAX_OUTPUT_BYTES,

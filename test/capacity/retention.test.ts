@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, it } from 'vitest'
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { sh } from '../support/api.ts'
 import { askModel } from '../support/ask-model.ts'
 import { openDatabase } from '../support/database.ts'
@@ -63,4 +63,77 @@ it('takes what is old and unneeded, says so, and leaves every receipt its result
     ...(await after`select (select count(*)::int from ledger) as ledger, count(*)::int as blobs from blobs`),
   ]).toEqual([{ ledger: 4, blobs: blobs - 2 }])
   await after.end()
+})
+
+describe('by default', () => {
+  let own
+  beforeAll(async () => {
+    own = await startFleet()
+  })
+  afterAll(() => own.close())
+
+  /** Changes what is stored, starts the server again, and waits for retention to have got as far as `isDone` says. */
+  async function restartAfter(statement, isDone, retention = {}) {
+    const before = await openDatabase(own)
+    await before.unsafe(statement).finally(() => before.end())
+    await own.server.stop()
+    await own.configure({ retention })
+    const sql = await openDatabase(await own.up())
+    const names = async (where) =>
+      (await sql.unsafe(`select task_id from children where ${where} and mode = 'work' order by 1`)).map(
+        ({ task_id }) => task_id,
+      )
+    const read = async () => ({
+      settled: await names('settled_at is not null'),
+      pruned: await names('is_pruned'),
+      intents: await sql`select from intents where deadline < now() - interval '1 day'`,
+    })
+    return until(() => read().then((found) => isDone(found) && found)).finally(() => sql.end())
+  }
+  const order = (child, verb) => own.api.post(`/chat/children/${child.id}/${verb}`, {})
+
+  it('prunes only what has been dealt with for a week, and nothing that an earlier release stored', async () => {
+    const work = (name, more) => sh(name, `echo Printed; echo ${name} > ${name}`, more)
+    const old = await own.api.run({ tasks: [work('old')] })
+    const tasks = [
+      ...['landed', 'discarded', 'untouched', 'needed'].map((name) => work(name)),
+      sh('dismissed', 'touch half; false'),
+      sh('dependant', '[ -f once ] || { touch once; false; }', { dependsOn: ['needed'] }),
+    ]
+    const { by, dispatch } = await own.api.run({ tasks })
+    own.repo.git('checkout', '--quiet', '--detach')
+    for (const { id } of [old.child, by.landed, by.needed]) expect((await own.cli('land', id)).code).toBe(0)
+    await order(by.discarded, 'discard')
+    await order(by.dismissed, 'dismiss')
+
+    const upgrade = `update installation set prunes_since = (select created_at from dispatches where id = '${dispatch.id}')`
+    const dealtWith = ['discarded', 'dismissed', 'landed']
+    const fresh = await restartAfter(upgrade, ({ settled }) => settled.length > 0)
+    expect(fresh).toMatchObject({ settled: dealtWith, pruned: [] })
+    const aWeek = `update children set settled_at = settled_at - interval '8 days'; update intents set deadline = now() - interval '8 days'`
+    const later = await restartAfter(aWeek, ({ pruned }) => pruned.length > 0)
+    expect([later.pruned, later.intents.length]).toEqual([dealtWith, 0])
+
+    const { api } = own
+    expect(await api.terminal(by.landed.id)).toBe('')
+    expect((await api.request('GET', `/chat/children/${by.landed.id}/diff`)).body.detail).toMatch(
+      /settledDays/,
+    )
+    expect(await api.get(`/chat/children/${by.landed.id}`)).toMatchObject({
+      result: by.landed.result,
+      checkpoint: null,
+    })
+    for (const { id } of [old.child, by.untouched, by.needed]) {
+      expect(await api.terminal(id)).toMatch(/Printed/)
+      expect(await api.get(`/chat/children/${id}/diff`)).toMatch(/new file/)
+    }
+    await expect(api.post(`/chat/dispatches/${dispatch.id}/resume`, {})).rejects.toThrow(
+      /work_expired.*one by one/,
+    )
+    const { child } = await api.finished((await order(by.dependant, 'retry')).id)
+    expect(own.repo.files(child)).toEqual(expect.arrayContaining(['needed', 'once']))
+    expect((await api.get('/fleet/audit')).differences).toEqual([])
+
+    await restartAfter('select', ({ settled }) => settled.includes('old'), { settledDays: 7 })
+  })
 })

@@ -1,0 +1,31 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { pino } from 'pino'
+import { expect, it, onTestFinished } from 'vitest'
+import { Mirrors } from '../../shared/git/mirror.ts'
+import { keepPacked } from '../../shared/git/repack.ts'
+import { makeRepository } from '../support/repository.ts'
+import { until } from '../support/until.ts'
+
+it('packs a mirror that has many packs into one, and keeps the work that no ref names', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'oxfleet-repack-'))
+  onTestFinished(() => rmSync(folder, { recursive: true }))
+  const [repo, mirrors] = [makeRepository(join(folder, 'repo')), new Mirrors(join(folder, 'mirrors'))]
+  const mirror = mirrors.of(repo.path)
+  await mirror.fetch(repo.path, repo.git('rev-parse', 'HEAD'))
+  repo.commit({ work: 'Loose' })
+  repo.git('bundle', 'create', '--quiet', join(folder, 'bundle'), 'HEAD~..HEAD')
+  await mirror.unbundle('work', async () => readFileSync(join(folder, 'bundle')))
+  for (let n = 0; n < 51; n++) {
+    const input = Buffer.from(
+      await mirror.git(['hash-object', '-w', '--stdin'], { input: Buffer.from(`${n}`) }),
+    )
+    await mirror.git(['pack-objects', '-q', 'objects/pack/pack'], { input })
+  }
+
+  const packing = keepPacked(() => mirrors.list(), pino())
+  await until(async () => /^count: 0$[\s\S]*^packs: 1$/m.test(await mirror.git(['count-objects', '-v'])))
+  await packing.stop()
+  expect(await mirror.git(['show', `${repo.git('rev-parse', 'HEAD')}:work`])).toBe('Loose')
+})
