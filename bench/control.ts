@@ -22,6 +22,7 @@ export async function control() {
     )
   }
   const growth = (key) => medianOf(many, key) / medianOf(few, key)
+  target('65 ms a child', medianOf(many, 'msEach') <= 65)
   target('the receipt for 1,000 in under 0.5 s', medianOf(few, 'receipt') < 0.5)
   target(`time for each child within 1.3 times (${growth('msEach').toFixed(2)})`, growth('msEach') <= 1.3)
   target(

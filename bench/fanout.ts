@@ -15,7 +15,9 @@ export async function fanout() {
   console.log(`  Sandcastle: ${describeUsage(theirs)}`)
   console.log(`  a bare pooled server: ${describeUsage(floor)}`)
   const speed = medianOf(theirs, 'seconds') / medianOf(ours, 'seconds')
-  const memory = medianOf(ours, 'mib') / medianOf(theirs, 'mib')
-  target(`3 times as fast as Sandcastle (${speed.toFixed(2)})`, speed >= 3)
-  target(`a quarter of its memory (${memory.toFixed(2)})`, memory <= 0.25)
+  target(`4 times as fast as Sandcastle (${speed.toFixed(2)})`, speed >= 4)
+  for (const [name, key] of Object.entries({ PSS: 'pss', RSS: 'mib' })) {
+    const share = medianOf(ours, key) / medianOf(theirs, key)
+    target(`a quarter of its ${name} (${share.toFixed(2)})`, share <= 0.25)
+  }
 }

@@ -50,8 +50,8 @@ export const workspace = () =>
         `  a later checkpoint among ${files} files: ${spreadOf(runs, 'ms', 'ms', 0)}, ${medianOf(runs, 'bytes')} bytes`,
       )
     const ratio = (key, other) => medianOf(ours, key) / medianOf(other, key)
-    target(`twice as fast (${(1 / ratio('seconds', plain)).toFixed(2)})`, ratio('seconds', plain) <= 0.5)
-    target(`half the disk (${ratio('mib', plain).toFixed(2)})`, ratio('mib', plain) <= 0.5)
+    target(`3 times as fast (${(1 / ratio('seconds', plain)).toFixed(2)})`, ratio('seconds', plain) <= 1 / 3)
+    target(`a fifth of the disk (${ratio('mib', plain).toFixed(2)})`, ratio('mib', plain) <= 0.2)
     for (const key of ['bytes', 'ms'])
       target(
         `a checkpoint's ${key} within twice those in the small one (${ratio(key, few).toFixed(2)})`,

@@ -65,7 +65,10 @@ export function route<Body = never, Query = never>(
     const body = parse(spec.body ?? z.any(), json, 'invalid_request')
     const query = parse(spec.query ?? z.any(), c.req.query(), 'invalid_request')
     const result = await spec.handle({ c, id, body, json, query })
-    return result instanceof Response ? result : c.json(result, status)
+    if (!(result instanceof Response)) return c.json(result, status)
+    // Hono would drop the body, and leave its file or its process open.
+    if (c.req.method === 'HEAD') await result.body?.cancel()
+    return result
   })
 }
 

@@ -45,7 +45,7 @@ export async function takeResult(
     if (!upload || artifact !== tokenOf(lease, upload))
       throw refuse('artifact', "is not the token of this lease's last upload")
     await mirror
-      .unbundle(upload, () => getBlob(store.db, upload))
+      .unbundle(upload, (digest) => getBlob(store.db, digest))
       .catch(blame('artifact', `is not a whole bundle on top of ${start}`))
   }
   const named = await mirror

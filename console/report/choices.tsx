@@ -18,7 +18,9 @@ export function listChoices(item: ReportItem, group: Group, comments: Comments):
   if (group === 'needsAnswer') return listApprovals(subject)
   const retry = toRetry(subject, group === 'ready')
   if (group !== 'ready' || !item.branch) {
-    const body = <p>It leaves this list. Find still has it.</p>
+    const body = (
+      <p>It leaves this list. Find still has it, but by default its files and output go after a week.</p>
+    )
     return [
       retry,
       {

@@ -1,4 +1,4 @@
-import { eq, sql } from 'drizzle-orm'
+import { and, eq, not, or, sql } from 'drizzle-orm'
 import type { Task } from '../../shared/contracts/dispatch-request.ts'
 import type { CheckpointManifest } from '../../shared/contracts/host-protocol.ts'
 import type { Decision, Failure } from '../../shared/contracts/receipts.ts'
@@ -51,7 +51,12 @@ export async function loadUnfinished(db: Db, dispatchId: string, retriedId?: str
     .innerJoin(tasks, eq(tasks.childId, children.id))
     .leftJoin(checkpoints, eq(checkpoints.childId, children.id))
     .leftJoin(publications, eq(publications.childId, children.id))
-    .where(eq(children.dispatchId, dispatchId))
+    .where(
+      and(
+        eq(children.dispatchId, dispatchId),
+        or(not(children.isPruned), retriedId ? eq(children.id, retriedId) : undefined),
+      ),
+    )
     .orderBy(children.position)
   const ids = rows.map(({ child }) => child.id)
   const edges = await db
@@ -86,10 +91,9 @@ export async function addHeirs(
   const { tx } = change
   const gone = heirs.find(({ from }) => from.isPruned)
   if (gone) {
-    const way = heirs.length > 1 ? 'Retry the other children one by one.' : 'Dispatch it anew.'
     throw new OxfleetError(
       'work_expired',
-      `"${clip(gone.task.id, 100)}" cannot go on. ${SETTLED_NOTICE} ${way}`,
+      `"${clip(gone.task.id, 100)}" cannot go on. ${SETTLED_NOTICE} Dispatch it anew.`,
     )
   }
   const added = heirs.map(({ from, task, own }) => ({ ...pick(from, INHERITED.child), task, ...own }))

@@ -43,7 +43,7 @@ export async function resumeDispatch(
         'nothing_to_resume',
         (await findBacklog(tx, id))
           ? 'The backlog has no unfinished child. To take more issues, run it again.'
-          : 'Every child of the dispatch completed, or was retried.',
+          : 'Every child of the dispatch completed, was retried, or has been pruned.',
       )
     const { budgets, ...key } = request
     const made = await addSuccessor(change, old, 'resume', key)

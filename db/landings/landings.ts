@@ -66,6 +66,9 @@ export async function updateLanding(change: Change, id: string, patch: LandingPa
   if (!before || (version !== undefined && version !== before.version)) return
   const set = { ...patch, version: version ?? before.version + 1 }
   const row = only(await tx.update(landings).set(set).where(eq(landings.id, id)).returning())
+  // Work that was discarded and is asked for again has its whole time of retention anew.
+  if (before.state === 'discarded')
+    await tx.update(children).set({ settledAt: null }).where(eq(children.landingId, id))
   if (row.state !== before.state || row.reason !== before.reason) await announceLanding(change, row)
 }
 

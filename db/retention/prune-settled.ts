@@ -16,13 +16,10 @@ import { isAmong } from '../store/sql.ts'
 import type { Db, Store } from '../store/store.ts'
 import { dropCheckpoints } from './prune-dispatches.ts'
 
-/** A conversation is locked for as long as this many take. */
-const BATCH = 500
-
 const isTrial = sql<boolean>`coalesce(${dispatches.origin}, '') in ('proof', 'landing')`
 const isMerged = sql<boolean>`coalesce(${pullRequests.state}, '') = 'merged'`
 
-/** The first dispatches of the lines that may have work to mark or to prune. Without `evenOld`, only those that this release has made. */
+/** The roots of the dispatches that may have work to mark or to prune. Without `evenOld`, only those that this release has made. */
 export async function listSettling(db: Db, before: Date, evenOld: boolean): Promise<string[]> {
   const root = alias(dispatches, 'root')
   const rows = await db
@@ -49,36 +46,35 @@ export async function listSettling(db: Db, before: Date, evenOld: boolean): Prom
 }
 
 /**
- * Notes when each child of a line of dispatches was first found settled, and takes the checkpoints and output of a batch of
- * those that have been so since `before`. Gives whether there may be more.
+ * Notes when each child of a dispatch, or of one that goes on from it, was first found settled, and takes the checkpoints and output of
+ * those that have been so since `before`.
  */
-export async function pruneSettled(store: Store, rootId: string, before: Date): Promise<boolean> {
-  const conversations = await store.db
-    .selectDistinct({ id: dispatches.conversationId })
-    .from(dispatches)
-    .where(eq(dispatches.rootId, rootId))
-  const locked = conversations.map(({ id }) => id)
-  return change(store, locked, async (change) => {
-    const { tx } = change
-    const { pieces, links } = await readLine(tx, rootId)
-    const settled = new Set(findSettled(pieces, links))
-    const changed = pieces.flatMap(({ id, settledAt }) =>
-      settled.has(id) === (settledAt === null) ? id : [],
-    )
-    await tx
+export async function pruneSettled(store: Store, rootId: string, before: Date): Promise<void> {
+  // Mostly there is nothing to do, which needs no lock.
+  const { conversations, changed, due } = await weigh(store.db, rootId, before)
+  if (changed.length + due.length === 0) return
+  await change(store, conversations, async (change) => {
+    const now = await weigh(change.tx, rootId, before)
+    if (now.conversations.length > conversations.length) return
+    await change.tx
       .update(children)
       .set({ settledAt: sql`case when ${children.settledAt} is null then now() end` })
-      .where(isAmong(children.id, changed))
-    const due = pieces.filter(
-      ({ id, settledAt, isPruned, conversationId }) =>
-        settled.has(id) && !isPruned && settledAt && settledAt < before && locked.includes(conversationId),
-    )
-    if (due.length > 0) await prune(change, due.slice(0, BATCH))
-    return due.length > BATCH
+      .where(isAmong(children.id, now.changed))
+    if (now.due.length > 0) await prune(change, now.due)
   })
 }
 
-async function readLine(db: Db, rootId: string) {
+async function weigh(db: Db, rootId: string, before: Date) {
+  const { pieces, links } = await readPieces(db, rootId)
+  const { settled, due } = findSettled(pieces, links, before)
+  return {
+    conversations: [...new Set(pieces.map(({ conversationId }) => conversationId))],
+    changed: pieces.flatMap(({ id, settledAt }) => (settled.has(id) === (settledAt === null) ? id : [])),
+    due: pieces.filter(({ id, isPruned }) => due.has(id) && !isPruned),
+  }
+}
+
+async function readPieces(db: Db, rootId: string) {
   const pieces = await db
     .select({
       ...{ id: children.id, dispatchId: children.dispatchId, conversationId: children.conversationId },
@@ -87,8 +83,8 @@ async function readLine(db: Db, rootId: string) {
       followsUp: dispatches.followsUp,
       isClosed: sql<boolean>`${dispatches.summarizedAt} is not null`,
       isAncillary: sql<boolean>`${isTrial} or ${children.parentId} is not null`,
-      // Finished work that could not be published exists nowhere else.
-      isDismissed: sql<boolean>`${children.isDismissed} and not exists (select 1 from ${publications} p where p.child_id = ${children.id})`,
+      isDismissed: children.isDismissed,
+      isUnpublished: sql<boolean>`coalesce(${publications.state}, 'published') <> 'published'`,
       isMerged,
       landing: landings.state,
     })
@@ -96,6 +92,7 @@ async function readLine(db: Db, rootId: string) {
     .innerJoin(children, eq(children.dispatchId, dispatches.id))
     .leftJoin(landings, eq(landings.id, children.landingId))
     .leftJoin(pullRequests, eq(pullRequests.id, children.pullRequestId))
+    .leftJoin(publications, eq(publications.childId, children.id))
     .where(eq(dispatches.rootId, rootId))
   const ids = pieces.map(({ id }) => id)
   const edges = await db

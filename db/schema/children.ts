@@ -99,7 +99,7 @@ export const children = pgTable(
     line: text()
       .notNull()
       .generatedAlwaysAs(
-        sql`md5(profile || ' ' || coalesce(model, '') || ' ' || coalesce(wire, '') || ' ' || mode || lanes::text || coalesce(substring(terms::text from '"capabilities":[^]]*'), '') || coalesce(parent_id::text, '') || for_peers::text || (attempt = 0)::text || (pull_request_id is null)::text)`,
+        sql`md5(profile || ' ' || coalesce(model, '') || ' ' || coalesce(wire, '') || ' ' || mode || lanes::text || coalesce(substring(terms::text from '"capabilities":[^]]*'), '') || case when level > 0 then parent_id::text else '' end || coalesce(avoid_host_id::text, '') || translate(coalesce(profile_request::text, ''), '0123456789', '') || for_peers::text || (attempt = 0)::text || (pull_request_id is null)::text)`,
       ),
     attempt: integer().notNull().default(0),
     /** The attempt that has no verdict yet. It outlasts a lease that is lost or stopped. */

@@ -39,8 +39,8 @@ export interface Moment {
 }
 
 /**
- * Takes a lease's checkpoints, one at a time, each naming the one before as its parent. Each stores what has changed since that one. Work that is
- * finished or handed over is stored whole, since others read it, and it is kept.
+ * Takes a lease's checkpoints, one at a time, each naming the one before as its parent. Each stores what has changed since that one. The last is
+ * whole, since it is kept, and a chain would keep the files that the harness has deleted too.
  */
 export class Checkpointer {
   readonly #parts: Parts
@@ -60,7 +60,7 @@ export class Checkpointer {
   }
 
   /** Resolves once the checkpoint is the computer's head, or at once when it would hold nothing new. */
-  take(moment: Moment): Promise<void> {
+  take(moment: Moment, isLast = false): Promise<void> {
     return this.#inTurn(async () => {
       const { assignment, slot, outbox, fence, start, conflicts, tookIn, setup } = this.#parts
       const { baseCommit: base, leaseId, attemptId, title } = assignment
@@ -70,14 +70,14 @@ export class Checkpointer {
       const subject = clip(oneLine(title), 200) || 'Untitled task'
       const message = handsOver ? `${subject} (so far)` : summary === null ? undefined : subject
       const toContinue = <Part extends { chain: Chain }>(part: Part | undefined) =>
-        part && !message && mayGrow(part.chain) ? part : undefined
+        part && !isLast && mayGrow(part.chain) ? part : undefined
       const request = {
         base,
         start,
         setup,
         leaseId,
         secrets: assignment.secrets.harness,
-        known: message && this.#files?.chain.links !== 1 ? undefined : this.#files,
+        known: isLast && this.#files?.chain.links !== 1 ? undefined : this.#files,
         since: toContinue(this.#files)?.snapshot,
         message,
       }
@@ -86,7 +86,7 @@ export class Checkpointer {
       const changed = await slot.computer.whilePaused(() => captureFiles(slot, request, fence))
 
       const before = this.#head?.manifest
-      const isSaid = !said || (this.#said?.text.equals(said) && (!message || this.#said.chain.links === 1))
+      const isSaid = !said || (this.#said?.text.equals(said) && (!isLast || this.#said.chain.links === 1))
       if (!changed && isSaid && !handsOver && summary === before?.summary) return
       const [files, told] = await Promise.all([
         changed ? this.#uploadFiles(changed) : this.#files,
@@ -122,7 +122,7 @@ export class Checkpointer {
 
   /** The same for a lease's last checkpoint, without which its work would be lost. */
   store(moment: Moment): Promise<void> {
-    return this.take(moment).catch((error) => {
+    return this.take(moment, true).catch((error) => {
       if (hasCode(error, 'interrupted')) throw error
       throw new OxfleetError('checkpoint_failed', `Its work could not be stored: ${messageOf(error)}`)
     })
@@ -140,7 +140,7 @@ export class Checkpointer {
     const { plane, assignment, fence } = this.#parts
     const { blob, chain } = addLink(before, content)
     if (blob.length > MAX_BLOB_BYTES)
-      throw new OxfleetError('checkpoint_failed', 'its conversation is too large')
+      throw new OxfleetError('checkpoint_failed', `it is over the limit of ${MAX_BLOB_BYTES / 2 ** 20} MiB`)
     const path = `${leasePath(assignment)}/blobs/${chain.digest}`
     await plane.call(path, { method: 'PUT', body: blob, signal: fence })
     return chain

@@ -6,6 +6,7 @@ import { type ReadBlob, readLink } from '../contracts/blob-chain.ts'
 import { OxfleetError, succeeds } from '../errors/errors.ts'
 import { sha256 } from '../runtime/digest.ts'
 import { inTurn } from '../runtime/turns.ts'
+import { splitBundle } from './bundle.ts'
 import { OWN_IDENTITY } from './identity.ts'
 import { explainPartialClone, findPromisor } from './partial-clone.ts'
 import { type GitOptions, git } from './run-git.ts'
@@ -131,7 +132,7 @@ export class Mirror {
     const { base, content } = readLink(await read(digest))
     if (base) await this.unbundle(base, read)
     await this.#once(digest, async () => {
-      const pack = content.subarray(content.indexOf('\n\n') + 2)
+      const { pack } = splitBundle(content)
       const isSmall = pack.length >= 12 && pack.readUInt32BE(8) < UNPACK_LIMIT
       await this.git(isSmall ? UNPACK : ['index-pack', '--stdin', '--fix-thin', '--strict'], { input: pack })
     })

@@ -1,4 +1,4 @@
-import { isDealtWith, type LandingState, OPEN_LANDING_STATES } from '../contracts/landing.ts'
+import { type LandingState, OPEN_LANDING_STATES } from '../contracts/landing.ts'
 import { isFinal, type State } from '../contracts/phases.ts'
 
 export const SETTLED_NOTICE =
@@ -11,28 +11,40 @@ export interface Piece {
   isClosed: boolean
   /** It only validates, or works for another child, so nobody has to deal with it. */
   isAncillary: boolean
+  /** It finished, and its branch could not be pushed. */
+  isUnpublished: boolean
   isDismissed: boolean
   isMerged: boolean
+  settledAt: Date | null
   landing: LandingState | null
   continues: string | null
 }
 
+type Links = readonly (readonly [string, string])[]
+
 /**
- * The children whose stored work nothing can need again. Children that are `linked`, as by a dependency or a retry, build on
- * each other's checkpoints, so they are settled all together or not at all.
+ * The children whose stored work nothing can need again, and those of them that have been so since `before`. Children that are
+ * linked, as by a dependency or a retry, build on each other's checkpoints, so they go all together or not at all.
  */
-export function findSettled(
-  pieces: readonly Piece[],
-  links: readonly (readonly [string, string])[],
-): string[] {
+export function findSettled(pieces: readonly Piece[], links: Links, before: Date) {
   const heirs = new Map(pieces.map((piece) => [piece.continues, piece]))
-  function isSettled({ id, state, isClosed, isAncillary, isDismissed, isMerged, landing }: Piece): boolean {
-    if (!isFinal(state) || !isClosed || (landing && OPEN_LANDING_STATES.includes(landing))) return false
+  function isSettled({ id, state, landing, ...piece }: Piece): boolean {
+    if (!isFinal(state) || !piece.isClosed || (landing && OPEN_LANDING_STATES.includes(landing))) return false
     const heir = heirs.get(id)
     const isOutdone = heir !== undefined && (state !== 'completed' || heir.state === 'completed')
-    return isAncillary || isOutdone || isDismissed || isMerged || isDealtWith(landing)
+    if (piece.isAncillary || isOutdone || landing === 'discarded') return true
+    if (piece.isUnpublished) return false
+    // A follow-up shares the pull request and the landing of work that may have gone in without it.
+    return piece.isDismissed || (state === 'completed' && (piece.isMerged || landing === 'landed'))
   }
-  const settled = new Set(pieces.filter(isSettled).map(({ id }) => id))
+  const settled = pieces.filter(isSettled)
+  const old = settled.filter(({ settledAt }) => settledAt !== null && settledAt < before)
+  return { settled: keepWholeGroups(settled, links), due: keepWholeGroups(old, links) }
+}
+
+/** The ids of those that are linked only to each other. */
+function keepWholeGroups(pieces: readonly Piece[], links: Links): Set<string> {
+  const settled = new Set(pieces.map(({ id }) => id))
   const neighbours = new Map<string, string[]>(links.flat().map((id) => [id, []]))
   for (const [a, b] of links) {
     neighbours.get(a)?.push(b)
@@ -42,5 +54,5 @@ export function findSettled(
   const needed = [...neighbours.keys()].filter((id) => !settled.has(id))
   for (const id of needed)
     for (const next of neighbours.get(id) ?? []) if (settled.delete(next)) needed.push(next)
-  return [...settled]
+  return settled
 }

@@ -127,10 +127,11 @@ describe('by default', () => {
       expect(await api.terminal(id)).toMatch(/Printed/)
       expect(await api.get(`/chat/children/${id}/diff`)).toMatch(/new file/)
     }
-    await expect(api.post(`/chat/dispatches/${dispatch.id}/resume`, {})).rejects.toThrow(
-      /work_expired.*one by one/,
+    await expect(order(by.dismissed, 'retry')).rejects.toThrow(/work_expired/)
+    const { child, children } = await api.finished(
+      (await api.post(`/chat/dispatches/${dispatch.id}/resume`, {})).id,
     )
-    const { child } = await api.finished((await order(by.dependant, 'retry')).id)
+    expect(children.map(({ taskId }) => taskId)).toEqual(['dependant'])
     expect(own.repo.files(child)).toEqual(expect.arrayContaining(['needed', 'once']))
     expect((await api.get('/fleet/audit')).differences).toEqual([])
 

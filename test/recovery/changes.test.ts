@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { afterAll, beforeAll, expect, it } from 'vitest'
 import { sh } from '../support/api.ts'
 import { openDatabase } from '../support/database.ts'
+import { processesWith } from '../support/processes.ts'
 import { startFleet } from '../support/project.ts'
 import { bash } from '../support/provider.ts'
 import { never, until } from '../support/until.ts'
@@ -25,7 +26,7 @@ const sizesOf = async ({ id }, part) =>
 const cancel = (id) => api.post(`/chat/dispatches/${id}/cancel`).then(() => api.finished(id))
 const resume = async (id) => api.finished((await api.post(`/chat/dispatches/${id}/resume`)).id)
 
-it('stores only what each step changed, goes on from that, and stores the finished work whole', async () => {
+it('stores only what each step changed, goes on from that after a crash, and stores the finished work whole', async () => {
   const steps = [
     'head -c 1000000 /dev/urandom | base64 > large; head -c 9000 large',
     'echo one > log; git add log; git commit -qm One',
@@ -36,7 +37,8 @@ it('stores only what each step changed, goes on from that, and stores the finish
   fleet.provider.script = ({ turn }) => (steps[turn - 1] ? bash(steps[turn - 1]) : never)
   const { id } = await api.dispatch({ tasks: [{ id: 'work', prompt: 'Work.' }] })
   await until(() => fleet.provider.requests.length > before + steps.length)
-  const { child } = await cancel(id)
+  const [child] = await api.children(id)
+  await until(async () => (await api.get(`/chat/children/${child.id}/diff`)).includes('b/sum'))
   for (const [part, least, most] of [
     ['bundle', 1e6, 3000],
     ['conversation', 6000, 3000],
@@ -60,7 +62,11 @@ it('stores only what each step changed, goes on from that, and stores the finish
 
   const check = 'cksum large | cmp - sum && git stash list | wc -l > stashes && git log -1 --format=%s > last'
   fleet.provider.script = ({ results }) => (results.length === steps.length ? bash(check) : { text: 'Done.' })
-  const resumed = (await resume(id)).child
+  await sql.end()
+  await fleet.server.stop('SIGKILL')
+  api = (await fleet.up()).api
+  sql = await openDatabase(fleet)
+  const resumed = (await api.finished(id)).child
   expect(['log', 'stashes', 'last'].map((file) => fleet.repo.read(resumed, file))).toEqual([
     'one\ntwo',
     '1',
@@ -70,19 +76,22 @@ it('stores only what each step changed, goes on from that, and stores the finish
     [expect.any(Number)],
     [expect.any(Number)],
   ])
-  // Only the cancelled child's chains are left, and they are whole.
-  const [{ changes }] = await sql`select count(*)::int as changes from blobs where base is not null`
-  expect(changes).toBe(
-    (await sizesOf(child, 'bundle')).length + (await sizesOf(child, 'conversation')).length - 2,
-  )
+  expect([...(await sql`select from blobs where base is not null`)]).toEqual([])
 })
 
 it('begins anew when the harness has pruned what the last checkpoint was made of', async () => {
   const script = `[ -f second ] && exit; echo 1 > first; until [ -f .git/oxfleet-index ]; do sleep 0.1; done; sleep 2
-    git prune --expire now; echo 2 > second; echo waiting; sleep 600`
+    git prune --expire now; echo 2 > second; sleep 600`
   const { id } = await api.dispatch({ tasks: [sh('work', script)] })
   const [child] = await api.children(id)
-  await until(async () => (await api.terminal(child.id)).includes('waiting'))
+  await until(async () => (await api.get(`/chat/children/${child.id}/diff`)).includes('b/second'))
   await cancel(id)
+  expect(await sizesOf(child, 'bundle')).toHaveLength(1)
   expect(fleet.repo.files((await resume(id)).child)).toEqual(['README.md', 'first', 'second'])
+})
+
+it('leaves no git running for a large diff of which only the headers are asked', async () => {
+  const { child } = await api.run({ tasks: [sh('work', 'head -c 5000000 /dev/urandom | base64 > large')] })
+  expect((await api.request('HEAD', `/chat/children/${child.id}/diff`)).status).toBe(200)
+  await until(() => processesWith(`--git-dir ${fleet.dataDir}`).length === 0)
 })

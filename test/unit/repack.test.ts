@@ -1,12 +1,10 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { pino } from 'pino'
 import { expect, it, onTestFinished } from 'vitest'
 import { Mirrors } from '../../shared/git/mirror.ts'
-import { keepPacked } from '../../shared/git/repack.ts'
+import { repack } from '../../shared/git/repack.ts'
 import { makeRepository } from '../support/repository.ts'
-import { until } from '../support/until.ts'
 
 it('packs a mirror that has many packs into one, and keeps the work that no ref names', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'oxfleet-repack-'))
@@ -24,8 +22,10 @@ it('packs a mirror that has many packs into one, and keeps the work that no ref 
     await mirror.git(['pack-objects', '-q', 'objects/pack/pack'], { input })
   }
 
-  const packing = keepPacked(() => mirrors.list(), pino())
-  await until(async () => /^count: 0$[\s\S]*^packs: 1$/m.test(await mirror.git(['count-objects', '-v'])))
-  await packing.stop()
+  const leftover = join(mirror.path, 'objects/pack/tmp_pack_left')
+  writeFileSync(leftover, '')
+  utimesSync(leftover, 0, 0)
+  for (const each of mirrors.list()) await repack(each)
+  expect(await mirror.git(['count-objects', '-v'])).toMatch(/^count: 0$[\s\S]*^packs: 1$[\s\S]*^garbage: 0$/m)
   expect(await mirror.git(['show', `${repo.git('rev-parse', 'HEAD')}:work`])).toBe('Loose')
 })

@@ -36,11 +36,23 @@ it.each([
     ['d'],
   ],
   ['nothing that is linked to a child elsewhere', [piece('a', LANDED)], ['za'], []],
+  [
+    'no follow-up that missed the merge',
+    [piece('a', { isMerged: true, state: 'cancelled' }), piece('b', { isMerged: true, isUnpublished: true })],
+    [],
+    [],
+  ],
 ])('settles %s', (_, pieces, links, settled) => {
-  expect(
-    findSettled(
+  expect([
+    ...findSettled(
       pieces,
       links.map((link) => [...link]),
-    ),
-  ).toEqual(settled)
+      new Date(),
+    ).settled,
+  ]).toEqual(settled)
+})
+
+it('prunes linked children only when the last of them has been settled for long enough', () => {
+  const pieces = [1, 9, 1].map((at, n) => piece('abc'[n], { ...LANDED, settledAt: new Date(at) }))
+  expect([...findSettled(pieces, [['b', 'a']], new Date(5)).due]).toEqual(['c'])
 })

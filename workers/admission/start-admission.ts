@@ -60,6 +60,8 @@ const WHOLE_MS_PER_CHILD = 1
 export function startAdmission({ store, config, log }: WorkerContext): Stoppable[] {
   let known: { history: AdmissionSnapshot['history']; readAt: number } | undefined
   let wholeDueAt = 0
+  /** While only whole passes over a long line will do, the timer makes them seldom. */
+  let restsUntil = 0
 
   async function pass(): Promise<void> {
     const conversationIds = await listWaitingConversations(store.db)
@@ -76,8 +78,10 @@ export function startAdmission({ store, config, log }: WorkerContext): Stoppable
       }
       let decided = Date.now() < wholeDueAt ? await decide(FRONT) : undefined
       if (!decided || !isEnough(decided.waiting, decided.rulings)) {
+        const wasTooShort = decided !== undefined
         decided = await decide()
         const { length } = decided.waiting
+        restsUntil = wasTooShort ? Date.now() + WHOLE_EVERY_MS : 0
         wholeDueAt =
           length > SHORT_LINE ? Date.now() + Math.max(WHOLE_EVERY_MS, length * WHOLE_MS_PER_CHILD) : 0
       }
@@ -91,6 +95,10 @@ export function startAdmission({ store, config, log }: WorkerContext): Stoppable
 
   return [
     consume(store.queues, 'admission', { concurrency: 200, log }, requestPass),
-    every(SAFETY_NET_MS, requestPass, warnOf(log, 'admission failed')),
+    every(
+      SAFETY_NET_MS,
+      async () => Date.now() >= restsUntil && requestPass(),
+      warnOf(log, 'admission failed'),
+    ),
   ]
 }

@@ -28,5 +28,5 @@ export async function applyRetention(store: Store, retention: Retention): Promis
   if (settledDays === null) return
   const [before, until] = [new Date(now - settledDays * DAY_MS), Date.now() + ROUND_MS]
   for (const rootId of await listSettling(store.db, before, retention.settledDays !== undefined))
-    while (Date.now() < until && (await pruneSettled(store, rootId, before))) {}
+    if (Date.now() < until) await pruneSettled(store, rootId, before)
 }
