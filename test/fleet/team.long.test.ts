@@ -44,11 +44,12 @@ describe("a user's token", () => {
 
     const [GATEWAY, OPERATORS] = [/^\w+ \/v1\//, /^\w+ \/(hosts|admin|fleet\/tokens|goals\/ID\/policy)/]
     const FOR_PEERS = /^\w+ \/peers\/(tasks|leases)/
+    const FOR_MACHINES = /^GET \/hosts\/(paid-seconds|setup)$/
     const byKey = (route) =>
       !GATEWAY.test(route) && !FOR_PEERS.test(route) && !/ \/(hosts|mcp|sign-in)/.test(route)
     const byUser = (route) => !GATEWAY.test(route) && !FOR_PEERS.test(route) && !OPERATORS.test(route)
     const holders = {
-      operator: [as({ token: TOKEN }), (route) => !FOR_PEERS.test(route)],
+      operator: [as({ token: TOKEN }), (route) => !FOR_PEERS.test(route) && !FOR_MACHINES.test(route)],
       "operator's key": [await signIn({ token: TOKEN }), byKey],
       user: [as(ann), byUser],
       "user's key": [await signIn(ann), (route) => byUser(route) && byKey(route)],

@@ -136,7 +136,7 @@ describe('a stack that people work on', () => {
     const { repository, a, b } = await stackOf('touch a')
     await restart('SIGTERM', async () => {
       const { code, stderr } = await fleet.cli('demo', '--data', fleet.dataDir)
-      expect([code, stderr]).toEqual([2, expect.stringContaining('pull requests or VMs to look after')])
+      expect([code, stderr]).toEqual([2, expect.stringContaining('pull requests or machines to look after')])
     })
     await repository.merge((await linkOf(a)).number, 'squash')
     await until(async () => (await linkOf(b)).base === 'main')
