@@ -172,7 +172,8 @@ describe.skipIf(missingForKubernetes)('a kubernetes pool', () => {
 
   describe('a Pod that is not paid for', () => {
     itStopsWhenUnpaid(() => fleet, {
-      outputOf: (cloud, pod) => cloud.kubelet.containerOf(pod).stdout,
+      hasWarned: (cloud, pod) =>
+        cloud.kubelet.containerOf(pod).stdout.includes('the paid time is running out'),
       hasStopped: (cloud, pod) => cloud.kubelet.containerOf(pod).hasEnded,
     })
   })

@@ -3,7 +3,7 @@ import { sh } from '../support/api.ts'
 import { until } from '../support/until.ts'
 
 /** What a machine does when nobody pays for it, in any cloud. Its five minutes cost $0.005. */
-export function itStopsWhenUnpaid(getFleet, { outputOf, hasStopped }) {
+export function itStopsWhenUnpaid(getFleet, { hasWarned, hasStopped }) {
   const leavePaid = (seconds) =>
     getFleet()
       .sql`update billing_intervals set "from" = now() - make_interval(secs => ${300 - seconds}) where cost is null`
@@ -41,7 +41,7 @@ export function itStopsWhenUnpaid(getFleet, { outputOf, hasStopped }) {
     const { api, apis, cloud, workers } = fleet
     const { id, machine } = await startWaitingChild()
     await leavePaid(65)
-    await until(() => outputOf(cloud, machine).includes('the paid time is running out'))
+    await until(() => hasWarned(cloud, machine))
     await apis[0].stop('SIGKILL')
     await until(() => hasStopped(cloud, machine))
 

@@ -76,7 +76,8 @@ describe('a VM that is not paid for', () => {
   beforeEach(() => void compute.reset())
   afterEach(() => fleet.assertNothingLeaks())
   const hasStopped = (_, instance) => instance.status === 'TERMINATED'
-  itStopsWhenUnpaid(() => fleet, { outputOf: (_, instance) => instance.vm.console, hasStopped })
+  const hasWarned = (_, instance) => instance.vm.console.includes('the VM stops in')
+  itStopsWhenUnpaid(() => fleet, { hasWarned, hasStopped })
 
   it('stops though it never ran a host', async () => {
     const silent = createServer(() => {})

@@ -35,8 +35,10 @@ announce
     sleep 5
     left=$(ask paid-seconds --max-time 10 2>&1)
     case $left in '' | *[!0-9]*) ;; *) end=$(($(date +%s) + left)) heard=yes ;; esac
-    # The console of a VM that has stopped cannot be read, so this is said in good time.
-    [ -n "$heard" ] || [ $((end - $(date +%s))) -gt 40 ] || echo "oxfleet: the start-up script failed to reach $url: $left"
+    # The console of a VM that has stopped cannot be read, so these are said in good time.
+    soon=$((end - $(date +%s)))
+    [ -n "$heard" ] || [ $soon -gt 40 ] || echo "oxfleet: the start-up script failed to reach $url: $left"
+    [ -z "$heard" ] || [ $soon -gt 90 ] || echo "oxfleet: the VM stops in $soon s unless its time is renewed"
   done
   poweroff
 ) &
