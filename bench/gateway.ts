@@ -43,7 +43,7 @@ async function compare(wire, request, providerUrl, contenders) {
       way.p50.push(alone.p50 - direct.p50)
     }
   }
-  console.log(`  ${wire}, ${Math.round(request.body.length / 1000)} KB`)
+  console.log(`  ${wire}, ${Math.round(request.bytes / 1000)} KB`)
   for (const { name, perSecond, p50 } of ways)
     console.log(
       `    ${name}: ${spread(perSecond, 'requests/s', 0)} on 64 connections, ${spread(p50, 'ms', 1)} added on one`,

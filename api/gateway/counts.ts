@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
+import { encodeTurn } from './known-turns.ts'
 import type { Json } from './wires/json.ts'
-import { objectsIn, without } from './wires/json.ts'
+import { objectsIn, turnsFieldOf, without } from './wires/json.ts'
 import type { Usage } from './wires/wire.ts'
 
 /** These change from one request of a conversation to the next, and add at most a few words to its prompt. */
@@ -22,17 +23,24 @@ export interface Outline {
   turns: { json: Json; digest: string; bytes: number }[]
 }
 
+const digest = (text: string) => hash('sha256', text.replace(MARK, ''), 'base64')
+
+const digests = new WeakMap<Json, string>()
+
+function outlineTurn(json: Json): Outline['turns'][number] {
+  const bytes = encodeTurn(json)
+  const known = digests.get(json) ?? digest(String(bytes))
+  digests.set(json, known)
+  return { json, digest: known, bytes: bytes.length }
+}
+
 export function outline(routeKey: string, body: Json): Outline {
-  const field = 'messages' in body ? 'messages' : 'input'
-  const digest = (text: string) => hash('sha256', text.replace(MARK, ''), 'base64')
+  const field = turnsFieldOf(body)
   return {
     head: digest(
       routeKey + JSON.stringify(without(body, Array.isArray(body[field]) ? [field, ...UNSTEADY] : [])),
     ),
-    turns: objectsIn(body[field]).map((json) => {
-      const text = JSON.stringify(json)
-      return { json, digest: digest(text), bytes: Buffer.byteLength(text) }
-    }),
+    turns: objectsIn(body[field]).map(outlineTurn),
   }
 }
 

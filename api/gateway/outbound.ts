@@ -6,10 +6,11 @@ import type { Size } from '../../shared/lanes/budget.ts'
 import { BYTES_PER_TOKEN } from '../../shared/planning/context-budget.ts'
 import type { Caller } from './caller.ts'
 import { type Counts, type Outline, outline } from './counts.ts'
+import { encodeRequest } from './known-turns.ts'
 import { type Bounds, worstCaseOf } from './price.ts'
 import { WIRES } from './wires/index.ts'
 import type { Json } from './wires/json.ts'
-import { listParts, mapParts } from './wires/json.ts'
+import { listParts, mapParts, unlessSame } from './wires/json.ts'
 import type { ModelRequest } from './wires/wire.ts'
 
 /** Providers scale a picture down, so its tokens do not grow with its bytes. */
@@ -117,7 +118,7 @@ export class Outbound {
     }
     const turns = isOurs && !model.images ? withoutPictures(request) : request.turns
     const json = request.bodyFor(target, turns)
-    const body = Buffer.from(JSON.stringify(json))
+    const body = encodeRequest(json)
 
     const { outputLimit } = target
     const bounds = {
@@ -171,7 +172,10 @@ function weigh({ wire: { partTypes }, hasHiddenInput }: ModelRequest, turns: rea
 /** A conversation that has seen a picture must still be able to move to a model that cannot. */
 const withoutPictures = ({ wire: { partTypes }, turns }: ModelRequest): Json[] =>
   turns.map((turn) =>
-    mapParts(turn, (part) =>
-      part.type === partTypes.picture ? { type: partTypes.text, text: NO_PICTURE } : part,
+    unlessSame(
+      turn,
+      mapParts(turn, (part) =>
+        part.type === partTypes.picture ? { type: partTypes.text, text: NO_PICTURE } : part,
+      ),
     ),
   )

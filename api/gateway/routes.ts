@@ -7,10 +7,11 @@ import { readBody } from '../../shared/http/server.ts'
 import { bearerOf } from '../http/access.ts'
 import type { ApiContext, ApiEnv, App } from '../http/context.ts'
 import { toOxfleetError } from '../http/problems.ts'
-import { route, toJson, whenGone } from '../http/route.ts'
+import { route, whenGone } from '../http/route.ts'
 import { identifyCaller } from './caller.ts'
 import type { Gateway } from './gateway.ts'
 import { LaneError } from './journey.ts'
+import { KnownTurns } from './known-turns.ts'
 import { Reply } from './reply.ts'
 import { LanesExhausted } from './turn-away.ts'
 import { WIRES } from './wires/index.ts'
@@ -23,6 +24,7 @@ const SUMMARIES = {
 }
 
 export function gatewayRoutes(app: App, api: ApiContext, gateway: Gateway, operatorToken: string): void {
+  const known = new KnownTurns()
   // Anthropic's clients send their key in a header of its own.
   const identify = (c: Context) =>
     identifyCaller(api, bearerOf(c) ?? c.req.header('x-api-key'), operatorToken)
@@ -46,7 +48,9 @@ export function gatewayRoutes(app: App, api: ApiContext, gateway: Gateway, opera
     try {
       const caller = await identify(c)
       const body = await readBody(c.env.incoming)
-      const request = wire.read(toJson(body))
+      const request = wire.read(
+        known.read(caller.session ?? `port ${c.env.incoming.socket.remotePort}`, body),
+      )
       const headers = wireHeadersOf(c.env.incoming, wire.name)
       reply = new Reply(c.env.outgoing, request, c.req.header(RELAY_HEADER) !== undefined)
       reply.end(await gateway.complete(caller, { request, bytes: body.length, headers }, reply, gone))

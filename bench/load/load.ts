@@ -44,7 +44,7 @@ export async function load(
     while (performance.now() < endsAt) {
       const startedAt = performance.now()
       const text = await client
-        .request({ path: request.path, method: 'POST', headers, body: request.body })
+        .request({ path: request.path, method: 'POST', headers, body: request.next() })
         .then(({ body }) => body.text())
         .catch(String)
       if (client.destroyed && !drains) return

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { MODEL } from '../../test/support/provider.ts'
 
 const SYSTEM = 'You are a "careful" engineer.\n'.repeat(270)
@@ -9,6 +10,7 @@ const TOOLS = Array.from({ length: 7 }, (_, n) => ({
 }))
 /** What one step adds to a conversation: about 10 KB, of which a little is not ASCII. */
 const FILE = `${'  if (name === "ox") return herd[index + 1]\n'.repeat(205)}// Done ✓`
+const NEWEST = randomUUID()
 const ARGUMENTS = '{"path":"src/herd.ts"}'
 
 const FORMATS = {
@@ -57,9 +59,18 @@ export const WIRES = Object.keys(FORMATS)
 const PATHS = { chat: '/v1/chat/completions', messages: '/v1/messages', responses: '/v1/responses' }
 const ENDS = { chat: 'data: [DONE]', messages: 'event: message_stop', responses: 'event: response.completed' }
 
-/** The size and shape of OpenCode's request after some `steps`: 24 KB after none, and 600 KB after 58. */
+/**
+ * The size and shape of OpenCode's request after some `steps`: 24 KB after none, and 600 KB after 58. As in a conversation, the
+ * last step of each `next()` is one that has not been sent before.
+ */
 export function requestOf(wire, steps) {
-  const ids = Array.from({ length: steps }, (_, n) => `call_${n}`)
+  const ids = Array.from({ length: steps }, (_, n) => (n === steps - 1 ? NEWEST : `call_${n}`))
   const body = Buffer.from(JSON.stringify({ model: MODEL, stream: true, ...FORMATS[wire](ids) }))
-  return { path: PATHS[wire], body, end: ENDS[wire] }
+  const places = steps > 0 ? [body.indexOf(NEWEST), body.lastIndexOf(NEWEST)] : []
+  function next() {
+    const [copy, id] = [Buffer.from(body), randomUUID()]
+    for (const at of places) copy.write(id, at)
+    return copy
+  }
+  return { path: PATHS[wire], bytes: body.length, next, end: ENDS[wire] }
 }

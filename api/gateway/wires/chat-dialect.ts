@@ -10,6 +10,7 @@ import {
   mapParts,
   markForCache,
   objectsIn,
+  unlessSame,
   without,
 } from './json.ts'
 import type { Target } from './wire.ts'
@@ -68,7 +69,9 @@ export function inDialect(target: Target, asked: Json, turns: readonly Json[]): 
     ...(dialect.refusesInTurns ?? []),
     ...(isOurs && dialect.cacheMark ? ['cache_control'] : []),
   ]
-  const messages = turns.map((turn) => withSignature(dialect, cleanTurn(target, turn, refused)))
+  const messages = turns.map((turn) =>
+    unlessSame(turn, withSignature(dialect, cleanTurn(target, turn, refused))),
+  )
   const mark = session && !fields.cache_control && !hasCacheMark(messages) ? dialect.cacheMark : undefined
   const isMarked = (at: number) => at === 0 || at === messages.length - 1
   return {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 
 /** In every format, these are where a turn has its parts, and where a tool's result has its own. */
@@ -20,6 +21,12 @@ export function mapParts(holder: Json, change: (part: Json) => Json): Json {
   }
   return changed
 }
+
+/** Gives the turn itself where nothing in it has changed, since its bytes are known. */
+export const unlessSame = (turn: Json, changed: Json): Json =>
+  isDeepStrictEqual(turn, changed) ? turn : changed
+
+export const turnsFieldOf = (body: Json) => ('messages' in body ? 'messages' : 'input')
 
 export const CACHE_MARK = { type: 'ephemeral' }
 

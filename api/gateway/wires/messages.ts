@@ -75,7 +75,8 @@ function cleanTurn({ takesSeal }: Target, turn: Json): Json[] {
     if (type === 'thinking' || type === 'redacted_thinking') return takesSeal(`${signature ?? data}`)
     return typeof text !== 'string' || text.trim() !== ''
   })
-  return blocks.length > 0 ? [{ ...turn, content: blocks }] : []
+  if (blocks.length === 0) return []
+  return [blocks.length === content.length ? turn : { ...turn, content: blocks }]
 }
 
 function thinkingFor(target: Target, { thinking, output_config: config }: Request): Json {
@@ -226,8 +227,12 @@ export const messages: Wire = {
       if (type === 'ping') return { event: '', isFiller: true, costUsd: cost ?? undefined }
       if (type === 'message_stop') return { event: '', isLast: true, costUsd: billOf(usage) }
       atStart ??= message?.usage
+      const { text, thought, call } = readBlocks([content_block ?? delta ?? {}])
+      // This runs for every word, and a spread would take most of its time.
       return {
-        ...readBlocks([content_block ?? delta ?? {}]),
+        text,
+        thought,
+        call,
         event: toEvent(data, type),
         model: message?.model,
         promptUsage: toUsage(message?.usage),

@@ -75,7 +75,9 @@ function cleanItems({ takesSeal, isOurs }: Target, items: readonly Json[]): Json
       ? taken.map((item) => (item.call_id || item.role ? without(item, ['id']) : item))
       : taken
   // llama.cpp does not take an assistant's item for a message unless it says so.
-  return kept.filter((item) => !isBlank(item)).map((item) => (isOurs ? { type: 'message', ...item } : item))
+  return kept
+    .filter((item) => !isBlank(item))
+    .map((item) => (isOurs && !item.type ? { type: 'message', ...item } : item))
 }
 
 /** A stream that broke leaves one in OpenCode's conversation. */
@@ -211,11 +213,11 @@ export const responses: Wire = {
       if (status) return { ...chunk, ...readEnd(response ?? {}, status), isLast: true }
       // Some servers send an item only whole.
       if (item) return { ...chunk, ...readItems([item]), ...(hadDeltas && { text: '' }) }
-      if (type.startsWith('response.reasoning')) return { ...chunk, thought: delta }
+      if (type.startsWith('response.reasoning')) return { event: chunk.event, thought: delta }
       if (!/^response\.(output_text|refusal)\.delta$/.test(type))
         return { ...chunk, call: /call/.test(type) ? (delta ?? '') : '' }
       hadDeltas = true
-      return { ...chunk, text: delta }
+      return { event: chunk.event, text: delta }
     }
   },
 
