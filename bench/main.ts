@@ -14,6 +14,7 @@ import { limits } from './limits.ts'
 import { line } from './line.ts'
 import { long } from './long.ts'
 import { money } from './money.ts'
+import { month } from './month.ts'
 import { readers } from './readers.ts'
 import { recovery } from './recovery.ts'
 import { verdicts } from './verdicts.ts'
@@ -32,6 +33,7 @@ const BENCHMARKS = {
   control,
   line,
   history,
+  month,
   readers,
   workspace,
   graphs,

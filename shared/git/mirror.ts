@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto'
-import { createReadStream, existsSync, readdirSync } from 'node:fs'
+import { createReadStream, existsSync, readdirSync, statSync } from 'node:fs'
 import { chmod, mkdir, rename, rm, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { type ReadBlob, readLink } from '../contracts/blob-chain.ts'
@@ -32,7 +32,7 @@ export interface Committer {
 
 export const repositoryKey = (repository: string): string => sha256(repository).slice(0, 24)
 
-/** A bare cache of one repository, never pruned. It can be deleted between runs, and processes can share it. */
+/** A bare cache of one repository. It can be deleted between runs, and processes can share it. */
 export class Mirror {
   readonly path: string
   identity = OWN_IDENTITY
@@ -47,11 +47,22 @@ export class Mirror {
   readonly #credentials: Credentials
   readonly #inTurn = inTurn()
   #tags: string | null = null
+  /** What has been brought in since it was last repacked. */
   readonly #present = new Set<string>()
+  #presentSince = 0
 
   constructor(path: string, credentials = NONE) {
     this.path = path
     this.#credentials = credentials
+  }
+
+  /** A file that is written as a repack begins. */
+  get repackMark(): string {
+    return join(this.path, 'repacked')
+  }
+
+  get repackedAt(): number {
+    return statSync(this.repackMark, { throwIfNoEntry: false })?.mtimeMs ?? 0
   }
 
   async git(args: readonly string[], options?: GitOptions): Promise<string> {
@@ -168,7 +179,9 @@ export class Mirror {
   }
 
   #has(name: string): boolean {
-    if (!existsSync(this.path)) this.#present.clear()
+    const { repackedAt } = this
+    if (repackedAt !== this.#presentSince || !existsSync(this.path)) this.#present.clear()
+    this.#presentSince = repackedAt
     return this.#present.has(name)
   }
 

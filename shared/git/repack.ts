@@ -1,17 +1,21 @@
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
+import { existsSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Log, warnOf } from '../runtime/log.ts'
 import { every, pause, type Stoppable } from '../runtime/timing.ts'
+import { DAY_MS } from '../units/calendar.ts'
 import type { Mirror } from './mirror.ts'
-import { GIT_TIMEOUT_MS } from './run-git.ts'
 
 /** Git's own thresholds. It judges the loose objects by one of their 256 folders. */
 const MOST = { '17': 27, pack: 2 * 50 }
 
-const REPACK = [
-  ...['-c', 'pack.threads=1', '-c', 'pack.windowMemory=64m', '-c', 'repack.writeBitmaps=false'],
-  ...['repack', '-a', '-d', '-q', '-n', '--keep-unreachable'],
-]
+/** Far longer than any command or clone borrows an object. */
+export const UNUSED_DAYS = 14
+
+const SETTINGS = [
+  ...['pack.threads=1', 'pack.windowMemory=64m', 'repack.writeBitmaps=false'],
+  // Tags are looked for as files.
+  ...['gc.cruftPacks=true', 'gc.packRefs=false', 'gc.writeCommitGraph=false'],
+].flatMap((setting) => ['-c', setting])
 
 const FIRST_AFTER_MS = 5 * 60_000
 
@@ -22,26 +26,25 @@ const isUntidy = ({ path }: Mirror): boolean =>
   })
 
 /**
- * Puts an untidy mirror's objects into one pack, where a version of a file costs only its difference. Work has no ref here,
- * and clones borrow any object, so none is dropped. Others may use the mirror meanwhile.
+ * Packs a mirror, so that a version of a file costs only its difference, and drops the work that was last brought in before
+ * `unusedSince`. Postgres has what is still needed of that. The repository's own commits stay, since its remote may have lost them.
  */
-export async function repack(mirror: Mirror, signal?: AbortSignal): Promise<void> {
-  if (!isUntidy(mirror)) return
-  // Git leaves these when it is interrupted.
-  const folder = join(mirror.path, 'objects/pack')
-  for (const name of readdirSync(folder).filter((name) => /^\.?tmp/.test(name)))
-    if (Date.now() - statSync(join(folder, name)).mtimeMs > 2 * GIT_TIMEOUT_MS) rmSync(join(folder, name))
-  await mirror.git(REPACK, { signal })
+export async function repack(mirror: Mirror, unusedSince: Date, signal?: AbortSignal): Promise<void> {
+  writeFileSync(mirror.repackMark, '')
+  await mirror.git([...SETTINGS, 'gc', '--quiet', `--prune=${unusedSince.toISOString()}`], { signal })
 }
 
-/** It begins late, so that a short command starts no repack that it would only cut off. */
+/** At most once a day for each. It begins late, so that a short command starts no repack that it would only cut off. */
 export function keepPacked(list: () => Mirror[], log: Log): Stoppable {
   const stopped = new AbortController()
   const { signal } = stopped
   const warn = (error: unknown) => signal.aborted || warnOf(log, 'a mirror could not be repacked')(error)
   async function repackAll(): Promise<void> {
     await pause(FIRST_AFTER_MS, signal)
-    for (const mirror of signal.aborted ? [] : list()) await repack(mirror, signal).catch(warn)
+    for (const mirror of list()) {
+      if (!signal.aborted && Date.now() - mirror.repackedAt > DAY_MS && isUntidy(mirror))
+        await repack(mirror, new Date(Date.now() - UNUSED_DAYS * DAY_MS), signal).catch(warn)
+    }
   }
   const repacking = every(3_600_000, repackAll, warn)
   return {

@@ -6,7 +6,7 @@ import { Mirrors } from '../../shared/git/mirror.ts'
 import { repack } from '../../shared/git/repack.ts'
 import { makeRepository } from '../support/repository.ts'
 
-it('packs a mirror that has many packs into one, and keeps the work that no ref names', async () => {
+it('packs a mirror that has many packs into few, and keeps the work that no ref names until it is old', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'oxfleet-repack-'))
   onTestFinished(() => rmSync(folder, { recursive: true }))
   const [repo, mirrors] = [makeRepository(join(folder, 'repo')), new Mirrors(join(folder, 'mirrors'))]
@@ -25,7 +25,17 @@ it('packs a mirror that has many packs into one, and keeps the work that no ref 
   const leftover = join(mirror.path, 'objects/pack/tmp_pack_left')
   writeFileSync(leftover, '')
   utimesSync(leftover, 0, 0)
-  for (const each of mirrors.list()) await repack(each)
-  expect(await mirror.git(['count-objects', '-v'])).toMatch(/^count: 0$[\s\S]*^packs: 1$[\s\S]*^garbage: 0$/m)
+  for (const each of mirrors.list()) await repack(each, new Date(Date.now() - 60_000))
+  expect(await mirror.git(['count-objects', '-v'])).toMatch(
+    /^count: 0$[\s\S]*^packs: [12]$[\s\S]*^garbage: 0$/m,
+  )
   expect(await mirror.git(['show', `${repo.git('rev-parse', 'HEAD')}:work`])).toBe('Loose')
+
+  // Another process drops it, and this one brings it in again when it is next needed.
+  await repack(new Mirrors(join(folder, 'mirrors')).of(repo.path), new Date(Date.now() + 60_000))
+  const show = (commit, path) => mirror.git(['show', `${repo.git('rev-parse', commit)}:${path}`])
+  await expect(show('HEAD', 'work')).rejects.toThrow()
+  expect(await show('HEAD~', '')).toMatch(/^tree /)
+  await mirror.unbundle('work', async () => readFileSync(join(folder, 'bundle')))
+  expect(await show('HEAD', 'work')).toBe('Loose')
 })
