@@ -50,7 +50,7 @@ if (process.argv.includes('--tests')) install('test/support/forges/description/'
 const sources = JSON.parse(readFileSync('tsconfig.json', 'utf8'))
   .include.concat('console')
   .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => `${folder}/${file}`))
-  .filter((file) => /\.(tsx?|css|html|svg|json)$/.test(file))
+  .filter((file) => /\.(c?tsx?|css|html|svg|json)$/.test(file))
   .sort()
 
 const buildStamp = 'dist/.oxfleet-built'

@@ -1,11 +1,14 @@
 import { createReadStream } from 'node:fs'
 import type { Context } from 'hono'
+import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
 import { getBlob, putBlob } from '../../db/checkpoints/blobs.ts'
 import { noteHeartbeat, retireHost } from '../../db/hosts/membership.ts'
 import { isCurrent, staleGeneration } from '../../db/leases/leases.ts'
 import { receiveReports } from '../../db/lifecycle/apply-reports.ts'
+import type { LeaseRow } from '../../db/schema/index.ts'
 import { getDispatchRow, getLease } from '../../db/store/rows.ts'
+import { pick } from '../../db/store/sql.ts'
 import {
   extras,
   joinReceipt,
@@ -13,7 +16,6 @@ import {
   orders,
   pollRequest,
   reportBatch,
-  reportReceipt,
 } from '../../shared/contracts/host-protocol.ts'
 import { notFound, OxfleetError } from '../../shared/errors/errors.ts'
 import { readBody } from '../../shared/http/server.ts'
@@ -28,6 +30,8 @@ import { awaitOrders } from './await-orders.ts'
 import { downloadLfs, openExtras } from './extras.ts'
 import { machineRoutes } from './machine-routes.ts'
 
+type Reporter = Pick<LeaseRow, 'id' | 'hostId' | 'conversationId'>
+
 const nothing = z.object({})
 
 /** How hosts dial in. Only a host of the same release is expected here. */
@@ -35,17 +39,18 @@ export function hostRoutes(app: App, api: ApiContext): void {
   const { store, config } = api
   const { db } = store
 
-  async function ownLease(c: Context<ApiEnv>, id: string) {
-    const lease = await getLease(db, id)
+  async function ownLease<Lease extends Reporter>(c: Context<ApiEnv>, lease: Lease) {
     if (!(await speaksFor(c, db, lease.hostId))) throw forbidden("The lease is another host's.")
     return lease
   }
   async function currentLease(c: Context<ApiEnv>, id: string) {
     const generation = Number(c.req.param('generation'))
-    const lease = await ownLease(c, id)
+    const lease = await ownLease(c, await getLease(db, id))
     if (!isCurrent(lease, generation)) throw staleGeneration(generation)
     return lease
   }
+  /** A lease never changes its host or its conversation, and a report is checked against all else when it is applied. */
+  const reporting = new LRUCache<string, Reporter>({ max: 10_000 })
   const applyReports = receiveReports(store)
   const extrasOf = openExtras(api)
   const sourceOf = async (c: Context<ApiEnv>, id: string) => extrasOf((await currentLease(c, id)).childId)
@@ -83,8 +88,13 @@ export function hostRoutes(app: App, api: ApiContext): void {
   route(app, 'POST /hosts/leases/:id/reports', {
     summary: "A lease's events, checkpoints and end",
     body: reportBatch,
-    returns: reportReceipt,
-    handle: async ({ c, id, body }) => applyReports(await ownLease(c, id), body),
+    returns: nothing,
+    handle: async ({ c, id, body }) => {
+      const lease = await ownLease(c, reporting.get(id) ?? (await getLease(db, id)))
+      if (lease.hostId) reporting.set(id, pick(lease, ['id', 'hostId', 'conversationId']))
+      await applyReports(lease, body)
+      return {}
+    },
   })
 
   route(app, 'PUT /hosts/leases/:id/:generation/blobs/:digest', {

@@ -14,7 +14,7 @@ import { untilFinal, wideOpen } from '../wide-open.ts'
 import { promptsFor, SHORT } from './workload.ts'
 
 const contender =
-  (clone, run) =>
+  (clone, run, rounds = 1) =>
   async (count, { turns, scriptIn, configure, watch } = SHORT) => {
     const project = await makeProject()
     await project.configure({ ...wideOpen(count), ...configure?.(project.provider) })
@@ -28,17 +28,14 @@ const contender =
     }
     try {
       const usage = await run(project, promptsFor(count), watch)
-      assert.equal(requests, count * turns)
+      assert.equal(requests, rounds * count * turns)
       return usage
     } finally {
       await project.close()
     }
   }
 
-/** The server is up before the clock starts, but OpenCode starts cold. */
-export const oxfleet = contender('.', async (project, prompts, watch) => {
-  const { api, server, repo } = await project.up()
-  const report = await watch?.(project)
+async function dispatchAll({ api, server, repo }, prompts) {
   let id
   const usage = await measure(server.pid, async () => {
     id = (await api.dispatch({ tasks: prompts.map((prompt) => ({ prompt })) })).id
@@ -53,12 +50,25 @@ export const oxfleet = contender('.', async (project, prompts, watch) => {
     .map(({ startedAt }) => startedAt)
     .sort()
     .at(-1)
-  return {
-    ...usage,
-    ...(await report?.()),
-    atOnce: children.filter(({ finishedAt }) => finishedAt > lastStart).length,
-  }
+  return { ...usage, atOnce: children.filter(({ finishedAt }) => finishedAt > lastStart).length }
+}
+
+/** The server is up before the clock starts, but OpenCode starts cold. */
+export const oxfleet = contender('.', async (project, prompts, watch) => {
+  await project.up()
+  const report = await watch?.(project)
+  return { ...(await dispatchAll(project, prompts)), ...(await report?.()) }
 })
+
+/** The same, and then a second dispatch, which finds OpenCode warm. */
+export const oxfleetTwice = contender(
+  '.',
+  async (project, prompts) => {
+    await project.up()
+    return { cold: await dispatchAll(project, prompts), warm: await dispatchAll(project, prompts) }
+  },
+  2,
+)
 
 /** One `opencode serve` with no sandbox, gateway, checkpoint or push. Its clones are made before the clock starts. */
 export const bareServer = contender('repo', async ({ folder, repo, provider }, prompts) => {

@@ -1,6 +1,7 @@
 import { and, eq, gt, isNull, max, type SQL, sql } from 'drizzle-orm'
 import { unionAll } from 'drizzle-orm/pg-core'
 import { journal, output } from '../schema/index.ts'
+import { compile } from '../store/prepare.ts'
 import { ONE_MOMENT } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
 
@@ -25,6 +26,26 @@ export type StoredEvent = typeof journal.$inferSelect
 export type StreamScope =
   { conversationId: string } | { dispatchId: string; childId?: string; hasOutput?: boolean }
 
+const given = sql.placeholder
+
+const compileFor = (within: (table: typeof journal) => SQL | undefined) => ({
+  all: compile((db) => selectNext(db, within, true)),
+  lifecycle: compile((db) => selectNext(db, within, false)),
+})
+
+const QUERIES = {
+  conversation: compileFor((table) =>
+    and(
+      eq(table.conversationId, given('conversationId')),
+      table === output ? isNull(table.childId) : undefined,
+    ),
+  ),
+  dispatch: compileFor((table) => eq(table.dispatchId, given('dispatchId'))),
+  child: compileFor((table) =>
+    and(eq(table.dispatchId, given('dispatchId')), eq(table.childId, given('childId'))),
+  ),
+}
+
 /**
  * The next events after `afterId`, as far as the one that passes `bytes`. Ids are drawn under the conversation's lock, so within any scope they commit
  * in order; and both tables are read in one statement, so a commit cannot fall between them.
@@ -35,26 +56,27 @@ export async function readEvents(
   afterId: number,
   { limit, bytes }: { limit: number; bytes: number },
 ): Promise<{ events: StoredEvent[]; hasMore: boolean }> {
-  const within = (table: typeof journal): SQL | undefined =>
+  const select =
     'dispatchId' in scope
-      ? and(
-          eq(table.dispatchId, scope.dispatchId),
-          scope.childId ? eq(table.childId, scope.childId) : undefined,
-        )
-      : and(
-          eq(table.conversationId, scope.conversationId),
-          table === output ? isNull(table.childId) : undefined,
-        )
+      ? QUERIES[scope.childId ? 'child' : 'dispatch'][scope.hasOutput === false ? 'lifecycle' : 'all']
+      : QUERIES.conversation.all
+  const rows = await select(db, { ...scope, afterId, limit, bytes })
+  return {
+    events: rows.map(({ size, upTo, ...event }) => event),
+    hasMore: rows.length === limit || (rows.at(-1)?.upTo ?? 0) >= bytes,
+  }
+}
+
+function selectNext(db: Db, within: (table: typeof journal) => SQL | undefined, hasOutput: boolean) {
   const next = (table: typeof journal) =>
     db
       .select()
       .from(table)
-      .where(and(within(table), gt(table.id, afterId)))
+      .where(and(within(table), gt(table.id, given('afterId'))))
       .orderBy(table.id)
-      .limit(limit)
-  const isJournalOnly = 'dispatchId' in scope && scope.hasOutput === false
+      .limit(given('limit'))
   const found = (
-    isJournalOnly ? next(journal) : unionAll(next(journal), next(output)).orderBy(sql`id`).limit(limit)
+    hasOutput ? unionAll(next(journal), next(output)).orderBy(sql`id`).limit(given('limit')) : next(journal)
   ).as('found')
   const { id, at, conversationId, dispatchId, childId, type, data } = found
   const size = sql`octet_length(${data}::text)`
@@ -66,13 +88,9 @@ export async function readEvents(
     })
     .from(found)
     .as('weighed')
-  const rows = await db
+  return db
     .select()
     .from(weighed)
-    .where(sql`${weighed.upTo} - ${weighed.size} < ${bytes}`)
+    .where(sql`${weighed.upTo} - ${weighed.size} < ${given('bytes')}`)
     .orderBy(weighed.id)
-  return {
-    events: rows.map(({ size, upTo, ...event }) => event),
-    hasMore: rows.length === limit || (rows.at(-1)?.upTo ?? 0) >= bytes,
-  }
 }

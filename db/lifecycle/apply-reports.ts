@@ -1,15 +1,15 @@
-import { and, eq, inArray, sql } from 'drizzle-orm'
+import { eq, sql } from 'drizzle-orm'
 import type { ComputerState } from '../../shared/contracts/computer.ts'
 import { MAX_REFUSED_HOSTS } from '../../shared/contracts/computer-terms.ts'
-import type { HostReport, ReportBatch, ReportReceipt } from '../../shared/contracts/host-protocol.ts'
+import type { HostReport, ReportBatch } from '../../shared/contracts/host-protocol.ts'
 import { OxfleetError } from '../../shared/errors/errors.ts'
 import { inBatches } from '../../shared/runtime/turns.ts'
 import { advanceCheckpoint } from '../checkpoints/advance-checkpoint.ts'
 import { isCurrent, releaseLease, setComputer, staleGeneration } from '../leases/leases.ts'
 import { children, type LeaseRow, leases } from '../schema/index.ts'
 import { type Change, change } from '../store/change.ts'
-import { getChildRow, getDispatchRow, getLease } from '../store/rows.ts'
-import type { Db, Store } from '../store/store.ts'
+import { getChildRow, getLease } from '../store/rows.ts'
+import type { Store } from '../store/store.ts'
 import { apply } from './apply.ts'
 
 interface Delivery {
@@ -23,19 +23,17 @@ interface Delivery {
  */
 export function receiveReports(
   store: Store,
-): (lease: LeaseRow, batch: ReportBatch) => Promise<ReportReceipt> {
+): (lease: Pick<LeaseRow, 'id' | 'conversationId'>, batch: ReportBatch) => Promise<void> {
   const commit = (conversationId: string, deliveries: Delivery[]) =>
     change(store, [conversationId], async (change) => {
       for (const delivery of deliveries) await applyBatch(change, delivery)
     })
   const commitTogether = inBatches(commit)
-  return async ({ id: leaseId, conversationId, dispatchId }, batch) => {
+  return async ({ id: leaseId, conversationId }, batch) => {
     // One that is refused takes the others' commit with it.
     await commitTogether(conversationId, { leaseId, batch }).catch(() =>
       commit(conversationId, [{ leaseId, batch }]),
     )
-    const isEnding = batch.reports.some(({ kind }) => kind === 'finished')
-    return { moreToCome: !isEnding || (await hasChildrenToStart(store.db, dispatchId)) }
   }
 }
 
@@ -90,18 +88,4 @@ async function noteRefusedHost({ tx }: Change, { childId }: LeaseRow, host: stri
   const { refusedHosts: known } = await getChildRow(tx, childId)
   const refusedHosts = [...new Set([...known, host])].slice(0, MAX_REFUSED_HOSTS)
   await tx.update(children).set({ refusedHosts }).where(eq(children.id, childId))
-}
-
-async function hasChildrenToStart(db: Db, dispatchId: string): Promise<boolean> {
-  const rows = await db
-    .select({ id: children.id })
-    .from(children)
-    .where(
-      and(
-        eq(children.dispatchId, dispatchId),
-        inArray(children.state, ['queued', 'admitted', 'provisioning']),
-      ),
-    )
-    .limit(1)
-  return rows.length > 0 || !(await getDispatchRow(db, dispatchId)).sealed
 }

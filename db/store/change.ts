@@ -39,6 +39,12 @@ const lockConversations = compile((db) =>
     .for('no key update'),
 )
 
+const notify = compile((db) =>
+  db
+    .select({ sent: sql`pg_notify(${FEED_CHANNEL}, topic)` })
+    .from(sql`unnest(string_to_array(${ID}, ',')) topic`),
+)
+
 /**
  * The one door for change: `work` and its events commit together, under the locks of the conversations named.
  * Each dispatch that an event touches then has its state derived again, in the same transaction.
@@ -78,7 +84,7 @@ export async function change<T>(
     await Promise.all([
       insertMany(tx, output, printed),
       insertMany(tx, journal, recorded),
-      ...[...topics].map((topic) => tx.execute(sql`select pg_notify(${FEED_CHANNEL}, ${topic})`)),
+      topics.size > 0 && notify(tx, [...topics].join()),
     ])
     return value
   })

@@ -12,19 +12,19 @@ const unconnected = drizzle.mock({ casing: 'snake_case' })
 export const ID = sql.placeholder('id')
 
 /**
- * Builds a query about one `ID` once, where Drizzle would take longer to build it on each call than Postgres takes to run
+ * Builds a query once, about one `ID` or with placeholders of its own, where Drizzle would take longer to build it on each call than Postgres takes to run
  * it. Drizzle ties a prepared query to one connection, so each call gives a copy that of the caller's transaction.
  * Drizzle has no public way to do that. With only its own `prepare`, and without `prepareStatements`, a child cost the
  * control plane 15% more CPU, and Postgres 40% more.
  */
 export function compile<Result>(build: (db: Db) => { prepare(name: string): Prepared<Result> }) {
   let prepared: Prepared<Result> | undefined
-  return (db: Db, id: string): Promise<Result> => {
+  return (db: Db, values: string | Record<string, unknown>): Promise<Result> => {
     prepared ??= build(unconnected).prepare('')
     const own: Prepared<Result> = Object.assign(Object.create(prepared), {
       client: Reflect.get(db._.session, 'client'),
     })
-    return own.execute({ id })
+    return own.execute(typeof values === 'string' ? { id: values } : values)
   }
 }
 

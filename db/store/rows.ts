@@ -24,15 +24,17 @@ export async function getChildRow(db: Db, id: string): Promise<ChildRow> {
   return row
 }
 
+const selectTask = compile((db) =>
+  db
+    .select({ task: tasks.task, defaults: dispatches.defaults })
+    .from(tasks)
+    .innerJoin(children, eq(children.id, tasks.childId))
+    .innerJoin(dispatches, eq(dispatches.id, children.dispatchId))
+    .where(eq(tasks.childId, ID)),
+)
+
 export async function getTask(db: Db, childId: string): Promise<Task> {
-  const { task, defaults } = only(
-    await db
-      .select({ task: tasks.task, defaults: dispatches.defaults })
-      .from(tasks)
-      .innerJoin(children, eq(children.id, tasks.childId))
-      .innerJoin(dispatches, eq(dispatches.id, children.dispatchId))
-      .where(eq(tasks.childId, childId)),
-  )
+  const { task, defaults } = only(await selectTask(db, childId))
   return withDefaults(task, defaults)
 }
 

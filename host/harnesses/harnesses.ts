@@ -48,9 +48,9 @@ export class Harnesses {
     throw new OxfleetError('harness_failed', message)
   }
 
-  /** Stops the shared processes that nobody is in: a dispatch's, or all. */
-  stopIdle(dispatchId?: string): Promise<void> {
-    return this.#servers.stopIdle(dispatchId)
+  /** Stops the shared processes that nobody is in. */
+  stopIdle(): Promise<void> {
+    return this.#servers.stopIdle()
   }
 }
 

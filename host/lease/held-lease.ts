@@ -8,7 +8,6 @@ import type { ControlPlane } from '../control-plane/control-plane.ts'
 import type { Relay } from '../control-plane/relay.ts'
 import { Inbox } from '../harnesses/contract/harness.ts'
 import type { Harnesses } from '../harnesses/harnesses.ts'
-import { moveFolder } from '../sandbox/folders.ts'
 import type { Sandboxes } from '../workspace/open-sandboxes.ts'
 import type { Prepared } from '../workspace/prepared.ts'
 import { Slot } from '../workspace/slot.ts'
@@ -76,9 +75,8 @@ export class HeldLease {
     const { assignment } = this
     const outbox = new Outbox(this.#host.plane, assignment, this.#fence)
     const outcome = await this.#work(outbox).catch((error) => this.#explain(error))
-    const { moreToCome } = await outbox.send({ kind: 'saving' }, { kind: 'finished', outcome })
+    await outbox.send({ kind: 'saving' }, { kind: 'finished', outcome })
     await this.#slot?.remove()
-    if (!moreToCome) await this.#host.harnesses.stopIdle(assignment.dispatchId)
     await outbox.send({ kind: 'released' })
   }
 
@@ -120,13 +118,12 @@ export class HeldLease {
 
     // A workspace is deleted only once its work is stored.
     const kept = join(this.#host.folder, 'kept', this.assignment.leaseId)
-    await slot.stop()
-    await moveFolder(join(slot.folder, 'workspace'), kept)
+    const files = (await slot.keep(kept)) ? 'Its files' : 'The files that it changed'
     return {
       kind: 'failed',
       error: {
         code: error.code,
-        message: `${message}\nIts files are kept in ${kept} on ${this.#host.name}.`,
+        message: `${message}\n${files} are kept in ${kept} on ${this.#host.name}.`,
       },
     }
   }

@@ -4,7 +4,6 @@ import { OxfleetError } from '../../shared/errors/errors.ts'
 import { describeFailedCommand } from '../../shared/lifecycle/feedback.ts'
 import { noteFiles, type SetupEffect } from '../workspace/capture.ts'
 import { type Clone, checkOut, restoreSubmodules, rewriteOwnFiles } from '../workspace/clone.ts'
-import { cloneBase } from '../workspace/clone-base.ts'
 import type { Checked } from '../workspace/slot.ts'
 import type { Lease } from './work-lease.ts'
 
@@ -34,7 +33,7 @@ export async function makeWorkspace(lease: Lease, extras: Extras, download: Down
   for (const text of extras.problems) notify(lease, text)
 
   const open = (isPrepared: boolean) => openClone(lease, extras, download, isPrepared)
-  const first = await open(assignment.setup.length > 0)
+  const first = await open(true)
   const workspace =
     first.setup && first.setup.before !== first.clone.files ? await setUpAgain(lease, first, open) : first
   const patch = assignment.checkpoint?.manifest.submodulePatch
@@ -42,6 +41,7 @@ export async function makeWorkspace(lease: Lease, extras: Extras, download: Down
   return workspace
 }
 
+/** Unless `isPrepared`, the clone is as it was before setup. */
 export async function openClone(
   lease: Lease,
   extras: Extras,
@@ -51,12 +51,8 @@ export async function openClone(
   const { assignment, slot, prepared } = lease
   const { signal, onText } = optionsFor(lease, 'setup')
   const onRefused = (host: string) => lease.outbox.reportRefused(host)
-  await slot.start()
-  const result = isPrepared
-    ? await prepared.copyTo(slot, assignment, extras, { signal, onText, onRefused })
-    : undefined
-  if (!result) await cloneBase(slot, assignment, extras, signal)
-  const { effect: setup, hosts = [] } = result ?? {}
+  const terms = isPrepared ? assignment : { ...assignment, setup: [] }
+  const { effect: setup, hosts } = await prepared.start(slot, terms, extras, { signal, onText, onRefused })
   return { clone: await checkOut(slot, assignment, setup, download, signal), setup, hosts }
 }
 

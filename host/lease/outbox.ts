@@ -1,10 +1,5 @@
 import type { HarnessEvent } from '../../shared/contracts/events.ts'
-import {
-  type Assignment,
-  type HostReport,
-  type ReportReceipt,
-  reportReceipt,
-} from '../../shared/contracts/host-protocol.ts'
+import type { Assignment, HostReport } from '../../shared/contracts/host-protocol.ts'
 import { inTurn } from '../../shared/runtime/turns.ts'
 import { hideKey, type Redactor } from '../../shared/text/redact.ts'
 import type { ControlPlane } from '../control-plane/control-plane.ts'
@@ -61,7 +56,7 @@ export class Outbox {
   }
 
   /** Sends the output so far and then `reports`, and resolves once the control plane has stored them. */
-  send(...reports: HostReport[]): Promise<ReportReceipt> {
+  send(...reports: HostReport[]): Promise<void> {
     return this.#inTurn(async () => {
       clearTimeout(this.#timer)
       this.#timer = undefined
@@ -73,21 +68,18 @@ export class Outbox {
     })
   }
 
-  async #deliver(reports: HostReport[]): Promise<ReportReceipt> {
+  async #deliver(reports: HostReport[]): Promise<void> {
     const { leaseId, generation } = this.#assignment
     const { signal } = this.#fence
     signal.throwIfAborted()
-    if (reports.length === 0) return { moreToCome: true }
+    if (reports.length === 0) return
     const batch = hideKey(
       this.#redactor.stringify({ generation, first: this.#sent + 1, reports }, 'command'),
       this.#assignment,
     )
     try {
-      const receipt = await this.#plane.post(`/hosts/leases/${leaseId}/reports`, batch, reportReceipt, {
-        signal,
-      })
+      await this.#plane.call(`/hosts/leases/${leaseId}/reports`, { method: 'POST', body: batch, signal })
       this.#sent += reports.length
-      return receipt
     } catch (error) {
       this.#fence.abort(error)
       throw error

@@ -8,9 +8,10 @@ import { ClosedNetwork } from '../network/closed-network.ts'
 import { readPackageSettings } from '../network/package-settings.ts'
 import { ConfinedComputer, PATHS } from './confined-computer.ts'
 import { allowedEnv, certificateEnv, searchPath } from './environment.ts'
-import { makeFolder } from './folders.ts'
+import { copyFolder, makeFolder } from './folders.ts'
 import { Namespaces, systemTool } from './namespaces.ts'
-import { harnessOwner, type Program, type Sandbox, type Terms } from './sandbox.ts'
+import { layOver, OVERLAID } from './overlay.ts'
+import { harnessOwner, type Program, type Sandbox, type Terms, WRITABLE } from './sandbox.ts'
 import { isWithin, mount, planView, viewArguments } from './visible-paths.ts'
 
 export interface BubblewrapOptions {
@@ -20,6 +21,7 @@ export interface BubblewrapOptions {
   hidden: readonly string[]
   extra: readonly string[]
   env: NodeJS.ProcessEnv
+  overlays: boolean
 }
 
 const BIN = '/oxfleet/bin'
@@ -33,7 +35,8 @@ const PNPM_FILES = {
 }
 
 /** Describes the sandbox. Whether it works on this machine is for `openSandboxes` to find out. */
-export function bubblewrapSandbox({ folder, programs, hidden, extra, env }: BubblewrapOptions): Sandbox {
+export function bubblewrapSandbox(options: BubblewrapOptions): Sandbox {
+  const { folder, programs, hidden, extra, env, overlays } = options
   const { bubblewrap, ripgrep } = programs
   const owner = harnessOwner()
   const home = env.HOME ?? homedir()
@@ -69,15 +72,25 @@ export function bubblewrapSandbox({ folder, programs, hidden, extra, env }: Bubb
     return new ClosedNetwork([...gateway, ...allowed, ...packages.mirrors], onRefused)
   }
 
+  /** Gives what must come before bubblewrap in its command line. */
+  async function startFrom(original: string, folder: string): Promise<string[]> {
+    for (const name of WRITABLE) {
+      if (!(overlays && OVERLAID.includes(name))) await copyFolder(join(original, name), join(folder, name))
+    }
+    return overlays ? layOver(original, folder) : []
+  }
+
   return {
     root: join(folder, 'work'),
     mirrors: new Mirrors(join(folder, 'mirrors')),
     owner,
     isConfined: true,
+    overlays,
     homeFiles: { ...PNPM_FILES, ...packages.homeFiles },
 
     async open(terms) {
       const own = (name: string) => join(terms.folder, name)
+      const before = terms.original ? await startFrom(terms.original, terms.folder) : []
       const network = openNetwork(terms)
       // On the disk, shared memory counts towards a limit.
       await makeFolder(own('shm'), owner)
@@ -102,7 +115,7 @@ export function bubblewrapSandbox({ folder, programs, hidden, extra, env }: Bubb
         ],
       ]
       return new ConfinedComputer(
-        await Namespaces.open(bubblewrap.path, args, owner),
+        await Namespaces.open([...before, bubblewrap.path], args, owner),
         network,
         computerEnv,
         terms,

@@ -154,7 +154,7 @@ export class ConfinedComputer implements Computer {
   }
 
   async #listen(network: ClosedNetwork): Promise<void> {
-    const script = packagePath('dist/host/network/listen-inside.js')
+    const script = packagePath('dist/host/network/listen-inside.cjs')
     const argv = [...this.#namespaces.enterNetwork(), process.execPath, script, ...network.ports.map(String)]
     const start = {
       argv,

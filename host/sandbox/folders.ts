@@ -1,7 +1,8 @@
-import { chmodSync, chownSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs'
-import { chmod, mkdir, writeFile } from 'node:fs/promises'
+import { chmodSync, chownSync, lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { chmod, writeFile } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import { execa } from 'execa'
+import { OxfleetError } from '../../shared/errors/errors.ts'
 import { captureProgram } from '../../shared/launch/run-program.ts'
 import { type Owner, type Sandbox, WRITABLE } from './sandbox.ts'
 
@@ -34,8 +35,20 @@ export async function removeFolder(path: string): Promise<void> {
   if (exitCode !== 0) throw new Error(`${path} could not be removed: ${said}`)
 }
 
+/** Into a folder that exists. A file system that can, such as XFS or Btrfs, shares the files' blocks. */
+export async function copyFolder(from: string, to: string): Promise<void> {
+  if (readdirSync(from).length === 0) return
+  const start = {
+    argv: ['cp', '-a', '--reflink=auto', `${from}/.`, to],
+    env: { PATH: process.env.PATH },
+    cwd: '/',
+  }
+  const { exitCode, said } = await captureProgram(start, { saidLength: 1000 })
+  if (exitCode !== 0)
+    throw new OxfleetError('workspace_failed', `The result of setup could not be copied: ${said}`)
+}
+
 export async function moveFolder(from: string, to: string): Promise<void> {
-  await mkdir(dirname(to), { recursive: true })
   await chmod(from, 0o755)
   await execa('mv', [from, to])
 }

@@ -30,16 +30,16 @@ export class Namespaces {
   readonly lost = this.#lost.signal
   #isClosing = false
 
-  /** `args` are bubblewrap's mounts, and any further namespace. */
+  /** `bubblewrap` is the command that starts it. `args` are its mounts, and any further namespace. */
   static async open(
-    bubblewrap: string,
+    bubblewrap: readonly string[],
     args: readonly string[],
     owner: Owner | undefined,
   ): Promise<Namespaces> {
     const self = `--map-user=${process.getuid?.()} --map-group=${process.getgid?.()}`
     const stepDown = `exec ${systemTool('unshare')} --user ${owner ? '' : self} bash -c "$0" ${owner ? '' : '3< /proc/self/ns/user'}`
     const argv = [
-      ...['/bin/sh', '-c', 'exec "$@" 3>&1', 'sh', bubblewrap, '--info-fd', '3'],
+      ...['/bin/sh', '-c', 'exec "$@" 3>&1', 'sh', ...bubblewrap, '--info-fd', '3'],
       ...(owner ? [] : ['--unshare-user', '--uid', '0', '--gid', '0']),
       ...[
         '--unshare-pid',

@@ -52,6 +52,7 @@ export async function noSandbox({ folder, programs, env }: Options): Promise<San
     mirrors: new Mirrors(join(base, 'mirrors')),
     owner,
     isConfined: false,
+    overlays: false,
     homeFiles: readPackageSettings(env).homeFiles,
     open: async (terms) => plainComputer(terms, { ...allowedEnv(env), ...certificateEnv(env), PATH }, owner),
     async reach({ path, root }) {

@@ -29,6 +29,8 @@ export type Paths = Record<(typeof WRITABLE)[number] | 'given' | 'mirror', strin
 export interface Terms {
   /** It holds the folders of `Paths`, but for the mirror. */
   folder: string
+  /** The folder of a closed computer, whose files this one starts with. Only a confined one can. */
+  original?: string | undefined
   mirror: string
   network: NetworkTerms
   limits: Limits
@@ -70,6 +72,8 @@ export interface Sandbox {
   owner: Owner | undefined
   /** Whether computers are walled off. Each then has the same paths, so one can start from a copy of another's files. */
   isConfined: boolean
+  /** Whether a computer shares the files of its original until it changes them. The original must then outlast it. */
+  overlays: boolean
   /** What each computer's home starts with, by path. */
   homeFiles: Record<string, string>
   /** Throws `interrupted` when it cannot be started. */

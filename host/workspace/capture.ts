@@ -12,7 +12,11 @@ import type { Slot } from './slot.ts'
  */
 const STAGE_ALL = String.raw`
   export GIT_INDEX_FILE=.git/oxfleet-index
-  copy_index() { rm -f "$GIT_INDEX_FILE" "$GIT_INDEX_FILE.lock"; cp -p .git/index "$GIT_INDEX_FILE" 2> /dev/null || git read-tree "$start"; }
+  unlock() { for lock; do [ ! -e "$lock" ] || rm -f "$lock"; done; }
+  copy_index() {
+    unlock "$GIT_INDEX_FILE.lock"
+    cp -pf .git/index "$GIT_INDEX_FILE" 2> /dev/null || { rm -f "$GIT_INDEX_FILE"; git read-tree "$start"; }
+  }
   list_added() { git diff-index --cached --no-renames --diff-filter=AT "$start"; }
   add_all() {
     if [ ! -f .git/oxfleet-submodules ]; then git add --all; return; fi
@@ -127,35 +131,30 @@ const CAPTURE = String.raw`
   fi
   if [ -n "$message" ]; then
     [ "$tree" = "$(git rev-parse "$head^{tree}")" ] || head=$(git commit-tree -p "$head" -m "$message" "$tree")
-    rm -f .git/index.lock .git/HEAD.lock .git/refs/heads/work.lock
+    unlock .git/index.lock .git/HEAD.lock .git/refs/heads/work.lock
     git update-ref HEAD "$head"
     mv "$GIT_INDEX_FILE" .git/index
   fi
   [ "$head $tree $patch $rebasing" != "$known" ] || exit 0
   snapshot=$(git commit-tree -p "$head" -m "Uncommitted files of lease $lease" "$tree")
-  refs=refs/oxfleet/checkpoint n=0
-  git update-ref $refs "$snapshot"
+  refs="$snapshot refs/oxfleet/checkpoint" tips=$snapshot n=0
+  name() { refs=$(printf '%s\n%s refs/oxfleet/%s' "$refs" "$1" "$2") tips="$tips $1"; }
   [ ! -s .git/logs/refs/stash ] || for stash in $(cut -d ' ' -f 2 .git/logs/refs/stash); do
     if history_tells "$stash"; then continue; fi
-    n=$((n + 1)) refs="$refs refs/oxfleet/stash/$n"
-    git update-ref "refs/oxfleet/stash/$n" "$stash"
+    n=$((n + 1))
+    name "$stash" "stash/$n"
   done
   if [ "$patch" != none ]; then
-    refs="$refs refs/oxfleet/submodules"
     holder=$(printf '100644 blob %s\tsubmodules.patch\n' "$patch" | git mktree)
-    git update-ref refs/oxfleet/submodules "$(git commit-tree -m 'Changes inside submodules' "$holder")"
+    holder=$(git commit-tree -m 'Changes inside submodules' "$holder")
+    name "$holder" submodules
   fi
   echo "$start $head $tree $snapshot $patch $redacted $rebasing"
   # With the last snapshot as a parent, git leaves out what that has, and stores a changed file as its difference.
-  if [ -n "$since" ]; then
-    both=$(git commit-tree -p "$snapshot" -p "$since" -m Both "$tree")
-    git show-ref $refs
-    echo
-    printf '%s\n' "$both" $refs "^$since" "^$base" | git pack-objects --quiet --revs --thin --delta-base-offset --stdout
-  else
-    git bundle create --quiet - $refs "^$base"
-  fi
-  for ref in $refs; do git update-ref -d "$ref"; done`
+  if [ -n "$since" ]; then tips="$(git commit-tree -p "$snapshot" -p "$since" -m Both "$tree") $tips ^$since"
+  else printf '# v2 git bundle\n-%s\n' "$base"; fi
+  printf '%s\n\n' "$refs"
+  printf '%s\n' $tips "^$base" | git pack-objects --quiet --revs --thin --delta-base-offset --stdout`
 
 /** What `setup` wrote is not the child's work, even where nothing ignores it. */
 export interface SetupEffect {

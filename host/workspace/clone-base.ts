@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import type { Assignment, Extras } from '../../shared/contracts/host-protocol.ts'
+import { unlessCode } from '../../shared/errors/errors.ts'
 import { shellQuote } from '../../shared/text/text.ts'
 import { putFile } from '../sandbox/folders.ts'
 import { runScript } from './git-script.ts'
@@ -96,4 +97,16 @@ export async function cloneBase(
     ...submodules.flatMap(({ path, commit }) => [path, commit]),
   ]
   await runScript(slot, 'workspace_failed', CLONE, args, signal)
+}
+
+/**
+ * Git reads a file again on every look if it has been copied, or was written in the same second as the index. For a large index, that
+ * second is waited out.
+ */
+const REFRESH = `
+  [ -z "$(find .git/index -size +200k -newermt '1 second ago')" ] || sleep 1
+  git update-index -q --refresh --force-write-index`
+
+export async function refreshIndex(slot: Slot, signal: AbortSignal): Promise<void> {
+  await runScript(slot, 'workspace_failed', REFRESH, [], signal).catch(unlessCode('workspace_failed'))
 }

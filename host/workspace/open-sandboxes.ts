@@ -8,10 +8,11 @@ import { type BubblewrapOptions, bubblewrapSandbox } from '../sandbox/bubblewrap
 import { makeComputerFolders, removeFolder } from '../sandbox/folders.ts'
 import { howToMend, readRestrictions } from '../sandbox/how-to-mend.ts'
 import { clearUnsandboxed, noSandbox } from '../sandbox/no-sandbox.ts'
+import { canOverlay } from '../sandbox/overlay.ts'
 import type { Computer, Program, Sandbox } from '../sandbox/sandbox.ts'
 import { preparedIn } from './prepared.ts'
 
-export interface SandboxOptions extends Omit<BubblewrapOptions, 'programs'> {
+export interface SandboxOptions extends Omit<BubblewrapOptions, 'programs' | 'overlays'> {
   /** For bubblewrap, a string says why there is none. */
   programs: { bubblewrap: Program | string; ripgrep: Program }
 }
@@ -40,7 +41,11 @@ export async function openSandboxes(options: SandboxOptions): Promise<Sandboxes>
   const confined =
     typeof bubblewrap === 'string'
       ? undefined
-      : bubblewrapSandbox({ ...options, programs: { ...programs, bubblewrap } })
+      : bubblewrapSandbox({
+          ...options,
+          programs: { ...programs, bubblewrap },
+          overlays: await canOverlay(preparedIn(folder)),
+        })
   const problem =
     typeof bubblewrap === 'string' ? bubblewrap : confined ? await probe(confined, bubblewrap.path) : null
 

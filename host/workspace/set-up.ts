@@ -35,7 +35,7 @@ export async function blankSecrets(folder: string, secrets: readonly string[]): 
 }
 
 export interface SetUp {
-  effect: SetupEffect
+  effect: SetupEffect | undefined
   /** The public hosts that it needed. */
   hosts: Destination[]
 }
@@ -49,6 +49,7 @@ export async function setUp(
 ): Promise<SetUp> {
   const { setup, setupCommit, secrets, timeouts } = assignment
   await cloneBase(slot, assignment, extras, options.signal)
+  if (setup.length === 0) return { effect: undefined, hosts: [] }
   const hosts = await slot.computer.reaching('any', async () => {
     const { failed } = await slot.runAll(setup, {
       ...options,

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { mkdir } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
 import { StringDecoder } from 'node:string_decoder'
 import { describeRefusedHosts, MAX_REFUSED_HOSTS } from '../../shared/contracts/computer-terms.ts'
 import type { Assignment } from '../../shared/contracts/host-protocol.ts'
@@ -8,7 +9,8 @@ import { OxfleetError } from '../../shared/errors/errors.ts'
 import { runProgram } from '../../shared/launch/run-program.ts'
 import { Redactor } from '../../shared/text/redact.ts'
 import { excerpt, tail } from '../../shared/text/text.ts'
-import { makeComputerFolders, removeFolder } from '../sandbox/folders.ts'
+import { makeComputerFolders, moveFolder, removeFolder } from '../sandbox/folders.ts'
+import { copyOverlaid } from '../sandbox/overlay.ts'
 import type { Computer, Env, Sandbox } from '../sandbox/sandbox.ts'
 import { findFailure, toPlainText } from './find-failure.ts'
 
@@ -52,6 +54,12 @@ export interface Surroundings {
   onLost?(reason: unknown): void
 }
 
+/** The files of a closed computer, lent to another. */
+export interface Loan {
+  folder: string
+  giveBack(): Promise<void>
+}
+
 /** A lease's folder and its computer. Once a program has run there, the host touches its files only from inside. */
 export class Slot {
   readonly sandbox: Sandbox
@@ -65,6 +73,7 @@ export class Slot {
   /** What the sandbox has done that the next command to end should say. */
   readonly #untold = { hosts: new Set<string>(), breaches: new Set<string>() }
   #computer: Computer | undefined
+  #loan: Loan | undefined
 
   constructor(sandbox: Sandbox, assignment: Assignment, surroundings: Surroundings) {
     this.sandbox = sandbox
@@ -92,20 +101,23 @@ export class Slot {
     return this.#computer !== undefined && !existsSync(join(this.folder, 'workspace'))
   }
 
-  /** Starts an empty computer, in place of any earlier one. The mirror must exist. */
-  async start(): Promise<void> {
+  /** Starts a computer in place of any earlier one: empty, or with the files of `loan`, which `remove` gives back. The mirror must exist. */
+  async start(loan?: Loan): Promise<void> {
     const { sandbox, folder, identity } = this
     const { repositoryKey, network, limits } = this.#assignment
     const { gatewayPort, onRefused, onLost } = this.#surroundings
-    await this.remove()
+    await this.remove().finally(() => {
+      this.#loan = loan
+    })
     // In the environment, an identity would override those that the repository's own tests set.
     const gitConfig = `[user]\n\tname = ${JSON.stringify(identity.GIT_AUTHOR_NAME)}\n\temail = ${JSON.stringify(identity.GIT_AUTHOR_EMAIL)}\n`
     await makeComputerFolders(folder, {
       ...sandbox,
-      homeFiles: { ...sandbox.homeFiles, '.gitconfig': gitConfig },
+      homeFiles: loan ? {} : { ...sandbox.homeFiles, '.gitconfig': gitConfig },
     })
     const computer = await sandbox.open({
       ...{ folder, network, limits, gatewayPort },
+      original: loan?.folder,
       mirror: sandbox.mirrors.get(repositoryKey).path,
       onBreach: (why) => this.#untold.breaches.add(why),
       onRefused: (host) => {
@@ -184,9 +196,22 @@ export class Slot {
     await this.#computer?.close()
   }
 
-  async remove(): Promise<void> {
+  /** Ends its computer, and puts its workspace at `path`. False when there was room only for the files that it has changed. */
+  async keep(path: string): Promise<boolean> {
     await this.stop()
-    await removeFolder(this.folder)
+    await mkdir(dirname(path), { recursive: true })
+    const isOverlaid = this.#loan !== undefined && this.sandbox.overlays
+    if (isOverlaid && (await copyOverlaid(this.folder, path))) return true
+    await removeFolder(path)
+    await moveFolder(join(this.folder, 'workspace'), path)
+    return !isOverlaid
+  }
+
+  async remove(): Promise<void> {
+    const loan = this.#loan
+    this.#loan = undefined
+    await this.stop()
+    await removeFolder(this.folder).finally(() => loan?.giveBack())
   }
 
   /** What the sandbox has refused or done since this was last asked. */

@@ -207,12 +207,6 @@ export type HostReport = z.infer<typeof report>
 export const reportBatch = z.object({ generation: z.int(), first: z.int().min(1), reports: z.array(report) })
 export type ReportBatch = z.infer<typeof reportBatch>
 
-export const reportReceipt = z.object({
-  /** Whether the dispatch has children yet to start, for which a warm harness process is worth keeping. */
-  moreToCome: z.boolean(),
-})
-export type ReportReceipt = z.infer<typeof reportReceipt>
-
 export const joinRequest = z.object({
   id: z.uuid(),
   /** The process that ran in this host's folder before, whose leases need not wait to time out. */

@@ -67,6 +67,18 @@ describe('OpenCode', () => {
     expect(await fleet.leftovers()).toEqual([])
   })
 
+  it('serves the next dispatch with the process that the last one left, which tells it nothing of that one', async () => {
+    const servers = () =>
+      processesWith(`${fleet.folder}/`).filter((line) => / serve|--unshare-ipc --die/.test(line))
+    provider.script = turns(bash('touch made'))
+    await api.run({ tasks: [{ prompt: 'The earlier task' }] })
+    const warm = servers()
+    provider.requests.length = 0
+    const { child } = await api.run({ tasks: [{ prompt: 'The later task' }] })
+    expect([child.state, warm.length > 0, servers()]).toEqual(['completed', true, warm])
+    expect(JSON.stringify(provider.requests)).not.toContain('The earlier task')
+  })
+
   it('streams text, tool, terminal and plan events, and is told AGENTS.md and a 500 KB prompt', async () => {
     const todos = [{ content: 'Greet', status: 'in_progress', priority: 'high' }]
     provider.script = turns(

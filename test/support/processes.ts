@@ -61,3 +61,14 @@ export function processesWith(text) {
     .filter((line) => line.includes(text))
     .map((line) => line.trim().slice(0, 160))
 }
+
+/** These processes and all that descend from them. */
+export function familyOf(pids) {
+  const all = execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' })
+    .trim()
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/).map(Number))
+  const family = new Set(pids)
+  for (const member of family) for (const [pid, parent] of all) if (parent === member) family.add(pid)
+  return family
+}

@@ -1,11 +1,11 @@
 import { mkdtemp, readdir, realpath, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { removeFolder } from '../../host/sandbox/folders.ts'
 import { apiAt, TOKEN } from './api.ts'
 import { startAsUser } from './as-user.ts'
 import { seedCluster } from './empty-cluster.ts'
-import { oxfleet, processesWith } from './processes.ts'
+import { familyOf, oxfleet, processesWith } from './processes.ts'
 import { laneFor, MODEL, PROVIDER_KEY, startProvider } from './provider.ts'
 import { makeRepository } from './repository.ts'
 
@@ -48,14 +48,23 @@ export async function makeProject({ config = {}, files, env = {}, user = 'this u
       return Object.assign(project, { server, api: apiAt(url, project.repo.path) })
     },
 
-    /** The harness processes and workspaces that exist now. */
+    /** The harness processes and workspaces that exist now, but for an OpenCode that a live host keeps warm. */
     async leftovers() {
       const paths = await readdir(folder, { recursive: true }).catch(() =>
         readdir(folder, { recursive: true }),
       )
       const workspaces = paths.filter((path) => /hosts\/[^/]+\/(borrowed\/)?work\/[^/]+$/.test(path))
       const isOurs = (line) => !/dist\/cli\/main\.js|launcher\.js|postgres|redis|valkey/.test(line)
-      return [...processesWith(`${folder}/`).filter(isOurs), ...workspaces]
+      const family = familyOf(started.filter(({ hasEnded }) => !hasEnded).map(({ pid }) => pid))
+      const warm = workspaces
+        .filter((path) => basename(path).startsWith('server-'))
+        .flatMap((path) => {
+          const held = processesWith(basename(path)).filter((line) => family.has(Number.parseInt(line, 10)))
+          return held.length > 0 ? [path, ...held] : []
+        })
+      return [...processesWith(`${folder}/`).filter(isOurs), ...workspaces].filter(
+        (one) => !warm.includes(one),
+      )
     },
     async close() {
       for (const running of started.toReversed()) await running.stop()

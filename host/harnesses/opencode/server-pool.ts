@@ -26,8 +26,11 @@ export function findOpenCode(): string {
   }
 }
 
-/** How long an empty server waits for its dispatch's next child. Starting one costs seconds of CPU. */
+/** Starting a server costs seconds of CPU. So an empty one waits for another child, and the host's last one waits for longer. */
 const LINGER_MS = 10_000
+const STAY_WARM_MS = 600_000
+/** An older one takes on no other dispatch, so that what it may leak is given back. */
+const YOUNG_MS = 3_600_000
 
 export interface ServerShare {
   server: Server
@@ -37,28 +40,36 @@ export interface ServerShare {
 
 interface Shared {
   dispatchId: string
+  sandbox: Sandbox
   settings: string
   server: Server
   folder: string
+  startedAt: number
   users: number
   isRetired: boolean
   linger?: NodeJS.Timeout
 }
 
-/** Shares the children of one dispatch in as few OpenCode processes as their pool allows. */
+/** Shares the children of one dispatch in as few OpenCode processes as their pool allows. An empty process goes on to the next dispatch. */
 export class ServerPool {
   readonly #shared = new Set<Shared>()
   readonly #stopping = new Set<Promise<void>>()
+  #warm: Shared | undefined
 
   take(dispatchId: string, sandbox: Sandbox, settings: Settings, perProcess: number): ServerShare {
     const key = JSON.stringify(settings)
-    const canTake = (shared: Shared) =>
-      shared.dispatchId === dispatchId &&
-      shared.settings === key &&
-      shared.users < perProcess &&
-      !shared.isRetired &&
-      !shared.server.gone.aborted
-    const shared = [...this.#shared].find(canTake) ?? this.#start(dispatchId, sandbox, settings)
+    const fitting = [...this.#shared].filter(
+      (shared) =>
+        shared.sandbox === sandbox &&
+        shared.settings === key &&
+        !shared.isRetired &&
+        !shared.server.gone.aborted,
+    )
+    const shared =
+      fitting.find((shared) => shared.dispatchId === dispatchId && shared.users < perProcess) ??
+      fitting.find(({ users, startedAt }) => users === 0 && Date.now() - startedAt < YOUNG_MS) ??
+      this.#start(dispatchId, sandbox, settings)
+    shared.dispatchId = dispatchId
     shared.users += 1
     clearTimeout(shared.linger)
     return {
@@ -67,20 +78,26 @@ export class ServerPool {
         shared.users -= 1
         shared.isRetired ||= !isClean
         if (shared.users > 0) return
-        if (shared.isRetired) await this.#stop(shared)
-        else shared.linger = setTimeout(() => this.#stop(shared), LINGER_MS)
+        if (shared.isRetired || shared.server.gone.aborted) await this.#stop(shared)
+        else this.#linger(shared)
       },
     }
   }
 
-  /** Stops the servers that nobody is in: a dispatch's, or all. */
-  async stopIdle(dispatchId?: string): Promise<void> {
-    for (const shared of this.#shared) {
-      if (shared.users === 0 && shared.dispatchId === (dispatchId ?? shared.dispatchId)) {
-        void this.#stop(shared)
-      }
-    }
+  /** Stops the servers that nobody is in. */
+  async stopIdle(): Promise<void> {
+    for (const shared of this.#shared) if (shared.users === 0) void this.#stop(shared)
     await Promise.all(this.#stopping)
+  }
+
+  #linger(last: Shared): void {
+    const stopIn = (shared: Shared, ms: number) => {
+      clearTimeout(shared.linger)
+      shared.linger = setTimeout(() => this.#stop(shared), ms)
+    }
+    if (this.#warm?.users === 0 && this.#shared.has(this.#warm)) stopIn(this.#warm, LINGER_MS)
+    this.#warm = last
+    stopIn(last, STAY_WARM_MS)
   }
 
   #start(dispatchId: string, sandbox: Sandbox, settings: Settings): Shared {
@@ -92,10 +109,9 @@ export class ServerPool {
       return apart.launch(args, serverEnv(settings, apart.folder, bridgeUrl, password))
     })
     const shared = {
-      dispatchId,
+      ...{ dispatchId, sandbox, server, folder },
       settings: JSON.stringify(settings),
-      server,
-      folder,
+      startedAt: Date.now(),
       users: 0,
       isRetired: false,
     }

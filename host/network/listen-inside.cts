@@ -1,10 +1,11 @@
 // Runs for a moment in a computer's network. It listens on the ports in its arguments, and hands the servers to the host.
-import { createServer } from 'node:net'
+// It is CommonJS, with which Node starts in a sixth less time.
+import net = require('node:net')
 
 const ports = process.argv.slice(2).map(Number)
 let left = ports.length
 for (const port of ports) {
-  const server = createServer().listen(port, () =>
+  const server = net.createServer().listen(port, () =>
     process.send?.('server', server, undefined, () => {
       server.close()
       if (--left === 0) process.disconnect()
