@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest'
+import { hasPrograms } from '../support/harnesses.ts'
 import { runChaos } from './run-chaos.ts'
 
-it('loses, duplicates and leaks nothing under one of every kind of fault', async () => {
+it.skipIf(!hasPrograms)('loses, duplicates and leaks nothing under one of every kind of fault', async () => {
   const { injected, tally, found } = await runChaos({ seed: 1, faults: 15 })
   expect(Math.min(...Object.values(injected))).toBeGreaterThan(0)
   expect(tally.tasks).toBeGreaterThanOrEqual(12)

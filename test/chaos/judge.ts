@@ -3,7 +3,7 @@ import { until } from '../support/until.ts'
 import { STEPS } from './workload.ts'
 
 /** Judges from outside: by the repository, the model server's log, the event streams and the process table. */
-export async function judge(cluster, workload, readers) {
+export async function judge(cluster, kit, workload, readers) {
   const { api, repo } = cluster
   const found = {
     lost: [],
@@ -20,6 +20,7 @@ export async function judge(cluster, workload, readers) {
   }
   const tally = {
     tasks: 0,
+    ...{ opencode: 0, codex: 0, claude: 0, command: 0 },
     landed: 0,
     dispatches: 0,
     leases: 0,
@@ -32,9 +33,10 @@ export async function judge(cluster, workload, readers) {
   const branches = repo.branches()
   const progress = new Map()
 
-  for (const { names, ids, land } of workload.chains) {
+  for (const { names, ids, land, harness } of workload.chains) {
     for (const name of names) {
       tally.tasks += 1
+      tally[harness] += 1
       const own = branches.filter((branch) => branch.endsWith(`-${name}`))
       if (own.length === 0) {
         found.lost.push(
@@ -91,15 +93,19 @@ export async function judge(cluster, workload, readers) {
   ]
   await until(async () => (await leaks()).length === 0, { timeoutMs: 30_000, everyMs: 500 }).catch(() => {})
   found.leaked.push(...(await leaks()))
-  const usage = async () => (await api.get('/fleet/lanes')).items[0].usage
+  async function usage() {
+    const { items } = await api.get('/fleet/lanes')
+    const sum = (key) => items.reduce((sum, { usage }) => sum + usage[key], 0)
+    return { costUsd: sum('costUsd'), heldUsd: sum('heldUsd') }
+  }
   await until(async () => (await usage()).heldUsd === 0, { timeoutMs: 40_000, everyMs: 500 }).catch(() => {})
-  const [{ costUsd, heldUsd }, billUsd] = [await usage(), cluster.provider.billedTokens / 1e6]
-  if (heldUsd > 0 || costUsd < billUsd) {
+  const [{ costUsd, heldUsd }, billUsd] = [await usage(), cluster.provider.billedTokens / 1e6 + kit.billUsd()]
+  if (heldUsd > 0 || costUsd < billUsd - 1e-6) {
     found.unbilled.push(`${costUsd} is charged and ${heldUsd} held, of a bill of ${billUsd}`)
   }
   const { code, stdout, stderr } = await cluster.cli('verify')
   if (code !== 0) found.verify.push(stdout + stderr)
-  found.disagreeing.push(...cluster.provider.faults)
+  found.disagreeing.push(...cluster.provider.faults, ...kit.faults())
   return { found, tally }
 }
 

@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util'
+import { hasPrograms } from '../support/harnesses.ts'
 import { runChaos } from './run-chaos.ts'
 
 const { values } = parseArgs({
@@ -10,9 +11,12 @@ if (!Number.isInteger(seed) || !Number.isInteger(faults) || faults < 1) {
   process.exit(2)
 }
 
+if (!hasPrograms) throw new Error('This needs Codex and Claude Code: npm ci --prefix test/harnesses/programs')
+
 const LABELS = {
   lost: 'Lost children',
   publishedTwice: 'Children published twice',
+  landedWrongly: 'Children landed twice, not at all, or unasked',
   stale: 'Writes accepted from a stale generation',
   disagreeing: 'Files and conversation in disagreement',
   leaked: 'Leaked leases, processes or workspaces',

@@ -1,6 +1,8 @@
 import { pause } from '../../shared/runtime/timing.ts'
 import { isFinal } from '../support/api.ts'
 import { startCluster } from '../support/cluster.ts'
+import { SPEAKERS, startHarnessKit } from '../support/harnesses.ts'
+import { laneFor } from '../support/provider.ts'
 import { until } from '../support/until.ts'
 import { faultsOf } from './faults.ts'
 import { judge } from './judge.ts'
@@ -17,10 +19,15 @@ const config = {
 
 export async function runChaos({ seed, faults, onFault = () => {} }) {
   const workers = ['admission', 'provisioning', 'monitoring', 'forge'].flatMap((role) => [[role], [role]])
-  const cluster = await startCluster({ config, apis: 2, workers, hosts: 3 })
+  const kit = await startHarnessKit()
+  const profiles = ['codex', 'claude'].map((name) => ({ name, ...SPEAKERS[name].profile }))
+  const cluster = await startCluster({
+    config: (provider) => ({ ...config, profiles, lanes: [laneFor(provider), ...kit.lanes] }),
+    ...{ env: kit.env, apis: 2, workers, hosts: 3 },
+  })
   const giveUp = new AbortController()
   try {
-    const workload = startWorkload(cluster, seeded(seed, 'work'))
+    const workload = startWorkload(cluster, kit, seeded(seed, 'work'))
     const readers = new Map()
     const cuts = seeded(seed, 'readers')
     const follow = () => {
@@ -43,10 +50,10 @@ export async function runChaos({ seed, faults, onFault = () => {} }) {
     await Promise.race([Promise.all(readers.values()), pause(30_000, giveUp.signal)])
     giveUp.abort()
     // Closing the cluster adds to `found.crashes`.
-    return { injected, ...(await judge(cluster, workload, readers)) }
+    return { injected, ...(await judge(cluster, kit, workload, readers)) }
   } finally {
     giveUp.abort()
-    await cluster.close()
+    await cluster.close().finally(kit.close)
   }
 }
 

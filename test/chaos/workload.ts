@@ -1,17 +1,20 @@
 import { randomUUID } from 'node:crypto'
 import { pause } from '../../shared/runtime/timing.ts'
 import { isFinal, sh } from '../support/api.ts'
-import { bash, MODEL } from '../support/provider.ts'
+import { harnessOf, SPEAKERS } from '../support/harnesses.ts'
+import { MODEL } from '../support/provider.ts'
 import { until } from '../support/until.ts'
 
 export const STEPS = 5
 const OPEN_DISPATCHES = 3
+/** Dispatches take these in turn. Their number is odd, so each is landed every other time. */
+const HARNESSES = ['opencode', 'command', 'codex', 'claude', 'command']
 
 /** Every step leaves one line in the task's file and prints it, with the generation that did it. */
 const step = (name, n) => `echo "step ${n} generation $OXFLEET_GENERATION" | tee -a ${name}`
 
 function commandTask(name, dependsOn) {
-  const body = `{\\"model\\":\\"${MODEL}\\",\\"messages\\":[{\\"role\\":\\"user\\",\\"content\\":\\"${name} generation $OXFLEET_GENERATION\\"}]}`
+  const body = `{\\"model\\":\\"${MODEL}\\",\\"messages\\":[{\\"role\\":\\"user\\",\\"content\\":\\"Your file is ${name} in generation $OXFLEET_GENERATION\\"}]}`
   const ask = `curl -sf --noproxy '*' -o /dev/null -H "authorization: Bearer $OPENAI_API_KEY" -d "${body}" $OPENAI_BASE_URL/chat/completions`
   return sh(
     name,
@@ -21,7 +24,7 @@ function commandTask(name, dependsOn) {
 }
 
 /** Keeps a few dispatches open, and resumes each one that is cancelled, so that every task must end as a branch. Half of them land too. */
-export function startWorkload(cluster, random) {
+export function startWorkload(cluster, kit, random) {
   // With main checked out, its queue would only stage the work.
   cluster.repo.git('switch', '--quiet', '--create', 'aside')
   const chains = []
@@ -29,9 +32,10 @@ export function startWorkload(cluster, random) {
   /** Asks either API until one answers. Every request here can be repeated. */
   const ask = (call) => until(() => call(random.pick(cluster.clients)), { everyMs: 200 })
 
-  cluster.provider.script = async ({ prompt, results }) => {
-    const [, name, generation] = /^(\S+)(?: generation (\d+))?/.exec(prompt)
-    const done = results.filter((text) => /^step \d+ generation \d+$/.test(text)).length
+  async function script(request) {
+    const { users, results } = request
+    const [, name, generation] = /Your file is (\S+)(?: in generation (\d+))?/.exec(users.join('\n'))
+    const done = results.filter((text) => /^step \d+ generation \d+$/m.test(text)).length
     requests.push({
       name,
       generation: Number(generation),
@@ -40,20 +44,23 @@ export function startWorkload(cluster, random) {
       at: Date.now(),
     })
     await pause(random.between(200, 1200))
-    return generation || done >= STEPS ? { text: 'Done.' } : bash(step(name, done + 1))
+    if (generation || done >= STEPS) return { text: 'Done.' }
+    return SPEAKERS[harnessOf(request)].bash(step(name, done + 1))
   }
+  cluster.provider.script = kit.script = script
 
   async function begin() {
     const names = ['a', 'b', 'c', 'd'].map((letter) => `task-${chains.length}${letter}`)
-    const isOpenCode = chains.length % 3 === 0
+    const harness = HARNESSES[chains.length % HARNESSES.length]
     const tasks = names.map((name, n) => {
       const dependsOn = n === 3 ? names.slice(0, 2) : []
-      return isOpenCode ? { id: name, prompt: name, dependsOn } : commandTask(name, dependsOn)
+      if (harness === 'command') return commandTask(name, dependsOn)
+      return { id: name, title: name, prompt: `Your file is ${name}`, profile: harness, dependsOn }
     })
     const key = randomUUID()
     const land = chains.length % 2 === 1
     const { id } = await ask((api) => api.dispatch({ tasks, land, baseRef: 'main', validate: ['true'] }, key))
-    return { names, isOpenCode, land, ids: [id], isOver: false }
+    return { names, harness, land, ids: [id], isOver: false }
   }
 
   async function advance(chain) {
