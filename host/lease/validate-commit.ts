@@ -1,7 +1,8 @@
 import type { Assignment, Extras, Validated } from '../../shared/contracts/host-protocol.ts'
 import { describeFailedCommand } from '../../shared/lifecycle/feedback.ts'
+import { decidesInstall } from '../../shared/lifecycle/manifests.ts'
 import type { BaseChecks } from '../workspace/base-checks.ts'
-import { findBaseChecks } from '../workspace/base-checks.ts'
+import { findBaseChecks, listChanges } from '../workspace/base-checks.ts'
 import { DROP_FALSE_CHANGES, noteFiles } from '../workspace/capture.ts'
 import { runScript } from '../workspace/git-script.ts'
 import type { Checked } from '../workspace/slot.ts'
@@ -101,8 +102,8 @@ export class CleanValidation {
     return failed ? { neededChecks: { files, failure: describeFailedCommand(failed) }, log } : {}
   }
 
-  /** Starts from the copy that was set up for the base, which makes setup quick. `onCheckout` runs before any of the commit's code. */
-  async #setUp(onCheckout: () => Promise<void>): Promise<Checked & { lacksSecrets?: true }> {
+  /** Where it can, it starts from the copy that was set up for the base, which makes setup quick. `onCheckout` runs before any of the commit's code. */
+  async #setUp(onCheckout: () => Promise<void>): Promise<Checked & { lacksSecrets?: boolean }> {
     const { assignment, slot } = this.#lease
     const { head: commit, bundle } = this.#head.manifest
     const intake = { keys: [], work: [], workedMs: 0 }
@@ -127,11 +128,31 @@ export class CleanValidation {
     const hosts = await open(isPrepared)
     if (assignment.setup.length === 0 || (isPrepared && commit === assignment.setupCommit))
       return { results: [] }
-    const first = await runSetup(this.#lease, hosts)
-    if (!first.failed || !isPrepared) return first
+    if (!isPrepared) return runSetup(this.#lease, hosts)
+
+    const isOutdated = await this.#outdatesSetup(commit)
+    if (isOutdated) {
+      await open(false)
+      const afresh = await runSetup(this.#lease, hosts)
+      if (!afresh.failed || !needsSecrets) return afresh
+      await open(true)
+    }
+    const onTop = await runSetup(this.#lease, hosts)
+    if (!onTop.failed) return { ...onTop, lacksSecrets: isOutdated }
     // Setup may be unable to run on top of its own result, or without its secrets.
     await open(needsSecrets)
     return needsSecrets ? { results: [], lacksSecrets: true } : runSetup(this.#lease, hosts)
+  }
+
+  /** Setup seldom clears away a package that is no longer asked for, or what it has built of a file that is gone. */
+  async #outdatesSetup(commit: string): Promise<boolean> {
+    const changes = await listChanges(
+      this.#lease.slot,
+      this.#lease.assignment.setupCommit,
+      commit,
+      this.#lease.stop.signal,
+    )
+    return changes.some(({ kind, path }) => kind === 'D' || decidesInstall(path))
   }
 
   /** What a hook that passes has changed, as a formatter does, is committed, as it would be for a person. */

@@ -40,6 +40,12 @@ export interface BaseChecks {
   swapIn(): Promise<void>
 }
 
+/** `kind` is git's letter, such as A for added and D for deleted. */
+export async function listChanges(slot: Slot, from: string, to: string, signal: AbortSignal) {
+  const listed = String(await runScript(slot, 'workspace_failed', LIST_CHANGES, [from, to], signal))
+  return [...listed.matchAll(/(\w)\0([^\0]*)\0/g)].map(([, kind, path = '']) => ({ kind, path }))
+}
+
 /** Undefined when the change leaves the checks as they were, or only adds tests. */
 export async function findBaseChecks(
   slot: Slot,
@@ -50,8 +56,8 @@ export async function findBaseChecks(
   const git = async (script: string, ...args: string[]) =>
     String(await runScript(slot, 'workspace_failed', script, args, signal))
   // The base's version of a file that conflicted has markers in it, and could pass nothing.
-  const changes = [...(await git(LIST_CHANGES, start, head)).matchAll(/(\w)\0([^\0]*)\0/g)]
-    .map(([, kind, path = '']) => ({ path, isAdded: kind === 'A' }))
+  const changes = (await listChanges(slot, start, head, signal))
+    .map(({ kind, path }) => ({ path, isAdded: kind === 'A' }))
     .filter(({ path }) => !conflicts.includes(path))
   const [folders = '', manifest = '', makefile = ''] = (await git(DESCRIBE_BASE, start)).split('\0')
   const { scripts = {}, main = [], bin = {} } = packageFile.safeParse(parseJson(manifest)).data ?? {}

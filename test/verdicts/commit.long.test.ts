@@ -44,6 +44,30 @@ describe('validation', () => {
     })
   })
 
+  it('has nothing left that setup installed or built of what the change takes away', async () => {
+    const repo = repoWith({
+      '.gitignore': 'made\n',
+      'requirements.txt': 'left\nright\n',
+      'src/lib': '',
+      notes: '',
+    })
+    const { by } = await api.run({
+      repository: repo.path,
+      setup: ['mkdir -p made; cp src/* made || true; cd made; touch $(cat ../requirements.txt)'],
+      validate: ['ls made/left made/right made/lib'],
+      tasks: [
+        task('package', 'echo left > requirements.txt'),
+        task('source', 'rm src/lib'),
+        task('harmless', 'rm notes'),
+      ],
+    })
+    expect([by.package.error?.code, by.source.error?.code, by.harmless.error]).toEqual([
+      'validation_failed',
+      'validation_failed',
+      null,
+    ])
+  })
+
   it('fails on a manifest that the lockfile does not agree with', async () => {
     const lock = { name: 'p', lockfileVersion: 3, packages: { '': { name: 'p' } } }
     const repo = repoWith({

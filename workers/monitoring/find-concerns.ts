@@ -1,9 +1,13 @@
 import { basename } from 'node:path'
-import { z } from 'zod'
 import type { Validated } from '../../shared/contracts/host-protocol.ts'
-import { parseJson } from '../../shared/contracts/parse.ts'
 import type { Concern, FileChange } from '../../shared/contracts/receipts.ts'
 import { isTest } from '../../shared/lifecycle/checks.ts'
+import {
+  decidesInstall,
+  LOCKFILE,
+  listDependencies,
+  namesDependencies,
+} from '../../shared/lifecycle/manifests.ts'
 import { clip, oneLine } from '../../shared/text/text.ts'
 
 const CI =
@@ -11,7 +15,6 @@ const CI =
 const STRAY =
   /(^|\/)(node_modules|__pycache__|\.venv|venv|\.pytest_cache|\.nyc_output|coverage|htmlcov|[^/]*\.egg-info)\/|\.(log|tmp|bak|orig|rej|swp|pyc|o|class|tsbuildinfo)$|(^|\/)(\.DS_Store|\.env|\.coverage|nohup\.out)$|^(scratch|tmp|temp|debug|repro)([_./-]|$)|[_. -](new|old|fixed|copy|backup|final)\.\w+$/
 const BUILT = /^(dist|build|out|target)\//
-const LOCKFILE = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|[^/]*\.lockb?)$/
 const PROSE = /\.(md|mdx|rst|txt|adoc)$/
 
 const SKIPS =
@@ -26,41 +29,6 @@ const DEBUGGING =
 const UNVERIFIED =
   /\b(could not|couldn['’]t|cannot|can['’]t|did not|didn['’]t|have not|haven['’]t|unable to|not able to|wasn['’]t able to) (\w+ )?(run|test|tested|verify|verified|confirm|reproduce|execute|get [^.\n]{1,40} (running|working|to run))\b[^.\n]*|\bshould (still |now )?(work|pass)\b|\b(is|are|remains?) (still )?(untested|unverified|not (been )?(tested|verified))\b/i
 
-/** By the name of a manifest, what names each dependency in it. */
-const DEPENDENCIES: [RegExp, (text: string) => string[]][] = [
-  [
-    /(^|\/)package\.json$/,
-    (text) =>
-      Object.values(packageFile.safeParse(parseJson(text)).data ?? {}).flatMap((group) =>
-        Object.keys(group ?? {}),
-      ),
-  ],
-  [
-    /(^|\/)(requirements[^/]*|requirements\/[^/]*)\.(txt|in)$/,
-    (text) => text.match(/^[a-z\d][\w.-]*/gim) ?? [],
-  ],
-  [/(^|\/)(pyproject\.toml|setup\.py|setup\.cfg|Cargo\.toml)$/, listRequired],
-  [/(^|\/)go\.mod$/, (text) => text.match(/[\w.-]+\/\S+(?= v\d)/g) ?? []],
-  [/(^|\/)Gemfile$/, (text) => text.match(/(?<=^\s*gem ["'])[^"']+/gm) ?? []],
-]
-const group = z.record(z.string(), z.unknown()).optional()
-const packageFile = z.object({
-  dependencies: group,
-  devDependencies: group,
-  optionalDependencies: group,
-  peerDependencies: group,
-})
-
-/** From lists such as `dependencies = [...]`, and from tables such as `[dependencies]`. */
-function listRequired(text: string): string[] {
-  const lists = text.match(/(dependencies|_requires?)\s*=\s*\[.*?["',\s]\]/gs) ?? []
-  const tables = text.split(/^(?=\[)/m).filter((table) => /^\[[^\]]*dependenc[^\]]*\]/.test(table))
-  const quoted = [...lists, ...tables].flatMap(
-    (part) => part.match(/(?<=["'])[a-z][\w.-]*(?=\s*[<>=!~;["'])/gi) ?? [],
-  )
-  return [...quoted, ...tables.flatMap((table) => table.match(/^[\w-]+(?=\s*=\s*["{])/gm) ?? [])]
-}
-
 export interface ChangedFile extends FileChange {
   /** Git's letter, such as A for added and D for deleted. */
   kind: string
@@ -70,11 +38,8 @@ export interface ChangedFile extends FileChange {
   texts?: [string, string]
 }
 
-export const namesDependencies = (path: string): boolean => DEPENDENCIES.some(([name]) => name.test(path))
-
 function listNewDependencies({ path, texts }: ChangedFile): string[] {
-  const [before = [], after = []] =
-    texts?.map((text) => DEPENDENCIES.find(([name]) => name.test(path))?.[1](text)) ?? []
+  const [before = [], after = []] = texts?.map((text) => listDependencies(path, text)) ?? []
   return after.filter((name) => !before.includes(name))
 }
 
@@ -178,8 +143,8 @@ export function findConcerns(
   if (setUp === null)
     note(
       'setup_unchecked',
-      "Setup needs its secrets, so it could not be run on the changed manifests. The base's packages were used.",
-      manifests.map(({ path }) => path),
+      "Setup needs its secrets, so it could not be run afresh on the changed manifests. The base's packages were there.",
+      ({ path }) => decidesInstall(path),
     )
   note(
     'setup_changed_files',

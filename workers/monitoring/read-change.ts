@@ -1,6 +1,6 @@
 import type { Mirror } from '../../shared/git/mirror.ts'
+import { namesDependencies } from '../../shared/lifecycle/manifests.ts'
 import type { ChangedFile } from './find-concerns.ts'
-import { namesDependencies } from './find-concerns.ts'
 
 /** A longer diff is of generated or vendored files, and is not read line by line. */
 const MAX_LINES = 5000
