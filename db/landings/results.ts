@@ -2,7 +2,7 @@ import { and, eq, inArray, isNull, type SQL, sql } from 'drizzle-orm'
 import { harnessOf } from '../../shared/config/profiles.ts'
 import { isSameRepository } from '../../shared/config/repositories.ts'
 import type { Config } from '../../shared/config/schema.ts'
-import { OxfleetError } from '../../shared/errors/errors.ts'
+import { OxfleetError, succeeds } from '../../shared/errors/errors.ts'
 import type { Mirrors } from '../../shared/git/mirror.ts'
 import { findGraveConcern } from '../../shared/lifecycle/concerns.ts'
 import { defuseCommitMessage, scrub } from '../../shared/text/safe-text.ts'
@@ -175,7 +175,13 @@ export async function restoreResult(
   work: Pick<LandingWork, 'childId' | 'head'>,
 ) {
   const checkpoint = await findCheckpoint(db, work.childId)
-  await (checkpoint
-    ? restoreWork(db, mirrors, checkpoint)
-    : mirrors.of(repository).fetch(repository, work.head))
+  if (checkpoint) return void (await restoreWork(db, mirrors, checkpoint))
+  const mirror = mirrors.of(repository)
+  if (await succeeds(mirror.fetch(repository, work.head))) return
+  // A repository that is only out of reach says so here.
+  await mirror.ask(['ls-remote', '--', repository, 'HEAD'])
+  throw new OxfleetError(
+    'work_expired',
+    `Its checkpoint has been pruned, and the repository no longer has its commit ${work.head.slice(0, 10)}.`,
+  )
 }

@@ -86,8 +86,11 @@ export const findDefaults = (config: Config, repository: string) =>
 export const pullRequestRules = (config: Config, repository: string) =>
   findDefaults(config, repository)?.pullRequests ?? pullRequests.parse({})
 
-export const landingRulesOf = (config: Config, repository: string) =>
-  findDefaults(config, repository)?.land ?? landingRules.parse({})
+/** A forge merges one pull request at a time, so its target would pass through the middle of a batch, and might stay there. */
+export function landingRulesOf(config: Config, repository: string) {
+  const rules = findDefaults(config, repository)?.land ?? landingRules.parse({})
+  return { ...rules, batch: rules.batch ?? (locate(config, repository) ? 1 : 25) }
+}
 
 /** A repository on a configured forge is reached over HTTP, where its token counts, even by an SSH address. */
 export function overHttp(config: Pick<Config, 'forges'>, repository: string): string {

@@ -64,10 +64,9 @@ export const landingRules = strictObject({
   /** Without it, work lands only when somebody asks. */
   when: z.enum(['approved', 'green']).optional(),
   method: landingMethod.default('squash'),
-  batch: positive.max(1000).default(25),
+  batch: positive.max(1000).optional(),
   atOnce: positive.max(100).default(4),
 })
-export type LandingRules = z.infer<typeof landingRules>
 
 const variables = z.array(variable).optional()
 

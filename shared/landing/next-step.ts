@@ -23,15 +23,19 @@ export interface Line {
 /** Nobody is blamed for a failure that does not repeat. */
 const FAILURES_TO_BLAME = 2
 
+export interface Pace {
+  /** With 1, the target passes through no files that have not passed themselves. */
+  batch: number
+  atOnce: number
+}
+
 /** What a landing queue does next. Each result in line is merged on top of those before it. */
-export function nextStep(
-  { length, trials, suspectsTarget }: Line,
-  { batch, atOnce }: { batch: number; atOnce: number },
-): Step {
+export function nextStep({ length, trials, suspectsTarget }: Line, { batch, atOnce }: Pace): Step {
   const sizesOf = (wanted: Trial['outcome']) =>
     trials.flatMap(({ size, outcome }) => (outcome === wanted ? size : []))
   const [passed, failed, running] = [sizesOf('passed'), sizesOf('failed'), sizesOf('running')]
-  const size = Math.max(0, ...passed)
+  const unproven = Array.from({ length }, (_, n) => n + 1).filter((size) => !passed.includes(size))
+  const size = batch === 1 ? Math.min(length + 1, ...unproven) - 1 : Math.max(0, ...passed)
   if (size > 0) return { do: 'land', size }
 
   const limit = Math.min(...failed.filter((size) => size > 0))
@@ -43,6 +47,11 @@ export function nextStep(
     const open = [1, ...(suspectsTarget && !passed.includes(0) ? [0] : [])].filter((size) => !isGuilty(size))
     if (open.length === 0) return { do: 'blame' }
     return { do: 'try', sizes: open.filter((size) => !underWay.includes(size)).slice(0, free), limit }
+  }
+
+  if (batch === 1) {
+    const open = unproven.filter((size) => size < limit && !underWay.includes(size))
+    return { do: 'try', sizes: open.slice(0, free), limit }
   }
 
   const points = [0, ...underWay]

@@ -135,6 +135,13 @@ describe('by default', () => {
     expect(own.repo.files(child)).toEqual(expect.arrayContaining(['needed', 'once']))
     expect((await api.get('/fleet/audit')).differences).toEqual([])
 
+    own.repo.git('checkout', '--quiet', 'main')
+    own.repo.commit({ discarded: 'Mine' })
+    own.repo.git('checkout', '--quiet', '--detach')
+    const { stdout } = await own.cli('land', by.discarded.id, by.untouched.id)
+    expect(stdout).toMatch(/discarded: failed.*cannot go on/)
+    expect(stdout).toMatch(/untouched: landed/)
+
     await restartAfter('select', ({ settled }) => settled.includes('old'), { settledDays: 7 })
   })
 })

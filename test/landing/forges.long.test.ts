@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { sh } from '../support/api.ts'
 import { onForge } from '../support/forges/fleet.ts'
 import { giteaPath, startGitea } from '../support/forges/gitea.ts'
 import { startGitHub } from '../support/forges/github.ts'
@@ -59,6 +60,21 @@ for (const [name, start, isThere] of [
       )
       await fleet.cli('clean', '--repo', repository.url)
       expect(await repository.git('ls-remote', '--heads', 'origin')).toMatch(/^\w+\trefs\/heads\/main$/)
+    })
+
+    it('takes main through no files that fail, though the next result would mend them', async () => {
+      const repository = await forge.makeRepository({ files: FILES })
+      const { dispatch } = await api.run({
+        repository: repository.url,
+        validate: ['test ! -f breaks -o ! -f theirs -o -f mends'],
+        tasks: [sh('breaks', 'touch breaks'), sh('mends', 'touch mends')],
+      })
+      await repository.push('main', { theirs: 'theirs' })
+      const { stdout } = await fleet.cli('land', dispatch.id)
+      const files = await repository.files('main')
+      const order = await repository.git('log', '--reverse', '--format=', '--name-only', 'origin/main')
+      expect(files, stdout).toContain('mends')
+      expect(order).not.toMatch(/breaks[\s\S]*mends/)
     })
 
     it('waits for a pending check, and for the review that a protection requires', async () => {

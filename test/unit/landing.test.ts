@@ -72,6 +72,16 @@ it('blames nobody for a failure that does not repeat, nor for a target that fail
   )
 })
 
+it('with batches of one, lands nothing that passes only together with what comes after it', () => {
+  fc.assert(
+    fc.property(fc.nat(8), fc.integer({ min: 1, max: 6 }), order, (bad, atOnce, next) => {
+      const fails = (added) => added.includes(bad) && !added.includes(bad + 1)
+      expect(runQueue(upTo(10), { batch: 1, atOnce }, fails, next).blamed).toEqual([bad])
+    }),
+    { seed: 1 },
+  )
+})
+
 it('validates 100 good results in four batches', () => {
   expect(
     runQueue(

@@ -5,7 +5,7 @@ import { hasArrived, isOnItsWay } from '../../../shared/contracts/landing.ts'
 import { applyWork, takeInTarget, treeOf } from '../../../shared/git/apply-work.ts'
 import { needsPerson } from '../../../shared/lifecycle/blockers.ts'
 import { clip, oneLine } from '../../../shared/text/text.ts'
-import { sendBack } from './repair.ts'
+import { failIfExpired, sendBack } from './repair.ts'
 import type { Round } from './round.ts'
 import { type Entry, landedAs } from './target.ts'
 
@@ -125,7 +125,8 @@ export async function lineUp(round: Round): Promise<void> {
     ({ id, state, repairId }) => !inLine.has(id) && !repairId && state !== 'staged',
   )
   for (const entry of outside.toSorted((a, b) => Math.sign(b.repairs) - Math.sign(a.repairs))) {
-    if (round.train.cars.length < batch * atOnce) round.set(entry.id, await board(round, entry))
+    if (round.train.cars.length < batch * atOnce)
+      round.set(entry.id, await board(round, entry).catch(failIfExpired))
     else if (entry.state === 'validating' || entry.state === 'paused')
       round.set(entry.id, { state: 'queued', reason: null })
   }

@@ -9,6 +9,7 @@ import { isWorkedOn } from '../../../db/pull-requests/pull-requests.ts'
 import type { QueueRow } from '../../../db/schema/index.ts'
 import { getChildRow } from '../../../db/store/rows.ts'
 import { pullRequestRules } from '../../../shared/config/repositories.ts'
+import { hasCode, messageOf } from '../../../shared/errors/errors.ts'
 import { describeLanded, takeInTarget } from '../../../shared/git/apply-work.ts'
 import { packFiles } from '../../../shared/git/pack-files.ts'
 import { describeConflicts } from '../../../shared/lifecycle/feedback.ts'
@@ -22,6 +23,12 @@ export interface Clash {
   tip: string
   /** For work that merges cleanly, how it then fails, and the command that does. */
   failure?: { message: string; command: string | undefined }
+}
+
+/** Work that has been pruned fails by itself, and holds up no other. */
+export function failIfExpired(error: unknown): LandingPatch {
+  if (!hasCode(error, 'work_expired')) throw error
+  return { state: 'failed', reason: messageOf(error) }
 }
 
 /** Sends work back to its author's conversation, with the target merged in. Gives what its landing has become. */

@@ -11,8 +11,8 @@ import { stopChild } from '../../../db/lifecycle/orders.ts'
 import type { QueueRow, Train } from '../../../db/schema/index.ts'
 import type { Change } from '../../../db/store/change.ts'
 import { landingRulesOf, locate } from '../../../shared/config/repositories.ts'
-import type { LandingRules } from '../../../shared/config/schema.ts'
 import { hasArrived, OPEN_LANDING_STATES } from '../../../shared/contracts/landing.ts'
+import type { Pace } from '../../../shared/landing/next-step.ts'
 import type { Run } from '../../jobs/sync-job.ts'
 import { openForgeTarget } from './forge-target.ts'
 import { openPlainTarget } from './plain-target.ts'
@@ -28,7 +28,7 @@ export class Round {
   readonly run: Run
   readonly queue: QueueRow
   readonly target: Target
-  readonly rules: LandingRules
+  readonly rules: Pace
   train: Train
   readonly #entries: Map<string, Entry>
   readonly #below: Map<string, Stored>

@@ -10,7 +10,7 @@ import { needsPerson } from '../../../shared/lifecycle/blockers.ts'
 import { clip } from '../../../shared/text/text.ts'
 import type { Again, SyncJob } from '../../jobs/sync-job.ts'
 import { lineUp, watchRepairs } from './line-up.ts'
-import { sendBack } from './repair.ts'
+import { failIfExpired, sendBack } from './repair.ts'
 import { emptyTrain, Round } from './round.ts'
 
 const GIVEN_UP_MS = 300_000
@@ -85,7 +85,10 @@ async function takeStep(round: Round): Promise<Again> {
     if (culprit && first && step.size === 1) round.set(first.id, { flaky: culprit.message })
     await land(round, step.size)
   } else if (first && culprit) {
-    round.set(first.id, await sendBack(round.run, queue, { ...first, tip, failure: culprit }))
+    round.set(
+      first.id,
+      await sendBack(round.run, queue, { ...first, tip, failure: culprit }).catch(failIfExpired),
+    )
     round.cut(0)
   }
   return 0
