@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { execa } from 'execa'
+import { isOnItsWay } from '../shared/contracts/landing.ts'
 import { Mirrors } from '../shared/git/mirror.ts'
 import { repack, UNUSED_DAYS } from '../shared/git/repack.ts'
 import { sh } from '../test/support/api.ts'
@@ -60,14 +61,17 @@ async function workOneDay({ api }) {
       ),
     ),
   )
-  const { id } = await api.dispatch({ tasks })
+  const { id } = await api.dispatch({ tasks, baseRef: 'main' })
   await untilFinal(api, id)
   const children = await api.children(id)
   const thatAre = (fate) => children.filter(({ taskId }) => taskId.startsWith(fate))
   for (const child of thatAre('discarded')) await api.post(`/chat/children/${child.id}/discard`, {})
   for (const child of thatAre('landed')) await api.post(`/chat/children/${child.id}/land`, {})
-  const hasLanded = async (child) => (await api.get(`/chat/children/${child.id}`)).landing.state === 'landed'
-  for (const child of thatAre('landed')) await until(() => hasLanded(child), WAIT)
+  for (const child of thatAre('landed')) {
+    const read = async () => (await api.get(`/chat/children/${child.id}`)).landing
+    await until(async () => !isOnItsWay((await read()).state), { ...WAIT, everyMs: 500 })
+    assert.equal((await read()).state, 'landed')
+  }
   return thatAre('untouched')
 }
 

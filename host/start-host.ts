@@ -27,6 +27,8 @@ import { Prepared } from './workspace/prepared.ts'
 const POLL_TIMEOUT_MS = 6000
 /** How long a host that is asked to stop gives its leases to store their work. */
 const DRAIN_MS = 30_000
+/** With less, no harness is kept warm. */
+const SPARE_MEMORY_MB = 512
 
 export interface HostOptions {
   /** Only one host may use it at a time. */
@@ -152,11 +154,12 @@ class Host implements RunningHost {
   }
 
   async #pollUntilDone(): Promise<void> {
-    const { plane, log } = this.#parts
+    const { plane, log, harnesses } = this.#parts
     while (!this.#done.signal.aborted) {
       this.#poll = new AbortController()
       const { signal } = this.#poll
       const vitals = await this.#readVitals()
+      if ((vitals.freeMemoryMb ?? Infinity) < SPARE_MEMORY_MB) void harnesses.stopIdle()
       const held = [...this.#held.values()].map(({ assignment: { leaseId, generation }, state, inbox }) => ({
         leaseId,
         generation,

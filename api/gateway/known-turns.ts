@@ -4,9 +4,10 @@ import { LRUCache } from 'lru-cache'
 import { toJson } from '../http/route.ts'
 import { isJson, type Json, turnsFieldOf } from './wires/json.ts'
 
-/** By the size of the requests. What is kept of one takes about three times that. */
-const KEPT = { maxSize: 64 * 2 ** 20, ttl: 120_000, ttlAutopurge: true }
+const KEPT = { maxSize: 192 * 2 ** 20, ttl: 120_000, ttlAutopurge: true }
 const LEAST_BYTES = 50_000
+/** With more, they are too small to be worth keeping one by one. */
+const MOST_TURNS = 20_000
 
 /** Stands for a run of turns. No caller can know it. */
 const GAP = randomUUID()
@@ -22,11 +23,27 @@ export function encodeTurn(turn: Json): Buffer {
   return bytes
 }
 
+const weights = new WeakMap<Json, number>()
+
+/** At most the memory that it takes, parsed and encoded. A small value takes many times its bytes. */
+function weigh(turn: Json): number {
+  const weight = weights.get(turn) ?? 3 * encodeTurn(turn).length + 100 * (3 + countValues(turn))
+  weights.set(turn, weight)
+  return weight
+}
+
+const countValues = (value: unknown): number =>
+  typeof value === 'object' && value !== null
+    ? Object.values(value).reduce((sum: number, inner) => sum + countValues(inner), 1)
+    : 1
+
 function turnsOf(json: unknown): { field: string; turns: Json[] } | undefined {
   if (!isJson(json)) return undefined
   const field = turnsFieldOf(json)
   const turns = json[field]
-  return Array.isArray(turns) && turns.every(isJson) ? { field, turns } : undefined
+  return Array.isArray(turns) && turns.length <= MOST_TURNS && turns.every(isJson)
+    ? { field, turns }
+    : undefined
 }
 
 /** The bytes of `JSON.stringify(json)`. */
@@ -47,7 +64,9 @@ export class KnownTurns {
     if (body.length < LEAST_BYTES) return toJson(body)
     const last = this.#last.get(conversation)
     const json = (last && readAround(last.field, last.turns, body)) ?? toJson(body)
-    this.#last.set(conversation, turnsOf(json), { size: body.length })
+    const read = turnsOf(json)
+    const size = read?.turns.reduce((sum, turn) => sum + weigh(turn), 1)
+    this.#last.set(conversation, read, { size })
     return json
   }
 }

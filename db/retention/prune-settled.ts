@@ -11,13 +11,15 @@ import {
   publications,
   pullRequests,
 } from '../schema/index.ts'
+import { isPlanUsed } from '../stats/read-report.ts'
 import { type Change, change } from '../store/change.ts'
 import { isAmong } from '../store/sql.ts'
 import type { Db, Store } from '../store/store.ts'
 import { dropCheckpoints } from './prune-dispatches.ts'
 
 const isTrial = sql<boolean>`coalesce(${dispatches.origin}, '') in ('proof', 'landing')`
-const isMerged = sql<boolean>`coalesce(${pullRequests.state}, '') = 'merged'`
+const hasPullEnded = sql<boolean>`coalesce(${pullRequests.state}, '') in ('merged', 'closed')`
+const isDismissed = sql<boolean>`(${children.isDismissed} or (${isPlanUsed}))`
 
 /** The roots of the dispatches that may have work to mark or to prune. Without `evenOld`, only those that this release has made. */
 export async function listSettling(db: Db, before: Date, evenOld: boolean): Promise<string[]> {
@@ -33,7 +35,7 @@ export async function listSettling(db: Db, before: Date, evenOld: boolean): Prom
       and(
         not(children.isPruned),
         or(isNull(children.settledAt), lt(children.settledAt, before)),
-        or(isTrial, isMerged, children.isDismissed, inArray(landings.state, ['landed', 'discarded'])),
+        or(isTrial, hasPullEnded, isDismissed, inArray(landings.state, ['landed', 'discarded'])),
         evenOld
           ? undefined
           : gte(root.createdAt, sql`(select ${installation.prunesSince} from ${installation})`),
@@ -83,9 +85,9 @@ async function readPieces(db: Db, rootId: string) {
       followsUp: dispatches.followsUp,
       isClosed: sql<boolean>`${dispatches.summarizedAt} is not null`,
       isAncillary: sql<boolean>`${isTrial} or ${children.parentId} is not null`,
-      isDismissed: children.isDismissed,
+      isDismissed,
       isUnpublished: sql<boolean>`coalesce(${publications.state}, 'published') <> 'published'`,
-      isMerged,
+      hasPullEnded,
       landing: landings.state,
     })
     .from(dispatches)

@@ -29,7 +29,7 @@ const unfinishedBusiness = sql`
     and not exists (select 1 from ${children} heir where heir.continues = c.id and (c.state = 'failed' or heir.state = 'completed'))`
 
 /** A plan has served once other work has been dispatched from its conversation. */
-const isPlanUsed = sql<boolean>`${children.plan} is not null and exists (
+export const isPlanUsed = sql<boolean>`${children.plan} is not null and exists (
   select 1 from ${dispatches} later join ${children} c on c.dispatch_id = later.id
   where later.serial > ${dispatches.serial} and later.conversation_id = ${dispatches.conversationId}
     and later.origin is null and c.terms->>'action' <> 'plan')`

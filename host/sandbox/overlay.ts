@@ -1,4 +1,5 @@
 import { mkdirSync, symlinkSync } from 'node:fs'
+import { link, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { captureProgram } from '../../shared/launch/run-program.ts'
 import { makeFolder, removeFolder } from './folders.ts'
@@ -9,16 +10,22 @@ export const OVERLAID = ['workspace', 'home']
 
 /**
  * Without `redirect_dir`, renaming a folder of the original fails, and with it `git mv`. The kernel allows that option to root
- * alone. Without `volatile`, closing one computer would wait for all that any has written to reach the disk.
+ * alone. Without `index`, a write would split a file's hard links.
+ * Without `volatile`, closing one computer would wait for all that any has written to reach the disk.
  */
 const MOUNT = OVERLAID.map(
   (name) =>
-    `mount -nt overlay -o redirect_dir=on,volatile,lowerdir=overlay/original/${name},upperdir=${name},workdir=overlay/${name} overlay ${name}`,
+    `mount -nt overlay -o redirect_dir=on,index=on,volatile,lowerdir=overlay/original/${name},upperdir=${name},workdir=overlay/${name} overlay ${name}`,
 ).join('\n')
 
 const COPY_WORKSPACE = `
   mount -nt overlay -o ro,redirect_dir=on,lowerdir=workspace:overlay/original/workspace overlay workspace
   cp -a workspace "$1"`
+
+const TRIAL = `
+  fs.renameSync('workspace/old', 'workspace/new')
+  fs.appendFileSync('home/file', 'More')
+  assert.equal(fs.readFileSync('home/link', 'utf8'), 'More')`
 
 /** The mounts are in a namespace of their own, so none outlasts its program. Their paths are relative, which saves escaping them. */
 const apart = (folder: string, script: string): string[] => [
@@ -40,7 +47,7 @@ export async function copyOverlaid(folder: string, to: string): Promise<boolean>
   return (await run([...apart(folder, COPY_WORKSPACE), to])).exitCode === 0
 }
 
-/** Some file systems take the options and still refuse the rename, so that is tried, in `scratch`. */
+/** Some file systems take the options and do not keep them, so they are tried, in `scratch`. */
 export async function canOverlay(scratch: string): Promise<boolean> {
   if (process.getuid?.() !== 0) return false
   const [original, folder] = [join(scratch, 'original'), join(scratch, 'computer')]
@@ -49,8 +56,12 @@ export async function canOverlay(scratch: string): Promise<boolean> {
       await makeFolder(join(original, name, 'old'))
       await makeFolder(join(folder, name))
     }
-    const rename = [process.execPath, '--eval', "fs.renameSync('workspace/old', 'workspace/new')"]
-    return (await run([...layOver(original, folder), ...rename]).catch(() => undefined))?.exitCode === 0
+    await writeFile(join(original, 'home/file'), '')
+    await link(join(original, 'home/file'), join(original, 'home/link'))
+    return (
+      (await run([...layOver(original, folder), process.execPath, '--eval', TRIAL]).catch(() => undefined))
+        ?.exitCode === 0
+    )
   } finally {
     await removeFolder(scratch)
   }

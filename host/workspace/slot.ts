@@ -96,9 +96,10 @@ export class Slot {
     return { ...this.computer.env, HOME: this.computer.paths.home, ...env, ...own }
   }
 
-  /** Whether somebody outside has deleted it. Its own programs cannot: to them the clone is a mount point. */
+  /** Whether somebody outside has deleted it, or what it lies over. Its own programs cannot: to them the clone is a mount point. */
   get wasRemoved(): boolean {
-    return this.#computer !== undefined && !existsSync(join(this.folder, 'workspace'))
+    const folders = this.#loan && this.sandbox.overlays ? [this.folder, this.#loan.folder] : [this.folder]
+    return this.#computer !== undefined && folders.some((folder) => !existsSync(join(folder, 'workspace')))
   }
 
   /** Starts a computer in place of any earlier one: empty, or with the files of `loan`, which `remove` gives back. The mirror must exist. */

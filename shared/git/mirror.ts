@@ -56,7 +56,7 @@ export class Mirror {
     this.#credentials = credentials
   }
 
-  /** A file that is written as a repack begins. */
+  /** A file that is written as a repack begins and ends. */
   get repackMark(): string {
     return join(this.path, 'repacked')
   }

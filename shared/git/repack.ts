@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Log, warnOf } from '../runtime/log.ts'
 import { every, pause, type Stoppable } from '../runtime/timing.ts'
@@ -27,11 +27,20 @@ const isUntidy = ({ path }: Mirror): boolean =>
 
 /**
  * Packs a mirror, so that a version of a file costs only its difference, and drops the work that was last brought in before
- * `unusedSince`. Postgres has what is still needed of that. The repository's own commits stay, since its remote may have lost them.
+ * `unusedSince`. Postgres has what is still needed of that. What was fetched stays, since the remote may have lost it.
  */
 export async function repack(mirror: Mirror, unusedSince: Date, signal?: AbortSignal): Promise<void> {
-  writeFileSync(mirror.repackMark, '')
-  await mirror.git([...SETTINGS, 'gc', '--quiet', `--prune=${unusedSince.toISOString()}`], { signal })
+  const mark = () => writeFileSync(mirror.repackMark, '')
+  mark()
+  // Git does not note it when a pack is brought in again. So its work ages only once it is in the pack that has a time for each object.
+  const packs = join(mirror.path, 'objects/pack')
+  const names = readdirSync(packs)
+  for (const name of names.filter((name) => /^pack-.*\.pack$/.test(name)))
+    if (!names.includes(name.replace(/pack$/, 'mtimes')))
+      utimesSync(join(packs, name), new Date(), new Date())
+  await mirror
+    .git([...SETTINGS, 'gc', '--quiet', `--prune=${unusedSince.toISOString()}`], { signal })
+    .finally(mark)
 }
 
 /** At most once a day for each. It begins late, so that a short command starts no repack that it would only cut off. */

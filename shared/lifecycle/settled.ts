@@ -13,8 +13,10 @@ export interface Piece {
   isAncillary: boolean
   /** It finished, and its branch could not be pushed. */
   isUnpublished: boolean
+  /** A plan is once it has been used. */
   isDismissed: boolean
-  isMerged: boolean
+  /** Its pull request was merged or closed. */
+  hasPullEnded: boolean
   settledAt: Date | null
   landing: LandingState | null
   continues: string | null
@@ -32,10 +34,10 @@ export function findSettled(pieces: readonly Piece[], links: Links, before: Date
     if (!isFinal(state) || !piece.isClosed || (landing && OPEN_LANDING_STATES.includes(landing))) return false
     const heir = heirs.get(id)
     const isOutdone = heir !== undefined && (state !== 'completed' || heir.state === 'completed')
-    if (piece.isAncillary || isOutdone || landing === 'discarded') return true
+    if (piece.isAncillary || isOutdone || piece.isDismissed || landing === 'discarded') return true
     if (piece.isUnpublished) return false
     // A follow-up shares the pull request and the landing of work that may have gone in without it.
-    return piece.isDismissed || (state === 'completed' && (piece.isMerged || landing === 'landed'))
+    return state === 'completed' && (piece.hasPullEnded || landing === 'landed')
   }
   const settled = pieces.filter(isSettled)
   const old = settled.filter(({ settledAt }) => settledAt !== null && settledAt < before)

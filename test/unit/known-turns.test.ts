@@ -33,6 +33,13 @@ it('reads only the new turns, and only within one conversation', () => {
   expect(known.read('other', next).messages[0]).not.toBe(before)
 })
 
+it('keeps no turn that would take more memory than it may use, however few its bytes', () => {
+  const known = new KnownTurns()
+  const body = bytesOf({ messages: [{ content: Array(2_000_000).fill([]) }] })
+  const [before] = known.read('one', body).messages
+  expect(known.read('one', body).messages[0] === before).toBe(false)
+})
+
 it.each([
   ['the old turns lie in another field', `{"tools":{"messages":[OLD]},"messages":[NEW],"system":SYSTEM}`],
   ['the field comes twice', `{"messages":[OLD],"messages":[NEW],"system":SYSTEM}`],

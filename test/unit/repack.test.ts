@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, it, onTestFinished } from 'vitest'
@@ -25,11 +25,16 @@ it('packs a mirror that has many packs into few, and keeps the work that no ref 
   const leftover = join(mirror.path, 'objects/pack/tmp_pack_left')
   writeFileSync(leftover, '')
   utimesSync(leftover, 0, 0)
+  const packs = join(mirror.path, 'objects/pack')
+  const packed = await mirror.git(['hash-object', '--stdin'], { input: Buffer.from('0') })
+  await mirror.git(['prune-packed'])
+  for (const name of readdirSync(packs)) utimesSync(join(packs, name), 0, 0)
   for (const each of mirrors.list()) await repack(each, new Date(Date.now() - 60_000))
   expect(await mirror.git(['count-objects', '-v'])).toMatch(
     /^count: 0$[\s\S]*^packs: [12]$[\s\S]*^garbage: 0$/m,
   )
   expect(await mirror.git(['show', `${repo.git('rev-parse', 'HEAD')}:work`])).toBe('Loose')
+  expect(await mirror.git(['show', packed.trim()])).toBe('0')
 
   // Another process drops it, and this one brings it in again when it is next needed.
   await repack(new Mirrors(join(folder, 'mirrors')).of(repo.path), new Date(Date.now() + 60_000))

@@ -13,9 +13,15 @@ const LANDED = { landing: 'landed' }
 
 it.each([
   ['nothing that waits for a person', [piece('a'), piece('b', { state: 'cancelled' })], [], []],
-  ['nothing on its way to its target', [piece('a', { isMerged: true, landing: 'staged' })], [], []],
+  ['nothing on its way to its target', [piece('a', { hasPullEnded: true, landing: 'staged' })], [], []],
   ['nothing whose dispatch is open', [piece('a', { ...LANDED, isClosed: false })], [], []],
   ['a review with its author', [piece('a', LANDED), piece('b', { isAncillary: true })], ['ba'], ['a', 'b']],
+  [
+    'work that was not pushed, once it is dismissed',
+    [piece('a', { isUnpublished: true, isDismissed: true })],
+    [],
+    ['a'],
+  ],
   ['no review without its author', [piece('a'), piece('b', { isAncillary: true })], ['ba'], []],
   [
     'a failure whose retry has landed',
@@ -38,7 +44,10 @@ it.each([
   ['nothing that is linked to a child elsewhere', [piece('a', LANDED)], ['za'], []],
   [
     'no follow-up that missed the merge',
-    [piece('a', { isMerged: true, state: 'cancelled' }), piece('b', { isMerged: true, isUnpublished: true })],
+    [
+      piece('a', { hasPullEnded: true, state: 'cancelled' }),
+      piece('b', { hasPullEnded: true, isUnpublished: true }),
+    ],
     [],
     [],
   ],

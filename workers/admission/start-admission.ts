@@ -60,7 +60,7 @@ const WHOLE_MS_PER_CHILD = 1
 export function startAdmission({ store, config, log }: WorkerContext): Stoppable[] {
   let known: { history: AdmissionSnapshot['history']; readAt: number } | undefined
   let wholeDueAt = 0
-  /** While only whole passes over a long line will do, the timer makes them seldom. */
+  /** While only whole passes over a long line will do, the timer gives them a third of the time at most. */
   let restsUntil = 0
 
   async function pass(): Promise<void> {
@@ -79,9 +79,10 @@ export function startAdmission({ store, config, log }: WorkerContext): Stoppable
       let decided = Date.now() < wholeDueAt ? await decide(FRONT) : undefined
       if (!decided || !isEnough(decided.waiting, decided.rulings)) {
         const wasTooShort = decided !== undefined
+        const startedAt = Date.now()
         decided = await decide()
         const { length } = decided.waiting
-        restsUntil = wasTooShort ? Date.now() + WHOLE_EVERY_MS : 0
+        restsUntil = wasTooShort ? Date.now() + 2 * (Date.now() - startedAt) : 0
         wholeDueAt =
           length > SHORT_LINE ? Date.now() + Math.max(WHOLE_EVERY_MS, length * WHOLE_MS_PER_CHILD) : 0
       }

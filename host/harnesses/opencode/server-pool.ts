@@ -30,7 +30,7 @@ export function findOpenCode(): string {
 const LINGER_MS = 10_000
 const STAY_WARM_MS = 600_000
 /** An older one takes on no other dispatch, so that what it may leak is given back. */
-const YOUNG_MS = 3_600_000
+const isYoung = ({ startedAt }: Shared): boolean => Date.now() - startedAt < 3_600_000
 
 export interface ServerShare {
   server: Server
@@ -67,7 +67,7 @@ export class ServerPool {
     )
     const shared =
       fitting.find((shared) => shared.dispatchId === dispatchId && shared.users < perProcess) ??
-      fitting.find(({ users, startedAt }) => users === 0 && Date.now() - startedAt < YOUNG_MS) ??
+      fitting.find((shared) => shared.users === 0 && isYoung(shared)) ??
       this.#start(dispatchId, sandbox, settings)
     shared.dispatchId = dispatchId
     shared.users += 1
@@ -95,9 +95,11 @@ export class ServerPool {
       clearTimeout(shared.linger)
       shared.linger = setTimeout(() => this.#stop(shared), ms)
     }
-    if (this.#warm?.users === 0 && this.#shared.has(this.#warm)) stopIn(this.#warm, LINGER_MS)
-    this.#warm = last
-    stopIn(last, STAY_WARM_MS)
+    if (isYoung(last)) {
+      if (this.#warm?.users === 0 && this.#shared.has(this.#warm)) stopIn(this.#warm, LINGER_MS)
+      this.#warm = last
+    }
+    stopIn(last, isYoung(last) ? STAY_WARM_MS : LINGER_MS)
   }
 
   #start(dispatchId: string, sandbox: Sandbox, settings: Settings): Shared {
