@@ -15,7 +15,7 @@ export async function control() {
   const [few, many] = [1000, 10_000].map((size) => runs.filter((run) => run.size === size))
   for (const same of [few, many]) {
     console.log(
-      `  ${same[0].size}: ${spreadOf(same, 'msEach', 'ms a child', 0)}, ${spreadOf(same, 'mib', 'MiB', 0)}`,
+      `  ${same[0].size}: ${spreadOf(same, 'msEach', 'ms a child', 0)}, ${spreadOf(same, 'pss', 'MiB PSS', 0)}, ${spreadOf(same, 'mib', 'MiB RSS', 0)}`,
     )
     console.log(
       `    receipt ${spreadOf(same, 'receipt', 's')}, a freed slot refilled in ${spreadOf(same, 'refillMs', 'ms', 0)}`,

@@ -1,5 +1,6 @@
 import { describeUsage, medianOf, RUNS, spreadOf, target } from './figures.ts'
 import { bareServer, oxfleet } from './harnesses/contenders.ts'
+import { together } from './harnesses/workload.ts'
 
 export async function density() {
   console.log('density: 100 OpenCode harnesses at once, and then 500')
@@ -15,7 +16,7 @@ export async function density() {
   target(`within 1.2 times the bare server's time (${overFloor.toFixed(2)})`, overFloor <= 1.2)
   target('all 100 at once', medianOf(hundred, 'atOnce') === 100)
 
-  const many = await oxfleet(500)
+  const many = await oxfleet(500, together(500))
   console.log(`  Oxfleet, 500: ${describe([many])}`)
   const growth = many.seconds / medianOf(hundred, 'seconds')
   target('all 500 at once', many.atOnce === 500)

@@ -1,4 +1,5 @@
 import { pause } from '../../shared/runtime/timing.ts'
+import { gate } from '../../test/support/until.ts'
 
 const TURNS = 4
 
@@ -18,3 +19,17 @@ const scriptIn =
   }
 
 export const SHORT = { turns: TURNS, scriptIn }
+
+/** The same, but the model answers none until all have asked. Otherwise the first would end before the last has started. */
+export const together = (count) => ({
+  turns: TURNS,
+  scriptIn(clone) {
+    const [script, all] = [scriptIn(clone), gate()]
+    let asked = 0
+    return async (request) => {
+      if (++asked === count) all.open()
+      await all.opened
+      return script(request)
+    }
+  },
+})

@@ -13,7 +13,7 @@ import { succeeds } from '../../shared/errors/errors.ts'
 import { listCheckouts, NO_HOOKS } from '../../shared/git/checkouts.ts'
 import { isGitUrl } from '../../shared/git/resolve-base.ts'
 import { git } from '../../shared/git/run-git.ts'
-import { clip, count, oneLine } from '../../shared/text/text.ts'
+import { clip, count, hideUrlCredentials, oneLine } from '../../shared/text/text.ts'
 import { findServer, requireStoredData, withServer } from '../fleet/connect.ts'
 import { withTeardown } from '../fleet/teardown.ts'
 import { currentRepository, findOrigin, locateGiven } from '../input/find-repository.ts'
@@ -29,7 +29,8 @@ import { startForOneRun } from './see-through.ts'
 type RepositoryFlags = CommonFlags & { repo?: string; dryRun?: boolean }
 type LandFlags = RepositoryFlags & { method?: LandingMethod }
 
-const NOTHING = 'Nothing is ready to land.'
+const nothingIn = (ids: readonly string[], { repo }: RepositoryFlags): string =>
+  `Nothing is ready to land${ids.length > 0 ? '' : ` in ${hideUrlCredentials(locateGiven(repo))}`}.`
 
 /** A clone stands for itself, and for its origin. */
 async function listRepositories(given: string | undefined): Promise<string[]> {
@@ -82,7 +83,11 @@ export async function land(ids: readonly string[], flags: LandFlags): Promise<nu
         ...[n + 1, nameOf(taskId), clip(oneLine(title), 50), target],
         clip(oneLine(reason ?? 'It merges cleanly.'), 200),
       ])
-      return show(flags, { items }, listing(['', 'TASK', 'TITLE', 'ONTO', 'EXPECTED'], rows, NOTHING))
+      return show(
+        flags,
+        { items },
+        listing(['', 'TASK', 'TITLE', 'ONTO', 'EXPECTED'], rows, nothingIn(ids, flags)),
+      )
     })
   }
   const settings = loadSettings(flags)
@@ -103,7 +108,7 @@ export async function land(ids: readonly string[], flags: LandFlags): Promise<nu
       asked = [...asked, ...items.filter(({ state }) => state !== 'discarded')]
       codeOfRest = Math.max(codeOfRest, await tellOfRest(client, dispatch.id, say))
     }
-    if (asked.length === 0) return Math.max(show(flags, { items: [] }, NOTHING), codeOfRest)
+    if (asked.length === 0) return Math.max(show(flags, { items: [] }, nothingIn(ids, flags)), codeOfRest)
     const items = await followLandings(client, { items: asked, say, signal, movesCheckout: true })
     show(flags, { items }, `\n${describeLandings(items)}`)
     if (signal.aborted)
