@@ -11,8 +11,8 @@ import {
   publications,
   pullRequests,
 } from '../schema/index.ts'
-import { isPlanUsed } from '../stats/read-report.ts'
 import { type Change, change } from '../store/change.ts'
+import { isPlanUsed } from '../store/plans.ts'
 import { isAmong } from '../store/sql.ts'
 import type { Db, Store } from '../store/store.ts'
 import { dropCheckpoints } from './prune-dispatches.ts'

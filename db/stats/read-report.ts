@@ -11,6 +11,7 @@ import {
   publications,
   pullRequests,
 } from '../schema/index.ts'
+import { isPlanUsed } from '../store/plans.ts'
 import { isListed } from '../store/rows.ts'
 import { isAmong, only, uuids } from '../store/sql.ts'
 import type { Db } from '../store/store.ts'
@@ -27,12 +28,6 @@ const unfinishedBusiness = sql`
     and coalesce(d.origin, '') not in ('proof', 'landing') and c.terms->>'action' <> 'verify'
     and coalesce(l.state, '') not in ('landed', 'discarded') and coalesce(p.state, '') not in ('merged', 'closed')
     and not exists (select 1 from ${children} heir where heir.continues = c.id and (c.state = 'failed' or heir.state = 'completed'))`
-
-/** A plan has served once other work has been dispatched from its conversation. */
-export const isPlanUsed = sql<boolean>`${children.plan} is not null and exists (
-  select 1 from ${dispatches} later join ${children} c on c.dispatch_id = later.id
-  where later.serial > ${dispatches.serial} and later.conversation_id = ${dispatches.conversationId}
-    and later.origin is null and c.terms->>'action' <> 'plan')`
 
 /** Of those, and of the dispatches that are open or have ended `since`, newest first. Costs are in nano-dollars. */
 export async function readReportFacts(db: Db, since: Date) {

@@ -22,7 +22,11 @@ export async function runChaos({ seed, faults, onFault = () => {} }) {
   const kit = await startHarnessKit()
   const profiles = ['codex', 'claude'].map((name) => ({ name, ...SPEAKERS[name].profile }))
   const cluster = await startCluster({
-    config: (provider) => ({ ...config, profiles, lanes: [laneFor(provider), ...kit.lanes] }),
+    config: ({ provider, repo }) => ({
+      ...{ ...config, profiles, lanes: [laneFor(provider), ...kit.lanes] },
+      // By this, whatever a sandbox leaves running is found.
+      repositories: [{ url: repo.path, env: { ORIGIN: repo.path } }],
+    }),
     ...{ env: kit.env, apis: 2, workers, hosts: 3 },
   })
   const giveUp = new AbortController()

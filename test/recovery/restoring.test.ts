@@ -1,6 +1,7 @@
 import { afterAll, describe, expect, it } from 'vitest'
 import { sh } from '../support/api.ts'
-import { startFleet } from '../support/project.ts'
+import { steadyPort } from '../support/cluster.ts'
+import { makeProject } from '../support/project.ts'
 import { bash, turns, write } from '../support/provider.ts'
 import { never, until } from '../support/until.ts'
 
@@ -12,11 +13,11 @@ const files = {
   manifest: 'a\n',
   gone: 'gone',
 }
-const fleet = await startFleet({
+const fleet = await makeProject({
   files,
   config: { budgets: { chatConcurrency: 15 }, profiles: [{ name: 'once' }] },
 })
-const { api, provider, repo } = fleet
+const { api, provider, repo } = await fleet.up({}, await steadyPort())
 afterAll(fleet.close)
 
 const PAUSE = 'echo pausing; sleep 600'
@@ -80,17 +81,25 @@ describe('a restored workspace', () => {
 
 describe('a restored conversation', () => {
   it('is still told why it failed when it was stopped before it could be', async () => {
-    provider.script = turns(write('first', 'x'), { text: 'Done.' }, write('second', 'x'))
+    const script = turns(write('first', 'x'), { text: 'Done.' }, write('second', 'x'))
+    provider.script = script
     const { dispatch } = await api.run({
       tasks: [{ prompt: 'Two files', profile: 'once' }],
       validate: ['test -f second'],
     })
+    // A warm OpenCode would be told at once.
+    await fleet.server.stop()
+    await fleet.up({}, new URL(api.url).port)
+    provider.script = never
     const { id } = await api.post(`/chat/dispatches/${dispatch.id}/resume`)
     await api.childrenWhen(
       id,
       ([{ state }]) => state !== 'queued' && state !== 'admitted' && state !== 'provisioning',
     )
-    const { child } = await api.finished(await cancelAndResume(id))
+    await api.post(`/chat/dispatches/${id}/cancel`)
+    await api.finished(id)
+    provider.script = script
+    const { child } = await api.finished((await api.post(`/chat/dispatches/${id}/resume`)).id)
     expect(child.state).toBe('completed')
     expect(provider.requests.at(-1).users).toHaveLength(2)
   })

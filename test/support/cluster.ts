@@ -18,14 +18,14 @@ export async function steadyPort() {
   throw new Error('No port is free.')
 }
 
-/** Every role as a process of its own, with a data folder of its own, so that they share no disk. `config` may be a function of the provider. */
+/** Every role as a process of its own, with a data folder of its own, so that they share no disk. `config` may be a function of the project. */
 export async function startCluster({ apis = 1, workers = [[]], hosts = 1, config, ...options } = {}) {
   const ports = await Promise.all(Array.from({ length: apis }, steadyPort))
   const addresses = ports.map((port) => `http://127.0.0.1:${port}`)
   const project = await makeProject(options)
   await project.configure({
     publicUrl: addresses[0],
-    ...(typeof config === 'function' ? config(project.provider) : config),
+    ...(typeof config === 'function' ? config(project) : config),
   })
   const serverOptions = { dataDir: join(project.folder, 'servers'), env: process.env, notify() {} }
   await mkdir(serverOptions.dataDir, { mode: 0o700 })

@@ -1,5 +1,9 @@
+import { randomUUID } from 'node:crypto'
 import { expect, it } from 'vitest'
 import { runProgram } from '../../shared/launch/run-program.ts'
+import { packagePath } from '../../shared/runtime/package-root.ts'
+import { processesWith, startProcess } from '../support/processes.ts'
+import { until } from '../support/until.ts'
 
 async function run(argv, { input, ...options } = {}) {
   const chunks = []
@@ -34,4 +38,16 @@ it('kills a program that does not heed a softer signal', async () => {
 it('fails what was running when the launcher is killed, and starts another', async () => {
   await expect(run(['sh', '-c', 'kill -9 $PPID'])).rejects.toMatchObject({ code: 'interrupted' })
   expect(String((await run(['echo', 'again'])).stdout)).toBe('again\n')
+})
+
+it('leaves no paused program behind when its own parent is killed', async () => {
+  const mark = randomUUID()
+  const argv = ['sh', '-c', `echo Started; kill -STOP $$; : ${mark}`]
+  const script = `import { startProgram } from ${JSON.stringify(packagePath('dist/shared/launch/run-program.js'))}
+    startProgram({ argv: ${JSON.stringify(argv)}, env: {}, cwd: '/', holdsStdin: true }, { onStdout: (chunk) => console.log(String(chunk)) })`
+  const parent = startProcess([process.execPath, '--input-type=module'], { input: script })
+  await parent.printed(/Started/)
+  expect(processesWith(mark)).toHaveLength(1)
+  await parent.stop('SIGKILL')
+  await until(() => processesWith(mark).length === 0)
 })
