@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
-import { findCheckpoint, readBundle, restoreWork } from '../../db/checkpoints/restore-work.ts'
+import { findCheckpoint, followHead, readBundle, restoreWork } from '../../db/checkpoints/restore-work.ts'
 import { findLatestPacket } from '../../db/leases/seal-packet.ts'
 import { steerChild } from '../../db/leases/steering.ts'
 import { listRequests } from '../../db/ledger/list-requests.ts'
@@ -9,7 +9,7 @@ import { findPublication } from '../../db/pull-requests/publications.ts'
 import { getChild } from '../../db/receipts/read-children.ts'
 import { readComputer } from '../../db/receipts/read-computer.ts'
 import { wasPruned } from '../../db/retention/prune-dispatches.ts'
-import type { ChildRow } from '../../db/schema/index.ts'
+import type { CheckpointRow, ChildRow } from '../../db/schema/index.ts'
 import { dismissChild } from '../../db/stats/dismiss.ts'
 import { changeChild } from '../../db/store/change.ts'
 import { getChildRow, getTask } from '../../db/store/rows.ts'
@@ -40,10 +40,10 @@ export function childRoutes(app: App, api: ApiContext): void {
   const { store, mirrors, config } = api
   const { db } = store
 
-  async function getWork(id: string) {
+  async function readWork<T>(id: string, read: (work: CheckpointRow) => Promise<T>): Promise<T> {
     const { dispatchId, isPruned } = await getChildRow(db, id)
     const head = await findCheckpoint(db, id)
-    if (head) return head
+    if (head) return followHead(db, head, read)
     if (isPruned) throw new OxfleetError('no_work', SETTLED_NOTICE)
     const message = (await wasPruned(db, dispatchId, 'checkpoints'))
       ? "Its dispatch's checkpoints have been removed, as retention.checkpointDays says."
@@ -68,28 +68,24 @@ export function childRoutes(app: App, api: ApiContext): void {
   route(app, 'GET /chat/children/:id/diff', {
     summary: "The child's own changes, as of its last checkpoint",
     returns: 'text/plain',
-    handle: async ({ id }) => {
-      const work = await getWork(id)
-      const { manifest } = work
-      const mirror = await restoreWork(db, mirrors, work)
-      return streamDiff(mirror, manifest, '--binary')
-    },
+    handle: ({ id }) =>
+      readWork(id, async (work) =>
+        streamDiff(await restoreWork(db, mirrors, work), work.manifest, '--binary'),
+      ),
   })
 
   route(app, 'GET /chat/children/:id/changes', {
     summary: 'The same for each file, with its name and its kind, as far as a page can show it',
     returns: changes,
-    handle: async ({ id }) => {
-      const work = await getWork(id)
-      return readChanges(await restoreWork(db, mirrors, work), work.manifest)
-    },
+    handle: ({ id }) =>
+      readWork(id, async (work) => readChanges(await restoreWork(db, mirrors, work), work.manifest)),
   })
 
   route(app, 'GET /chat/children/:id/bundle', {
     summary: "The child's last checkpoint as a git bundle",
     returns: 'application/x-git-bundle',
     handle: async ({ id }) => {
-      const bundle = await readBundle(db, mirrors, await getWork(id))
+      const bundle = await readWork(id, (work) => readBundle(db, mirrors, work))
       return sendBytes(bundle, { 'content-type': 'application/x-git-bundle' })
     },
   })

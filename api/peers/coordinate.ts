@@ -1,4 +1,4 @@
-import { findCheckpoint, restoreWork } from '../../db/checkpoints/restore-work.ts'
+import { findCheckpoint, followHead, restoreWork } from '../../db/checkpoints/restore-work.ts'
 import { checkPeerNames } from '../../db/hosts/peers.ts'
 import { findAttempt } from '../../db/leases/attempts.ts'
 import { addChildren, addDecisions, listSiblings, positionAfter } from '../../db/lifecycle/add-children.ts'
@@ -100,7 +100,7 @@ export async function openArtifact(api: ApiContext, peer: TokenRow | undefined, 
   const checkpoint = attempt && (await findCheckpoint(db, attempt.childId))
   if (!attempt?.span || !checkpoint) throw new OxfleetError('not_found', 'No evidence has this artifact.')
   await getCoordinated(api, peer, (await getChildRow(db, attempt.childId)).dispatchId, 'read')
-  const mirror = await restoreWork(db, api.mirrors, checkpoint)
+  const mirror = await followHead(db, checkpoint, (head) => restoreWork(db, api.mirrors, head))
   if (!(await succeeds(mirror.git(['cat-file', '-e', attempt.span[1]])))) {
     throw new OxfleetError('artifact_gone', 'A later attempt has replaced this work.')
   }

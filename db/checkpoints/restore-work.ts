@@ -39,6 +39,21 @@ export async function findCheckpoint(db: Db, childId: string): Promise<Checkpoin
   return row
 }
 
+/** For a child that may be running: its next checkpoint deletes this one, perhaps as it is being read. The next is then read instead. */
+export async function followHead<T>(
+  db: Db,
+  head: CheckpointRow,
+  read: (head: CheckpointRow) => Promise<T>,
+): Promise<T> {
+  try {
+    return await read(head)
+  } catch (error) {
+    const next = await findCheckpoint(db, head.childId)
+    if (!next || next.bundle === head.bundle) throw error
+    return followHead(db, next, read)
+  }
+}
+
 /** This process's mirror of the child's repository, with the commits that it starts from. */
 export async function restoreBase(db: Db, mirrors: Mirrors, childId: string): Promise<Mirror> {
   const { repository, baseCommit, trustedCommit, issue } = await getSource(db, childId)

@@ -95,3 +95,31 @@ it('leaves no git running for a large diff of which only the headers are asked',
   expect((await api.request('HEAD', `/chat/children/${child.id}/diff`)).status).toBe(200)
   await until(() => processesWith(`--git-dir ${fleet.dataDir}`).length === 0)
 })
+
+it.each(['diff', 'changes', 'bundle'])(
+  'gives the %s of the next checkpoint when that deletes the one being read',
+  async (part) => {
+    const { id } = await api.dispatch({
+      tasks: ['earlier', 'later'].map((name) => sh(name, `echo ${part} > ${name}; echo written; sleep 600`)),
+    })
+    const [earlier, later] = await api.children(id)
+    for (const child of [earlier, later])
+      await until(async () => (await api.terminal(child.id)).includes('written\n'))
+    await cancel(id)
+    let reading
+    await sql.begin(async (tx) => {
+      await tx`lock table blobs`
+      reading = api.get(`/chat/children/${earlier.id}/${part}`)
+      await until(
+        async () =>
+          (await tx`select from pg_locks where relation = 'blobs'::regclass and not granted`).length > 0,
+      )
+      const [{ bundle }] = await tx`select bundle from checkpoints where child_id = ${earlier.id}`
+      await tx`
+      update checkpoints set (bundle, manifest) = (select bundle, manifest from checkpoints where child_id = ${later.id})
+      where child_id = ${earlier.id}`
+      await tx`delete from blobs where digest = ${bundle}`
+    })
+    expect(await reading).toEqual(await api.get(`/chat/children/${later.id}/${part}`))
+  },
+)
