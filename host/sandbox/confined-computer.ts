@@ -36,7 +36,7 @@ export class ConfinedComputer implements Computer {
   readonly #namespaces: Namespaces
   readonly #network: ClosedNetwork | undefined
   readonly #gauge: Gauge
-  readonly #onBreach: Terms['onBreach']
+  readonly #terms: Terms
   readonly #inTurn = inTurn()
   readonly #listening: Promise<void>
   readonly #housed = new Set<Running>()
@@ -54,7 +54,7 @@ export class ConfinedComputer implements Computer {
     this.#namespaces = namespaces
     this.#network = network
     this.#gauge = new Gauge(terms.limits, terms.folder, namespaces.proc)
-    this.#onBreach = terms.onBreach
+    this.#terms = terms
     this.env = env
     this.lost = namespaces.lost
     this.#listening = network ? inLine(() => this.#listen(network)) : Promise.resolve()
@@ -121,12 +121,15 @@ export class ConfinedComputer implements Computer {
 
   async whilePaused<T>(work: () => Promise<T>): Promise<T> {
     // `nsenter` would stop itself along with a command that is still running.
-    if (this.#commands > 0 || !this.#hasResidents) return work()
-    await this.#signalAll('STOP')
-    return work().finally(async () => {
+    const pauses = this.#commands === 0 && this.#hasResidents
+    if (pauses) await this.#signalAll('STOP')
+    const result = await work().finally(async () => {
+      if (!pauses) return
       await this.#signalAll('CONT')
       for (const { kill } of this.#housed) kill('SIGCONT')
     })
+    this.#checkFiles()
+    return result
   }
 
   async endPrograms(): Promise<void> {
@@ -170,6 +173,11 @@ export class ConfinedComputer implements Computer {
       throw new OxfleetError('interrupted', `The sandbox's network could not be started: ${said}`)
   }
 
+  #checkFiles(): void {
+    if (this.#terms.wasRemoved?.()) this.#namespaces.lose('Its workspace is gone.')
+    this.lost.throwIfAborted()
+  }
+
   #measureLater(): void {
     this.#timer ??= setTimeout(async () => {
       await this.#measure()
@@ -180,9 +188,10 @@ export class ConfinedComputer implements Computer {
 
   #measure(): Promise<void> {
     return this.#inTurn(async () => {
+      this.#checkFiles()
       const breach = await this.#gauge.checkPolicy()
       if (!breach) return
-      this.#onBreach(`All running programs were ended, because ${breach}.`)
+      this.#terms.onBreach(`All running programs were ended, because ${breach}.`)
       await this.endPrograms()
       // What fails here is a computer that has been closed or lost, which its lease hears of anyway.
     }).catch(() => {})

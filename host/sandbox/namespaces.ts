@@ -88,9 +88,12 @@ export class Namespaces {
     for (const kind of owner ? (['uid', 'gid'] as const) : []) {
       writeFileSync(`/proc/${pid}/${kind}_map`, `0 0 1\n${owner?.[kind]} ${owner?.[kind]} 1\n`)
     }
-    const lose = () =>
-      this.#isClosing || this.#lost.abort(new OxfleetError('interrupted', 'Its sandbox has ended.'))
+    const lose = () => this.lose('Its sandbox has ended.')
     holder.ended.then(lose, lose)
+  }
+
+  lose(why: string): void {
+    if (!this.#isClosing) this.#lost.abort(new OxfleetError('interrupted', why))
   }
 
   /** Its own `/proc`, as seen from outside. */

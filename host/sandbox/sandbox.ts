@@ -40,6 +40,8 @@ export interface Terms {
   onRefused(host: string): void
   /** It passed a limit, so all of its programs are being ended. */
   onBreach(why: string): void
+  /** Whether its files were deleted from outside. An overlay goes on showing some of them, so its programs may never notice. */
+  wasRemoved?(): boolean
 }
 
 /** Where one lease's programs run. What one of them leaves running stays until `endPrograms` or `close`. */
@@ -48,7 +50,7 @@ export interface Computer {
   paths: Paths
   /** What every program starts with. Nothing else of our environment goes in. */
   env: Env
-  /** Aborts, with an `interrupted` error, if it ends before `close`. */
+  /** Aborts, with an `interrupted` error, if it ends or loses its files before `close`. */
   lost: AbortSignal
   /** How to start `argv` in the workspace. */
   launch(argv: string[], env: Env): Start
@@ -58,7 +60,7 @@ export interface Computer {
   house(argv: string[], env: Env, listeners: Listeners): Promise<Running>
   /** Lets `work` reach more public hosts, and gives all that have been reached. Its programs end with it. */
   reaching(hosts: readonly Destination[] | 'any', work: () => Promise<void>): Promise<Destination[]>
-  /** Holds still what earlier commands have left running. */
+  /** Holds still what earlier commands have left running. Throws if the computer is lost, since `work` may have seen only a part of it. */
   whilePaused<T>(work: () => Promise<T>): Promise<T>
   endPrograms(): Promise<void>
   /** It never throws, and may be called again. */

@@ -121,6 +121,7 @@ export class Slot {
       original: loan?.folder,
       mirror: sandbox.mirrors.get(repositoryKey).path,
       onBreach: (why) => this.#untold.breaches.add(why),
+      wasRemoved: () => this.wasRemoved,
       onRefused: (host) => {
         if (!this.#refused.has(host) && this.#refused.size >= MAX_REFUSED_HOSTS) return
         if (!this.#refused.has(host)) onRefused(host)
