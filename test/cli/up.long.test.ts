@@ -31,11 +31,15 @@ describe('oxfleet up', () => {
     const fleet = await unconfigured()
     await fleet.server.printed(/completed: 15 completed.*15 landed.*For real work/s)
     const { items } = await fleet.api.get('/fleet/usage')
-    expect(items.reduce((served, { usage, refused }) => served + usage.requests - refused, 0)).toBe(60)
     expect(items.filter(({ movedHere }) => movedHere > 0).length).toBeGreaterThan(0)
     expect(fleet.server.stdout).toMatch(/Lanes +scripted-metered \(scripted-demo\)/)
     const [dispatch] = (await fleet.api.get('/chat/dispatches')).items
-    const last = (await fleet.api.children(dispatch.id)).at(-1)
+    const children = await fleet.api.children(dispatch.id)
+    // A request that keeps meeting the flaky lane's errors also sends it a tiny one, which is no turn.
+    const isTurn = ({ outcome, inputTokens }) => outcome === 'succeeded' && inputTokens > 100
+    for (const { id } of children)
+      expect((await fleet.api.get(`/chat/children/${id}/requests`)).items.filter(isTurn)).toHaveLength(4)
+    const last = children.at(-1)
     expect(last.result.summary).toMatch(/^\[scripted\]/)
     const test = (branch) =>
       startProcess(
