@@ -2,7 +2,7 @@
 import { Agent, createServer, request } from 'node:http'
 import { listen } from '../../shared/http/server.ts'
 
-const agent = new Agent({ keepAlive: true })
+const agent = new Agent({ keepAlive: true, timeout: 30_000 })
 
 const server = createServer({ keepAliveTimeout: 65_000 }, (incoming, outgoing) => {
   const chunks = []
