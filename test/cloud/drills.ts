@@ -39,11 +39,12 @@ export async function limitPods({ cloud }, resource, room) {
   const needed = PER_POD[resource]
   const limit = (room + 2) * needed
   for (const name of ['theirs-1', 'theirs-2']) await cloud.plant(name, {}, cloud.pool().resources)
-  await cloud.limit({
-    pods: '100',
-    'requests.cpu': '50',
-    'requests.memory': '1Ti',
-    [resource]: String(limit),
+  const hard = { pods: '100', 'requests.cpu': '50', 'requests.memory': '1Ti', [resource]: String(limit) }
+  // A new quota is counted from the controller's cache, which may lack those Pods, and not again for five minutes.
+  await until(async () => {
+    if ((await cloud.limit(hard)).pods === '2') return true
+    await cloud.call('DELETE', 'resourcequotas/team')
+    return false
   })
   const mostAtOnce = () => cloud.kubelet.mostAtOnce
   const clear = () =>

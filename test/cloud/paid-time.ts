@@ -39,7 +39,9 @@ export function itStopsWhenUnpaid(getFleet, { hasWarned, hasStopped }) {
   it('stops when the whole control plane is gone', async () => {
     const fleet = getFleet()
     const { api, apis, cloud, workers } = fleet
-    const { id, machine } = await startWaitingChild()
+    const { id, child, machine } = await startWaitingChild()
+    // With no API, it cannot store its work as it stops.
+    await until(async () => (await api.get(`/chat/children/${child.id}/diff`)).includes('half'))
     await leavePaid(65)
     await until(() => hasWarned(cloud, machine))
     await apis[0].stop('SIGKILL')

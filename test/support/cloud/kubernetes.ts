@@ -142,7 +142,7 @@ async function start(folder, started) {
     /** Makes a ResourceQuota, and waits for the controller to count its use. */
     async limit(hard, name = 'team', more = {}) {
       await call('POST', 'resourcequotas', { metadata: { name }, spec: { hard, ...more } })
-      await until(async () => (await call('GET', `resourcequotas/${name}`)).status.used)
+      return until(async () => (await call('GET', `resourcequotas/${name}`)).status.used)
     },
     /** Makes a Pod that is not the pool's, and that the kubelet does not run. */
     plant: (name, labels = {}, resources = {}) =>
