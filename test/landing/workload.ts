@@ -43,5 +43,5 @@ export async function makeBare(folder, name, files = FILES) {
   const url = join(folder, `${name}.git`)
   execFileSync('git', ['init', '--quiet', '--bare', '--template=', '--initial-branch=main', url])
   execFileSync('git', ['-C', url, 'config', 'core.logAllRefUpdates', 'true'])
-  return { ...(await cloneAt(url, files)), url }
+  return { ...(await cloneAt(url, folder, files)), url }
 }

@@ -1,5 +1,4 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { execa } from 'execa'
 
@@ -13,9 +12,9 @@ export const gitIn =
     ).stdout
   }
 
-/** A person's clone of an empty repository, to which it pushes the first commit. */
-export async function cloneAt(url, files = { 'README.md': 'A repository.\n' }) {
-  const path = await mkdtemp(join(tmpdir(), 'oxfleet-clone-'))
+/** A person's clone of an empty repository, to which it pushes the first commit. It is made in `folder`, and goes with it. */
+export async function cloneAt(url, folder, files = { 'README.md': 'A repository.\n' }) {
+  const path = await mkdtemp(join(folder, 'clone-'))
   const git = gitIn(path)
   const fetch = () => git('fetch', '--quiet', '--prune', 'origin')
 

@@ -1,5 +1,5 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { cloneAt, gitIn } from './clone.ts'
 
 const now = () => new Date().toISOString()
@@ -10,7 +10,7 @@ export async function makeFakeRepository(path, url, { labels = ['oxfleet'], file
   const git = gitIn(path)
   await git('init', '--quiet', '--bare', '--template=', '--initial-branch=main')
   await git('config', 'http.receivepack', 'true')
-  const clone = await cloneAt(path, files)
+  const clone = await cloneAt(path, dirname(path), files)
 
   /** Issues and pull requests share their numbers. */
   const records = []

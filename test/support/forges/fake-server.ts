@@ -158,8 +158,7 @@ export async function startFakeForge(kind, answerApi) {
     },
     async stop() {
       await hangUp(server)
-      for (const path of [folder, ...[...repositories.values()].map(({ path }) => path)])
-        await rm(path, { recursive: true, force: true, maxRetries: 3 })
+      await rm(folder, { recursive: true, force: true, maxRetries: 3 })
     },
   }
   return forge

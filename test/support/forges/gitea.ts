@@ -107,8 +107,11 @@ export async function startGitea() {
     const labelIds = {}
     for (const label of labels)
       labelIds[label] = (await call('POST', `${root}/labels`, { name: label, color: '#123456' })).id
-    const clone = await cloneAt(`http://owner:${tokens.owner}@127.0.0.1:${port}/owner/${name}.git`, files)
-    clones.push(clone)
+    const clone = await cloneAt(
+      `http://owner:${tokens.owner}@127.0.0.1:${port}/owner/${name}.git`,
+      folder,
+      files,
+    )
 
     async function all(path) {
       const items = []
@@ -200,7 +203,6 @@ export async function startGitea() {
     }
   }
 
-  const clones = []
   return {
     config: { kind: 'gitea', url, tokenEnv: 'TEST_FORGE_TOKEN', pollSeconds: 1 },
     env: { TEST_FORGE_TOKEN: tokens.bot },
@@ -211,8 +213,7 @@ export async function startGitea() {
     async stop() {
       server.kill()
       await ended
-      for (const path of [folder, ...clones.map(({ path }) => path)])
-        await rm(path, { recursive: true, force: true })
+      await rm(folder, { recursive: true, force: true })
     },
   }
 }
