@@ -4,6 +4,8 @@ import net = require('node:net')
 
 const ports = process.argv.slice(2).map(Number)
 let left = ports.length
+// Only the channel keeps it alive, so it also ends when nobody is left to take the servers.
+process.channel?.ref()
 for (const port of ports) {
   const server = net.createServer().listen(port, () =>
     process.send?.('server', server, undefined, () => {
@@ -11,4 +13,5 @@ for (const port of ports) {
       if (--left === 0) process.disconnect()
     }),
   )
+  server.unref()
 }

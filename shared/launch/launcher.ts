@@ -97,11 +97,10 @@ process.on('message', (order: Order) => {
   }
 })
 // Sandboxes end with this process, so it lasts just as long as its parent, which may still have work to save.
-process
-  .on('SIGTERM', () => {})
-  .on('disconnect', () => {
-    // One that is paused would never see its stdin end, and would hold on to its sandbox.
-    for (const child of running.values())
-      if (child.stdin?.writableEnded === false) killGroup(child, 'SIGKILL')
-    process.exit()
-  })
+process.on('SIGTERM', () => {})
+// Its stdin tells when that is gone. Node never emits `disconnect` if a server that was sent is still unacknowledged.
+process.stdin.resume().on('close', () => {
+  // One that is paused would never see its stdin end, and would hold on to its sandbox.
+  for (const child of running.values()) if (child.stdin?.writableEnded === false) killGroup(child, 'SIGKILL')
+  process.exit()
+})

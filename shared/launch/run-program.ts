@@ -62,7 +62,8 @@ class Launcher {
       cwd: '/',
       detached: true,
       serialization: 'advanced',
-      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      // It ends when its stdin does.
+      stdio: ['pipe', 'ignore', 'ignore', 'ipc'],
     })
     const lose = () => {
       this.isLost = true
