@@ -75,7 +75,10 @@ async function workOneDay({ api }) {
   return thatAre('untouched')
 }
 
-/** Moves every stored time back by a day, repacks as the day's end would, and starts the server again, which applies retention. */
+/**
+ * Moves the stored times back by a day, repacks as the day's end would, and starts the server again, which applies retention.
+ * A checkpoint keeps its time, since the audit compares that with the journal's, and retention does not go by it.
+ */
 async function endDay(fleet, unusedSince) {
   await withDatabase(fleet, async (sql) => {
     await until(
@@ -85,7 +88,7 @@ async function endDay(fleet, unusedSince) {
     const tables = await sql`
       select table_name, string_agg(format('%1$I = %1$I - interval ''1 day''', column_name), ', ') as changes
       from information_schema.columns where table_schema = 'public' and data_type = 'timestamp with time zone'
-        and table_name not in ('hosts', 'journal') group by 1`
+        and table_name not in ('hosts', 'journal', 'checkpoints') group by 1`
     for (const { table_name, changes } of tables) await sql.unsafe(`update ${table_name} set ${changes}`)
   })
   await fleet.server.stop()
